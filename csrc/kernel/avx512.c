@@ -1,0 +1,12 @@
+/* The kernel on 16 lanes. Tests set W2V_ANY_CPU to run this arithmetic without AVX-512. */
+#if defined(W2V_ANY_CPU)
+#define TARGET
+#elif defined(__x86_64__)
+#define TARGET __attribute__((target("avx512f,avx512vl,avx512dq,fma")))
+#endif
+
+#ifdef TARGET
+#define LANES 16
+#include "update.h"
+const w2v_kernel w2v_avx512 = {"avx512", update_logistic, update_softmax};
+#endif

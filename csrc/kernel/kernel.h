@@ -1,0 +1,52 @@
+/* The training kernel: gradient steps on blocks of matrix rows. */
+#ifndef W2V_KERNEL_H
+#define W2V_KERNEL_H
+
+#include <stddef.h>
+
+enum {
+    W2V_ROW_ALIGN = 16,   /* rows are aligned to, and zero-padded to, this many floats */
+    W2V_TILE_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
+    W2V_TILE_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
+    W2V_LOOKAHEAD = 12,   /* how far down the list of outputs rows are prefetched */
+    W2V_OVERREAD = 32     /* spare entries required after outputs, labels and offsets */
+};
+
+/* A few input rows predicting a few output rows. A row may occur more than once. */
+typedef struct {
+    float **inputs;        /* W2V_TILE_INPUTS at most, unless they are averaged */
+    float **outputs;       /* consecutive blocks share one list, so that it can be read ahead */
+    const float *labels;   /* per output: 1 or 0 */
+    const float *offsets;  /* per output: added to the dot product */
+    const float *upcoming; /* an input row that a later block needs */
+    int input_count, output_count;
+} w2v_block;
+
+/* One thread's settings, working memory and running totals. */
+typedef struct {
+    size_t size;     /* floats in a row, without the padding */
+    int average;     /* CBOW: the inputs act as one row, their mean */
+    int unit_inputs; /* rescale the inputs to length 1 after each block */
+    float alpha;
+    float *scratch;  /* w2v_scratch_floats() of them, aligned like a row */
+    double loss;     /* grows by the cross-entropy of every score */
+    double pull;     /* grows by label - sigmoid of every score: the offsets' gradient */
+} w2v_step;
+
+typedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count);
+
+typedef struct {
+    const char *name;
+    /* Logistic loss on every pair of an input and an output. */
+    w2v_update logistic;
+    /* Softmax over all outputs. The right one has the label 1; offsets are not used. */
+    w2v_update softmax;
+} w2v_kernel;
+
+/* The kernels that this CPU can run, fastest first; NULL past the last. */
+const w2v_kernel *w2v_kernel_at(int index);
+
+/* `softmax_outputs` is 0 for the logistic update. */
+size_t w2v_scratch_floats(size_t size, size_t softmax_outputs);
+
+#endif

@@ -1,0 +1,88 @@
+/* The small vector types that the kernel is written in. The includer defines LANES and TARGET.
+ *
+ * `vec` is a slice of a row. `scores` holds one input's scores against a tile's outputs, which
+ * take 8 slots: one vector, or two where vectors have 4 lanes. */
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLL _Pragma("GCC unroll 8")
+
+#define SLOTS 8
+#define SCORE_LANES (LANES < SLOTS ? LANES : SLOTS)
+#define SCORE_VECS (SLOTS / SCORE_LANES)
+
+typedef float vec __attribute__((vector_size(4 * LANES), may_alias));
+typedef float scores __attribute__((vector_size(4 * SCORE_LANES), may_alias));
+typedef float loose_scores __attribute__((vector_size(4 * SCORE_LANES), may_alias, aligned(4)));
+typedef int32_t bits __attribute__((vector_size(4 * SCORE_LANES), may_alias));
+typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_LANES), may_alias));
+
+#if defined(__clang__)
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (bits){__VA_ARGS__})
+#endif
+
+/* Sums of neighbouring lanes, a's and then b's, within each group of four. */
+#if SCORE_LANES == 8
+#define ADD_PAIRS(a, b) \
+    (SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14) + SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15))
+#elif !defined(ADD_PAIRS)
+#define ADD_PAIRS(a, b) (SHUFFLE(a, b, 0, 2, 4, 6) + SHUFFLE(a, b, 1, 3, 5, 7))
+#endif
+
+INLINE scores narrow(vec v) {
+#if LANES == 16
+    union { vec whole; scores half[2]; } parts = {v};
+    return parts.half[0] + parts.half[1];
+#else
+    return v;
+#endif
+}
+
+/* Slot j becomes the sum of the lanes of v[j]. Six reductions share one tree of shuffles. */
+INLINE void sum_each(const vec v[6], scores *slots) {
+    scores ab = ADD_PAIRS(narrow(v[0]), narrow(v[1]));
+    scores cd = ADD_PAIRS(narrow(v[2]), narrow(v[3]));
+    scores ef = ADD_PAIRS(narrow(v[4]), narrow(v[5]));
+    scores first = ADD_PAIRS(ab, cd), last = ADD_PAIRS(ef, ef);
+#if SCORE_LANES == 8
+    slots[0] = SHUFFLE(first, last, 0, 1, 2, 3, 12, 13, 14, 15) +
+               SHUFFLE(first, last, 4, 5, 6, 7, 8, 9, 10, 11);
+#else
+    slots[0] = first;
+    slots[1] = last;
+#endif
+}
+
+INLINE double sum_lanes(scores v) {
+    double sum = 0;
+    for (int lane = 0; lane < SCORE_LANES; lane++) sum += v[lane];
+    return sum;
+}
+
+INLINE scores splat(float value) { return value - (scores){0}; }
+
+INLINE scores only(bits mask, scores v) { return (scores)(mask & (bits)v); }
+
+INLINE scores choose(bits mask, scores yes, scores no) {
+    return (scores)((mask & (bits)yes) | (~mask & (bits)no));
+}
+
+/* All ones in the lanes of score vector `part` whose slot is below `count`. */
+INLINE bits first_slots(int count, int part) {
+    static const int32_t slot[SLOTS] __attribute__((aligned(32))) = {0, 1, 2, 3, 4, 5, 6, 7};
+    return ((const bits *)slot)[part] < count;
+}
+
+/* exp(x) for x <= 0, to a relative error of 4e-6: 2^whole from the exponent bits, times a
+ * polynomial for 2^fraction. The floor on x keeps slow denormals out of the gradients. */
+INLINE scores exp_of_negative(scores x) {
+    const float rounder = 12582912.0f; /* adding 1.5 * 2^23 leaves an integer in the low bits */
+    scores power = choose(x < -40.0f, splat(-40.0f), x) * 1.44269504f;
+    scores rounded = power + rounder;
+    scores f = power - (rounded - rounder), f2 = f * f;
+    scores fraction = (1.0f + 0.69312419f * f) +
+                      f2 * ((0.24024099f + 0.05590642f * f) + 0.00958285f * f2);
+    return fraction * (scores)(((raw_bits)rounded << 23) + 0x3f800000u);
+}

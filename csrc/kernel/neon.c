@@ -1,0 +1,9 @@
+/* The kernel on 4 lanes, with NEON's pairwise addition. */
+#if defined(__aarch64__)
+#include <arm_neon.h>
+#define TARGET
+#define LANES 4
+#define ADD_PAIRS(a, b) vpaddq_f32(a, b)
+#include "update.h"
+const w2v_kernel w2v_neon = {"neon", update_logistic, update_softmax};
+#endif

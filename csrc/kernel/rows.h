@@ -1,0 +1,58 @@
+/* Whole-row work on a block's inputs, before and after its tiles. */
+
+/* Columns are taken in strips that stay in registers while the inputs go by. */
+#define EACH_STRIP(function, ...)                                        \
+    do {                                                                 \
+        size_t c = 0;                                                    \
+        for (; c + 8 <= columns; c += 8) function(__VA_ARGS__, c, 8);    \
+        switch (columns - c) {                                           \
+        case 1: function(__VA_ARGS__, c, 1); break;                      \
+        case 2: function(__VA_ARGS__, c, 2); break;                      \
+        case 3: function(__VA_ARGS__, c, 3); break;                      \
+        case 4: function(__VA_ARGS__, c, 4); break;                      \
+        case 5: function(__VA_ARGS__, c, 5); break;                      \
+        case 6: function(__VA_ARGS__, c, 6); break;                      \
+        case 7: function(__VA_ARGS__, c, 7); break;                      \
+        }                                                                \
+    } while (0)
+
+INLINE void gather_strip(float *const *rows, int count, vec *mean, vec *gradient, size_t c,
+                         const int width) {
+    vec sum[8] = {{0}};
+    for (int i = 0; i < count; i++) {
+        const vec *row = (const vec *)rows[i] + c;
+        UNROLL for (int k = 0; k < width; k++) sum[k] += row[k];
+    }
+    float share = 1.0f / count;
+    UNROLL for (int k = 0; k < width; k++) mean[c + k] = sum[k] * share, gradient[c + k] = (vec){0};
+}
+
+INLINE void scatter_strip(float *const *rows, int count, const vec *gradient, size_t c,
+                          const int width) {
+    vec change[8];
+    UNROLL for (int k = 0; k < width; k++) change[k] = gradient[c + k];
+    for (int i = 0; i < count; i++) {
+        vec *row = (vec *)rows[i] + c;
+        UNROLL for (int k = 0; k < width; k++) row[k] += change[k];
+    }
+}
+
+/* CBOW's hidden row, and a cleared gradient for it. */
+INLINE void gather_mean(const w2v_block *block, size_t columns, vec *mean, vec *gradient) {
+    EACH_STRIP(gather_strip, block->inputs, block->input_count, mean, gradient);
+}
+
+/* Every input gets the whole gradient, undivided, as in the original word2vec. */
+INLINE void scatter_gradient(const w2v_block *block, size_t columns, const vec *gradient) {
+    EACH_STRIP(scatter_strip, block->inputs, block->input_count, gradient);
+}
+
+INLINE void rescale_inputs(const w2v_block *block, size_t columns) {
+    for (int i = 0; i < block->input_count; i++) {
+        vec *row = (vec *)block->inputs[i], squares = {0};
+        for (size_t c = 0; c < columns; c++) squares += row[c] * row[c];
+        float length = sqrtf((float)sum_lanes(narrow(squares)));
+        float scale = length > 0 ? 1.0f / length : 1.0f;
+        for (size_t c = 0; c < columns; c++) row[c] *= scale;
+    }
+}

@@ -1,0 +1,74 @@
+/* The two matrix products of a gradient step, on a tile of up to 16 inputs and 6 outputs.
+ *
+ * Arguments marked `const int` are constants at every call, so their loops unroll and their
+ * arrays live in registers. */
+#include "kernel.h"
+#include "lanes.h"
+
+enum { VECS_PER_LINE = W2V_ROW_ALIGN / LANES };
+
+typedef struct {
+    float *const *sources; /* the input rows that are scored */
+    float *const *sinks;   /* the rows that get their gradients */
+    int inputs;
+    size_t columns;        /* vecs in a row */
+    vec *before;           /* the sources before the step, column by column */
+    const float *upcoming;
+} tile;
+
+/* Dot products of `inputs` (1 or 2) sources, from the `first` on, with each output. */
+INLINE void score_some(const tile *t, int first, const int inputs, float *const *output_rows,
+                       const int outputs, scores *slots) {
+    vec sum[2][W2V_TILE_OUTPUTS] = {{{0}}};
+    const vec *in[2], *out[W2V_TILE_OUTPUTS];
+    UNROLL for (int i = 0; i < inputs; i++) in[i] = (const vec *)t->sources[first + i];
+    UNROLL for (int j = 0; j < outputs; j++) out[j] = (const vec *)output_rows[j];
+    vec *before = t->before + first;
+    for (size_t c = 0; c < t->columns; c++, before += t->inputs) {
+        vec u[2];
+        UNROLL for (int i = 0; i < inputs; i++) before[i] = u[i] = in[i][c];
+        UNROLL for (int j = 0; j < outputs; j++) {
+            vec v = out[j][c];
+            UNROLL for (int i = 0; i < inputs; i++) sum[i][j] += u[i] * v;
+        }
+    }
+    UNROLL for (int i = 0; i < inputs; i++) sum_each(sum[i], slots + (first + i) * SCORE_VECS);
+}
+
+INLINE void score_tile(const tile *t, float *const *output_rows, const int outputs, scores *slots) {
+    int i = 0;
+    for (; i + 2 <= t->inputs; i += 2) score_some(t, i, 2, output_rows, outputs, slots);
+    if (i < t->inputs) score_some(t, i, 1, output_rows, outputs, slots);
+}
+
+/* sink i += sum over j of g[i][j] * output j, and output j += sum over i of g[i][j] * source i.
+ *
+ * One pass over the columns serves both sides. Each row gets its change added to what is in
+ * memory, never a stored copy, so a row that occurs twice gets both changes. */
+INLINE void update_tile(const tile *t, float *const *output_rows, const int outputs,
+                        const float *restrict gradients) {
+    vec *out[W2V_TILE_OUTPUTS];
+    UNROLL for (int j = 0; j < outputs; j++) out[j] = (vec *)output_rows[j];
+    float *const *ahead = output_rows + W2V_LOOKAHEAD;
+    const vec *before = t->before;
+    for (size_t c = 0; c < t->columns; c++) {
+        /* Spread over the arithmetic, prefetches never wait for a free miss buffer. */
+        if (c % VECS_PER_LINE == 0) {
+            UNROLL for (int j = 0; j < outputs; j++) __builtin_prefetch((vec *)ahead[j] + c, 1);
+            __builtin_prefetch((const vec *)t->upcoming + c, 1);
+        }
+        vec v[W2V_TILE_OUTPUTS], change[W2V_TILE_OUTPUTS];
+        UNROLL for (int j = 0; j < outputs; j++) v[j] = out[j][c], change[j] = (vec){0};
+        for (int i = 0; i < t->inputs; i++) {
+            const float *g = gradients + i * SLOTS;
+            vec *sink = (vec *)t->sinks[i] + c;
+            vec u = *before++, moved = *sink;
+            UNROLL for (int j = 0; j < outputs; j++) {
+                moved += g[j] * v[j];
+                change[j] += g[j] * u;
+            }
+            *sink = moved;
+        }
+        UNROLL for (int j = 0; j < outputs; j++) out[j][c] += change[j];
+    }
+}

@@ -1,0 +1,142 @@
+/* The block update, written once and compiled for each instruction set.
+ *
+ * A block's outputs are taken six at a time. Each such tile is one exact gradient step: all of
+ * its scores and changes come from the values before it. */
+#include <math.h>
+
+#include "tile.h"
+
+/* The loss of a score z with margin m = +-z is max(-m, 0) + log(1 + exp(-|z|)). The factors
+ * 1 + exp(-|z|) are multiplied up, so that thousands of scores share one logarithm. */
+typedef struct {
+    scores linear, product, pull;
+    bits exponent; /* moved out of the product, which would overflow */
+} totals;
+
+/* Turns each score z into the step alpha * (label - sigmoid(z)). */
+INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
+                               const float *offsets, const int outputs, float alpha, totals *sum) {
+    for (int part = 0; part * SCORE_LANES < outputs; part++) {
+        bits used = first_slots(outputs, part);
+        scores label = ((const loose_scores *)labels)[part];
+        scores offset = ((const loose_scores *)offsets)[part];
+        scores sign = only(used, 2.0f * label - 1.0f);
+        for (int i = 0; i < inputs; i++) {
+            scores *slot = slots + i * SCORE_VECS + part;
+            scores z = *slot + offset, margin = z * sign;
+            scores small = exp_of_negative((scores)((bits)z | INT32_MIN));
+            bits wrong = margin < 0.0f;
+            scores error = choose(wrong, sign, sign * small) / (1.0f + small);
+            *slot = alpha * error;
+            sum->pull += error;
+            sum->linear -= only(wrong, margin);
+            sum->product += sum->product * only(used, small);
+        }
+    }
+    sum->exponent += ((bits)sum->product >> 23) - 127;
+    sum->product = (scores)(((bits)sum->product & 0x007fffff) | 0x3f800000);
+}
+
+INLINE void logistic_tile(const tile *t, const w2v_block *block, int first, const int outputs,
+                          float alpha, totals *sum) {
+    scores slots[W2V_TILE_INPUTS * SCORE_VECS];
+    score_tile(t, block->outputs + first, outputs, slots);
+    logistic_gradients(slots, t->inputs, block->labels + first, block->offsets + first, outputs,
+                       alpha, sum);
+    update_tile(t, block->outputs + first, outputs, (const float *)slots);
+}
+
+INLINE void logistic_block(const tile *t, const w2v_block *block, float alpha, totals *sum) {
+    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS) {
+        switch (block->output_count - first) {
+        case 1: logistic_tile(t, block, first, 1, alpha, sum); break;
+        case 2: logistic_tile(t, block, first, 2, alpha, sum); break;
+        case 3: logistic_tile(t, block, first, 3, alpha, sum); break;
+        case 4: logistic_tile(t, block, first, 4, alpha, sum); break;
+        case 5: logistic_tile(t, block, first, 5, alpha, sum); break;
+        default: logistic_tile(t, block, first, 6, alpha, sum);
+        }
+    }
+}
+
+/* Turns one input's scores, `stride` vectors apart per tile, into alpha * (label - softmax). */
+INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *block, float alpha,
+                              totals *sum) {
+#define EACH_SCORE_VECTOR(statement)                                                            \
+    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)                 \
+        for (int part = 0; part < SCORE_VECS; part++) {                                         \
+            int left = block->output_count - first;                                             \
+            bits used = first_slots(left < W2V_TILE_OUTPUTS ? left : W2V_TILE_OUTPUTS, part);   \
+            scores *s = slots + first / W2V_TILE_OUTPUTS * stride + part;                       \
+            scores label = only(used, ((const loose_scores *)(block->labels + first))[part]);   \
+            (void)label;                                                                        \
+            statement;                                                                          \
+        }
+    scores highest = splat(-INFINITY), mass = {0};
+    EACH_SCORE_VECTOR(highest = choose(used & (*s > highest), *s, highest))
+    float top = highest[0];
+    for (int lane = 1; lane < SCORE_LANES; lane++) top = fmaxf(top, highest[lane]);
+    EACH_SCORE_VECTOR(sum->linear += label * (top - *s);
+                      mass += *s = only(used, exp_of_negative(*s - top)))
+    float total = (float)sum_lanes(mass);
+    sum->linear[0] += logf(total);
+    EACH_SCORE_VECTOR(*s = alpha * (label - *s / total))
+#undef EACH_SCORE_VECTOR
+}
+
+/* The softmax needs every score before any gradient, so the tiles are walked twice. A last,
+ * partial tile is filled up with repeats of a row, whose gradients are zero. */
+INLINE void softmax_block(const tile *t, const w2v_block *block, float alpha, totals *sum) {
+    scores *slots = (scores *)(t->before + W2V_TILE_INPUTS * t->columns);
+    size_t stride = (size_t)t->inputs * SCORE_VECS;
+    int whole = block->output_count / W2V_TILE_OUTPUTS * W2V_TILE_OUTPUTS;
+    float *last[W2V_TILE_OUTPUTS + W2V_LOOKAHEAD];
+    for (int j = 0; j < W2V_TILE_OUTPUTS + W2V_LOOKAHEAD; j++)
+        last[j] = block->outputs[whole + j < block->output_count ? whole + j : 0];
+
+    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)
+        score_tile(t, first < whole ? block->outputs + first : last, W2V_TILE_OUTPUTS,
+                   slots + first / W2V_TILE_OUTPUTS * stride);
+    for (int i = 0; i < t->inputs; i++)
+        softmax_gradients(slots + i * SCORE_VECS, stride, block, alpha, sum);
+    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)
+        update_tile(t, first < whole ? block->outputs + first : last, W2V_TILE_OUTPUTS,
+                    (const float *)(slots + first / W2V_TILE_OUTPUTS * stride));
+}
+
+#include "rows.h"
+
+INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
+                          const int average, const int softmax) {
+    size_t columns = (step->size + LANES - 1) / LANES;
+    float *mean = step->scratch, *gradient = mean + columns * LANES;
+    vec *before = (vec *)gradient + columns;
+    float alpha = step->alpha;
+    totals sum = {.product = splat(1.0f)};
+
+    for (const w2v_block *block = blocks; block < blocks + count; block++) {
+        tile t = {block->inputs, block->inputs, block->input_count, columns, before, block->upcoming};
+        if (average) {
+            t.sources = &mean, t.sinks = &gradient, t.inputs = 1;
+            gather_mean(block, columns, (vec *)mean, (vec *)gradient);
+        }
+        if (softmax) softmax_block(&t, block, alpha, &sum);
+        else logistic_block(&t, block, alpha, &sum);
+        if (average) scatter_gradient(block, columns, (vec *)gradient);
+        if (step->unit_inputs) rescale_inputs(block, columns);
+    }
+
+    step->pull += sum_lanes(sum.pull);
+    step->loss += sum_lanes(sum.linear);
+    for (int lane = 0; lane < SCORE_LANES; lane++)
+        step->loss += log(sum.product[lane]) + sum.exponent[lane] * 0.6931471805599453;
+}
+
+static TARGET void update_logistic(w2v_step *step, const w2v_block *blocks, size_t count) {
+    if (step->average) update_blocks(step, blocks, count, 1, 0);
+    else update_blocks(step, blocks, count, 0, 0);
+}
+
+static TARGET void update_softmax(w2v_step *step, const w2v_block *blocks, size_t count) {
+    update_blocks(step, blocks, count, step->average, 1);
+}

@@ -1,0 +1,111 @@
+#include "scanner.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "w2vcli needs a little-endian CPU"
+#endif
+
+#define EVERY_BYTE(value) (0x0101010101010101u * (value))
+#define SENTENCE_MARK 0x3e732f3cu /* "</s>" */
+
+enum { BATCH = 64 };
+
+typedef struct {
+    w2v_key key;
+    const char *start;
+    size_t length; /* 0 for a line end */
+} token;
+
+/* The length of the white space character at `at`, or 0. */
+static inline size_t space_length(const unsigned char *at, size_t left, int unicode) {
+    unsigned first = at[0];
+    if (first == ' ' || first == '\n' || first == '\t') return 1;
+    if (!unicode) return 0;
+    if (first < ' ') return (first >= 0x0b && first <= 0x0d) || first >= 0x1c;
+    if (first == 0xc2) return left >= 2 && (at[1] == 0x85 || at[1] == 0xa0) ? 2 : 0;
+    if (first < 0xe1 || first > 0xe3 || left < 3) return 0;
+    unsigned code = (first & 0x0f) << 12 | (at[1] & 0x3fu) << 6 | (at[2] & 0x3f);
+    return code == 0x1680 || (code >= 0x2000 && code <= 0x200a) || code == 0x2028 ||
+                   code == 0x2029 || code == 0x202f || code == 0x205f || code == 0x3000
+               ? 3 : 0;
+}
+
+/* The top bit of the first byte that is not printable ASCII is the lowest bit set. */
+static inline uint64_t unusual_bytes(uint64_t bytes) {
+    return ((bytes - EVERY_BYTE(0x21)) | bytes) & EVERY_BYTE(0x80);
+}
+
+/* Reads a short ASCII word that ends in a space or LF, with no branch on its length: word
+ * lengths are random, and a loop over the bytes mispredicts once a word. */
+static inline int read_plain_word(const char *at, token *word) {
+    w2v_key key;
+    memcpy(&key, at, sizeof key);
+    uint64_t low = unusual_bytes(key.low), high = unusual_bytes(key.high) | (uint64_t)1 << 63;
+    uint64_t past_low = -(uint64_t)(low == 0);
+    word->key.low = key.low & (((low & -low) >> 7) - 1);
+    word->key.high = key.high & (((high & -high) >> 7) - 1) & past_low;
+    word->length = (size_t)__builtin_ctzll(low | (high & past_low)) / 8 + (8 & past_low);
+    word->start = at;
+    return word->length && (at[word->length] == ' ' || at[word->length] == '\n');
+}
+
+/* Reads up to BATCH tokens, and moves `position` past them. */
+static size_t read_tokens(w2v_scanner *scanner, const char **position, const char *end,
+                          token *tokens) {
+    const char *at = *position;
+    int unicode = scanner->unicode_spaces;
+    size_t count = 0;
+    while (count < BATCH && at < end) {
+        token *next = tokens + count;
+        if (end - at >= 16 && read_plain_word(at, next)) {
+            at += next->length;
+            count++;
+            if (__builtin_expect(*at == ' ', 1)) at++;
+            continue;
+        }
+        const char *start = at;
+        size_t space = 0;
+        while (at < end && !(space = space_length((const unsigned char *)at, end - at, unicode)))
+            at++;
+        size_t length = at - start;
+        if (length > W2V_LONGEST_TOKEN) {
+            scanner->overlong++;
+        } else if (length || *at == '\n') {
+            tokens[count++] = (token){w2v_key_of(start, length), start, length};
+        }
+        if (!length || (at < end && *at != '\n')) at += space;
+    }
+    *position = at;
+    return count;
+}
+
+ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids) {
+    w2v_table *table = &scanner->table;
+    const char *end = text + length;
+    ptrdiff_t written = 0;
+    while (text < end) {
+        token tokens[BATCH];
+        size_t count = read_tokens(scanner, &text, end, tokens);
+        /* A batch lets the cache misses of its lookups overlap. */
+        if (table->slots) {
+            size_t homes[BATCH];
+            for (size_t i = 0; i < count; i++)
+                __builtin_prefetch(table->slots + (homes[i] = w2v_home_slot(table, tokens[i].key)));
+            for (size_t i = 0; i < count; i++) {
+                uint32_t slot = table->slots[homes[i]];
+                __builtin_prefetch(table->entries + slot - (slot > 0));
+            }
+        }
+        for (const token *t = tokens; t < tokens + count; t++) {
+            if (!t->length || (t->key.low == SENTENCE_MARK && !t->key.high)) {
+                if (scanner->keep_blank_lines || !written || ids[written - 1] != W2V_LINE_END)
+                    ids[written++] = W2V_LINE_END;
+                continue;
+            }
+            uint32_t id = w2v_table_intern(table, t->key, t->start, t->length);
+            if (id == W2V_NO_WORD) return -1;
+            table->entries[id].count++;
+            ids[written++] = id;
+        }
+    }
+    return written;
+}

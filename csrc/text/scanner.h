@@ -1,0 +1,21 @@
+/* Splits UTF-8 text at white space into word ids, and counts the words. */
+#ifndef W2V_SCANNER_H
+#define W2V_SCANNER_H
+
+#include "word_table.h"
+
+#define W2V_LINE_END UINT32_MAX /* the id of a line feed, and of the token </s> */
+#define W2V_LONGEST_TOKEN 1000  /* bytes */
+
+typedef struct {
+    w2v_table table;
+    int unicode_spaces;   /* split as Python's str.split does; otherwise at space, tab and LF */
+    int keep_blank_lines; /* otherwise a run of line ends gives one */
+    int64_t overlong;     /* tokens skipped for their length */
+} w2v_scanner;
+
+/* `text` holds whole tokens and no NUL; `ids` has room for `length` of them.
+ * Returns how many ids were written, or -1 when memory has run out. */
+ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids);
+
+#endif

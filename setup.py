@@ -1,0 +1,46 @@
+"""Builds the extension modules. Everything else is in pyproject.toml."""
+
+import os
+from glob import glob
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# No -march: each kernel names its own instruction set. No -ffast-math: it drops NaN checks.
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-signed-zeros", "-fno-math-errno"]
+CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
+
+C_SOURCES = {
+    "kernel": sorted(glob("csrc/kernel/*.c")),
+    "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],
+    "rows": ["csrc/text/decimal.c"],
+}
+
+
+def extension(path: str) -> Extension:
+    name = os.path.basename(path).removesuffix(".pyx")
+    return Extension(
+        f"w2vcli._native.{name}",
+        [path, *C_SOURCES.get(name, [])],
+        include_dirs=["csrc"],
+        depends=sorted(glob("csrc/*/*.h")),
+        extra_compile_args=FLAGS,
+        libraries=["m"],
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(path) for path in sorted(glob("w2vcli/_native/*.pyx"))],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,1 @@
+"""Cython: the training loop and thin bindings to the C code in csrc/."""

@@ -1,0 +1,82 @@
+"""The kernels that this CPU can run."""
+
+import os
+
+from libc.stdint cimport uintptr_t
+
+from w2vcli.errors import W2VError
+
+ROW_ALIGN = W2V_ROW_ALIGN
+
+
+cdef class Buffers:
+    """Zeroed C arrays that live as long as this object, and share no cache line."""
+
+    def __cinit__(self):
+        self.owned = []
+
+    cdef void *take(self, size_t size) except NULL:
+        cdef bytearray memory = bytearray(size + 256)
+        self.owned.append(memory)
+        return <void *>((<uintptr_t><char *>memory + 127) & ~<uintptr_t>127)
+
+
+cdef float *first_row(float[:, :] matrix) except NULL:
+    cdef Py_ssize_t line = W2V_ROW_ALIGN * sizeof(float)
+    if <uintptr_t>&matrix[0, 0] % line or (matrix.shape[0] > 1 and matrix.strides[0] % line):
+        raise ValueError("the kernel needs a matrix from w2vcli.model.zero_matrix")
+    return &matrix[0, 0]
+
+
+cdef class Kernel:
+    @property
+    def name(self):
+        return self.functions.name.decode()
+
+    cdef size_t scratch_floats(self, size_t size, size_t softmax_outputs):
+        return w2v_scratch_floats(size, softmax_outputs)
+
+    def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
+               bint average=False, bint unit_inputs=False, bint softmax=False):
+        """One step on one block of the matrix's rows. Returns its loss and pull."""
+        if not inputs or (len(inputs) > W2V_TILE_INPUTS and not average):
+            raise ValueError(f"a block takes 1 to {W2V_TILE_INPUTS} inputs")
+        cdef Buffers buffers = Buffers()
+        cdef size_t room = len(outputs) + W2V_OVERREAD
+        cdef float *label_list = <float *>buffers.take(room * sizeof(float))
+        cdef float *offset_list = <float *>buffers.take(room * sizeof(float))
+        cdef w2v_block block = w2v_block(
+            <float **>buffers.take(len(inputs) * sizeof(float *)),
+            <float **>buffers.take(room * sizeof(float *)),
+            label_list, offset_list, first_row(matrix), len(inputs), len(outputs))
+        for i, row in enumerate(inputs):
+            block.inputs[i] = &matrix[<Py_ssize_t>row, 0]
+        for i, row in enumerate(outputs):
+            block.outputs[i] = &matrix[<Py_ssize_t>row, 0]
+            label_list[i], offset_list[i] = labels[i], offsets[i]
+        cdef size_t scratch = self.scratch_floats(matrix.shape[1], len(outputs) * softmax)
+        cdef w2v_step step = w2v_step(matrix.shape[1], average, unit_inputs, alpha,
+                                      <float *>buffers.take(scratch * sizeof(float)), 0, 0)
+        (self.functions.softmax if softmax else self.functions.logistic)(&step, &block, 1)
+        return step.loss, step.pull
+
+
+def available():
+    """The kernels by name, fastest first."""
+    cdef Kernel kernel
+    kernels = {}
+    while w2v_kernel_at(len(kernels)):
+        kernel = Kernel()
+        kernel.functions = w2v_kernel_at(len(kernels))
+        kernels[kernel.name] = kernel
+    return kernels
+
+
+def chosen():
+    """The kernel that W2V_KERNEL names, or else the fastest."""
+    kernels = available()
+    name = os.environ.get("W2V_KERNEL") or next(iter(kernels))
+    if name not in kernels:
+        raise W2VError(f"W2V_KERNEL={name}: this CPU has no such kernel; "
+                       f"unset it, or choose from {', '.join(kernels)}")
+    return kernels[name]

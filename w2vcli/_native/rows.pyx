@@ -1,0 +1,104 @@
+"""Rows of the word2vec formats, to and from bytes."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.string cimport memchr, memcpy
+
+cdef extern from "text/decimal.h" nogil:
+    enum: W2V_LONGEST_NUMBER
+    char *w2v_write_exact(char *to, float value)
+    char *w2v_write_fixed(char *to, float value)
+    bint w2v_read_number(const char *start, const char *end, float *value)
+
+
+cdef inline bint is_blank(char byte) noexcept nogil:
+    return byte == c' ' or byte == c'\t'
+
+
+cdef inline const char *trim(const char *start, const char *end) noexcept nogil:
+    while end > start and is_blank(end[-1]):
+        end -= 1
+    return end
+
+
+cdef inline const char *last_field(const char *start, const char *end) noexcept nogil:
+    while end > start and not is_blank(end[-1]):
+        end -= 1
+    return end
+
+
+def read_binary(bytes data not None, float[:, ::1] matrix):
+    """Fills rows from the start of the data. Returns their keys, and the bytes used."""
+    cdef const char *start = data
+    cdef const char *end = start + len(data)
+    cdef const char *at = start
+    cdef const char *key
+    cdef const char *space
+    cdef Py_ssize_t row, width = 4 * matrix.shape[1]
+    keys = []
+    for row in range(matrix.shape[0]):
+        key = at
+        while key < end and (key[0] == c'\n' or key[0] == c'\r'):
+            key += 1
+        space = <const char *>memchr(key, c' ', end - key)
+        if not space or end - space - 1 < width:
+            break
+        keys.append(key[:space - key])
+        memcpy(&matrix[row, 0], space + 1, width)
+        at = space + 1 + width
+    return keys, at - start
+
+
+def read_text(bytes line not None, float[::1] row):
+    """Fills the row from the line's last fields, and returns the key; None if they do not fit.
+
+    A key may hold spaces, but then must not end in a number: that is a row that is too long."""
+    cdef const char *start = line
+    cdef const char *end = start + len(line)
+    cdef const char *field
+    cdef Py_ssize_t column
+    cdef float number
+    while start < end and is_blank(start[0]):
+        start += 1
+    for column in range(row.shape[0] - 1, -1, -1):
+        end = trim(start, end)
+        field = last_field(start, end)
+        if field == start or not w2v_read_number(field, end, &row[column]):
+            return None
+        end = field
+    end = trim(start, end)
+    field = last_field(start, end)
+    if field > start and w2v_read_number(field, end, &number):
+        return None
+    return start[:end - start]
+
+
+def write_binary(list keys, const float[:, ::1] matrix):
+    cdef Py_ssize_t row, width = 4 * matrix.shape[1]
+    cdef bytes key
+    data = PyBytes_FromStringAndSize(NULL, sum(map(len, keys)) + len(keys) * (width + 2))
+    cdef char *to = data
+    for row, key in enumerate(keys):
+        memcpy(to, <const char *>key, len(key))
+        to += len(key)
+        to[0] = c' '
+        memcpy(to + 1, &matrix[row, 0], width)
+        to[width + 1] = c'\n'
+        to += width + 2
+    return data
+
+
+def write_text(const float[:, ::1] matrix, char separator, bint fixed):
+    """The numbers of each row, as one bytes object a row. They must be finite."""
+    cdef bytearray buffer = bytearray(matrix.shape[1] * (W2V_LONGEST_NUMBER + 1))
+    cdef char *start = buffer
+    cdef char *to
+    cdef Py_ssize_t row, column
+    lines = []
+    for row in range(matrix.shape[0]):
+        to = start
+        for column in range(matrix.shape[1]):
+            to = (w2v_write_fixed if fixed else w2v_write_exact)(to, matrix[row, column])
+            to[0] = separator
+            to += 1
+        lines.append(start[:to - start - 1])
+    return lines

@@ -1,0 +1,150 @@
+"""Text to word ids and back. The long loops run without the GIL."""
+
+import numpy as np
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy
+
+from w2vcli._native.ids cimport LINE_END_ID, UNKNOWN_ID
+from w2vcli._native.random cimport mix
+
+cdef extern from "text/scanner.h" nogil:
+    const uint32_t W2V_NO_WORD
+    enum: W2V_LONGEST_TOKEN
+
+    ctypedef struct w2v_key:
+        pass
+
+    ctypedef struct w2v_entry:
+        int64_t count
+        size_t start
+
+    ctypedef struct w2v_table:
+        w2v_entry *entries
+        size_t size
+        char *text
+
+    ctypedef struct w2v_scanner:
+        w2v_table table
+        bint unicode_spaces, keep_blank_lines
+        int64_t overlong
+
+    void w2v_table_free(w2v_table *table)
+    w2v_key w2v_key_of(const char *word, size_t length)
+    uint32_t w2v_table_intern(w2v_table *table, w2v_key key, const char *word, size_t length)
+    size_t w2v_word_length(const w2v_table *table, size_t id)
+    Py_ssize_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids)
+
+LINE_END = LINE_END_ID
+UNKNOWN = UNKNOWN_ID
+LONGEST_TOKEN = W2V_LONGEST_TOKEN
+
+
+cdef class WordTable:
+    """Words, numbered in order of first appearance, and their counts. For one thread at a time."""
+
+    cdef w2v_scanner scanner
+    cdef char padding[128]
+
+    def __init__(self, bint unicode_spaces=True, bint keep_blank_lines=False):
+        self.scanner.unicode_spaces = unicode_spaces
+        self.scanner.keep_blank_lines = keep_blank_lines
+
+    def __dealloc__(self):
+        w2v_table_free(&self.scanner.table)
+
+    def __len__(self):
+        return self.scanner.table.size
+
+    @property
+    def overlong(self):
+        return self.scanner.overlong
+
+    def scan(self, bytes text not None):
+        """Counts the text's words, and returns their ids."""
+        ids = np.empty(len(text) + 1, np.uint32)
+        cdef uint32_t[::1] view = ids
+        cdef const char *start = text
+        cdef Py_ssize_t count, length = len(text)
+        with nogil:
+            count = w2v_scan(&self.scanner, start, length, &view[0])
+        if count < 0:
+            raise MemoryError
+        return ids[:count]
+
+    def add(self, bytes spelled not None, const int64_t[::1] counts):
+        """Adds the counts to the words, given as `spell` gives them, and returns their ids."""
+        cdef uint32_t[::1] ids = np.empty(counts.shape[0], np.uint32)
+        cdef const char *at = spelled
+        cdef const char *end = at + len(spelled)
+        cdef const char *stop
+        cdef Py_ssize_t i
+        for i in range(counts.shape[0]):
+            stop = <const char *>memchr(at, c'\n', end - at)
+            if not stop:
+                raise ValueError("more counts than words")
+            ids[i] = w2v_table_intern(&self.scanner.table, w2v_key_of(at, stop - at), at, stop - at)
+            if ids[i] == W2V_NO_WORD:
+                raise MemoryError
+            self.scanner.table.entries[ids[i]].count += counts[i]
+            at = stop + 1
+        return np.asarray(ids)
+
+    def counts(self):
+        cdef int64_t[::1] counts = np.empty(len(self), np.int64)
+        cdef Py_ssize_t i
+        for i in range(counts.shape[0]):
+            counts[i] = self.scanner.table.entries[i].count
+        return np.asarray(counts)
+
+    def spell(self, const uint32_t[::1] ids, const unsigned char[::1] marks=None):
+        """The words, each followed by its mark byte, or else by a line feed.
+
+        A line end has no spelling, and a mark of 0 is left out."""
+        cdef const w2v_table *table = &self.scanner.table
+        cdef Py_ssize_t i, size = 0
+        cdef size_t length
+        for i in range(ids.shape[0]):
+            if ids[i] != LINE_END_ID:
+                if ids[i] >= table.size:
+                    raise IndexError(ids[i])
+                size += w2v_word_length(table, ids[i])
+            size += marks is None or marks[i] != 0
+        text = PyBytes_FromStringAndSize(NULL, size)
+        cdef char *to = text
+        with nogil:
+            for i in range(ids.shape[0]):
+                if ids[i] != LINE_END_ID:
+                    length = w2v_word_length(table, ids[i])
+                    memcpy(to, table.text + table.entries[ids[i]].start, length)
+                    to += length
+                if marks is None or marks[i]:
+                    to[0] = c'\n' if marks is None else marks[i]
+                    to += 1
+        return text
+
+    def hashes(self, uint64_t base):
+        """Each word as a polynomial in `base`, and `base` to the power of its length."""
+        cdef const w2v_table *table = &self.scanner.table
+        cdef uint64_t[::1] values = np.zeros(table.size, np.uint64)
+        cdef uint64_t[::1] powers = np.ones(table.size, np.uint64)
+        cdef size_t i, at, start
+        for i in range(table.size):
+            start = table.entries[i].start
+            for at in range(start, start + w2v_word_length(table, i)):
+                values[i] = values[i] * base + <unsigned char>table.text[at]
+                powers[i] *= base
+        return np.asarray(values), np.asarray(powers)
+
+
+def renumber(uint32_t[::1] ids, const uint32_t[::1] new_ids, uint64_t position):
+    """Replaces each word's id. Returns a digest whose sum over a text is the same for any cuts."""
+    cdef Py_ssize_t i
+    cdef uint64_t digest = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if ids[i] != LINE_END_ID:
+                ids[i] = new_ids[ids[i]]
+            digest += mix((position + i) * 0x9e3779b97f4a7c15ULL + ids[i])
+    return digest

@@ -1,0 +1,99 @@
+"""A is to B as C is to what? One question, or a scored set of them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.search import improve_answers
+from w2vcli.analysis.neighbors import Ranking, near_sum, ranking
+from w2vcli.arrays import Flags, Floats, Ints, row_blocks
+from w2vcli.formats.testsets import Section
+from w2vcli.parallel import ordered_map
+from w2vcli.vectors import Vectors
+
+BLOCK_COSINES = 1 << 17  # stays in the cache while every question is tried against it
+
+
+@dataclass
+class SectionScore:
+    name: str
+    correct: int
+    answered: int
+    total: int
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.answered if self.answered else math.nan
+
+    @classmethod
+    def sum(cls, name: str, scores: "list[SectionScore]") -> "SectionScore":
+        fields = ("correct", "answered", "total")
+        return cls(name, *(sum(getattr(score, field) for score in scores) for field in fields))
+
+
+def solve(unit: Vectors, a: int, b: int, c: int, count: int, method: str = "add") -> Ranking:
+    if method == "add":
+        return near_sum(unit, [b, c], [a], count)
+    to_a, to_b, to_c = (1 + unit.matrix[[a, b, c]] @ unit.matrix.T) / 2
+    return ranking(unit.words, to_b * to_c / (to_a + 1e-6), count, [a, b, c])
+
+
+def evaluate(
+    unit: Vectors,
+    sections: list[Section],
+    fold: Callable[[str], str] = str.upper,
+    *,
+    method: str = "add",
+    original_rules: bool = False,
+    threads: int = 1,
+) -> list[SectionScore]:
+    """Scores the questions whose four words are known. Words that `fold` makes equal are one.
+
+    By gensim's rules no spelling of A, B or C is an answer. By the original's, only their first
+    spellings are barred, and an answer must score above 0."""
+    index = unit.folded_index(fold)
+    first_spelling = np.array([index[fold(word)] for word in unit.words])
+    asked = [word for section in sections for question in section.questions for word in question]
+    row_of = {word: index.get(fold(word), -1) for word in set(asked)}
+    rows = np.array([row_of[word] for word in asked], np.int64).reshape(-1, 4)
+    known: Flags = (rows >= 0).all(axis=1)
+
+    candidates = np.arange(len(unit)) if original_rules else first_spelling
+    floor = 0 if original_rules else -np.inf
+    answers = _answer(unit, rows[known, :3], candidates, floor, method == "mul", threads)
+    correct = known.copy()
+    correct[known] = (answers >= 0) & (first_spelling[answers] == rows[known, 3])
+
+    ends = np.cumsum([len(section.questions) for section in sections])[:-1]
+    parts = zip(sections, np.split(correct, ends), np.split(known, ends), strict=True)
+    return [
+        SectionScore(section.name, int(right.sum()), int(seen.sum()), len(seen))
+        for section, right, seen in parts
+    ]
+
+
+def _answer(
+    unit: Vectors, questions: Ints, candidates: Ints, floor: float, multiply: bool, threads: int
+) -> Ints:
+    """Each question's best candidate, or -1.
+
+    Questions share their words. So cosines are computed once for each word asked about, and a
+    question costs three additions a candidate, not a dot product."""
+    words, local = np.unique(questions, return_inverse=True)
+    asked, local = unit.matrix[words], local.reshape(-1, 3)
+    barred = np.ascontiguousarray(questions)
+
+    def search(share: slice) -> tuple[Ints, Floats]:
+        scores, best = np.full(len(local), floor, np.float32), np.full(len(local), -1)
+        matrix, names = unit.matrix[share], candidates[share]
+        for part in row_blocks(len(matrix), min(len(words), 2048), BLOCK_COSINES):
+            cosines = asked @ matrix[part].T
+            improve_answers(cosines, local, names[part], barred, scores, best, multiply)
+        return best, scores
+
+    shares = row_blocks(len(unit), 1, -(-len(unit) // threads))
+    answers, scores = map(np.array, zip(*ordered_map(search, shares, threads), strict=True))
+    chosen: Ints = answers[scores.argmax(axis=0), np.arange(len(local))]
+    return chosen

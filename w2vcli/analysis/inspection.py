@@ -1,0 +1,42 @@
+"""The facts about a model or vector file."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from w2vcli.formats.load import Loaded
+from w2vcli.formats.model_file import VERSION
+from w2vcli.vectors import nonfinite_rows
+
+EXAMPLES = 5
+
+
+def describe(loaded: Loaded) -> dict[str, Any]:
+    vectors = loaded.vectors
+    flaws = {
+        "zero_rows": np.flatnonzero(~vectors.matrix.any(axis=1)).tolist(),
+        "duplicate_rows": vectors.duplicate_rows(),
+        "nonfinite_rows": nonfinite_rows(vectors.matrix).tolist(),
+    }
+    facts: dict[str, Any] = {
+        "format": loaded.format,
+        "vocab_size": len(vectors),
+        "size": vectors.size,
+        **{flaw: len(rows) for flaw, rows in flaws.items()},
+        "examples": {
+            flaw: [vectors.words[row] for row in rows[:EXAMPLES]] for flaw, rows in flaws.items()
+        },
+    }
+    if model := loaded.model:
+        reading = {"lowercase": model.lowercase, "tokenize": model.tokenize}
+        facts |= {
+            "format_version": VERSION,
+            "tokens": int(model.vocabulary.counts.sum()),
+            "loss": model.losses,
+            "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
+            "settings": dataclasses.asdict(model.settings) | reading,
+        }
+        if model.settings.objective == "nce":
+            facts["normalizer"] = model.normalizer
+    return facts

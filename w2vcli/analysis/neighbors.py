@@ -1,0 +1,76 @@
+"""The nearest rows to queries, by blocked matrix products in bounded memory."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from w2vcli.arrays import Floats, Ints, row_blocks
+from w2vcli.vectors import Vectors, normalize
+
+Ranking = list[tuple[str, float]]
+
+BLOCK_SCORES = 1 << 23
+BLOCK_QUERIES = 512
+GROUP = 64
+
+
+def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
+    """The columns and values of each row's highest scores, best first; ties go to the left."""
+    columns = np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
+    groups = scores.shape[1] // GROUP
+    if groups > 2 * count:
+        # The best scores lie in the groups with the best maxima, which are far cheaper to find.
+        maxima = scores[:, : groups * GROUP].reshape(len(scores), GROUP, groups).max(axis=1)
+        leaders = np.argpartition(maxima, -count, axis=1)[:, -count:]
+        members = (leaders[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(len(scores), -1)
+        columns = np.hstack([members, columns[:, groups * GROUP :]])
+        scores = np.take_along_axis(scores, columns, 1)
+    if scores.shape[1] > count:
+        top = np.argpartition(scores, -count, axis=1)[:, -count:]
+        columns, scores = np.take_along_axis(columns, top, 1), np.take_along_axis(scores, top, 1)
+    order = np.lexsort((columns, -scores))
+    return np.take_along_axis(columns, order, 1), np.take_along_axis(scores, order, 1)
+
+
+def ranking(words: list[str], scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
+    """One query's best words, without those at the `barred` rows."""
+    scores[list(barred)] = -np.inf
+    [rows], [values] = best(scores[None], count)
+    return _named(words, rows, values)
+
+
+def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:
+    """The words nearest by cosine to a sum of unit vectors, without the words summed."""
+    query = unit.matrix[list(plus)].sum(axis=0) - unit.matrix[list(minus)].sum(axis=0)
+    scores = unit.matrix @ normalize(query[None])[0]
+    return ranking(unit.words, scores, count, [*plus, *minus])
+
+
+def neighbors(
+    unit: Vectors, queries: Sequence[int], count: int, candidates: Sequence[int] | None = None
+) -> Iterator[Ranking]:
+    """For each query row, its nearest other words, among the candidate rows if there are any."""
+    pool = unit if candidates is None else unit.take(candidates)
+    place = np.arange(len(unit))  # of each row in the pool
+    if candidates is not None:
+        place = np.full(len(unit), -1)
+        place[list(candidates)] = np.arange(len(pool))
+    count = min(count, len(pool))
+    for block in row_blocks(len(queries), max(count, BLOCK_SCORES // BLOCK_QUERIES), BLOCK_SCORES):
+        rows = np.asarray(queries[block])
+        query = unit.matrix[rows]
+        found, values = np.empty((len(rows), 0), np.int64), np.empty((len(rows), 0), np.float32)
+        for part in row_blocks(len(pool), len(rows), BLOCK_SCORES):
+            scores = query @ pool.matrix[part].T
+            own = np.flatnonzero((part.start <= place[rows]) & (place[rows] < part.stop))
+            scores[own, place[rows[own]] - part.start] = -np.inf
+            columns, scores = best(scores, count)
+            kept, values = best(np.hstack([values, scores]), count)
+            found = np.take_along_axis(np.hstack([found, columns + part.start]), kept, 1)
+        for columns, scores in zip(found, values, strict=True):
+            yield _named(pool.words, columns, scores)
+
+
+def _named(words: list[str], rows: Ints, scores: Floats) -> Ranking:
+    pairs = zip(rows.tolist(), scores.tolist(), strict=True)
+    return [(words[row], score) for row, score in pairs if score > -np.inf]

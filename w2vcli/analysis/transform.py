@@ -1,0 +1,30 @@
+"""Centring and whitening, in place. Words are weighted by their counts, where there are any."""
+
+import numpy as np
+
+from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
+
+
+def center(matrix: Floats, counts: Ints | None) -> Floats:
+    weights = _weights(matrix, counts)
+    matrix -= sum(weights[rows] @ matrix[rows] for rows in row_blocks(*matrix.shape))
+    return matrix
+
+
+def whiten(matrix: Floats, counts: Ints | None) -> Floats:
+    """Centres, and makes the covariance the identity by the map that moves the rows least."""
+    weights = _weights(center(matrix, counts), counts)
+    blocks = list(row_blocks(*matrix.shape))
+    covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in blocks)
+    variances, axes = np.linalg.eigh(covariance)
+    spanned = variances > 1e-10 * variances.max()  # the other directions hold only rounding
+    stretch = (axes[:, spanned] / np.sqrt(variances[spanned])) @ axes[:, spanned].T
+    for rows in blocks:
+        matrix[rows] = matrix[rows] @ stretch
+    return matrix
+
+
+def _weights(matrix: Floats, counts: Ints | None) -> Doubles:
+    if counts is None or not counts.any():
+        return np.full(len(matrix), 1 / len(matrix))
+    return counts / float(counts.sum())

@@ -1,0 +1,20 @@
+"""Names for the kinds of array in use, and a way to walk a large one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Ids = NDArray[np.uint32]
+Hashes = NDArray[np.uint64]
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+
+
+def row_blocks(rows: int, width: int, cells: int = 1 << 18) -> Iterator[slice]:
+    """Slices of about `cells` values, so that temporaries stay small."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

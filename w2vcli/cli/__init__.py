@@ -1,0 +1,1 @@
+"""The command line: a thin file for each subcommand. Only this package prints or exits."""

@@ -1,0 +1,132 @@
+"""Options that several commands share."""
+
+import dataclasses
+import functools
+import math
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from w2vcli import limits
+from w2vcli.settings import MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, Decoding, Reading
+
+if TYPE_CHECKING:
+    from w2vcli.model import Model
+
+Command = Callable[..., Any]
+
+PATH = click.Path(allow_dash=True, readable=False)  # the readers and writers do the checking
+POSITIVE = click.IntRange(min=1)
+
+
+class Amount(click.FloatRange):
+    """A number from 0 up. Click's own range lets NaN through."""
+
+    def __init__(self) -> None:
+        super().__init__(min=0)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("nan is not a number.", param, ctx)
+        return number
+
+
+def example(*lines: str) -> str:
+    """An epilog that Click does not rewrap."""
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def given(name: str) -> bool:
+    """Whether the user gave this option, rather than leaving it to its default."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is not click.core.ParameterSource.DEFAULT
+
+
+def one_stdin(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise click.UsageError("only one input can come from standard input")
+
+
+def one_stdout(as_json: bool, *paths: str | None) -> None:
+    if as_json + sum(path in ("-", "/dev/stdout") for path in paths) > 1:
+        raise click.UsageError("only one output, --json included, can go to standard output")
+
+
+def needs(option: str, used: object, other: str, other_used: object) -> None:
+    if used and not other_used:
+        raise click.UsageError(f"{option} needs {other}")
+
+
+def read_like(model: "Model", reading: Reading) -> Reading:
+    """Reads text as the model's own was read, unless the user said otherwise."""
+    inherited = {name: getattr(model, name) for name in ("lowercase", "tokenize") if not given(name)}
+    return dataclasses.replace(reading, **inherited)
+
+
+def blas_threads(count: int) -> None:
+    """Sets the threads of NumPy's matrix products. It works only before NumPy is imported."""
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = str(count)
+
+
+corpus = click.argument("corpus", nargs=-1, required=True, type=PATH)
+vectors = click.argument("path", metavar="VECTORS", type=PATH)
+model = click.argument("path", metavar="MODEL", type=PATH)
+output = click.option("-o", "--output", required=True, type=PATH, help="The file to write.")
+output_format = click.option(
+    "--format", type=click.Choice(OUTPUT_FORMATS), help="In place of what the suffix says."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+count = click.option("-n", "count", default=10, type=POSITIVE, help="How many words to list.")
+case_sensitive = click.option(
+    "--case-sensitive", is_flag=True, help="Tell upper from lower case in the test set."
+)
+min_count = click.option(
+    "--min-count", default=MIN_COUNT, type=click.IntRange(min=0), help="Ignore rarer words."
+)
+max_vocab = click.option("--max-vocab", type=POSITIVE, help="Keep only the most frequent words.")
+threads = click.option(
+    "--threads",
+    default=lambda: min(limits.usable_cpus(), limits.MOST_THREADS),
+    show_default="all CPUs",
+    type=click.IntRange(1, limits.MOST_THREADS),
+    help="How many threads to use.",
+)
+
+
+def decoding(command: Command) -> Command:
+    """Adds --encoding and --errors, and passes them on as `decoding`."""
+
+    @click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input files.")
+    @click.option(
+        "--errors",
+        default="strict",
+        type=click.Choice(["strict", "replace"]),
+        help="What undecodable bytes do.",
+    )
+    @functools.wraps(command)
+    def wrapped(encoding: str, errors: str, **rest: Any) -> Any:
+        return command(decoding=Decoding(encoding, errors), **rest)
+
+    return wrapped
+
+
+def reading(command: Command) -> Command:
+    """Adds the options for reading a corpus, and passes them on as `reading`."""
+
+    @decoding
+    @click.option("--lowercase", is_flag=True, help="Put the text in lower case.")
+    @click.option(
+        "--tokenize",
+        default="whitespace",
+        type=click.Choice(TOKENIZERS),
+        help="'words' drops punctuation from raw prose; 'chinese' also segments.",
+    )
+    @functools.wraps(command)
+    def wrapped(decoding: Decoding, lowercase: bool, tokenize: str, **rest: Any) -> Any:
+        return command(reading=Reading(decoding, lowercase, tokenize), **rest)
+
+    return wrapped

@@ -1,0 +1,1 @@
+"""From text to a cache of word ids: sources -> blocks -> counts -> cache."""

@@ -1,0 +1,48 @@
+"""Cuts a corpus into blocks of whole tokens. Nothing here relies on line ends."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from w2vcli._native.words import LONGEST_TOKEN
+from w2vcli.corpus.sources import Source
+from w2vcli.corpus.tokenizers import looks_unsegmented, spacer
+from w2vcli.errors import warn
+from w2vcli.files.reading import BOM, decode, name_of, read_chunks
+from w2vcli.settings import Reading
+
+UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
+UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
+LONGEST_CHINESE_RUN = 1 << 20
+
+
+def text_blocks(sources: Iterable[Source], reading: Reading) -> Iterator[str]:
+    warned = reading.tokenize == "chinese" or not reading.unicode_spaces
+    for source in sources:
+        for block in _blocks_of(source, reading):
+            if not warned and not block.isascii() and looks_unsegmented(block):
+                warned = True
+                warn(
+                    f"{name_of(source.path)} looks like Chinese with no spaces between its "
+                    "words; use --tokenize chinese"
+                )
+            yield block
+
+
+def _blocks_of(source: Source, reading: Reading) -> Iterator[str]:
+    up_to_space = UP_TO_UNICODE_SPACE if reading.unicode_spaces else UP_TO_PLAIN_SPACE
+    space = spacer(reading)
+    name = name_of(source.path) + (f" from byte {source.start}" if source.start else "")
+    rest = ""
+    for text in decode(read_chunks(source.path, source.start, source.stop), name, reading.decoding):
+        # Files joined with cat bring their BOMs along.
+        text = space((rest + text).replace("\n" + BOM, "\n"))
+        cut = whole.end() if (whole := up_to_space.match(text)) else 0
+        if reading.tokenize == "chinese":
+            cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
+            rest = text[cut:]
+        else:  # of a token that is too long, keep just enough that it still is
+            rest = text[cut : cut + LONGEST_TOKEN + 2]
+        if cut:
+            yield text[:cut]
+    ends_line = source.stop is None and not reading.exact_lines
+    yield rest + "\n" * ends_line

@@ -1,0 +1,153 @@
+"""Counts a corpus in one pass on all threads, and leaves its ids in a cache.
+
+Each thread numbers the words in a table of its own. The tables are merged afterwards, block by
+block, which puts the words in order of first appearance whatever the number of threads."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.words import LINE_END, LONGEST_TOKEN, UNKNOWN, WordTable, renumber
+from w2vcli.arrays import Ids, Ints
+from w2vcli.corpus.blocks import text_blocks
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.sources import Source
+from w2vcli.corpus.tokenizers import finisher
+from w2vcli.errors import W2VError, warn
+from w2vcli.parallel import ordered_map
+from w2vcli.settings import Reading
+from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
+
+
+@dataclass
+class Counts:
+    """Every distinct token of a corpus."""
+
+    table: WordTable
+    lines: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return int(self.table.counts().sum())
+
+    def ids_of(self, words: list[str]) -> Ids:
+        """Words that the corpus lacks join the table with a count of 0."""
+        spelled = encode_word("\n".join([*words, ""]))
+        return self.table.add(spelled, np.zeros(len(words), np.int64))
+
+    def counts_of(self, words: list[str]) -> Ints:
+        ids = self.ids_of(words)
+        return self.table.counts()[ids]
+
+    def words_at(self, ids: Ints) -> list[str]:
+        return decode_word(self.table.spell(ids.astype(np.uint32))).split("\n")[:-1]
+
+    def vocabulary(self, min_count: int, max_vocab: int | None = None) -> Vocabulary:
+        counts = self.table.counts()
+        kept = most_frequent(counts, min_count, max_vocab)
+        return Vocabulary(self.words_at(kept), counts[kept], self.lines)
+
+    def require_text(self) -> None:
+        if not self.tokens:
+            raise W2VError("the corpus is empty: it holds no words")
+
+    def require_vocabulary(self, min_count: int, max_vocab: int | None) -> Vocabulary:
+        self.require_text()
+        if not (vocabulary := self.vocabulary(min_count, max_vocab)):
+            raise W2VError(
+                f"no word occurs {min_count} times or more (the most frequent: "
+                f"{self.table.counts().max()}); lower --min-count, or give more text"
+            )
+        return vocabulary
+
+
+@dataclass
+class _Block:
+    thread: int
+    new_words: slice  # the ids that this block added to its thread's table
+    start: int = 0  # where its ids are in the cache
+    stop: int = 0
+
+
+class CountedCorpus:
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        reading: Reading,
+        threads: int,
+        cache: IdCache | None = None,
+        on_progress: Callable[[int], None] = lambda ids: None,
+    ) -> None:
+        self.counts = Counts(WordTable())
+        self._threads, self._cache = threads, cache
+        self._blocks: list[_Block] = []
+        tables = self._scan(sources, reading, on_progress)
+        if overlong := sum(table.overlong for table in tables.values()):
+            warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
+        self._merged_ids = self._merge(tables)
+
+    def _scan(
+        self, sources: Iterable[Source], reading: Reading, on_progress: Callable[[int], None]
+    ) -> dict[int, WordTable]:
+        tables: dict[int, WordTable] = {}
+        finish = finisher(reading)
+
+        def scan(text: str) -> tuple[_Block, Ids, int]:
+            thread = threading.get_ident()
+            if thread not in tables:
+                tables[thread] = WordTable(reading.unicode_spaces, reading.exact_lines)
+            known = len(tables[thread])
+            ids = tables[thread].scan(encode_word(finish(text)))
+            block = _Block(thread, slice(known, len(tables[thread])))
+            return block, ids, int(np.count_nonzero(ids == LINE_END))
+
+        position, at_line_start = 0, True
+        for block, ids, lines in ordered_map(scan, text_blocks(sources, reading), self._threads):
+            if len(ids) and not reading.exact_lines:
+                blank = int(at_line_start and ids[0] == LINE_END)
+                at_line_start = ids[-1] == LINE_END
+                ids, lines = ids[blank:], lines - blank
+            if self._cache:
+                self._cache.append(ids)
+            block.start, block.stop = position, position + len(ids)
+            position = block.stop
+            self._blocks.append(block)
+            self.counts.lines += lines
+            on_progress(position - self.counts.lines)
+        return tables
+
+    def _merge(self, tables: dict[int, WordTable]) -> dict[int, Ids]:
+        """Returns each thread's map from its own ids to those of the merged table."""
+        if len(tables) == 1:
+            [(thread, self.counts.table)] = tables.items()
+            return {thread: np.arange(len(self.counts.table), dtype=np.uint32)}
+        counts = {thread: table.counts() for thread, table in tables.items()}
+        maps = {thread: np.arange(len(table), dtype=np.uint32) for thread, table in tables.items()}
+        for block in self._blocks:
+            ids = maps[block.thread][block.new_words]
+            spelled = tables[block.thread].spell(ids)
+            ids[:] = self.counts.table.add(spelled, counts[block.thread][block.new_words])
+        return maps
+
+    def renumber(self, words: list[str] | None = None) -> int:
+        """Rewrites the cache, once, in positions among `words`, or else in the table's own ids.
+
+        Returns a digest of the result."""
+        cache = self._cache
+        assert cache is not None
+        maps = self._merged_ids
+        if words is not None:
+            ids = self.counts.ids_of(words)
+            rows = np.full(len(self.counts.table), UNKNOWN, np.uint32)
+            rows[ids] = np.arange(len(words))
+            maps = {thread: rows[merged] for thread, merged in maps.items()}
+
+        def rewrite(block: _Block) -> int:
+            ids = cache.read(block.start, block.stop)
+            digest = renumber(ids, maps[block.thread], block.start)
+            cache.write(block.start, ids)
+            return digest
+
+        return sum(ordered_map(rewrite, self._blocks, self._threads)) % 2**64

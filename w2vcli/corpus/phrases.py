@@ -1,0 +1,167 @@
+"""Joins pairs of words that occur together far more often than chance, as word2phrase does."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from w2vcli._native.words import LINE_END, WordTable
+from w2vcli.arrays import Flags, Hashes, Ids, Ints
+from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.pair_counts import count_pairs, pack, unpack
+from w2vcli.corpus.sources import Source
+from w2vcli.errors import W2VError
+from w2vcli.parallel import ordered_map
+from w2vcli.settings import UTF8, Reading
+
+HASH_BASE = 0x9E3779B97F4A7C15
+FILTER_BITS = 22
+SPACE, JOIN, LINE_FEED = b" _\n"
+
+
+@dataclass
+class Phrase:
+    first: str
+    second: str
+    count: int
+    score: float
+    joined: int
+
+
+class PhrasePass:
+    """One pass over a corpus. Once `text` has been read, `phrases` lists what it joined."""
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        reading: Reading,
+        threshold: float,
+        min_count: int,
+        threads: int,
+    ) -> None:
+        self._cache, self._threads = IdCache(), threads
+        corpus = CountedCorpus(sources, replace(reading, exact_lines=True), threads, self._cache)
+        corpus.counts.require_text()
+        corpus.renumber()
+        self._words, self.tokens = corpus.counts, corpus.counts.tokens
+
+        pairs, counts = count_pairs(self._cache, threads)
+        word_counts = self._words.table.counts()
+        _pool_spellings(self._words.table, word_counts, pairs, counts)
+        frequent = counts >= min_count
+        self.frequent = int(frequent.sum() + (word_counts >= min_count).sum())
+        pairs, counts = pairs[frequent], counts[frequent]
+        first, second = (word_counts[half].astype(np.float64) for half in unpack(pairs))
+        scores = (counts - min_count) * float(self.tokens) / (first * second)
+        chosen = (scores > threshold) & (np.minimum(first, second) >= min_count)
+        self._pairs, self._counts, self._scores = pairs[chosen], counts[chosen], scores[chosen]
+        self._joined = np.zeros(len(self._pairs), np.int64)
+        self._maybe = np.zeros(1 << FILTER_BITS, bool)  # spares most pairs a binary search
+        self._maybe[_filter_slots(self._pairs)] = True
+
+    def text(self, leading_space: bool = False) -> Iterator[bytes]:
+        """The corpus with its phrases joined. The original starts each line with a space."""
+        with closing(self._cache):
+            taken = False  # whether the block's first word ends a phrase of the block before
+            if leading_space and self._cache.read(0, 1)[0] != LINE_END:
+                yield b" "
+            blocks = ordered_map(self._find, self._cache.block_starts(), self._threads)
+            for ids, places, pairs in blocks:
+                if taken:
+                    places, pairs = places[places > 0], pairs[places > 0]
+                joins = _leftmost(places)
+                np.add.at(self._joined, pairs[joins], 1)
+                marks = np.where(ids[1:] == LINE_END, np.uint8(0), np.uint8(SPACE))
+                marks[places[joins]] = JOIN
+                marks[ids[:-1] == LINE_END] = LINE_FEED
+                taken = marks[-1] == JOIN
+                text = self._words.table.spell(ids[:-1], marks)
+                if leading_space:  # but not on blank lines
+                    text = text.replace(b"\n", b"\n ").replace(b" \n", b"\n")
+                    text = text.removesuffix(b" ") if ids[-1] == LINE_END else text
+                yield text
+
+    def phrases(self) -> list[Phrase]:
+        """Best first."""
+        order = np.argsort(-self._scores, kind="stable")
+        order = order[self._joined[order] > 0]
+        words = (self._words.words_at(half.astype(np.int64)) for half in unpack(self._pairs[order]))
+        figures = (column[order].tolist() for column in (self._counts, self._scores, self._joined))
+        return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
+
+    def _find(self, start: int) -> tuple[Ids, Ints, Ints]:
+        """A block's ids and the next one; where chosen pairs start in it; and which they are."""
+        ids = self._cache.read(start, start + BLOCK_IDS + 1)
+        if len(ids) <= BLOCK_IDS:
+            ids = np.append(ids, np.uint32(LINE_END))
+        keys = pack(ids[:-1], ids[1:])
+        places = np.flatnonzero(self._maybe[_filter_slots(keys)])
+        pairs = np.searchsorted(self._pairs, keys[places]).clip(max=len(self._pairs) - 1)
+        found = self._pairs[pairs] == keys[places]
+        return ids, places[found], pairs[found]
+
+
+def join_phrases(
+    sources: Sequence[Source],
+    reading: Reading,
+    thresholds: Sequence[float],
+    min_count: int,
+    threads: int,
+    on_pass: Callable[[PhrasePass], None],
+) -> Iterator[bytes]:
+    """The text after a pass for each threshold. Nameless files carry it from pass to pass."""
+    with ExitStack() as files:
+        for threshold in thresholds[:-1]:
+            current = PhrasePass(sources, reading, threshold, min_count, threads)
+            files.close()
+            file = files.enter_context(tempfile.TemporaryFile())
+            try:
+                file.writelines(current.text())
+                file.seek(0)
+            except OSError as error:
+                raise W2VError(
+                    f"cannot write in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR"
+                ) from error
+            on_pass(current)
+            sources, reading = [Source(os.path.join("/dev/fd", str(file.fileno())))], Reading(UTF8)
+        current = PhrasePass(sources, reading, thresholds[-1], min_count, threads)
+    yield from current.text()
+    on_pass(current)
+
+
+def _pool_spellings(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:
+    """Gives words and pairs that are spelled alike their joint count, as the original does.
+
+    After one pass, `new_york times` and `new york_times` are the same phrase. Spellings are
+    compared by a 64-bit polynomial hash, which a pair gets from its two words."""
+    if JOIN not in table.spell(np.arange(len(table), dtype=np.uint32)):
+        return
+    hashes, powers = table.hashes(HASH_BASE)
+    first, second = unpack(pairs)
+    prefixes = hashes * np.uint64(HASH_BASE) + np.uint64(JOIN)
+    keys = np.append(hashes, prefixes[first] * powers[second] + hashes[second])
+    ordered = np.sort(keys)
+    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    maybe = np.zeros(1 << FILTER_BITS, bool)
+    maybe[_filter_slots(shared)] = True
+    places = np.flatnonzero(maybe[_filter_slots(keys)])
+    _, group = np.unique(keys[places], return_inverse=True)
+    words, phrases = places[places < len(hashes)], places[places >= len(hashes)] - len(hashes)
+    totals = np.bincount(group, np.append(word_counts[words], counts[phrases]))[group]
+    word_counts[words], counts[phrases] = totals[: len(words)], totals[len(words) :]
+
+
+def _filter_slots(keys: Hashes) -> Ints:
+    return (keys * np.uint64(HASH_BASE) >> np.uint64(64 - FILTER_BITS)).view(np.int64)
+
+
+def _leftmost(places: Ints) -> Flags:
+    """Of pairs that overlap in a chain, the first, the third, and so on."""
+    order = np.arange(len(places))
+    chain_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
+    joins: Flags = (order - chain_starts) % 2 == 0
+    return joins

@@ -1,0 +1,31 @@
+"""What the package raises and warns. Messages name the file, the place, the cause and the cure."""
+
+import importlib
+import warnings
+from types import ModuleType
+
+
+class W2VError(Exception):
+    """Bad data, or a run that failed."""
+
+
+class SettingsError(W2VError):
+    """Settings that are out of range or mean nothing together."""
+
+
+class W2VWarning(UserWarning):
+    """Something that the user would want to know, though the work goes on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, W2VWarning, stacklevel=2)
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise W2VError(
+            f"this needs {module.partition('.')[0]} ({error}); "
+            f"in the w2vcli source folder, run: pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,1 @@
+"""Getting bytes and text from disk, and putting them there safely."""

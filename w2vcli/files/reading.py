@@ -1,0 +1,110 @@
+"""Reads a file, pipe or `-`, compressed or not, as chunks of bytes, chunks of text, or lines."""
+
+import codecs
+import io
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+from xopen import xopen
+
+from w2vcli.errors import W2VError
+from w2vcli.limits import LONGEST_LINE
+from w2vcli.settings import Decoding
+from w2vcli.vocab import encode_word
+
+CHUNK_BYTES = 1 << 20
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+BOM = "\ufeff"
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    """The file's bytes. A range is for plain files only."""
+    if os.path.isdir(path):
+        raise W2VError(f"{path} is a folder; name a file")
+    position = start
+    with xopen(path, "rb", threads=0) as stream:
+        if start:
+            stream.seek(start)
+        while True:
+            try:
+                chunk = stream.read(min(CHUNK_BYTES, (stop or 1 << 62) - position))
+            except MemoryError:
+                raise
+            except Exception as error:  # each decompressor has errors of its own
+                raise W2VError(
+                    f"{name_of(path)} is damaged or cut off after byte {position:,}: {error}"
+                ) from error
+            if not chunk:
+                return
+            position += len(chunk)
+            yield chunk
+
+
+def is_plain_file(path: str) -> bool:
+    """Whether the bytes that are read are those on disk, so that sizes and offsets hold."""
+    if path == "-" or not os.path.isfile(path) or path.endswith(COMPRESSIONS):
+        return False
+    with open(path, "rb") as file:
+        return file.read(64) == b"".join(read_chunks(path, 0, 64))
+
+
+def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
+    """Text without a leading BOM, in which every kind of line end is a line feed."""
+    decoder = codecs.getincrementaldecoder(decoding.encoding)(decoding.errors)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    position, line, started = 0, 1, False
+
+    def place(chunk: bytes, offset: int) -> str:
+        lines_before = chunk.count(b"\n", 0, max(offset, 0))
+        return f"{name}, line {line + lines_before} (byte {position + offset})"
+
+    for chunk in chain(chunks, [b""]):
+        try:
+            text = newlines.decode(decoder.decode(chunk, not chunk), not chunk)
+        except UnicodeError as error:
+            offset = 0
+            if isinstance(error, UnicodeDecodeError):
+                offset = len(chunk) - len(error.object) + error.start
+            raise W2VError(
+                f"{place(chunk, offset)}: not {decoding.encoding} text; name the file's encoding "
+                "with --encoding (gbk, utf-16, cp1252, ...), or use --errors replace"
+            ) from error
+        if "\0" in text:
+            raise W2VError(
+                f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
+                "if it is UTF-16, use --encoding utf-16"
+            )
+        if text and not started:
+            text, started = text.removeprefix(BOM), True
+        position += len(chunk)
+        line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        yield text
+
+
+def split_lines(texts: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without the spaces and tabs around them, and without the blank ones."""
+    number, rest = 0, ""
+    for text in chain(texts, ["\n"]):
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            number += 1
+            if line := line.strip(" \t"):
+                yield number, line
+        if len(rest) > LONGEST_LINE:
+            raise W2VError(f"{name}, line {number + 1}: longer than {LONGEST_LINE:,} characters")
+
+
+def read_lines(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
+    name = name_of(path)
+    return split_lines(decode(read_chunks(path), name, decoding), name)
+
+
+def excerpt(line: str) -> str:
+    """The start of a line, fit for an error message."""
+    return repr(encode_word(line[:60]).decode(errors="replace")) + "..." * (len(line) > 60)

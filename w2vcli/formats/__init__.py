@@ -1,0 +1,1 @@
+"""The files that w2v reads and writes. `load` and `save` choose among the vector formats."""

@@ -1,0 +1,105 @@
+"""Opens a model or a vector file, whose format is told by its content."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.errors import W2VError, warn
+from w2vcli.files.reading import BOM, decode, is_plain_file, name_of, read_chunks, split_lines
+from w2vcli.formats import binary, model_file, tensors, text
+from w2vcli.model import Model
+from w2vcli.settings import UTF8, Decoding
+from w2vcli.vectors import Vectors, nonfinite_rows
+
+HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
+LINE_END = re.compile(r"\r\n?|\n")
+SAMPLE_LINES = 20
+
+
+@dataclass
+class Loaded:
+    format: str
+    vectors: Vectors
+    model: Model | None = None
+
+
+def load_vectors(path: str, decoding: Decoding = UTF8) -> Vectors:
+    return load(path, decoding, inputs_only=True).vectors
+
+
+def load_model(path: str) -> Model:
+    if not (model := load(path).model):
+        raise W2VError(f"{name_of(path)} holds plain vectors; this needs a model (-o NAME.w2v)")
+    return model
+
+
+def load(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False) -> Loaded:
+    """The file's contents, with finite values and each word once."""
+    loaded = load_as_is(path, decoding, inputs_only=inputs_only)
+    vectors, name = loaded.vectors, name_of(path)
+    if len(bad := nonfinite_rows(vectors.matrix)):
+        raise W2VError(
+            f"{name}, row {bad[0] + 1} ({vectors.words[bad[0]]!r}): NaN or infinity; "
+            "w2v info lists such rows"
+        )
+    if not loaded.model and (repeats := vectors.duplicate_rows()):
+        example = vectors.words[repeats[0]]
+        warn(f"{name}: {len(repeats):,} duplicate word(s), as {example!r}; the first is kept")
+        loaded.vectors = vectors.without(repeats)
+    return loaded
+
+
+def load_as_is(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False) -> Loaded:
+    name = name_of(path)
+    rest = read_chunks(path)
+    head = b"".join(islice(rest, 4))  # holds a whole row, even of the largest size as text
+    file_size = os.path.getsize(path) if is_plain_file(path) else None
+    if tensors.looks_like_tensors(head):
+        model = model_file.read(chain([head], rest), name, file_size, inputs_only)
+        return Loaded("model", model.vectors(), model)
+
+    sample = head.decode(decoding.encoding, "replace").removeprefix(BOM).lstrip("\r\n")
+    first, *lines = LINE_END.split(sample, SAMPLE_LINES + 1)[: SAMPLE_LINES + 1]
+    lines = [line for line in lines if line.strip()]
+    if not (header := HEADER.fullmatch(first)):
+        size = text.usual_size([first, *lines])
+        body = split_lines(decode(chain([head], rest), name, decoding), name)
+        if not size:
+            # A wrong encoding is the likeliest cause, and reading a line reports it.
+            cause = "is empty" if next(body, None) is None else "is not a vector or model file"
+            raise W2VError(f"{name} {cause}; expected .w2v, word2vec binary or text, or GloVe")
+        return Loaded("glove", text.read_rows(body, size, name))
+
+    rows, size = map(int, header.groups())
+    if not rows or not 0 < size <= limits.LARGEST_SIZE:
+        raise W2VError(
+            f"{name}: the header promises {rows} rows of size {size}; "
+            f"there must be a row, and the size must be from 1 to {limits.LARGEST_SIZE:,}"
+        )
+    # Float bytes hardly ever look like a line that ends in a number.
+    if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
+        body = split_lines(decode(chain([head], rest), name, decoding), name)
+        vectors = text.read_rows(islice(body, 1, None), size, name)
+        if len(vectors) != rows:
+            raise W2VError(f"{name}: the header promises {rows} rows, but {len(vectors)} follow")
+        return Loaded("text", vectors)
+    body_chunks = chain([head.lstrip(b"\r\n").partition(b"\n")[2]], rest)
+    return Loaded("bin", _read_binary(body_chunks, rows, size, file_size, name, decoding))
+
+
+def _read_binary(
+    body: Iterator[bytes], rows: int, size: int, file_size: int | None, name: str, how: Decoding
+) -> Vectors:
+    if file_size is not None and (room := file_size // (4 * size + 2)) < rows:
+        raise W2VError(
+            f"{name}: the header promises {rows} rows of {size}, but the file has room for "
+            f"{room}; it is cut off, or its header is wrong"
+        )
+    limits.require_memory(4 * rows * size, f"{name} ({rows} x {size})", "is its header right?")
+    matrix = np.empty((rows, size), np.float32)
+    return Vectors(binary.read_rows(body, matrix, name, how), matrix)

@@ -1,0 +1,93 @@
+"""The `.w2v` model file. docs/formats.md has the layout of each version."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.errors import SettingsError, W2VError
+from w2vcli.formats import tensors, text
+from w2vcli.model import Model, matrix_rows, zero_model
+from w2vcli.settings import Settings
+from w2vcli.vocab import Vocabulary, decode_word
+
+FORMAT = "w2vcli"
+VERSION = 1
+
+
+def encode(model: Model) -> Iterator[bytes]:
+    metadata = {
+        "format": FORMAT,
+        "version": str(VERSION),
+        "settings": json.dumps(dataclasses.asdict(model.settings)),
+        "corpus": json.dumps(
+            {
+                "lines": model.vocabulary.lines,
+                "lowercase": model.lowercase,
+                "tokenize": model.tokenize,
+            }
+        ),
+        "checkpoint": json.dumps(model.checkpoint),
+    }
+    words = b"".join(text.word_lines(model.vocabulary.words))
+    return tensors.encode(
+        metadata,
+        {
+            "counts": model.vocabulary.counts,
+            "losses": np.array(model.losses, np.float64),
+            "normalizer": np.array([model.normalizer], np.float64),
+            **model.matrices(),
+            "words": np.frombuffer(words, np.uint8),
+        },
+    )
+
+
+def read(chunks: Iterable[bytes], name: str, file_size: int | None, inputs_only: bool) -> Model:
+    """With `inputs_only`, the other matrices are checked but left as untouched zeros."""
+    with _as_damage(name):
+        reader = tensors.TensorReader(chunks)
+        metadata = reader.metadata
+        if metadata.get("format") != FORMAT:
+            raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
+        if (version := int(metadata["version"])) != VERSION:
+            raise W2VError(
+                f"{name} has format version {version}, and this w2v reads up to version "
+                f"{VERSION}; upgrade w2vcli"
+            )
+        if file_size is not None and file_size < reader.total_bytes:
+            raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
+        limits.require_memory(reader.total_bytes, name, "use a larger machine")
+
+        settings = Settings(**json.loads(metadata["settings"]))
+        corpus = json.loads(metadata["corpus"])
+        vocabulary = Vocabulary([], reader.read("counts", np.int64), int(corpus["lines"]))
+        for matrix, rows in matrix_rows(settings, len(vocabulary)).items():
+            if reader.shape(matrix) != (rows, settings.size):
+                raise ValueError(f"{matrix} does not fit the settings")
+        model = zero_model(vocabulary, settings)
+        model.lowercase, model.tokenize = corpus["lowercase"], corpus["tokenize"]
+        model.checkpoint = json.loads(metadata["checkpoint"])
+        model.losses = reader.read("losses", np.float64).tolist()
+        [model.normalizer] = reader.read("normalizer", np.float64).tolist()
+        for matrix, array in model.matrices().items():
+            if inputs_only and matrix != "inputs":
+                reader.skip(matrix)
+            else:
+                reader.read_into(matrix, array)
+        vocabulary.words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
+        reader.finish()
+        if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:
+            raise ValueError("its words and counts differ in number")
+        return model
+
+
+@contextmanager
+def _as_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError, SettingsError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise W2VError(f"{name} is a damaged model file: {cause[:200]}") from error

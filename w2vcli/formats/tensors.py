@@ -1,0 +1,95 @@
+"""The safetensors layout, streamed, and closed by a checksum.
+
+The safetensors library reads these files. It is not used here because it cannot work on a pipe
+or a compressed stream, and copies every matrix."""
+
+import json
+import math
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.arrays import row_blocks
+
+DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U8": "|u1"}
+LONGEST_HEADER = 100_000_000  # the format's own limit
+CHECKSUM = "crc32"
+
+
+def looks_like_tensors(head: bytes) -> bool:
+    return head[4:9] == b"\0\0\0\0{"
+
+
+def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterator[bytes]:
+    codes = {dtype: code for code, dtype in DTYPES.items()}
+    header: dict[str, object] = {"__metadata__": metadata}
+    end = 0
+    for name, array in {**tensors, CHECKSUM: np.zeros(4, np.uint8)}.items():
+        span = [end, end := end + array.nbytes]
+        header[name] = {"dtype": codes[array.dtype.str], "shape": array.shape, "data_offsets": span}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    chunk = len(text).to_bytes(8, "little") + text
+    checksum = zlib.crc32(chunk)
+    yield chunk
+    for array in tensors.values():
+        for rows in row_blocks(len(array), math.prod(array.shape[1:])):
+            checksum = zlib.crc32(chunk := array[rows].tobytes(), checksum)
+            yield chunk
+    yield checksum.to_bytes(4, "little")
+
+
+class TensorReader:
+    """Reads tensors in the order in which they were written. Raises ValueError on damage."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._rest, self._checksum = iter(chunks), memoryview(b""), 0
+        length = int.from_bytes(self._take(8), "little")
+        if length > LONGEST_HEADER:
+            raise ValueError("its header is too long")
+        self._header = dict(json.loads(self._take(length)))
+        self.metadata = dict(self._header.pop("__metadata__", {}))
+        self.total_bytes = 8 + length + sum(map(self._bytes_of, self._header))
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        return tuple(map(int, self._header[name]["shape"]))
+
+    def read(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
+        array = np.empty(self.shape(name), dtype)
+        self.read_into(name, array)
+        return array
+
+    def read_into(self, name: str, array: NDArray[Any]) -> None:
+        if (DTYPES[self._header[name]["dtype"]], self.shape(name)) != (array.dtype, array.shape):
+            raise ValueError(f"{name} has the wrong shape or type")
+        for rows in row_blocks(len(array), math.prod(array.shape[1:])):
+            block = array[rows]
+            block[...] = np.frombuffer(self._take(block.nbytes), array.dtype).reshape(block.shape)
+
+    def skip(self, name: str) -> None:
+        for part in row_blocks(self._bytes_of(name), 1):
+            self._take(part.stop - part.start)
+
+    def finish(self) -> None:
+        expected = self._checksum.to_bytes(4, "little")
+        if self._take(4) != expected or self._rest or next(self._chunks, b""):
+            raise ValueError("its checksum does not match")
+
+    def _bytes_of(self, name: str) -> int:
+        if min(self.shape(name)) < 0:
+            raise ValueError(f"{name} has a negative size")
+        return math.prod(self.shape(name)) * np.dtype(DTYPES[self._header[name]["dtype"]]).itemsize
+
+    def _take(self, count: int) -> bytes:
+        parts = []
+        while count:
+            if not (rest := self._rest or memoryview(next(self._chunks, b""))):
+                raise ValueError("it is cut off")
+            parts.append(rest[:count])
+            self._rest, count = rest[count:], count - len(parts[-1])
+        data = b"".join(parts)
+        self._checksum = zlib.crc32(data, self._checksum)
+        return data

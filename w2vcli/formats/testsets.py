@@ -1,0 +1,102 @@
+"""Analogy questions, scored word pairs and word lists."""
+
+import csv
+import math
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from w2vcli.errors import W2VError
+from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.formats.text import BLANKS
+from w2vcli.settings import UTF8, Decoding
+
+
+@dataclass
+class Section:
+    name: str
+    questions: list[list[str]]
+
+
+def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
+    sections: list[Section] = []
+    for number, line in _entries(path, decoding):
+        words = split_words(line, 4)
+        if words[0] == ":" or (line[0] == ":" and len(words) == 1):
+            sections.append(Section(line[1:].strip(), []))
+        elif len(words) == 4:
+            sections = sections or [Section("questions", [])]
+            sections[-1].questions.append(words)
+        else:
+            raise W2VError(
+                f"{name_of(path)}, line {number}: expected four words or ': section', "
+                f"found {excerpt(line)}"
+            )
+    if not any(section.questions for section in sections):
+        raise W2VError(f"{name_of(path)} holds no questions")
+    return sections
+
+
+def split_words(line: str, expected: int) -> list[str]:
+    """Splits at any white space, unless spaces and tabs alone give the number expected."""
+    words = line.split()
+    if len(words) != expected and len(plain := BLANKS.split(line.strip(" \t"))) == expected:
+        return plain
+    return words
+
+
+def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
+    """Rows of two words and a score. Under a header, the score is the first number after them."""
+    name, pairs = name_of(path), []
+    columns, score_column = 3, None
+    lines = [(number, line) for number, line in _entries(path, decoding) if line.strip(",;\t ")]
+    for position, (number, line) in enumerate(lines):
+        fields = _fields(line)
+        scores = [_score(field) for field in fields]
+        numeric = [column for column in range(2, len(fields)) if scores[column] is not None]
+        if position == 0 and len(fields) >= 3 and not numeric and not fields[2][:1].isdigit():
+            columns = len(fields)  # a header row
+            continue
+        score_column = score_column or next(iter(numeric), 2)
+        if len(fields) != columns or (score := scores[score_column]) is None:
+            raise W2VError(
+                f"{name}, line {number}: expected two words and a score, found {excerpt(line)}"
+            )
+        pairs.append((fields[0], fields[1], score))
+    if not pairs:
+        raise W2VError(f"{name} holds no pairs")
+    return pairs
+
+
+def _fields(line: str) -> list[str]:
+    """Split at the first kind of separator that gives three fields."""
+    if len(line) < csv.field_size_limit():
+        for separator in "\t;, ":
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            fields = [field.strip() for field in row]
+            while fields and not fields[-1]:
+                fields.pop()
+            if len(fields) >= 3:
+                return fields
+    return line.split()
+
+
+def _score(field: str) -> float | None:
+    try:
+        score = float(field.replace(",", "."))
+    except ValueError:
+        return None
+    return score if math.isfinite(score) else None
+
+
+def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
+    """A word a line. A known word that starts with `#`, such as a hashtag, is no comment."""
+    lines = (line for _, line in read_lines(path, decoding))
+    words = [line for line in lines if line[0] != "#" or (line in known and line != "#")]
+    if not words:
+        raise W2VError(f"{name_of(path)} holds no words")
+    return words
+
+
+def _entries(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
+    lines = read_lines(path, decoding)
+    return ((number, line) for number, line in lines if line.strip() and line[0] != "#")

@@ -1,0 +1,76 @@
+"""Vectors as text: word2vec and fastText with a header, GloVe without, and bare rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+import numpy as np
+
+from w2vcli._native.rows import read_text, write_text
+from w2vcli.arrays import Floats, row_blocks
+from w2vcli.errors import W2VError
+from w2vcli.files.reading import excerpt
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import decode_word, encode_word
+
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
+BLANKS = re.compile("[ \t]+")
+GROWTH_CELLS = 1 << 22
+
+
+def count_numbers(line: str) -> int:
+    """How many numbers end the line, leaving a field for the word."""
+    fields = BLANKS.split(line.strip(" \t"))[:0:-1]
+    return sum(1 for _ in takewhile(NUMBER.fullmatch, fields))
+
+
+def usual_size(lines: Iterable[str]) -> int:
+    """The size of vectors that have no header: what most of the first lines have."""
+    sizes = Counter(map(count_numbers, lines)).most_common(1)
+    return sizes[0][0] if sizes else 0
+
+
+def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors:
+    # The matrix grows in place as rows arrive, so that a false header costs nothing.
+    matrix = np.empty((0, size), np.float32)
+    words: list[str] = []
+    for number, line in lines:
+        if len(words) == len(matrix):
+            matrix.resize((len(words) + GROWTH_CELLS // size + 1, size), refcheck=False)
+        key = read_text(encode_word(line), matrix[len(words)])
+        if key is None:
+            found = count_numbers(line)
+            cause = f"it ends in {found}" if found != size else "one of them cannot be read"
+            raise W2VError(
+                f"{name}, line {number} (row {len(words) + 1}): expected a word and {size} "
+                f"numbers, but {cause}: {excerpt(line)}"
+            )
+        words.append(decode_word(key))
+    matrix.resize((len(words), size), refcheck=False)
+    return Vectors(words, matrix)
+
+
+def reads_back(word: str) -> bool:
+    """Whether a word with spaces in it can be told from the numbers that follow it."""
+    key = encode_word(word)
+    return read_text(key + b" 0", np.empty(1, np.float32)) == key
+
+
+def encode(vectors: Vectors, *, fixed: bool = False) -> Iterator[bytes]:
+    """A line a word. `fixed` is the original's layout: six decimals, a space after each number."""
+    layout = b"%b %b \n" if fixed else b"%b %b\n"
+    for rows in row_blocks(len(vectors), vectors.size):
+        numbers = write_text(vectors.packed(rows), ord(" "), fixed)
+        words = map(encode_word, vectors.words[rows])
+        yield b"".join([layout % row for row in zip(words, numbers, strict=True)])
+
+
+def tab_separated(matrix: Floats) -> Iterator[bytes]:
+    for rows in row_blocks(*matrix.shape):
+        yield b"\n".join(write_text(np.ascontiguousarray(matrix[rows]), ord("\t"), False)) + b"\n"
+
+
+def word_lines(words: list[str]) -> Iterator[bytes]:
+    for rows in row_blocks(len(words), 4):
+        yield encode_word("\n".join(words[rows]) + "\n")

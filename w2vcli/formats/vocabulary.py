@@ -1,0 +1,50 @@
+"""The original's vocabulary file: `word count` lines by falling count, with </s> first."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from w2vcli.arrays import Ints, row_blocks
+from w2vcli.errors import W2VError, warn
+from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.files.writing import write_file
+from w2vcli.settings import UTF8, Decoding
+from w2vcli.vocab import SENTENCE_MARK, Vocabulary, encode_word
+
+ENTRY = re.compile(r"([^ \t]+)[ \t]+([0-9]{1,18})")
+LARGEST_TOTAL = 2**62
+
+
+def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
+    name = name_of(path)
+    counts: dict[str, int] = {}
+    repeated = []
+    for number, line in read_lines(path, decoding):
+        if not (entry := ENTRY.fullmatch(line)):
+            raise W2VError(
+                f"{name}, line {number}: expected a word and its count, found {excerpt(line)}; "
+                "w2v build-vocab writes such a file"
+            )
+        if entry[1] in counts:
+            repeated.append(entry[1])
+        else:
+            counts[entry[1]] = int(entry[2])
+    if repeated:
+        warn(f"{name}: {len(repeated):,} duplicate word(s), as {repeated[0]!r}; the first is kept")
+    lines = counts.pop(SENTENCE_MARK, 0)
+    if not 0 < sum(counts.values()) <= LARGEST_TOTAL:
+        raise W2VError(f"{name} holds no words, or counts whose sum is not between 1 and 2^62")
+    return Vocabulary(list(counts), np.array(list(counts.values()), np.int64), lines).cut(0, None)
+
+
+def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
+    counts = np.append(vocabulary.lines, vocabulary.counts)
+    write_file(path, word_number_lines([SENTENCE_MARK, *vocabulary.words], counts))
+
+
+def word_number_lines(words: list[str], numbers: Ints) -> Iterator[bytes]:
+    """The layout of vocabularies and of class files."""
+    for rows in row_blocks(len(words), 4):
+        pairs = zip(words[rows], numbers[rows].tolist(), strict=True)
+        yield encode_word("".join([f"{word} {number}\n" for word, number in pairs]))

@@ -1,0 +1,77 @@
+"""Everything that training makes, and that going on from it needs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from w2vcli._native.kernel import ROW_ALIGN
+from w2vcli.arrays import Floats
+from w2vcli.errors import W2VError
+from w2vcli.settings import Settings
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import Vocabulary
+
+
+@dataclass
+class Model:
+    vocabulary: Vocabulary
+    settings: Settings
+    inputs: Floats
+    outputs: Floats | None  # the same array as `inputs` if tied; None for hs alone
+    nodes: Floats | None  # the Huffman tree's inner nodes
+    normalizer: float = 0.0  # NCE's stand-in for -log Z
+    losses: list[float] = field(default_factory=list)  # NaN for an epoch with no prediction
+    lowercase: bool = False
+    tokenize: str = "whitespace"
+    checkpoint: dict[str, Any] | None = None  # where the run stood, if this is a checkpoint
+
+    @property
+    def words(self) -> list[str]:
+        return self.vocabulary.words
+
+    def matrices(self) -> dict[str, Floats]:
+        """The distinct matrices, by name."""
+        return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
+
+    def vectors(self, matrix: str = "in") -> Vectors:
+        """The `in` or `out` vectors, sharing the model's memory, or their `sum`."""
+        chosen = self.inputs
+        if matrix != "in":
+            if self.outputs is None:
+                raise W2VError(f"--matrix {matrix}: an hs model has no output vector per word")
+            chosen = self.outputs if matrix == "out" else self.inputs + self.outputs
+        return Vectors(self.vocabulary.words, chosen, self.vocabulary.counts)
+
+
+def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
+    """The distinct matrices that the settings call for, and their heights."""
+    rows = {"inputs": words}
+    if settings.objective != "hs" and not settings.tie:
+        rows["outputs"] = words
+    if settings.uses_tree:
+        rows["nodes"] = words - 1
+    return rows
+
+
+def model_bytes(settings: Settings, words: int) -> int:
+    return 4 * sum(matrix_rows(settings, words).values()) * padded(settings.size)
+
+
+def zero_model(vocabulary: Vocabulary, settings: Settings) -> Model:
+    heights = matrix_rows(settings, len(vocabulary))
+    made = {name: zero_matrix(rows, settings.size) for name, rows in heights.items()}
+    outputs = made["inputs"] if settings.tie else made.get("outputs")
+    return Model(vocabulary, settings, made["inputs"], outputs, made.get("nodes"))
+
+
+def zero_matrix(rows: int, size: int) -> Floats:
+    """A view whose rows start on cache lines and are padded with zeros, as the kernel needs."""
+    stride = padded(size)
+    memory = np.zeros(rows * stride + ROW_ALIGN, np.float32)
+    skip = -memory.ctypes.data // 4 % ROW_ALIGN
+    return memory[skip : skip + rows * stride].reshape(rows, stride)[:, :size]
+
+
+def padded(size: int) -> int:
+    return -(-size // ROW_ALIGN) * ROW_ALIGN

@@ -1,0 +1,103 @@
+"""A checkpoint is a model file that also says which run it belongs to, and how far that came."""
+
+import dataclasses
+import hashlib
+import os
+from typing import Any
+
+import numpy as np
+
+from w2vcli.arrays import row_blocks
+from w2vcli.errors import W2VError
+from w2vcli.formats.load import load
+from w2vcli.formats.save import Output, save_model
+from w2vcli.model import Model
+from w2vcli.training.job import EpochRecord, Job
+from w2vcli.training.trainer import Position, require_sound
+from w2vcli.training.words import Words
+from w2vcli.vocab import encode_word
+
+OPTION_NAMES = {"epochs": "--iter", "cbow": "--cbow (or --skip-gram)"}
+
+
+class Checkpoint:
+    def __init__(self, path: str, job: Job, ranks: int, rounds: int) -> None:
+        """Loads the file if there is one, and refuses other settings before any text is read."""
+        self._path = path
+        self._options = {
+            **dataclasses.asdict(job.settings),
+            "lowercase": job.reading.lowercase,
+            "tokenize": job.reading.tokenize,
+            "min_count": job.min_count,
+            "max_vocab": job.max_vocab,
+            "freeze": job.freeze,
+            "syncs_per_epoch": rounds,
+        }
+        self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
+        self.model: Model | None = None
+        self._state: dict[str, Any] = {}
+        if os.path.exists(path):
+            self.model = load(path).model
+            if not self.model or not self.model.checkpoint:
+                raise W2VError(
+                    f"{path} is not a checkpoint; name another file, or go on from it with --from"
+                )
+            self._state, self.model.checkpoint = self.model.checkpoint, None
+            self._refuse_differences()
+
+    def identify(self, words: Words, digests: list[int]) -> None:
+        """Ties the checkpoint to the text, once that has been read."""
+        vocabulary = hashlib.sha256(encode_word("\n".join(words.stored.words)))
+        vocabulary.update(np.append(words.sampled.counts, words.sampled.lines).tobytes())
+        self._inputs |= {"corpus": [words.tokens, *digests], "vocabulary": vocabulary.hexdigest()}
+        self._refuse_differences()
+
+    def position(self, rank: int) -> Position:
+        return Position(**self._state["positions"][rank]) if self._state else Position()
+
+    def records(self) -> list[EpochRecord]:
+        return [EpochRecord(**record) for record in self._state.get("log", [])]
+
+    def save(self, model: Model, positions: list[Position], records: list[EpochRecord]) -> None:
+        require_sound(model)
+        state = {
+            "options": self._options,
+            "inputs": self._inputs,
+            "positions": list(map(dataclasses.asdict, positions)),
+            "log": list(map(dataclasses.asdict, records)),
+        }
+        save_model(Output(self._path, "model"), dataclasses.replace(model, checkpoint=state))
+
+    def _refuse_differences(self) -> None:
+        if not self._state:
+            return
+        options, inputs = self._state["options"], self._state["inputs"]
+        differences = [
+            f"{OPTION_NAMES.get(name, '--' + name.replace('_', '-'))} was {was}, is now {now}"
+            for name, now in self._options.items()
+            if (was := options.get(name, now)) != now
+        ]
+        for name, difference in (
+            ("ranks", f"it had {inputs['ranks']} rank(s), not {self._inputs['ranks']}"),
+            ("from", "it went on from other vectors (--from)"),
+            ("corpus", "it was trained on another corpus"),
+            ("vocabulary", "it has another vocabulary, from another corpus or --vocab"),
+        ):
+            if self._inputs.get(name, inputs[name]) != inputs[name]:
+                differences.append(difference)
+                break
+        if differences:
+            raise W2VError(
+                f"the checkpoint {self._path} belongs to another run: {'; '.join(differences)}. "
+                "Repeat that run's command, or delete the checkpoint to start again"
+            )
+
+
+def _earlier_digest(job: Job) -> str | None:
+    if job.earlier is None:
+        return None
+    matrix = job.earlier.inputs if isinstance(job.earlier, Model) else job.earlier.matrix
+    digest = hashlib.sha256()
+    for rows in row_blocks(*matrix.shape):
+        digest.update(matrix[rows].tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,94 @@
+"""What a training run is asked to do, and how it reports on itself."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from w2vcli.corpus.sources import Source
+from w2vcli.model import Model
+from w2vcli.settings import MIN_COUNT, Reading, Settings
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import Vocabulary
+
+
+@dataclass
+class Job:
+    sources: list[Source]
+    settings: Settings
+    reading: Reading = field(default_factory=Reading)
+    threads: int = 1
+    min_count: int = MIN_COUNT
+    max_vocab: int | None = None
+    vocabulary: Vocabulary | None = None  # used as it is, in place of the corpus's own
+    earlier: Model | Vectors | None = None  # what to go on from
+    freeze: bool = False
+    checkpoint: str | None = None
+    checkpoint_every: float = 600
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    words_per_second: float
+    loss: float | None  # the mean over this epoch so far
+    alpha: float
+
+
+@dataclass(frozen=True)
+class EpochRecord:
+    epoch: int
+    loss: float | None  # None if subsampling left nothing to predict
+    alpha: float
+    words: int
+    seconds: float
+
+
+@dataclass
+class Result:
+    model: Model
+    tokens: int  # of the vocabulary's words, in the corpus
+    seconds: float  # spent training
+    words_per_second: float
+    kernel: str
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "vocab_size": len(self.model.vocabulary),
+            "tokens": self.tokens,
+            "seconds": self.seconds,
+            "words_per_second": self.words_per_second,
+            "loss": self.model.losses,
+            "kernel": self.kernel,
+        }
+
+
+class Listener:
+    """Hears how a run is going, and may ask it to stop. This one does neither."""
+
+    def on_reading(self, tokens: int) -> None:
+        pass
+
+    def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        pass
+
+    def on_resume(self, share: float) -> None:
+        pass
+
+    def on_progress(self, progress: Progress) -> None:
+        pass
+
+    def on_epochs(self, records: list[EpochRecord]) -> None:
+        """Called with all the finished epochs, whenever there is a new one."""
+
+    def on_checkpoint(self, share: float) -> None:
+        pass
+
+    def stoppable(self) -> AbstractContextManager[None]:
+        """Wraps the part of the run that polls `wants_stop`."""
+        return nullcontext()
+
+    def wants_stop(self) -> bool:
+        return False
+
+
+class Stopped(Exception):
+    """A listener asked the run to stop, and it did, after saving any checkpoint."""

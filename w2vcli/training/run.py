@@ -1,0 +1,150 @@
+"""A whole training run: read, choose the words, then train in rounds.
+
+Between rounds no thread is at work. That is where ranks merge and checkpoints are saved."""
+
+import math
+import time
+from contextlib import closing
+
+from w2vcli._native import kernel as kernels
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.sources import share_of
+from w2vcli.errors import W2VError, warn
+from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
+from w2vcli.training.start import check_earlier, first_model, frozen_rows
+from w2vcli.training.tables import build_tables, keep_probabilities
+from w2vcli.training.team import Team
+from w2vcli.training.trainer import Position, Trainer, require_sound
+from w2vcli.training.words import Words, choose_words
+
+KEPT_SHARE_WARNING = 0.1
+
+
+def train(job: Job, listener: Listener | None = None, team: Team | None = None) -> Result:
+    listener, team = listener or Listener(), team or Team()
+    kernel = kernels.chosen()
+    check_earlier(job)
+    checkpoint = Checkpoint(job.checkpoint, job, team.size, team.rounds) if job.checkpoint else None
+    with closing(IdCache()) as cache:
+        words, digests = _read(job, cache, listener, team)
+        model = None
+        if checkpoint:
+            checkpoint.identify(words, digests)
+            model = checkpoint.model
+        model = model or first_model(job, words.stored, copies=min(team.size, 2))
+        tables = build_tables(job.settings, words.sampled, words.stored.counts)
+        trainer = Trainer(model, tables, cache, kernel, job.threads, frozen_rows(job), team.rank)
+        rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team)
+        with listener.stoppable():
+            rounds.run()
+    if all(map(math.isnan, model.losses)):
+        raise W2VError(
+            "nothing was trained: no line kept two of the vocabulary's words; "
+            "use --sample 0, lower --min-count, or put a whole sentence on each line"
+        )
+    require_sound(model)
+    return Result(model, words.tokens, rounds.seconds, rounds.words_per_second, kernel.name)
+
+
+def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Words, list[int]]:
+    """Fills the cache with this rank's share. Returns the words, and a digest of each share."""
+    share = share_of(job.sources, team.rank, team.size, job.reading.decoding)
+    corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
+    counts = team.total_counts(corpus.counts)
+    words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)
+    listener.on_vocabulary(words.stored, words.tokens)
+    frequencies = words.sampled.counts / words.sampled.counts.sum()
+    kept = (keep_probabilities(words.sampled, job.settings.sample) * frequencies).sum()
+    if team.leads and kept < KEPT_SHARE_WARNING:
+        warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
+    return words, team.gather(corpus.renumber(words.stored.words))
+
+
+class _Rounds:
+    def __init__(
+        self,
+        job: Job,
+        trainer: Trainer,
+        tokens: int,
+        checkpoint: Checkpoint | None,
+        listener: Listener,
+        team: Team,
+    ) -> None:
+        self.job, self.trainer, self.tokens = job, trainer, tokens
+        self.checkpoint, self.listener, self.team = checkpoint, listener, team
+        self.records: list[EpochRecord] = []
+        if checkpoint:
+            trainer.position, self.records = checkpoint.position(team.rank), checkpoint.records()
+            if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
+                raise W2VError(f"the ranks see different files at {job.checkpoint}; share a folder")
+            if checkpoint.model:
+                listener.on_resume(self.share)
+                listener.on_epochs(self.records)
+        team.start(trainer.model)
+        self.first_share = self.share
+        self.started = self.epoch_started = self.saved = time.perf_counter()
+        self.seconds = 0.0
+
+    @property
+    def share(self) -> float:
+        position = self.trainer.position
+        return self.trainer.schedule.share_done(position.epoch, position.piece)
+
+    @property
+    def words_per_second(self) -> float:
+        words = (self.share - self.first_share) * self.tokens * self.job.settings.epochs
+        return words / self.seconds if self.seconds else 0.0
+
+    def run(self) -> None:
+        trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
+        while trainer.position.epoch < epochs:
+            stop = trainer.schedule.pieces * (trainer.position.round + 1) // team.rounds
+            trainer.advance(stop, self._poll)
+            team.merge(trainer.model)
+            self._poll()
+            state = trainer.position.piece == stop, self.listener.wants_stop(), self._save_is_due()
+            done, stopping, due = zip(*team.gather(state), strict=True)
+            if all(done):
+                trainer.position.round += 1
+                if trainer.position.round == team.rounds:
+                    self._end_epoch()
+            if any(stopping) or any(due) or trainer.position.epoch == epochs:
+                self._save()
+            if any(stopping):
+                raise Stopped
+
+    def _poll(self) -> bool:
+        """Reports progress, and says whether to cut the round short."""
+        position = self.trainer.position
+        self.seconds = time.perf_counter() - self.started
+        loss = position.loss / position.predictions if position.predictions else None
+        alpha = self.trainer.schedule.alpha(position.epoch, position.piece)
+        self.listener.on_progress(Progress(self.share, self.words_per_second, loss, alpha))
+        # Ranks save at their next merge: an extra one would change the result.
+        return self.listener.wants_stop() or (self.team.size == 1 and self._save_is_due())
+
+    def _save_is_due(self) -> bool:
+        waited = time.perf_counter() - self.saved
+        return self.checkpoint is not None and waited >= self.job.checkpoint_every
+
+    def _end_epoch(self) -> None:
+        positions = self.team.gather(self.trainer.position)
+        predictions = sum(position.predictions for position in positions)
+        loss = sum(position.loss for position in positions) / predictions if predictions else None
+        epoch, now = self.trainer.position.epoch + 1, time.perf_counter()
+        alpha = self.trainer.schedule.alpha(epoch, 0)
+        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, now - self.epoch_started))
+        self.trainer.model.losses.append(math.nan if loss is None else loss)
+        self.trainer.position, self.epoch_started = Position(epoch), now
+        self.listener.on_epochs(self.records)
+
+    def _save(self) -> None:
+        if self.checkpoint:
+            positions = self.team.gather(self.trainer.position)
+            if self.team.leads:
+                self.checkpoint.save(self.trainer.model, positions, self.records)
+                self.listener.on_checkpoint(self.share)
+            self.team.gather(None)  # a rank that left now would have the leader killed mid-save
+            self.saved = time.perf_counter()

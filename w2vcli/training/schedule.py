@@ -1,0 +1,43 @@
+"""The order of the text, and the learning rate and random seed of each part of it.
+
+The cache is cut into pieces, which are shuffled each epoch. All of this follows from the settings
+and the place in the run, never from the thread or the clock, so a resumed run is exact."""
+
+import numpy as np
+
+from w2vcli.arrays import Ints
+from w2vcli.settings import Settings
+
+# Short pieces shuffle well, and long ones read well from a cache that does not fit in memory.
+PIECES = 1 << 16
+SHORTEST_PIECE, LONGEST_PIECE = 64, 1 << 16
+CHUNK_MULTIPLY_ADDS = 2e9  # some tens of milliseconds: how soon a thread can stop
+
+
+class Schedule:
+    def __init__(self, settings: Settings, length: int, outputs: float, rank: int = 0) -> None:
+        self._settings, self._rank = settings, rank
+        context = settings.window * 2 if settings.fixed_window else settings.window + 1
+        pairs = outputs + context if settings.cbow else outputs * context
+        chunk_length = max(1, int(CHUNK_MULTIPLY_ADDS / (3 * pairs * max(settings.size, 32))))
+        piece_length = min(max(length // PIECES, SHORTEST_PIECE), LONGEST_PIECE)
+        self.piece_length = min(piece_length, chunk_length)
+        self.pieces = -(-length // self.piece_length)
+        self.chunk_pieces = chunk_length // self.piece_length
+
+    def order(self, epoch: int) -> Ints:
+        if not self._settings.shuffle:
+            return np.arange(self.pieces)
+        # RandomState, unlike Generator, promises the same stream in every NumPy version.
+        return np.random.RandomState(self.seed(epoch) >> 32).permutation(self.pieces)
+
+    def seed(self, epoch: int) -> int:
+        entropy = np.random.SeedSequence(self._settings.seed, spawn_key=(epoch, self._rank))
+        return int(entropy.generate_state(1, np.uint64)[0])
+
+    def share_done(self, epoch: int, piece: int) -> float:
+        return (epoch + piece / max(self.pieces, 1)) / self._settings.epochs
+
+    def alpha(self, epoch: int, piece: int) -> float:
+        first, last = self._settings.alpha, self._settings.min_alpha
+        return first + (last - first) * self.share_done(epoch, piece)

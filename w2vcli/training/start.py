@@ -1,0 +1,87 @@
+"""The model that a run starts from: random, or grown from earlier vectors."""
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.arrays import Floats, row_blocks
+from w2vcli.errors import W2VError
+from w2vcli.model import Model, model_bytes, zero_model
+from w2vcli.parallel import ordered_map
+from w2vcli.settings import Settings
+from w2vcli.training.job import Job
+from w2vcli.training.trainer import EXPLODED_VALUE
+from w2vcli.vectors import normalize
+from w2vcli.vocab import Vocabulary
+
+# Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
+SPREAD = 5.0
+
+
+def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
+    settings = job.settings
+    limits.require_memory(
+        copies * model_bytes(settings, len(vocabulary)),
+        f"{len(vocabulary):,} words at --size {settings.size}",
+        "lower --size, raise --min-count, or use --max-vocab",
+    )
+    model = zero_model(vocabulary, settings)
+    model.lowercase, model.tokenize = job.reading.lowercase, job.reading.tokenize
+    randomize(model.inputs, settings, job.threads)
+    if isinstance(job.earlier, Model):
+        model.normalizer = job.earlier.normalizer
+        for name, matrix in job.earlier.matrices().items():
+            model.matrices()[name][: len(matrix)] = matrix
+    else:
+        if settings.objective == "nce" and not settings.fixed_normalizer:
+            model.normalizer = -float(np.log(len(vocabulary)))
+        if job.earlier is not None:
+            model.inputs[: len(job.earlier)] = job.earlier.matrix
+    if settings.unit_input:
+        normalize(model.inputs[frozen_rows(job)[0] :])
+    return model
+
+
+def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
+    limit = SPREAD / settings.size
+
+    def fill(rows: slice) -> None:
+        random = np.random.default_rng([settings.seed, rows.start])
+        shape = matrix[rows].shape
+        if settings.init == "normal":
+            matrix[rows] = random.standard_normal(shape, np.float32) * (limit / 3**0.5)
+        else:
+            matrix[rows] = (random.random(shape, np.float32) - 0.5) * (2 * limit)
+
+    list(ordered_map(fill, row_blocks(*matrix.shape), threads))
+
+
+def frozen_rows(job: Job) -> tuple[int, int]:
+    """How many input rows, and output rows, --freeze protects."""
+    if not job.freeze or job.earlier is None:
+        return 0, 0
+    if isinstance(job.earlier, Model):
+        return len(job.earlier.inputs), len(job.earlier.inputs)
+    # Plain vectors bring no output rows, so those have to be learned.
+    return len(job.earlier), len(job.earlier) * job.settings.tie
+
+
+def check_earlier(job: Job) -> None:
+    """Refuses earlier vectors that the settings cannot go on from."""
+    if (earlier := job.earlier) is None:
+        return
+    matrix = earlier.inputs if isinstance(earlier, Model) else earlier.matrix
+    if matrix.shape[1] != job.settings.size:
+        raise W2VError(
+            f"--from has vectors of size {matrix.shape[1]}, not --size {job.settings.size}; "
+            "leave --size out"
+        )
+    if max(matrix.max(), -matrix.min()) >= EXPLODED_VALUE:
+        raise W2VError("--from has values too large to train on; use w2v export --normalize")
+    if isinstance(earlier, Model):
+        was, now = earlier.settings, job.settings
+        if (was.objective, was.tie) != (now.objective, now.tie):
+            raise W2VError(
+                f"--from was trained with --objective {was.objective}{' --tie' * was.tie}, and "
+                "its output vectors suit nothing else; keep that, or export it to .bin and go "
+                "on from those vectors"
+            )

@@ -1,0 +1,67 @@
+"""What the training loop looks up for each word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.tables import alias_table, huffman_paths
+from w2vcli.arrays import Doubles, Floats, Ids, Ints
+from w2vcli.settings import Settings
+from w2vcli.vocab import Vocabulary
+
+CERTAIN = 2**31
+
+
+@dataclass
+class Tables:
+    keep: Ids  # out of CERTAIN: for an unknown word, a line end, and then each word
+    alias: Ids
+    noise_offsets: Floats  # -log(k q): what NCE adds to a dot product
+    path_starts: Ints
+    paths: Ids
+    most_outputs: int  # in one block
+    mean_outputs: float
+
+
+def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tables:
+    """Sampling follows the counts in `text`; the tree belongs to the model."""
+    keep = np.append([0, 1], keep_probabilities(text, settings.sample)) * CERTAIN
+    noise = noise_distribution(text.counts, settings.noise_power)
+    offsets = -np.log(np.maximum(max(settings.negative, 1) * noise, 1e-30))
+    starts, paths = np.zeros(1, np.int64), np.zeros(0, np.uint32)
+    most = settings.negative + 1 if settings.uses_noise else 0
+    mean = float(most)
+    if settings.uses_tree:
+        starts, paths = huffman_paths(np.maximum(tree_counts, 1))
+        most += int(np.diff(starts).max())
+        mean += len(paths) / len(tree_counts)
+    if settings.objective == "softmax":
+        mean = most = len(text)
+    return Tables(
+        keep.astype(np.uint32),
+        alias_table(noise),
+        offsets.astype(np.float32),
+        starts,
+        paths,
+        most,
+        mean,
+    )
+
+
+def keep_probabilities(vocabulary: Vocabulary, sample: float) -> Doubles:
+    """The original's subsampling. As there, line ends count toward the total."""
+    if sample == 0:
+        return np.ones(len(vocabulary))
+    total = int(vocabulary.counts.sum()) + vocabulary.lines
+    ratio: Doubles = min(sample, 1.0) * total / np.maximum(vocabulary.counts, 1)
+    return np.minimum(1, np.sqrt(ratio) + ratio)
+
+
+def noise_distribution(counts: Ints, power: float) -> Doubles:
+    """Proportional to count^power, for any power. A word that never occurs is never noise."""
+    seen = counts > 0
+    logs = np.log(counts[seen])
+    weights = np.zeros(len(counts))
+    with np.errstate(over="ignore"):
+        weights[seen] = np.exp(power * (logs - (logs.max() if power > 0 else logs.min())))
+    return weights / float(weights.sum())

@@ -1,0 +1,41 @@
+"""The processes that share a run. This team is one process alone; `mpi` has the other kind."""
+
+from typing import TypeVar
+
+from w2vcli.corpus.counting import Counts
+from w2vcli.model import Model
+
+Value = TypeVar("Value")
+
+
+class Team:
+    rank = 0
+    size = 1
+    rounds = 1  # in an epoch, with a merge after each
+    alpha_factor = 1.0  # on the default learning rate
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every rank's value, on every rank."""
+        return [value]
+
+    def broadcast(self, value: Value | None) -> Value:
+        """The leader's value, on every rank."""
+        assert value is not None
+        return value
+
+    def total_counts(self, counts: Counts) -> Counts:
+        """On the leader, the counts of the whole corpus."""
+        return counts
+
+    def summary(self) -> dict[str, object]:
+        return {}
+
+    def start(self, model: Model) -> None:
+        """Notes the model that all ranks start from."""
+
+    def merge(self, model: Model) -> None:
+        """Makes all ranks' models equal again."""

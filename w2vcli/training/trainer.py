@@ -1,0 +1,121 @@
+"""Runs the training loop on all threads. It knows nothing of files, checkpoints or ranks."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from w2vcli._native.kernel import Kernel
+from w2vcli._native.loop import Worker
+from w2vcli._native.pieces import PieceReader
+from w2vcli.arrays import Ints, row_blocks
+from w2vcli.corpus.cache import IdCache
+from w2vcli.errors import W2VError
+from w2vcli.model import Model
+from w2vcli.training.schedule import Schedule
+from w2vcli.training.tables import Tables
+
+POLL_SECONDS = 0.05
+# An untrained model loses less than 1 on a score, or about log(words) on a softmax.
+DIVERGED_LOSS = 50
+EXPLODED_VALUE = 1e6
+
+
+@dataclass
+class Position:
+    """How far a run has come. The epoch's first `piece` pieces are done, and no others."""
+
+    epoch: int = 0
+    round: int = 0
+    piece: int = 0
+    loss: float = 0.0  # summed over the epoch so far
+    predictions: int = 0
+
+
+class Trainer:
+    def __init__(
+        self,
+        model: Model,
+        tables: Tables,
+        cache: IdCache,
+        kernel: Kernel,
+        threads: int,
+        frozen: tuple[int, int] = (0, 0),
+        rank: int = 0,
+    ) -> None:
+        """`frozen` is how many of the first input rows, and output rows, must not change."""
+        self.model, self.position = model, Position()
+        self.schedule = Schedule(model.settings, cache.length, tables.mean_outputs, rank)
+        layout = cache.descriptor, cache.length, self.schedule.piece_length, model.settings.window
+        self.workers = [
+            Worker(kernel, model, tables, PieceReader(*layout, tables.keep), *frozen)
+            for _ in range(threads)
+        ]
+        self._lock, self._paused = threading.Lock(), threading.Event()
+        self._order: tuple[int, Ints] | None = None
+
+    def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
+        """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
+
+        Either way no thread is at work on return, and `position` is exact."""
+        epoch = self.position.epoch
+        if not self._order or self._order[0] != epoch:
+            self._order = epoch, self.schedule.order(epoch)
+        task = self._order[1][:stop], self.schedule.seed(epoch)
+        self._paused.clear()
+        with ThreadPoolExecutor(len(self.workers)) as pool:
+            try:
+                futures = [pool.submit(self._work, worker, *task) for worker in self.workers]
+                while wait(futures, POLL_SECONDS, FIRST_EXCEPTION).not_done:
+                    if self._paused.is_set() or should_pause():
+                        break
+            finally:
+                self._paused.set()
+        for future in futures:
+            future.result()
+
+    def _work(self, worker: Worker, order: Ints, seed: int) -> None:
+        position, schedule = self.position, self.schedule
+        try:
+            while chunk := self._claim(len(order)):
+                alpha = schedule.alpha(position.epoch, chunk.start)
+                alpha_step = schedule.alpha(position.epoch, chunk.start + 1) - alpha
+                worker.normalizer = self.model.normalizer
+                loss, predictions, scores = worker.train(
+                    order[chunk.start : chunk.stop], alpha, alpha_step, seed
+                )
+                if not loss <= DIVERGED_LOSS * scores:
+                    raise diverged(self.model)
+                with self._lock:
+                    position.loss += loss
+                    position.predictions += predictions
+                    # The normaliser settles within a chunk: adding up changes would overshoot.
+                    self.model.normalizer = worker.normalizer
+        except BaseException:
+            self._paused.set()
+            raise
+
+    def _claim(self, stop: int) -> range:
+        """The next chunk of pieces. Chunks shrink toward the end, so threads finish together."""
+        with self._lock:
+            start = self.position.piece
+            if not self._paused.is_set():
+                fair_share = -((start - stop) // (2 * len(self.workers)))
+                self.position.piece += min(self.schedule.chunk_pieces, fair_share)
+            return range(start, self.position.piece)
+
+
+def diverged(model: Model) -> W2VError:
+    alpha = model.settings.alpha
+    return W2VError(
+        f"training diverged at --alpha {alpha:g}; try a lower rate, such as "
+        f"--alpha {min(alpha / 2, 0.025):g}"
+    )
+
+
+def require_sound(model: Model) -> None:
+    """Catches what the loss cannot: rows that blew up in their last update."""
+    for matrix in model.matrices().values():
+        for rows in row_blocks(*matrix.shape):
+            if not abs(matrix[rows]).max() < EXPLODED_VALUE:
+                raise diverged(model)

@@ -1,0 +1,90 @@
+"""Chooses the words that a run trains, and refuses a corpus that cannot teach them anything."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.corpus.counting import Counts
+from w2vcli.errors import W2VError, warn
+from w2vcli.model import Model
+from w2vcli.training.job import Job
+from w2vcli.vocab import Vocabulary
+
+MISSED_SHARE_WARNING = 0.25
+
+
+@dataclass
+class Words:
+    stored: Vocabulary  # goes into the model
+    sampled: Vocabulary  # the same words, with the counts that subsampling and noise follow
+    tokens: int  # how many of the corpus's tokens are these words
+
+
+def choose_words(job: Job, counts: Counts) -> Words:
+    counts.require_text()
+    if counts.tokens <= counts.lines and not job.reading.exact_lines:
+        raise W2VError(
+            "every line holds one token, so no word has a context; "
+            "put the tokens of a sentence on one line, separated by spaces"
+        )
+    if job.vocabulary is not None:
+        text = job.vocabulary
+    elif job.earlier is not None:
+        text = counts.vocabulary(job.min_count)
+    else:
+        text = counts.require_vocabulary(job.min_count, job.max_vocab)
+    stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts)
+    tokens = int(counts.counts_of(stored.words).sum())
+    if job.vocabulary is not None or not tokens:
+        _check_coverage(tokens, counts.tokens)
+    _check_size(job, len(stored))
+    return Words(stored, sampled, tokens)
+
+
+def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Vocabulary]:
+    """The earlier words in their order, then the new ones."""
+    assert job.earlier is not None
+    model = job.earlier if isinstance(job.earlier, Model) else None
+    old = job.earlier.words
+    known = set(old)
+    room = None if job.max_vocab is None else max(0, job.max_vocab - len(old))
+    new = [word for word in text.words if word not in known][:room]
+    if job.freeze and not new:
+        warn("--freeze keeps every vector as it is, because the text has no new words")
+    words = old + new
+    sampled = Vocabulary(words, counts.counts_of(words), counts.lines)
+    if model is None:
+        return sampled, sampled
+    if model.settings.uses_tree:
+        if new:
+            raise W2VError(
+                f"{len(new):,} new words, such as {new[0]!r}, would change the model's Huffman "
+                f"tree; keep its words with --max-vocab {len(old)}, or export it to .bin and "
+                "go on from that"
+            )
+        return model.vocabulary, sampled  # the tree follows from these counts
+    total = sampled.counts + np.pad(model.vocabulary.counts, (0, len(new)))
+    return Vocabulary(words, total, counts.lines + model.vocabulary.lines), sampled
+
+
+def _check_coverage(known: int, tokens: int) -> None:
+    cure = "was it made from other text, or with another --lowercase or --tokenize?"
+    if not known:
+        raise W2VError(f"the vocabulary has none of the corpus's words; {cure}")
+    if (missed := 1 - known / tokens) > MISSED_SHARE_WARNING:
+        warn(f"the vocabulary misses {missed:.0%} of the corpus's tokens; {cure}")
+
+
+def _check_size(job: Job, words: int) -> None:
+    if words < 2:
+        raise W2VError(
+            "the vocabulary has one word, and training needs two; "
+            "lower --min-count, or give more text"
+        )
+    softmax = job.settings.objective == "softmax"
+    if words > (most := limits.MOST_SOFTMAX_WORDS if softmax else limits.MOST_WORDS):
+        raise W2VError(
+            f"--objective {job.settings.objective} takes at most {most:,} words, and there are "
+            f"{words:,}; use --max-vocab {most}" + ", or --objective nce" * softmax
+        )
