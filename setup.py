@@ -7,7 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # No -march: each kernel names its own instruction set. No -ffast-math: it drops NaN checks.
-FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-signed-zeros", "-fno-math-errno"]
+FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-signed-zeros", "-fno-math-errno"]
 CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 
 C_SOURCES = {

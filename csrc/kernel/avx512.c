@@ -2,7 +2,7 @@
 #if defined(W2V_ANY_CPU)
 #define TARGET
 #elif defined(__x86_64__)
-#define TARGET __attribute__((target("avx512f,avx512vl,avx512dq,fma")))
+#define TARGET __attribute__((target("avx512f,avx512vl,avx512dq,fma,prfchw")))
 #endif
 
 #ifdef TARGET

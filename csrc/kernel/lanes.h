@@ -5,7 +5,18 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+#if defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 8")
+#endif
+
+/* Stops the compiler from loading a vector again for each use. */
+#if defined(__x86_64__) && !defined(W2V_ANY_CPU)
+#define IN_REGISTER(v) __asm__("" : "+v"(v))
+#else
+#define IN_REGISTER(v) (void)0
+#endif
 
 #define SLOTS 8
 #define SCORE_LANES (LANES < SLOTS ? LANES : SLOTS)

@@ -29,6 +29,7 @@ INLINE void score_some(const tile *t, int first, const int inputs, float *const 
         UNROLL for (int i = 0; i < inputs; i++) before[i] = u[i] = in[i][c];
         UNROLL for (int j = 0; j < outputs; j++) {
             vec v = out[j][c];
+            if (inputs > 1) IN_REGISTER(v);
             UNROLL for (int i = 0; i < inputs; i++) sum[i][j] += u[i] * v;
         }
     }
@@ -62,12 +63,12 @@ INLINE void update_tile(const tile *t, float *const *output_rows, const int outp
         for (int i = 0; i < t->inputs; i++) {
             const float *g = gradients + i * SLOTS;
             vec *sink = (vec *)t->sinks[i] + c;
-            vec u = *before++, moved = *sink;
+            vec u = *before++, moved = {0};
             UNROLL for (int j = 0; j < outputs; j++) {
                 moved += g[j] * v[j];
                 change[j] += g[j] * u;
             }
-            *sink = moved;
+            *sink += moved;
         }
         UNROLL for (int j = 0; j < outputs; j++) out[j][c] += change[j];
     }

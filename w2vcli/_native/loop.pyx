@@ -10,6 +10,7 @@ from libc.string cimport memcpy
 from w2vcli._native.ids cimport LINE_END_ID
 from w2vcli._native.kernel cimport (
     W2V_OVERREAD, W2V_TILE_INPUTS, Buffers, Kernel, first_row, w2v_block, w2v_step, w2v_update)
+from w2vcli._native.noise cimport Cell, draw_noise
 from w2vcli._native.pieces cimport PieceReader
 from w2vcli._native.random cimport below, mix, next_random
 
@@ -18,6 +19,7 @@ cdef enum:
     FROZEN_BATCH_ROWS = 64
     COPY_RUN = 8  # row pointers are copied this many at a time
     INPUTS_AHEAD = 4  # an input row is prefetched this many windows before its first use
+    DRAWS_AHEAD = 32  # blocks
     EXCLUSION_TRIES = 16
 
 cdef double NORMALIZER_SLOWNESS = 1e-3
@@ -48,7 +50,8 @@ cdef class Worker:
 
     cdef float **rows  # the input row of each kept word
     cdef uint32_t *noise
-    cdef int noise_uses_left
+    cdef size_t noise_turn
+    cdef int noise_passes
     cdef w2v_block *blocks
     cdef float **inputs
     cdef float **outputs
@@ -98,7 +101,7 @@ cdef class Worker:
         cdef size_t scratch = kernel.scratch_floats(self.step.size, self.words * self.softmax)
         self.step.scratch = <float *>buffers.take(scratch * sizeof(float))
         self.rows = <float **>buffers.take(kept * sizeof(float *))
-        self.noise = <uint32_t *>buffers.take(self.negative * sizeof(uint32_t))
+        self.noise = <uint32_t *>buffers.take(DRAWS_AHEAD * self.negative * sizeof(uint32_t))
         self.blocks = <w2v_block *>buffers.take(self.batch_rows * sizeof(w2v_block))
         self.inputs = <float **>buffers.take(inputs * sizeof(float *))
         self.outputs = <float **>buffers.take(outputs * sizeof(float *))
@@ -114,11 +117,11 @@ cdef class Worker:
         Returns the summed loss, and the numbers of predictions and of scores."""
         cdef Py_ssize_t i
         self.step.loss = self.predictions = self.scores = 0
+        self.noise_turn = self.noise_passes = 0
         with nogil:
             for i in range(pieces.shape[0]):
                 self.random = mix(seed + mix(pieces[i]))
                 self.step.alpha = <float>(alpha + i * alpha_step)
-                self.noise_uses_left = 0
                 self.reader.read(pieces[i], &self.random)
                 self.train_piece()
         return self.step.loss, self.predictions, self.scores
@@ -144,7 +147,9 @@ cdef class Worker:
         self.flush()
 
     cdef inline void plan_window(self, int64_t start, int64_t centre, int64_t stop) noexcept nogil:
-        """The words from start to stop, but for the centre, predict the centre."""
+        """The words from start to stop, but for the centre, predict the centre.
+
+        A wide skip-gram window becomes several blocks, each with noise of its own."""
         cdef int64_t context = stop - start - 1, left = centre - start, done = 0, count, before
         cdef w2v_block *block
         while done < context:
@@ -155,8 +160,6 @@ cdef class Worker:
             copy_rows(block.inputs, self.rows + start + done, before)
             copy_rows(block.inputs + before, self.rows + start + done + before + 1, count - before)
             block.upcoming = self.rows[centre + self.window + INPUTS_AHEAD]
-            if done:  # each tile of a wide window gets fresh noise
-                self.noise_uses_left = 0
             self.plan_outputs(block, start, centre, stop)
 
             done += count
@@ -176,6 +179,7 @@ cdef class Worker:
         cdef float *labels = self.labels + self.output_count
         cdef float *offsets = self.offsets + self.output_count
         cdef uint32_t word, target = self.reader.kept[centre]
+        cdef const uint32_t *noise
         cdef size_t stride = self.stride
         cdef int64_t i, count = 0
         if self.softmax:
@@ -188,13 +192,13 @@ cdef class Worker:
                 labels[count] = self.paths[i] & 1
                 count += 1
         if self.negative:
-            self.draw_noise()
+            noise = self.next_noise()
             outputs[count], labels[count] = self.output_matrix + target * stride, 1
             if self.nce:
                 offsets[count] = <float>self.normalizer + self.noise_offsets[target]
             count += 1
             for i in range(self.negative):
-                word = self.noise[i]
+                word = noise[i]
                 if self.exclude_window and not self.avoid_window(&word, start, stop):
                     continue
                 outputs[count], labels[count] = self.output_matrix + word * stride, 0
@@ -206,14 +210,21 @@ cdef class Worker:
         block.outputs, block.labels, block.offsets = outputs, labels, offsets
         block.output_count = count
 
-    cdef inline void draw_noise(self) noexcept nogil:
-        cdef int i
-        cdef uint64_t random = self.random
-        if self.noise_uses_left <= 0:
-            for i in range(self.negative):
-                self.noise[i] = draw(&self.alias[0, 0], self.words, &random)
-            self.noise_uses_left, self.random = self.noise_sharing, random
-        self.noise_uses_left -= 1
+    cdef inline const uint32_t *next_noise(self) noexcept nogil:
+        """Draws are made for many blocks at once, and walked `noise_sharing` times.
+
+        So the windows that share a draw are far apart, and no input meets it twice."""
+        cdef size_t turn = self.noise_turn % DRAWS_AHEAD
+        if turn == 0:
+            self.noise_passes -= 1
+            if self.noise_passes <= 0:
+                self.noise_passes = self.noise_sharing
+                self.draw(self.noise, DRAWS_AHEAD * self.negative)
+        self.noise_turn += 1
+        return self.noise + turn * self.negative
+
+    cdef inline void draw(self, uint32_t *words, size_t count) noexcept nogil:
+        draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random, words, count)
 
     cdef bint avoid_window(self, uint32_t *word, int64_t start, int64_t stop) noexcept nogil:
         """Draws again while the word is in the window; false if that did not help."""
@@ -221,7 +232,7 @@ cdef class Worker:
         for _ in range(EXCLUSION_TRIES):
             for i in range(start, stop):
                 if self.reader.kept[i] == word[0]:
-                    word[0] = draw(&self.alias[0, 0], self.words, &self.random)
+                    self.draw(word, 1)
                     break
             else:
                 return True
@@ -261,14 +272,6 @@ cdef class Worker:
                 [(block.inputs[i] - self.input_matrix) // self.stride
                  for i in range(block.input_count)],
                 [(block.outputs[i] - outputs) // self.stride for i in range(block.output_count)])
-
-
-cdef inline uint32_t draw(const uint32_t *alias, size_t words, uint64_t *state) noexcept nogil:
-    """A noise word, by the alias method: a uniform cell, then its own word or its alias."""
-    cdef uint64_t random = next_random(state)
-    cdef uint32_t cell = below(random, words)
-    cdef uint32_t use_alias = -<uint32_t>(<uint32_t>random >= alias[2 * <size_t>cell])
-    return cell ^ ((cell ^ alias[2 * <size_t>cell + 1]) & use_alias)  # a branch would mispredict
 
 
 cdef inline void copy_rows(float **to, float **source, int64_t count) noexcept nogil:

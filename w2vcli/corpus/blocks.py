@@ -34,8 +34,10 @@ def _blocks_of(source: Source, reading: Reading) -> Iterator[str]:
     name = name_of(source.path) + (f" from byte {source.start}" if source.start else "")
     rest = ""
     for text in decode(read_chunks(source.path, source.start, source.stop), name, reading.decoding):
-        # Files joined with cat bring their BOMs along.
-        text = space((rest + text).replace("\n" + BOM, "\n"))
+        text = rest + text
+        if BOM in text:  # files joined with cat bring their BOMs along
+            text = text.replace("\n" + BOM, "\n")
+        text = space(text)
         cut = whole.end() if (whole := up_to_space.match(text)) else 0
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)

@@ -66,7 +66,7 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
 
     for chunk in chain(chunks, [b""]):
         try:
-            text = newlines.decode(decoder.decode(chunk, not chunk), not chunk)
+            text = decoder.decode(chunk, not chunk)
         except UnicodeError as error:
             offset = 0
             if isinstance(error, UnicodeDecodeError):
@@ -75,11 +75,13 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
                 f"{place(chunk, offset)}: not {decoding.encoding} text; name the file's encoding "
                 "with --encoding (gbk, utf-16, cp1252, ...), or use --errors replace"
             ) from error
-        if "\0" in text:
+        if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
             raise W2VError(
                 f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
                 "if it is UTF-16, use --encoding utf-16"
             )
+        if "\r" in text or newlines.getstate()[1]:  # the state is a CR that may yet get its LF
+            text = newlines.decode(text, not chunk)
         if text and not started:
             text, started = text.removeprefix(BOM), True
         position += len(chunk)

@@ -39,13 +39,21 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
         mean = most = len(text)
     return Tables(
         keep.astype(np.uint32),
-        alias_table(noise),
+        _noise_cells(noise),
         offsets.astype(np.float32),
         starts,
         paths,
         most,
         mean,
     )
+
+
+def _noise_cells(probabilities: Doubles) -> Ids:
+    """The alias table over runs of equally likely words, laid out as noise.pxd reads it."""
+    starts = np.flatnonzero(np.diff(probabilities, prepend=-1))
+    runs = np.column_stack([starts, np.diff(starts, append=len(probabilities))])
+    shares, aliases = alias_table(probabilities[starts] * runs[:, 1]).T
+    return np.column_stack([shares, runs, runs[aliases]]).astype(np.uint32, order="C")
 
 
 def keep_probabilities(vocabulary: Vocabulary, sample: float) -> Doubles:
