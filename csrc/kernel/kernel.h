@@ -8,7 +8,7 @@ enum {
     W2V_ROW_ALIGN = 16,   /* rows are aligned to, and zero-padded to, this many floats */
     W2V_TILE_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
     W2V_TILE_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
-    W2V_LOOKAHEAD = 12,   /* how far down the list of outputs rows are prefetched */
+    W2V_LOOKAHEAD = 24,   /* how far down the list of outputs rows are prefetched */
     W2V_OVERREAD = 32     /* spare entries required after outputs, labels and offsets */
 };
 

@@ -50,11 +50,12 @@ INLINE void update_tile(const tile *t, float *const *output_rows, const int outp
                         const float *restrict gradients) {
     vec *out[W2V_TILE_OUTPUTS];
     UNROLL for (int j = 0; j < outputs; j++) out[j] = (vec *)output_rows[j];
-    float *const *ahead = output_rows + W2V_LOOKAHEAD;
     const vec *before = t->before;
     for (size_t c = 0; c < t->columns; c++) {
-        /* Spread over the arithmetic, prefetches never wait for a free miss buffer. */
+        /* Prefetches are spread over the arithmetic, or they would wait for miss buffers. A
+         * row's first line goes earlier than the rest, as it may have to wait for the TLB. */
         if (c % VECS_PER_LINE == 0) {
+            float *const *ahead = output_rows + (c ? W2V_LOOKAHEAD / 2 : W2V_LOOKAHEAD);
             UNROLL for (int j = 0; j < outputs; j++) __builtin_prefetch((vec *)ahead[j] + c, 1);
             __builtin_prefetch((const vec *)t->upcoming + c, 1);
         }
