@@ -1,0 +1,55 @@
+"""`compute-accuracy`: scores the analogy questions on standard input by the original's rules."""
+
+import string
+import sys
+from typing import NoReturn
+
+from w2vcli import limits
+from w2vcli.analysis.analogy import SectionScore, evaluate
+from w2vcli.cli import exits
+from w2vcli.cli.original import prompt
+from w2vcli.errors import SettingsError
+from w2vcli.formats.testsets import read_questions
+from w2vcli.settings import RAW_BYTES
+
+SEMANTIC_SECTIONS = 5
+ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
+
+
+def program() -> None:
+    limit = sys.argv[2] if len(sys.argv) > 2 else "0"
+    if not limit.isdecimal():
+        raise SettingsError(f"the threshold is a number of words, or 0 for all, not {limit!r}")
+    if not (unit := prompt.open_vectors("compute-accuracy <FILE> <threshold> < questions")):
+        return
+    scores = evaluate(
+        unit.take(slice(int(limit) or None)),
+        read_questions("-", RAW_BYTES),
+        lambda word: word.translate(ASCII_UPPER),
+        original_rules=True,
+        threads=limits.usable_cpus(),
+    )
+    for done, score in enumerate(scores, 1):
+        answered = score.answered or 1  # the original shows an empty section as 0 / 1
+        semantic, syntactic = scores[:done][:SEMANTIC_SECTIONS], scores[SEMANTIC_SECTIONS:done]
+        print(f"{score.name}:")
+        print(
+            f"ACCURACY TOP1: {score.correct / answered * 100:.2f} %  ({score.correct} / {answered})"
+        )
+        print(
+            f"Total accuracy: {_percent(scores[:done])} %   "
+            f"Semantic accuracy: {_percent(semantic)} %   "
+            f"Syntactic accuracy: {_percent(syntactic)} % "
+        )
+    total = SectionScore.sum("", scores)
+    seen = total.answered / total.total * 100
+    print(f"Questions seen / total: {total.answered} {total.total}   {seen:.2f} % ")
+
+
+def _percent(scores: list[SectionScore]) -> str:
+    total = SectionScore.sum("", scores)
+    return f"{total.accuracy * 100:.2f}" if total.answered else "-nan"
+
+
+def main() -> NoReturn:
+    exits.run(program)

@@ -1,0 +1,50 @@
+"""What the original's query programs share: the vector file, the prompt and the table."""
+
+import sys
+from collections.abc import Iterator
+
+from w2vcli.analysis.neighbors import Ranking
+from w2vcli.cli.original.flags import wants_usage
+from w2vcli.cli.queries import load_unit_vectors
+from w2vcli.formats.text import BLANKS
+from w2vcli.settings import RAW_BYTES
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import decode_word, encode_word
+
+ROWS = 40
+
+
+def open_vectors(usage: str) -> Vectors | None:
+    if wants_usage():
+        print(f"Usage: {usage}\nwhere FILE holds word vectors, in any format that w2v reads")
+        return None
+    return load_unit_vectors(sys.argv[1], RAW_BYTES)
+
+
+def queries(prompt: str) -> Iterator[list[str]]:
+    """The words of each line, until EXIT or the end of the input."""
+    while True:
+        print(f"Enter {prompt} (EXIT to break): ", end="", flush=True)
+        typed = sys.stdin.buffer.readline()
+        line = decode_word(typed).strip(" \t\r\n\ufeff")
+        if not typed or line == "EXIT":
+            return
+        yield BLANKS.split(line)
+
+
+def look_up(unit: Vectors, words: list[str], unknown: int) -> list[int] | None:
+    """Prints each word's row, or `unknown` for the first word that has none."""
+    for word in words:
+        print(f"\nWord: {word}  Position in vocabulary: {unit.index.get(word, unknown)}")
+        if word not in unit.index:
+            print("Out of dictionary word!")
+            return None
+    return [unit.index[word] for word in words]
+
+
+def print_ranking(heading: str, ranking: Ranking, floor: float) -> None:
+    """Always 40 rows: those that nothing fills are blank, and score `floor`."""
+    print(f"\n{'Word':>50}{heading:>22}\n{'-' * 72}")
+    rows = [row for row in ranking if row[1] > floor]
+    for word, score in rows + [("", floor)] * (ROWS - len(rows)):
+        print(f"{decode_word(encode_word(word).rjust(50))}\t\t{score:f}")  # C pads by bytes

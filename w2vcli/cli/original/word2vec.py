@@ -1,0 +1,138 @@
+"""`word2vec`: the original's training program."""
+
+import re
+import sys
+from typing import Any, NoReturn
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.analysis.clusters import k_means
+from w2vcli.cli import exits
+from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.sources import find_sources
+from w2vcli.errors import SettingsError
+from w2vcli.files.writing import check_outputs, write_file
+from w2vcli.formats.save import Output, save_vectors
+from w2vcli.formats.vocabulary import read_vocabulary, word_number_lines, write_vocabulary
+from w2vcli.model import Model
+from w2vcli.settings import MIN_COUNT, RAW_BYTES, Settings, default_alpha, default_min_alpha
+from w2vcli.training.job import Job, Listener, Progress
+from w2vcli.training.run import train
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import SENTENCE_MARK, Vocabulary
+
+FLAGS = {
+    "-train": Flag(str, None, "The text to train on"),
+    "-output": Flag(str, None, "Where the vectors or classes go; without it, only count"),
+    "-size": Flag(int, Settings.size, "Numbers in a vector"),
+    "-window": Flag(int, Settings.window, "Context words on each side, at most"),
+    "-sample": Flag(float, Settings.sample, "Thin out words more frequent than this; 0 keeps all"),
+    "-hs": Flag(int, 0, "1 adds hierarchical softmax"),
+    "-negative": Flag(int, Settings.negative, "Noise words for each prediction; 0 for none"),
+    "-threads": Flag(int, 12, "Threads, though never more than there are CPUs"),
+    "-iter": Flag(int, Settings.epochs, "Passes over the text"),
+    "-min-count": Flag(int, MIN_COUNT, "Ignore rarer words"),
+    "-alpha": Flag(float, None, "The first learning rate: 0.05 for CBOW, 0.025 for skip-gram"),
+    "-classes": Flag(int, 0, "Write this many word classes in place of vectors"),
+    "-debug": Flag(int, 2, "1 shows the vocabulary's size, 2 also progress"),
+    "-binary": Flag(int, 0, "1 writes binary vectors"),
+    "-save-vocab": Flag(str, None, "Write the vocabulary here"),
+    "-read-vocab": Flag(str, None, "Use this vocabulary in place of counting"),
+    "-cbow": Flag(int, 1, "1 for CBOW, 0 for skip-gram"),
+}
+PROGRESS_STEP = 0.001
+
+
+class Messages(Listener):
+    def __init__(self, flags: dict[str, Any], threads: int) -> None:
+        self._flags, self._threads, self._shown = flags, threads, -1.0
+
+    def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        if self._flags["-debug"] > 0:
+            total = vocabulary.counts.sum() + vocabulary.lines
+            exits.tell(f"Vocab size: {len(vocabulary) + 1}\nWords in train file: {total}\n")
+        if self._flags["-save-vocab"]:
+            write_vocabulary(self._flags["-save-vocab"], vocabulary)
+
+    def on_progress(self, progress: Progress) -> None:
+        if self._flags["-debug"] > 1 and progress.share - self._shown >= PROGRESS_STEP:
+            self._shown = progress.share
+            exits.tell(
+                f"\rAlpha: {progress.alpha:f}  Progress: {progress.share:.2%}  Words/thread/sec: "
+                f"{progress.words_per_second / self._threads / 1000:.2f}k  "
+            )
+
+
+def program() -> None:
+    if wants_usage():
+        example = "word2vec -train data.txt -output vec.bin -size 200 -sample 1e-4 -binary 1"
+        return print_usage("WORD VECTOR estimation toolkit (w2vcli)", FLAGS, example)
+    flags = parse(FLAGS, sys.argv[1:])
+    settings = _settings(flags)
+    exits.tell(f"Starting training using file {flags['-train']}\n")
+    sources = find_sources([flags["-train"]])
+    # Saving the vocabulary over the one that was read is harmless, and scripts do it.
+    outputs = [*filter(None, [flags["-output"], flags["-save-vocab"]])]
+    check_outputs(outputs, [source.path for source in sources])
+    threads = min(flags["-threads"], limits.usable_cpus())
+    job = Job(sources, settings, READING, threads, flags["-min-count"])
+    if flags["-read-vocab"]:
+        check_outputs([*filter(None, [flags["-output"]])], [flags["-read-vocab"]])
+        job.vocabulary = read_vocabulary(flags["-read-vocab"], RAW_BYTES).cut(job.min_count, None)
+    messages = Messages(flags, threads)
+    if flags["-output"]:
+        return _write(flags, _with_sentence_mark(train(job, messages).model))
+    if job.vocabulary is None:
+        counts = CountedCorpus(sources, READING, threads).counts
+        job.vocabulary = counts.require_vocabulary(job.min_count, None)
+    return messages.on_vocabulary(job.vocabulary, 0)
+
+
+def _settings(flags: dict[str, Any]) -> Settings:
+    if not flags["-train"]:
+        raise SettingsError("-train is missing; name the text to train on")
+    if flags["-threads"] < 1 or flags["-classes"] < 0:
+        raise SettingsError("-threads must be at least 1, and -classes at least 0")
+    negative = max(flags["-negative"], 0)
+    if not flags["-hs"] and not negative:
+        raise SettingsError("-negative 0 needs -hs 1, or nothing would be trained")
+    cbow = bool(flags["-cbow"])
+    alpha = default_alpha(cbow) if flags["-alpha"] is None else flags["-alpha"]
+    return Settings(
+        cbow=cbow,
+        objective=("hs+negative" if negative else "hs") if flags["-hs"] else "negative",
+        size=flags["-size"],
+        window=flags["-window"],
+        negative=negative,
+        sample=max(flags["-sample"], 0),
+        epochs=flags["-iter"],
+        alpha=alpha,
+        min_alpha=default_min_alpha(alpha),
+    )
+
+
+def _with_sentence_mark(model: Model) -> Vectors:
+    """Row 0 is never trained. It is not zero, because the original's readers divide by it."""
+    size = model.settings.size
+    mark = (np.random.default_rng(1).random((1, size), np.float32) - 0.5) / size
+    return Vectors([SENTENCE_MARK, *model.words], np.concatenate([mark, model.inputs]))
+
+
+def _write(flags: dict[str, Any], vectors: Vectors) -> None:
+    if flags["-classes"]:
+        labels = k_means(vectors.matrix, flags["-classes"])
+        write_file(flags["-output"], word_number_lines(vectors.words, labels))
+    else:
+        output = Output(flags["-output"], "bin" if flags["-binary"] else "text")
+        save_vectors(output, vectors, fixed_decimals=True)
+
+
+def main() -> NoReturn:
+    exits.run(program, reword=lambda message: re.sub(r"-(-[a-z-]+)", _own_flag, message))
+
+
+def _own_flag(option: re.Match[str]) -> str:
+    """Errors name w2v's options; this program's have one dash."""
+    return option[1] if option[1] in FLAGS else option[0]

@@ -1,0 +1,27 @@
+"""`word-analogy`: A is to B as C is to what?"""
+
+from typing import NoReturn
+
+from w2vcli.analysis.neighbors import near_sum
+from w2vcli.cli import exits
+from w2vcli.cli.original import prompt
+
+
+def program() -> None:
+    if not (unit := prompt.open_vectors("word-analogy <FILE>")):
+        return
+    for words in prompt.queries("three words"):
+        if len(words) < 3:
+            print(
+                f"Only {len(words)} words were entered.. "
+                "three words are needed at the input to perform the calculation"
+            )
+        elif rows := prompt.look_up(unit, words, unknown=0):
+            # Words after the third are only kept out of the answer.
+            ranking = near_sum(unit, rows[1:3], rows[:1], prompt.ROWS + len(rows))
+            ranking = [row for row in ranking if row[0] not in words][: prompt.ROWS]
+            prompt.print_ranking("Distance", ranking, floor=0)
+
+
+def main() -> NoReturn:
+    exits.run(program)
