@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vcli._native.search import improve_answers
 from w2vcli.analysis.neighbors import Ranking, near_sum, ranking
-from w2vcli.arrays import Flags, Floats, Ints, row_blocks
+from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.formats.testsets import Section
 from w2vcli.parallel import ordered_map
 from w2vcli.vectors import Vectors
@@ -58,7 +58,7 @@ def evaluate(
     asked = [word for section in sections for question in section.questions for word in question]
     row_of = {word: index.get(fold(word), -1) for word in set(asked)}
     rows = np.array([row_of[word] for word in asked], np.int64).reshape(-1, 4)
-    known: Flags = (rows >= 0).all(axis=1)
+    known = rows.min(axis=1) >= 0
 
     candidates = np.arange(len(unit)) if original_rules else first_spelling
     floor = 0 if original_rules else -np.inf

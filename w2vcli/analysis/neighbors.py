@@ -22,7 +22,9 @@ def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
         # The best scores lie in the groups with the best maxima, which are far cheaper to find.
         maxima = scores[:, : groups * GROUP].reshape(len(scores), GROUP, groups).max(axis=1)
         leaders = np.argpartition(maxima, -count, axis=1)[:, -count:]
-        members = (leaders[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(len(scores), -1)
+        members = (leaders[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(
+            len(scores), -1
+        )
         columns = np.hstack([members, columns[:, groups * GROUP :]])
         scores = np.take_along_axis(scores, columns, 1)
     if scores.shape[1] > count:

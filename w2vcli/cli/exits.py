@@ -67,17 +67,27 @@ def say(message: str) -> None:
         click.echo("\r\x1b[K" * sys.stderr.isatty() + message, err=True)
 
 
-def run(program: Callable[[], object]) -> NoReturn:
+def tell(text: str) -> None:
+    """Progress on stdout, where the original programs put it. It must not end a run either."""
+    try:
+        print(text, end="", flush=True)
+    except OSError:
+        drop_output()
+
+
+def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
     """Runs a whole program, and exits with its status."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             errors = "surrogateescape" if stream is sys.stdout else "backslashreplace"
             stream.reconfigure(encoding="utf-8", errors=errors)
     warnings.simplefilter("always", W2VWarning)
-    warnings.showwarning = lambda message, *_, **__: say(f"{Ending.prefix}Warning: {message}")
+    warnings.showwarning = lambda message, *_, **__: say(
+        f"{Ending.prefix}Warning: {reword(str(message))}"
+    )
     try:
         SIGNALS.install()
-        status = _status_of(program)
+        status = _status_of(program, reword)
     except Interrupted as interrupted:
         status = 128 + interrupted.number
     if status and Ending.abort:
@@ -85,7 +95,7 @@ def run(program: Callable[[], object]) -> NoReturn:
     sys.exit(status)
 
 
-def _status_of(program: Callable[[], object]) -> int:
+def _status_of(program: Callable[[], object], reword: Callable[[str], str]) -> int:
     try:
         status = program()
         sys.stdout.flush()
@@ -101,7 +111,7 @@ def _status_of(program: Callable[[], object]) -> int:
         Ending.before_report()
         if os.environ.get("W2V_TRACEBACK"):
             sys.excepthook(type(error), error, error.__traceback__)
-        say(f"{Ending.prefix}Error: {_describe(error)}")
+        say(f"{Ending.prefix}Error: {reword(_describe(error))}")
         try:
             sys.stdout.flush()
         except OSError:

@@ -61,7 +61,9 @@ def needs(option: str, used: object, other: str, other_used: object) -> None:
 
 def read_like(model: "Model", reading: Reading) -> Reading:
     """Reads text as the model's own was read, unless the user said otherwise."""
-    inherited = {name: getattr(model, name) for name in ("lowercase", "tokenize") if not given(name)}
+    inherited = {
+        name: getattr(model, name) for name in ("lowercase", "tokenize") if not given(name)
+    }
     return dataclasses.replace(reading, **inherited)
 
 

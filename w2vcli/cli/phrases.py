@@ -57,7 +57,9 @@ def command(
     def on_pass(finished: "PhrasePass") -> None:
         found, number = finished.phrases(), len(passes) + 1
         joined = sum(phrase.joined for phrase in found)
-        passes.append({"threshold": thresholds[number - 1], "phrases": len(found), "joined": joined})
+        passes.append(
+            {"threshold": thresholds[number - 1], "phrases": len(found), "joined": joined}
+        )
         status.line(f"pass {number}: joined {len(found):,} phrases, {joined:,} times")
         table.extend(
             f"{p.first}_{p.second}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n" for p in found

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
+from w2vcli.analysis.neighbors import Ranking
 from w2vcli.cli.display import Status, print_table, printable, to_json
 from w2vcli.cli.exits import say
 from w2vcli.errors import W2VError, warn
@@ -13,7 +15,8 @@ from w2vcli.formats.testsets import read_words
 from w2vcli.settings import Decoding
 from w2vcli.vectors import Vectors, normalize
 
-Answer = tuple[Sequence[str], list[tuple[str, float]]]
+Answer = tuple[Sequence[str], Ranking]
+Result = TypeVar("Result")
 UNKNOWN_EXAMPLES = 5
 
 
@@ -40,7 +43,7 @@ def typed_lines(prompt: str, decoding: Decoding) -> Iterator[str]:
     say("")
 
 
-def answer_each(queries: Iterable[str], answer: Callable[[str], Answer]) -> Iterator[Answer]:
+def answer_each(queries: Iterable[str], answer: Callable[[str], Result]) -> Iterator[Result]:
     """A query that fails is reported, and the rest go on. It is an error if all of them fail."""
     asked = answered = 0
     for query in queries:
@@ -53,8 +56,11 @@ def answer_each(queries: Iterable[str], answer: Callable[[str], Answer]) -> Iter
             answered += 1
             yield result
             sys.stdout.flush()
-    if asked and not answered and not sys.stdin.isatty():
-        raise W2VError(f"answered 0 of {asked} queries")
+    if answered < asked:
+        summary = f"answered {answered} of {asked} queries"
+        if not answered:
+            raise W2VError(summary)
+        say(summary)
 
 
 def listed_rows(vectors: Vectors, path: str, decoding: Decoding, status: Status) -> list[int]:
@@ -75,20 +81,25 @@ def listed_rows(vectors: Vectors, path: str, decoding: Decoding, status: Status)
     return list(dict.fromkeys(row for row in rows if row is not None))
 
 
+def listed(ranking: Ranking) -> list[dict[str, object]]:
+    return [{"word": word, "score": score} for word, score in ranking]
+
+
 def print_answers(answers: Iterable[Answer], style: str) -> None:
     """The style is `table`, `titled` (a table under each query), `tsv` or `json`."""
     if style == "json":
         opening = "["
         for query, ranking in answers:  # streamed: a table of all words may not fit in memory
-            results = [{"word": word, "score": score} for word, score in ranking]
-            print(opening + to_json({"query": list(query), "results": results}), end="")
+            print(opening + to_json({"query": list(query), "results": listed(ranking)}), end="")
             opening = ",\n"
         print("[]" if opening == "[" else "]")
         return
     for query, ranking in answers:
         title = " ".join(query)
         if style == "tsv":
-            sys.stdout.write("".join([f"{title}\t{word}\t{score:.6f}\n" for word, score in ranking]))
+            sys.stdout.write(
+                "".join([f"{title}\t{word}\t{score:.6f}\n" for word, score in ranking])
+            )
             continue
         if style == "titled":
             print(f"{printable(title)}:")

@@ -20,12 +20,14 @@ def _option(*names: str, help: str, **details: Any) -> Any:
     field = names[0].removeprefix("--").partition("/")[0].replace("-", "_")
     field = "epochs" if field == "iter" else field
     default = details.pop("default", getattr(Settings, field))
-    flag = {"is_flag": True} if isinstance(default, bool) else {}
+    flag: dict[str, Any] = {"is_flag": True} if isinstance(default, bool) else {}
     return click.option(*names, field, default=default, help=help, **flag, **details)
 
 
 OPTIONS = (
-    _option("--cbow/--skip-gram", help="Predict a word from its context's mean, or from each word."),
+    _option(
+        "--cbow/--skip-gram", help="Predict a word from its context's mean, or from each word."
+    ),
     _option("--objective", type=click.Choice(OBJECTIVES), help="What to optimise."),
     _option("--size", help="Numbers in a vector."),
     _option("--window", help="Context words on each side, at most."),

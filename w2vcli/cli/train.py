@@ -75,7 +75,9 @@ def command(
     options.one_stdin(*corpus, vocab, earlier_path)
     options.one_stdout(as_json, *paths, log)
     options.needs("--freeze", freeze, "--from", earlier_path)
-    options.needs("--checkpoint-every", options.given("checkpoint_every"), "--checkpoint", checkpoint)
+    options.needs(
+        "--checkpoint-every", options.given("checkpoint_every"), "--checkpoint", checkpoint
+    )
     options.needs("--syncs-per-epoch", syncs_per_epoch, "--mpi", mpi)
     if binary and format not in (None, "bin"):
         raise click.UsageError(f"--binary contradicts --format {format}")

@@ -25,7 +25,9 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
         if len(words) == rows:
             if rest.strip():
                 more = rows + max(1, len(read_binary(rest, matrix)[0]))
-                raise W2VError(f"{name}: the header promises {rows} rows, but {more} or more follow")
+                raise W2VError(
+                    f"{name}: the header promises {rows} rows, but {more} or more follow"
+                )
             rest = b""
         elif len(rest) > LONGEST_LINE + 4 * size:
             raise W2VError(f"{name}, row {len(words) + 1}: no end to the word; the file is damaged")

@@ -63,7 +63,8 @@ class TensorReader:
         return array
 
     def read_into(self, name: str, array: NDArray[Any]) -> None:
-        if (DTYPES[self._header[name]["dtype"]], self.shape(name)) != (array.dtype, array.shape):
+        stored = DTYPES[self._header[name]["dtype"]], self.shape(name)
+        if stored != (array.dtype.str, array.shape):
             raise ValueError(f"{name} has the wrong shape or type")
         for rows in row_blocks(len(array), math.prod(array.shape[1:])):
             block = array[rows]

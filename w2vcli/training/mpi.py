@@ -93,7 +93,7 @@ class MpiTeam(Team):
             return
         for name, matrix in model.matrices().items():
             base = self._bases[name] = matrix.copy()
-            for rows in row_blocks(*base.shape, MESSAGE_FLOATS):
+            for rows in row_blocks(*base.shape):
                 self._world.Bcast(base[rows])
                 matrix[rows] = base[rows]
         self._normalizer = model.normalizer

@@ -14,7 +14,7 @@ from w2vcli.errors import W2VError, warn
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
 from w2vcli.training.start import check_earlier, first_model, frozen_rows
-from w2vcli.training.tables import build_tables, keep_probabilities
+from w2vcli.training.tables import build_tables, kept_shares
 from w2vcli.training.team import Team
 from w2vcli.training.trainer import Position, Trainer, require_sound
 from w2vcli.training.words import Words, choose_words
@@ -55,8 +55,7 @@ def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Wor
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
-    frequencies = words.sampled.counts / words.sampled.counts.sum()
-    kept = (keep_probabilities(words.sampled, job.settings.sample) * frequencies).sum()
+    kept = kept_shares(words.sampled, job.settings.sample).sum()
     if team.leads and kept < KEPT_SHARE_WARNING:
         warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
     return words, team.gather(corpus.renumber(words.stored.words))

@@ -25,22 +25,19 @@ class Tables:
 
 def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tables:
     """Sampling follows the counts in `text`; the tree belongs to the model."""
-    keep = np.append([0, 1], keep_probabilities(text, settings.sample)) * CERTAIN
-    noise = noise_distribution(text.counts, settings.noise_power)
-    offsets = -np.log(np.maximum(max(settings.negative, 1) * noise, 1e-30))
     starts, paths = np.zeros(1, np.int64), np.zeros(0, np.uint32)
     most = settings.negative + 1 if settings.uses_noise else 0
     mean = float(most)
     if settings.uses_tree:
-        starts, paths = huffman_paths(np.maximum(tree_counts, 1))
+        starts, paths = tree_paths(tree_counts)
         most += int(np.diff(starts).max())
         mean += len(paths) / len(tree_counts)
     if settings.objective == "softmax":
         mean = most = len(text)
     return Tables(
-        keep.astype(np.uint32),
-        _noise_cells(noise),
-        offsets.astype(np.float32),
+        keep_thresholds(text, settings.sample),
+        _noise_cells(noise_distribution(text.counts, settings.noise_power)),
+        -log_noise(text.counts, settings),
         starts,
         paths,
         most,
@@ -63,6 +60,26 @@ def keep_probabilities(vocabulary: Vocabulary, sample: float) -> Doubles:
     total = int(vocabulary.counts.sum()) + vocabulary.lines
     ratio: Doubles = min(sample, 1.0) * total / np.maximum(vocabulary.counts, 1)
     return np.minimum(1, np.sqrt(ratio) + ratio)
+
+
+def keep_thresholds(vocabulary: Vocabulary, sample: float) -> Ids:
+    return (np.append([0, 1], keep_probabilities(vocabulary, sample)) * CERTAIN).astype(np.uint32)
+
+
+def kept_shares(vocabulary: Vocabulary, sample: float) -> Doubles:
+    """The share of all tokens that is each word, and survives subsampling."""
+    kept: Doubles = vocabulary.counts * keep_probabilities(vocabulary, sample)
+    return kept / int(vocabulary.counts.sum())
+
+
+def tree_paths(counts: Ints) -> tuple[Ints, Ids]:
+    return huffman_paths(np.maximum(counts, 1))  # counts of 0 would make one long chain
+
+
+def log_noise(counts: Ints, settings: Settings) -> Floats:
+    """log(k q): how often each word is expected among one prediction's noise."""
+    expected = max(settings.negative, 1) * noise_distribution(counts, settings.noise_power)
+    return np.log(np.maximum(expected, 1e-30)).astype(np.float32)
 
 
 def noise_distribution(counts: Ints, power: float) -> Doubles:

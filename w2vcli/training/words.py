@@ -29,7 +29,8 @@ def choose_words(job: Job, counts: Counts) -> Words:
             "put the tokens of a sentence on one line, separated by spaces"
         )
     if job.vocabulary is not None:
-        text = job.vocabulary
+        if not (text := job.vocabulary):
+            raise W2VError("no word of the vocabulary file reaches --min-count; lower it")
     elif job.earlier is not None:
         text = counts.vocabulary(job.min_count)
     else:
@@ -37,7 +38,7 @@ def choose_words(job: Job, counts: Counts) -> Words:
     stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts)
     tokens = int(counts.counts_of(stored.words).sum())
     if job.vocabulary is not None or not tokens:
-        _check_coverage(tokens, counts.tokens)
+        check_coverage(tokens, counts.tokens)
     _check_size(job, len(stored))
     return Words(stored, sampled, tokens)
 
@@ -68,7 +69,7 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
     return Vocabulary(words, total, counts.lines + model.vocabulary.lines), sampled
 
 
-def _check_coverage(known: int, tokens: int) -> None:
+def check_coverage(known: int, tokens: int) -> None:
     cure = "was it made from other text, or with another --lowercase or --tokenize?"
     if not known:
         raise W2VError(f"the vocabulary has none of the corpus's words; {cure}")

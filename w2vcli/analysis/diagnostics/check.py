@@ -1,0 +1,35 @@
+"""What each check returns."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass
+class Check:
+    figures: dict[str, float]  # NaN where there is too little to measure
+    reading: str  # in plain words
+    samples: dict[str, NDArray[np.floating]] = field(default_factory=dict)  # for the plots
+    note: str | None = None  # why the theory does not apply to this model
+
+    def summary(self) -> str:
+        def shown(value: float) -> str:
+            if isinstance(value, int):
+                return f"{value:,}"
+            return "-" if np.isnan(value) else f"{value:.2f}"
+
+        return ", ".join(f"{name} {shown(value)}" for name, value in self.figures.items())
+
+
+def strength(correlation: float) -> str:
+    if np.isnan(correlation):
+        return "cannot be measured (too few frequent pairs) against"
+    grades = ((0.8, "closely follows"), (0.5, "roughly follows"), (0.25, "weakly follows"))
+    return next((words for least, words in grades if correlation >= least), "does not follow")
+
+
+def some(*columns: ArrayLike, count: int = 4000) -> NDArray[np.floating]:
+    """A sample of points that is small enough to plot."""
+    points = np.column_stack(columns).astype(np.float64)
+    return points[np.random.default_rng(0).permutation(len(points))[:count]]

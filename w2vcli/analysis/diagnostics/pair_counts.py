@@ -1,0 +1,60 @@
+"""N(x, y): the expected number of training pairs of the frequent words, in one epoch."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.pairs import add_pairs
+from w2vcli._native.pieces import PieceReader
+from w2vcli.arrays import Doubles
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.sources import Source
+from w2vcli.errors import W2VError
+from w2vcli.model import Model
+from w2vcli.settings import Reading
+from w2vcli.training.tables import keep_thresholds
+from w2vcli.training.words import check_coverage
+
+TOP_WORDS = 2000
+PIECE_LENGTH = 1 << 16
+
+
+@dataclass
+class PairCounts:
+    pairs: Doubles  # among the first words
+    totals: Doubles  # N(x): each of those words with any word at all
+    all_pairs: float
+
+
+def count_pairs(
+    model: Model,
+    sources: Sequence[Source],
+    reading: Reading,
+    threads: int,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> PairCounts:
+    window, top = model.settings.window, min(TOP_WORDS, len(model.words))
+    weights = (window + 1.0 - np.arange(window + 1)) / window
+    if model.settings.fixed_window:
+        weights[:] = 1
+    counts = np.zeros((top + 1, top + 1))
+    with closing(IdCache()) as cache:
+        corpus = CountedCorpus(sources, reading, threads, cache)
+        corpus.counts.require_text()
+        check_coverage(int(corpus.counts.counts_of(model.words).sum()), corpus.counts.tokens)
+        corpus.renumber(model.words)
+        keep = keep_thresholds(model.vocabulary, model.settings.sample)
+        reader = PieceReader(cache.descriptor, cache.length, PIECE_LENGTH, window, keep)
+        pieces = -(-cache.length // PIECE_LENGTH)
+        for piece in range(pieces):
+            on_progress(piece / pieces)
+            add_pairs(reader, piece, weights, counts)
+    if not counts.any():
+        raise W2VError(
+            "no line of the corpus keeps two of the model's words, so there are no pairs"
+        )
+    counts = counts + counts.T
+    return PairCounts(counts[:top, :top], counts[:top].sum(axis=1), float(counts.sum()))

@@ -1,0 +1,88 @@
+"""The probabilities that a model has learned, read in the way that its objective defines."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from w2vcli.arrays import Doubles, Floats, Ids, Ints
+from w2vcli.model import Model
+from w2vcli.training.tables import kept_shares, log_noise, tree_paths
+
+Rows = Sequence[int] | Ints | slice
+TINY = 1e-30
+
+
+class Estimates:
+    def __init__(self, model: Model) -> None:
+        self.model, self.settings = model, model.settings
+
+    @cached_property
+    def log_prior(self) -> Doubles:
+        """log P(y): how often each word is trained on, after subsampling."""
+        kept = kept_shares(self.model.vocabulary, self.settings.sample)
+        return np.log(np.maximum(kept / float(kept.sum()), TINY))
+
+    @cached_property
+    def log_noise(self) -> Floats:
+        return log_noise(self.model.vocabulary.counts, self.settings)
+
+    @cached_property
+    def shift(self) -> Floats:
+        """What to add to a dot product with each output row, to make it log P(y|x)."""
+        if self.settings.objective in ("negative", "hs+negative"):
+            return self.log_noise
+        return np.full(len(self.model.words), self.model.normalizer, np.float32)
+
+    def log_scores(self, rows: Rows) -> Floats:
+        """log P(y|x) for the inputs x and all y, as the model gives it: not normalised."""
+        inputs = self.model.inputs[rows]
+        if self.model.outputs is None:
+            return self._tree_scores(inputs)
+        scores = inputs @ self.model.outputs.T
+        scores += self.shift
+        return scores
+
+    def log_conditionals(self, rows: Rows) -> Floats:
+        """log P(y|x), scaled so that each row's probabilities sum to 1."""
+        scores = self.log_scores(rows)
+        scores -= log_sum_exp(scores)[:, None]
+        return scores
+
+    def of_pair(self, given: int, word: int) -> tuple[float, float]:
+        """The PMI of two words, and P(word | given)."""
+        log_conditional = float(self.log_conditionals([given])[0, word])
+        return log_conditional - float(self.log_prior[word]), float(np.exp(log_conditional))
+
+    @cached_property
+    def _paths(self) -> tuple[Ints, Ids]:
+        return tree_paths(self.model.vocabulary.counts)
+
+    def _tree_scores(self, inputs: Floats) -> Floats:
+        """The probabilities along a word's path multiply. They are pushed down level by level."""
+        assert self.model.nodes is not None
+        starts, paths = self._paths
+        scores = self.model.nodes @ inputs.T
+        right = np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores)))  # log sigmoid
+        reached = np.stack([right - scores, right], axis=1).reshape(-1, len(inputs))  # by step
+        for steps, steps_before in self._levels:
+            reached[steps] += reached[steps_before]
+        return np.ascontiguousarray(reached[paths[starts[1:] - 1]].T)
+
+    @cached_property
+    def _levels(self) -> list[tuple[Ids, Ids]]:
+        """For each depth below the root: its steps, and the step that leads to each."""
+        starts, paths = self._paths
+        depths, levels = np.diff(starts), []
+        for depth in range(1, depths.max()):
+            places = starts[:-1][depths > depth] + depth
+            steps, first = np.unique(paths[places], return_index=True)
+            levels.append((steps, paths[places[first] - 1]))
+        return levels
+
+
+def log_sum_exp(scores: Floats) -> Floats:
+    top = scores.max(axis=1, keepdims=True)
+    shifted = scores - top
+    total: Floats = top[:, 0] + np.log(np.exp(shifted, out=shifted).sum(axis=1))
+    return total
