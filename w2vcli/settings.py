@@ -44,8 +44,8 @@ class Reading:
     decoding: Decoding = UTF8
     lowercase: bool = False
     tokenize: str = "whitespace"
-    unicode_spaces: bool = True  # the original programs split at space, tab and line ends only
-    exact_lines: bool = False  # blank lines count, and a missing last line end is not added
+    keep_blank_lines: bool = False
+    original: bool = False  # split at space, tab and line ends only, and add no last line end
 
 
 @dataclass(frozen=True)

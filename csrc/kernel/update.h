@@ -25,7 +25,7 @@ INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
             scores *slot = slots + i * SCORE_VECS + part;
             scores z = *slot + offset, margin = z * sign;
             scores small = exp_of_negative((scores)((bits)z | INT32_MIN));
-            bits wrong = margin < 0.0f;
+            bits wrong = ~(margin >= 0.0f); /* NaN too, so that it reaches the loss */
             scores error = choose(wrong, sign, sign * small) / (1.0f + small);
             *slot = alpha * error;
             sum->pull += error;

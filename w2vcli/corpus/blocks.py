@@ -1,7 +1,7 @@
 """Cuts a corpus into blocks of whole tokens. Nothing here relies on line ends."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from w2vcli._native.words import LONGEST_TOKEN
 from w2vcli.corpus.sources import Source
@@ -15,10 +15,12 @@ UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
 
 
-def text_blocks(sources: Iterable[Source], reading: Reading) -> Iterator[str]:
-    warned = reading.tokenize == "chinese" or not reading.unicode_spaces
+def text_blocks(sources: Sequence[Source], reading: Reading) -> Iterator[str]:
+    warned = reading.tokenize == "chinese" or reading.original
     for source in sources:
-        for block in _blocks_of(source, reading):
+        # A file ends a line, unless the rest of the line is another rank's, or we copy the original.
+        leave_open = source.stop is not None or (reading.original and source is sources[-1])
+        for block in _blocks_of(source, reading, leave_open):
             if not warned and not block.isascii() and looks_unsegmented(block):
                 warned = True
                 warn(
@@ -28,8 +30,8 @@ def text_blocks(sources: Iterable[Source], reading: Reading) -> Iterator[str]:
             yield block
 
 
-def _blocks_of(source: Source, reading: Reading) -> Iterator[str]:
-    up_to_space = UP_TO_UNICODE_SPACE if reading.unicode_spaces else UP_TO_PLAIN_SPACE
+def _blocks_of(source: Source, reading: Reading, leave_open: bool) -> Iterator[str]:
+    up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
     name = name_of(source.path) + (f" from byte {source.start}" if source.start else "")
     rest = ""
@@ -46,5 +48,5 @@ def _blocks_of(source: Source, reading: Reading) -> Iterator[str]:
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
             yield text[:cut]
-    ends_line = source.stop is None and not reading.exact_lines
-    yield rest + "\n" * ends_line
+    ended = reading.keep_blank_lines and rest in ("", "\n")
+    yield rest if ended or leave_open else rest + "\n"

@@ -4,7 +4,7 @@ Each thread numbers the words in a table of its own. The tables are merged after
 block, which puts the words in order of first appearance whatever the number of threads."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,7 +74,7 @@ class _Block:
 class CountedCorpus:
     def __init__(
         self,
-        sources: Iterable[Source],
+        sources: Sequence[Source],
         reading: Reading,
         threads: int,
         cache: IdCache | None = None,
@@ -89,7 +89,7 @@ class CountedCorpus:
         self._merged_ids = self._merge(tables)
 
     def _scan(
-        self, sources: Iterable[Source], reading: Reading, on_progress: Callable[[int], None]
+        self, sources: Sequence[Source], reading: Reading, on_progress: Callable[[int], None]
     ) -> dict[int, WordTable]:
         tables: dict[int, WordTable] = {}
         finish = finisher(reading)
@@ -97,7 +97,7 @@ class CountedCorpus:
         def scan(text: str) -> tuple[_Block, Ids, int]:
             thread = threading.get_ident()
             if thread not in tables:
-                tables[thread] = WordTable(reading.unicode_spaces, reading.exact_lines)
+                tables[thread] = WordTable(not reading.original, reading.keep_blank_lines)
             known = len(tables[thread])
             ids = tables[thread].scan(encode_word(finish(text)))
             block = _Block(thread, slice(known, len(tables[thread])))
@@ -105,7 +105,7 @@ class CountedCorpus:
 
         position, at_line_start = 0, True
         for block, ids, lines in ordered_map(scan, text_blocks(sources, reading), self._threads):
-            if len(ids) and not reading.exact_lines:
+            if len(ids) and not reading.keep_blank_lines:
                 blank = int(at_line_start and ids[0] == LINE_END)
                 at_line_start = ids[-1] == LINE_END
                 ids, lines = ids[blank:], lines - blank

@@ -44,7 +44,9 @@ class PhrasePass:
         threads: int,
     ) -> None:
         self._cache, self._threads = IdCache(), threads
-        corpus = CountedCorpus(sources, replace(reading, exact_lines=True), threads, self._cache)
+        corpus = CountedCorpus(
+            sources, replace(reading, keep_blank_lines=True), threads, self._cache
+        )
         corpus.counts.require_text()
         corpus.renumber()
         self._words, self.tokens = corpus.counts, corpus.counts.tokens

@@ -47,17 +47,16 @@ def split_words(line: str, expected: int) -> list[str]:
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
     """Rows of two words and a score. Under a header, the score is the first number after them."""
     name, pairs = name_of(path), []
-    columns, score_column = 3, None
     lines = [(number, line) for number, line in _entries(path, decoding) if line.strip(",;\t ")]
-    for position, (number, line) in enumerate(lines):
+    columns, score_column = 3, 2
+    if len(lines) > 1 and _is_header(header := _fields(lines[0][1])):
+        del lines[0]
+        if len(fields := _fields(lines[0][1])) == len(header):
+            columns = len(header)
+            score_column = next((c for c in range(2, columns) if _score(fields[c]) is not None), 2)
+    for number, line in lines:
         fields = _fields(line)
-        scores = [_score(field) for field in fields]
-        numeric = [column for column in range(2, len(fields)) if scores[column] is not None]
-        if position == 0 and len(fields) >= 3 and not numeric and not fields[2][:1].isdigit():
-            columns = len(fields)  # a header row
-            continue
-        score_column = score_column or next(iter(numeric), 2)
-        if len(fields) != columns or (score := scores[score_column]) is None:
+        if len(fields) != columns or (score := _score(fields[score_column])) is None:
             raise W2VError(
                 f"{name}, line {number}: expected two words and a score, found {excerpt(line)}"
             )
@@ -67,14 +66,17 @@ def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, flo
     return pairs
 
 
+def _is_header(fields: list[str]) -> bool:
+    """A first row with anything like a number for its score is data, good or bad."""
+    return len(fields) >= 3 and fields[2].lstrip("+-.")[:1].isalpha()
+
+
 def _fields(line: str) -> list[str]:
     """Split at the first kind of separator that gives three fields."""
     if len(line) < csv.field_size_limit():
         for separator in "\t;, ":
             row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            fields = [field.strip() for field in row]
-            while fields and not fields[-1]:
-                fields.pop()
+            fields = [field.strip() for field in row if field.strip()]
             if len(fields) >= 3:
                 return fields
     return line.split()

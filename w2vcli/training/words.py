@@ -23,7 +23,7 @@ class Words:
 
 def choose_words(job: Job, counts: Counts) -> Words:
     counts.require_text()
-    if counts.tokens <= counts.lines and not job.reading.exact_lines:
+    if counts.tokens <= counts.lines and not job.reading.keep_blank_lines:
         raise W2VError(
             "every line holds one token, so no word has a context; "
             "put the tokens of a sentence on one line, separated by spaces"

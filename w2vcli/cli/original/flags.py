@@ -9,7 +9,7 @@ from typing import Any
 from w2vcli.errors import SettingsError
 from w2vcli.settings import RAW_BYTES, Reading
 
-READING = Reading(RAW_BYTES, unicode_spaces=False, exact_lines=True)
+READING = Reading(RAW_BYTES, keep_blank_lines=True, original=True)
 KINDS = {int: "a whole number", float: "a number"}
 
 

@@ -1,0 +1,122 @@
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import QUICK, W2V, refusal, run, script, w2v, write
+from w2vcli.cli.main import COMMANDS
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--size 0",
+        "--window 0",
+        "--iter 0",
+        "--alpha nan",
+        "--alpha 0",
+        "--min-alpha 1",
+        "--sample -1",
+        "--noise-power inf",
+        "--negative 0",
+        "--negative 0 --objective nce",
+        "--threads 0",
+        "--encoding rot13",
+        "--fixed-normalizer",
+        "--tie --objective hs",
+        "--tie --unit-input",
+        "--objective softmax --exclude-window",
+        "--checkpoint-every 5",
+        "--checkpoint -",
+        "--syncs-per-epoch 3",
+        "--binary --format text",
+        "-o - --json",
+    ],
+)
+def test_bad_usage_exits_with_2(corpus, options):
+    message = refusal("train", corpus, "-o", "v.bin", *options.split(), status=2)
+    assert any(word in message for word in options.split() if word.startswith("--"))
+
+
+def test_help_ends_with_an_example_and_needs_no_numpy():
+    for command in ("", *COMMANDS):
+        done = run([sys.executable, "-X", "importtime", "-m", "w2vcli"], *command.split(), "--help")
+        assert "numpy" not in done.err
+        assert f"w2v {command}" in done.out.rpartition("Example:")[2]
+
+
+def test_the_script_and_the_module_are_one_program():
+    assert script("w2v", "--version").out == w2v("--version").out
+
+
+def test_shell_completion():
+    asking = {"_W2V_COMPLETE": "bash_complete", "COMP_WORDS": "w2v train --obj", "COMP_CWORD": "2"}
+    assert script("w2v", env=asking).out == "plain,--objective\n"
+
+
+def test_a_log_gets_a_few_lines_and_quiet_gets_none(corpus):
+    command = "train", corpus, "-o", "v.bin", *QUICK, "--iter", 40
+    done = w2v(*command)
+    assert done.out == "" and "\r" not in done.err and 3 <= done.err.count("\n") <= 13
+    assert w2v(*command, "--quiet").err == ""
+
+
+def on_a_terminal(*arguments, typed=b""):
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [*W2V, *map(str, arguments)], stdin=theirs, stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    shown = b""
+    try:
+        while chunk := os.read(ours, 4096):
+            shown += chunk
+            if shown.endswith(b"> "):
+                os.write(ours, typed or b"\x04")
+                typed = b""
+    except OSError:  # the other end has closed
+        pass
+    os.close(ours)
+    assert process.wait() == 0
+    return shown.decode()
+
+
+def test_a_terminal_gets_a_bar_and_a_prompt(corpus, vectors):
+    shown = on_a_terminal("train", corpus, "-o", "v.bin", *QUICK, "--iter", 200)
+    assert all(part in shown for part in ("\r[#", "words/s", "loss", "left"))
+    shown = on_a_terminal("neighbors", vectors, typed=b"t0_0\n")
+    assert shown.count("word> ") == 2 and "t0_1" in shown
+
+
+@pytest.mark.parametrize(
+    ("module", "extra", "command"),
+    [
+        ("rjieba", "zh", "build-vocab v.txt -o out --tokenize chinese"),
+        ("matplotlib", "plot", "plot v.txt a -o out.png"),
+        ("mpi4py", "mpi", "train v.txt -o out --mpi"),
+    ],
+)
+def test_a_missing_extra_names_its_cure(module, extra, command):
+    write("v.txt", "a 1 2\n")
+    write(f"{module}.py", "raise ImportError('not installed')")  # `python -m` looks here first
+    assert f"pip install '.[{extra}]'" in refusal(*command.split())
+
+
+def test_every_command_reads_vectors_through_the_same_checks(corpus, questions):
+    write("cut.txt", "3 2\na 1 2\nb 1 2\n")
+    write("saved.txt", "\ufeff猫\t1\t2 \r\nb 2e0 1\r\nc 1 0\r\nd 0 1\r\n\r\n".encode("utf-16-le"))
+    for command in (
+        "export {} -o out.bin",
+        "info {}",
+        "neighbors {} 猫",
+        "analogy {} 猫 b c",
+        "similarity {} 猫 b",
+        "cluster {} --classes 2 -o out",
+        "plot {} 猫 -o out.svg",
+    ):
+        assert "promises 3 rows, but 2" in refusal(*command.format("cut.txt").split())
+        w2v(*command.format("saved.txt").split(), "--encoding", "utf-16-le")
+    assert "promises 3" in refusal("train", corpus, "--from", "cut.txt", "-o", "out.bin")
+    assert "No such file" in refusal("analogy", "nowhere.bin", "--questions", questions)

@@ -1,0 +1,93 @@
+import os
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from tests.support import ROOT, refusal, trained, w2v, w2v_json, write
+from w2vcli.errors import W2VError
+from w2vcli.formats.load import load_model
+from w2vcli.formats.save import Output, save_model
+from w2vcli.formats.vocabulary import read_vocabulary
+from w2vcli.settings import OBJECTIVES
+from w2vcli.training.tables import tree_paths
+
+DATA = ROOT / "tests" / "data"
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_a_model_comes_back_whole(corpus, objective):
+    model = trained(corpus, objective=objective, size=7, epochs=1)
+    save_model(Output.named("m.w2v.gz"), model)
+    again = load_model("m.w2v.gz")
+    for field in ("words", "settings", "normalizer", "losses"):
+        assert getattr(again, field) == getattr(model, field)
+    assert (again.vocabulary.counts == model.vocabulary.counts).all()
+    assert again.matrices().keys() == model.matrices().keys()
+    assert all((again.matrices()[name] == rows).all() for name, rows in model.matrices().items())
+
+
+def test_the_safetensors_library_reads_it(model):
+    tensors, ours = safetensors.numpy.load_file(model), load_model(str(model))
+    assert (tensors["inputs"] == ours.inputs).all() and (tensors["outputs"] == ours.outputs).all()
+    assert tensors["words"].tobytes().decode().split() == ours.words
+    os.umask(umask := os.umask(0))
+    assert model.stat().st_mode & 0o777 == 0o666 & ~umask
+
+
+def test_any_damage_is_refused():
+    good, chance = (DATA / "model-v1.w2v").read_bytes(), random.Random(0)
+    damaged = [good[:cut] for cut in range(0, len(good), 7)] + [good + b"\0"]
+    for at in range(len(good)):
+        changed = chance.choice([good[at] ^ 1 << chance.randrange(8), *b'9-"[{'])
+        damaged += [good[:at] + bytes([changed]) + good[at + 1 :]] * (changed != good[at])
+    for content in damaged:
+        with pytest.raises(W2VError, match=r"m\.w2v"):
+            load_model(str(write("m.w2v", content)))
+
+
+def test_a_later_version_is_refused(model):
+    write("m.w2v", model.read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    assert "version 9" in refusal("info", "m.w2v")
+    safetensors.numpy.save_file({"weights": np.zeros(3, np.float32)}, "other.safetensors")
+    assert "not a w2v model" in refusal("info", "other.safetensors")
+
+
+def test_version_1_model_opens_whole():
+    model = load_model(str(DATA / "model-v1.w2v"))
+    assert model.words == ["the", "猫", "sat", "dog", "ran"]
+    assert model.vocabulary.counts.tolist() == [900, 600, 600, 300, 300]
+    assert (model.settings.objective, model.settings.size, model.lowercase) == (
+        "hs+negative",
+        3,
+        True,
+    )
+    stored = safetensors.numpy.load_file(DATA / "model-v1.w2v")
+    assert all(
+        (stored[name] == getattr(model, name)).all() for name in ("inputs", "outputs", "nodes")
+    )
+    assert model.losses == stored["losses"].tolist() and len(model.losses) == 2
+    # The file does not hold the tree, so its counts must always give this one.
+    assert tree_paths(model.vocabulary.counts)[1].tolist() == [1, 3, 0, 5, 0, 4, 1, 2, 7, 1, 2, 6]
+
+
+def test_version_1_checkpoint_resumes():
+    write("c.w2v", (DATA / "checkpoint-v1.w2v").read_bytes())
+    options = "--size", 3, "--sample", 0, "--iter", 2, "--objective", "nce", "--threads", 1
+    write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
+    done = w2v("train", "c.txt", "-o", "m.w2v", "--checkpoint", "c.w2v", *options)
+    assert "resuming from the checkpoint at 25.4%" in done.err
+    assert w2v_json("info", "m.w2v")["loss"] == pytest.approx([2.0458, 1.8689], rel=1e-3)
+
+
+def test_version_1_vocabulary_opens_whole():
+    vocabulary = read_vocabulary(str(DATA / "vocabulary-v1.txt"))
+    assert (vocabulary.words, vocabulary.lines) == (["the", "猫", "sat", "dog", "ran"], 900)
+    assert vocabulary.counts.tolist() == [900, 600, 600, 300, 300]
+
+
+def test_export_copies_a_model(model):
+    w2v("export", model, "-o", "copy.w2v")
+    assert Path("copy.w2v").read_bytes() == model.read_bytes()

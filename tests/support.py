@@ -1,0 +1,123 @@
+"""Ways to run the programs, and made-up data to run them on."""
+
+import itertools
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from w2vcli.corpus.sources import Source
+from w2vcli.settings import Settings
+from w2vcli.training.job import Job
+from w2vcli.training.run import train
+
+ROOT = Path(__file__).parent.parent
+SCRIPTS = Path(sys.executable).parent
+W2V = [sys.executable, "-m", "w2vcli"]
+THINGS, ROLES = 12, 4
+# Settings that learn the planted corpus in a moment, and give the same bytes each time.
+QUICK = ["--size", "24", "--sample", "0", "--iter", "2", "--threads", "1"]
+
+
+def run(command, *arguments, status=0, stdin=b"", env=None, limit=None):
+    """Runs a program, and checks its exit status and that it did not crash."""
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        env=os.environ | (env or {}),
+        preexec_fn=limit and (lambda: resource.setrlimit(limit[0], (limit[1], limit[1]))),
+        timeout=240,
+    )
+    done.out = done.stdout.decode(errors="surrogateescape")
+    done.err = done.stderr.decode(errors="replace")
+    assert "Traceback" not in done.err and "Error: unexpected" not in done.err, done.err
+    assert done.returncode == status or (status is None and done.returncode), done.err
+    return done
+
+
+def w2v(*arguments, **options):
+    return run(W2V, *arguments, **options)
+
+
+def w2v_json(*arguments, **options):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(w2v(*arguments, "--json", **options).out, parse_constant=refuse)
+
+
+def refusal(*arguments, status=1, **options):
+    """The error message of a command that must fail."""
+    return w2v(*arguments, status=status, **options).err
+
+
+def script(name, *arguments, **options):
+    return run([str(SCRIPTS / name)], *arguments, **options)
+
+
+def start(*arguments, command=W2V):
+    return subprocess.Popen([*command, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def write(name, content):
+    path = Path(name)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def files_here():
+    return sorted(os.listdir())
+
+
+def trained(path, threads=1, **settings):
+    settings = {"size": 24, "sample": 0, "epochs": 2} | settings
+    return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
+
+
+def planted_text(lines=12_000, things=range(THINGS), seed=0):
+    """Each word w<thing>_<role> occurs among the markers of its thing and of its role."""
+    random = np.random.default_rng(seed)
+    text = []
+    for thing, role in zip(random.choice(things, lines), random.choice(ROLES, lines), strict=True):
+        a, b, c, d = random.integers(3, size=4)
+        text.append(f"t{thing}_{a} r{role}_{b} w{thing}_{role} r{role}_{c} t{thing}_{d}\n")
+    return "".join(text)
+
+
+def planted_questions(things=range(THINGS)):
+    lines = []
+    for first, second in itertools.permutations(range(ROLES), 2):
+        lines.append(f": role{first}-role{second}\n")
+        for one, other in itertools.pairwise(things):
+            lines.append(f"w{one}_{first} w{one}_{second} w{other}_{first} w{other}_{second}\n")
+    return "".join(lines)
+
+
+def toy_pairs(words=16, lines=150_000):
+    """Lines of two words with skewed frequencies, and their exact pair counts."""
+    random = np.random.default_rng(1)
+    frequency = 1 / np.arange(2, words + 2)
+    affinity = random.normal(0, 0.5, (words, words))
+    joint = np.outer(frequency, frequency) * np.exp(affinity + affinity.T)
+    drawn = random.choice(words * words, lines, p=joint.ravel() / joint.sum())
+    counts = np.bincount(drawn, minlength=words * words).reshape(words, words)
+    return "".join(f"{cell // words} {cell % words}\n" for cell in drawn), counts + counts.T
+
+
+def zipf_text(tokens, words, seed=0, line=20):
+    ids = np.random.default_rng(seed).zipf(1.2, tokens) % words
+    return "".join(f"w{id}" + ("\n" if at % line == 0 else " ") for at, id in enumerate(ids, 1))

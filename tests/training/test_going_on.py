@@ -1,0 +1,64 @@
+"""--from and --freeze."""
+
+import pytest
+
+from tests.support import QUICK, planted_questions, planted_text, refusal, w2v, w2v_json, write
+from w2vcli.formats.load import load_model
+
+OLD, NEW = range(8), range(4, 12)
+
+
+@pytest.fixture(autouse=True)
+def halves(in_own_folder):
+    write("old.txt", planted_text(things=OLD))
+    write("new.txt", planted_text(things=NEW, seed=1))
+
+
+def first_run(*options):
+    w2v("train", "old.txt", "-o", "old.w2v", "-o", "old.bin", "--skip-gram", *QUICK, *options)
+    return load_model("old.w2v")
+
+
+@pytest.mark.parametrize("earlier", ["old.w2v", "old.bin"])
+@pytest.mark.parametrize("freeze", [True, False])
+def test_new_words_join_and_old_analogies_survive(earlier, freeze):
+    old = first_run()
+    options = ["--skip-gram", "--sample", 0, "--iter", 3, "--threads", 2] + ["--freeze"] * freeze
+    w2v("train", "new.txt", "--from", earlier, "-o", "new.w2v", *options)
+    new = load_model("new.w2v")
+    assert new.words[: len(old.words)] == old.words and len(new.words) == 96
+    assert (new.inputs[: len(old.words)].tobytes() == old.inputs.tobytes()) == freeze
+    for things in (range(4, 8), range(8, 12)):
+        write("q.txt", planted_questions(things))
+        assert w2v_json("analogy", "new.w2v", "--questions", "q.txt")["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("options", [["--tie"], ["--unit-input"], ["--objective", "softmax"]])
+def test_settings_are_inherited_and_freezing_covers_both_matrices(options):
+    old = first_run("--lowercase", "--window", 2, *options)
+    write("new.txt", planted_text(things=NEW).upper())
+    w2v("train", "new.txt", "--from", "old.w2v", "--freeze", "-o", "new.w2v", "--iter", 2)
+    new = load_model("new.w2v")
+    assert new.settings == old.settings and len(new.words) == 96
+    assert new.vocabulary.counts.sum() == 120_000
+    for name, matrix in old.matrices().items():
+        assert new.matrices()[name][: len(matrix)].tobytes() == matrix.tobytes()
+
+
+def test_what_cannot_work_is_refused():
+    old = first_run("--objective", "hs")
+    command = "train", "new.txt", "-o", "new.w2v", "--from"
+    assert "Huffman" in refusal(*command, "old.w2v")
+    assert "--objective hs" in refusal(*command, "old.w2v", "--objective", "negative")
+    assert "size 24" in refusal(*command, "old.bin", "--size", 50)
+    assert "needs --from" in refusal("train", "new.txt", "-o", "v.bin", "--freeze", status=2)
+    w2v(*command, "old.w2v", "--max-vocab", len(old.words))
+    assert (load_model("new.w2v").vocabulary.counts == old.vocabulary.counts).all()
+
+
+def test_a_checkpoint_remembers_what_it_went_on_from():
+    first_run()
+    command = "train", "new.txt", "-o", "v.bin", "--from", "old.bin", "--checkpoint", "c.w2v"
+    w2v(*command)
+    first_run("--seed", 2)
+    assert "--from" in refusal(*command)

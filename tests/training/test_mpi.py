@@ -1,0 +1,129 @@
+"""Real ranks on this machine."""
+
+import gzip
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import (
+    QUICK,
+    SCRIPTS,
+    W2V,
+    files_here,
+    planted_text,
+    run,
+    start,
+    trained,
+    w2v,
+    w2v_json,
+    wait_for,
+    write,
+    zipf_text,
+)
+from w2vcli._native.merge import apply_changes, changed_rows, take_changes
+from w2vcli.formats.load import load_model
+from w2vcli.settings import OBJECTIVES
+
+
+def ranks(count, *launcher_options):
+    return [str(SCRIPTS / "mpiexec"), *launcher_options, "-n", str(count), *W2V]
+
+
+def train_on(count, *arguments, **options):
+    return run(ranks(count), "train", "--mpi", *QUICK, *arguments, **options)
+
+
+def test_the_merge_adds_orthogonal_changes_and_averages_equal_ones():
+    base = np.ones((3, 2), np.float32)
+    copies = [
+        base + np.float32(change) for change in ([[1, 0], [2, 2], [0, 0]], [[0, 1], [2, 2], [0, 0]])
+    ]
+    assert changed_rows(copies[0], base).tolist() == [1, 1, 0]
+    rows, changes = np.array([0, 1]), np.empty((2, 2, 3), np.float32)
+    for copy, change in zip(copies, changes, strict=True):
+        take_changes(copy, base, rows, change)
+    apply_changes(copies[0], base, rows, changes.sum(axis=0))
+    assert copies[0].tolist() == base.tolist() == [[2, 2], [3, 3], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "options", [["--objective", name] for name in OBJECTIVES] + [["--unit-input"]], ids=str
+)
+def test_two_ranks_learn(corpus, questions, options):
+    done = train_on(2, corpus, "-o", "m.w2v", "--skip-gram", "--iter", 4, "--json", *options)
+    assert done.out.count("\n") == 1 and done.err.count("wrote m.w2v") == 1
+    assert w2v_json("analogy", "m.w2v", "--questions", questions)["accuracy"] > 0.9
+    if options == ["--unit-input"]:
+        assert np.linalg.norm(load_model("m.w2v").inputs, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("layout", ["one file", "one line", "many files", "empty shares"])
+def test_the_vocabulary_is_that_of_one_process(layout):
+    os.mkdir("text")
+    if layout == "many files":
+        for part in range(20):
+            write(f"text/{part:02}", zipf_text(1000 + 50 * part, 3000, part))
+    elif layout == "empty shares":
+        write("text/all.gz", gzip.compress(zipf_text(30_000, 3000).encode()))
+    else:
+        write("text/all", zipf_text(30_000, 3000, line=20 if layout == "one file" else 10**6))
+    w2v("train", "text", "-o", "alone.w2v", "--min-count", 2, *QUICK)
+    train_on(3, "text", "-o", "team.w2v", "--min-count", 2, "--alpha", 0.05)
+    alone, team = load_model("alone.w2v"), load_model("team.w2v")
+    assert (team.words, team.vocabulary.lines) == (alone.words, alone.vocabulary.lines)
+    assert (team.vocabulary.counts == alone.vocabulary.counts).all()
+    if layout == "empty shares":  # one rank does all the work, on the whole schedule
+        assert team.losses == pytest.approx(alone.losses, rel=0.02)
+
+
+def test_one_rank_is_one_process(corpus):
+    train_on(1, corpus, "-o", "m.w2v")
+    assert (load_model("m.w2v").inputs == trained(corpus).inputs).all()
+
+
+def test_a_failure_on_one_rank_ends_all():
+    write("a.txt", planted_text(2000))
+    write("b.txt", planted_text(2000).encode() + b"\xff")
+    assert "b.txt" in train_on(2, "a.txt", "b.txt", "-o", "v.bin", status=None).err
+    assert "cannot write" in train_on(2, "a.txt", "-o", "missing/v.bin", status=None).err
+    assert "diverged" in train_on(2, "a.txt", "-o", "v.bin", "--alpha", 1000, status=None).err
+    assert files_here() == ["a.txt", "b.txt"]
+
+
+def rank_processes(launcher):
+    """The launcher's grandchildren."""
+    family = [launcher.pid]
+    for _ in range(2):
+        listed = subprocess.run(["pgrep", "-P", str(family[0])], capture_output=True, check=True)
+        family = list(map(int, listed.stdout.split()))
+    return family
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_run_resumes_after_one_rank_is_stopped(corpus, number):
+    options = [corpus, "--iter", 60, "--syncs-per-epoch", 2, "--skip-gram"]
+    saving = ["-o", "m.w2v", "--checkpoint", "c.w2v", "--log", "log"]
+    every = ["--checkpoint-every", 0] * (number == signal.SIGKILL)
+    launcher = start("train", "--mpi", *QUICK, *options, *saving, *every, command=ranks(2))
+    wait_for(Path("log").exists, launcher)
+    os.kill(rank_processes(launcher)[-1], number)
+    launcher.communicate(timeout=60)
+    assert launcher.returncode and not Path("m.w2v").exists()
+
+    assert "2 rank(s), not 3" in train_on(3, *options, *saving, status=None).err
+    assert "resuming" in train_on(2, *options, *saving).err
+    assert len(load_model("m.w2v").losses) == 60
+    if number == signal.SIGKILL:
+        train_on(2, *options, "-o", "unbroken.w2v")
+        assert Path("m.w2v").read_bytes() == Path("unbroken.w2v").read_bytes()
+
+
+def test_wasteful_launches_get_a_warning(corpus):
+    assert "add --mpi" in run(ranks(2), "train", corpus, "-o", os.devnull, *QUICK).err
+    if os.cpu_count() > 1:
+        options = "train", corpus, "-o", "v.bin", "--mpi", *QUICK, "--threads", 2
+        assert "bound to one core" in run(ranks(2, "-bind-to", "hwthread"), *options).err
