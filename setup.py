@@ -8,6 +8,7 @@ from setuptools import Extension, setup
 
 # No -march: each kernel names its own instruction set. No -ffast-math: it drops NaN checks.
 FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-signed-zeros", "-fno-math-errno"]
+FLAGS += os.environ.get("W2V_CFLAGS", "").split()  # unlike CFLAGS, these come last and win
 CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 
 C_SOURCES = {

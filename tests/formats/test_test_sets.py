@@ -40,7 +40,7 @@ def test_questions_pairs_and_word_lists_as_people_save_them(form):
         "Word 1\tWord 2\tHuman (mean)\n" + PAIRS,
         "Word 1 Word 2 Human (mean)\n" + PAIRS.replace("\t", " "),
         '"a","b","score"\n"cat","dog","7.5"\n"1990","猫",2\n,,\n',
-        "cat;dog;7,5;\n1990;猫;2;\n",
+        "sep=;\ncat;dog;7,5;\n1990;猫;2;\n",
         "w1\tw2\tPOS\tscore\tconc\ncat\tdog\tN\t7.5\t1\n1990\t猫\tN\t2\t9\n",
     ],
 )
@@ -57,6 +57,7 @@ def test_pairs_with_headers_and_other_separators(text):
         (read_pairs, PAIRS + "a\tb\tnan\n", "line 3"),
         (read_pairs, "a,b,7,5\n", "line 1"),
         (read_pairs, "a\tb\t7.x\n" + PAIRS, "line 1"),
+        (read_pairs, "a\tb\tn/a\n" + PAIRS, "line 1"),
         (read_pairs, "# nothing\n", "no pairs"),
         (read_vocabulary, "a 1\nb\n", "line 2"),
         (read_vocabulary, "a -1\n", "line 1"),

@@ -81,14 +81,14 @@ BUILDS = {
 }
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("build", BUILDS)
-def test_other_builds_match_the_reference(build, monkeypatch):
+def test_other_builds_match_the_reference(build):
     name, compiler, emulator = BUILDS[build]
     if not all(map(shutil.which, [compiler[0], *emulator])):
         pytest.skip(f"needs {compiler[0]} {' '.join(emulator)}")
     if name == "avx2" and name not in kernel.available():
         pytest.skip(f"no AVX2 on this {platform.machine()}")
-    monkeypatch.delenv("LD_PRELOAD", raising=False)
     sources = [ROOT / "tests/native/driver.c", *(ROOT / "csrc/kernel").glob("*.c")]
     flags = ["-O1", "-ffp-contract=fast", "-Wall"]
     flags += [f"-DKERNEL=w2v_{name}", f"-I{ROOT / 'csrc'}"]

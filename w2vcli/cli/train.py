@@ -44,7 +44,12 @@ if TYPE_CHECKING:
 )
 @click.option("--log", type=options.PATH, help="Write a JSON line for each epoch.")
 @click.option("--mpi", is_flag=True, help="Be one of the processes that mpiexec started.")
-@click.option("--syncs-per-epoch", type=options.POSITIVE, help="How often MPI ranks merge.")
+@click.option(
+    "--syncs-per-epoch",
+    type=click.IntRange(1, 10_000),
+    show_default="8",
+    help="How often MPI ranks merge.",
+)
 @options.threads
 @options.as_json
 @options.quiet

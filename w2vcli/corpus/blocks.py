@@ -18,7 +18,7 @@ LONGEST_CHINESE_RUN = 1 << 20
 def text_blocks(sources: Sequence[Source], reading: Reading) -> Iterator[str]:
     warned = reading.tokenize == "chinese" or reading.original
     for source in sources:
-        # A file ends a line, unless the rest of the line is another rank's, or we copy the original.
+        # A file ends a line, unless the line goes on in another rank's share.
         leave_open = source.stop is not None or (reading.original and source is sources[-1])
         for block in _blocks_of(source, reading, leave_open):
             if not warned and not block.isascii() and looks_unsegmented(block):

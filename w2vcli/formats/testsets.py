@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,9 @@ from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.formats.text import BLANKS
 from w2vcli.settings import UTF8, Decoding
+
+BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
+FILLER = re.compile(r"[,;\s]*|sep=.")  # what spreadsheets add
 
 
 @dataclass
@@ -47,7 +51,9 @@ def split_words(line: str, expected: int) -> list[str]:
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
     """Rows of two words and a score. Under a header, the score is the first number after them."""
     name, pairs = name_of(path), []
-    lines = [(number, line) for number, line in _entries(path, decoding) if line.strip(",;\t ")]
+    lines = [
+        (number, line) for number, line in _entries(path, decoding) if not FILLER.fullmatch(line)
+    ]
     columns, score_column = 3, 2
     if len(lines) > 1 and _is_header(header := _fields(lines[0][1])):
         del lines[0]
@@ -67,8 +73,8 @@ def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, flo
 
 
 def _is_header(fields: list[str]) -> bool:
-    """A first row with anything like a number for its score is data, good or bad."""
-    return len(fields) >= 3 and fields[2].lstrip("+-.")[:1].isalpha()
+    """A first row with anything like a score, or a missing one, is data."""
+    return len(fields) >= 3 and fields[2][0].isalpha() and not BAD_SCORE.search(fields[2])
 
 
 def _fields(line: str) -> list[str]:

@@ -21,7 +21,7 @@ OPTION_NAMES = {"epochs": "--iter", "cbow": "--cbow (or --skip-gram)"}
 
 
 class Checkpoint:
-    def __init__(self, path: str, job: Job, ranks: int, rounds: int) -> None:
+    def __init__(self, path: str, job: Job, ranks: int, syncs_per_epoch: int) -> None:
         """Loads the file if there is one, and refuses other settings before any text is read."""
         self._path = path
         self._options = {
@@ -31,7 +31,7 @@ class Checkpoint:
             "min_count": job.min_count,
             "max_vocab": job.max_vocab,
             "freeze": job.freeze,
-            "syncs_per_epoch": rounds,
+            "syncs_per_epoch": syncs_per_epoch,
         }
         self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
         self.model: Model | None = None

@@ -42,11 +42,17 @@ class MpiTeam(Team):
         if self.size == 1 < launched_ranks():
             raise W2VError("this mpiexec does not belong to the MPI library that mpi4py loaded")
         if self.size > 1:
-            self.rounds = syncs_per_epoch or SYNCS_PER_EPOCH
+            self.syncs_per_epoch = syncs_per_epoch or SYNCS_PER_EPOCH
             # The merge damps changes that agree, and a higher rate makes up for it.
-            self.alpha_factor = 1.4
+            self.alpha_factor = min(self.size, 8) ** 0.25
         self.merges = self.bytes_merged = 0
         self._bases: dict[str, Floats] = {}
+
+    def round_ends(self, epoch: int) -> list[float]:
+        # At first the model changes fastest, so the first epoch has more and shorter rounds.
+        warm = 2 if epoch == 0 and self.size > 1 else 1
+        rounds = warm * self.syncs_per_epoch
+        return [(done / rounds) ** warm for done in range(1, rounds + 1)]
 
     def ranks_on_these_cpus(self) -> int:
         place = os.uname().nodename, limits.usable_cpu_numbers()

@@ -26,7 +26,9 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     listener, team = listener or Listener(), team or Team()
     kernel = kernels.chosen()
     check_earlier(job)
-    checkpoint = Checkpoint(job.checkpoint, job, team.size, team.rounds) if job.checkpoint else None
+    checkpoint = (
+        Checkpoint(job.checkpoint, job, team.size, team.syncs_per_epoch) if job.checkpoint else None
+    )
     with closing(IdCache()) as cache:
         words, digests = _read(job, cache, listener, team)
         model = None
@@ -99,7 +101,8 @@ class _Rounds:
     def run(self) -> None:
         trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
         while trainer.position.epoch < epochs:
-            stop = trainer.schedule.pieces * (trainer.position.round + 1) // team.rounds
+            ends = team.round_ends(trainer.position.epoch)
+            stop = round(trainer.schedule.pieces * ends[trainer.position.round])
             trainer.advance(stop, self._poll)
             team.merge(trainer.model)
             self._poll()
@@ -107,7 +110,7 @@ class _Rounds:
             done, stopping, due = zip(*team.gather(state), strict=True)
             if all(done):
                 trainer.position.round += 1
-                if trainer.position.round == team.rounds:
+                if trainer.position.round == len(ends):
                     self._end_epoch()
             if any(stopping) or any(due) or trainer.position.epoch == epochs:
                 self._save()

@@ -11,12 +11,16 @@ Value = TypeVar("Value")
 class Team:
     rank = 0
     size = 1
-    rounds = 1  # in an epoch, with a merge after each
+    syncs_per_epoch = 1
     alpha_factor = 1.0  # on the default learning rate
 
     @property
     def leads(self) -> bool:
         return self.rank == 0
+
+    def round_ends(self, epoch: int) -> list[float]:
+        """The shares of the epoch at which the rounds end."""
+        return [1.0]
 
     def gather(self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""

@@ -1,0 +1,67 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+W2V := $(BIN)/w2v
+NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pyx w2vcli/_native/*.pxd)
+
+.PHONY: demo test lint sanitize bench clean
+.DELETE_ON_ERROR:
+
+# Trains on CORPUS, or on the words of Python's standard library. OPTIONS go to w2v train.
+demo: $(VENV)/built
+	@mkdir -p demo
+ifdef CORPUS
+	$(W2V) train "$(CORPUS)" -o demo/vectors.bin $(OPTIONS)
+	$(BIN)/python examples/sample_queries.py demo/vectors.bin 1 | $(W2V) neighbors demo/vectors.bin -n 5
+	$(BIN)/python examples/sample_queries.py demo/vectors.bin 3 | $(W2V) analogy demo/vectors.bin -n 3
+else
+	$(BIN)/python examples/stdlib_words.py > demo/corpus.txt
+	$(W2V) train demo/corpus.txt -o demo/vectors.bin --skip-gram --iter 15 $(OPTIONS)
+	$(W2V) neighbors demo/vectors.bin monday socket utf -n 5
+	printf 'encode decode encoder\nread reader write\n' | $(W2V) analogy demo/vectors.bin -n 3
+endif
+	@echo "The vectors are in demo/vectors.bin, and the command is $(W2V)"
+
+test: $(VENV)/built $(VENV)/tools
+	$(BIN)/pytest -n auto $(PYTEST)
+
+lint: $(VENV)/built $(VENV)/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The tests, on a copy built with ASan, UBSan and Cython's bounds checks. Needs gcc on Linux.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize: $(VENV)/built $(VENV)/tools
+	rm -rf build/sanitize && mkdir -p build/sanitize
+	cp -R setup.py pyproject.toml README.md csrc w2vcli tests docs examples build/sanitize
+	cd build/sanitize && W2V_BOUNDSCHECK=1 W2V_CFLAGS="-O1 -g $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" \
+	    $(abspath $(BIN))/python setup.py -q build_ext --inplace --force
+	cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
+	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	    $(abspath $(BIN))/pytest -n auto -m "not builds" $(PYTEST)
+
+# SUITES=all reproduces every figure in docs/; QUICK=1 is a smoke test.
+bench: $(VENV)/built $(VENV)/tools
+	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
+	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick)
+
+clean:
+	rm -rf .venv build demo dist *.egg-info w2vcli/_native/*.so .*_cache
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/built: $(NATIVE) | $(BIN)/pip
+	@echo "Building w2v; this takes a minute the first time."
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+# The packages of all extras, by name: installing ".[dev]" would compile everything again.
+$(VENV)/tools: pyproject.toml | $(VENV)/built
+	$(BIN)/python -c "from importlib.metadata import requires; \
+	    print(*(r.partition(';')[0] for r in requires('w2vcli') if r[:6] != 'w2vcli'), sep='\n')" \
+	    > $@.txt
+	$(BIN)/pip install --quiet --requirement $@.txt
+	@touch $@

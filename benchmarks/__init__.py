@@ -1,0 +1,1 @@
+"""Reproduces every figure in docs/. Run it with `make bench CORPUS=file`."""

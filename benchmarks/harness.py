@@ -1,0 +1,113 @@
+"""Runs whole processes, scores their vectors, and reports rows of results."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gensim.test.utils import datapath
+
+Row = dict[str, Any]
+THREADS = 2
+QUICK_SHARE = 20
+W2V = [sys.executable, "-m", "w2vcli"]
+QUESTIONS = datapath("questions-words.txt")
+# A child's peak memory starts from its parent's, so a small process stands in between.
+MEASURER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[2:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=open(sys.argv[1], "w"))
+sys.exit(status)
+"""
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: int
+    output: str
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+class Bench:
+    def __init__(self, corpus: Path, folder: Path, quick: bool) -> None:
+        self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.seeds = (1,) if quick else (1, 2, 3)
+        self.vectors, self.model = self.folder / "vectors.bin", self.folder / "model.w2v"
+        if quick:
+            with open(corpus, "rb") as text:
+                start = text.read(corpus.stat().st_size // QUICK_SHARE).rpartition(b" ")[0]
+            self.corpus = self.folder / "quick.txt"
+            self.corpus.write_bytes(start + b"\n")
+
+    def scaled(self, count: int) -> int:
+        return count // QUICK_SHARE if self.quick else count
+
+    def run(self, *command: object, stdin: str = os.devnull, **variables: str) -> Run:
+        peak = self.folder / f"peak.{os.getpid()}"
+        line = [sys.executable, "-S", "-I", "-c", MEASURER, str(peak), *map(str, command)]
+        with open(stdin) as source:
+            started = time.perf_counter()
+            output = subprocess.check_output(line, stdin=source, env=os.environ | variables)
+            seconds = time.perf_counter() - started
+        size = int(peak.read_text()) * (1 if sys.platform == "darwin" else 1024)
+        peak.unlink()
+        return Run(seconds, round(size / 1e6), output.decode(errors="replace"))
+
+    def w2v(self, *arguments: object) -> Run:
+        return self.run(*W2V, *arguments, "--json", "--quiet")
+
+    def training(self, options: str, corpus: Path | None = None) -> list[object]:
+        """The command that trains with the benchmark's settings and these further ones."""
+        common = "--sample", 1e-4, "--threads", THREADS, "--json", "--quiet", "-o", self.vectors
+        return [*W2V, "train", corpus or self.corpus, *common, *options.split()]
+
+    def train(self, options: str, corpus: Path | None = None) -> Run:
+        return self.run(*self.training(options, corpus))
+
+    def original(self, program: str) -> Path:
+        """The 2015 release, built with -Ofast -march=native in an environment of its own."""
+        scripts = self.folder / "original" / "bin"
+        if not (scripts / program).exists():
+            subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
+            subprocess.run([scripts / "pip", "install", "-q", "word2vec==0.11.1"], check=True)
+        return scripts / program
+
+    def analogy(self, vectors: Path | None = None) -> float:
+        scored = self.w2v("analogy", vectors or self.vectors, "--questions", QUESTIONS)
+        return float(100 * scored.json["accuracy"])
+
+    def scores(self) -> Row:
+        pairs = {"WordSim": "wordsim353.tsv", "SimLex": "simlex999.txt"}
+        return {"analogy %": self.analogy()} | {
+            name: self.w2v("similarity", self.vectors, "--pairs", datapath(file)).json["spearman"]
+            for name, file in pairs.items()
+        }
+
+    def report(self, suite: str, rows: Iterable[Row]) -> None:
+        """Prints a Markdown table as the rows arrive, and keeps them as JSON."""
+        print(f"\n## {suite}")
+        done: list[Row] = []
+        for row in rows:
+            if not done or row.keys() != done[-1].keys():
+                print(f"\n| {' | '.join(row)} |\n{'|---' * len(row)}|")
+            print(f"| {' | '.join(map(_shown, row.values()))} |", flush=True)
+            done.append(row)
+            (self.folder / f"{suite}.json").write_text(json.dumps(done, indent=1))
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    if isinstance(value, float):
+        return f"{value:.{3 if abs(value) < 1 else 2 if abs(value) < 10 else 1}f}"
+    return str(value)

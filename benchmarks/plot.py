@@ -1,0 +1,37 @@
+"""Accuracy against time, from the results of the headline and recipes suites."""
+
+import json
+from collections.abc import Iterator
+from statistics import mean, median
+
+from benchmarks.harness import Bench, Row
+from w2vcli.analysis.figures.canvas import new_figure, render
+
+COLOURS = {"w2v": "C0", "original": "C3", "gensim": "C2"}
+
+
+def plot(bench: Bench) -> Iterator[Row]:
+    headline, recipes = (
+        json.loads((bench.folder / f"{suite}.json").read_text())
+        for suite in ("headline", "recipes")
+    )
+    figure = new_figure(7, 4.2)
+    axes = figure.add_subplot()
+    for program, colour in COLOURS.items():
+        rows = [row for row in headline if row["program"] == program]
+        points = [(median(row["seconds"]), mean(row["analogy %"])) for row in rows]
+        axes.plot(*zip(*points, strict=True), "o", color=colour, label=f"{program}, defaults")
+        for row, point in zip(rows, points, strict=True):
+            axes.annotate(
+                row["work"], point, (0, 6), textcoords="offset points", ha="center", size=8
+            )
+    points = [(row["seconds"], row["analogy %"]) for row in recipes]
+    axes.plot(*zip(*points, strict=True), "s", color="C0", mfc="none", label="w2v, recipes")
+    axes.set(xscale="log", xlabel="seconds, whole process, 2 threads", ylabel="analogy accuracy, %")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xticks([10, 20, 50, 100, 200, 500])
+    axes.minorticks_off()
+    axes.margins(0.1)
+    axes.legend(loc="upper left")
+    (path := bench.folder / "accuracy-time.svg").write_bytes(render(figure, "svg"))
+    yield {"plot": str(path)}

@@ -1,0 +1,52 @@
+"""Runs w2v, and prints the CPU seconds spent outside its three parallel, GIL-free loops.
+
+That is an upper bound on the work that is serial or holds the GIL. It also prints how many
+scores the kernel computed."""
+
+import atexit
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+from unittest import mock
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
+
+from w2vcli._native.loop import Worker
+from w2vcli._native.words import WordTable, renumber
+from w2vcli.cli.main import main
+
+parallel_seconds: list[float] = []
+scores: list[int] = []
+
+
+def timed(function: Callable[..., Any]) -> Callable[..., Any]:
+    def wrapped(*arguments: Any) -> Any:
+        started = time.thread_time()
+        result = function(*arguments)
+        parallel_seconds.append(time.thread_time() - started)
+        return result
+
+    return wrapped
+
+
+class TimedWorker:
+    def __init__(self, *arguments: Any) -> None:
+        self._train = timed(Worker(*arguments).train)
+
+    def train(self, *arguments: Any) -> Any:
+        result = self._train(*arguments)
+        scores.append(result[2])
+        return result
+
+
+class TimedTable(WordTable):
+    scan = timed(WordTable.scan)
+
+
+mock.patch("w2vcli.training.trainer.Worker", TimedWorker).start()
+mock.patch.multiple(
+    "w2vcli.corpus.counting", WordTable=TimedTable, renumber=timed(renumber)
+).start()
+atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))
+main()

@@ -1,0 +1,105 @@
+"""Training speed, as whole processes beside the original and gensim."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import THREADS, W2V, Bench, Row
+from w2vcli._native import kernel
+
+ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
+DEMO = "-size 200 -window 8 -negative 25 -iter 1"
+# The original needs minutes an epoch for these, so both sides get fewer epochs.
+VARIANTS = {
+    "skip-gram, hs, 2 epochs": (
+        "--skip-gram --objective hs --iter 2",
+        "-cbow 0 -hs 1 -negative 0 -iter 2",
+    ),
+    "demo, 1 epoch": (DEMO.replace("-", "--"), DEMO),
+    "skip-gram, size 300, 1 epoch": (
+        "--skip-gram --size 300 --iter 1",
+        "-cbow 0 -size 300 -iter 1",
+    ),
+}
+
+
+def headline(bench: Bench) -> Iterator[Row]:
+    for work, (options, flags) in ARCHITECTURES.items():
+        gensim = sys.executable, "-m", "benchmarks.gensim_peer", "train"
+        peers: dict[str, list[object]] = {
+            "original": _original(bench, flags),
+            "gensim": [*gensim, bench.corpus, bench.vectors, work, THREADS],
+        }
+        yield from _beside(bench, work, options, peers, portable=work == "skip-gram")
+
+
+def variants(bench: Bench) -> Iterator[Row]:
+    for work, (options, flags) in VARIANTS.items():
+        yield from _beside(bench, work, options, {"original": _original(bench, flags)})
+
+
+def _original(bench: Bench, flags: str) -> list[object]:
+    files = "-train", bench.corpus, "-output", bench.vectors, "-binary", 1
+    return [
+        bench.original("word2vec"),
+        *files,
+        "-sample",
+        1e-4,
+        "-threads",
+        THREADS,
+        *flags.split(),
+    ]
+
+
+def _beside(
+    bench: Bench, work: str, options: str, peers: dict[str, list[object]], portable: bool = False
+) -> Iterator[Row]:
+    """w2v runs before and after each peer, so that both meet the same machine."""
+    runs: dict[str, list[tuple[float, float, int]]] = {}
+
+    def measure(program: str, command: list[object], **variables: str) -> None:
+        run = bench.run(*command, **variables)
+        runs.setdefault(program, []).append((run.seconds, bench.analogy(), run.megabytes))
+
+    measure("w2v", bench.training(options))
+    for peer, command in peers.items():
+        measure(peer, command)
+        measure("w2v", bench.training(options))
+    for name in list(kernel.available())[1:] if portable else []:
+        measure(f"w2v, {name} kernel", bench.training(options), W2V_KERNEL=name)
+    for program, results in runs.items():
+        seconds, accuracies, megabytes = map(list, zip(*results, strict=True))
+        yield {
+            "work": work,
+            "program": program,
+            "seconds": seconds,
+            "x original": runs["original"][0][0] / median(seconds),
+            "analogy %": accuracies,
+            "peak MB": max(megabytes),
+        }
+
+
+def machine(bench: Bench) -> Iterator[Row]:
+    """Two threads against one, the share of the multiply-add peak, and the serial share."""
+    flags = "-O2", "-march=native", "-ffp-contract=fast", "-pthread"
+    bench.run("cc", *flags, Path(__file__).with_name("peak.c"), "-o", bench.folder / "peak")
+    peak = max(float(bench.run(bench.folder / "peak", THREADS).output) for _ in range(3))
+    for work, (options, _) in ARCHITECTURES.items():
+        one = bench.train(f"{options} --threads 1")
+        accuracy = bench.analogy()
+        arguments = bench.training(options)[len(W2V) :]
+        two = bench.run(sys.executable, "-m", "benchmarks.serial_share", *arguments)
+        trained, (serial_seconds, scores) = map(json.loads, two.output.splitlines())
+        yield {
+            "work": work,
+            "1 thread s": one.seconds,
+            "2 threads s": two.seconds,
+            "ratio": one.seconds / two.seconds,
+            "analogy %": [accuracy, bench.analogy()],
+            "serial s": serial_seconds,
+            "serial %": 100 * serial_seconds / two.seconds,
+            "peak G multiply-adds/s": peak / 1e9,
+            "% of peak": 100 * 3 * 100 * scores / trained["seconds"] / peak,  # 3 products of 100
+        }

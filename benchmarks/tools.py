@@ -1,0 +1,73 @@
+"""The other commands, beside their peers."""
+
+import sys
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from benchmarks.harness import QUESTIONS, Bench, Row
+from w2vcli.formats.save import Output, save_vectors
+from w2vcli.vectors import Vectors
+
+REPEATS = 5
+SIZE = 300
+
+
+def tools(bench: Bench) -> Iterator[Row]:
+    bench.train("--iter 1")
+    corpus, ours, theirs = bench.corpus, bench.folder / "ours.txt", bench.folder / "theirs.txt"
+    comparisons: list[tuple[list[object], str, list[object]]] = [
+        (
+            ["build-vocab", corpus, "-o", ours],
+            "word2vec",
+            ["-train", corpus, "-save-vocab", theirs],
+        ),
+        (["phrases", corpus, "-o", ours], "word2phrase", ["-train", corpus, "-output", theirs]),
+        (
+            ["analogy", bench.vectors, "--questions", QUESTIONS],
+            "word2vec-compute-accuracy",
+            [bench.vectors, 30_000],
+        ),
+    ]
+    for arguments, program, flags in comparisons:
+        peer = bench.run(bench.original(program), *flags, stdin=QUESTIONS)
+        runs = [bench.w2v(*arguments) for _ in range(REPEATS)]
+        seconds = median(run.seconds for run in runs)
+        if arguments[0] == "analogy":
+            same = f"Total accuracy: {100 * runs[0].json['accuracy']:.2f}" in peer.output[-200:]
+        else:
+            same = ours.read_bytes().split() == theirs.read_bytes().split()
+        yield {
+            "command": arguments[0],
+            "w2v s": seconds,
+            "original s": peer.seconds,
+            "x original": peer.seconds / seconds,
+            "w2v MB": runs[0].megabytes,
+            "original MB": peer.megabytes,
+            "same result": same,
+        }
+
+
+def files(bench: Bench) -> Iterator[Row]:
+    """Timed inside the process, without imports. Text has fewer rows: gensim takes minutes."""
+    source, copy = bench.folder / "large", bench.folder / "copy"
+    for format, rows in (("bin", bench.scaled(1_000_000)), ("text", bench.scaled(200_000))):
+        matrix = np.random.default_rng(0).standard_normal((rows, SIZE), np.float32) / 4
+        save_vectors(Output(str(source), format), Vectors([f"w{n}" for n in range(rows)], matrix))
+        megabytes = matrix.nbytes / 1e6
+        del matrix
+        runs = []
+        for module in (["timed_copy"], ["gensim_peer", "copy"]):
+            line = sys.executable, "-m", f"benchmarks.{module[0]}", *module[1:]
+            runs.append(bench.run(*line, source, copy, format))
+            copy.unlink()
+        source.unlink()
+        for step, name in enumerate(("read", "write")):
+            yield {
+                "work": f"{name} {format}, {rows:,} rows",
+                "w2v s": runs[0].json[step],
+                "gensim s": runs[1].json[step],
+                "x gensim": runs[1].json[step] / runs[0].json[step],
+                "w2v memory / matrix": runs[0].megabytes / megabytes,
+            }

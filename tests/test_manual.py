@@ -1,0 +1,64 @@
+"""The README and the docs, held to the product."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from tests.support import ROOT, SCRIPTS, run, w2v_json, write
+from w2vcli.cli.main import COMMANDS, w2v
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def options_of(name):
+    command = w2v.get_command(click.Context(w2v), name)
+    options = (p for p in command.params if isinstance(p, click.Option))
+    return {flag for option in options for flag in option.opts + option.secondary_opts}
+
+
+def test_the_readmes_pipeline_runs(corpus, questions):
+    [pipeline] = re.findall(r"```make\n(.*?)```", PAGES[0].read_text("utf-8"), re.S)
+    write("Makefile", pipeline)
+    write("corpus.txt", corpus.read_text() * 3)
+    shutil.copy(questions, "questions.txt")
+    path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
+    run(["make"], env=path)
+    assert w2v_json("analogy", "vectors.bin", "--questions", questions)["accuracy"] > 0.8
+    assert "132" in Path("score.txt").read_text()
+    run(["make", "--question"], env=path)
+
+    write("corpus.txt", corpus.read_text())
+    run(["make"], env=path)  # a new corpus trains afresh
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_is_documented(name):
+    documented = set(re.findall(r"--?[a-z-]+", (ROOT / "docs/commands.md").read_text("utf-8")))
+    assert options_of(name) <= documented
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_use_real_options_and_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    for name, rest in re.findall(rf"w2v ({'|'.join(COMMANDS)}) ([^`|#&\n]*)", text):
+        assert set(re.findall(r"(?<!\S)--[a-z-]+", rest)) <= options_of(name) | {"--help"}
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.builds
+def test_a_wheel_built_from_the_sdist_trains(corpus):
+    leftovers = shutil.ignore_patterns(".*", "build", "demo", "*.so", "*.egg-info")
+    shutil.copytree(ROOT, "source", ignore=leftovers)
+    quickly = {"W2V_CFLAGS": "-O0"}
+    run([sys.executable, "-m", "build", "--no-isolation", "-o", "dist", "source"], env=quickly)
+    shutil.unpack_archive(next(Path("dist").glob("*.whl")), "installed", "zip")
+    os.chdir("installed")
+    where = "import w2vcli._native.loop as loop; print(loop.__file__)"
+    assert "installed" in run([sys.executable, "-c", where]).out
+    assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1)["vocab_size"] == 96
