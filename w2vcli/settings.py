@@ -90,7 +90,7 @@ class Settings:
             ("--window", self.window, 1, limits.WIDEST_WINDOW),
             ("--negative", self.negative, int(self.uses_noise), limits.MOST_NOISE),
             ("--sample", self.sample, 0, math.inf),
-            ("--iter", self.epochs, 1, limits.MOST_EPOCHS),
+            ("--iter", self.epochs, 1, math.inf),
             ("--alpha", self.alpha, 0, math.inf),
             ("--min-alpha", self.min_alpha, 0, self.alpha),
             ("--seed", self.seed, 0, 2**64 - 1),

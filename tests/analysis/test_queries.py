@@ -118,6 +118,8 @@ def test_an_unknown_word_gets_the_closest_spellings():
     assert "closest spellings: monday" in refusal("neighbors", "v.txt", "mondy")
     assert "closest spellings: paris" in refusal("analogy", "v.txt", "monday", "PARIS", "tuesday")
     assert "answered 0 of 1" in refusal("analogy", "v.txt", stdin="too few\n")
+    assert "answered 0 of 1" in refusal("analogy", "v.txt", "--questions", "-", stdin="a b c d\n")
+    assert "answered 0 of 1" in refusal("similarity", "v.txt", "--pairs", "-", stdin="a b 1\n")
 
 
 def test_a_zero_vector_never_gives_nan():

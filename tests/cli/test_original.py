@@ -119,8 +119,8 @@ def test_word_analogy(small):
 
 
 def test_compute_accuracy(small):
-    # In the second question, another spelling of a query word wins, as it does in the original.
-    asked = ": one\nMAN king woman queen\nman king queen woman\n: two\na b c d\n"
+    # In the second question, another spelling of a query word wins.
+    asked = ": one\nMAN king woman queen\nman king queen woman\n: two\na b c d\nEXIT\n"
     totals = "Total accuracy: 50.00 %   Semantic accuracy: 50.00 %   Syntactic accuracy: -nan % \n"
     assert script("compute-accuracy", "v.bin", stdin=asked).out == (
         f"one:\nACCURACY TOP1: 50.00 %  (1 / 2)\n{totals}two:\nACCURACY TOP1: 0.00 %  (0 / 1)\n"

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import QUICK, W2V, files_here, refusal, run, w2v, write, zipf_text
 from w2vcli.files.writing import write_file, write_files
+from w2vcli.formats.load import load
 
 sanitized = pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="ASan reserves terabytes")
 
@@ -56,6 +57,11 @@ def test_one_failed_output_does_not_cost_the_others(corpus):
         pytest.skip("needs /dev/full")
     assert "No space" in refusal("train", corpus, *QUICK, "-o", "/dev/full", "-o", "m.w2v")
     assert files_here() == ["m.w2v"]
+
+
+def test_a_format_for_the_vectors_spares_the_model(corpus):
+    w2v("train", corpus, *QUICK, "--binary", "-o", "vectors", "-o", "m.w2v")
+    assert [load(name).format for name in ("vectors", "m.w2v")] == ["bin", "model"]
 
 
 def test_files_that_belong_together_appear_together():

@@ -152,6 +152,7 @@ BROKEN = {
     "600000 rows of size 600000": "600000 600000\na 1 2\n",
     "600000 rows of 60000.*room for 0": binary(header=b"600000 60000\n"),
     "would need 24,000.0 GB": gzip.compress(binary(header=b"100000000 60000\n")),
+    "is a vocabulary": "</s> 3\nthe 9\n",
     "is empty": "",
     "not a vector": "some prose, as in a corpus\n",
     "there must be a row": "0 100\n",

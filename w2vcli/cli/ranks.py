@@ -30,9 +30,12 @@ def join_team(mpi: bool, syncs_per_epoch: int | None, threads: int) -> tuple[Tea
     sharing = team.ranks_on_these_cpus()
     if not given("threads"):
         threads = max(1, cpus // sharing)
-    if any(team.gather(threads > 1 and cpus == 1 < (os.cpu_count() or 1))) and team.leads:
+    squeezed = cpus < min(threads, os.cpu_count() or 1)
+    cramped = [rank for rank in team.gather((cpus, threads) if squeezed else None) if rank]
+    if cramped and team.leads:
+        cores = "one core" if cramped[0][0] == 1 else f"{cramped[0][0]} CPUs"
         warn(
-            f"a rank is bound to one core but runs {threads} threads; "
+            f"a rank is bound to {cores} but runs {cramped[0][1]} threads; "
             "start it with mpiexec --bind-to none, or srun --cpus-per-task"
         )
     return team, threads

@@ -100,7 +100,7 @@ def command(
     if checkpoint and is_stream(checkpoint):
         raise click.UsageError("--checkpoint must be a file that can be read back")
     team, threads = join_team(mpi, syncs_per_epoch, threads)
-    outputs = [save.Output.named(path, "bin" if binary else format) for path in paths]
+    outputs = save.Output.all_named(paths, "bin" if binary else format)
     if not earlier_path:  # bad usage is reported before bad files
         settings_options.resolve(chosen, None, team.alpha_factor)
     sources = find_sources(corpus)

@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
@@ -118,7 +119,8 @@ def _partial_file(target: str) -> Iterator[IO[bytes]]:
     for leftover in glob.glob(glob.escape(prefix) + "?" * 8 + PARTIAL):
         with suppress(OSError), open(leftover, "rb") as old:
             fcntl.flock(old, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if os.path.getsize(leftover):  # an empty one may be about to be locked
+            status = os.fstat(old.fileno())
+            if status.st_size or time.time() - status.st_mtime > 0.1:  # or it may be brand new
                 os.unlink(leftover)
     partial = prefix + os.urandom(4).hex() + PARTIAL
     try:

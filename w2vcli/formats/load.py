@@ -12,6 +12,7 @@ from w2vcli import limits
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.reading import BOM, decode, is_plain_file, name_of, read_chunks, split_lines
 from w2vcli.formats import binary, model_file, tensors, text
+from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
 from w2vcli.model import Model
 from w2vcli.settings import UTF8, Decoding
 from w2vcli.vectors import Vectors, nonfinite_rows
@@ -73,6 +74,8 @@ def load_as_is(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = Fals
             # A wrong encoding is the likeliest cause, and reading a line reports it.
             cause = "is empty" if next(body, None) is None else "is not a vector or model file"
             raise W2VError(f"{name} {cause}; expected .w2v, word2vec binary or text, or GloVe")
+        if all(VOCABULARY_ENTRY.fullmatch(line.strip()) for line in [first, *lines]):
+            raise W2VError(f"{name} is a vocabulary or a list of classes, not vectors or a model")
         return Loaded("glove", text.read_rows(body, size, name))
 
     rows, size = map(int, header.groups())

@@ -37,6 +37,14 @@ class Output:
     def named(cls, path: str, format: str | None = None) -> "Output":
         return cls(path, format or BY_SUFFIX.get(_split_suffix(path)[1].lower(), "text"))
 
+    @classmethod
+    def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
+        """Among several outputs, `format` is meant for the vectors: a .w2v stays a model."""
+        return [
+            cls.named(path, None if len(paths) > 1 and cls.named(path).format == "model" else format)
+            for path in paths
+        ]
+
     def files(self) -> list[str]:
         if self.format in ("npy", "projector") and is_stream(self.path):
             raise SettingsError(f"{self.format} is two files, so it cannot go to {self.path}")

@@ -24,6 +24,8 @@ class Section:
 def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
     sections: list[Section] = []
     for number, line in _entries(path, decoding):
+        if line == "EXIT":  # how the original's input may end
+            break
         words = split_words(line, 4)
         if words[0] == ":" or (line[0] == ":" and len(words) == 1):
             sections.append(Section(line[1:].strip(), []))

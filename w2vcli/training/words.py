@@ -26,7 +26,8 @@ def choose_words(job: Job, counts: Counts) -> Words:
     if counts.tokens <= counts.lines and not job.reading.keep_blank_lines:
         raise W2VError(
             "every line holds one token, so no word has a context; "
-            "put the tokens of a sentence on one line, separated by spaces"
+            "put a sentence or session on each line, with spaces between its tokens, "
+            "or use --tokenize words if commas separate them"
         )
     if job.vocabulary is not None:
         if not (text := job.vocabulary):

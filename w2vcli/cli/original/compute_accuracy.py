@@ -4,6 +4,8 @@ import string
 import sys
 from typing import NoReturn
 
+import numpy as np
+
 from w2vcli import limits
 from w2vcli.analysis.analogy import SectionScore, evaluate
 from w2vcli.cli import exits
@@ -34,21 +36,24 @@ def program() -> None:
         semantic, syntactic = scores[:done][:SEMANTIC_SECTIONS], scores[SEMANTIC_SECTIONS:done]
         print(f"{score.name}:")
         print(
-            f"ACCURACY TOP1: {score.correct / answered * 100:.2f} %  ({score.correct} / {answered})"
-        )
-        print(
-            f"Total accuracy: {_percent(scores[:done])} %   "
-            f"Semantic accuracy: {_percent(semantic)} %   "
-            f"Syntactic accuracy: {_percent(syntactic)} % "
+            f"ACCURACY TOP1: {_percent(score.correct, answered)} %  ({score.correct} / {answered})\n"
+            f"Total accuracy: {_accuracy(scores[:done])} %   "
+            f"Semantic accuracy: {_accuracy(semantic)} %   "
+            f"Syntactic accuracy: {_accuracy(syntactic)} % "
         )
     total = SectionScore.sum("", scores)
-    seen = total.answered / total.total * 100
-    print(f"Questions seen / total: {total.answered} {total.total}   {seen:.2f} % ")
+    seen = _percent(total.answered, total.total)
+    print(f"Questions seen / total: {total.answered} {total.total}   {seen} % ")
 
 
-def _percent(scores: list[SectionScore]) -> str:
+def _accuracy(scores: list[SectionScore]) -> str:
     total = SectionScore.sum("", scores)
-    return f"{total.accuracy * 100:.2f}" if total.answered else "-nan"
+    return _percent(total.correct, total.answered)
+
+
+def _percent(part: int, whole: int) -> str:
+    """In float32, so that halves round as they do in the original."""
+    return f"{np.float32(part) / np.float32(whole) * np.float32(100):.2f}" if whole else "-nan"
 
 
 def main() -> NoReturn:
