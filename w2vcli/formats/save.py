@@ -41,7 +41,9 @@ class Output:
     def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
         """Among several outputs, `format` is meant for the vectors: a .w2v stays a model."""
         return [
-            cls.named(path, None if len(paths) > 1 and cls.named(path).format == "model" else format)
+            cls.named(
+                path, None if len(paths) > 1 and cls.named(path).format == "model" else format
+            )
             for path in paths
         ]
 
