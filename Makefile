@@ -17,7 +17,7 @@ ifdef CORPUS
 else
 	$(BIN)/python examples/stdlib_words.py > demo/corpus.txt
 	$(W2V) train demo/corpus.txt -o demo/vectors.bin --skip-gram --iter 15 $(OPTIONS)
-	$(W2V) neighbors demo/vectors.bin monday socket utf -n 5
+	$(W2V) neighbors demo/vectors.bin monday socket thread -n 5
 	printf 'encode decode encoder\nread reader write\n' | $(W2V) analogy demo/vectors.bin -n 3
 endif
 	@echo "The vectors are in demo/vectors.bin, and the command is $(W2V)"

@@ -36,7 +36,8 @@ def program() -> None:
         semantic, syntactic = scores[:done][:SEMANTIC_SECTIONS], scores[SEMANTIC_SECTIONS:done]
         print(f"{score.name}:")
         print(
-            f"ACCURACY TOP1: {_percent(score.correct, answered)} %  ({score.correct} / {answered})\n"
+            f"ACCURACY TOP1: {_percent(score.correct, answered)} %  "
+            f"({score.correct} / {answered})\n"
             f"Total accuracy: {_accuracy(scores[:done])} %   "
             f"Semantic accuracy: {_accuracy(semantic)} %   "
             f"Syntactic accuracy: {_accuracy(syntactic)} % "
