@@ -79,13 +79,14 @@ def ranks(bench: Bench) -> Iterator[Row]:
         for count in (1, 2, 4, 8):
             runs, accuracies = [], []
             for seed in bench.seeds[: 1 if count == 8 else None]:
-                command = bench.training(f"{architecture} --mpi --threads 1 --seed {seed}")
+                threads = 2 if count == 1 and seed > 1 else 1  # only the first seed is timed
+                command = bench.training(f"{architecture} --mpi --threads {threads} --seed {seed}")
                 runs.append(bench.run(mpiexec, "-n", count, *command))
                 accuracies.append(bench.analogy())
             yield {
                 "work": architecture,
                 "ranks": count,
-                "seconds": [run.seconds for run in runs],
+                "seconds": runs[0].seconds,
                 "analogy %": accuracies,
                 "mean": mean(accuracies),
                 "merges": runs[0].json["merges"],

@@ -21,7 +21,7 @@ def scale(bench: Bench) -> Iterator[Row]:
         yield row(work, bench.train(options, large))
 
     for words in (bench.scaled(1_000_000), bench.scaled(10_000_000)):
-        with open(large, "w") as file:
-            file.writelines(f"w{n} w{n * 7919 % words}\n" for n in range(words))
+        with open(large, "wb") as file:
+            file.writelines(b"w%d w%d\n" % (n, n * 7919 % words) for n in range(words))
         yield row("distinct words", bench.train("--min-count 1 --size 16 --iter 1", large))
     large.unlink()

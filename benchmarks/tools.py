@@ -53,7 +53,8 @@ def files(bench: Bench) -> Iterator[Row]:
     """Timed inside the process, without imports. Text has fewer rows: gensim takes minutes."""
     source, copy = bench.folder / "large", bench.folder / "copy"
     for format, rows in (("bin", bench.scaled(1_000_000)), ("text", bench.scaled(200_000))):
-        matrix = np.random.default_rng(0).standard_normal((rows, SIZE), np.float32) / 4
+        matrix = np.random.default_rng(0).standard_normal((rows, SIZE), np.float32)
+        matrix /= 4
         save_vectors(Output(str(source), format), Vectors([f"w{n}" for n in range(rows)], matrix))
         megabytes = matrix.nbytes / 1e6
         del matrix
