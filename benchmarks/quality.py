@@ -11,9 +11,9 @@ from w2vcli.formats.load import load_vectors
 # Each is trained with --noise-sharing 8. CBOW's vectors are exported with --matrix sum.
 RECIPES = (
     "--size 128 --window 8 --negative 11 --iter 6 --alpha 0.075",
-    "--size 192 --iter 8 --alpha 0.1",
-    "--skip-gram --size 128 --iter 5 --alpha 0.05",
     "--size 256 --window 8 --negative 11 --iter 12 --alpha 0.06",
+    "--skip-gram --size 128 --iter 5 --alpha 0.05",
+    "--size 192 --iter 8 --alpha 0.1",
 )
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
 EXAMPLES = 8

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -37,7 +38,7 @@ def tools(bench: Bench) -> Iterator[Row]:
         if arguments[0] == "analogy":
             same = f"Total accuracy: {100 * runs[0].json['accuracy']:.2f}" in peer.output[-200:]
         else:
-            same = ours.read_bytes().split() == theirs.read_bytes().split()
+            same = _tokens(ours) == _tokens(theirs)
         yield {
             "command": arguments[0],
             "w2v s": seconds,
@@ -47,6 +48,11 @@ def tools(bench: Bench) -> Iterator[Row]:
             "original MB": peer.megabytes,
             "same result": same,
         }
+
+
+def _tokens(path: Path) -> list[bytes]:
+    """Cut short, because the original cuts long tokens."""
+    return [token[:58] for token in path.read_bytes().split()]
 
 
 def files(bench: Bench) -> Iterator[Row]:

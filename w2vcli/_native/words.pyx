@@ -36,6 +36,16 @@ cdef extern from "text/scanner.h" nogil:
     size_t w2v_word_length(const w2v_table *table, size_t id)
     Py_ssize_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids)
 
+cdef extern from * nogil:
+    """
+    #ifdef __GLIBC__
+    #include <malloc.h>
+    #else
+    #define malloc_trim(pad) 0
+    #endif
+    """
+    int malloc_trim(size_t pad)
+
 LINE_END = LINE_END_ID
 UNKNOWN = UNKNOWN_ID
 LONGEST_TOKEN = W2V_LONGEST_TOKEN
@@ -136,6 +146,12 @@ cdef class WordTable:
                 values[i] = values[i] * base + <unsigned char>table.text[at]
                 powers[i] *= base
         return np.asarray(values), np.asarray(powers)
+
+
+def release_free_memory():
+    """Blocks of text leave holes in glibc's heap, which would otherwise grow with the corpus."""
+    with nogil:
+        malloc_trim(0)
 
 
 def renumber(uint32_t[::1] ids, const uint32_t[::1] new_ids, uint64_t position):

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.words import LINE_END, LONGEST_TOKEN, UNKNOWN, WordTable, renumber
+from w2vcli._native.words import (
+    LINE_END,
+    LONGEST_TOKEN,
+    UNKNOWN,
+    WordTable,
+    release_free_memory,
+    renumber,
+)
 from w2vcli.arrays import Ids, Ints
 from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
@@ -19,6 +26,8 @@ from w2vcli.errors import W2VError, warn
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading
 from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
+
+BLOCKS_PER_RELEASE = 32
 
 
 @dataclass
@@ -114,6 +123,8 @@ class CountedCorpus:
             block.start, block.stop = position, position + len(ids)
             position = block.stop
             self._blocks.append(block)
+            if len(self._blocks) % BLOCKS_PER_RELEASE == 0:
+                release_free_memory()
             self.counts.lines += lines
             on_progress(position - self.counts.lines)
         return tables

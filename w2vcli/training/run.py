@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 
 from w2vcli._native import kernel as kernels
+from w2vcli._native.words import release_free_memory
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
@@ -31,6 +32,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     )
     with closing(IdCache()) as cache:
         words, digests = _read(job, cache, listener, team)
+        release_free_memory()
         model = None
         if checkpoint:
             checkpoint.identify(words, digests)
