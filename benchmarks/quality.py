@@ -13,7 +13,6 @@ RECIPES = (
     "--size 128 --window 8 --negative 11 --iter 6 --alpha 0.075",
     "--size 256 --window 8 --negative 11 --iter 12 --alpha 0.06",
     "--skip-gram --size 128 --iter 5 --alpha 0.05",
-    "--size 192 --iter 8 --alpha 0.1",
 )
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
 EXAMPLES = 8
