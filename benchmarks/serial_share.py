@@ -32,7 +32,8 @@ def timed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 class TimedWorker:
     def __init__(self, *arguments: Any) -> None:
-        self._train = timed(Worker(*arguments).train)
+        worker = Worker(*arguments)
+        self.hot_rows, self._train = worker.hot_rows, timed(worker.train)
 
     def train(self, *arguments: Any) -> Any:
         result = self._train(*arguments)

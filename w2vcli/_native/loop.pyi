@@ -4,9 +4,11 @@ from w2vcli._native.kernel import Kernel
 from w2vcli._native.pieces import PieceReader
 from w2vcli.arrays import Ints
 from w2vcli.model import Model
+from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.tables import Tables
 
 class Worker:
+    hot_rows: HotRows
     normalizer: float
     observer: Callable[[list[int], list[int]], object] | None
     def __init__(
@@ -15,6 +17,7 @@ class Worker:
         model: Model,
         tables: Tables,
         reader: PieceReader,
+        hot_rows: HotRows,
         frozen_inputs: int = 0,
         frozen_outputs: int = 0,
     ) -> None: ...

@@ -11,6 +11,7 @@ from w2vcli._native.ids cimport LINE_END_ID
 from w2vcli._native.kernel cimport (
     W2V_OVERREAD, W2V_TILE_INPUTS, Buffers, Kernel, first_row, w2v_block, w2v_step, w2v_update)
 from w2vcli._native.noise cimport Cell, draw_noise
+from w2vcli._native.outputs cimport Outputs, locate, row_of
 from w2vcli._native.pieces cimport PieceReader
 from w2vcli._native.random cimport below, mix, next_random
 
@@ -33,13 +34,13 @@ cdef class Worker:
     cdef Buffers buffers
     cdef PieceReader reader
     cdef object model
+    cdef readonly object hot_rows
     cdef w2v_update update
     cdef w2v_step step
     cdef uint64_t random
 
     cdef float *input_matrix
-    cdef float *output_matrix
-    cdef float *node_matrix
+    cdef Outputs output_matrix, node_matrix
     cdef size_t stride, words, frozen_inputs, frozen_outputs
     cdef const uint32_t[:, ::1] alias
     cdef const float[::1] noise_offsets
@@ -65,16 +66,14 @@ cdef class Worker:
     cdef int64_t predictions, scores
     cdef char more_padding[128]
 
-    def __init__(self, Kernel kernel, model, tables, PieceReader reader,
+    def __init__(self, Kernel kernel, model, tables, PieceReader reader, hot_rows,
                  size_t frozen_inputs=0, size_t frozen_outputs=0):
         settings = model.settings
-        self.model, self.reader = model, reader
+        self.model, self.reader, self.hot_rows = model, reader, hot_rows
         self.words, self.stride = len(model.inputs), model.inputs.strides[0] // sizeof(float)
         self.input_matrix = first_row(model.inputs)
-        if model.outputs is not None:
-            self.output_matrix = first_row(model.outputs)
-        if model.nodes is not None:
-            self.node_matrix = first_row(model.nodes)
+        locate(&self.output_matrix, model.outputs, hot_rows.own.get("outputs"))
+        locate(&self.node_matrix, model.nodes, hot_rows.own.get("nodes"))
         self.frozen_inputs, self.frozen_outputs = frozen_inputs, frozen_outputs
         self.alias, self.noise_offsets = tables.alias, tables.noise_offsets
         self.path_starts, self.paths = tables.path_starts, tables.paths
@@ -180,20 +179,20 @@ cdef class Worker:
         cdef float *offsets = self.offsets + self.output_count
         cdef uint32_t word, target = self.reader.kept[centre]
         cdef const uint32_t *noise
-        cdef size_t stride = self.stride
+        cdef Outputs words = self.output_matrix, nodes = self.node_matrix
         cdef int64_t i, count = 0
         if self.softmax:
             count = self.words
             for i in range(count):
-                outputs[i], labels[i] = self.output_matrix + i * stride, i == target
+                outputs[i], labels[i] = row_of(&words, i), i == target
         if self.hierarchical:
             for i in range(self.path_starts[target], self.path_starts[target + 1]):
-                outputs[count] = self.node_matrix + (self.paths[i] >> 1) * stride
+                outputs[count] = row_of(&nodes, self.paths[i] >> 1)
                 labels[count] = self.paths[i] & 1
                 count += 1
         if self.negative:
             noise = self.next_noise()
-            outputs[count], labels[count] = self.output_matrix + target * stride, 1
+            outputs[count], labels[count] = row_of(&words, target), 1
             if self.nce:
                 offsets[count] = <float>self.normalizer + self.noise_offsets[target]
             count += 1
@@ -201,7 +200,7 @@ cdef class Worker:
                 word = noise[i]
                 if self.exclude_window and not self.avoid_window(&word, start, stop):
                     continue
-                outputs[count], labels[count] = self.output_matrix + word * stride, 0
+                outputs[count], labels[count] = row_of(&words, word), 0
                 if self.nce:
                     offsets[count] = <float>self.normalizer + self.noise_offsets[word]
                 elif word == target:
@@ -246,7 +245,7 @@ cdef class Worker:
             if self.frozen_inputs:
                 spare = self.shield(self.inputs, self.input_count, self.input_matrix,
                                     self.frozen_inputs, self.frozen_copies)
-                self.shield(self.outputs, self.output_count, self.output_matrix,
+                self.shield(self.outputs, self.output_count, self.output_matrix.homes[0],
                             self.frozen_outputs, spare)
             self.step.pull = 0
             self.update(&self.step, self.blocks, self.block_count)
@@ -266,7 +265,9 @@ cdef class Worker:
 
     cdef void report_blocks(self) noexcept with gil:
         cdef w2v_block block
-        cdef float *outputs = self.output_matrix if self.output_matrix else self.node_matrix
+        cdef float *outputs = self.output_matrix.homes[0]
+        if not outputs:
+            outputs = self.node_matrix.homes[0]
         for block in self.blocks[:self.block_count]:
             self.observer(
                 [(block.inputs[i] - self.input_matrix) // self.stride

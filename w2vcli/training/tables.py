@@ -21,6 +21,7 @@ class Tables:
     paths: Ids
     most_outputs: int  # in one block
     mean_outputs: float
+    kept: Floats  # the share of all tokens that is each word, and survives subsampling
 
 
 def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tables:
@@ -42,6 +43,7 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
         paths,
         most,
         mean,
+        kept_shares(text, settings.sample).astype(np.float32),
     )
 
 

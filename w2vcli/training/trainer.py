@@ -12,6 +12,7 @@ from w2vcli.arrays import Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
+from w2vcli.training.hot_rows import HotRows, count_hot_rows
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import Tables
 
@@ -47,9 +48,12 @@ class Trainer:
         self.model, self.position = model, Position()
         self.schedule = Schedule(model.settings, cache.length, tables.mean_outputs, rank)
         layout = cache.descriptor, cache.length, self.schedule.piece_length, model.settings.window
+        tokens = cache.length * model.settings.epochs
+        hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
+        readers = (PieceReader(*layout, tables.keep) for _ in range(threads))
         self.workers = [
-            Worker(kernel, model, tables, PieceReader(*layout, tables.keep), *frozen)
-            for _ in range(threads)
+            Worker(kernel, model, tables, reader, HotRows(model, hot), *frozen)
+            for reader in readers
         ]
         self._lock, self._paused = threading.Lock(), threading.Event()
         self._order: tuple[int, Ints] | None = None
@@ -81,12 +85,14 @@ class Trainer:
                 alpha = schedule.alpha(position.epoch, chunk.start)
                 alpha_step = schedule.alpha(position.epoch, chunk.start + 1) - alpha
                 worker.normalizer = self.model.normalizer
+                worker.hot_rows.fetch()
                 loss, predictions, scores = worker.train(
                     order[chunk.start : chunk.stop], alpha, alpha_step, seed
                 )
                 if not loss <= DIVERGED_LOSS * scores:
                     raise diverged(self.model)
                 with self._lock:
+                    worker.hot_rows.contribute(1 / len(self.workers))
                     position.loss += loss
                     position.predictions += predictions
                     # The normaliser settles within a chunk: adding up changes would overshoot.
