@@ -27,7 +27,7 @@ def read_back(sources, threads=1, how=None):
         corpus = CountedCorpus(sources, how or Reading(), threads, cache)
         corpus.renumber()
         words = corpus.counts.words_at(np.arange(len(corpus.counts.table)))
-        ids = [id for block in cache.blocks() for id in block.tolist()]
+        ids = cache.read(0, cache.length).tolist()
     return [None if id == LINE_END else words[id] for id in ids], corpus.counts
 
 

@@ -1,9 +1,13 @@
 """Real ranks on this machine."""
 
 import gzip
+import json
 import os
 import signal
 import subprocess
+import sys
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +29,11 @@ from tests.support import (
     zipf_text,
 )
 from w2vcli._native.merge import apply_changes, changed_rows, take_changes
+from w2vcli._native.words import LINE_END
+from w2vcli.corpus.cache import IdCache
 from w2vcli.formats.load import load_model
 from w2vcli.settings import OBJECTIVES
+from w2vcli.training.merge_plan import MergePlan
 
 
 def ranks(count, *launcher_options):
@@ -48,6 +55,61 @@ def test_the_merge_adds_orthogonal_changes_and_averages_equal_ones():
         take_changes(copy, base, rows, change)
     apply_changes(copies[0], base, rows, changes.sum(axis=0))
     assert copies[0].tolist() == base.tolist() == [[2, 2], [3, 3], [1, 1]]
+
+
+def test_half_as_many_rows_merge_twice_as_often():
+    plan = MergePlan(2, 10**9)
+    rounds = [plan.round(1, number) for number in range(64)]
+    assert [round.end for round in rounds] == [done / 64 for done in range(1, 65)]
+    for share, merges in {1: 2, 1 / 4: 4, 1 / 8: 8, 1 / 16: 16, 1 / 32: 32, 1 / 64: 64}.items():
+        assert sum(round.merged >= share for round in rounds) == merges
+
+
+@pytest.mark.parametrize("tokens", [0, 1000, 100_000, 10**9])
+@pytest.mark.parametrize("epoch, syncs", [(0, 6), (1, 3)])
+def test_an_epoch_ends_with_a_full_merge(tokens, epoch, syncs):
+    plan = MergePlan(3, tokens)
+    rounds = [plan.round(epoch, 0)]
+    while rounds[-1].end < 1:
+        rounds.append(plan.round(epoch, len(rounds)))
+    assert rounds[-1].end == rounds[-1].merged == 1
+    assert sum(round.merged == 1 for round in rounds) == syncs
+    assert (len(rounds) == syncs) == (tokens <= 1000)
+
+
+def test_stripes_break_only_lines_that_are_too_long():
+    end = LINE_END
+    with closing(IdCache()) as cache:
+        cache.append(np.uint32([1, end, 2, 3, end, 4, 5, 6, 7, 8, end, 9]))
+        stripes = [ids.tolist() for ids in cache.stripes(4)]
+    assert stripes == [[1, end], [2, 3, end], [4, 5, 6, 7, end], [8, end], [9, end]]
+
+
+DEALER = """
+import numpy as np
+from w2vcli._native.words import LINE_END
+from w2vcli.corpus.cache import IdCache
+from w2vcli.training.mpi import MpiTeam
+
+team, cache = MpiTeam(), IdCache()
+lines = np.full(([150_000, 0, 30_000][team.rank], 3), team.rank, np.uint32)
+lines[:, 1], lines[:, 2] = np.arange(len(lines)), LINE_END
+cache.append(lines.ravel())
+team.deal(cache)
+np.save(str(team.rank), cache.read(0, cache.length).reshape(-1, 3))
+"""
+
+
+def test_dealing_gives_each_line_to_one_rank_and_each_rank_an_even_mix():
+    run([SCRIPTS / "mpiexec", "-n", "3", sys.executable, "-c", DEALER])
+    hands = [np.load(f"{rank}.npy") for rank in range(3)]
+    for hand in hands:
+        assert Counter(hand[:, 0]) == pytest.approx({0: 50_000, 2: 10_000}, abs=700)
+    assert sorted(np.concatenate(hands).tolist()) == [
+        [rank, line, LINE_END]
+        for rank, lines in ((0, 150_000), (2, 30_000))
+        for line in range(lines)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -76,8 +138,14 @@ def test_the_vocabulary_is_that_of_one_process(layout):
     alone, team = load_model("alone.w2v"), load_model("team.w2v")
     assert (team.words, team.vocabulary.lines) == (alone.words, alone.vocabulary.lines)
     assert (team.vocabulary.counts == alone.vocabulary.counts).all()
-    if layout == "empty shares":  # one rank does all the work, on the whole schedule
-        assert team.losses == pytest.approx(alone.losses, rel=0.02)
+
+
+def test_ranks_with_nothing_to_train_leave_the_schedule_alone():
+    write("short.gz", gzip.compress(zipf_text(1500, 50).encode()))  # too short to be dealt out
+    options = "short.gz", "--iter", 8, "--alpha", 0.05, "--json"
+    alone = w2v_json("train", *QUICK, *options, "-o", "v.bin")
+    team = json.loads(train_on(3, *options, "-o", "v.bin").out)
+    assert team["loss"] == pytest.approx(alone["loss"], rel=0.02)
 
 
 def test_one_rank_is_one_process(corpus):
@@ -105,7 +173,7 @@ def rank_processes(launcher):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_resumes_after_one_rank_is_stopped(corpus, number):
-    options = [corpus, "--iter", 60, "--syncs-per-epoch", 2, "--skip-gram"]
+    options = [corpus, "--iter", 60, "--syncs-per-epoch", 1, "--skip-gram"]  # with a partial merge
     saving = ["-o", "m.w2v", "--checkpoint", "c.w2v", "--log", "log"]
     every = ["--checkpoint-every", 0] * (number == signal.SIGKILL)
     launcher = start("train", "--mpi", *QUICK, *options, *saving, *every, command=ranks(2))

@@ -47,8 +47,8 @@ if TYPE_CHECKING:
 @click.option(
     "--syncs-per-epoch",
     type=click.IntRange(1, 10_000),
-    show_default="8",
-    help="How often MPI ranks merge.",
+    show_default="2 a rank, up to 8",
+    help="How often MPI ranks merge all rows.",
 )
 @options.threads
 @options.as_json

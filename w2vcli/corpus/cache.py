@@ -2,10 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 import numpy as np
 
+from w2vcli._native.words import LINE_END
 from w2vcli.arrays import Ids
 from w2vcli.errors import W2VError
 
@@ -50,5 +52,18 @@ class IdCache:
     def block_starts(self) -> range:
         return range(0, self.length, BLOCK_IDS)
 
-    def blocks(self) -> Iterator[Ids]:
-        return (self.read(start, start + BLOCK_IDS) for start in self.block_starts())
+    def stripes(self, length: int) -> Iterator[Ids]:
+        """All the ids, as runs of whole lines. Only a line longer than `length` is broken."""
+        start = 0
+        while start < self.length:
+            ids = self.read(start, start + length)
+            ends = np.flatnonzero(ids == LINE_END)
+            start += int(ends[-1]) + 1 if len(ends) else len(ids)
+            yield ids[: ends[-1] + 1] if len(ends) else np.append(ids, np.uint32(LINE_END))
+
+    def refill(self, parts: Iterable[Ids]) -> None:
+        """Replaces the ids. The old ones can be read until the last part has come."""
+        with closing(IdCache()) as fresh:
+            for ids in parts:
+                fresh.append(ids)
+            self._file, fresh._file, self.length = fresh._file, self._file, fresh.length

@@ -1,6 +1,9 @@
 """A team of MPI ranks. Each trains its own copy of the model, and between rounds they merge."""
 
+import math
 import os
+from collections.abc import Iterator
+from itertools import islice
 from typing import NoReturn
 
 import numpy as np
@@ -8,14 +11,18 @@ import numpy as np
 from w2vcli import limits
 from w2vcli._native.merge import apply_changes, changed_rows, take_changes
 from w2vcli._native.words import WordTable
-from w2vcli.arrays import Floats, Ints, row_blocks
+from w2vcli.arrays import Floats, Ids, Ints, row_blocks
+from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, import_extra
 from w2vcli.model import Model
+from w2vcli.training.merge_plan import MergePlan, Round
 from w2vcli.training.team import Team, Value
 from w2vcli.vectors import normalize
 
-SYNCS_PER_EPOCH = 8
+MOST_DEFAULT_SYNCS = 8
+STRIPE_IDS = 1 << 11  # shorter than most documents
+STRIPES_PER_MESSAGE = 32
 MESSAGE_FLOATS = 1 << 17  # stays in the cache, and far below MPI's 32-bit counts
 MESSAGE_WORDS = 1 << 16
 RANK_COUNT_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
@@ -42,17 +49,14 @@ class MpiTeam(Team):
         if self.size == 1 < launched_ranks():
             raise W2VError("this mpiexec does not belong to the MPI library that mpi4py loaded")
         if self.size > 1:
-            self.syncs_per_epoch = syncs_per_epoch or SYNCS_PER_EPOCH
+            self.syncs_per_epoch = syncs_per_epoch or min(2 * self.size, MOST_DEFAULT_SYNCS)
             # The merge damps changes that agree, and a higher rate makes up for it.
-            self.alpha_factor = min(self.size, 8) ** 0.25
+            self.alpha_factor = min(self.size, 8) ** 0.125
         self.merges = self.bytes_merged = 0
         self._bases: dict[str, Floats] = {}
 
-    def round_ends(self, epoch: int) -> list[float]:
-        # At first the model changes fastest, so the first epoch has more and shorter rounds.
-        warm = 2 if epoch == 0 and self.size > 1 else 1
-        rounds = warm * self.syncs_per_epoch
-        return [(done / rounds) ** warm for done in range(1, rounds + 1)]
+    def round(self, epoch: int, number: int) -> Round:
+        return self._plan.round(epoch, number) if self.size > 1 else Round()
 
     def ranks_on_these_cpus(self) -> int:
         place = os.uname().nodename, limits.usable_cpu_numbers()
@@ -93,7 +97,25 @@ class MpiTeam(Team):
             self._world.send(None, dest=0)
         return total
 
-    def start(self, model: Model) -> None:
+    def deal(self, cache: IdCache) -> None:
+        """Ranks that read about different things would pull the model different ways."""
+        if self.size > 1:
+            cache.refill(self._exchange(cache.stripes(STRIPE_IDS)))
+
+    def _exchange(self, stripes: Iterator[Ids]) -> Iterator[Ids]:
+        nothing = np.empty(0, np.uint32)
+        while True:
+            hand = list(islice(stripes, self.size * STRIPES_PER_MESSAGE))
+            if not self._world.allreduce(len(hand)):
+                return
+            yield from self._world.alltoall(
+                [
+                    np.concatenate([nothing, *hand[(rank - self.rank) % self.size :: self.size]])
+                    for rank in range(self.size)
+                ]
+            )
+
+    def start(self, model: Model, tokens: int) -> None:
         """Takes the leader's matrices, in case another NumPy version drew other numbers."""
         if self.size == 1:
             return
@@ -103,20 +125,21 @@ class MpiTeam(Team):
                 self._world.Bcast(base[rows])
                 matrix[rows] = base[rows]
         self._normalizer = model.normalizer
+        self._plan = MergePlan(self.syncs_per_epoch, tokens // self.size)
 
-    def merge(self, model: Model) -> None:
+    def merge(self, model: Model, share: float) -> None:
         if self.size == 1:
             return
         for name, matrix in model.matrices().items():
-            base = self._bases[name]
-            rows = self._merge_matrix(matrix, base)
+            base = self._bases[name][: math.ceil(share * len(matrix))]
+            rows = self._merge_matrix(matrix[: len(base)], base)
             if name == "inputs" and model.settings.unit_input:
                 for block in row_blocks(len(rows), base.shape[1]):
                     matrix[rows[block]] = base[rows[block]] = normalize(base[rows[block]])
         # A rank with nothing to train has no say in the normaliser.
         moved = [value for value in self.gather(model.normalizer) if value != self._normalizer]
         model.normalizer = self._normalizer = float(np.mean(moved or [self._normalizer]))
-        self.merges += 1
+        self.merges += share == 1
 
     def _merge_matrix(self, matrix: Floats, base: Floats) -> Ints:
         """Merges the rows that any rank has changed, and returns them."""

@@ -62,7 +62,9 @@ def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Wor
     kept = kept_shares(words.sampled, job.settings.sample).sum()
     if team.leads and kept < KEPT_SHARE_WARNING:
         warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
-    return words, team.gather(corpus.renumber(words.stored.words))
+    digests = team.gather(corpus.renumber(words.stored.words))
+    team.deal(cache)
+    return words, digests
 
 
 class _Rounds:
@@ -85,7 +87,7 @@ class _Rounds:
             if checkpoint.model:
                 listener.on_resume(self.share)
                 listener.on_epochs(self.records)
-        team.start(trainer.model)
+        team.start(trainer.model, tokens)
         self.first_share = self.share
         self.started = self.epoch_started = self.saved = time.perf_counter()
         self.seconds = 0.0
@@ -103,18 +105,19 @@ class _Rounds:
     def run(self) -> None:
         trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
         while trainer.position.epoch < epochs:
-            ends = team.round_ends(trainer.position.epoch)
-            stop = round(trainer.schedule.pieces * ends[trainer.position.round])
+            planned = team.round(trainer.position.epoch, trainer.position.round)
+            stop = round(trainer.schedule.pieces * planned.end)
             trainer.advance(stop, self._poll)
-            team.merge(trainer.model)
             self._poll()
             state = trainer.position.piece == stop, self.listener.wants_stop(), self._save_is_due()
             done, stopping, due = zip(*team.gather(state), strict=True)
+            team.merge(trainer.model, 1.0 if any(stopping) else planned.merged)
             if all(done):
                 trainer.position.round += 1
-                if trainer.position.round == len(ends):
+                if planned.end == 1:
                     self._end_epoch()
-            if any(stopping) or any(due) or trainer.position.epoch == epochs:
+            ended = trainer.position.epoch == epochs
+            if any(stopping) or ended or (any(due) and planned.merged == 1):
                 self._save()
             if any(stopping):
                 raise Stopped
@@ -126,7 +129,7 @@ class _Rounds:
         loss = position.loss / position.predictions if position.predictions else None
         alpha = self.trainer.schedule.alpha(position.epoch, position.piece)
         self.listener.on_progress(Progress(self.share, self.words_per_second, loss, alpha))
-        # Ranks save at their next merge: an extra one would change the result.
+        # Ranks save at their next full merge: an extra one would change the result.
         return self.listener.wants_stop() or (self.team.size == 1 and self._save_is_due())
 
     def _save_is_due(self) -> bool:

@@ -2,8 +2,10 @@
 
 from typing import TypeVar
 
+from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.model import Model
+from w2vcli.training.merge_plan import Round
 
 Value = TypeVar("Value")
 
@@ -18,9 +20,8 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def round_ends(self, epoch: int) -> list[float]:
-        """The shares of the epoch at which the rounds end."""
-        return [1.0]
+    def round(self, epoch: int, number: int) -> Round:
+        return Round()
 
     def gather(self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
@@ -35,11 +36,14 @@ class Team:
         """On the leader, the counts of the whole corpus."""
         return counts
 
+    def deal(self, cache: IdCache) -> None:
+        """Leaves each rank with an equal part of every rank's text."""
+
     def summary(self) -> dict[str, object]:
         return {}
 
-    def start(self, model: Model) -> None:
+    def start(self, model: Model, tokens: int) -> None:
         """Notes the model that all ranks start from."""
 
-    def merge(self, model: Model) -> None:
-        """Makes all ranks' models equal again."""
+    def merge(self, model: Model, share: float) -> None:
+        """Makes this share of the rows, from the first on, equal on all ranks again."""

@@ -1,0 +1,33 @@
+"""When the ranks merge, and which rows.
+
+A frequent word's row changes fastest, so the ranks' copies of it drift apart soonest. Between two
+merges of all rows come merges of the first rows alone: half as many rows, twice as often. Each
+such tier costs a quarter of the full merges."""
+
+from dataclasses import dataclass
+
+MOST_TIERS = 5
+SHORTEST_ROUND = 10_000  # tokens on each rank; a shorter one would be mostly waiting
+
+
+@dataclass(frozen=True)
+class Round:
+    end: float = 1.0  # as a share of the epoch
+    merged: float = 1.0  # the share of each matrix's rows, from the first on
+
+
+class MergePlan:
+    def __init__(self, syncs_per_epoch: int, tokens_per_rank: int) -> None:
+        self._syncs = syncs_per_epoch
+        room = tokens_per_rank // (syncs_per_epoch * SHORTEST_ROUND)
+        self._tiers = min(max(room.bit_length() - 1, 0), MOST_TIERS)
+
+    def round(self, epoch: int, number: int) -> Round:
+        # At first the model changes fastest, so the first epoch has more and shorter rounds.
+        warm = 2 if epoch == 0 else 1
+        done = number + 1
+        tier = next(
+            tier for tier in range(self._tiers + 1) if done % 2 ** (self._tiers - tier) == 0
+        )
+        share = done / (warm * self._syncs * 2**self._tiers)
+        return Round(share**warm, 0.5 ** (tier + 1) if tier else 1.0)
