@@ -1,6 +1,8 @@
 """The other commands, beside their peers."""
 
+import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -56,9 +58,10 @@ def _tokens(path: Path) -> list[bytes]:
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    """Timed inside the process, without imports. Text has fewer rows: gensim takes minutes."""
+    """Timed inside the process, without imports. gensim needs a quarter of an hour for text."""
     source, copy = bench.folder / "large", bench.folder / "copy"
-    for format, rows in (("bin", bench.scaled(1_000_000)), ("text", bench.scaled(200_000))):
+    rows = bench.scaled(1_000_000)
+    for format in ("bin", "text"):
         matrix = np.random.default_rng(0).standard_normal((rows, SIZE), np.float32)
         matrix /= 4
         save_vectors(Output(str(source), format), Vectors([f"w{n}" for n in range(rows)], matrix))
@@ -69,6 +72,7 @@ def files(bench: Bench) -> Iterator[Row]:
             line = sys.executable, "-m", f"benchmarks.{module[0]}", *module[1:]
             runs.append(bench.run(*line, source, copy, format))
             copy.unlink()
+        disk_seconds = _seconds_to_store(source.read_bytes(), copy)
         source.unlink()
         for step, name in enumerate(("read", "write")):
             yield {
@@ -77,4 +81,16 @@ def files(bench: Bench) -> Iterator[Row]:
                 "gensim s": runs[1].json[step],
                 "x gensim": runs[1].json[step] / runs[0].json[step],
                 "w2v memory / matrix": runs[0].megabytes / megabytes,
+                "the disk alone s": disk_seconds if name == "write" else "",
             }
+
+
+def _seconds_to_store(data: bytes, path: Path) -> float:
+    """The least that a writer needs, if it waits until the file is safe."""
+    started = time.perf_counter()
+    with open(path, "wb") as file:
+        file.write(data)
+        os.fsync(file.fileno())
+    seconds = time.perf_counter() - started
+    path.unlink()
+    return seconds
