@@ -58,7 +58,7 @@ def test_the_merge_adds_orthogonal_changes_and_averages_equal_ones():
 
 
 def test_half_as_many_rows_merge_twice_as_often():
-    plan = MergePlan(2, 10**9)
+    plan = MergePlan(2, 10**9, cbow=True)
     rounds = [plan.round(1, number) for number in range(64)]
     assert [round.end for round in rounds] == [done / 64 for done in range(1, 65)]
     for share, merges in {1: 2, 1 / 4: 4, 1 / 8: 8, 1 / 16: 16, 1 / 32: 32, 1 / 64: 64}.items():
@@ -68,7 +68,7 @@ def test_half_as_many_rows_merge_twice_as_often():
 @pytest.mark.parametrize("tokens", [0, 1000, 100_000, 10**9])
 @pytest.mark.parametrize("epoch, syncs", [(0, 6), (1, 3)])
 def test_an_epoch_ends_with_a_full_merge(tokens, epoch, syncs):
-    plan = MergePlan(3, tokens)
+    plan = MergePlan(3, tokens, cbow=True)
     rounds = [plan.round(epoch, 0)]
     while rounds[-1].end < 1:
         rounds.append(plan.round(epoch, len(rounds)))
@@ -173,7 +173,7 @@ def rank_processes(launcher):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_resumes_after_one_rank_is_stopped(corpus, number):
-    options = [corpus, "--iter", 60, "--syncs-per-epoch", 1, "--skip-gram"]  # with a partial merge
+    options = [corpus, "--iter", 60, "--syncs-per-epoch", 1]  # with a partial merge
     saving = ["-o", "m.w2v", "--checkpoint", "c.w2v", "--log", "log"]
     every = ["--checkpoint-every", 0] * (number == signal.SIGKILL)
     launcher = start("train", "--mpi", *QUICK, *options, *saving, *every, command=ranks(2))

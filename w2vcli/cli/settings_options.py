@@ -1,12 +1,13 @@
 """The options of `w2v train` that make up the Settings."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from w2vcli.cli.options import Command, given
-from w2vcli.settings import INITS, OBJECTIVES, Settings, default_alpha, default_min_alpha
+from w2vcli.settings import INITS, OBJECTIVES, Settings, default_min_alpha
 
 if TYPE_CHECKING:
     from w2vcli.model import Model
@@ -68,7 +69,9 @@ def declare(command: Command) -> Command:
 
 
 def resolve(
-    chosen: dict[str, Any], earlier: "Model | Vectors | None", alpha_factor: float
+    chosen: dict[str, Any],
+    earlier: "Model | Vectors | None",
+    default_alpha: Callable[[bool], float],
 ) -> Settings:
     """What the user gave; or else what --from was trained with; or else the default."""
     from w2vcli.model import Model
@@ -82,7 +85,7 @@ def resolve(
         name: value for name, value in inherited.items() if name not in PER_RUN and not given(name)
     }
     if values["alpha"] is None:
-        values["alpha"] = default_alpha(values["cbow"]) * alpha_factor
+        values["alpha"] = default_alpha(values["cbow"])
     if values["min_alpha"] is None:
         values["min_alpha"] = default_min_alpha(values["alpha"])
     return Settings(**values)

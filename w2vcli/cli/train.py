@@ -102,14 +102,14 @@ def command(
     team, threads = join_team(mpi, syncs_per_epoch, threads)
     outputs = save.Output.all_named(paths, "bin" if binary else format)
     if not earlier_path:  # bad usage is reported before bad files
-        settings_options.resolve(chosen, None, team.alpha_factor)
+        settings_options.resolve(chosen, None, team.default_alpha)
     sources = find_sources(corpus)
     if team.leads:
         inputs = [*(source.path for source in sources), *filter(None, [vocab, earlier_path])]
         save.check(outputs, [*filter(None, [checkpoint, log])], inputs)
 
     earlier = _load_earlier(earlier_path, reading) if earlier_path else None
-    settings = settings_options.resolve(chosen, earlier, team.alpha_factor)
+    settings = settings_options.resolve(chosen, earlier, team.default_alpha)
     if isinstance(earlier, Model):
         reading = options.read_like(earlier, reading)
     if earlier is not None:

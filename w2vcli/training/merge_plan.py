@@ -2,7 +2,7 @@
 
 A frequent word's row changes fastest, so the ranks' copies of it drift apart soonest. Between two
 merges of all rows come merges of the first rows alone: half as many rows, twice as often. Each
-such tier costs a quarter of the full merges."""
+such tier costs a quarter as much as the full merges. CBOW needs them; skip-gram gains nothing."""
 
 from dataclasses import dataclass
 
@@ -17,10 +17,10 @@ class Round:
 
 
 class MergePlan:
-    def __init__(self, syncs_per_epoch: int, tokens_per_rank: int) -> None:
+    def __init__(self, syncs_per_epoch: int, tokens_per_rank: int, cbow: bool) -> None:
         self._syncs = syncs_per_epoch
         room = tokens_per_rank // (syncs_per_epoch * SHORTEST_ROUND)
-        self._tiers = min(max(room.bit_length() - 1, 0), MOST_TIERS)
+        self._tiers = min(max(room.bit_length() - 1, 0), MOST_TIERS) if cbow else 0
 
     def round(self, epoch: int, number: int) -> Round:
         # At first the model changes fastest, so the first epoch has more and shorter rounds.

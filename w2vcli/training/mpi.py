@@ -50,10 +50,12 @@ class MpiTeam(Team):
             raise W2VError("this mpiexec does not belong to the MPI library that mpi4py loaded")
         if self.size > 1:
             self.syncs_per_epoch = syncs_per_epoch or min(2 * self.size, MOST_DEFAULT_SYNCS)
-            # The merge damps changes that agree, and a higher rate makes up for it.
-            self.alpha_factor = min(self.size, 8) ** 0.125
         self.merges = self.bytes_merged = 0
         self._bases: dict[str, Floats] = {}
+
+    def default_alpha(self, cbow: bool) -> float:
+        """The merge damps changes that agree, and a higher rate makes up for it."""
+        return super().default_alpha(cbow) * math.pow(min(self.size, 8), 1 / 8 if cbow else 1 / 4)
 
     def round(self, epoch: int, number: int) -> Round:
         return self._plan.round(epoch, number) if self.size > 1 else Round()
@@ -125,7 +127,7 @@ class MpiTeam(Team):
                 self._world.Bcast(base[rows])
                 matrix[rows] = base[rows]
         self._normalizer = model.normalizer
-        self._plan = MergePlan(self.syncs_per_epoch, tokens // self.size)
+        self._plan = MergePlan(self.syncs_per_epoch, tokens // self.size, model.settings.cbow)
 
     def merge(self, model: Model, share: float) -> None:
         if self.size == 1:

@@ -5,6 +5,7 @@ from typing import TypeVar
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.model import Model
+from w2vcli.settings import default_alpha
 from w2vcli.training.merge_plan import Round
 
 Value = TypeVar("Value")
@@ -14,11 +15,13 @@ class Team:
     rank = 0
     size = 1
     syncs_per_epoch = 1
-    alpha_factor = 1.0  # on the default learning rate
 
     @property
     def leads(self) -> bool:
         return self.rank == 0
+
+    def default_alpha(self, cbow: bool) -> float:
+        return default_alpha(cbow)
 
     def round(self, epoch: int, number: int) -> Round:
         return Round()
