@@ -7,6 +7,7 @@ import numpy as np
 from w2vcli.analysis.estimates import Estimates, log_sum_exp
 from w2vcli.analysis.neighbors import Ranking, ranking
 from w2vcli.arrays import Floats, row_blocks
+from w2vcli.vectors import Vectors, normalize
 
 BLOCK_SCORES = 1 << 23
 
@@ -51,3 +52,10 @@ def paraphrases(
     )
     barred = [word for word in words if word < candidates]
     return [(word, -score) for word, score in ranking(estimates.model.words, -found, count, barred)]
+
+
+def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
+    """What the theory says stands in for a paraphrase: the sum, with the lengths left in."""
+    total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))[0]
+    cosines = normalize(vectors.matrix[:limit].copy()) @ total
+    return ranking(vectors.words, cosines, count, [word for word in words if word < len(cosines)])

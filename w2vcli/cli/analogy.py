@@ -30,9 +30,7 @@ from w2vcli.settings import Decoding
 )
 @options.case_sensitive
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     words: tuple[str, ...],

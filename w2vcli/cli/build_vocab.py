@@ -11,9 +11,7 @@ from w2vcli.settings import Reading
 @options.min_count
 @options.max_vocab
 @options.reading
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     corpus: tuple[str, ...],
     output: str,

@@ -13,9 +13,7 @@ from w2vcli.settings import Decoding
 @click.option("--classes", required=True, type=options.POSITIVE, help="How many classes.")
 @options.output
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     classes: int,

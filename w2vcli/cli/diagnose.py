@@ -16,9 +16,7 @@ NAME_WIDTH, LINE_WIDTH = 20, 100
 @options.corpus
 @click.option("--report", type=options.PATH, help="Write an HTML page with plots.")
 @options.reading
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     corpus: tuple[str, ...],

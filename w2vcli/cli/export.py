@@ -30,9 +30,7 @@ from w2vcli.settings import Decoding
 @click.option("--whiten", is_flag=True, help="Centre, and make the covariance the identity.")
 @click.option("--normalize", is_flag=True, help="Scale each vector to length 1, last of all.")
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     output: str,

@@ -9,9 +9,7 @@ from w2vcli.settings import Decoding
 @click.command("info", epilog=options.example("w2v info model.w2v"))
 @click.argument("path", metavar="FILE", type=options.PATH)
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(path: str, decoding: Decoding, threads: int, as_json: bool, quiet: bool) -> None:
     """Describe a model or vector file, and check its rows.
 

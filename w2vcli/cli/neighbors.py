@@ -21,9 +21,7 @@ from w2vcli.settings import Decoding
 @click.option("--all", "everything", is_flag=True, help="Query every word.")
 @click.option("--candidates", type=options.PATH, help="Answer only with the words in this file.")
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     words: tuple[str, ...],

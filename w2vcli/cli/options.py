@@ -80,8 +80,6 @@ output = click.option("-o", "--output", required=True, type=PATH, help="The file
 output_format = click.option(
     "--format", type=click.Choice(OUTPUT_FORMATS), help="In place of what the suffix says."
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 count = click.option("-n", "count", default=10, type=POSITIVE, help="How many words to list.")
 case_sensitive = click.option(
     "--case-sensitive", is_flag=True, help="Tell upper from lower case in the test set."
@@ -90,13 +88,20 @@ min_count = click.option(
     "--min-count", default=MIN_COUNT, type=click.IntRange(min=0), help="Ignore rarer words."
 )
 max_vocab = click.option("--max-vocab", type=POSITIVE, help="Keep only the most frequent words.")
-threads = click.option(
-    "--threads",
-    default=lambda: min(limits.usable_cpus(), limits.MOST_THREADS),
-    show_default="all CPUs",
-    type=click.IntRange(1, limits.MOST_THREADS),
-    help="How many threads to use.",
-)
+
+
+def common(command: Command) -> Command:
+    """Adds the options that every command has."""
+    threads = click.option(
+        "--threads",
+        default=lambda: min(limits.usable_cpus(), limits.MOST_THREADS),
+        show_default="all CPUs",
+        type=click.IntRange(1, limits.MOST_THREADS),
+        help="How many threads to use.",
+    )
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+    quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+    return threads(as_json(quiet(command)))
 
 
 def decoding(command: Command) -> Command:

@@ -14,9 +14,7 @@ from w2vcli.cli.display import Status, print_table, to_json
     type=click.IntRange(min=0),
     help="Try only the first words, as each costs a pass over the vocabulary; 0 for all.",
 )
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     words: tuple[str, ...],
@@ -31,11 +29,9 @@ def command(
     Ranks by KL divergence, where lower is better, and shows the vector sum's answer beside it."""
     options.blas_threads(threads)
     from w2vcli.analysis.estimates import Estimates
-    from w2vcli.analysis.neighbors import ranking
-    from w2vcli.analysis.paraphrase import paraphrases
+    from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases
     from w2vcli.cli.queries import listed
     from w2vcli.formats.load import load_model
-    from w2vcli.vectors import normalize
 
     model, status = load_model(path), Status(quiet)
     rows = list(map(model.vectors().row, words))
@@ -43,9 +39,7 @@ def command(
         Estimates(model), rows, count, limit or None, lambda share: status.update("ranking", share)
     )
     status.clear()
-    total = normalize(model.inputs[rows].sum(axis=0, keepdims=True))[0]
-    cosines = normalize(model.inputs[: limit or None]) @ total
-    by_sum = ranking(model.words, cosines, count, [row for row in rows if row < len(cosines)])
+    by_sum = near_raw_sum(model.vectors(), rows, count, limit or None)
     if as_json:
         print(to_json([{"query": words, "results": listed(found), "sum": listed(by_sum)}]))
         return

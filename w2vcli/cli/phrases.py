@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 @options.min_count
 @click.option("--scores", type=options.PATH, help="Write a table of what was joined.")
 @options.reading
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     corpus: tuple[str, ...],
     output: str,

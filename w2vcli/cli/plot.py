@@ -18,9 +18,7 @@ MOST_LABELS = 500
     "-n", "count", default=10, type=click.IntRange(min=0), help="Neighbours of each word."
 )
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     words: tuple[str, ...],

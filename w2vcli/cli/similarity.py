@@ -19,9 +19,7 @@ from w2vcli.settings import Decoding
 @click.option("--pairs", type=options.PATH, help="Score a file of 'A B score' lines.")
 @options.case_sensitive
 @options.decoding
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     path: str,
     words: tuple[str, ...],

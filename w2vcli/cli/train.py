@@ -50,9 +50,7 @@ if TYPE_CHECKING:
     show_default="2 a rank, up to 8",
     help="How often MPI ranks merge all rows.",
 )
-@options.threads
-@options.as_json
-@options.quiet
+@options.common
 def command(
     corpus: tuple[str, ...],
     paths: tuple[str, ...],
