@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.harness import Bench, Row
+from benchmarks.harness import Bench, Row, Run
 from w2vcli.formats.load import load_vectors
 
 # Each is trained with --noise-sharing 8. CBOW's vectors are exported with --matrix sum.
@@ -72,20 +73,20 @@ def halves(bench: Bench) -> Iterator[Row]:
 
 
 def ranks(bench: Bench) -> Iterator[Row]:
-    """Ranks of one thread. Beyond the number of cores, the times mean nothing."""
+    """Ranks of one thread, taking turns. Beyond the number of cores, the times mean nothing."""
     mpiexec = Path(sys.executable).with_name("mpiexec")
     for architecture in ("--skip-gram", "--cbow"):
-        for count in (1, 2, 4, 8):
-            runs, accuracies = [], []
-            for seed in bench.seeds[: 1 if count == 8 else None]:
-                threads = 2 if count == 1 and seed > 1 else 1  # only the first seed is timed
-                command = bench.training(f"{architecture} --mpi --threads {threads} --seed {seed}")
-                runs.append(bench.run(mpiexec, "-n", count, *command))
-                accuracies.append(bench.analogy())
+        results: dict[int, list[tuple[Run, float]]] = {1: [], 2: [], 4: [], 8: []}
+        for seed, count in product(bench.seeds, results):
+            if count < 8 or seed == 1:
+                command = bench.training(f"{architecture} --mpi --threads 1 --seed {seed}")
+                results[count].append((bench.run(mpiexec, "-n", count, *command), bench.analogy()))
+        for count, scored in results.items():
+            runs, accuracies = map(list, zip(*scored, strict=True))
             yield {
                 "work": architecture,
                 "ranks": count,
-                "seconds": runs[0].seconds,
+                "seconds": [run.seconds for run in runs],
                 "analogy %": accuracies,
                 "mean": mean(accuracies),
                 "merges": runs[0].json["merges"],

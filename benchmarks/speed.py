@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -11,12 +12,9 @@ from w2vcli._native import kernel
 
 ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
 DEMO = "-size 200 -window 8 -negative 25 -iter 1"
-# The original needs minutes an epoch for these, so both sides get fewer epochs.
 VARIANTS = {
-    "skip-gram, hs, 2 epochs": (
-        "--skip-gram --objective hs --iter 2",
-        "-cbow 0 -hs 1 -negative 0 -iter 2",
-    ),
+    "skip-gram, hs": ("--skip-gram --objective hs", "-cbow 0 -hs 1 -negative 0"),
+    # The original needs minutes an epoch for these, so both sides get one.
     "demo, 1 epoch": (DEMO.replace("-", "--"), DEMO),
     "skip-gram, size 300, 1 epoch": (
         "--skip-gram --size 300 --iter 1",
@@ -86,10 +84,10 @@ def machine(bench: Bench) -> Iterator[Row]:
     flags = "-O2", "-march=native", "-ffp-contract=fast", "-pthread"
     bench.run("cc", *flags, Path(__file__).with_name("peak.c"), "-o", bench.folder / "peak")
     peak = max(float(bench.run(bench.folder / "peak", THREADS).output) for _ in range(3))
-    for work, (options, _) in ARCHITECTURES.items():
-        one = bench.train(f"{options} --threads 1")
+    for (work, (options, _)), seed in product(ARCHITECTURES.items(), bench.seeds):
+        one = bench.train(f"{options} --seed {seed} --threads 1")
         accuracy = bench.analogy()
-        arguments = bench.training(options)[len(W2V) :]
+        arguments = bench.training(f"{options} --seed {seed}")[len(W2V) :]
         two = bench.run(sys.executable, "-m", "benchmarks.serial_share", *arguments)
         trained, (serial_seconds, scores) = map(json.loads, two.output.splitlines())
         yield {
