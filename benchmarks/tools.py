@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.harness import QUESTIONS, Bench, Row
+from benchmarks.harness import QUESTIONS, Bench, Row, Run
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.vectors import Vectors
 
@@ -58,29 +58,33 @@ def _tokens(path: Path) -> list[bytes]:
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    """Timed inside the process, without imports. gensim needs a quarter of an hour for text."""
+    """Timed inside the process, without imports.
+
+    gensim takes minutes over text, so it gets a fifth of the rows, and its time is scaled up."""
     source, copy = bench.folder / "large", bench.folder / "copy"
     rows = bench.scaled(1_000_000)
-    for format in ("bin", "text"):
-        matrix = np.random.default_rng(0).standard_normal((rows, SIZE), np.float32)
+
+    def timed_copy(format: str, count: int, module: str, *task: str) -> Run:
+        matrix = np.random.default_rng(0).standard_normal((count, SIZE), np.float32)
         matrix /= 4
-        save_vectors(Output(str(source), format), Vectors([f"w{n}" for n in range(rows)], matrix))
-        megabytes = matrix.nbytes / 1e6
+        save_vectors(Output(str(source), format), Vectors([f"w{n}" for n in range(count)], matrix))
         del matrix
-        runs = []
-        for module in (["timed_copy"], ["gensim_peer", "copy"]):
-            line = sys.executable, "-m", f"benchmarks.{module[0]}", *module[1:]
-            runs.append(bench.run(*line, source, copy, format))
-            copy.unlink()
+        run = bench.run(sys.executable, "-m", f"benchmarks.{module}", *task, source, copy, format)
+        copy.unlink()
+        return run
+
+    for format, scale in (("bin", 1), ("text", 5)):
+        ours = timed_copy(format, rows, "timed_copy")
         disk_seconds = _seconds_to_store(source.read_bytes(), copy)
+        theirs = timed_copy(format, rows // scale, "gensim_peer", "copy")
         source.unlink()
         for step, name in enumerate(("read", "write")):
             yield {
                 "work": f"{name} {format}, {rows:,} rows",
-                "w2v s": runs[0].json[step],
-                "gensim s": runs[1].json[step],
-                "x gensim": runs[1].json[step] / runs[0].json[step],
-                "w2v memory / matrix": runs[0].megabytes / megabytes,
+                "w2v s": ours.json[step],
+                "gensim s": scale * theirs.json[step],
+                "x gensim": scale * theirs.json[step] / ours.json[step],
+                "w2v memory / matrix": ours.megabytes / (4e-6 * rows * SIZE),
                 "the disk alone s": disk_seconds if name == "write" else "",
             }
 
