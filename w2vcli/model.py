@@ -47,7 +47,7 @@ class Model:
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
     """The distinct matrices that the settings call for, and their heights."""
     rows = {"inputs": words}
-    if settings.objective != "hs" and not settings.tie:
+    if settings.traits.has_outputs and not settings.tie:
         rows["outputs"] = words
     if settings.uses_tree:
         rows["nodes"] = words - 1

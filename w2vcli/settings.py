@@ -4,10 +4,10 @@ import codecs
 import math
 from dataclasses import dataclass
 
-from w2vcli import limits
+from w2vcli import _objectives, limits
 from w2vcli.errors import SettingsError, W2VError
 
-OBJECTIVES = ("negative", "hs", "hs+negative", "nce", "softmax")
+OBJECTIVES = tuple(_objectives.BY_NAME)
 TOKENIZERS = ("whitespace", "words", "chinese")
 INITS = ("uniform", "normal")
 OUTPUT_FORMATS = ("bin", "text", "model", "npy", "glove", "projector")
@@ -77,14 +77,24 @@ class Settings:
         self._check_combinations()
 
     @property
+    def traits(self) -> _objectives.Objective:
+        return _objectives.BY_NAME[self.objective]
+
+    @property
     def uses_noise(self) -> bool:
-        return self.objective in ("negative", "hs+negative", "nce")
+        return self.traits.noise
 
     @property
     def uses_tree(self) -> bool:
-        return self.objective in ("hs", "hs+negative")
+        return self.traits.tree
+
+    @property
+    def learns_normalizer(self) -> bool:
+        return self.traits.normalizer and not self.fixed_normalizer
 
     def _check_ranges(self) -> None:
+        if self.objective not in OBJECTIVES or self.init not in INITS:
+            raise SettingsError(f"unknown --objective {self.objective} or --init {self.init}")
         for option, value, least, most in (
             ("--size", self.size, 1, math.inf),
             ("--window", self.window, 1, limits.WIDEST_WINDOW),
@@ -104,8 +114,6 @@ class Settings:
                 raise SettingsError(f"{option} must be {bound}, not {value}")
         if self.alpha == 0:
             raise SettingsError("--alpha must be above 0")
-        if self.objective not in OBJECTIVES or self.init not in INITS:
-            raise SettingsError(f"unknown --objective {self.objective} or --init {self.init}")
         if self.size > limits.LARGEST_SIZE:
             raise W2VError(
                 f"--size {self.size} would need {limits.in_units(8000 * self.size)} of memory "
@@ -113,10 +121,12 @@ class Settings:
             )
 
     def _check_combinations(self) -> None:
-        if self.fixed_normalizer and self.objective != "nce":
+        if self.fixed_normalizer and not self.traits.normalizer:
             raise SettingsError("--fixed-normalizer needs --objective nce")
-        if self.tie and self.objective == "hs":
-            raise SettingsError("--tie needs output vectors, and --objective hs has none")
+        if self.tie and not self.traits.has_outputs:
+            raise SettingsError(
+                f"--tie needs output vectors, and --objective {self.objective} has none"
+            )
         if self.tie and self.unit_input:
             raise SettingsError("--tie with --unit-input would confine every score to -1..1")
         if not self.uses_noise:

@@ -30,7 +30,7 @@ class Estimates:
     @cached_property
     def shift(self) -> Floats:
         """What to add to a dot product with each output row, to make it log P(y|x)."""
-        if self.settings.objective in ("negative", "hs+negative"):
+        if self.settings.traits.learns_pmi:
             return self.log_noise
         return np.full(len(self.model.words), self.model.normalizer, np.float32)
 

@@ -37,6 +37,6 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
             "settings": dataclasses.asdict(model.settings) | reading,
         }
-        if model.settings.objective == "nce":
+        if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer
     return facts

@@ -32,7 +32,7 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
         for name, matrix in job.earlier.matrices().items():
             model.matrices()[name][: len(matrix)] = matrix
     else:
-        if settings.objective == "nce" and not settings.fixed_normalizer:
+        if settings.learns_normalizer:
             model.normalizer = -float(np.log(len(vocabulary)))
         if job.earlier is not None:
             model.inputs[: len(job.earlier)] = job.earlier.matrix

@@ -33,7 +33,7 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
         starts, paths = tree_paths(tree_counts)
         most += int(np.diff(starts).max())
         mean += len(paths) / len(tree_counts)
-    if settings.objective == "softmax":
+    if settings.traits.dense:
         mean = most = len(text)
     return Tables(
         keep_thresholds(text, settings.sample),

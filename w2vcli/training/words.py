@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli import limits
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
@@ -84,9 +83,9 @@ def _check_size(job: Job, words: int) -> None:
             "the vocabulary has one word, and training needs two; "
             "lower --min-count, or give more text"
         )
-    softmax = job.settings.objective == "softmax"
-    if words > (most := limits.MOST_SOFTMAX_WORDS if softmax else limits.MOST_WORDS):
+    traits = job.settings.traits
+    if words > (most := traits.most_words):
         raise W2VError(
             f"--objective {job.settings.objective} takes at most {most:,} words, and there are "
-            f"{words:,}; use --max-vocab {most}" + ", or --objective nce" * softmax
+            f"{words:,}; use --max-vocab {most}" + ", or --objective nce" * traits.dense
         )

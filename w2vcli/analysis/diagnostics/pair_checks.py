@@ -31,8 +31,8 @@ class PairChecks:
             scores[rows], self.log_sums[rows] = block[:, : self.top], log_sum_exp(block)
         # For hs there is no dot product, and the path's log probability stands in for it.
         self.dots = (scores[self.x, self.y] - estimates.shift[self.y]).astype(np.float64)
-        self.objective = self.model.settings.objective
-        self.sampling = self.objective in ("negative", "hs+negative")
+        self.objective, self._traits = self.model.settings.objective, self.model.settings.traits
+        self.sampling = self._traits.learns_pmi
 
     def pmi(self) -> Check:
         shifted = self.log_conditional - self.estimates.log_noise[self.y]
@@ -41,7 +41,7 @@ class PairChecks:
 
     def conditional(self) -> Check:
         estimate = self.dots + self.model.normalizer
-        if self.objective == "softmax":
+        if self._traits.dense:
             estimate = self.dots - self.log_sums[self.x]
         check = _line(self.log_conditional, estimate, "the model's score {} log P(y|x)")
         return self._noted(check, not self.sampling, "negative sampling does not promise this")
@@ -52,8 +52,8 @@ class PairChecks:
         what = "k q(y) exp(u.v)" if self.sampling else "the model's probabilities"
         reading = f"over y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
         check = Check({"mean": mean, "std": spread}, reading, {"log_sums": self.log_sums})
-        why = "hs sums to 1 by design" if self.objective == "hs" else "softmax divides by this sum"
-        return self._noted(check, self.objective not in ("hs", "softmax"), why)
+        why = "softmax divides by this sum" if self._traits.dense else "hs sums to 1 by design"
+        return self._noted(check, self._traits.noise, why)
 
     def one_sided(self) -> Check:
         matrices = {"in": self.model.inputs[: self.top]}

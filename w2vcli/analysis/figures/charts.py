@@ -49,7 +49,7 @@ def _loss(axes: "Axes", model: Model) -> None:
 def _guessing_loss(model: Model) -> float:
     """The loss if every choice were a toss of a fair coin or die."""
     settings = model.settings
-    if settings.objective == "softmax":
+    if settings.traits.dense:
         return float(np.log(len(model.words)))
     choices = (settings.negative + 1.0) * settings.uses_noise
     if settings.uses_tree:
