@@ -12,7 +12,7 @@ from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
 
-from w2vcli._native.loop import Worker
+from w2vcli._native.apply import Worker
 from w2vcli._native.words import WordTable, renumber
 from w2vcli.cli.main import main
 

@@ -59,6 +59,6 @@ def test_a_wheel_built_from_the_sdist_trains(corpus):
     run([sys.executable, "-m", "build", "--no-isolation", "-o", "dist", "source"], env=quickly)
     shutil.unpack_archive(next(Path("dist").glob("*.whl")), "installed", "zip")
     os.chdir("installed")
-    where = "import w2vcli._native.loop as loop; print(loop.__file__)"
+    where = "import w2vcli._native.plan as plan; print(plan.__file__)"
     assert "installed" in run([sys.executable, "-c", where]).out
     assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1)["vocab_size"] == 96

@@ -50,7 +50,7 @@ class Unpacking(griffe.Extension):
                 assignment.targets = assignment.targets[0].elts
 
 
-def python_package(folder=Path(w2vcli.__file__).parent):  # noqa: B008
+def python_package(folder=Path(w2vcli.__file__).parent):
     extensions = griffe.load_extensions(Unpacking)
     return griffe.load(folder, extensions=extensions, allow_inspection=False)
 

@@ -1,4 +1,4 @@
-"""What the training loop hands to the kernel."""
+"""What the planner plans."""
 
 import heapq
 from collections import Counter
@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import write, zipf_text
 from w2vcli._native import kernel
+from w2vcli._native.plan import NODE
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source
@@ -20,6 +21,19 @@ from w2vcli.training.tables import build_tables, noise_distribution, tree_paths
 from w2vcli.training.trainer import Trainer
 
 
+class Listing:
+    """Stands in for a worker, and lists the blocks that it would have trained."""
+
+    def __init__(self, worker, trainer):
+        self.planner, self.hot_rows, self.trainer = worker.planner, worker.hot_rows, trainer
+
+    def train(self, pieces, alpha, alpha_step, seed):
+        blocks = self.planner.blocks(pieces, seed)
+        self.trainer.blocks += [(inputs, outputs) for inputs, outputs, _ in blocks]
+        self.trainer.labels += [labels for _, _, labels in blocks]
+        return 0.0, 0, 0
+
+
 def make_trainer(text, threads=1, min_count=1, **settings):
     cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
     corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
@@ -27,9 +41,8 @@ def make_trainer(text, threads=1, min_count=1, **settings):
     corpus.renumber(vocabulary.words)
     tables = build_tables(job.settings, vocabulary, vocabulary.counts)
     trainer = Trainer(first_model(job, vocabulary), tables, cache, kernel.chosen(), threads)
-    trainer.cache, trainer.blocks = cache, []
-    for worker in trainer.workers:
-        worker.observer = lambda inputs, outputs: trainer.blocks.append((inputs, outputs))
+    trainer.cache, trainer.blocks, trainer.labels = cache, [], []
+    trainer.workers = [Listing(worker, trainer) for worker in trainer.workers]
     return trainer
 
 
@@ -130,12 +143,21 @@ def test_noise_sharing(sharing):
     assert max(len(inputs) for inputs, _ in blocks) == (10 if sharing else 1)
 
 
-def test_hs_trains_the_path_of_the_centre():
-    blocks, vocabulary = one_epoch(zipf_text(300, 9, line=300), objective="hs", shuffle=False)
+@pytest.mark.parametrize("objective", ["hs", "hs+negative", "nce", "softmax"])
+def test_the_outputs_and_labels_of_each_objective(objective):
+    trainer = make_trainer(zipf_text(300, 9, line=300), objective=objective, shuffle=False)
+    trainer.advance(trainer.schedule.pieces)
+    vocabulary = trainer.model.vocabulary
     starts, paths = tree_paths(vocabulary.counts)
-    centres = [vocabulary.words.index(word) for word in zipf_text(300, 9).split()]
-    expected = [(paths[starts[row] : starts[row + 1]] >> 1).tolist() for row in centres]
-    assert [outputs for _, outputs in blocks] == expected
+    centres = map(vocabulary.words.index, zipf_text(300, 9).split())
+    for centre, (_, outputs), labels in zip(centres, trainer.blocks, trainer.labels, strict=True):
+        path = paths[starts[centre] : starts[centre + 1]].tolist() * ("hs" in objective)
+        expected = [(NODE + step // 2, step % 2) for step in path]
+        if objective == "softmax":
+            expected = [(row, row == centre) for row in range(9)]
+        elif objective != "hs":
+            expected += [(centre, 1), *((row, 0) for row in outputs[len(path) + 1 :])]
+        assert list(zip(outputs, labels, strict=True)) == expected
 
 
 def fibonacci(count):

@@ -23,7 +23,8 @@ cdef class PieceReader:
         self.margin = 4 * window + 16
         self.buffers = Buffers()
         self.raw = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * self.margin))
-        self.kept = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * window + 1))
+        # The margin is for the planner, which looks ahead of the last word.
+        self.kept = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * window + self.margin))
 
     cdef int read(self, int64_t piece, uint64_t *random) except -1 nogil:
         cdef int64_t start = piece * self.piece_length

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
-from w2vcli._native.loop import Worker
 from w2vcli._native.pieces import PieceReader
+from w2vcli._native.plan import Planner
 from w2vcli.arrays import Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
@@ -20,6 +21,8 @@ POLL_SECONDS = 0.05
 # An untrained model loses less than 1 on a score, or about log(words) on a softmax.
 DIVERGED_LOSS = 50
 EXPLODED_VALUE = 1e6
+# A batch's lists fit in the first-level cache, and so do its copies of frozen rows.
+_BATCH_ROWS, _FROZEN_BATCH_ROWS = 1024, 64
 
 
 @dataclass
@@ -50,10 +53,14 @@ class Trainer:
         layout = cache.descriptor, cache.length, self.schedule.piece_length, model.settings.window
         tokens = cache.length * model.settings.epochs
         hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
-        readers = (PieceReader(*layout, tables.keep) for _ in range(threads))
+        batch_rows = _FROZEN_BATCH_ROWS if frozen[0] else _BATCH_ROWS
+        planners = (
+            Planner(model.settings, tables, PieceReader(*layout, tables.keep), batch_rows)
+            for _ in range(threads)
+        )
         self.workers = [
-            Worker(kernel, model, tables, reader, HotRows(model, hot), *frozen)
-            for reader in readers
+            Worker(planner, kernel, model, tables.noise_offsets, HotRows(model, hot), *frozen)
+            for planner in planners
         ]
         self._lock, self._paused = threading.Lock(), threading.Event()
         self._order: tuple[int, Ints] | None = None

@@ -1,0 +1,154 @@
+"""Maps planned row ids to memory, and calls the kernel on them.
+
+A row is in the shared matrix, which threads update without locks (Hogwild); or in this thread's
+copy of the hot rows; or, if it is frozen, in a copy that is thrown away."""
+
+cimport cython
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from w2vcli._native.kernel cimport Buffers, Kernel, first_row, w2v_block, w2v_step, w2v_update
+from w2vcli._native.plan cimport NODE_SHIFT, Batch, Block, Planner, Sink
+
+cdef double NORMALIZER_SLOWNESS = 1e-3
+
+
+# Where a thread finds a matrix of output rows or nodes.
+cdef struct Homes:
+    float *first[2]  # the shared matrix, and the copy of its first rows
+    size_t copied
+
+
+cdef locate(Homes *homes, shared, own):
+    if shared is not None:
+        homes.first[0] = first_row(shared)
+    if own is not None:
+        homes.first[1], homes.copied = first_row(own), len(own)
+
+
+@cython.final
+cdef class Worker(Sink):
+    """Trains on what its planner plans. Other threads read nothing of it but the matrices."""
+
+    cdef char padding[128]
+    cdef readonly Planner planner
+    cdef readonly object hot_rows
+    cdef object model
+    cdef w2v_update update
+    cdef w2v_step step
+
+    cdef float *input_matrix
+    cdef Homes homes[2]  # of the words' output rows, and of the nodes
+    cdef size_t stride, words, frozen_inputs, frozen_outputs
+    cdef const float[::1] noise_offsets
+    cdef bint dense, has_normalizer, learns_normalizer
+
+    cdef Buffers buffers
+    cdef w2v_block *blocks
+    cdef float **inputs
+    cdef float **outputs
+    cdef float *offsets
+    cdef float *frozen_copies
+
+    cdef public double normalizer
+    cdef int64_t predictions, scores
+    cdef char more_padding[128]
+
+    def __init__(self, Planner planner, Kernel kernel, model, noise_offsets, hot_rows,
+                 size_t frozen_inputs=0, size_t frozen_outputs=0):
+        settings = model.settings
+        self.planner, self.model, self.hot_rows = planner, model, hot_rows
+        self.words, self.stride = len(model.inputs), model.inputs.strides[0] // sizeof(float)
+        self.input_matrix = first_row(model.inputs)
+        locate(&self.homes[0], model.outputs, hot_rows.own.get("outputs"))
+        locate(&self.homes[1], model.nodes, hot_rows.own.get("nodes"))
+        self.frozen_inputs, self.frozen_outputs = frozen_inputs, frozen_outputs
+        self.noise_offsets, self.dense = noise_offsets, settings.traits.dense
+        self.has_normalizer = settings.traits.normalizer
+        self.learns_normalizer = settings.learns_normalizer
+        self.update = kernel.functions.softmax if self.dense else kernel.functions.logistic
+        self.step.size = settings.size
+        self.step.average, self.step.unit_inputs = settings.cbow, settings.unit_input
+
+        cdef size_t scratch = kernel.scratch_floats(settings.size, self.words * self.dense)
+        self.buffers = Buffers()
+        self.step.scratch = <float *>self.buffers.take(scratch * sizeof(float))
+        self.blocks = <w2v_block *>self.buffers.take(planner.batch_rows * sizeof(w2v_block))
+        self.inputs = <float **>self.buffers.take(planner.most_inputs * sizeof(float *))
+        self.outputs = <float **>self.buffers.take(planner.most_outputs * sizeof(float *))
+        self.offsets = <float *>self.buffers.take(planner.most_outputs * sizeof(float))
+        if frozen_inputs:
+            self.frozen_copies = <float *>self.buffers.take(
+                (planner.most_inputs + planner.most_outputs) * self.stride * sizeof(float))
+
+    def train(self, const int64_t[::1] pieces, double alpha, double alpha_step, uint64_t seed):
+        """Trains on the pieces in turn, each at a rate `alpha_step` from the last one's.
+
+        Returns the summed loss, and the numbers of predictions and of scores."""
+        cdef Py_ssize_t i
+        self.step.loss = self.predictions = self.scores = 0
+        with nogil:
+            self.planner.forget_noise()
+            for i in range(pieces.shape[0]):
+                self.step.alpha = <float>(alpha + i * alpha_step)
+                self.planner.plan(pieces[i], seed, self)
+        return self.step.loss, self.predictions, self.scores
+
+    cdef void take(self, const Batch *batch) noexcept nogil:
+        cdef size_t i
+        cdef float *spare
+        self.find_rows(batch)
+        if self.frozen_inputs:
+            spare = self.shield(self.inputs, batch.inputs, batch.input_count, self.frozen_inputs,
+                                self.frozen_copies)
+            self.shield(self.outputs, batch.outputs, batch.output_count, self.frozen_outputs, spare)
+        if self.has_normalizer:
+            for i in range(batch.output_count):
+                self.offsets[i] = <float>self.normalizer + self.noise_offsets[batch.outputs[i]]
+        self.lay_out_blocks(batch)
+        self.step.pull = 0
+        self.update(&self.step, self.blocks, batch.block_count)
+        if self.learns_normalizer:
+            self.normalizer += NORMALIZER_SLOWNESS * self.step.alpha * self.step.pull
+
+    cdef inline void find_rows(self, const Batch *batch) noexcept nogil:
+        cdef float *matrix = self.input_matrix
+        cdef const uint32_t *ids = batch.inputs
+        cdef float **rows = self.inputs
+        cdef const Homes *homes
+        cdef size_t i, row, stride = self.stride
+        for i in range(batch.input_count):
+            rows[i] = matrix + ids[i] * stride
+        ids, rows = batch.outputs, self.outputs
+        for i in range(batch.output_count):  # by indexing, as branches would mispredict
+            homes, row = self.homes + (ids[i] >> NODE_SHIFT), ids[i] & ~(1u << NODE_SHIFT)
+            rows[i] = homes.first[row < homes.copied] + row * stride
+
+    cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
+                       float *spare) noexcept nogil:
+        """Swaps frozen rows for copies, which start at `spare`. Returns where they end."""
+        cdef size_t i
+        for i in range(count):
+            if ids[i] < frozen:
+                rows[i] = <float *>memcpy(spare, rows[i], self.stride * sizeof(float))
+                spare += self.stride
+        return spare
+
+    cdef inline void lay_out_blocks(self, const Batch *batch) noexcept nogil:
+        cdef size_t i, inputs = 0, outputs = 0
+        cdef int64_t predictions, all_predictions = 0, all_scores = 0
+        cdef Block block
+        for i in range(batch.block_count):
+            block = batch.blocks[i]
+            self.blocks[i] = w2v_block(
+                self.inputs + inputs, self.outputs + outputs, batch.labels + outputs,
+                self.offsets + outputs,
+                self.input_matrix + min(block.upcoming, self.words - 1) * self.stride,
+                block.input_count, block.output_count)
+            inputs += block.input_count
+            outputs += block.output_count
+            predictions = 1 if self.step.average else block.input_count
+            all_predictions += predictions
+            all_scores += predictions * (1 if self.dense else block.output_count)
+        self.predictions += all_predictions
+        self.scores += all_scores

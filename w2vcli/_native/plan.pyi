@@ -1,0 +1,15 @@
+from collections.abc import Iterable
+
+from w2vcli._native.pieces import PieceReader
+from w2vcli.settings import Settings
+from w2vcli.training.tables import Tables
+
+NODE: int
+
+class Planner:
+    def __init__(
+        self, settings: Settings, tables: Tables, reader: PieceReader, batch_rows: int
+    ) -> None: ...
+    def blocks(
+        self, pieces: Iterable[int], seed: int
+    ) -> list[tuple[list[int], list[int], list[float]]]: ...
