@@ -1,6 +1,6 @@
 """Everything that training makes, and that going on from it needs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,23 @@ import numpy as np
 from w2vcli._native.kernel import ROW_ALIGN
 from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
-from w2vcli.settings import Settings
+from w2vcli.settings import Reading, Settings
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
+
+
+class _PartOfReading:
+    """Lets a model be given, and asked for, one field of its `reading`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: "Model | None", owner: type) -> Any:
+        return model and getattr(model.reading, self._name)
+
+    def __set__(self, model: "Model", value: Any) -> None:
+        if value is not None:
+            model.reading = replace(model.reading, **{self._name: value})
 
 
 @dataclass
@@ -22,9 +36,17 @@ class Model:
     nodes: Floats | None  # the Huffman tree's inner nodes
     normalizer: float = 0.0  # NCE's stand-in for -log Z
     losses: list[float] = field(default_factory=list)  # NaN for an epoch with no prediction
-    lowercase: bool = False
-    tokenize: str = "whitespace"
+    reading: Reading = field(default=Reading(), kw_only=True)  # how its text became tokens
+    lowercase: _PartOfReading = _PartOfReading()
+    tokenize: _PartOfReading = _PartOfReading()
     checkpoint: dict[str, Any] | None = None  # where the run stood, if this is a checkpoint
+
+    @classmethod
+    def of_matrices(
+        cls, vocabulary: Vocabulary, settings: Settings, matrices: dict[str, Floats]
+    ) -> "Model":
+        outputs = matrices.get("inputs" if settings.tie else "outputs")
+        return cls(vocabulary, settings, matrices["inputs"], outputs, matrices.get("nodes"))
 
     @property
     def words(self) -> list[str]:
@@ -61,8 +83,7 @@ def model_bytes(settings: Settings, words: int) -> int:
 def zero_model(vocabulary: Vocabulary, settings: Settings) -> Model:
     heights = matrix_rows(settings, len(vocabulary))
     made = {name: zero_matrix(rows, settings.size) for name, rows in heights.items()}
-    outputs = made["inputs"] if settings.tie else made.get("outputs")
-    return Model(vocabulary, settings, made["inputs"], outputs, made.get("nodes"))
+    return Model.of_matrices(vocabulary, settings, made)
 
 
 def zero_matrix(rows: int, size: int) -> Floats:

@@ -3,14 +3,16 @@
 import codecs
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from w2vcli import _objectives, limits
+from w2vcli import _formats, _objectives, limits
+from w2vcli._checks import require_choice
 from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(_objectives.BY_NAME)
 TOKENIZERS = ("whitespace", "words", "chinese")
 INITS = ("uniform", "normal")
-OUTPUT_FORMATS = ("bin", "text", "model", "npy", "glove", "projector")
+OUTPUT_FORMATS = tuple(_formats.BY_NAME)
 MIN_COUNT = 5
 
 
@@ -46,6 +48,13 @@ class Reading:
     tokenize: str = "whitespace"
     keep_blank_lines: bool = False
     original: bool = False  # split at space, tab and line ends only, and add no last line end
+
+    def __post_init__(self) -> None:
+        require_choice("tokenize", self.tokenize, TOKENIZERS)
+
+    def stored(self) -> dict[str, Any]:
+        """What decides the tokens: a model keeps it, and reads later text and queries by it."""
+        return {name: getattr(self, name) for name in ("lowercase", "tokenize")}
 
 
 @dataclass(frozen=True)

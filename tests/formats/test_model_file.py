@@ -8,7 +8,8 @@ import safetensors.numpy
 
 from tests.support import ROOT, refusal, trained, w2v, w2v_json, write
 from w2vcli.errors import W2VError
-from w2vcli.formats.load import load_model
+from w2vcli.formats import model_file
+from w2vcli.formats.load import load, load_model
 from w2vcli.formats.save import Output, save_model
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.settings import OBJECTIVES
@@ -37,7 +38,8 @@ def test_the_safetensors_library_reads_it(model):
     assert model.stat().st_mode & 0o777 == 0o666 & ~umask
 
 
-def test_any_damage_is_refused():
+@pytest.mark.parametrize("mapped", [False, True])
+def test_any_damage_is_refused(mapped):
     good, chance = (DATA / "model-v1.w2v").read_bytes(), random.Random(0)
     damaged = [good[:cut] for cut in range(0, len(good), 7)] + [good + b"\0"]
     for at in range(len(good)):
@@ -45,7 +47,7 @@ def test_any_damage_is_refused():
         damaged += [good[:at] + bytes([changed]) + good[at + 1 :]] * (changed != good[at])
     for content in damaged:
         with pytest.raises(W2VError, match=r"m\.w2v"):
-            load_model(str(write("m.w2v", content)))
+            load(str(write("m.w2v", content)), mapped=mapped)
 
 
 def test_a_later_version_is_refused(model):
@@ -55,8 +57,9 @@ def test_a_later_version_is_refused(model):
     assert "not a w2v model" in refusal("info", "other.safetensors")
 
 
-def test_version_1_model_opens_whole():
-    model = load_model(str(DATA / "model-v1.w2v"))
+@pytest.mark.parametrize("mapped", [False, True])
+def test_version_1_model_opens_whole(mapped):
+    model = load(str(DATA / "model-v1.w2v"), mapped=mapped).model
     assert model.words == ["the", "猫", "sat", "dog", "ran"]
     assert model.vocabulary.counts.tolist() == [900, 600, 600, 300, 300]
     assert (model.settings.objective, model.settings.size, model.lowercase) == (
@@ -69,8 +72,14 @@ def test_version_1_model_opens_whole():
         (stored[name] == getattr(model, name)).all() for name in ("inputs", "outputs", "nodes")
     )
     assert model.losses == stored["losses"].tolist() and len(model.losses) == 2
+    assert b"".join(model_file.encode(model)) == (DATA / "model-v1.w2v").read_bytes()
     # The file does not hold the tree, so its counts must always give this one.
     assert tree_paths(model.vocabulary.counts)[1].tolist() == [1, 3, 0, 5, 0, 4, 1, 2, 7, 1, 2, 6]
+
+
+def test_version_1_checkpoint_opens_whole():
+    path = DATA / "checkpoint-v1.w2v"
+    assert b"".join(model_file.encode(load_model(str(path)))) == path.read_bytes()
 
 
 def test_version_1_checkpoint_resumes():

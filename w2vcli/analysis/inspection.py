@@ -29,13 +29,12 @@ def describe(loaded: Loaded) -> dict[str, Any]:
         },
     }
     if model := loaded.model:
-        reading = {"lowercase": model.lowercase, "tokenize": model.tokenize}
         facts |= {
             "format_version": VERSION,
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
-            "settings": dataclasses.asdict(model.settings) | reading,
+            "settings": dataclasses.asdict(model.settings) | model.reading.stored(),
         }
         if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer

@@ -1,6 +1,5 @@
 """Opens a model or a vector file, whose format is told by its content."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +7,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from w2vcli import limits
+from w2vcli import _formats, limits
 from w2vcli.errors import W2VError, warn
-from w2vcli.files.reading import BOM, decode, is_plain_file, name_of, read_chunks, split_lines
-from w2vcli.formats import binary, model_file, tensors, text
+from w2vcli.files.reading import BOM, decode, name_of, split_lines
+from w2vcli.formats import binary, text
+from w2vcli.formats._opened import Opened, opened
 from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
 from w2vcli.model import Model
 from w2vcli.settings import UTF8, Decoding
@@ -39,9 +39,13 @@ def load_model(path: str) -> Model:
     return model
 
 
-def load(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False) -> Loaded:
-    """The file's contents, with finite values and each word once."""
-    loaded = load_as_is(path, decoding, inputs_only=inputs_only)
+def load(
+    path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
+) -> Loaded:
+    """The file's contents, with finite values and each word once.
+
+    A `mapped` model's matrices are read-only views of its file, if that is not compressed."""
+    loaded = load_as_is(path, decoding, inputs_only=inputs_only, mapped=mapped)
     vectors, name = loaded.vectors, name_of(path)
     if len(bad := nonfinite_rows(vectors.matrix)):
         raise W2VError(
@@ -55,21 +59,28 @@ def load(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False) -> 
     return loaded
 
 
-def load_as_is(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False) -> Loaded:
-    name = name_of(path)
-    rest = read_chunks(path)
-    head = b"".join(islice(rest, 4))  # holds a whole row, even of the largest size as text
-    file_size = os.path.getsize(path) if is_plain_file(path) else None
-    if tensors.looks_like_tensors(head):
-        model = model_file.read(chain([head], rest), name, file_size, inputs_only)
-        return Loaded("model", model.vectors(), model)
+def load_as_is(
+    path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
+) -> Loaded:
+    with opened(path, mapped=mapped, inputs_only=inputs_only) as file:
+        for format, traits in _formats.BY_NAME.items():
+            found = _formats.function(traits.reader)(file) if traits.reader else None
+            if isinstance(found, Model):
+                return Loaded(format, found.vectors(), found)
+            if found is not None:
+                return Loaded(format, found)
+        return _read_word2vec(file, decoding)
 
+
+def _read_word2vec(file: Opened, decoding: Decoding) -> Loaded:
+    """Binary, text, or text without a header."""
+    name, head = file.name, file.head
     sample = head.decode(decoding.encoding, "replace").removeprefix(BOM).lstrip("\r\n")
     first, *lines = LINE_END.split(sample, SAMPLE_LINES + 1)[: SAMPLE_LINES + 1]
     lines = [line for line in lines if line.strip()]
     if not (header := HEADER.fullmatch(first)):
         size = text.usual_size([first, *lines])
-        body = split_lines(decode(chain([head], rest), name, decoding), name)
+        body = split_lines(decode(file.chunks(), name, decoding), name)
         if not size:
             # A wrong encoding is the likeliest cause, and reading a line reports it.
             cause = "is empty" if next(body, None) is None else "is not a vector or model file"
@@ -86,13 +97,13 @@ def load_as_is(path: str, decoding: Decoding = UTF8, *, inputs_only: bool = Fals
         )
     # Float bytes hardly ever look like a line that ends in a number.
     if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
-        body = split_lines(decode(chain([head], rest), name, decoding), name)
+        body = split_lines(decode(file.chunks(), name, decoding), name)
         vectors = text.read_rows(islice(body, 1, None), size, name)
         if len(vectors) != rows:
             raise W2VError(f"{name}: the header promises {rows} rows, but {len(vectors)} follow")
         return Loaded("text", vectors)
-    body_chunks = chain([head.lstrip(b"\r\n").partition(b"\n")[2]], rest)
-    return Loaded("bin", _read_binary(body_chunks, rows, size, file_size, name, decoding))
+    body_chunks = chain([head.lstrip(b"\r\n").partition(b"\n")[2]], file.rest)
+    return Loaded("bin", _read_binary(body_chunks, rows, size, file.size, name, decoding))
 
 
 def _read_binary(

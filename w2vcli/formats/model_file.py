@@ -2,16 +2,19 @@
 
 import dataclasses
 import json
+import mmap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from w2vcli import limits
+from w2vcli.arrays import Floats
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
-from w2vcli.model import Model, matrix_rows, zero_model
-from w2vcli.settings import Settings
+from w2vcli.formats._opened import Opened
+from w2vcli.model import Model, matrix_rows, zero_matrix
+from w2vcli.settings import Reading, Settings
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
@@ -23,13 +26,7 @@ def encode(model: Model) -> Iterator[bytes]:
         "format": FORMAT,
         "version": str(VERSION),
         "settings": json.dumps(dataclasses.asdict(model.settings)),
-        "corpus": json.dumps(
-            {
-                "lines": model.vocabulary.lines,
-                "lowercase": model.lowercase,
-                "tokenize": model.tokenize,
-            }
-        ),
+        "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.stored()}),
         "checkpoint": json.dumps(model.checkpoint),
     }
     words = b"".join(text.word_lines(model.vocabulary.words))
@@ -45,8 +42,22 @@ def encode(model: Model) -> Iterator[bytes]:
     )
 
 
-def read(chunks: Iterable[bytes], name: str, file_size: int | None, inputs_only: bool) -> Model:
-    """With `inputs_only`, the other matrices are checked but left as untouched zeros."""
+def recognize(file: Opened) -> Model | None:
+    if not tensors.looks_like_tensors(file.head):
+        return None
+    return read(file.chunks(), file.name, file.size, file.inputs_only, file.memory())
+
+
+def read(
+    chunks: Iterable[bytes],
+    name: str,
+    file_size: int | None,
+    inputs_only: bool,
+    memory: mmap.mmap | None = None,
+) -> Model:
+    """The matrices are views of `memory`, the mapped file, if that is given.
+
+    Otherwise, with `inputs_only`, the other matrices are checked but left as untouched zeros."""
     with _as_damage(name):
         reader = tensors.TensorReader(chunks)
         metadata = reader.metadata
@@ -59,24 +70,29 @@ def read(chunks: Iterable[bytes], name: str, file_size: int | None, inputs_only:
             )
         if file_size is not None and file_size < reader.total_bytes:
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
-        limits.require_memory(reader.total_bytes, name, "use a larger machine")
+        if memory is None:
+            limits.require_memory(reader.total_bytes, name, "use a larger machine")
 
         settings = Settings(**json.loads(metadata["settings"]))
-        corpus = json.loads(metadata["corpus"])
-        vocabulary = Vocabulary([], reader.read("counts", np.int64), int(corpus["lines"]))
+        corpus = dict(json.loads(metadata["corpus"]))
+        vocabulary = Vocabulary([], reader.read("counts", np.int64), int(corpus.pop("lines")))
+        losses = reader.read("losses", np.float64).tolist()
+        [normalizer] = reader.read("normalizer", np.float64).tolist()
+        matrices: dict[str, Floats] = {}
         for matrix, rows in matrix_rows(settings, len(vocabulary)).items():
             if reader.shape(matrix) != (rows, settings.size):
                 raise ValueError(f"{matrix} does not fit the settings")
-        model = zero_model(vocabulary, settings)
-        model.lowercase, model.tokenize = corpus["lowercase"], corpus["tokenize"]
-        model.checkpoint = json.loads(metadata["checkpoint"])
-        model.losses = reader.read("losses", np.float64).tolist()
-        [model.normalizer] = reader.read("normalizer", np.float64).tolist()
-        for matrix, array in model.matrices().items():
+            if memory is not None:
+                matrices[matrix] = reader.view(matrix, np.float32, memory)
+                continue
+            matrices[matrix] = zero_matrix(rows, settings.size)
             if inputs_only and matrix != "inputs":
                 reader.skip(matrix)
             else:
-                reader.read_into(matrix, array)
+                reader.read_into(matrix, matrices[matrix])
+        model = Model.of_matrices(vocabulary, settings, matrices)
+        model.losses, model.normalizer, model.reading = losses, normalizer, Reading(**corpus)
+        model.checkpoint = json.loads(metadata["checkpoint"])
         vocabulary.words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
         reader.finish()
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:

@@ -1,30 +1,25 @@
 """Writes a model or vectors in the format that a suffix or an option names."""
 
-import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import filterfalse
 
-import numpy as np
-
-from w2vcli.arrays import row_blocks
+from w2vcli import _formats
+from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
-from w2vcli.formats import binary, model_file, text
+from w2vcli.formats import text
 from w2vcli.model import Model
 from w2vcli.vectors import Vectors, nonfinite_rows
 
-BY_SUFFIX = {".bin": "bin", ".w2v": "model", ".npy": "npy"}
-PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
+BY_SUFFIX = {kind.suffix: name for name, kind in _formats.BY_NAME.items() if kind.suffix}
 FORBIDDEN = {
-    "bin": re.compile("[ \r]"),
-    "text": re.compile("[ \t\r]"),
-    "glove": re.compile("\r"),
-    "npy": re.compile("\r"),
-    "projector": re.compile("[\t\r]"),
+    name: re.compile(f"[{kind.forbidden}]")
+    for name, kind in _formats.BY_NAME.items()
+    if kind.forbidden
 }
 
 
@@ -32,6 +27,10 @@ FORBIDDEN = {
 class Output:
     path: str
     format: str
+
+    @property
+    def traits(self) -> _formats.Format:
+        return _formats.BY_NAME[self.format]
 
     @classmethod
     def named(cls, path: str, format: str | None = None) -> "Output":
@@ -42,22 +41,22 @@ class Output:
         """Among several outputs, `format` is meant for the vectors: a .w2v stays a model."""
         return [
             cls.named(
-                path, None if len(paths) > 1 and cls.named(path).format == "model" else format
+                path, None if len(paths) > 1 and cls.named(path).traits.whole_model else format
             )
             for path in paths
         ]
 
     def files(self) -> list[str]:
-        if self.format in ("npy", "projector") and is_stream(self.path):
+        if self.traits.is_two_files and is_stream(self.path):
             raise SettingsError(f"{self.format} is two files, so it cannot go to {self.path}")
-        if self.format == "npy":
-            return [self.path, _split_suffix(self.path)[0] + ".words.txt"]
-        if self.format != "projector":
+        if self.traits.words_suffix:
+            return [self.path, _split_suffix(self.path)[0] + self.traits.words_suffix]
+        if not self.traits.folder:
             return [self.path]
         if os.path.isdir(self.path):
-            return [os.path.join(self.path, file) for file in PROJECTOR_FILES]
+            return [os.path.join(self.path, file) for file in self.traits.folder]
         if os.path.exists(self.path.rstrip("/")):
-            raise W2VError(f"{self.path} is a file, and the projector format is a folder")
+            raise W2VError(f"{self.path} is a file, and the {self.format} format is a folder")
         return [self.path.rstrip("/")]
 
     def check_words(self, words: list[str]) -> None:
@@ -66,8 +65,8 @@ class Output:
         bad: Iterable[str] = []
         if forbidden.search("".join(words)):
             bad = filter(forbidden.search, words)
-        elif self.format == "glove":
-            bad = (word for word in words if not text.reads_back(word))
+        elif self.traits.word_test:
+            bad = filterfalse(_formats.function(self.traits.word_test), words)
         for word in bad:
             raise W2VError(
                 f"cannot write {self.path}: the {self.format} format cannot hold the white "
@@ -93,38 +92,26 @@ def save_all(outputs: Sequence[Output], model: Model) -> None:
 
 
 def save_model(output: Output, model: Model) -> None:
-    if output.format == "model":
-        write_file(output.path, model_file.encode(model))
+    if output.traits.whole_model:
+        write_file(output.path, _formats.function(output.traits.encoder)(model))
     else:
         save_vectors(output, model.vectors())
 
 
 def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = False) -> None:
+    if (traits := output.traits).whole_model:
+        raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
     output.check_words(vectors.words)
     if len(bad := nonfinite_rows(vectors.matrix)):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
-    if output.format == "bin":
-        write_file(output.path, binary.encode(vectors))
-    elif output.format in ("text", "glove"):
-        header = [binary.header(vectors)] if output.format == "text" else []
-        write_file(output.path, chain(header, text.encode(vectors, fixed=fixed_decimals)))
-    elif output.format == "npy":
-        contents = (_npy(vectors), text.word_lines(vectors.words))
-        write_files(dict(zip(output.files(), contents, strict=True)))
-    elif output.format == "projector":
-        contents = (text.tab_separated(vectors.matrix), text.word_lines(vectors.words))
-        write_folder(output.path, dict(zip(PROJECTOR_FILES, contents, strict=True)))
+    encode = _formats.function(traits.encoder)
+    contents = [encode(vectors, fixed=fixed_decimals) if traits.decimal else encode(vectors)]
+    if traits.is_two_files:
+        contents.append(text.word_lines(vectors.words))
+    if traits.folder:
+        write_folder(output.path, dict(zip(traits.folder, contents, strict=True)))
     else:
-        raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
-
-
-def _npy(vectors: Vectors) -> Iterator[bytes]:
-    header = io.BytesIO()
-    layout = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
-    np.lib.format.write_array_header_1_0(header, layout)
-    yield header.getvalue()
-    for rows in row_blocks(len(vectors), vectors.size):
-        yield vectors.matrix[rows].tobytes()
+        write_files(dict(zip(output.files(), contents, strict=True)))
 
 
 def _split_suffix(path: str) -> tuple[str, str]:

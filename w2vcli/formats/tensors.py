@@ -5,6 +5,7 @@ or a compressed stream, and copies every matrix."""
 
 import json
 import math
+import mmap
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -47,6 +48,7 @@ class TensorReader:
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks, self._rest, self._checksum = iter(chunks), memoryview(b""), 0
+        self._position = 0
         length = int.from_bytes(self._take(8), "little")
         if length > LONGEST_HEADER:
             raise ValueError("its header is too long")
@@ -63,12 +65,17 @@ class TensorReader:
         return array
 
     def read_into(self, name: str, array: NDArray[Any]) -> None:
-        stored = DTYPES[self._header[name]["dtype"]], self.shape(name)
-        if stored != (array.dtype.str, array.shape):
-            raise ValueError(f"{name} has the wrong shape or type")
+        self._require(name, array.dtype, array.shape)
         for rows in row_blocks(len(array), math.prod(array.shape[1:])):
             block = array[rows]
             block[...] = np.frombuffer(self._take(block.nbytes), array.dtype).reshape(block.shape)
+
+    def view(self, name: str, dtype: type[np.generic], file: mmap.mmap) -> NDArray[Any]:
+        """The tensor in the mapped file. It is read all the same, for the checksum."""
+        self._require(name, np.dtype(dtype), shape := self.shape(name))
+        start = self._position
+        self.skip(name)
+        return np.frombuffer(file, dtype, math.prod(shape), start).reshape(shape)
 
     def skip(self, name: str) -> None:
         for part in row_blocks(self._bytes_of(name), 1):
@@ -78,6 +85,10 @@ class TensorReader:
         expected = self._checksum.to_bytes(4, "little")
         if self._take(4) != expected or self._rest or next(self._chunks, b""):
             raise ValueError("its checksum does not match")
+
+    def _require(self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+        if (DTYPES[self._header[name]["dtype"]], self.shape(name)) != (dtype.str, shape):
+            raise ValueError(f"{name} has the wrong shape or type")
 
     def _bytes_of(self, name: str) -> int:
         if min(self.shape(name)) < 0:
@@ -92,5 +103,6 @@ class TensorReader:
             parts.append(rest[:count])
             self._rest, count = rest[count:], count - len(parts[-1])
         data = b"".join(parts)
+        self._position += len(data)
         self._checksum = zlib.crc32(data, self._checksum)
         return data

@@ -11,6 +11,7 @@ from w2vcli._native.rows import read_text, write_text
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt
+from w2vcli.formats import binary
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import decode_word, encode_word
 
@@ -64,6 +65,11 @@ def encode(vectors: Vectors, *, fixed: bool = False) -> Iterator[bytes]:
         numbers = write_text(vectors.packed(rows), ord(" "), fixed)
         words = map(encode_word, vectors.words[rows])
         yield b"".join([layout % row for row in zip(words, numbers, strict=True)])
+
+
+def encode_with_header(vectors: Vectors, *, fixed: bool = False) -> Iterator[bytes]:
+    yield binary.header(vectors)
+    yield from encode(vectors, fixed=fixed)
 
 
 def tab_separated(matrix: Floats) -> Iterator[bytes]:

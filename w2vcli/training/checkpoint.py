@@ -26,8 +26,7 @@ class Checkpoint:
         self._path = path
         self._options = {
             **dataclasses.asdict(job.settings),
-            "lowercase": job.reading.lowercase,
-            "tokenize": job.reading.tokenize,
+            **job.reading.stored(),
             "min_count": job.min_count,
             "max_vocab": job.max_vocab,
             "freeze": job.freeze,

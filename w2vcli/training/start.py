@@ -7,7 +7,7 @@ from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.model import Model, model_bytes, zero_model
 from w2vcli.parallel import ordered_map
-from w2vcli.settings import Settings
+from w2vcli.settings import Reading, Settings
 from w2vcli.training.job import Job
 from w2vcli.training.trainer import EXPLODED_VALUE
 from w2vcli.vectors import normalize
@@ -25,7 +25,7 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
         "lower --size, raise --min-count, or use --max-vocab",
     )
     model = zero_model(vocabulary, settings)
-    model.lowercase, model.tokenize = job.reading.lowercase, job.reading.tokenize
+    model.reading = Reading(**job.reading.stored())
     randomize(model.inputs, settings, job.threads)
     if isinstance(job.earlier, Model):
         model.normalizer = job.earlier.normalizer

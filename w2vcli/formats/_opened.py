@@ -1,0 +1,45 @@
+"""A file of vectors whose format is not yet known."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from w2vcli.files import reading
+
+HEAD_CHUNKS = 4  # they hold a whole row, even of the largest size as text
+
+
+@dataclass
+class Opened:
+    name: str
+    head: bytes
+    rest: Iterator[bytes]
+    size: int | None  # of a plain file; a pipe or a compressed file has none
+    descriptor: int | None  # of a plain file, if it is to be mapped
+    inputs_only: bool  # whether a model's other matrices may be left out
+
+    def chunks(self) -> Iterator[bytes]:
+        return chain([self.head], self.rest)
+
+    def memory(self) -> mmap.mmap | None:
+        if self.descriptor is None:
+            return None
+        return mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
+
+
+@contextmanager
+def opened(path: str, *, mapped: bool, inputs_only: bool) -> Iterator[Opened]:
+    name = reading.name_of(path)
+    if not reading.is_plain_file(path):
+        rest = reading.read_chunks(path)
+        yield Opened(name, b"".join(islice(rest, HEAD_CHUNKS)), rest, None, None, inputs_only)
+        return
+    # One descriptor serves all, since a run may replace its checkpoint while that is being read.
+    with open(path, "rb") as file:
+        size, descriptor = os.fstat(file.fileno()).st_size, file.fileno() if mapped else None
+        rest = iter(partial(file.read, reading.CHUNK_BYTES), b"")
+        yield Opened(name, b"".join(islice(rest, HEAD_CHUNKS)), rest, size, descriptor, inputs_only)
