@@ -15,7 +15,7 @@ from w2vcli.errors import W2VError, warn
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
 from w2vcli.training.start import check_earlier, first_model, frozen_rows
-from w2vcli.training.tables import build_tables, kept_shares
+from w2vcli.training.tables import build_tables
 from w2vcli.training.team import Team
 from w2vcli.training.trainer import Position, Trainer, require_sound
 from w2vcli.training.words import Words, choose_words
@@ -39,6 +39,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             model = checkpoint.model
         model = model or first_model(job, words.stored, copies=min(team.size, 2))
         tables = build_tables(job.settings, words.sampled, words.stored.counts)
+        if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
+            warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
         trainer = Trainer(model, tables, cache, kernel, job.threads, frozen_rows(job), team.rank)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team)
         with listener.stoppable():
@@ -59,9 +61,6 @@ def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Wor
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
-    kept = kept_shares(words.sampled, job.settings.sample).sum()
-    if team.leads and kept < KEPT_SHARE_WARNING:
-        warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
     digests = team.gather(corpus.renumber(words.stored.words))
     team.deal(cache)
     return words, digests
