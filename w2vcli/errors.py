@@ -1,4 +1,6 @@
-"""What the package raises and warns. Messages name the file, the place, the cause and the cure."""
+"""What the package raises and warns. Messages name the file, the place, the cause and the cure.
+
+They write a setting in backticks, as Python spells it. The command line shows its flag."""
 
 import importlib
 import warnings

@@ -61,7 +61,7 @@ class Model:
         chosen = self.inputs
         if matrix != "in":
             if self.outputs is None:
-                raise W2VError(f"--matrix {matrix}: an hs model has no output vector per word")
+                raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")
             chosen = self.outputs if matrix == "out" else self.inputs + self.outputs
         return Vectors(self.vocabulary.words, chosen, self.vocabulary.counts)
 

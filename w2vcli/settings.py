@@ -2,11 +2,10 @@
 
 import codecs
 import math
-from dataclasses import dataclass
+from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
-from w2vcli import _formats, _objectives, limits
-from w2vcli._checks import require_choice
+from w2vcli import _checks, _formats, _objectives, limits
 from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(_objectives.BY_NAME)
@@ -27,7 +26,7 @@ class Decoding:
         try:
             "".encode(self.encoding)
         except (LookupError, UnicodeError):
-            raise SettingsError(f"--encoding {self.encoding}: no such text encoding") from None
+            raise SettingsError(f"`encoding={self.encoding!r}`: no such text encoding") from None
 
     @property
     def is_utf8(self) -> bool:
@@ -50,38 +49,59 @@ class Reading:
     original: bool = False  # split at space, tab and line ends only, and add no last line end
 
     def __post_init__(self) -> None:
-        require_choice("tokenize", self.tokenize, TOKENIZERS)
+        _checks.choice("tokenize", self.tokenize, TOKENIZERS)
+        vars(self)["lowercase"] = _checks.flag("lowercase", self.lowercase)
 
     def stored(self) -> dict[str, Any]:
         """What decides the tokens: a model keeps it, and reads later text and queries by it."""
         return {name: getattr(self, name) for name in ("lowercase", "tokenize")}
 
 
+class _CbowRate(float):
+    """A rate that was left out. It stands for the default of the run's own architecture."""
+
+
+def _setting(default: Any, help: str, *bounds: float, **details: Any) -> Any:
+    """A number has `bounds`, and a string `choices`. What is `per_run` is not inherited."""
+    return field(default=default, metadata={"help": help, "bounds": bounds, **details})
+
+
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the `w2v train` option of the same name."""
+    """Each field becomes a keyword of `w2vcli.train`, and an option of `w2v train`."""
 
-    cbow: bool = True
-    objective: str = "negative"
-    size: int = 100
-    window: int = 5
-    negative: int = 5
-    sample: float = 1e-3
-    epochs: int = 5
-    alpha: float = 0.05
-    min_alpha: float = 0.05 / 10_000
-    seed: int = 1
-    shuffle: bool = True
-    fixed_window: bool = False
-    noise_power: float = 0.75
-    noise_sharing: int = 1
-    exclude_window: bool = False
-    init: str = "uniform"
-    tie: bool = False
-    unit_input: bool = False
-    fixed_normalizer: bool = False
+    cbow: bool = _setting(True, "Predict a word from its context's mean, or from each word.")
+    objective: str = _setting("negative", "What to optimise.", choices=OBJECTIVES)
+    size: int = _setting(100, "Numbers in a vector.", 1)
+    window: int = _setting(5, "Context words on each side, at most.", 1, limits.WIDEST_WINDOW)
+    negative: int = _setting(5, "Noise words for each prediction.", 0, limits.MOST_NOISE)
+    sample: float = _setting(1e-3, "Thin out words more frequent than this share; 0 keeps all.", 0)
+    epochs: int = _setting(5, "Passes over the corpus.", 1, per_run=True)
+    alpha: float = _setting(_CbowRate(0.05), "The first learning rate.", 0, per_run=True)
+    min_alpha: float = _setting(_CbowRate(0.05 / 10_000), "The last learning rate.", per_run=True)
+    seed: int = _setting(
+        1, "On one thread, a seed always gives the same bytes.", 0, 2**64 - 1, per_run=True
+    )
+    shuffle: bool = _setting(True, "Take the text in a new order each epoch.", per_run=True)
+    fixed_window: bool = _setting(False, "Do not shrink windows at random.")
+    noise_power: float = _setting(0.75, "Noise follows count to this power.", -math.inf)
+    noise_sharing: int = _setting(
+        1, "Windows that share a draw of noise; 0 draws for each pair.", 0, 1_000_000
+    )
+    exclude_window: bool = _setting(False, "Use no word of the current window as noise.")
+    init: str = _setting("uniform", "How input vectors start.", choices=INITS, per_run=True)
+    tie: bool = _setting(False, "Use one matrix for input and output.")
+    unit_input: bool = _setting(False, "Keep input vectors at length 1.")
+    fixed_normalizer: bool = _setting(False, "Hold NCE's normaliser at 0.")
 
     def __post_init__(self) -> None:
+        values = vars(self)  # writable, though the class is frozen
+        for setting in fields(self):
+            name, value = setting.name, values[setting.name]
+            if isinstance(value, _CbowRate):
+                is_first = name == "alpha"
+                value = default_alpha(self.cbow) if is_first else default_min_alpha(self.alpha)
+            values[name] = _checked(setting, value)
         self._check_ranges()
         self._check_combinations()
 
@@ -102,50 +122,36 @@ class Settings:
         return self.traits.normalizer and not self.fixed_normalizer
 
     def _check_ranges(self) -> None:
-        if self.objective not in OBJECTIVES or self.init not in INITS:
-            raise SettingsError(f"unknown --objective {self.objective} or --init {self.init}")
-        for option, value, least, most in (
-            ("--size", self.size, 1, math.inf),
-            ("--window", self.window, 1, limits.WIDEST_WINDOW),
-            ("--negative", self.negative, int(self.uses_noise), limits.MOST_NOISE),
-            ("--sample", self.sample, 0, math.inf),
-            ("--iter", self.epochs, 1, math.inf),
-            ("--alpha", self.alpha, 0, math.inf),
-            ("--min-alpha", self.min_alpha, 0, self.alpha),
-            ("--seed", self.seed, 0, 2**64 - 1),
-            ("--noise-power", self.noise_power, -math.inf, math.inf),
-            ("--noise-sharing", self.noise_sharing, 0, 1_000_000),
-        ):
-            if isinstance(value, float) and not math.isfinite(value):
-                raise SettingsError(f"{option} must be a finite number, not {value}")
-            if not least <= value <= most:
-                bound = f"at least {least:,}" if value < least else f"at most {most:,}"
-                raise SettingsError(f"{option} must be {bound}, not {value}")
+        _checks.whole("negative", self.negative, int(self.uses_noise))
         if self.alpha == 0:
-            raise SettingsError("--alpha must be above 0")
+            raise SettingsError("`alpha` must be above 0")
+        _checks.real("min_alpha", self.min_alpha, 0, self.alpha)
         if self.size > limits.LARGEST_SIZE:
             raise W2VError(
-                f"--size {self.size} would need {limits.in_units(8000 * self.size)} of memory "
-                f"for every 1,000 words; the limit is --size {limits.LARGEST_SIZE}"
+                f"`size={self.size}` would need {limits.in_units(8000 * self.size)} of memory "
+                f"for every 1,000 words; the limit is `size={limits.LARGEST_SIZE}`"
             )
 
     def _check_combinations(self) -> None:
+        objective = f"`objective={self.objective!r}`"
         if self.fixed_normalizer and not self.traits.normalizer:
-            raise SettingsError("--fixed-normalizer needs --objective nce")
+            raise SettingsError("`fixed_normalizer` needs `objective='nce'`")
         if self.tie and not self.traits.has_outputs:
-            raise SettingsError(
-                f"--tie needs output vectors, and --objective {self.objective} has none"
-            )
+            raise SettingsError(f"`tie` needs output vectors, and {objective} has none")
         if self.tie and self.unit_input:
-            raise SettingsError("--tie with --unit-input would confine every score to -1..1")
-        if not self.uses_noise:
-            for option, given in (
-                ("--exclude-window", self.exclude_window),
-                ("--noise-sharing", self.noise_sharing != Settings.noise_sharing),
-                ("--noise-power", self.noise_power != Settings.noise_power),
-            ):
-                if given:
-                    raise SettingsError(f"{option}: --objective {self.objective} draws no noise")
+            raise SettingsError("`tie` with `unit_input` would confine every score to -1..1")
+        for name in ("exclude_window", "noise_sharing", "noise_power"):
+            if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
+                raise SettingsError(f"`{name}`: {objective} draws no noise")
+
+
+def _checked(setting: Field[Any], value: Any) -> object:
+    if "choices" in setting.metadata:
+        return _checks.choice(setting.name, value, setting.metadata["choices"])
+    if setting.type is bool:
+        return _checks.flag(setting.name, value)
+    check = _checks.whole if setting.type is int else _checks.real
+    return check(setting.name, value, *setting.metadata["bounds"])
 
 
 def default_alpha(cbow: bool) -> float:

@@ -1,11 +1,14 @@
+import ast
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import QUICK, W2V, refusal, run, script, w2v, write
+from tests.support import QUICK, ROOT, W2V, refusal, run, script, w2v, write
+from w2vcli.cli._spelling import with_flags
 from w2vcli.cli.main import COMMANDS
 
 
@@ -120,3 +123,20 @@ def test_every_command_reads_vectors_through_the_same_checks(corpus, questions):
         w2v(*command.format("saved.txt").split(), "--encoding", "utf-16-le")
     assert "promises 3" in refusal("train", corpus, "--from", "cut.txt", "-o", "out.bin")
     assert "No such file" in refusal("analogy", "nowhere.bin", "--questions", questions)
+
+
+def test_errors_spell_settings_as_flags_and_leave_the_users_words_alone():
+    assert with_flags("use `tokenize='words'`, `sample=0` (`from_`), `epochs` or `n`") == (
+        "use --tokenize words, --sample 0 (--from), --iter or -n"
+    )
+    assert with_flags(found := "found '`size`' in 'call `foo` now'") == found
+
+
+def test_every_setting_that_a_message_names_is_a_flag():
+    for path in (ROOT / "w2vcli").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            called = getattr(node, "func", None)
+            if getattr(called, "id", "") in ("W2VError", "SettingsError", "warn"):
+                for name in re.findall(r"`([a-z_]+)[`=]", message := ast.unparse(node)):
+                    assert with_flags(f"`{name}`").startswith("-"), message
+                assert "cli" in path.parts or not re.search(r"--[a-z]", message), message

@@ -64,7 +64,7 @@ def test_other_encodings():
         (binary(encoding="gbk"), "gbk"),
     ):
         assert read(content, encoding=encoding).words == WORDS
-        with pytest.raises(W2VError, match="--encoding"):
+        with pytest.raises(W2VError, match="`encoding`"):
             read(content)
 
 
@@ -132,7 +132,7 @@ def test_a_key_cut_inside_a_character():
         (binary(["a", cut, "b"]), "row 2"),
         (b"3 2\na 1 2\n" + cut + b" 1 2\nb 1 2\n", "line 3"),
     ):
-        with pytest.raises(W2VError, match=f"{place}.*--errors replace"):
+        with pytest.raises(W2VError, match=f"{place}.*`errors='replace'`"):
             read(content)
         assert read(content, errors="replace").words == ["a", "\ufffd", "b"]
 

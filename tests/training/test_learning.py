@@ -142,3 +142,9 @@ def test_a_diverged_run_writes_nothing(corpus, objective):
     options = "--alpha", 1000, "--objective", objective, "--checkpoint", "c.w2v"
     assert "lower rate" in refusal("train", corpus, "-o", "v.bin", *options, *QUICK)
     assert files_here() == []
+
+
+def test_the_rates_follow_the_architecture_unless_given():
+    assert (Settings().alpha, Settings(cbow=False).alpha) == (0.05, 0.025)
+    assert Settings(cbow=False, alpha=0.05).alpha == 0.05
+    assert Settings(alpha=0.1).min_alpha == 1e-5

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from w2vcli.cli._spelling import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 
@@ -83,7 +84,7 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
             stream.reconfigure(encoding="utf-8", errors=errors)
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(
-        f"{Ending.prefix}Warning: {reword(str(message))}"
+        f"{Ending.prefix}Warning: {reword(with_flags(str(message)))}"
     )
     try:
         SIGNALS.install()
@@ -111,7 +112,7 @@ def _status_of(program: Callable[[], object], reword: Callable[[str], str]) -> i
         Ending.before_report()
         if os.environ.get("W2V_TRACEBACK"):
             sys.excepthook(type(error), error, error.__traceback__)
-        say(f"{Ending.prefix}Error: {reword(_describe(error))}")
+        say(f"{Ending.prefix}Error: {reword(with_flags(_describe(error)))}")
         try:
             sys.stdout.flush()
         except OSError:

@@ -7,59 +7,36 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli.cli.options import Command, given
-from w2vcli.settings import INITS, OBJECTIVES, Settings, default_min_alpha
+from w2vcli.settings import Settings, default_min_alpha
 
 if TYPE_CHECKING:
     from w2vcli.model import Model
     from w2vcli.vectors import Vectors
 
-# What describes a run rather than a model, and so is not taken over by --from.
-PER_RUN = ("epochs", "alpha", "min_alpha", "seed", "shuffle", "init")
+PER_RUN = tuple(field.name for field in dataclasses.fields(Settings) if "per_run" in field.metadata)
+# Where a flag is not just the setting's name, and where a default depends on other settings.
+_FLAGS = {
+    "cbow": ["--cbow/--skip-gram"],
+    "epochs": ["--iter", "--epochs"],
+    "shuffle": ["--shuffle/--no-shuffle"],
+}
+_DEFAULTS = {"alpha": "0.05 CBOW, 0.025 skip-gram", "min_alpha": "alpha / 10,000"}
 
 
-def _option(*names: str, help: str, **details: Any) -> Any:
-    field = names[0].removeprefix("--").partition("/")[0].replace("-", "_")
-    field = "epochs" if field == "iter" else field
-    default = details.pop("default", getattr(Settings, field))
-    flag: dict[str, Any] = {"is_flag": True} if isinstance(default, bool) else {}
-    return click.option(*names, field, default=default, help=help, **flag, **details)
+def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:
+    name, choices = setting.name, setting.metadata.get("choices")
+    return click.option(
+        *_FLAGS.get(name, [f"--{name.replace('_', '-')}"]),
+        name,
+        type=click.Choice(choices) if choices else setting.type,
+        is_flag=setting.type is bool,
+        default=None if name in _DEFAULTS else setting.default,
+        show_default=_DEFAULTS.get(name),
+        help=setting.metadata["help"],
+    )
 
 
-OPTIONS = (
-    _option(
-        "--cbow/--skip-gram", help="Predict a word from its context's mean, or from each word."
-    ),
-    _option("--objective", type=click.Choice(OBJECTIVES), help="What to optimise."),
-    _option("--size", help="Numbers in a vector."),
-    _option("--window", help="Context words on each side, at most."),
-    _option("--negative", help="Noise words for each prediction."),
-    _option("--sample", help="Thin out words more frequent than this share; 0 keeps all."),
-    _option("--iter", "--epochs", help="Passes over the corpus."),
-    _option(
-        "--alpha",
-        default=None,
-        type=float,
-        show_default="0.05 CBOW, 0.025 skip-gram",
-        help="The first learning rate.",
-    ),
-    _option(
-        "--min-alpha",
-        default=None,
-        type=float,
-        show_default="alpha / 10,000",
-        help="The last learning rate.",
-    ),
-    _option("--seed", help="On one thread, a seed always gives the same bytes."),
-    _option("--shuffle/--no-shuffle", help="Take the text in a new order each epoch."),
-    _option("--fixed-window", help="Do not shrink windows at random."),
-    _option("--noise-power", help="Noise follows count to this power."),
-    _option("--noise-sharing", help="Windows that share a draw of noise; 0 draws for each pair."),
-    _option("--exclude-window", help="Use no word of the current window as noise."),
-    _option("--init", type=click.Choice(INITS), help="How input vectors start."),
-    _option("--tie", help="Use one matrix for input and output."),
-    _option("--unit-input", help="Keep input vectors at length 1."),
-    _option("--fixed-normalizer", help="Hold NCE's normaliser at 0."),
-)
+OPTIONS = tuple(map(_option, dataclasses.fields(Settings)))
 
 
 def declare(command: Command) -> Command:

@@ -25,7 +25,7 @@ def text_blocks(sources: Sequence[Source], reading: Reading) -> Iterator[str]:
                 warned = True
                 warn(
                     f"{name_of(source.path)} looks like Chinese with no spaces between its "
-                    "words; use --tokenize chinese"
+                    "words; use `tokenize='chinese'`"
                 )
             yield block
 

@@ -67,7 +67,7 @@ class Counts:
         if not (vocabulary := self.vocabulary(min_count, max_vocab)):
             raise W2VError(
                 f"no word occurs {min_count} times or more (the most frequent: "
-                f"{self.table.counts().max()}); lower --min-count, or give more text"
+                f"{self.table.counts().max()}); lower `min_count`, or give more text"
             )
         return vocabulary
 

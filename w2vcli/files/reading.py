@@ -73,12 +73,12 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
                 offset = len(chunk) - len(error.object) + error.start
             raise W2VError(
                 f"{place(chunk, offset)}: not {decoding.encoding} text; name the file's encoding "
-                "with --encoding (gbk, utf-16, cp1252, ...), or use --errors replace"
+                "with `encoding` (gbk, utf-16, cp1252, ...), or use `errors='replace'`"
             ) from error
         if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
             raise W2VError(
                 f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
-                "if it is UTF-16, use --encoding utf-16"
+                "if it is UTF-16, use `encoding='utf-16'`"
             )
         if "\r" in text or newlines.getstate()[1]:  # the state is a CR that may yet get its LF
             text = newlines.decode(text, not chunk)

@@ -47,7 +47,7 @@ def _decode_keys(keys: list[bytes], before: int, name: str, decoding: Decoding) 
         except UnicodeError:
             raise W2VError(
                 f"{name}, row {row}: the word {excerpt(decode_word(key))} is not "
-                f"{decoding.encoding} text; name its --encoding, or use --errors replace"
+                f"{decoding.encoding} text; name its `encoding`, or use `errors='replace'`"
             ) from None
         if not word or "\n" in word or "\0" in word:
             raise W2VError(

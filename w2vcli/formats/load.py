@@ -35,7 +35,7 @@ def load_vectors(path: str, decoding: Decoding = UTF8) -> Vectors:
 
 def load_model(path: str) -> Model:
     if not (model := load(path).model):
-        raise W2VError(f"{name_of(path)} holds plain vectors; this needs a model (-o NAME.w2v)")
+        raise W2VError(f"{name_of(path)} holds plain vectors; this needs a model (a .w2v file)")
     return model
 
 

@@ -17,7 +17,7 @@ from w2vcli.training.trainer import Position, require_sound
 from w2vcli.training.words import Words
 from w2vcli.vocab import encode_word
 
-OPTION_NAMES = {"epochs": "--iter", "cbow": "--cbow (or --skip-gram)"}
+OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 
 
 class Checkpoint:
@@ -39,7 +39,7 @@ class Checkpoint:
             self.model = load(path).model
             if not self.model or not self.model.checkpoint:
                 raise W2VError(
-                    f"{path} is not a checkpoint; name another file, or go on from it with --from"
+                    f"{path} is not a checkpoint; name another file, or go on from it with `from_`"
                 )
             self._state, self.model.checkpoint = self.model.checkpoint, None
             self._refuse_differences()
@@ -72,15 +72,15 @@ class Checkpoint:
             return
         options, inputs = self._state["options"], self._state["inputs"]
         differences = [
-            f"{OPTION_NAMES.get(name, '--' + name.replace('_', '-'))} was {was}, is now {now}"
+            f"{OPTION_NAMES.get(name, f'`{name}`')} was {was}, is now {now}"
             for name, now in self._options.items()
             if (was := options.get(name, now)) != now
         ]
         for name, difference in (
             ("ranks", f"it had {inputs['ranks']} rank(s), not {self._inputs['ranks']}"),
-            ("from", "it went on from other vectors (--from)"),
+            ("from", "it went on from other vectors (`from_`)"),
             ("corpus", "it was trained on another corpus"),
-            ("vocabulary", "it has another vocabulary, from another corpus or --vocab"),
+            ("vocabulary", "it has another vocabulary, from another corpus or `vocab`"),
         ):
             if self._inputs.get(name, inputs[name]) != inputs[name]:
                 differences.append(difference)

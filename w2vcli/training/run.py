@@ -40,7 +40,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         model = model or first_model(job, words.stored, copies=min(team.size, 2))
         tables = build_tables(job.settings, words.sampled, words.stored.counts)
         if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
-            warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use --sample 0")
+            warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
         trainer = Trainer(model, tables, cache, kernel, job.threads, frozen_rows(job), team.rank)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team)
         with listener.stoppable():
@@ -48,7 +48,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     if all(map(math.isnan, model.losses)):
         raise W2VError(
             "nothing was trained: no line kept two of the vocabulary's words; "
-            "use --sample 0, lower --min-count, or put a whole sentence on each line"
+            "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
     require_sound(model)
     return Result(model, words.tokens, rounds.seconds, rounds.words_per_second, kernel.name)

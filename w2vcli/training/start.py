@@ -21,8 +21,8 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
     settings = job.settings
     limits.require_memory(
         copies * model_bytes(settings, len(vocabulary)),
-        f"{len(vocabulary):,} words at --size {settings.size}",
-        "lower --size, raise --min-count, or use --max-vocab",
+        f"{len(vocabulary):,} words at `size={settings.size}`",
+        "lower `size`, raise `min_count`, or use `max_vocab`",
     )
     model = zero_model(vocabulary, settings)
     model.reading = Reading(**job.reading.stored())
@@ -56,7 +56,7 @@ def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
 
 
 def frozen_rows(job: Job) -> tuple[int, int]:
-    """How many input rows, and output rows, --freeze protects."""
+    """How many input rows, and output rows, `freeze` protects."""
     if not job.freeze or job.earlier is None:
         return 0, 0
     if isinstance(job.earlier, Model):
@@ -72,16 +72,16 @@ def check_earlier(job: Job) -> None:
     matrix = earlier.inputs if isinstance(earlier, Model) else earlier.matrix
     if matrix.shape[1] != job.settings.size:
         raise W2VError(
-            f"--from has vectors of size {matrix.shape[1]}, not --size {job.settings.size}; "
-            "leave --size out"
+            f"`from_` has vectors of size {matrix.shape[1]}, not `size={job.settings.size}`; "
+            "leave `size` out"
         )
     if max(matrix.max(), -matrix.min()) >= EXPLODED_VALUE:
-        raise W2VError("--from has values too large to train on; use w2v export --normalize")
+        raise W2VError("`from_` has values too large to train on; export it with `normalize`")
     if isinstance(earlier, Model):
         was, now = earlier.settings, job.settings
         if (was.objective, was.tie) != (now.objective, now.tie):
             raise W2VError(
-                f"--from was trained with --objective {was.objective}{' --tie' * was.tie}, and "
+                f"`from_` was trained with `objective={was.objective!r}`{' `tie`' * was.tie}, and "
                 "its output vectors suit nothing else; keep that, or export it to .bin and go "
                 "on from those vectors"
             )

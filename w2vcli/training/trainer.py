@@ -121,8 +121,8 @@ class Trainer:
 def diverged(model: Model) -> W2VError:
     alpha = model.settings.alpha
     return W2VError(
-        f"training diverged at --alpha {alpha:g}; try a lower rate, such as "
-        f"--alpha {min(alpha / 2, 0.025):g}"
+        f"training diverged at `alpha={alpha:g}`; try a lower rate, such as "
+        f"`alpha={min(alpha / 2, 0.025):g}`"
     )
 
 

@@ -26,11 +26,11 @@ def choose_words(job: Job, counts: Counts) -> Words:
         raise W2VError(
             "every line holds one token, so no word has a context; "
             "put a sentence or session on each line, with spaces between its tokens, "
-            "or use --tokenize words if commas separate them"
+            "or use `tokenize='words'` if commas separate them"
         )
     if job.vocabulary is not None:
         if not (text := job.vocabulary):
-            raise W2VError("no word of the vocabulary file reaches --min-count; lower it")
+            raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
     elif job.earlier is not None:
         text = counts.vocabulary(job.min_count)
     else:
@@ -52,7 +52,7 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
     room = None if job.max_vocab is None else max(0, job.max_vocab - len(old))
     new = [word for word in text.words if word not in known][:room]
     if job.freeze and not new:
-        warn("--freeze keeps every vector as it is, because the text has no new words")
+        warn("`freeze` keeps every vector as it is, because the text has no new words")
     words = old + new
     sampled = Vocabulary(words, counts.counts_of(words), counts.lines)
     if model is None:
@@ -61,7 +61,7 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
         if new:
             raise W2VError(
                 f"{len(new):,} new words, such as {new[0]!r}, would change the model's Huffman "
-                f"tree; keep its words with --max-vocab {len(old)}, or export it to .bin and "
+                f"tree; keep its words with `max_vocab={len(old)}`, or export it to .bin and "
                 "go on from that"
             )
         return model.vocabulary, sampled  # the tree follows from these counts
@@ -70,7 +70,7 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
 
 
 def check_coverage(known: int, tokens: int) -> None:
-    cure = "was it made from other text, or with another --lowercase or --tokenize?"
+    cure = "was it made from other text, or with another `lowercase` or `tokenize`?"
     if not known:
         raise W2VError(f"the vocabulary has none of the corpus's words; {cure}")
     if (missed := 1 - known / tokens) > MISSED_SHARE_WARNING:
@@ -81,11 +81,11 @@ def _check_size(job: Job, words: int) -> None:
     if words < 2:
         raise W2VError(
             "the vocabulary has one word, and training needs two; "
-            "lower --min-count, or give more text"
+            "lower `min_count`, or give more text"
         )
     traits = job.settings.traits
     if words > (most := traits.most_words):
         raise W2VError(
-            f"--objective {job.settings.objective} takes at most {most:,} words, and there are "
-            f"{words:,}; use --max-vocab {most}" + ", or --objective nce" * traits.dense
+            f"`objective={job.settings.objective!r}` takes at most {most:,} words, and there are "
+            f"{words:,}; use `max_vocab={most}`" + ", or `objective='nce'`" * traits.dense
         )
