@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import mean, median
 
 from benchmarks.harness import Bench, Row
-from w2vcli.analysis.figures.canvas import new_figure, render
+from w2vcli.analysis.figures.canvas import new_figure, render, styled
 
 COLOURS = {"w2v": "C0", "original": "C3", "gensim": "C2"}
 
@@ -15,6 +15,12 @@ def plot(bench: Bench) -> Iterator[Row]:
         json.loads((bench.folder / f"{suite}.json").read_text())
         for suite in ("headline", "recipes")
     )
+    (path := bench.folder / "accuracy-time.svg").write_bytes(_draw(headline, recipes))
+    yield {"plot": str(path)}
+
+
+@styled()
+def _draw(headline: list[Row], recipes: list[Row]) -> bytes:
     figure = new_figure(7, 4.2)
     axes = figure.add_subplot()
     for program, colour in COLOURS.items():
@@ -33,5 +39,4 @@ def plot(bench: Bench) -> Iterator[Row]:
     axes.minorticks_off()
     axes.margins(0.1)
     axes.legend(loc="upper left")
-    (path := bench.folder / "accuracy-time.svg").write_bytes(render(figure, "svg"))
-    yield {"plot": str(path)}
+    return render(figure, "svg")

@@ -1,20 +1,30 @@
 """Words and a vector for each: what every query works on."""
 
 import difflib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from w2vcli.arrays import Floats, Ints, row_blocks
+from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
 from w2vcli.errors import W2VError
 
 SPELLING_CANDIDATES = 100_000
 
 
-class UnknownWord(W2VError):
-    """A word that has no vector."""
+class UnknownWord(W2VError, KeyError):
+    """A word that has no vector. Its hint is worked out only if the message is read."""
+
+    def __init__(self, message: str = "", hint: Callable[[], str] = str) -> None:
+        super().__init__(message)
+        self._hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}{self._hint()}"
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return UnknownWord, (str(self),)
 
 
 @dataclass
@@ -41,10 +51,46 @@ class Vectors:
     def row(self, word: str) -> int:
         if word in self.index:
             return self.index[word]
+        raise UnknownWord(f"{word!r} is not in the vocabulary", lambda: self._hint(word))
+
+    def _hint(self, word: str) -> str:
         cased = [form for form in (word.lower(), word.title(), word.upper()) if form in self.index]
         close = cased[:1] or difflib.get_close_matches(word, self.words[:SPELLING_CANDIDATES])
-        hint = f"; closest spellings: {', '.join(close)}" if close else ""
-        raise UnknownWord(f"{word!r} is not in the vocabulary{hint}")
+        return f"; closest spellings: {', '.join(close)}" if close else ""
+
+    def of_words(self, words: Sequence[str]) -> "Vectors":
+        """The vectors of these words. Queries ask here, and do not count on a word having a row."""
+        return self.take([self.row(word) for word in words])
+
+    def rows_among(self, words: Iterable[str]) -> list[int]:
+        """The rows of those of the words that have one."""
+        return [self.index[word] for word in words if word in self.index]
+
+    @cached_property
+    def norms(self) -> Doubles:
+        """Each row's length, or 1 for a zero row. They are kept, so the matrix must not change."""
+        norms = np.empty(len(self))
+        for rows in row_blocks(*self.matrix.shape):
+            norms[rows] = _lengths(self.matrix[rows])
+        return norms
+
+    def unit(self, rows: slice | Ints = slice(None)) -> Floats:
+        """A copy of these rows, at length 1."""
+        block = self.matrix[rows]
+        return np.divide(block, self.norms[rows, None], out=np.empty(block.shape, np.float32))
+
+    def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
+        """Of each query with each of these rows. It scales the scores or the rows: the fewer."""
+        if len(unit_queries) >= self.size or not self._products_fit:
+            return unit_queries @ self.unit(rows).T
+        scores = unit_queries @ self.matrix[rows].T
+        scores /= self.norms[rows]
+        return scores
+
+    @cached_property
+    def _products_fit(self) -> bool:
+        """Whether float32 can hold a row's dot product with a unit vector."""
+        return bool(self.norms.min() > 1e-30 and self.norms.max() < 1e37)
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
@@ -77,8 +123,11 @@ def nonfinite_rows(matrix: Floats) -> Ints:
 def normalize(matrix: Floats) -> Floats:
     """Scales each row to length 1, in place. A zero row stays zero."""
     for rows in row_blocks(*matrix.shape):
-        block = matrix[rows]
-        # In float64, the squares of very large or very small values stay in range.
-        lengths = np.sqrt(np.einsum("ij,ij->i", block, block, dtype=np.float64))
-        block /= np.where(lengths > 0, lengths, 1)[:, None]
+        matrix[rows] /= _lengths(matrix[rows])[:, None]
     return matrix
+
+
+def _lengths(block: Floats) -> Doubles:
+    # In float64, the squares of very large or very small values stay in range.
+    lengths = np.sqrt(np.einsum("ij,ij->i", block, block, dtype=np.float64))
+    return np.where(lengths > 0, lengths, 1)

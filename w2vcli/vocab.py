@@ -1,5 +1,6 @@
 """Words and their counts."""
 
+import reprlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,9 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary: {len(self):,} words>"
 
     def cut(self, min_count: int, max_vocab: int | None) -> "Vocabulary":
         kept = most_frequent(self.counts, min_count, max_vocab)
@@ -36,3 +40,14 @@ def encode_word(word: str) -> bytes:
 
 def decode_word(word: bytes) -> str:
     return word.decode("utf-8", "surrogateescape")
+
+
+def spelled(token: object) -> str:
+    """A token from Python as a word. An integer id is its digits."""
+    if isinstance(token, str):
+        return token
+    if isinstance(token, int | np.integer) and not isinstance(token, bool):
+        return str(int(token))
+    raise TypeError(
+        f"a token is a string or an integer, and {reprlib.repr(token)} is {type(token).__name__}"
+    )

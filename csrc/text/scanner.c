@@ -16,8 +16,9 @@ typedef struct {
 } token;
 
 /* The length of the white space character at `at`, or 0. */
-static inline size_t space_length(const unsigned char *at, size_t left, int unicode) {
+static inline size_t space_length(const unsigned char *at, size_t left, int unicode, int is_cut) {
     unsigned first = at[0];
+    if (is_cut) return first == 0 || first == '\n';
     if (first == ' ' || first == '\n' || first == '\t') return 1;
     if (!unicode) return 0;
     if (first < ' ') return (first >= 0x0b && first <= 0x0d) || first >= 0x1c;
@@ -34,9 +35,9 @@ static inline uint64_t unusual_bytes(uint64_t bytes) {
     return ((bytes - EVERY_BYTE(0x21)) | bytes) & EVERY_BYTE(0x80);
 }
 
-/* Reads a short ASCII word that ends in a space or LF, with no branch on its length: word
+/* Reads a short ASCII word that ends in `gap` or LF, with no branch on its length: word
  * lengths are random, and a loop over the bytes mispredicts once a word. */
-static inline int read_plain_word(const char *at, token *word) {
+static inline int read_plain_word(const char *at, char gap, token *word) {
     w2v_key key;
     memcpy(&key, at, sizeof key);
     uint64_t low = unusual_bytes(key.low), high = unusual_bytes(key.high) | (uint64_t)1 << 63;
@@ -45,26 +46,28 @@ static inline int read_plain_word(const char *at, token *word) {
     word->key.high = key.high & (((high & -high) >> 7) - 1) & past_low;
     word->length = (size_t)__builtin_ctzll(low | (high & past_low)) / 8 + (8 & past_low);
     word->start = at;
-    return word->length && (at[word->length] == ' ' || at[word->length] == '\n');
+    return word->length && (at[word->length] == gap || at[word->length] == '\n');
 }
 
 /* Reads up to BATCH tokens, and moves `position` past them. */
 static size_t read_tokens(w2v_scanner *scanner, const char **position, const char *end,
                           token *tokens) {
     const char *at = *position;
-    int unicode = scanner->unicode_spaces;
+    int unicode = scanner->unicode_spaces, is_cut = scanner->is_cut;
+    char gap = is_cut ? 0 : ' ';
     size_t count = 0;
     while (count < BATCH && at < end) {
         token *next = tokens + count;
-        if (end - at >= 16 && read_plain_word(at, next)) {
+        if (end - at >= 16 && read_plain_word(at, gap, next)) {
             at += next->length;
             count++;
-            if (__builtin_expect(*at == ' ', 1)) at++;
+            if (__builtin_expect(*at == gap, 1)) at++;
             continue;
         }
         const char *start = at;
         size_t space = 0;
-        while (at < end && !(space = space_length((const unsigned char *)at, end - at, unicode)))
+        while (at < end &&
+               !(space = space_length((const unsigned char *)at, end - at, unicode, is_cut)))
             at++;
         size_t length = at - start;
         if (length > W2V_LONGEST_TOKEN) {

@@ -27,7 +27,7 @@ cdef extern from "text/scanner.h" nogil:
 
     ctypedef struct w2v_scanner:
         w2v_table table
-        bint unicode_spaces, keep_blank_lines
+        bint unicode_spaces, keep_blank_lines, is_cut
         int64_t overlong
 
     void w2v_table_free(w2v_table *table)
@@ -71,8 +71,9 @@ cdef class WordTable:
     def overlong(self):
         return self.scanner.overlong
 
-    def scan(self, bytes text not None):
-        """Counts the text's words, and returns their ids."""
+    def scan(self, bytes text not None, bint is_cut=False):
+        """Counts the text's words, and returns their ids. In cut text, a NUL stands between them."""
+        self.scanner.is_cut = is_cut
         ids = np.empty(len(text) + 1, np.uint32)
         cdef uint32_t[::1] view = ids
         cdef const char *start = text

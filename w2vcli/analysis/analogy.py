@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.search import improve_answers
-from w2vcli.analysis.neighbors import Ranking, near_sum, ranking
+from w2vcli.analysis.neighbors import Ranking, near_vector, ranking
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.formats.testsets import Section
 from w2vcli.parallel import ordered_map
@@ -33,11 +33,20 @@ class SectionScore:
         return cls(name, *(sum(getattr(score, field) for score in scores) for field in fields))
 
 
-def solve(unit: Vectors, a: int, b: int, c: int, count: int, method: str = "add") -> Ranking:
+def complete(vectors: Vectors, asked: Vectors, count: int, method: str = "add") -> Ranking:
+    """The best answers to the three words asked."""
+    a, b, c = unit = asked.unit()
     if method == "add":
-        return near_sum(unit, [b, c], [a], count)
-    to_a, to_b, to_c = (1 + unit.matrix[[a, b, c]] @ unit.matrix.T) / 2
-    return ranking(unit.words, to_b * to_c / (to_a + 1e-6), count, [a, b, c])
+        return near_vector(vectors, b + c - a, count, asked.words)
+    to_a, to_b, to_c = (1 + vectors.cosines(unit)) / 2
+    return ranking(
+        vectors.words, to_b * to_c / (to_a + 1e-6), count, vectors.rows_among(asked.words)
+    )
+
+
+def solve(unit: Vectors, a: int, b: int, c: int, count: int, method: str = "add") -> Ranking:
+    """`complete`, for words that are given as rows."""
+    return complete(unit, unit.take([a, b, c]), count, method)
 
 
 def evaluate(
@@ -75,25 +84,25 @@ def evaluate(
 
 
 def _answer(
-    unit: Vectors, questions: Ints, candidates: Ints, floor: float, multiply: bool, threads: int
+    vectors: Vectors, questions: Ints, candidates: Ints, floor: float, multiply: bool, threads: int
 ) -> Ints:
     """Each question's best candidate, or -1.
 
     Questions share their words. So cosines are computed once for each word asked about, and a
     question costs three additions a candidate, not a dot product."""
     words, local = np.unique(questions, return_inverse=True)
-    asked, local = unit.matrix[words], local.reshape(-1, 3)
+    asked, local = vectors.unit(words), local.reshape(-1, 3)
     barred = np.ascontiguousarray(questions)
 
     def search(share: slice) -> tuple[Ints, Floats]:
         scores, best = np.full(len(local), floor, np.float32), np.full(len(local), -1)
-        matrix, names = unit.matrix[share], candidates[share]
-        for part in row_blocks(len(matrix), min(len(words), 2048), BLOCK_COSINES):
-            cosines = asked @ matrix[part].T
-            improve_answers(cosines, local, names[part], barred, scores, best, multiply)
+        for block in row_blocks(share.stop - share.start, min(len(words), 2048), BLOCK_COSINES):
+            rows = slice(share.start + block.start, share.start + block.stop)
+            cosines = vectors.cosines(asked, rows)
+            improve_answers(cosines, local, candidates[rows], barred, scores, best, multiply)
         return best, scores
 
-    shares = row_blocks(len(unit), 1, -(-len(unit) // threads))
+    shares = row_blocks(len(vectors), 1, -(-len(vectors) // threads))
     answers, scores = map(np.array, zip(*ordered_map(search, shares, threads), strict=True))
     chosen: Ints = answers[scores.argmax(axis=0), np.arange(len(local))]
     return chosen

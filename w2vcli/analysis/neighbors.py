@@ -1,6 +1,6 @@
 """The nearest rows to queries, by blocked matrix products in bounded memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -41,8 +41,32 @@ def ranking(words: list[str], scores: Floats, count: int, barred: Sequence[int])
     return _named(words, rows, values)
 
 
+def near_vector(vectors: Vectors, query: Floats, count: int, barred: Iterable[str] = ()) -> Ranking:
+    """The words nearest by cosine to a vector, but for the barred ones."""
+    [scores] = vectors.cosines(normalize(query[None].copy()))
+    return ranking(vectors.words, scores, count, vectors.rows_among(barred))
+
+
+def near_each(vectors: Vectors, asked: Vectors, count: int) -> Iterator[Ranking]:
+    """For each word asked about, its nearest other words."""
+    count = min(count, len(vectors))
+    for block in row_blocks(len(asked), max(count, BLOCK_SCORES // BLOCK_QUERIES), BLOCK_SCORES):
+        query = asked.unit(block)
+        place = np.array([vectors.index.get(word, -1) for word in asked.words[block]])
+        found, values = np.empty((len(query), 0), np.int64), np.empty((len(query), 0), np.float32)
+        for part in row_blocks(len(vectors), len(query), BLOCK_SCORES):
+            scores = vectors.cosines(query, part)
+            own = np.flatnonzero((part.start <= place) & (place < part.stop))
+            scores[own, place[own] - part.start] = -np.inf
+            columns, scores = best(scores, count)
+            kept, values = best(np.hstack([values, scores]), count)
+            found = np.take_along_axis(np.hstack([found, columns + part.start]), kept, 1)
+        for columns, scores in zip(found, values, strict=True):
+            yield _named(vectors.words, columns, scores)
+
+
 def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:
-    """The words nearest by cosine to a sum of unit vectors, without the words summed."""
+    """The words nearest by cosine to a sum of unit rows, without the words summed."""
     query = unit.matrix[list(plus)].sum(axis=0) - unit.matrix[list(minus)].sum(axis=0)
     scores = unit.matrix @ normalize(query[None])[0]
     return ranking(unit.words, scores, count, [*plus, *minus])
@@ -51,26 +75,10 @@ def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: in
 def neighbors(
     unit: Vectors, queries: Sequence[int], count: int, candidates: Sequence[int] | None = None
 ) -> Iterator[Ranking]:
-    """For each query row, its nearest other words, among the candidate rows if there are any."""
-    pool = unit if candidates is None else unit.take(candidates)
-    place = np.arange(len(unit))  # of each row in the pool
-    if candidates is not None:
-        place = np.full(len(unit), -1)
-        place[list(candidates)] = np.arange(len(pool))
-    count = min(count, len(pool))
-    for block in row_blocks(len(queries), max(count, BLOCK_SCORES // BLOCK_QUERIES), BLOCK_SCORES):
-        rows = np.asarray(queries[block])
-        query = unit.matrix[rows]
-        found, values = np.empty((len(rows), 0), np.int64), np.empty((len(rows), 0), np.float32)
-        for part in row_blocks(len(pool), len(rows), BLOCK_SCORES):
-            scores = query @ pool.matrix[part].T
-            own = np.flatnonzero((part.start <= place[rows]) & (place[rows] < part.stop))
-            scores[own, place[rows[own]] - part.start] = -np.inf
-            columns, scores = best(scores, count)
-            kept, values = best(np.hstack([values, scores]), count)
-            found = np.take_along_axis(np.hstack([found, columns + part.start]), kept, 1)
-        for columns, scores in zip(found, values, strict=True):
-            yield _named(pool.words, columns, scores)
+    """`near_each`, for queries and candidates that are given as rows."""
+    return near_each(
+        unit if candidates is None else unit.take(candidates), unit.take(queries), count
+    )
 
 
 def _named(words: list[str], rows: Ints, scores: Floats) -> Ranking:

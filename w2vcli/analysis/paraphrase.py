@@ -56,6 +56,6 @@ def paraphrases(
 
 def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
     """What the theory says stands in for a paraphrase: the sum, with the lengths left in."""
-    total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))[0]
-    cosines = normalize(vectors.matrix[:limit].copy()) @ total
+    total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))
+    [cosines] = vectors.cosines(total, slice(limit))
     return ranking(vectors.words, cosines, count, [word for word in words if word < len(cosines)])

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from w2vcli._native.words import LONGEST_TOKEN
-from w2vcli.corpus.sources import Source
+from w2vcli.corpus._source import AnySource, Tokens
 from w2vcli.corpus.tokenizers import looks_unsegmented, spacer
 from w2vcli.errors import warn
-from w2vcli.files.reading import BOM, decode, name_of, read_chunks
+from w2vcli.files.reading import BOM
 from w2vcli.settings import Reading
 
 UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
@@ -15,27 +15,30 @@ UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
 
 
-def text_blocks(sources: Sequence[Source], reading: Reading) -> Iterator[str]:
+def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str]:
     warned = reading.tokenize == "chinese" or reading.original
     for source in sources:
         # A file ends a line, unless the line goes on in another rank's share.
-        leave_open = source.stop is not None or (reading.original and source is sources[-1])
+        leave_open = source.ends_midline or (reading.original and source is sources[-1])
         for block in _blocks_of(source, reading, leave_open):
-            if not warned and not block.isascii() and looks_unsegmented(block):
+            is_text = not isinstance(block, Tokens)
+            if is_text and not warned and not block.isascii() and looks_unsegmented(block):
                 warned = True
                 warn(
-                    f"{name_of(source.path)} looks like Chinese with no spaces between its "
+                    f"{source.name} looks like Chinese with no spaces between its "
                     "words; use `tokenize='chinese'`"
                 )
             yield block
 
 
-def _blocks_of(source: Source, reading: Reading, leave_open: bool) -> Iterator[str]:
+def _blocks_of(source: AnySource, reading: Reading, leave_open: bool) -> Iterator[str]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
-    name = name_of(source.path) + (f" from byte {source.start}" if source.start else "")
     rest = ""
-    for text in decode(read_chunks(source.path, source.start, source.stop), name, reading.decoding):
+    for text in source.read(reading.decoding):
+        if isinstance(text, Tokens):
+            yield text
+            continue
         text = rest + text
         if BOM in text:  # files joined with cat bring their BOMs along
             text = text.replace("\n" + BOM, "\n")

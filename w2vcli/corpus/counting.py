@@ -5,7 +5,7 @@ block, which puts the words in order of first appearance whatever the number of 
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from w2vcli._native.words import (
     renumber,
 )
 from w2vcli.arrays import Ids, Ints
+from w2vcli.corpus._source import AnySource, Tokens
 from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.sources import Source
 from w2vcli.corpus.tokenizers import finisher
 from w2vcli.errors import W2VError, warn
 from w2vcli.parallel import ordered_map
@@ -83,7 +83,7 @@ class _Block:
 class CountedCorpus:
     def __init__(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[AnySource],
         reading: Reading,
         threads: int,
         cache: IdCache | None = None,
@@ -98,17 +98,20 @@ class CountedCorpus:
         self._merged_ids = self._merge(tables)
 
     def _scan(
-        self, sources: Sequence[Source], reading: Reading, on_progress: Callable[[int], None]
+        self, sources: Sequence[AnySource], reading: Reading, on_progress: Callable[[int], None]
     ) -> dict[int, WordTable]:
         tables: dict[int, WordTable] = {}
         finish = finisher(reading)
+        finish_tokens = finisher(replace(reading, tokenize="whitespace"))
 
         def scan(text: str) -> tuple[_Block, Ids, int]:
             thread = threading.get_ident()
             if thread not in tables:
                 tables[thread] = WordTable(not reading.original, reading.keep_blank_lines)
             known = len(tables[thread])
-            ids = tables[thread].scan(encode_word(finish(text)))
+            is_cut = isinstance(text, Tokens)
+            text = finish_tokens(text) if is_cut else finish(text)
+            ids = tables[thread].scan(encode_word(text), is_cut)
             block = _Block(thread, slice(known, len(tables[thread])))
             return block, ids, int(np.count_nonzero(ids == LINE_END))
 

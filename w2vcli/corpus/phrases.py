@@ -10,6 +10,7 @@ import numpy as np
 
 from w2vcli._native.words import LINE_END, WordTable
 from w2vcli.arrays import Flags, Hashes, Ids, Ints
+from w2vcli.corpus._source import AnySource
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.pair_counts import count_pairs, pack, unpack
@@ -37,7 +38,7 @@ class PhrasePass:
 
     def __init__(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[AnySource],
         reading: Reading,
         threshold: float,
         min_count: int,
@@ -108,7 +109,7 @@ class PhrasePass:
 
 
 def join_phrases(
-    sources: Sequence[Source],
+    sources: Sequence[AnySource],
     reading: Reading,
     thresholds: Sequence[float],
     min_count: int,

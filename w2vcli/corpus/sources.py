@@ -4,16 +4,30 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from w2vcli.corpus._source import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import is_plain_file, read_chunks
+from w2vcli.files.reading import decode, is_plain_file, name_of, read_chunks
 from w2vcli.settings import Decoding
 
 
 @dataclass(frozen=True)
 class Source:
+    """A text file, or a range of its bytes."""
+
     path: str
     start: int = 0
     stop: int | None = None
+
+    @property
+    def name(self) -> str:
+        return name_of(self.path) + (f" from byte {self.start}" if self.start else "")
+
+    @property
+    def ends_midline(self) -> bool:
+        return self.stop is not None
+
+    def read(self, decoding: Decoding) -> Iterator[str]:
+        return decode(read_chunks(self.path, self.start, self.stop), self.name, decoding)
 
 
 def find_sources(paths: Sequence[str]) -> list[Source]:
@@ -38,29 +52,38 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
             yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
 
-def share_of(sources: Sequence[Source], rank: int, ranks: int, decoding: Decoding) -> list[Source]:
+def share_of(
+    sources: Sequence[AnySource], rank: int, ranks: int, decoding: Decoding
+) -> list[AnySource]:
     """One of `ranks` consecutive shares, of about equal bytes.
 
     Whole files are dealt out if there are enough. Otherwise plain UTF-8 files are cut."""
     if ranks == 1:
         return list(sources)
-    for source in sources:
-        if not os.path.isfile(source.path):
-            raise W2VError(f"{source.path}: several ranks cannot share a pipe; name files")
-    sizes = [os.path.getsize(source.path) for source in sources]
+    paths = list(map(_shareable_path, sources))
+    sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks
     enough = max(sizes) * 4 * ranks <= total  # then whole files give nearly equal shares
-    share, offset = [], 0
-    for source, size in zip(sources, sizes, strict=True):
-        if not enough and decoding.is_utf8 and is_plain_file(source.path):
-            start, stop = (_cut_near(source.path, edge - offset, size) for edge in (low, high))
+    share: list[AnySource] = []
+    offset = 0
+    for source, path, size in zip(sources, paths, sizes, strict=True):
+        if not enough and isinstance(source, Source) and decoding.is_utf8 and is_plain_file(path):
+            start, stop = (_cut_near(path, edge - offset, size) for edge in (low, high))
             if start < stop:
-                share.append(Source(source.path, start, stop if stop < size else None))
+                share.append(Source(path, start, stop if stop < size else None))
         elif low <= offset + size // 2 < high:
             share.append(source)
         offset += size
     return share
+
+
+def _shareable_path(source: AnySource) -> str:
+    if source.path is None or not os.path.isfile(source.path):
+        raise W2VError(
+            f"{source.name}: several ranks cannot share a pipe or an iterable; name files"
+        )
+    return source.path
 
 
 def _cut_near(path: str, position: int, size: int) -> int:

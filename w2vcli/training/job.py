@@ -1,9 +1,10 @@
 """What a training run is asked to do, and how it reports on itself."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from w2vcli.corpus.sources import Source
+from w2vcli.corpus._source import AnySource
 from w2vcli.model import Model
 from w2vcli.settings import MIN_COUNT, Reading, Settings
 from w2vcli.vectors import Vectors
@@ -12,7 +13,7 @@ from w2vcli.vocab import Vocabulary
 
 @dataclass
 class Job:
-    sources: list[Source]
+    sources: Sequence[AnySource]
     settings: Settings
     reading: Reading = field(default_factory=Reading)
     threads: int = 1

@@ -1,6 +1,9 @@
 """Figures without a display, in which any text is plain text."""
 
 import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from w2vcli.errors import import_extra
@@ -20,18 +23,29 @@ STYLE = {
 CONTROL_COLOUR = "#999999"
 
 
+_DRAWING = threading.RLock()  # matplotlib has one style for the whole process
+
+
 def require_matplotlib() -> None:
-    import_extra("matplotlib", "plot").rcParams.update(STYLE)
+    import_extra("matplotlib", "plot")
 
 
+@contextmanager
+def styled() -> Iterator[None]:
+    """Our style for a while. The caller's own plots keep theirs."""
+    with _DRAWING, import_extra("matplotlib", "plot").rc_context(STYLE):
+        yield
+
+
+@styled()
 def new_figure(width: float, height: float) -> "Figure":
-    require_matplotlib()
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     return FigureCanvasAgg(Figure((width, height), layout="constrained")).figure
 
 
+@styled()
 def render(figure: "Figure", format: str) -> bytes:
     image = io.BytesIO()
     figure.savefig(

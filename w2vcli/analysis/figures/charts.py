@@ -7,7 +7,7 @@ import numpy as np
 
 from w2vcli.analysis.diagnostics.check import Check
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.figures.canvas import CONTROL_COLOUR, new_figure, render
+from w2vcli.analysis.figures.canvas import CONTROL_COLOUR, new_figure, render, styled
 from w2vcli.model import Model
 from w2vcli.training.tables import tree_paths
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@styled()
 def draw_charts(model: Model, checks: dict[str, Check]) -> dict[str, bytes]:
     """SVG images by title."""
     charts: dict[str, Callable[[Axes], None]] = {

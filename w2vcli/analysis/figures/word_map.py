@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vcli.analysis.figures.canvas import new_figure, render
+from w2vcli.analysis.figures.canvas import new_figure, render, styled
 from w2vcli.analysis.figures.fonts import families_for
-from w2vcli.analysis.neighbors import neighbors
+from w2vcli.analysis.neighbors import near_each
 from w2vcli.errors import warn
 from w2vcli.vectors import Vectors
 
@@ -23,20 +23,27 @@ ANGLES = np.radians([0, 180, 45, 315, 135, 225, 90, 270, 20, 340, 160, 200])
 
 
 def draw_map(unit: Vectors, queries: Sequence[int], count: int, format: str) -> bytes:
-    groups = {row: group for group, row in enumerate(queries)}
-    for group, ranking in enumerate(neighbors(unit, queries, count) if count else []):
+    """`draw_words`, for words that are given as rows."""
+    return draw_words(unit, unit.take(queries), count, format)
+
+
+@styled()
+def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> bytes:
+    groups = {word: group for group, word in enumerate(asked.words)}
+    for group, ranking in enumerate(near_each(vectors, asked, count) if count else []):
         for word, _ in ranking:
-            groups.setdefault(unit.index[word], group)
-    labels = [_label(unit.words[row]) for row in groups]
+            groups.setdefault(word, group)
+    labels = list(map(_label, groups))
     colours = [f"C{group % 10}" for group in groups.values()]
-    centred = unit.matrix[list(groups)] - unit.matrix[list(groups)].mean(axis=0)
+    unit = vectors.of_words(list(groups)).unit()
+    centred = unit - unit.mean(axis=0)
     plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
 
     side = max(7.0, 1.1 * len(groups) ** 0.5)
     figure = new_figure(1.3 * side, side)
     axes = figure.add_subplot()
-    sizes = [60 if place < len(queries) else 16 for place in range(len(groups))]
+    sizes = [60 if place < len(asked) else 16 for place in range(len(groups))]
     axes.scatter(plane[:, 0], plane[:, 1], sizes, colours)
     axes.margins(0.14)
     axes.set_axis_off()
@@ -60,7 +67,7 @@ def draw_map(unit: Vectors, queries: Sequence[int], count: int, format: str) -> 
                 va="center",
                 color=colour,
                 family=[*families, "sans-serif"],
-                size=14 if place < len(queries) else 10,
+                size=14 if place < len(asked) else 10,
             )
             for place, (label, point, colour) in enumerate(zip(labels, plane, colours, strict=True))
         ]
