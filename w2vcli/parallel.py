@@ -2,8 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from typing import TypeVar
+
+from w2vcli._pool import Pool, Task
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,14 +16,11 @@ def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """Like `map`. Each thread meets its items in their order, and a failure is raised here."""
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
-    try:
+    pending: deque[Task[Result]] = deque()
+    with closing(Pool(threads)) as pool:
         for item in items:
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(partial(function, item)))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
 from w2vcli._native.pieces import PieceReader
 from w2vcli._native.plan import Planner
+from w2vcli._pool import Pool
 from w2vcli.arrays import Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
@@ -72,18 +74,20 @@ class Trainer:
         epoch = self.position.epoch
         if not self._order or self._order[0] != epoch:
             self._order = epoch, self.schedule.order(epoch)
-        task = self._order[1][:stop], self.schedule.seed(epoch)
-        self._paused.clear()
-        with ThreadPoolExecutor(len(self.workers)) as pool:
+        order, seed = self._order[1][:stop], self.schedule.seed(epoch)
+        self._paused = paused = threading.Event()
+        with closing(Pool(len(self.workers))) as pool:
             try:
-                futures = [pool.submit(self._work, worker, *task) for worker in self.workers]
-                while wait(futures, POLL_SECONDS, FIRST_EXCEPTION).not_done:
-                    if self._paused.is_set() or should_pause():
-                        break
-            finally:
-                self._paused.set()
-        for future in futures:
-            future.result()
+                tasks = [pool.submit(partial(self._work, one, order, seed)) for one in self.workers]
+                for task in tasks:
+                    while not task.wait(POLL_SECONDS):
+                        if not paused.is_set() and should_pause():
+                            paused.set()
+            except BaseException:
+                paused.set()
+                raise
+        for task in tasks:
+            task.result()
 
     def _work(self, worker: Worker, order: Ints, seed: int) -> None:
         position, schedule = self.position, self.schedule
