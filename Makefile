@@ -29,6 +29,7 @@ lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # The tests, on a copy built with ASan, UBSan and Cython's bounds checks. Needs gcc on Linux.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

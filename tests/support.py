@@ -22,6 +22,7 @@ W2V = [sys.executable, "-m", "w2vcli"]
 THINGS, ROLES = 12, 4
 # Settings that learn the planted corpus in a moment, and give the same bytes each time.
 QUICK = ["--size", "24", "--sample", "0", "--iter", "2", "--threads", "1"]
+KEYWORDS = {"size": 24, "sample": 0, "iter": 2, "threads": 1}
 
 
 def run(command, *arguments, status=0, stdin=b"", env=None, limit=None):

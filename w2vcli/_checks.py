@@ -34,6 +34,11 @@ def real(name: str, value: Any, least: float = 0, most: float = math.inf) -> flo
     return float(value)
 
 
+def amount(name: str, value: Any) -> float:
+    """From 0 up, where infinity means never."""
+    return math.inf if value == math.inf else real(name, value)
+
+
 def needs(name: str, used: object, other: str, other_used: object) -> None:
     if used and not other_used:
         raise SettingsError(f"`{name}` needs `{other}`")

@@ -12,6 +12,8 @@ LARGEST_SIZE = 100_000
 WIDEST_WINDOW = 10_000
 MOST_NOISE = 10_000
 MOST_THREADS = 1024
+MOST_SYNCS = 10_000
+MOST_LABELS = 500
 LONGEST_LINE = 1 << 24  # characters, in any file but a corpus
 
 CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")

@@ -3,7 +3,7 @@
 import codecs
 import math
 from dataclasses import Field, dataclass, field, fields
-from typing import Any
+from typing import Any, TypedDict
 
 from w2vcli import _checks, _formats, _objectives, limits
 from w2vcli.errors import SettingsError, W2VError
@@ -13,6 +13,14 @@ TOKENIZERS = ("whitespace", "words", "chinese")
 INITS = ("uniform", "normal")
 OUTPUT_FORMATS = tuple(_formats.BY_NAME)
 MIN_COUNT = 5
+
+# The choices and defaults that the other commands share with the library.
+MATRICES = ("in", "out", "sum")
+ANALOGY_METHODS = ("add", "mul")
+PLOT_FORMATS = ("png", "svg")
+ANALOGY_LIMIT = 30_000
+PARAPHRASE_LIMIT = 10_000
+PHRASE_THRESHOLD = 100
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,10 @@ class Decoding:
             "".encode(self.encoding)
         except (LookupError, UnicodeError):
             raise SettingsError(f"`encoding={self.encoding!r}`: no such text encoding") from None
+        try:
+            codecs.lookup_error(self.errors)
+        except LookupError:
+            raise SettingsError(f"`errors={self.errors!r}`: choose strict or replace") from None
 
     @property
     def is_utf8(self) -> bool:
@@ -55,6 +67,15 @@ class Reading:
     def stored(self) -> dict[str, Any]:
         """What decides the tokens: a model keeps it, and reads later text and queries by it."""
         return {name: getattr(self, name) for name in ("lowercase", "tokenize")}
+
+
+class ReadingKeywords(TypedDict, total=False):
+    """A Reading as the library's keywords, for type checkers."""
+
+    encoding: str
+    errors: str
+    lowercase: bool
+    tokenize: str
 
 
 class _CbowRate(float):
@@ -143,6 +164,32 @@ class Settings:
         for name in ("exclude_window", "noise_sharing", "noise_power"):
             if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
                 raise SettingsError(f"`{name}`: {objective} draws no noise")
+
+
+class TrainKeywords(ReadingKeywords, total=False):
+    """The Settings as the library's keywords, for type checkers."""
+
+    cbow: bool
+    skip_gram: bool
+    objective: str
+    size: int
+    window: int
+    negative: int
+    sample: float
+    iter: int
+    epochs: int
+    alpha: float | None
+    min_alpha: float | None
+    seed: int
+    shuffle: bool
+    fixed_window: bool
+    noise_power: float
+    noise_sharing: int
+    exclude_window: bool
+    init: str
+    tie: bool
+    unit_input: bool
+    fixed_normalizer: bool
 
 
 def _checked(setting: Field[Any], value: Any) -> object:

@@ -139,4 +139,6 @@ def test_every_setting_that_a_message_names_is_a_flag():
             if getattr(called, "id", "") in ("W2VError", "SettingsError", "warn"):
                 for name in re.findall(r"`([a-z_]+)[`=]", message := ast.unparse(node)):
                     assert with_flags(f"`{name}`").startswith("-"), message
-                assert "cli" in path.parts or not re.search(r"--[a-z]", message), message
+                assert "cli" in path.parts or not re.search(r"--(?!bind|cpus)[a-z]", message), (
+                    message
+                )

@@ -1,1 +1,1 @@
-"""The command line: a thin file for each subcommand. Only this package prints or exits."""
+"""The command line: each subcommand's file parses, calls the library and prints."""

@@ -1,11 +1,17 @@
-import dataclasses
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
+import w2vcli
 from w2vcli.cli import options
+from w2vcli.cli._answers import Answer, print_answers
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.errors import W2VError
-from w2vcli.settings import Decoding
+from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding
+
+if TYPE_CHECKING:
+    from w2vcli._library.scoring import AnalogyScore
 
 
 @click.command(
@@ -19,12 +25,12 @@ from w2vcli.settings import Decoding
 @click.argument("words", metavar="[A B C]", nargs=-1)
 @options.count
 @click.option(
-    "--method", default="add", type=click.Choice(["add", "mul"]), help="3CosAdd or 3CosMul."
+    "--method", default="add", type=click.Choice(ANALOGY_METHODS), help="3CosAdd or 3CosMul."
 )
 @click.option("--questions", type=options.PATH, help="Score a file of 'A B C D' lines.")
 @click.option(
     "--limit",
-    default=30_000,
+    default=ANALOGY_LIMIT,
     type=click.IntRange(min=0),
     help="Score with the first words only; 0 for all.",
 )
@@ -51,64 +57,43 @@ def command(
         raise click.UsageError("give three words, or --questions, or neither")
     options.needs("--limit", options.given("limit"), "--questions", questions)
     options.one_stdin(path, questions or (None if words else "-"))
-    if questions:
-        _score(path, questions, limit, case_sensitive, method, decoding, threads, as_json)
-        return
-    options.blas_threads(threads)
-    from w2vcli.analysis.analogy import solve
-    from w2vcli.cli import queries
-    from w2vcli.formats.testsets import split_words
+    vectors = w2vcli.load(path, vectors_only=True, **vars(decoding))
 
-    unit = queries.load_unit_vectors(path, decoding)
-
-    def answer(query: list[str]) -> queries.Answer:
+    def answer(query: Sequence[str]) -> Answer:
         if len(query) != 3:
             raise W2VError(f"{' '.join(query)!r}: a query is three words, as in: man king woman")
-        a, b, c = map(unit.row, query)
-        return query, solve(unit, a, b, c, count, method)
+        a, b, c = query
+        return query, vectors.analogy(a, b, c, count, method=method, threads=threads)
 
-    if words:
-        queries.print_answers([answer(list(words))], "json" if as_json else "table")
+    if questions:
+        score = vectors.score_analogies(
+            questions,
+            limit=limit,
+            method=method,
+            case_sensitive=case_sensitive,
+            threads=threads,
+            **vars(decoding),
+        )
+        _print_score(score, limit, as_json)
+    elif words:
+        print_answers([answer(words)], "json" if as_json else "table")
     else:
+        from w2vcli.cli import queries
+        from w2vcli.formats.testsets import split_words
+
         lines = queries.typed_lines("A B C> ", decoding)
         answers = queries.answer_each(lines, lambda line: answer(split_words(line, 3)))
-        queries.print_answers(answers, "json" if as_json else "titled")
+        print_answers(answers, "json" if as_json else "titled")
 
 
-def _score(
-    path: str,
-    questions: str,
-    limit: int,
-    case_sensitive: bool,
-    method: str,
-    decoding: Decoding,
-    threads: int,
-    as_json: bool,
-) -> None:
-    options.blas_threads(1)  # the search has threads of its own
-    from w2vcli.analysis.analogy import SectionScore, evaluate
-    from w2vcli.formats.load import load_vectors
-    from w2vcli.formats.testsets import read_questions
-    from w2vcli.vectors import normalize
-
-    sections = read_questions(questions, decoding)
-    unit = load_vectors(path, decoding).take(slice(limit or None))
-    normalize(unit.matrix)
-    fold = str if case_sensitive else str.upper
-    scores = evaluate(unit, sections, fold, method=method, threads=threads)
-    total = SectionScore.sum("total", scores)
-    if not total.answered:
-        raise W2VError(
-            f"answered 0 of {total.total} questions: none has all four words among the first "
-            f"{len(unit):,} of {path}; check --limit and --case-sensitive"
-        )
+def _print_score(total: "AnalogyScore", limit: int, as_json: bool) -> None:
     if as_json:
-        listed = [dataclasses.asdict(score) | {"accuracy": score.accuracy} for score in scores]
+        listed = [vars(score) | {"accuracy": score.accuracy} for score in total.sections]
         figures = {key: getattr(total, key) for key in ("accuracy", "correct", "answered", "total")}
         print(to_json(figures | {"limit": limit, "sections": listed}))
         return
     rows = [
         (s.name, f"{s.accuracy:.2%}" if s.answered else "-", s.correct, s.answered, s.total)
-        for s in [*scores, total]
+        for s in [*total.sections, total]
     ]
     print_table([("section", "accuracy", "correct", "answered", "of"), *rows], "<>>>>")

@@ -1,7 +1,8 @@
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, to_json
+from w2vcli.cli.display import to_json
 from w2vcli.settings import Reading
 
 
@@ -27,19 +28,14 @@ def command(
     CORPUS is files, folders, pipes or -, compressed or not."""
     options.one_stdout(as_json, output)
     options.blas_threads(1)
-    from w2vcli.corpus.counting import CountedCorpus
-    from w2vcli.corpus.sources import find_sources
-    from w2vcli.files.writing import check_outputs
-    from w2vcli.formats.vocabulary import write_vocabulary
-
-    sources = find_sources(corpus)
-    check_outputs([output], [source.path for source in sources])
-    status = Status(quiet)
-    counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
-    vocabulary = counts.require_vocabulary(min_count, max_vocab)
-    write_vocabulary(output, vocabulary)
-    status.line(
-        f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
+    vocabulary = w2vcli.build_vocab(
+        options.files(corpus),
+        output,
+        min_count=min_count,
+        max_vocab=max_vocab,
+        threads=threads,
+        progress=not quiet,
+        **options.keywords(reading),
     )
     if as_json:
         print(to_json({"vocab_size": len(vocabulary), "tokens": int(vocabulary.counts.sum())}))

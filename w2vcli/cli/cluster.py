@@ -1,8 +1,8 @@
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, to_json
-from w2vcli.errors import W2VError
+from w2vcli.cli.display import to_json
 from w2vcli.settings import Decoding
 
 
@@ -27,20 +27,8 @@ def command(
 
     Writes a line of word and class number for each word."""
     options.one_stdout(as_json, output)
-    options.blas_threads(threads)
-    from w2vcli.analysis.clusters import k_means
-    from w2vcli.files.writing import check_outputs, write_file
-    from w2vcli.formats.load import load_vectors
-    from w2vcli.formats.vocabulary import word_number_lines
-
-    check_outputs([output], [path])
-    vectors = load_vectors(path, decoding)
-    if classes > len(vectors):
-        raise W2VError(f"{path} has {len(vectors):,} words, too few for --classes {classes}")
-    status = Status(quiet)
-    labels = k_means(vectors.matrix, classes, lambda share: status.update("clustering", share))
-    write_file(output, word_number_lines(vectors.words, labels))
-    used = len(set(labels.tolist()))
-    status.line(f"wrote {output}: {len(vectors):,} words in {used:,} classes")
+    found = w2vcli.cluster(
+        path, output, classes=classes, threads=threads, progress=not quiet, **vars(decoding)
+    )
     if as_json:
-        print(to_json({"vocab_size": len(vectors), "classes": used}))
+        print(to_json({"vocab_size": len(found), "classes": len(set(found.values()))}))

@@ -2,8 +2,9 @@ import textwrap
 
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, to_json
+from w2vcli.cli.display import to_json
 from w2vcli.settings import Reading
 
 NAME_WIDTH, LINE_WIDTH = 20, 100
@@ -31,30 +32,14 @@ def command(
     The text is read as it was for training, unless --lowercase or --tokenize says otherwise."""
     options.one_stdin(path, *corpus)
     options.one_stdout(as_json, report)
-    options.blas_threads(threads)
-    from w2vcli.analysis.diagnostics.pair_counts import count_pairs
-    from w2vcli.analysis.diagnostics.suite import diagnose
-    from w2vcli.analysis.figures.canvas import require_matplotlib
-    from w2vcli.corpus.sources import find_sources
-    from w2vcli.files.writing import check_outputs, write_file
-    from w2vcli.formats.load import load_model
-
-    sources, status = find_sources(corpus), Status(quiet)
-    if report:
-        check_outputs([report], [path, *(source.path for source in sources)])
-        require_matplotlib()
-    model = load_model(path)
-    reading = options.read_like(model, reading)
-    counts = count_pairs(
-        model, sources, reading, threads, lambda share: status.update("counting pairs", share)
+    checks = w2vcli.diagnose(
+        path,
+        options.files(corpus),
+        report=report,
+        threads=threads,
+        progress=not quiet,
+        **options.keywords(reading),
     )
-    checks = diagnose(model, counts, lambda name: status.update(f"checking {name}"))
-    status.clear()
-    if report:
-        from w2vcli.analysis.figures.report import report_page
-
-        write_file(report, [report_page(click.format_filename(path, shorten=True), model, checks)])
-        status.line(f"wrote {report}")
     if as_json:
         notes = {name: {"reading": c.reading, "note": c.note} for name, c in checks.items()}
         print(to_json({name: check.figures | notes[name] for name, check in checks.items()}))

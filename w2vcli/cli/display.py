@@ -1,19 +1,17 @@
-"""Results on stdout, as tables or JSON, and progress on stderr."""
+"""Results on stdout, as tables or JSON."""
 
 import json
 import math
-import shutil
-import sys
-import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
-from w2vcli.cli.exits import say
+from w2vcli._library import status
 
-REDRAW_SECONDS = 0.1
-LOG_SECONDS = 30
-BAR_WIDTH = 20
+# Released here; progress now belongs to the library.
+from w2vcli._library.status import Status as Status
+from w2vcli._library.status import clock as clock
+
+REDRAW_SECONDS, LOG_SECONDS, BAR_WIDTH = status.REDRAW_SECONDS, status.LOG_SECONDS, status.BAR_WIDTH
 
 
 def to_json(document: object) -> str:
@@ -54,54 +52,3 @@ def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
             for cell, full, side in zip(row, widths, align, strict=True)
         )
         print("  ".join(padded).rstrip(" "))
-
-
-def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-
-class Status:
-    """A terminal gets a bar that is redrawn, a log gets a few plain lines, and quiet gets none."""
-
-    def __init__(self, quiet: bool) -> None:
-        self._quiet, self._live = quiet, sys.stderr.isatty()
-        self._shown, self._shown_share = time.monotonic(), 0.0
-        self._first: tuple[float, float] | None = None
-
-    def line(self, message: str) -> None:
-        if not self._quiet:
-            say(message)
-
-    def update(self, text: str, share: float | None = None) -> None:
-        now = time.monotonic()
-        if share is not None:
-            self._first = self._first or (now, share)
-        if self._quiet or now - self._shown < (REDRAW_SECONDS if self._live else LOG_SECONDS):
-            return
-        if share is not None and self._first:
-            if not self._live and share - self._shown_share < 0.05:
-                return
-            self._shown_share, (started, first_share) = share, self._first
-            text = f"{share:4.0%}  {text}"
-            if share > first_share:
-                text += f"  {clock((now - started) * (1 - share) / (share - first_share))} left"
-            if self._live:
-                text = f"[{'#' * round(share * BAR_WIDTH):-<{BAR_WIDTH}}] {text}"
-        self._shown = now
-        if self._live:
-            self._draw(text[: shutil.get_terminal_size().columns - 1])
-        else:
-            say(text)
-
-    def reading(self, tokens: int) -> None:
-        self.update(f"reading: {tokens:,} tokens")
-
-    def clear(self) -> None:
-        if self._live and not self._quiet:
-            self._draw("")
-
-    def _draw(self, text: str) -> None:
-        with suppress(OSError):
-            print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)

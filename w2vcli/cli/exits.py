@@ -5,12 +5,13 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import FrameType
 from typing import NoReturn
 
 import click
 
+from w2vcli._library.status import say as say
 from w2vcli.cli._spelling import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
@@ -60,12 +61,6 @@ class Ending:
     prefix = ""
     before_report: Callable[[], None] = staticmethod(lambda: None)
     abort: Callable[[int], NoReturn] | None = None
-
-
-def say(message: str) -> None:
-    """A line on stderr, over any progress bar."""
-    with suppress(OSError):  # a log that has gone away must not end a run
-        click.echo("\r\x1b[K" * sys.stderr.isatty() + message, err=True)
 
 
 def tell(text: str) -> None:
@@ -127,7 +122,7 @@ def _describe(error: Exception) -> str:
         return f"{error.filename or 'input or output'}: {error.strerror or error}"
     if isinstance(error, MemoryError) or "can't start new thread" in str(error):
         detail = f" ({error})" if str(error) else ""
-        return f"out of memory{detail}; use fewer words, a smaller --size or fewer --threads"
+        return f"out of memory{detail}; use fewer words, a smaller `size` or fewer `threads`"
     return f"unexpected {type(error).__name__}: {error}; W2V_TRACEBACK=1 shows where"
 
 

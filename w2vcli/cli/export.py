@@ -1,11 +1,9 @@
-import dataclasses
-
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, to_json
-from w2vcli.errors import W2VError
-from w2vcli.settings import Decoding
+from w2vcli.cli.display import to_json
+from w2vcli.settings import MATRICES, Decoding
 
 
 @click.command(
@@ -21,7 +19,7 @@ from w2vcli.settings import Decoding
 @click.option(
     "--matrix",
     default="in",
-    type=click.Choice(["in", "out", "sum"]),
+    type=click.Choice(MATRICES),
     help="A model's input vectors, its output vectors, or their sum.",
 )
 @click.option("--top", type=options.POSITIVE, help="Keep only the first words.")
@@ -49,36 +47,22 @@ def command(
     """Convert, cut down or transform vectors."""
     options.one_stdin(path, word_list)
     options.one_stdout(as_json, output)
-    options.blas_threads(threads)
-    from w2vcli import vectors as vector_tools
-    from w2vcli.analysis import transform
-    from w2vcli.cli.queries import listed_rows
-    from w2vcli.formats import save
-    from w2vcli.formats.load import load
-
-    target = save.Output.named(output, format)
-    whole = target.format == "model"
-    if whole and (matrix != "in" or top or word_list or center or whiten or normalize):
-        raise click.UsageError("a model file is copied whole; write changed vectors as .bin")
-    save.check([target], [], filter(None, [path, word_list]))
-    loaded = load(path, decoding, inputs_only=matrix == "in" and not whole)
-    if (whole or matrix != "in") and not loaded.model:
-        need = "a model file" if whole else f"--matrix {matrix}"
-        raise W2VError(f"{path} holds input vectors only; {need} needs a .w2v from w2v train")
-
-    vectors = loaded.model.vectors(matrix) if loaded.model else loaded.vectors
-    vectors = vectors.take(slice(top))
-    if word_list:
-        vectors = vectors.take(listed_rows(vectors, word_list, decoding, Status(quiet)))
-    if center or whiten:
-        (transform.whiten if whiten else transform.center)(vectors.matrix, vectors.counts)
-    if normalize:
-        vector_tools.normalize(vectors.matrix)
-
-    if whole and loaded.model:
-        save.save_model(target, dataclasses.replace(loaded.model, checkpoint=None))
-    else:
-        save.save_vectors(target, vectors)
-    Status(quiet).line(f"wrote {output}: {len(vectors):,} x {vectors.size}, {target.format}")
+    vectors = w2vcli.export(
+        path,
+        output,
+        format=format,
+        matrix=matrix,
+        top=top,
+        words=word_list,
+        center=center,
+        whiten=whiten,
+        normalize=normalize,
+        threads=threads,
+        progress=not quiet,
+        **vars(decoding),
+    )
     if as_json:
-        print(to_json({"vocab_size": len(vectors), "size": vectors.size, "format": target.format}))
+        from w2vcli.formats.save import Output
+
+        format = Output.named(output, format).format
+        print(to_json({"vocab_size": len(vectors), "size": vectors.size, "format": format}))

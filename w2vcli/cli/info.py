@@ -1,5 +1,6 @@
 import click
 
+import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.errors import W2VError
@@ -15,10 +16,7 @@ def command(path: str, decoding: Decoding, threads: int, as_json: bool, quiet: b
 
     Exits with 1 if a row holds NaN or infinity."""
     options.blas_threads(1)
-    from w2vcli.analysis.inspection import describe
-    from w2vcli.formats.load import load_as_is
-
-    facts = describe(load_as_is(path, decoding, inputs_only=True))
+    facts = w2vcli.info(path, **vars(decoding))
     if as_json:
         print(to_json(facts))
     else:

@@ -1,9 +1,8 @@
-from collections.abc import Iterator
-
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status
+from w2vcli.cli._answers import Answer, print_answers
 from w2vcli.settings import Decoding
 
 
@@ -41,28 +40,24 @@ def command(
     if (ways := bool(words) + bool(word_list) + everything) > 1:
         raise click.UsageError("give words, --words or --all, but only one of them")
     options.one_stdin(path, word_list, candidates, None if ways else "-")
-    options.blas_threads(threads)
-    from w2vcli.analysis.neighbors import neighbors
     from w2vcli.cli import queries
 
-    unit, status = queries.load_unit_vectors(path, decoding), Status(quiet)
-    pool = queries.listed_rows(unit, candidates, decoding, status) if candidates else None
+    vectors = w2vcli.load(path, vectors_only=True, **vars(decoding))
 
-    def answer(word: str) -> queries.Answer:
-        return [word], next(neighbors(unit, [unit.row(word)], count, pool))
+    def listed(file: str | None) -> "w2vcli.WordVectors | None":
+        return vectors.select(file, progress=not quiet, **vars(decoding)) if file else None
 
-    def table() -> Iterator[queries.Answer]:
-        rows = queries.listed_rows(unit, word_list, decoding, status) if word_list else None
-        asked = rows or range(len(unit))
-        for done, ranking in enumerate(neighbors(unit, asked, count, pool)):
-            status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
-            yield [unit.words[asked[done]]], ranking
-        status.line(f"listed the neighbours of {len(asked):,} words")
+    def answer(word: str) -> Answer:
+        return [word], vectors.neighbors(word, count, candidates=pool, threads=threads)
 
+    pool = listed(candidates)
     if word_list or everything:
-        queries.print_answers(table(), "json" if as_json else "tsv")
+        table = vectors.neighbor_table(
+            listed(word_list), count, candidates=pool, threads=threads, progress=not quiet
+        )
+        print_answers((([word], near) for word, near in table), "json" if as_json else "tsv")
     elif len(words) == 1:
-        queries.print_answers([answer(words[0])], "json" if as_json else "table")
+        print_answers([answer(words[0])], "json" if as_json else "table")
     else:
         answers = queries.answer_each(words or queries.typed_lines("word> ", decoding), answer)
-        queries.print_answers(answers, "json" if as_json else "titled")
+        print_answers(answers, "json" if as_json else "titled")

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +13,7 @@ from w2vcli import limits
 from w2vcli.settings import MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, Decoding, Reading
 
 if TYPE_CHECKING:
+    from w2vcli.corpus.sources import Source
     from w2vcli.model import Model
 
 Command = Callable[..., Any]
@@ -44,6 +45,22 @@ def given(name: str) -> bool:
     return source is not click.core.ParameterSource.DEFAULT
 
 
+def only_given(**values: Any) -> dict[str, Any]:
+    """The library fills in the others, by inheritance or with the same defaults."""
+    return {name: value for name, value in values.items() if given(name)}
+
+
+def keywords(reading: Reading) -> dict[str, Any]:
+    return only_given(**vars(reading.decoding), **reading.stored())
+
+
+def files(corpus: Sequence[str]) -> "Iterator[Source]":
+    """As sources, so that a mistyped name is not taken for a sentence."""
+    from w2vcli.corpus.sources import find_sources
+
+    yield from find_sources(corpus)
+
+
 def one_stdin(*paths: str | None) -> None:
     if paths.count("-") > 1:
         raise click.UsageError("only one input can come from standard input")
@@ -61,14 +78,12 @@ def needs(option: str, used: object, other: str, other_used: object) -> None:
 
 def read_like(model: "Model", reading: Reading) -> Reading:
     """Reads text as the model's own was read, unless the user said otherwise."""
-    inherited = {
-        name: getattr(model, name) for name in ("lowercase", "tokenize") if not given(name)
-    }
-    return dataclasses.replace(reading, **inherited)
+    return dataclasses.replace(reading, **model.reading.stored() | only_given(**reading.stored()))
 
 
 def blas_threads(count: int) -> None:
-    """Sets the threads of NumPy's matrix products. It works only before NumPy is imported."""
+    """How many threads NumPy starts when it is imported. A command with no matrix product spares
+    it a pool of them, which many ranks on one machine could not afford."""
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = str(count)
 

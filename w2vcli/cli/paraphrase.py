@@ -1,7 +1,9 @@
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, print_table, to_json
+from w2vcli.cli._answers import listed
+from w2vcli.cli.display import print_table, to_json
+from w2vcli.settings import PARAPHRASE_LIMIT
 
 
 @click.command("paraphrase", epilog=options.example("w2v paraphrase model.w2v royal woman"))
@@ -10,7 +12,7 @@ from w2vcli.cli.display import Status, print_table, to_json
 @options.count
 @click.option(
     "--limit",
-    default=10_000,
+    default=PARAPHRASE_LIMIT,
     type=click.IntRange(min=0),
     help="Try only the first words, as each costs a pass over the vocabulary; 0 for all.",
 )
@@ -27,19 +29,11 @@ def command(
     """Find single words with the contexts of several together.
 
     Ranks by KL divergence, where lower is better, and shows the vector sum's answer beside it."""
-    options.blas_threads(threads)
-    from w2vcli.analysis.estimates import Estimates
-    from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases
-    from w2vcli.cli.queries import listed
-    from w2vcli.formats.load import load_model
+    from w2vcli._library.load import model_from
 
-    model, status = load_model(path), Status(quiet)
-    rows = list(map(model.vectors().row, words))
-    found = paraphrases(
-        Estimates(model), rows, count, limit or None, lambda share: status.update("ranking", share)
+    found, by_sum = model_from(path).paraphrase(
+        *words, n=count, limit=limit, threads=threads, progress=not quiet
     )
-    status.clear()
-    by_sum = near_raw_sum(model.vectors(), rows, count, limit or None)
     if as_json:
         print(to_json([{"query": words, "results": listed(found), "sum": listed(by_sum)}]))
         return

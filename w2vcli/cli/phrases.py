@@ -1,13 +1,9 @@
-from typing import TYPE_CHECKING
-
 import click
 
+import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import Status, to_json
-from w2vcli.settings import Reading
-
-if TYPE_CHECKING:
-    from w2vcli.corpus.phrases import PhrasePass
+from w2vcli.cli.display import to_json
+from w2vcli.settings import PHRASE_THRESHOLD, Reading
 
 
 @click.command(
@@ -19,7 +15,7 @@ if TYPE_CHECKING:
 @click.option(
     "--threshold",
     "thresholds",
-    default=[100],
+    default=[PHRASE_THRESHOLD],
     multiple=True,
     type=options.Amount(),
     help="Join pairs that score above this. Each one given is a pass.",
@@ -42,30 +38,19 @@ def command(
     """Join frequent pairs of words: new york becomes new_york."""
     options.one_stdout(as_json, output, scores)
     options.blas_threads(1)
-    from w2vcli.corpus.phrases import join_phrases
-    from w2vcli.corpus.sources import find_sources
-    from w2vcli.files.writing import check_outputs, write_files
-
-    sources = find_sources(corpus)
-    check_outputs([*filter(None, [output, scores])], [source.path for source in sources])
-    status = Status(quiet)
-    table = ["phrase\tscore\tcount\tjoined\tpass\n"]
-    passes: list[dict[str, float]] = []
-
-    def on_pass(finished: "PhrasePass") -> None:
-        found, number = finished.phrases(), len(passes) + 1
-        joined = sum(phrase.joined for phrase in found)
-        passes.append(
-            {"threshold": thresholds[number - 1], "phrases": len(found), "joined": joined}
-        )
-        status.line(f"pass {number}: joined {len(found):,} phrases, {joined:,} times")
-        table.extend(
-            f"{p.first}_{p.second}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n" for p in found
-        )
-
-    contents = {output: join_phrases(sources, reading, thresholds, min_count, threads, on_pass)}
-    if scores:
-        contents[scores] = map(str.encode, table)  # read once the text has been written
-    write_files(dict(contents))
+    passes = w2vcli.phrases(
+        options.files(corpus),
+        output,
+        threshold=thresholds,
+        min_count=min_count,
+        scores=scores,
+        threads=threads,
+        progress=not quiet,
+        **options.keywords(reading),
+    )
     if as_json:
-        print(to_json({"passes": passes}))
+        listed = [
+            {"threshold": done.threshold, "phrases": len(done.phrases), "joined": done.joined}
+            for done in passes
+        ]
+        print(to_json({"passes": listed}))

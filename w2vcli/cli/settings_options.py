@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli.cli.options import Command, given
-from w2vcli.settings import Settings, default_min_alpha
+from w2vcli.settings import Settings
 
 if TYPE_CHECKING:
     from w2vcli.model import Model
@@ -51,18 +51,8 @@ def resolve(
     default_alpha: Callable[[bool], float],
 ) -> Settings:
     """What the user gave; or else what --from was trained with; or else the default."""
-    from w2vcli.model import Model
+    from w2vcli._library.keywords import settings_from
 
-    inherited: dict[str, Any] = {}
-    if isinstance(earlier, Model):
-        inherited = dataclasses.asdict(earlier.settings)
-    elif earlier is not None:
-        inherited = {"size": earlier.size}
-    values = chosen | {
-        name: value for name, value in inherited.items() if name not in PER_RUN and not given(name)
-    }
-    if values["alpha"] is None:
-        values["alpha"] = default_alpha(values["cbow"])
-    if values["min_alpha"] is None:
-        values["min_alpha"] = default_min_alpha(values["alpha"])
-    return Settings(**values)
+    inheritable = set() if earlier is None else set(chosen) - set(PER_RUN)
+    own = {name: value for name, value in chosen.items() if name not in inheritable or given(name)}
+    return settings_from(own, earlier, default_alpha)

@@ -1,10 +1,8 @@
-import dataclasses
-
 import click
 
+import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import print_table, to_json
-from w2vcli.errors import W2VError
 from w2vcli.settings import Decoding
 
 
@@ -36,48 +34,25 @@ def command(
     if len(words) != (0 if pairs else 2):
         raise click.UsageError("give two words, or --pairs")
     options.one_stdin(path, pairs)
-    options.blas_threads(threads)
+    vectors = w2vcli.load(path, vectors_only=bool(pairs), **vars(decoding))
     if pairs:
-        _score(path, pairs, case_sensitive, decoding, as_json)
-    else:
-        _compare(path, words[0], words[1], decoding, as_json)
-
-
-def _compare(path: str, first: str, second: str, decoding: Decoding, as_json: bool) -> None:
-    from w2vcli.analysis.estimates import Estimates
-    from w2vcli.analysis.similarity import cosine
-    from w2vcli.formats.load import load
-
-    loaded = load(path, decoding)
-    a, b = loaded.vectors.row(first), loaded.vectors.row(second)
-    figures = {"cosine": cosine(loaded.vectors, a, b)}
-    rows = [("cosine", f"{figures['cosine']:.4f}", "")]
-    if loaded.model:
-        figures["pmi"], figures["conditional"] = Estimates(loaded.model).of_pair(a, b)
-        caveat = "; rough, as CBOW is not trained on pairs" * loaded.model.settings.cbow
-        rows += [
-            ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),
-            (f"P({second}|{first})", f"{figures['conditional']:.4g}", "in a training window"),
+        score = vectors.score_pairs(pairs, case_sensitive=case_sensitive, **vars(decoding))
+        figures = vars(score)
+        rows = [
+            ("Spearman", f"{score.spearman:.4f}"),
+            ("Pearson", f"{score.pearson:.4f}"),
+            ("answered", f"{score.answered} of {score.total} pairs"),
         ]
-    if as_json:
-        print(to_json({"query": [first, second]} | figures))
-    else:
-        print_table(rows, "<><")
+        return print(to_json(figures)) if as_json else print_table(rows, "<<")
 
-
-def _score(path: str, pairs: str, case_sensitive: bool, decoding: Decoding, as_json: bool) -> None:
-    from w2vcli.analysis.similarity import evaluate_pairs
-    from w2vcli.formats.load import load_vectors
-    from w2vcli.formats.testsets import read_pairs
-
-    scored = read_pairs(pairs, decoding)
-    fold = str if case_sensitive else str.upper
-    score = evaluate_pairs(load_vectors(path, decoding), scored, fold)
-    answered = f"{score.answered} of {score.total}"
-    if score.answered < 2:
-        raise W2VError(f"answered {answered} pairs, too few to correlate: {path} lacks their words")
-    if as_json:
-        print(to_json(dataclasses.asdict(score)))
-    else:
-        figures = [("Spearman", f"{score.spearman:.4f}"), ("Pearson", f"{score.pearson:.4f}")]
-        print_table([*figures, ("answered", f"{answered} pairs")], "<<")
+    a, b = words
+    figures = {"query": words, "cosine": vectors.similarity(a, b)}
+    table = [("cosine", f"{figures['cosine']:.4f}", "")]
+    if isinstance(vectors, w2vcli.TrainedModel):
+        figures |= vectors.estimate(a, b, threads=threads)._asdict()
+        caveat = "; rough, as CBOW is not trained on pairs" * vectors.settings.cbow
+        table += [
+            ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),
+            (f"P({b}|{a})", f"{figures['conditional']:.4g}", "in a training window"),
+        ]
+    return print(to_json(figures)) if as_json else print_table(table, "<><")

@@ -8,14 +8,17 @@ from typing import Any, SupportsIndex, TypeAlias
 from w2vcli.corpus._sentences import SPLIT_CURE, Sentences
 from w2vcli.corpus._source import AnySource
 from w2vcli.corpus.sources import Source, find_sources
-from w2vcli.errors import W2VError
+from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.reading import excerpt
 
 Path: TypeAlias = str | os.PathLike[str]
-Corpus: TypeAlias = Path | Iterable[Path] | Iterable[Source] | Iterable[Iterable[str | SupportsIndex]]
+Corpus: TypeAlias = (
+    Path | Iterable[Path] | Iterable[Source] | Iterable[Iterable[str | SupportsIndex]]
+)
 
 
-def sources_of(corpus: Corpus) -> Sequence[AnySource]:
+def sources_of(corpus: Corpus, tokenize: str | None = None) -> Sequence[AnySource]:
+    """`tokenize` is the tokenizer that the caller asked for, if any."""
     items: Iterable[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first = list(islice(items, 1))
     items = chain(first, items)
@@ -23,6 +26,8 @@ def sources_of(corpus: Corpus) -> Sequence[AnySource]:
         return list(items)
     if first and isinstance(first[0], str | os.PathLike):
         return find_sources([_existing(item) for item in items])
+    if tokenize not in (None, "whitespace"):
+        raise SettingsError("`tokenize` is for text files; lists of tokens are taken as given")
     return [Sentences(items)]
 
 

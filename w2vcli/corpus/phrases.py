@@ -1,6 +1,7 @@
 """Joins pairs of words that occur together far more often than chance, as word2phrase does."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -49,6 +50,8 @@ class PhrasePass:
             sources, replace(reading, keep_blank_lines=True), threads, self._cache
         )
         corpus.counts.require_text()
+        if not reading.original:
+            _refuse_spaces(corpus.counts.table)
         corpus.renumber()
         self._words, self.tokens = corpus.counts, corpus.counts.tokens
 
@@ -134,6 +137,16 @@ def join_phrases(
         current = PhrasePass(sources, reading, thresholds[-1], min_count, threads)
     yield from current.text()
     on_pass(current)
+
+
+def _refuse_spaces(table: WordTable) -> None:
+    """A token from Python may hold white space, which would split it in the text that we write."""
+    words = table.spell(np.arange(len(table), dtype=np.uint32)).decode(errors="replace")
+    if space := re.search(r"[^\S\n]", words):
+        word = words[words.rfind("\n", 0, space.start()) + 1 :].partition("\n")[0]
+        raise W2VError(
+            f"text cannot hold the white space in the token {word!r}; put _ in its place"
+        )
 
 
 def _pool_spellings(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 
 from w2vcli.errors import import_extra
 from w2vcli.settings import Reading
@@ -42,6 +43,13 @@ def finisher(reading: Reading) -> Callable[[str], str]:
     # Other scripts are left alone: the segmenter would split them into single letters.
     runs = re.compile("[\u3400-\u9fff]+")
     return lambda text: case(runs.sub(segment, text))
+
+
+def as_token(word: str, reading: Reading) -> str:
+    """The word as a corpus that is read this way would have it. It is never split."""
+    parts = spacer(reading)(word).split()
+    word = parts[0] if len(parts) == 1 else word
+    return finisher(replace(reading, tokenize="whitespace"))(word)
 
 
 def looks_unsegmented(text: str) -> bool:

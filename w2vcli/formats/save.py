@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 
-from w2vcli import _formats
+from w2vcli import _checks, _formats
 from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.reading import COMPRESSIONS
@@ -27,6 +27,9 @@ FORBIDDEN = {
 class Output:
     path: str
     format: str
+
+    def __post_init__(self) -> None:
+        _checks.choice("format", self.format, _formats.BY_NAME)
 
     @property
     def traits(self) -> _formats.Format:

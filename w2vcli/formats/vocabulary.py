@@ -14,6 +14,7 @@ from w2vcli.vocab import SENTENCE_MARK, Vocabulary, encode_word
 
 ENTRY = re.compile(r"([^ \t]+)[ \t]+([0-9]{1,18})")
 LARGEST_TOTAL = 2**62
+_WHITE_SPACE = re.compile("[ \t\r]")
 
 
 def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
@@ -39,6 +40,9 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
 
 
 def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
+    if _WHITE_SPACE.search("".join(vocabulary.words)):
+        word = next(filter(_WHITE_SPACE.search, vocabulary.words))
+        raise W2VError(f"cannot write {path}: a vocabulary cannot hold the white space in {word!r}")
     counts = np.append(vocabulary.lines, vocabulary.counts)
     write_file(path, word_number_lines([SENTENCE_MARK, *vocabulary.words], counts))
 

@@ -102,6 +102,16 @@ class _Rounds:
         return words / self.seconds if self.seconds else 0.0
 
     def run(self) -> None:
+        try:
+            self._train()
+        except KeyboardInterrupt:  # where no listener has turned Ctrl-C into a wish to stop
+            if self.team.size == 1:
+                epoch = self.trainer.position.epoch  # it may have come halfway through `_end_epoch`
+                del self.records[epoch:], self.trainer.model.losses[epoch:]
+                self._save()
+            raise
+
+    def _train(self) -> None:
         trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
         while trainer.position.epoch < epochs:
             planned = team.round(trainer.position.epoch, trainer.position.round)

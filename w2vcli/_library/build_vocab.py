@@ -1,0 +1,39 @@
+from typing_extensions import Unpack
+
+from w2vcli._library import keywords
+from w2vcli._library.load import paths_among
+from w2vcli._library.status import Status, status_for
+from w2vcli._library.threads import thread_count
+from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.files.writing import check_outputs
+from w2vcli.formats.vocabulary import write_vocabulary
+from w2vcli.settings import MIN_COUNT, ReadingKeywords
+from w2vcli.vocab import Vocabulary
+
+
+@keywords.listing(ReadingKeywords)
+def build_vocab(
+    corpus: Corpus,
+    output: Path | None = None,
+    *,
+    min_count: int = MIN_COUNT,
+    max_vocab: int | None = None,
+    threads: int | None = None,
+    progress: bool | Status = False,
+    **options: Unpack[ReadingKeywords],
+) -> Vocabulary:
+    """A corpus's `words` and their `counts`, most frequent first."""
+    keywords.refuse_unknown(build_vocab, options)
+    keywords.check_cut(min_count, max_vocab)
+    reading, threads = keywords.reading_from(options), thread_count(threads)
+    sources, status = sources_of(corpus, options.get("tokenize")), status_for(progress)
+    check_outputs(paths_among(output), paths_among(*(source.path for source in sources)))
+    counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
+    vocabulary = counts.require_vocabulary(min_count, max_vocab)
+    for path in paths_among(output):
+        write_vocabulary(path, vocabulary)
+    status.line(
+        f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
+    )
+    return vocabulary

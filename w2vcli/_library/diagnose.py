@@ -1,0 +1,50 @@
+import os
+
+from typing_extensions import Unpack
+
+from w2vcli._library import keywords
+from w2vcli._library.load import VectorsOrPath, model_from, paths_among
+from w2vcli._library.status import Status, status_for
+from w2vcli._library.threads import matrix_threads, thread_count
+from w2vcli.analysis.diagnostics import suite
+from w2vcli.analysis.diagnostics.check import Check
+from w2vcli.analysis.diagnostics.pair_counts import count_pairs
+from w2vcli.analysis.figures.canvas import require_matplotlib
+from w2vcli.analysis.figures.report import report_page
+from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.files.writing import check_outputs, write_file
+from w2vcli.settings import ReadingKeywords
+
+
+@keywords.listing(ReadingKeywords)
+def diagnose(
+    model: VectorsOrPath,
+    corpus: Corpus,
+    *,
+    report: Path | None = None,
+    threads: int | None = None,
+    progress: bool | Status = False,
+    **options: Unpack[ReadingKeywords],
+) -> dict[str, Check]:
+    """Checks what a model has learned against its corpus, which is read as it was for training."""
+    keywords.refuse_unknown(diagnose, options)
+    sources, status = sources_of(corpus, options.get("tokenize")), status_for(progress)
+    if report:
+        check_outputs(paths_among(report), paths_among(model, *(source.path for source in sources)))
+        require_matplotlib()
+    loaded = model_from(model)
+    trained = loaded._model
+    counts = count_pairs(
+        trained,
+        sources,
+        keywords.reading_from(options, trained.reading),
+        thread_count(threads),
+        lambda share: status.update("counting pairs", share),
+    )
+    with matrix_threads(threads):
+        checks = suite.diagnose(trained, counts, lambda name: status.update(f"checking {name}"))
+    status.clear()
+    for path in paths_among(report):
+        write_file(path, [report_page(os.path.basename(loaded._name), trained, checks)])
+        status.line(f"wrote {path}")
+    return checks

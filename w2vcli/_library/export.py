@@ -1,0 +1,75 @@
+import dataclasses
+
+from w2vcli import _checks
+from w2vcli import vectors as vector_tools
+from w2vcli._library.load import VectorsOrPath, model_from, paths_among, vectors_from
+from w2vcli._library.status import Status, status_for
+from w2vcli._library.threads import matrix_threads
+from w2vcli._library.vectors import WordList, WordVectors
+from w2vcli.analysis import transform
+from w2vcli.corpus._kinds import Path
+from w2vcli.errors import SettingsError
+from w2vcli.formats import save
+from w2vcli.settings import MATRICES
+
+
+def export(
+    vectors: VectorsOrPath,
+    output: Path | None = None,
+    *,
+    format: str | None = None,
+    matrix: str = "in",
+    top: int | None = None,
+    words: WordList | None = None,
+    center: bool = False,
+    whiten: bool = False,
+    normalize: bool = False,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    threads: int | None = None,
+    progress: bool | Status = False,
+) -> WordVectors:
+    """Converts, cuts down or transforms vectors, in the order of the keywords; and returns them."""
+    _checks.choice("matrix", matrix, MATRICES)
+    _checks.needs("format", format, "output", output)
+    top, status = None if top is None else _checks.whole("top", top), status_for(progress)
+    targets = [save.Output.named(path, format) for path in paths_among(output)]
+    whole, transformed = any(t.traits.whole_model for t in targets), center or whiten or normalize
+    if whole and (matrix != "in" or top or words is not None or transformed):
+        raise SettingsError("a model file is copied whole; write changed vectors as .bin")
+    save.check(targets, [], paths_among(vectors, words))
+
+    result: WordVectors
+    if whole:
+        result = model_from(vectors, "a model file")
+    else:
+        result = _first_rows(vectors, matrix, top, encoding, errors)
+    if words is not None:
+        result = result.select(words, encoding=encoding, errors=errors, progress=status)
+    if transformed:
+        # A matrix that was read for this call alone need not be held twice.
+        rows = result._vectors.matrix
+        rows = rows if rows.flags.writeable and paths_among(vectors) else rows.copy()
+        with matrix_threads(threads):
+            if center or whiten:
+                (transform.whiten if whiten else transform.center)(rows, result.counts)
+        if normalize:
+            vector_tools.normalize(rows)
+        changed = dataclasses.replace(result._vectors, matrix=rows)
+        result = WordVectors(changed, result._name, result._reading)
+    for target in targets:
+        result._write(target)
+        status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
+    return result
+
+
+def _first_rows(
+    source: VectorsOrPath, matrix: str, top: int | None, encoding: str, errors: str
+) -> WordVectors:
+    if matrix == "in":
+        loaded = vectors_from(source, encoding, errors)
+        chosen = loaded._vectors
+    else:
+        loaded = model = model_from(source, f"`matrix={matrix!r}`")
+        chosen = model._model.vectors(matrix)
+    return WordVectors(chosen.take(slice(top)), loaded._name, loaded._reading)

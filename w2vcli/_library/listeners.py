@@ -1,0 +1,108 @@
+"""Those who hear how a training run is going: the display, the log and the caller."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from w2vcli._library.status import Status
+from w2vcli.errors import W2VError, warn
+from w2vcli.files.writing import is_stream, write_file
+from w2vcli.formats.save import Output
+from w2vcli.training.job import EpochRecord, Listener, Progress
+from w2vcli.vocab import Vocabulary
+
+EPOCH_LINES = 10
+
+
+class Display(Listener):
+    def __init__(self, epochs: int, quiet: bool) -> None:
+        self.status, self._epochs = Status(quiet), epochs
+
+    def on_reading(self, tokens: int) -> None:
+        self.status.reading(tokens)
+
+    def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        self.status.line(f"{len(vocabulary):,} words, {tokens:,} tokens")
+
+    def on_resume(self, share: float) -> None:
+        if share < 1:
+            self.status.line(f"resuming from the checkpoint at {share:.1%}")
+        else:
+            self.status.line("the checkpoint holds the finished run; delete it to train again")
+
+    def on_progress(self, progress: Progress) -> None:
+        speed = f"{progress.words_per_second / 1e6:.2f}M words/s"
+        self.status.update(f"{speed}  loss {_shown(progress.loss)}", progress.share)
+
+    def on_epochs(self, records: list[EpochRecord]) -> None:
+        if records and (last := records[-1]).epoch % -(-self._epochs // EPOCH_LINES) == 0:
+            self.status.line(f"epoch {last.epoch}/{self._epochs}: loss {_shown(last.loss)}")
+
+
+class Log:
+    """A JSON line for each epoch. A failure to write it is not worth the run."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path, self._logged = path, 0
+
+    def write(self, records: list[EpochRecord]) -> None:
+        if not self._path or not records:
+            return
+        # A file is rewritten whole, so that it is right after a resume, too.
+        fresh = records[self._logged :] if is_stream(self._path) else records
+        self._logged = len(records)
+        lines = (f"{json.dumps(dataclasses.asdict(record))}\n".encode() for record in fresh)
+        try:
+            write_file(self._path, lines)
+        except BrokenPipeError:
+            self._path = None
+        except W2VError as error:
+            warn(str(error))
+
+
+@dataclasses.dataclass
+class Relay(Listener):
+    """Passes all on to `inner`, and does what the keywords of `train` ask for."""
+
+    inner: Listener
+    outputs: Sequence[Output]
+    log: Log
+    callback: Callable[[EpochRecord], Any] | None
+    heard: int = 0
+
+    def on_reading(self, tokens: int) -> None:
+        self.inner.on_reading(tokens)
+
+    def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        for output in self.outputs:  # before the training, and not after it
+            output.check_words(vocabulary.words)
+        self.inner.on_vocabulary(vocabulary, tokens)
+
+    def on_resume(self, share: float) -> None:
+        self.inner.on_resume(share)
+
+    def on_progress(self, progress: Progress) -> None:
+        self.inner.on_progress(progress)
+
+    def on_epochs(self, records: list[EpochRecord]) -> None:
+        self.inner.on_epochs(records)
+        self.log.write(records)
+        fresh, self.heard = records[self.heard :], len(records)
+        if self.callback:
+            for record in fresh:
+                self.callback(record)
+
+    def on_checkpoint(self, share: float) -> None:
+        self.inner.on_checkpoint(share)
+
+    def stoppable(self) -> AbstractContextManager[None]:
+        return self.inner.stoppable()
+
+    def wants_stop(self) -> bool:
+        return self.inner.wants_stop()
+
+
+def _shown(loss: float | None) -> str:
+    return "-" if loss is None else f"{loss:.4f}"

@@ -1,0 +1,49 @@
+"""Scores vectors on a file of questions or pairs."""
+
+from dataclasses import dataclass
+
+from w2vcli._library.threads import matrix_threads
+from w2vcli.analysis.analogy import SectionScore, evaluate
+from w2vcli.analysis.similarity import PairsScore, evaluate_pairs
+from w2vcli.errors import W2VError
+from w2vcli.formats.testsets import Section
+from w2vcli.vectors import Vectors
+
+
+@dataclass
+class AnalogyScore(SectionScore):
+    """The total of the sections."""
+
+    sections: list[SectionScore]
+
+
+def score_analogies(
+    vectors: Vectors,
+    name: str,
+    sections: list[Section],
+    case_sensitive: bool,
+    method: str,
+    threads: int,
+) -> AnalogyScore:
+    fold = str if case_sensitive else str.upper
+    with matrix_threads(1):  # the search has threads of its own
+        scores = evaluate(vectors, sections, fold, method=method, threads=threads)
+    total = SectionScore.sum("total", scores)
+    if not total.answered:
+        raise W2VError(
+            f"answered 0 of {total.total} questions: none has all four words among the first "
+            f"{len(vectors):,} of {name}; check `limit` and `case_sensitive`"
+        )
+    return AnalogyScore(total.name, total.correct, total.answered, total.total, scores)
+
+
+def score_pairs(
+    vectors: Vectors, name: str, pairs: list[tuple[str, str, float]], case_sensitive: bool
+) -> PairsScore:
+    score = evaluate_pairs(vectors, pairs, str if case_sensitive else str.upper)
+    if score.answered < 2:
+        raise W2VError(
+            f"answered {score.answered} of {score.total} pairs, too few to correlate: "
+            f"{name} lacks their words"
+        )
+    return score

@@ -1,0 +1,34 @@
+"""Joins the other MPI ranks, and warns of launches that would waste the machine."""
+
+import os
+
+from w2vcli import _checks, limits
+from w2vcli._library.threads import thread_count
+from w2vcli.errors import warn
+from w2vcli.training.mpi import MpiTeam, launched_ranks
+from w2vcli.training.team import Team
+
+
+def join(mpi: bool, syncs_per_epoch: int | None, threads: int | None) -> tuple[Team, int]:
+    """The team, and how many threads this rank should use."""
+    _checks.needs("syncs_per_epoch", syncs_per_epoch, "mpi", mpi)
+    if not mpi:
+        if (copies := launched_ranks()) > 1:
+            warn(f"started as one of {copies} ranks without `mpi`, so each trains alone; add `mpi`")
+        return Team(), thread_count(threads)
+
+    if syncs_per_epoch is not None:
+        syncs_per_epoch = _checks.whole("syncs_per_epoch", syncs_per_epoch, 1, limits.MOST_SYNCS)
+    team = MpiTeam(syncs_per_epoch)
+    cpus = limits.usable_cpus()
+    sharing = team.ranks_on_these_cpus()
+    threads = max(1, cpus // sharing) if threads is None else thread_count(threads)
+    squeezed = cpus < min(threads, os.cpu_count() or 1)
+    cramped = [rank for rank in team.gather((cpus, threads) if squeezed else None) if rank]
+    if cramped and team.leads:
+        cores = "one core" if cramped[0][0] == 1 else f"{cramped[0][0]} CPUs"
+        warn(
+            f"a rank is bound to {cores} but runs {cramped[0][1]} threads; "
+            "start it with mpiexec --bind-to none, or srun --cpus-per-task"
+        )
+    return team, threads

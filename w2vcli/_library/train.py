@@ -1,0 +1,150 @@
+import dataclasses
+import os
+from collections.abc import Callable, Iterable
+
+from typing_extensions import Unpack
+
+from w2vcli import _checks
+from w2vcli._library import keywords
+from w2vcli._library import team as teams
+from w2vcli._library.listeners import Display, Log, Relay
+from w2vcli._library.load import VectorsOrPath, paths_among, vectors_from
+from w2vcli._library.model import TrainedModel
+from w2vcli._library.threads import thread_count
+from w2vcli._library.vectors import WordVectors
+from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.errors import SettingsError, W2VError
+from w2vcli.files.writing import is_stream
+from w2vcli.formats import save
+from w2vcli.formats.vocabulary import read_vocabulary
+from w2vcli.model import Model
+from w2vcli.settings import MIN_COUNT, TrainKeywords
+from w2vcli.training import run
+from w2vcli.training.job import EpochRecord, Job, Listener
+from w2vcli.training.team import Team
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import SENTENCE_MARK, Vocabulary
+
+
+class NotSaved(W2VError):
+    """Training finished, but an output could not be written. `model` has the result."""
+
+    model: TrainedModel
+
+
+@keywords.listing(TrainKeywords)
+def train(
+    corpus: Corpus,
+    output: Path | Iterable[Path] | None = None,
+    *,
+    format: str | None = None,
+    binary: bool = False,
+    min_count: int | None = None,
+    max_vocab: int | None = None,
+    vocab: Path | Vocabulary | None = None,
+    from_: VectorsOrPath | None = None,
+    freeze: bool = False,
+    checkpoint: Path | None = None,
+    checkpoint_every: float | None = None,
+    log: Path | None = None,
+    mpi: bool | Team = False,
+    syncs_per_epoch: int | None = None,
+    threads: int | None = None,
+    progress: bool | Listener = False,
+    callback: Callable[[EpochRecord], object] | None = None,
+    **options: Unpack[TrainKeywords],
+) -> TrainedModel:
+    """Trains word vectors on a path, several paths, or any iterable of token lists.
+
+    The keywords are the long options of `w2v train`, and what is left out has the same default.
+    `callback` gets each epoch's `epoch`, `loss`, `alpha`, `words` and `seconds`."""
+    keywords.refuse_unknown(train, options)
+    keywords.check_cut(min_count, max_vocab)
+    _checks.needs("freeze", freeze, "from_", from_ is not None)
+    _check_checkpoint(checkpoint, checkpoint_every)
+    outputs = _outputs(output, format, binary)
+    if isinstance(mpi, Team):
+        team, threads = mpi, thread_count(threads)
+    else:
+        team, threads = teams.join(mpi, syncs_per_epoch, threads)
+    decoding = keywords.reading_from(options).decoding
+    if from_ is None:  # bad settings are reported before bad files
+        keywords.settings_from(options, None, team.default_alpha)
+    sources = sources_of(corpus, options.get("tokenize"))
+    if team.leads:
+        inputs = paths_among(vocab, from_, *(source.path for source in sources))
+        save.check(outputs, paths_among(checkpoint, log), inputs)
+
+    earlier = None
+    if from_ is not None:
+        earlier = _to_go_on_from(
+            vectors_from(from_, decoding.encoding, decoding.errors, whole=True)
+        )
+    job = Job(
+        sources,
+        keywords.settings_from(options, earlier, team.default_alpha),
+        keywords.reading_from(options, earlier.reading if isinstance(earlier, Model) else None),
+        threads,
+        MIN_COUNT if min_count is None else int(min_count),
+        None if max_vocab is None else int(max_vocab),
+        earlier=earlier,
+        freeze=_checks.flag("freeze", freeze),
+        checkpoint=None if checkpoint is None else os.fspath(checkpoint),
+        checkpoint_every=Job.checkpoint_every if checkpoint_every is None else checkpoint_every,
+    )
+    if vocab is not None:
+        if not isinstance(vocab, Vocabulary):
+            vocab = read_vocabulary(os.fspath(vocab), decoding)
+        job.vocabulary = vocab.cut(min_count or 0, max_vocab)
+
+    display = Display(
+        job.settings.epochs, quiet=isinstance(progress, Listener) or not (progress and team.leads)
+    )
+    own_log = Log(os.fspath(log) if log and team.leads else None)
+    listener = progress if isinstance(progress, Listener) else display
+    try:
+        result = run.train(job, Relay(listener, outputs, own_log, callback), team)
+    finally:
+        display.status.clear()
+    summary = result.summary() | {"threads": threads} | team.summary()
+    model = TrainedModel(result.model, "the model", summary)
+    if team.leads:
+        _save(outputs, model)
+    return model
+
+
+def _check_checkpoint(path: Path | None, every: float | None) -> None:
+    _checks.needs("checkpoint_every", every is not None, "checkpoint", path)
+    _checks.amount("checkpoint_every", every or 0)
+    if path and is_stream(os.fspath(path)):
+        raise SettingsError("`checkpoint` must be a file that can be read back")
+
+
+def _outputs(
+    output: Path | Iterable[Path] | None, format: str | None, binary: bool
+) -> list[save.Output]:
+    paths = [output] if isinstance(output, str | os.PathLike) else list(output or [])
+    _checks.needs("format" if format else "binary", format or binary, "output", paths)
+    if binary and format not in (None, "bin"):
+        raise SettingsError(f"`binary` contradicts `format={format!r}`")
+    return save.Output.all_named([os.fspath(path) for path in paths], "bin" if binary else format)
+
+
+def _to_go_on_from(earlier: WordVectors) -> Model | Vectors:
+    if isinstance(earlier, TrainedModel):
+        return dataclasses.replace(earlier._model, checkpoint=None)
+    vectors = earlier._vectors
+    if vectors.words[0] == SENTENCE_MARK:  # where the original puts it; this needs no copy
+        return vectors.take(slice(1, None))
+    if SENTENCE_MARK in vectors.words:
+        return vectors.of_words([word for word in vectors.words if word != SENTENCE_MARK])
+    return vectors
+
+
+def _save(outputs: list[save.Output], model: TrainedModel) -> None:
+    try:
+        save.save_all(outputs, model._model)
+    except W2VError as error:
+        failure = NotSaved(str(error))
+        failure.model = model
+        raise failure from error

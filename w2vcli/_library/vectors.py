@@ -1,0 +1,214 @@
+"""Word vectors, and the questions that they answer."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from w2vcli import _checks
+from w2vcli._library import scoring
+from w2vcli._library.status import Status, status_for
+from w2vcli._library.threads import matrix_threads, thread_count
+from w2vcli._library.word_lists import known_words
+from w2vcli.analysis.analogy import complete
+from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
+from w2vcli.analysis.similarity import PairsScore
+from w2vcli.arrays import Floats, Ints
+from w2vcli.corpus._kinds import Path
+from w2vcli.corpus.tokenizers import as_token
+from w2vcli.errors import W2VError, import_extra
+from w2vcli.formats.save import Output, check, save_vectors
+from w2vcli.formats.testsets import read_pairs, read_questions, read_words
+from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding, Reading
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import spelled
+
+Word: TypeAlias = str | int | np.integer[Any]
+WordList: TypeAlias = Path | Iterable[Word]  # a file with a word a line, or the words themselves
+
+
+class WordVectors:
+    """Made by `load`, `from_arrays` or `from_gensim`. Nothing changes them afterwards."""
+
+    def __init__(self, vectors: Vectors, name: str, reading: Reading | None = None) -> None:
+        self._vectors, self._name, self._reading = vectors, name, reading or Reading()
+
+    @property
+    def words(self) -> list[str]:
+        return self._vectors.words
+
+    @property
+    def matrix(self) -> Floats:
+        """A row for each word; read-only."""
+        view = self._vectors.matrix.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def counts(self) -> Ints | None:
+        return self._vectors.counts
+
+    @property
+    def size(self) -> int:
+        return self._vectors.size
+
+    @property
+    def index(self) -> dict[str, int]:
+        """Each word's row."""
+        return self._vectors.index
+
+    def __len__(self) -> int:
+        return len(self._vectors)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str | int | np.integer) and str(word) in self.index
+
+    def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
+        """A copy of a word's vector; for several words, a row each."""
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return self._asked(words).matrix.reshape(-1)
+        return self._asked(*words).matrix
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} words, size {self.size}>"
+
+    def neighbors(
+        self,
+        word: Word | Floats,
+        n: int = 10,
+        *,
+        candidates: "WordList | WordVectors | None" = None,
+        threads: int | None = None,
+    ) -> Ranking:
+        """The `n` words nearest to a word or a vector, each with its cosine."""
+        if isinstance(word, np.ndarray):
+            if word.shape != (self.size,) or not np.isfinite(word).all():
+                raise W2VError(f"a vector to search with must be {self.size} finite numbers")
+            query, own = word.astype(np.float32), []
+        else:
+            asked = self._asked(word)
+            query, own = asked.matrix[0], asked.words
+        with matrix_threads(threads):
+            return near_vector(self._among(candidates), query, _checks.whole("n", n), own)
+
+    def neighbor_table(
+        self,
+        words: "WordList | WordVectors | None" = None,
+        n: int = 10,
+        *,
+        candidates: "WordList | WordVectors | None" = None,
+        threads: int | None = None,
+        progress: bool | Status = False,
+    ) -> Iterator[tuple[str, Ranking]]:
+        """Each of these words, or else every word, with its neighbours; in bounded memory."""
+        asked, status = self._among(words), status_for(progress)
+        rankings = near_each(self._among(candidates), asked, _checks.whole("n", n))
+        with matrix_threads(threads):
+            for done, ranking in enumerate(rankings):
+                status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
+                yield asked.words[done], ranking
+        status.line(f"listed the neighbours of {len(asked):,} words")
+
+    def analogy(
+        self,
+        a: Word,
+        b: Word,
+        c: Word,
+        n: int = 10,
+        *,
+        method: str = "add",
+        threads: int | None = None,
+    ) -> Ranking:
+        """`a` is to `b` as `c` is to what? The method is "add" (3CosAdd) or "mul" (3CosMul)."""
+        _checks.choice("method", method, ANALOGY_METHODS)
+        with matrix_threads(threads):
+            return complete(self._vectors, self._asked(a, b, c), _checks.whole("n", n), method)
+
+    def similarity(self, a: Word, b: Word) -> float:
+        """The cosine of two words."""
+        first, second = self._asked(a, b).unit()
+        return float(first @ second)
+
+    def score_analogies(
+        self,
+        questions: Path,
+        *,
+        limit: int = ANALOGY_LIMIT,
+        method: str = "add",
+        case_sensitive: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        threads: int | None = None,
+    ) -> scoring.AnalogyScore:
+        """The accuracy on a file of `A B C D` lines, among the first `limit` words; 0 for all."""
+        _checks.choice("method", method, ANALOGY_METHODS)
+        first = self._vectors.take(slice(_checks.whole("limit", limit, 0) or None))
+        sections = read_questions(os.fspath(questions), Decoding(encoding, errors))
+        return scoring.score_analogies(
+            first, self._name, sections, case_sensitive, method, thread_count(threads)
+        )
+
+    def score_pairs(
+        self,
+        pairs: Path,
+        *,
+        case_sensitive: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+    ) -> PairsScore:
+        """How well cosines follow the scores in a file of `A B score` lines."""
+        scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
+        return scoring.score_pairs(self._vectors, self._name, scored, case_sensitive)
+
+    def select(
+        self,
+        words: WordList,
+        *,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        progress: bool | Status = False,
+    ) -> "WordVectors":
+        """The vectors of the listed words, in the list's order. Unknown words get a warning."""
+        if isinstance(words, str | os.PathLike):
+            name = os.fspath(words)
+            listed = read_words(name, Decoding(encoding, errors), self.index)
+        else:
+            name, listed = "the list", list(map(spelled, words))
+        known = known_words(self._vectors, listed, name, status_for(progress))
+        return WordVectors(self._vectors.of_words(known), self._name, self._reading)
+
+    def save(self, path: Path, format: str | None = None) -> None:
+        """Writes a file, whole or not at all. Its suffix gives the format."""
+        output = Output.named(os.fspath(path), format)
+        check([output], [], [])
+        self._write(output)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors."""
+        keyed = import_extra("gensim.models", "gensim").KeyedVectors(self.size)
+        keyed.add_vectors(self.words, self.matrix)
+        if self.counts is not None:
+            keyed.expandos["count"] = self.counts.copy()
+        return keyed
+
+    def _write(self, output: Output) -> None:
+        save_vectors(output, self._vectors)
+
+    def _asked(self, *words: Word) -> Vectors:
+        return self._vectors.of_words(list(map(self._spelling, words)))
+
+    def _spelling(self, word: Word) -> str:
+        """A word that is not known as it stands is read as the corpus was."""
+        text = spelled(word)
+        if text not in self.index and (token := as_token(text, self._reading)) in self.index:
+            return token
+        return text
+
+    def _among(self, words: "WordList | WordVectors | None") -> Vectors:
+        if words is None:
+            return self._vectors
+        return (words if isinstance(words, WordVectors) else self.select(words))._vectors
