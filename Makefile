@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
 NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pyx w2vcli/_native/*.pxd)
 
-.PHONY: demo test lint sanitize bench clean
+.PHONY: demo test lint wheel sanitize bench clean
 .DELETE_ON_ERROR:
 
 # Trains on CORPUS, or on the words of Python's standard library. OPTIONS go to w2v train.
@@ -30,6 +30,12 @@ lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+# A manylinux wheel for this Python, in dist/. It is built from the sdist, so nothing stale gets in.
+wheel: $(VENV)/built $(VENV)/tools
+	rm -rf build/wheel
+	$(BIN)/python -m build --no-isolation --outdir build/wheel
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 # The tests, on a copy built with ASan, UBSan and Cython's bounds checks. Needs gcc on Linux.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -61,8 +67,8 @@ $(VENV)/built: $(NATIVE) | $(BIN)/pip
 
 # The packages of all extras, by name: installing ".[dev]" would compile everything again.
 $(VENV)/tools: pyproject.toml | $(VENV)/built
-	$(BIN)/python -c "from importlib.metadata import requires; \
-	    print(*(r.partition(';')[0] for r in requires('w2vcli') if r[:6] != 'w2vcli'), sep='\n')" \
+	$(BIN)/python -c "import re; from importlib.metadata import requires; \
+	    print(*(re.sub(r'(;| and) *extra *==.*', '', r) for r in requires('w2vcli') if r[:6] != 'w2vcli'), sep='\n')" \
 	    > $@.txt
 	$(BIN)/pip install --quiet --requirement $@.txt
 	@touch $@
