@@ -9,6 +9,7 @@ from benchmarks.plot import plot
 SUITES = {
     "headline": speed.headline,
     "variants": speed.variants,
+    "lists": speed.lists,
     "machine": speed.machine,
     "tools": tools.tools,
     "files": tools.files,

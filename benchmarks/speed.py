@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from itertools import product
+from operator import truediv
 from pathlib import Path
 from statistics import median
 
@@ -36,6 +37,23 @@ def headline(bench: Bench) -> Iterator[Row]:
 def variants(bench: Bench) -> Iterator[Row]:
     for work, (options, flags) in VARIANTS.items():
         yield from _beside(bench, work, options, {"original": _original(bench, flags)})
+
+
+def lists(bench: Bench) -> Iterator[Row]:
+    """The library on lists of tokens and on their file, taking turns."""
+    for work in ARCHITECTURES:
+        seconds: dict[str, list[float]] = {"file": [], "lists": []}
+        accuracies: dict[str, list[float]] = {"file": [], "lists": []}
+        for _, kind in product(bench.seeds, seconds):
+            arguments = bench.corpus, kind, work, THREADS, bench.vectors
+            seconds[kind].append(
+                bench.run(sys.executable, "-m", "benchmarks.from_lists", *arguments).json
+            )
+            accuracies[kind].append(bench.analogy())
+        for kind in seconds:
+            ratio = median(map(truediv, seconds[kind], seconds["file"]))
+            figures = {"seconds": seconds[kind], "x the file": ratio, "analogy %": accuracies[kind]}
+            yield {"work": work, "corpus": kind, **figures}
 
 
 def _original(bench: Bench, flags: str) -> list[object]:

@@ -1,6 +1,7 @@
 """The README and the docs, held to the product."""
 
 import os
+import platform
 import re
 import shutil
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import click
 import pytest
 
-from tests.support import ROOT, SCRIPTS, run, w2v_json, write
+from tests.support import ROOT, SCRIPTS, planted_text, run, w2v_json, write
 from w2vcli.cli.main import COMMANDS, w2v
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,8 +33,11 @@ def test_the_readmes_pipeline_runs(corpus, questions):
     assert "132" in Path("score.txt").read_text()
     run(["make", "--question"], env=path)
 
-    write("corpus.txt", corpus.read_text())
+    write("corpus.txt", planted_text(things=range(5)))
     run(["make"], env=path)  # a new corpus trains afresh
+    assert w2v_json("info", "vectors.bin")["vocab_size"] == 47
+    assert Path("score.txt").read_text().split()[-2:] == ["48", "132"]
+    assert not Path("model.ckpt").exists()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -52,13 +56,19 @@ def test_examples_use_real_options_and_links_lead_somewhere(page):
 
 
 @pytest.mark.builds
-def test_a_wheel_built_from_the_sdist_trains(corpus):
-    leftovers = shutil.ignore_patterns(".*", "build", "demo", "*.so", "*.egg-info")
+@pytest.mark.skipif(sys.platform != "linux", reason="makes a manylinux wheel")
+def test_the_wheel_has_every_kernel_and_trains(corpus):
+    leftovers = shutil.ignore_patterns(".*", "build", "demo", "dist", "*.so", "*.egg-info")
     shutil.copytree(ROOT, "source", ignore=leftovers)
-    quickly = {"W2V_CFLAGS": "-O0"}
-    run([sys.executable, "-m", "build", "--no-isolation", "-o", "dist", "source"], env=quickly)
-    shutil.unpack_archive(next(Path("dist").glob("*.whl")), "installed", "zip")
+    venv = SCRIPTS.parent
+    as_it_is = f"VENV={venv}", "-o", venv / "built", "-o", venv / "tools"
+    run(["make"], "-C", "source", *as_it_is, "wheel", env={"W2V_CFLAGS": "-O0", "MAKEFLAGS": ""})
+    [wheel] = Path("source/dist").glob("*manylinux*.whl")
+    shutil.unpack_archive(wheel, "installed", "zip")
     os.chdir("installed")
-    where = "import w2vcli._native.plan as plan; print(plan.__file__)"
-    assert "installed" in run([sys.executable, "-c", where]).out
+    where = "import w2vcli._native.kernel as kernel; print(kernel.__file__, end='')"
+    library = Path(run([sys.executable, "-c", where]).out)
+    assert "installed" in library.parts
+    kernels = [b"avx512", b"avx2"] if platform.machine() == "x86_64" else [b"neon"]
+    assert all(b"w2v_" + name in library.read_bytes() for name in [*kernels, b"portable"])
     assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1)["vocab_size"] == 96

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import QUICK, W2V, files_here, refusal, run, w2v, write, zipf_text
+import w2vcli
+from tests.support import KEYWORDS, QUICK, W2V, files_here, refusal, run, w2v, write, zipf_text
 from w2vcli.files.writing import write_file, write_files
 from w2vcli.formats.load import load
 
@@ -43,13 +44,41 @@ def test_outputs_are_checked_before_any_input_is_read(writers):
     assert Path("input").read_bytes() == b"\0 not readable"
 
 
-def test_a_failed_write_keeps_the_old_file(writers):
-    for command, source in writers:
-        if "--checkpoint" not in command:
-            write("input", source.read_bytes())
-            write("out", "old")
-            assert "too large" in refusal(*command, "out", limit=(resource.RLIMIT_FSIZE, 300))
-            assert Path("out").read_text() == "old" and files_here() == ["input", "out"]
+def test_a_failed_write_keeps_the_old_file():
+    """The words are long, so that the id cache fits the limit and every output is past it."""
+    words = [f"{n:0100}" for n in range(40)]
+    write("c.txt", f"{' '.join(words)}\n" * 10)
+    w2v("train", "c.txt", "-o", "m.w2v", *QUICK)
+    for command in (
+        ["build-vocab", "c.txt", "-o"],
+        *(["train", "c.txt", *QUICK, "--format", name, "-o"] for name in ("bin", "text", "model")),
+        ["phrases", "c.txt", "-o"],
+        ["export", "m.w2v", "--format", "npy", "-o"],
+        ["cluster", "m.w2v", "--classes", 3, "-o"],
+        ["plot", "m.w2v", words[0], "--format", "svg", "-o"],
+        ["diagnose", "m.w2v", "c.txt", "--report"],
+    ):
+        write("out", "old")
+        message = refusal(*command, "out", limit=(resource.RLIMIT_FSIZE, 2000))
+        assert "cannot write out: File too large" in message
+        assert Path("out").read_text() == "old" and files_here() == ["c.txt", "m.w2v", "out"]
+
+
+def test_a_failed_save_keeps_the_old_checkpoint():
+    write("c.txt", f"{' '.join(f'{n:0100}' for n in range(40))}\n" * 10)
+    command = "train", "c.txt", "-o", os.devnull, *QUICK, "--checkpoint", "c.w2v"
+    with pytest.raises(ZeroDivisionError):  # in the second epoch, so the first has been saved
+        w2vcli.train(
+            "c.txt",
+            checkpoint="c.w2v",
+            checkpoint_every=0,
+            callback=lambda done: 1 / (2 - done.epoch),
+            **KEYWORDS,
+        )
+    old = Path("c.w2v").read_bytes()
+    assert "cannot write c.w2v" in refusal(*command, limit=(resource.RLIMIT_FSIZE, 2000))
+    assert Path("c.w2v").read_bytes() == old and files_here() == ["c.txt", "c.w2v"]
+    assert "resuming" in w2v(*command).err
 
 
 def test_one_failed_output_does_not_cost_the_others(corpus):
