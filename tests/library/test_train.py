@@ -48,8 +48,7 @@ def test_the_defaults_are_the_commands(corpus):
 @pytest.mark.parametrize("seed", range(8))
 def test_tokens_are_taken_as_given(seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(_sentences, "BLOCK_CHARACTERS", chance.choice([1, 50, 10_000]))
-    monkeypatch.setattr(_sentences, "MOST_JOINED", chance.choice([1, 3, 1000]))
+    monkeypatch.setattr(_sentences, "BLOCK_BYTES", chance.choice([1, 50, 10_000]))
     words = ["whole milk", " a", "a", "a\tb", "\u3000", "\ufeffc", "x" * 15, "x" * 16, "猫,", "\r"]
     lines = [chance.choices(words, k=chance.randrange(9)) for _ in range(300)]
     model = w2vcli.train(lines, **KEYWORDS)
@@ -85,7 +84,7 @@ def test_integer_ids_are_their_digits():
         ([["a", b"b"]], "is bytes"),
         ([[["a", "b"]]], "is list"),
         ([["a"], ["b", "c\n"]], r"sentence 2: the token 'c\\n'"),
-        ([["a\0b"]], "NUL"),
+        ([[], ["a\0b"]], "sentence 2: a token holds a NUL"),
         ([["\udcff"]], "surrogates"),
         ([], "empty"),
     ],

@@ -2,16 +2,17 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from w2vcli.corpus._source import GAP, Tokens
 from w2vcli.errors import W2VError
 from w2vcli.settings import Decoding
 from w2vcli.vocab import spelled
 
-BLOCK_CHARACTERS = 1 << 20
-MOST_JOINED = 1 << 16  # tokens, so that a huge sentence needs no huge copy
+BLOCK_BYTES = 1 << 20
 SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
 
 
@@ -23,17 +24,47 @@ class Sentences:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[Tokens]:
-        parts: list[str] = []
-        length = 0
+        block = _Block(1)
         for number, sentence in enumerate(self.sentences, 1):
             tokens = sentence if type(sentence) is list else _listed(sentence, number)
-            for start in range(0, len(tokens) or 1, MOST_JOINED):
-                text = _joined(tokens[start : start + MOST_JOINED], number)
-                parts += text, GAP if start + MOST_JOINED < len(tokens) else "\n"
-                if (length := length + len(text) + 1) >= BLOCK_CHARACTERS:
-                    yield Tokens("".join(parts))
-                    parts, length = [], 0
-        yield Tokens("".join(parts))
+            block.lengths.append(len(tokens))
+            block.lines.append(line := _joined(tokens, number))
+            block.size += len(line) + 1
+            if block.size >= BLOCK_BYTES:
+                yield from block.checked()
+                block = _Block(number + 1)
+        yield from block.checked()
+
+
+@dataclass
+class _Block:
+    first: int  # the number of its first sentence
+    lines: list[bytes] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)
+    size: int = 0
+
+    def checked(self) -> Iterator[Tokens]:
+        """A token that holds a separator shows as one too many. Counting by block is quickest."""
+        data = b"\n".join([*self.lines, b""])
+        codes = np.frombuffer(data, np.uint8)
+        separators = np.count_nonzero(codes == 0) + np.count_nonzero(codes == ord("\n"))
+        if separators > sum(self.lengths) + self.lengths.count(0):
+            self._refuse()
+        start = 0
+        while start < len(data):  # a huge sentence is shared among the threads
+            stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
+            yield Tokens(data[start:stop])
+            start = stop
+
+    def _refuse(self) -> None:
+        for at, (line, length) in enumerate(zip(self.lines, self.lengths, strict=True)):
+            tokens = line.decode().split(GAP)
+            broken = [f"the token {reprlib.repr(t)} holds a line feed" for t in tokens if "\n" in t]
+            if broken or len(tokens) > max(length, 1):
+                raise W2VError(
+                    f"sentence {self.first + at:,}: {next(iter(broken), 'a token holds a NUL')}, "
+                    "which no file of vectors can; strip it, or split with line.split()"
+                )
 
 
 def _listed(sentence: Any, number: int) -> list[Any]:
@@ -51,20 +82,12 @@ def _is_iterable(value: object) -> bool:
     return isinstance(value, Iterable) or hasattr(value, "__getitem__")
 
 
-def _joined(tokens: list[Any], number: int) -> str:
+def _joined(tokens: list[Any], number: int) -> bytes:
     try:
         try:
-            text = GAP.join(tokens)
+            return GAP.join(tokens).encode()
         except TypeError:
-            text = GAP.join(map(str if set(map(type, tokens)) == {int} else spelled, tokens))
-        if not text.isascii():
-            text.encode()
+            spell = str if set(map(type, tokens)) == {int} else spelled
+            return GAP.join(map(spell, tokens)).encode()
     except (TypeError, UnicodeError) as error:
         raise W2VError(f"sentence {number:,}: {error}") from None
-    if "\n" in text or (tokens and text.count(GAP) >= len(tokens)):
-        bad = next(token for token in map(spelled, tokens) if "\n" in token or GAP in token)
-        raise W2VError(
-            f"sentence {number:,}: the token {reprlib.repr(bad)} holds a line feed or a NUL, "
-            "which no file of vectors can; strip it, or split with line.split()"
-        )
-    return text

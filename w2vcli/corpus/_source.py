@@ -8,8 +8,8 @@ from w2vcli.settings import Decoding
 GAP = "\0"
 
 
-class Tokens(str):
-    """Text that is already cut: only a GAP or a line feed ends a token."""
+class Tokens(bytes):
+    """UTF-8 that is already cut: only a GAP or a line feed ends a token."""
 
 
 class AnySource(Protocol):

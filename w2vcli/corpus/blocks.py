@@ -15,14 +15,18 @@ UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
 
 
-def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str]:
+def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str | Tokens]:
     warned = reading.tokenize == "chinese" or reading.original
     for source in sources:
         # A file ends a line, unless the line goes on in another rank's share.
         leave_open = source.ends_midline or (reading.original and source is sources[-1])
         for block in _blocks_of(source, reading, leave_open):
-            is_text = not isinstance(block, Tokens)
-            if is_text and not warned and not block.isascii() and looks_unsegmented(block):
+            if (
+                not warned
+                and isinstance(block, str)
+                and not block.isascii()
+                and looks_unsegmented(block)
+            ):
                 warned = True
                 warn(
                     f"{source.name} looks like Chinese with no spaces between its "
@@ -31,7 +35,7 @@ def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str]
             yield block
 
 
-def _blocks_of(source: AnySource, reading: Reading, leave_open: bool) -> Iterator[str]:
+def _blocks_of(source: AnySource, reading: Reading, leave_open: bool) -> Iterator[str | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
     rest = ""

@@ -5,7 +5,7 @@ block, which puts the words in order of first appearance whatever the number of 
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from w2vcli.arrays import Ids, Ints
 from w2vcli.corpus._source import AnySource, Tokens
 from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.tokenizers import finisher
+from w2vcli.corpus.tokenizers import finisher, in_case
 from w2vcli.errors import W2VError, warn
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading
@@ -102,16 +102,20 @@ class CountedCorpus:
     ) -> dict[int, WordTable]:
         tables: dict[int, WordTable] = {}
         finish = finisher(reading)
-        finish_tokens = finisher(replace(reading, tokenize="whitespace"))
 
-        def scan(text: str) -> tuple[_Block, Ids, int]:
+        def finished(text: str | Tokens) -> bytes:
+            if isinstance(text, str):
+                return encode_word(finish(text))
+            return (
+                encode_word(in_case(text.decode(), reading)) if reading.lowercase else bytes(text)
+            )
+
+        def scan(text: str | Tokens) -> tuple[_Block, Ids, int]:
             thread = threading.get_ident()
             if thread not in tables:
                 tables[thread] = WordTable(not reading.original, reading.keep_blank_lines)
             known = len(tables[thread])
-            is_cut = isinstance(text, Tokens)
-            text = finish_tokens(text) if is_cut else finish(text)
-            ids = tables[thread].scan(encode_word(text), is_cut)
+            ids = tables[thread].scan(finished(text), isinstance(text, Tokens))
             block = _Block(thread, slice(known, len(tables[thread])))
             return block, ids, int(np.count_nonzero(ids == LINE_END))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 from w2vcli.errors import import_extra
 from w2vcli.settings import Reading
@@ -30,9 +30,13 @@ def spacer(reading: Reading) -> Callable[[str], str]:
     return lambda text: text.translate(_WORD_CHARACTERS)
 
 
+def in_case(text: str, reading: Reading) -> str:
+    return text.lower() if reading.lowercase else text
+
+
 def finisher(reading: Reading) -> Callable[[str], str]:
     """The steps that need text cut at white space."""
-    case: Callable[[str], str] = str.lower if reading.lowercase else str
+    case = partial(in_case, reading=reading)
     if reading.tokenize != "chinese":
         return case
     cut = import_extra("rjieba", "zh").cut
@@ -49,7 +53,7 @@ def as_token(word: str, reading: Reading) -> str:
     """The word as a corpus that is read this way would have it. It is never split."""
     parts = spacer(reading)(word).split()
     word = parts[0] if len(parts) == 1 else word
-    return finisher(replace(reading, tokenize="whitespace"))(word)
+    return in_case(word, reading)
 
 
 def looks_unsegmented(text: str) -> bool:
