@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 import pytest
 
+import w2vcli
 from tests.support import ROOT, SCRIPTS, planted_text, run, w2v_json, write
 from w2vcli.cli.main import COMMANDS, w2v
 
@@ -38,6 +39,21 @@ def test_the_readmes_pipeline_runs(corpus, questions):
     assert w2v_json("info", "vectors.bin")["vocab_size"] == 47
     assert Path("score.txt").read_text().split()[-2:] == ["48", "132"]
     assert not Path("model.ckpt").exists()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page, corpus, questions):
+    names = {"w0_0": "man", "w0_1": "king", "w1_0": "woman", "w1_1": "queen"}
+    for name, source in (("corpus.txt", corpus), ("questions.txt", questions)):
+        write(name, re.sub(r"w[01]_[01]\b", lambda word: names[word[0]], source.read_text()))
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+    run([sys.executable, "-c", "\n".join([*examples, "assert 'queen' in model"])])
+
+
+def test_every_offered_name_is_documented():
+    members = vars(w2vcli.WordVectors) | vars(w2vcli.TrainedModel)
+    offered = {*w2vcli.__all__, *(name for name in members if name[0] != "_")}
+    assert offered <= set(re.findall(r"`(\w+)", (ROOT / "docs/python.md").read_text("utf-8")))
 
 
 @pytest.mark.parametrize("name", COMMANDS)
