@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import pty
 import resource
 import subprocess
 import sys
@@ -11,10 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
+from w2vcli._native import kernel
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source
-from w2vcli.settings import Settings
+from w2vcli.settings import Reading, Settings
 from w2vcli.training.job import Job
 from w2vcli.training.run import train
+from w2vcli.training.start import first_model
+from w2vcli.training.tables import build_tables
+from w2vcli.training.trainer import Trainer
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
@@ -66,6 +73,27 @@ def start(*arguments, command=W2V):
     return subprocess.Popen([*command, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
 
 
+def on_a_terminal(*arguments, typed=b"", command=W2V):
+    """All that a terminal is sent. The first prompt gets `typed`, and the next Ctrl-D."""
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [*command, *map(str, arguments)], stdin=theirs, stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    shown = b""
+    try:
+        while chunk := os.read(ours, 4096):
+            shown += chunk
+            if shown.endswith((b"> ", b"break): ")):
+                os.write(ours, typed or b"\x04")
+                typed = b""
+    except OSError:  # the other end has closed
+        pass
+    os.close(ours)
+    assert process.wait() == 0
+    return shown.decode()
+
+
 def wait_for(condition, process):
     deadline = time.monotonic() + 120
     while not condition():
@@ -87,6 +115,21 @@ def files_here():
 def trained(path, threads=1, **settings):
     settings = {"size": 24, "sample": 0, "epochs": 2} | settings
     return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
+
+
+def make_trainer(text, threads=1, min_count=1, **settings):
+    cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
+    corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
+    vocabulary = corpus.counts.vocabulary(min_count)
+    corpus.renumber(vocabulary.words)
+    tables = build_tables(job.settings, vocabulary, vocabulary.counts)
+    trainer = Trainer(first_model(job, vocabulary), tables, cache, kernel.chosen(), threads)
+    trainer.cache = cache
+    return trainer
+
+
+def numbered(tokens, line):
+    return "".join(f"{n}" + ("\n" if n % line == line - 1 else " ") for n in range(tokens))
 
 
 def planted_text(lines=12_000, things=range(THINGS), seed=0):

@@ -1,13 +1,10 @@
 import ast
-import os
-import pty
 import re
-import subprocess
 import sys
 
 import pytest
 
-from tests.support import QUICK, ROOT, W2V, refusal, run, script, w2v, write
+from tests.support import QUICK, ROOT, on_a_terminal, refusal, run, script, w2v, write
 from w2vcli.cli._spelling import with_flags
 from w2vcli.cli.main import COMMANDS
 
@@ -64,26 +61,6 @@ def test_a_log_gets_a_few_lines_and_quiet_gets_none(corpus):
     done = w2v(*command)
     assert done.out == "" and "\r" not in done.err and 3 <= done.err.count("\n") <= 13
     assert w2v(*command, "--quiet").err == ""
-
-
-def on_a_terminal(*arguments, typed=b""):
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen(
-        [*W2V, *map(str, arguments)], stdin=theirs, stdout=theirs, stderr=theirs
-    )
-    os.close(theirs)
-    shown = b""
-    try:
-        while chunk := os.read(ours, 4096):
-            shown += chunk
-            if shown.endswith(b"> "):
-                os.write(ours, typed or b"\x04")
-                typed = b""
-    except OSError:  # the other end has closed
-        pass
-    os.close(ours)
-    assert process.wait() == 0
-    return shown.decode()
 
 
 def test_a_terminal_gets_a_bar_and_a_prompt(corpus, vectors):

@@ -7,18 +7,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from tests.support import write, zipf_text
-from w2vcli._native import kernel
+from tests.support import make_trainer, numbered, zipf_text
 from w2vcli._native.plan import NODE
-from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.sources import Source
-from w2vcli.settings import Reading, Settings
-from w2vcli.training.job import Job
+from w2vcli.settings import Settings
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.start import first_model
-from w2vcli.training.tables import build_tables, noise_distribution, tree_paths
-from w2vcli.training.trainer import Trainer
+from w2vcli.training.tables import noise_distribution, tree_paths
 
 
 class Listing:
@@ -27,34 +20,25 @@ class Listing:
     def __init__(self, worker, trainer):
         self.planner, self.hot_rows, self.trainer = worker.planner, worker.hot_rows, trainer
 
-    def train(self, pieces, alpha, alpha_step, seed):
+    def train(self, pieces, first, alpha, alpha_step, seed):
         blocks = self.planner.blocks(pieces, seed)
         self.trainer.blocks += [(inputs, outputs) for inputs, outputs, _ in blocks]
         self.trainer.labels += [labels for _, _, labels in blocks]
         return 0.0, 0, 0
 
 
-def make_trainer(text, threads=1, min_count=1, **settings):
-    cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
-    corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
-    vocabulary = corpus.counts.vocabulary(min_count)
-    corpus.renumber(vocabulary.words)
-    tables = build_tables(job.settings, vocabulary, vocabulary.counts)
-    trainer = Trainer(first_model(job, vocabulary), tables, cache, kernel.chosen(), threads)
-    trainer.cache, trainer.blocks, trainer.labels = cache, [], []
+def listing_trainer(text, **options):
+    trainer = make_trainer(text, **options)
+    trainer.blocks, trainer.labels = [], []
     trainer.workers = [Listing(worker, trainer) for worker in trainer.workers]
     return trainer
 
 
 def one_epoch(text, **settings):
     """The blocks, as lists of input rows and of output rows; and the vocabulary."""
-    trainer = make_trainer(text, **settings)
+    trainer = listing_trainer(text, **settings)
     trainer.advance(trainer.schedule.pieces)
     return trainer.blocks, trainer.model.vocabulary
-
-
-def numbered(tokens, line):
-    return "".join(f"{n}" + ("\n" if n % line == line - 1 else " ") for n in range(tokens))
 
 
 def assert_frequencies(seen, probabilities, draws):
@@ -78,7 +62,7 @@ def test_each_pair_is_trained_once_an_epoch(threads, line, window):
 
 
 def test_pausing_skips_and_repeats_nothing():
-    trainer, pauses = make_trainer(numbered(200_000, 10), threads=4), 0
+    trainer, pauses = listing_trainer(numbered(200_000, 10), threads=4), 0
     while trainer.position.piece < trainer.schedule.pieces:
         trainer.advance(min(trainer.position.piece + 1000, trainer.schedule.pieces), lambda: True)
         pauses += 1
@@ -145,7 +129,7 @@ def test_noise_sharing(sharing):
 
 @pytest.mark.parametrize("objective", ["hs", "hs+negative", "nce", "softmax"])
 def test_the_outputs_and_labels_of_each_objective(objective):
-    trainer = make_trainer(zipf_text(300, 9, line=300), objective=objective, shuffle=False)
+    trainer = listing_trainer(zipf_text(300, 9, line=300), objective=objective, shuffle=False)
     trainer.advance(trainer.schedule.pieces)
     vocabulary = trainer.model.vocabulary
     starts, paths = tree_paths(vocabulary.counts)
@@ -197,8 +181,16 @@ def test_the_schedule_shuffles_and_lowers_the_rate():
     assert rates == pytest.approx([0.1, 0.07, 0.02])
 
 
+def test_each_epoch_and_each_piece_has_draws_of_its_own():
+    trainer = make_trainer("a b c d " * 64)
+    seeds = [trainer.schedule.seed(epoch) for epoch in (0, 1)]
+    plans = [trainer.workers[0].planner.blocks([piece], seed) for piece in (1, 2) for seed in seeds]
+    assert len(set(map(str, plans))) == 4
+    assert trainer.workers[0].planner.blocks([1], seeds[0]) == plans[0]
+
+
 def test_a_failure_in_a_thread_fails_the_run():
-    trainer = make_trainer(numbered(50_000, 10), threads=3)
+    trainer = listing_trainer(numbered(50_000, 10), threads=3)
     trainer.cache._file.truncate(1000)
     with pytest.raises(OSError, match="id cache"):
         trainer.advance(trainer.schedule.pieces)

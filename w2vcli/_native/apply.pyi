@@ -15,9 +15,10 @@ class Worker:
         model: Model,
         noise_offsets: Floats,
         hot_rows: HotRows,
+        begun: Ints,
         frozen_inputs: int = 0,
         frozen_outputs: int = 0,
     ) -> None: ...
     def train(
-        self, pieces: Ints, alpha: float, alpha_step: float, seed: int
+        self, pieces: Ints, first: int, alpha: float, alpha_step: float, seed: int
     ) -> tuple[float, int, int]: ...

@@ -10,6 +10,11 @@ from libc.string cimport memcpy
 from w2vcli._native.kernel cimport Buffers, Kernel, first_row, w2v_block, w2v_step, w2v_update
 from w2vcli._native.plan cimport NODE_SHIFT, Batch, Block, Planner, Sink
 
+cdef extern from * nogil:
+    const int RELAXED "__ATOMIC_RELAXED"
+    int64_t atomic_add "__atomic_fetch_add"(int64_t *number, int64_t amount, int order)
+    int64_t atomic_load "__atomic_load_n"(int64_t *number, int order)
+
 cdef double NORMALIZER_SLOWNESS = 1e-3
 
 
@@ -28,7 +33,7 @@ cdef locate(Homes *homes, shared, own):
 
 @cython.final
 cdef class Worker(Sink):
-    """Trains on what its planner plans. Other threads read nothing of it but the matrices."""
+    """Trains on what its planner plans. Other threads read nothing of it."""
 
     cdef char padding[128]
     cdef readonly Planner planner
@@ -50,14 +55,19 @@ cdef class Worker(Sink):
     cdef float *offsets
     cdef float *frozen_copies
 
+    cdef int64_t[::1] begun
+    cdef int64_t first
+    cdef double first_alpha, alpha_step
+
     cdef public double normalizer
     cdef int64_t predictions, scores
     cdef char more_padding[128]
 
     def __init__(self, Planner planner, Kernel kernel, model, noise_offsets, hot_rows,
-                 size_t frozen_inputs=0, size_t frozen_outputs=0):
+                 int64_t[::1] begun, size_t frozen_inputs=0, size_t frozen_outputs=0):
+        """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
         settings = model.settings
-        self.planner, self.model, self.hot_rows = planner, model, hot_rows
+        self.planner, self.model, self.hot_rows, self.begun = planner, model, hot_rows, begun
         self.words, self.stride = len(model.inputs), model.inputs.strides[0] // sizeof(float)
         self.input_matrix = first_row(model.inputs)
         locate(&self.homes[0], model.outputs, hot_rows.own.get("outputs"))
@@ -81,22 +91,29 @@ cdef class Worker(Sink):
             self.frozen_copies = <float *>self.buffers.take(
                 (planner.most_inputs + planner.most_outputs) * self.stride * sizeof(float))
 
-    def train(self, const int64_t[::1] pieces, double alpha, double alpha_step, uint64_t seed):
-        """Trains on the pieces in turn, each at a rate `alpha_step` from the last one's.
+    def train(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
+              uint64_t seed):
+        """Trains on the pieces in turn. Returns the summed loss, and the numbers of predictions
+        and of scores.
 
-        Returns the summed loss, and the numbers of predictions and of scores."""
+        The epoch's piece number `first` has the rate `alpha`, and each later one `alpha_step` more.
+        Pieces are numbered as they are begun, and not as they were claimed: a thread that has
+        stalled must not come back with the high rate of long ago."""
+        self.first, self.first_alpha, self.alpha_step = first, alpha, alpha_step
         cdef Py_ssize_t i
         self.step.loss = self.predictions = self.scores = 0
         with nogil:
             self.planner.forget_noise()
             for i in range(pieces.shape[0]):
-                self.step.alpha = <float>(alpha + i * alpha_step)
+                atomic_add(&self.begun[0], 1, RELAXED)
                 self.planner.plan(pieces[i], seed, self)
         return self.step.loss, self.predictions, self.scores
 
     cdef void take(self, const Batch *batch) noexcept nogil:
         cdef size_t i
         cdef float *spare
+        cdef int64_t later = atomic_load(&self.begun[0], RELAXED) - 1 - self.first
+        self.step.alpha = <float>(self.first_alpha + later * self.alpha_step)
         self.find_rows(batch)
         if self.frozen_inputs:
             spare = self.shield(self.inputs, batch.inputs, batch.input_count, self.frozen_inputs,

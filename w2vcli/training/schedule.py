@@ -1,7 +1,7 @@
 """The order of the text, and the learning rate and random seed of each part of it.
 
 The cache is cut into pieces, which are shuffled each epoch. All of this follows from the settings
-and the place in the run, never from the thread or the clock, so a resumed run is exact."""
+and the place in the run, never from a thread or the time, so a resumed run is exact."""
 
 import numpy as np
 
@@ -15,15 +15,27 @@ CHUNK_MULTIPLY_ADDS = 2e9  # some tens of milliseconds: how soon a thread can st
 
 
 class Schedule:
+    piece_length: int
+    chunk_pieces: int
+    pieces: int
+
     def __init__(self, settings: Settings, length: int, outputs: float, rank: int = 0) -> None:
-        self._settings, self._rank = settings, rank
+        self._settings, self._rank, self.length = settings, rank, length
+        self._outputs = outputs
+        self.cut(*self.lengths(PIECES, SHORTEST_PIECE, LONGEST_PIECE, CHUNK_MULTIPLY_ADDS))
+
+    def lengths(self, pieces: int, shortest: int, longest: int, work: float) -> tuple[int, int]:
+        """The tokens of a piece, and the pieces of a chunk."""
+        settings = self._settings
         context = settings.window * 2 if settings.fixed_window else settings.window + 1
-        pairs = outputs + context if settings.cbow else outputs * context
-        chunk_length = max(1, int(CHUNK_MULTIPLY_ADDS / (3 * pairs * max(settings.size, 32))))
-        piece_length = min(max(length // PIECES, SHORTEST_PIECE), LONGEST_PIECE)
-        self.piece_length = min(piece_length, chunk_length)
-        self.pieces = -(-length // self.piece_length)
-        self.chunk_pieces = chunk_length // self.piece_length
+        pairs = self._outputs + context if settings.cbow else self._outputs * context
+        chunk_length = max(1, int(work / (3 * pairs * max(settings.size, 32))))
+        piece_length = min(max(self.length // pieces, shortest), longest, chunk_length)
+        return piece_length, chunk_length // piece_length
+
+    def cut(self, piece_length: int, chunk_pieces: int) -> None:
+        self.piece_length, self.chunk_pieces = piece_length, chunk_pieces
+        self.pieces = -(-self.length // piece_length)
 
     def order(self, epoch: int) -> Ints:
         if not self._settings.shuffle:

@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
 from w2vcli._native.pieces import PieceReader
@@ -48,10 +50,13 @@ class Trainer:
         threads: int,
         frozen: tuple[int, int] = (0, 0),
         rank: int = 0,
+        schedule: Schedule | None = None,
     ) -> None:
         """`frozen` is how many of the first input rows, and output rows, must not change."""
         self.model, self.position = model, Position()
-        self.schedule = Schedule(model.settings, cache.length, tables.mean_outputs, rank)
+        self.schedule = schedule or Schedule(
+            model.settings, cache.length, tables.mean_outputs, rank
+        )
         layout = cache.descriptor, cache.length, self.schedule.piece_length, model.settings.window
         tokens = cache.length * model.settings.epochs
         hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
@@ -60,8 +65,10 @@ class Trainer:
             Planner(model.settings, tables, PieceReader(*layout, tables.keep), batch_rows)
             for _ in range(threads)
         )
+        self._begun = np.zeros(32, np.int64)[16:17]  # on a cache line of its own
+        shared = kernel, model, tables.noise_offsets
         self.workers = [
-            Worker(planner, kernel, model, tables.noise_offsets, HotRows(model, hot), *frozen)
+            Worker(planner, *shared, HotRows(model, hot), self._begun, *frozen)
             for planner in planners
         ]
         self._lock, self._paused = threading.Lock(), threading.Event()
@@ -75,6 +82,7 @@ class Trainer:
         if not self._order or self._order[0] != epoch:
             self._order = epoch, self.schedule.order(epoch)
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
+        self._begun[0] = self._latest = self.position.piece
         self._paused = paused = threading.Event()
         with closing(Pool(len(self.workers))) as pool:
             try:
@@ -98,7 +106,7 @@ class Trainer:
                 worker.normalizer = self.model.normalizer
                 worker.hot_rows.fetch()
                 loss, predictions, scores = worker.train(
-                    order[chunk.start : chunk.stop], alpha, alpha_step, seed
+                    order[chunk.start : chunk.stop], chunk.start, alpha, alpha_step, seed
                 )
                 if not loss <= DIVERGED_LOSS * scores:
                     raise diverged(self.model)
@@ -107,7 +115,8 @@ class Trainer:
                     position.loss += loss
                     position.predictions += predictions
                     # The normaliser settles within a chunk: adding up changes would overshoot.
-                    self.model.normalizer = worker.normalizer
+                    if chunk.start >= self._latest:  # and not from a thread that had stalled
+                        self.model.normalizer, self._latest = worker.normalizer, chunk.start
         except BaseException:
             self._paused.set()
             raise
