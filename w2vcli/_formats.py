@@ -23,6 +23,7 @@ class Format:
     # The words may have a file of their own: one with this suffix, or the second of a folder.
     words_suffix: str | None = None
     folder: tuple[str, str] | None = None
+    words_encoder: str = "text:word_lines"
 
     @property
     def is_two_files(self) -> bool:
@@ -36,7 +37,9 @@ BY_NAME = {
     "model": Format("model_file:encode", ".w2v", "model_file:recognize", whole_model=True),
     "npy": Format("_matrices:npy", ".npy", forbidden="\r", words_suffix=".words.txt"),
     "glove": Format("text:encode", decimal=True, forbidden="\r", word_test="text:reads_back"),
-    "projector": Format("_matrices:tsv", forbidden="\t\r", folder=PROJECTOR_FILES),
+    "projector": Format(
+        "_matrices:tsv", forbidden="\t\r", folder=PROJECTOR_FILES, words_encoder="_matrices:labels"
+    ),
 }
 
 

@@ -64,3 +64,14 @@ class Pool:
         with serving:
             while self._open and (task := self._tasks.get()):
                 task.run()
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """For one long call of NumPy, during which the calling thread would hear no signal.
+
+    If one comes, the work is left to finish on its own."""
+    task = Task(work)
+    _thread.start_new_thread(task.run, ())
+    while not task.wait(0.1):  # the signal may have been delivered to another thread
+        pass
+    return task.result()

@@ -1,12 +1,12 @@
 """Words and a vector for each: what every query works on."""
 
-import difflib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from w2vcli._spellings import Speller
 from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
 from w2vcli.errors import W2VError
 
@@ -54,9 +54,11 @@ class Vectors:
         raise UnknownWord(f"{word!r} is not in the vocabulary", lambda: self._hint(word))
 
     def _hint(self, word: str) -> str:
-        cased = [form for form in (word.lower(), word.title(), word.upper()) if form in self.index]
-        close = cased[:1] or difflib.get_close_matches(word, self.words[:SPELLING_CANDIDATES])
-        return f"; closest spellings: {', '.join(close)}" if close else ""
+        return self._speller.hint(word, self.index.__contains__)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.words[:SPELLING_CANDIDATES])
 
     def of_words(self, words: Sequence[str]) -> "Vectors":
         """The vectors of these words. Queries ask here, and do not count on a word having a row."""

@@ -11,6 +11,7 @@ from w2vcli.analysis.diagnostics import geometry
 from w2vcli.analysis.diagnostics.pair_counts import count_pairs
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.figures import word_map
+from w2vcli.analysis.figures.fonts import families_for
 from w2vcli.analysis.paraphrase import paraphrases
 from w2vcli.corpus.sources import Source
 from w2vcli.model import zero_model
@@ -140,3 +141,11 @@ def test_labels_do_not_overlap(monkeypatch):
     figure = word_map.draw_map(unit, [0, 11, 22], 10, "png")
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 33
+
+
+@pytest.mark.parametrize(("text", "face"), [("骨门", "SC"), ("國語", "TC"), ("骨の", "JP")])
+def test_han_characters_get_the_face_for_their_script(text, face):
+    family = families_for(text)[0][-1]
+    if "Noto Sans CJK" not in family:
+        pytest.skip("needs Noto Sans CJK")
+    assert family == f"Noto Sans CJK {face}"

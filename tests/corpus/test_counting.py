@@ -103,6 +103,21 @@ def test_chinese_is_segmented_at_any_block_size(monkeypatch):
     ]
 
 
+def test_joiners_stay_in_a_word_and_soft_hyphens_go():
+    text = "می\u200cخوانم Regie\xadrung a\u200bb \u200dc\u200c 👩\u200d👩 d\u200e"
+    assert tokens_of(text, tokenize="words") == ["می\u200cخوانم", "Regierung", *"abcd", None]
+
+
+def test_a_dotted_capital_i_is_lowered_to_i():
+    assert tokens_of("İyi I\u0307yi iyi", lowercase=True) == ["iyi"] * 3 + [None]
+
+
+def test_chinese_words_with_latin_letters_stay_whole():
+    assert tokens_of("我买了T恤和iPhone，做B超。Привет世界", tokenize="chinese") == [
+        *["我", "买", "了", "T恤", "和", "iPhone", "做", "B超", "Привет", "世界", None]
+    ]
+
+
 def test_a_long_run_without_spaces_is_not_lost_to_a_tokenizer():
     assert tokens_of("ab,cd;" * 400_000, tokenize="words").count("cd") == 400_000
     assert tokens_of("我们喜欢北京。" * 60_000, tokenize="chinese").count("北京") == 60_000

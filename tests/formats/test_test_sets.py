@@ -1,5 +1,6 @@
 import pytest
 
+import w2vcli
 from tests.support import write
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.formats.testsets import read_pairs, read_questions, read_words
@@ -48,6 +49,58 @@ def test_pairs_with_headers_and_other_separators(text):
     assert read_pairs(saved(text)) == [("cat", "dog", 7.5), ("1990", "猫", 2)]
 
 
+LAYOUTS = {
+    "an id column": "id,word1,word2,score|{n},{a},{b},{s}",
+    "ids with no header": "{n}\t{a}\t{b}\t{s}",
+    "ids that are not numbers": "p{n},{a},{b},{s}",
+    "pandas' index": ",a,b,c|{n},{a},{b},{s}",
+    "pandas' index and tabs": "\tword1\tword2\tsimilarity|{n}\t{a}\t{b}\t{s}",
+    "pandas with no names": ",0,1,2|{n},{a},{b},{s}",
+    "R's row names": '"a" "b" "c"|"{n}" "{a}" "{b}" {s}',
+    "vecto, score first": ",similarity,word1,word2,relation|{n},{s},{a},{b},none",
+    "vecto, a last row of nothing": ",word1,word2,similarity|{n},{a},{b},{s}|4,,,",
+    "the score first": "{s} {a} {b}",
+    "Rare Words": "{a}\t{b}\t{s}\t7\t6{ragged}",
+    "SimVerb": "{a}\t{b}\tV\t{s}\t{relation}",
+    "SimLex": "word1\tword2\tPOS\tSimLex999\tconc(w1)\tSD(SimLex)|{a}\t{b}\tN\t{s}\t2.7\t0.4",
+    "WordSim, with its judges": "Word 1,Word 2,Human (mean),1,2|{a},{b},{s},9,6.5",
+    "WordSim, with relations": "t\t{a}\t{b}\t{s}",
+    "a title": "Pairs of the spring study;;\n\nw1;w2;rating|{a};{b};{s}",
+    "a count before the score": "word1,word2,judges,score,note|{a},{b},12,{s},",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_columns_of_pairs_are_recognised(layout):
+    pairs = [("cat", "dog", 9.5), ("cat", "car", 1), ("car", "bus", 8.25), ("dog", "bus", 2)]
+    lines = []
+    for part in LAYOUTS[layout].split("|"):
+        extras = [
+            {"n": n, "ragged": "\t5" * n, "relation": ["SYNONYMS", "NONE"][n % 2]} for n in range(4)
+        ]
+        rows = [part.format(a=a, b=b, s=s, **e) for (a, b, s), e in zip(pairs, extras, strict=True)]
+        lines += rows if "{" in part else [part]
+    assert read_pairs(saved("\n".join(lines))) == pairs
+
+
+def test_words_may_be_numbers():
+    for text in ("7 3 9\n5 3 1\n", "id,item1,item2,score\n1,7,3,9\n2,5,3,1\n"):
+        assert read_pairs(saved(text)) == [("7", "3", 9), ("5", "3", 1)]
+
+
+def test_lemmas_lose_their_part_of_speech():
+    vectors = w2vcli.from_arrays(["sun", "shine", "cold"], [[1, 0], [1, 1], [0, 1]])
+    assert vectors.score_pairs(saved("sun-n shine-v 50.0\nsun-n cold-j 3.0\n")).answered == 2
+
+
+def test_questions_as_a_table():
+    text = ",type,word1,word2,word3,target\n0,s,a,b ,c,d\n1,t,e,f,g,new york\n2,,,,,\n"
+    assert [(section.name, section.questions) for section in read_questions(saved(text))] == [
+        ("s", [list("abcd")]),
+        ("t", [["e", "f", "g", "new york"]]),
+    ]
+
+
 @pytest.mark.parametrize(
     ("reader", "text", "message"),
     [
@@ -58,6 +111,10 @@ def test_pairs_with_headers_and_other_separators(text):
         (read_pairs, "a,b,7,5\n", "line 1"),
         (read_pairs, "a\tb\t7.x\n" + PAIRS, "line 1"),
         (read_pairs, "a\tb\tn/a\n" + PAIRS, "line 1"),
+        (read_pairs, "7\t3\t9\t2\n5\t3\t1\t8\n", r"two words among the columns 1 \('7'\), 2"),
+        (read_pairs, "cat dog fox 1\nsun sea sky 2\n", "two words among the columns"),
+        (read_pairs, "cat dog 1 9\nsun sea 7 2\n", r"score among the columns 3 \('1'\), 4"),
+        (read_pairs, "a,b,score\ncat,dog,7\nsun,sea,7,5\n", "line 3"),
         (read_pairs, "# nothing\n", "no pairs"),
         (read_vocabulary, "a 1\nb\n", "line 2"),
         (read_vocabulary, "a -1\n", "line 1"),

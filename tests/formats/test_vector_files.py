@@ -134,7 +134,8 @@ def test_a_key_cut_inside_a_character():
     ):
         with pytest.raises(W2VError, match=f"{place}.*`errors='replace'`"):
             read(content)
-        assert read(content, errors="replace").words == ["a", "\ufffd", "b"]
+        with pytest.warns(W2VWarning, match="replaced 1 "):
+            assert read(content, errors="replace").words == ["a", "\ufffd", "b"]
 
 
 BROKEN = {
@@ -155,6 +156,13 @@ BROKEN = {
     "is a vocabulary": "</s> 3\nthe 9\n",
     "is empty": "",
     "not a vector": "some prose, as in a corpus\n",
+    "numbers, but no words.*paste": "0.5\t-1.0\t2e-05\n-0.25\t0.75\t1.0\n",
+    "float64 values.*float32": b"2 2\na "
+    + struct.pack("2d", 0.1, 0.2)
+    + b"\nb "
+    + bytes(16)
+    + b"\n",
+    "row 1: the word 'vitamin c' holds a space": b"2 1\nvitamin c \x9a\x99\x19?dog \x9a\x99\x19?",
     "there must be a row": "0 100\n",
 }
 
@@ -186,6 +194,49 @@ def test_damage_never_gives_another_kind_of_error(format):
         else:
             assert len(vectors.words) == len(vectors.matrix) and np.isfinite(vectors.matrix).all()
     assert refused > 100
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+@pytest.mark.parametrize("size", [5, 50])
+def test_a_binary_key_with_a_space_is_named(end, size, monkeypatch):
+    monkeypatch.setattr(reading, "CHUNK_BYTES", 100)
+    chance = np.random.default_rng(size)
+    for key in ["a b", "new car", "new york", "san francisco", "bank of england", "北京 大学"] * 8:
+        words, row = [f"w{n}" for n in range(60)], int(chance.integers(60))
+        rows = [values.tobytes() + end for values in chance.normal(0, 0.3, (60, size)).astype("f4")]
+
+        def content(words=words, rows=rows):
+            lines = (f"{word} ".encode() + row for word, row in zip(words, rows, strict=True))
+            return b"60 %d\n" % size + b"".join(lines)
+
+        assert read(content()).words == words
+        words[row] = key
+        with pytest.raises(W2VError, match=f"row {row + 1}: the word '{key}' holds a space"):
+            read(content())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "3 2\na 1 0\n 5 5\nb 0 1\n",
+        "a 1 0\n  5 5\nb 0 1\n",
+        binary(["a", "", "b"], [[1, 0], [5, 5], [0, 1]]),
+    ],
+)
+def test_a_row_with_a_blank_key_is_skipped(content):
+    with pytest.warns(W2VWarning, match="skipped 1 row.*row 2"):
+        vectors = read(content)
+    assert (vectors.words, vectors.matrix.tolist()) == (["a", "b"], [[1, 0], [0, 1]])
+
+
+def test_codes_with_a_point_are_words():
+    assert read("250.01\t0.5\t-1\n401.9\t1\t0\n").words == ["250.01", "401.9"]
+
+
+def test_the_projector_gets_no_blank_label():
+    save_vectors(Output("shown", "projector"), Vectors(["\xa0", "a"], np.ones((2, 2), np.float32)))
+    assert Path("shown/metadata.tsv").read_text() == "<U+00A0>\na\n"
+    assert "no words" in refusal("info", "shown/vectors.tsv")
 
 
 def test_info_reports_flaws():

@@ -36,7 +36,8 @@ assert state() == before and "click" not in sys.modules
 """
 
 INTERRUPTED = """
-import sys, w2vcli
+import signal, sys, w2vcli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
 try:
     w2vcli.train(sys.argv[1], size=24, sample=0, iter=200, threads=1, checkpoint="c.w2v", log="log")
 except KeyboardInterrupt:

@@ -196,8 +196,7 @@ def test_a_vocabulary_from_build_vocab(corpus):
         Path("vocab.txt").read_text()
         == w2v("build-vocab", corpus, "-o", "-", "--max-vocab", 30).out
     )
-    with pytest.warns(w2vcli.W2VWarning, match="misses"):
-        assert saved(corpus, vocab=vocabulary) == saved(corpus, vocab="vocab.txt")
+    assert saved(corpus, vocab=vocabulary) == saved(corpus, vocab="vocab.txt")
 
 
 def test_the_callback_and_the_log_get_each_epoch(corpus):

@@ -1,14 +1,20 @@
+import itertools
 import json
 import os
 import random
+import resource
 import signal
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+import w2vcli
 from tests.support import (
+    KEYWORDS,
     QUICK,
+    ROOT,
     files_here,
     planted_text,
     refusal,
@@ -21,7 +27,7 @@ from tests.support import (
 from w2vcli.corpus.sources import Source
 from w2vcli.formats import model_file
 from w2vcli.settings import OBJECTIVES, Settings
-from w2vcli.training import trainer
+from w2vcli.training import run, schedule, trainer
 from w2vcli.training.job import Job, Listener, Stopped
 from w2vcli.training.run import train
 
@@ -54,24 +60,28 @@ class Impatient(Listener):
         return True
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [{"objective": name} for name in OBJECTIVES]
-    + [{"tie": True}, {"unit_input": True, "cbow": False}, {"noise_sharing": 3}],
-    ids=str,
-)
-def test_resuming_within_an_epoch_is_exact(corpus, settings, monkeypatch):
-    job = Job([Source(str(corpus))], Settings(size=64, sample=0.005, epochs=2, **settings))
-    unbroken = b"".join(model_file.encode(train(job).model))
-    claim, job.checkpoint = trainer.Trainer._claim, "c.w2v"
+def one_chunk_at_a_time():
+    claim = trainer.Trainer._claim
 
     def claim_one_chunk(self, stop):
         chunk = claim(self, stop)
         self._paused.set()
         return chunk
 
-    with monkeypatch.context() as patch:
-        patch.setattr(trainer.Trainer, "_claim", claim_one_chunk)
+    return mock.patch.object(trainer.Trainer, "_claim", claim_one_chunk)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"objective": name} for name in OBJECTIVES]
+    + [{"tie": True}, {"unit_input": True, "cbow": False}, {"noise_sharing": 3}],
+    ids=str,
+)
+def test_resuming_within_an_epoch_is_exact(corpus, settings):
+    job = Job([Source(str(corpus))], Settings(size=64, sample=0.005, epochs=2, **settings))
+    unbroken = b"".join(model_file.encode(train(job).model))
+    job.checkpoint = "c.w2v"
+    with one_chunk_at_a_time():
         for _ in range(14):
             with pytest.raises(Stopped):
                 train(job, Impatient())
@@ -101,6 +111,9 @@ def test_another_run_is_refused_by_name(corpus):
     assert "--size was 24, is now 8" in refusal(*again("--size", 8))
     assert "--iter was 2, is now 3" in refusal(*again("--iter", 3))
     assert "--lowercase" in refusal(*again("--lowercase"))
+    assert "--min-count was 5, is now 4" in refusal(*again("--min-count", 4))
+    counted = w2v("build-vocab", corpus, "-o", "-").out.replace("</s> 12000", "</s> 9")
+    assert "another vocabulary" in refusal(*again("--vocab", write("vocab.txt", counted)))
     reordered = "".join(sorted(planted_text().splitlines(True)))
     assert "another corpus" in refusal(*again(text=write("other.txt", reordered)))
     renamed = planted_text().replace("w", "v")
@@ -117,3 +130,106 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(corpus, model):
     write("c.w2v", model.read_bytes())
     assert "not a checkpoint" in refusal("train", corpus, "-o", "v.bin", "--checkpoint", "c.w2v")
     assert Path("c.w2v").read_bytes() == model.read_bytes()
+
+
+def test_a_checkpoint_that_cannot_be_saved_does_not_cost_the_run():
+    write("c.txt", planted_text(300))
+    command = "train", "c.txt", *QUICK, "--size", 100, "-o"
+    w2v(*command, "expected.bin")
+    limit = resource.RLIMIT_FSIZE, Path("expected.bin").stat().st_size
+    message = refusal(*command, "v.bin", "--checkpoint", "c", "--checkpoint-every", 0, limit=limit)
+    assert message.count("Warning: cannot write c") == 1 and "but wrote v.bin" in message
+    assert Path("v.bin").read_bytes() == Path("expected.bin").read_bytes()
+
+
+def test_sigusr1_saves_and_the_run_goes_on(corpus):
+    command = "train", corpus, *QUICK, "--iter", 300, "-o"
+    process = start(*command, "m.w2v", "--checkpoint", "c.w2v", "--log", "log")
+    wait_for(Path("log").exists, process)
+    process.send_signal(signal.SIGUSR1)
+    messages = process.communicate(timeout=120)[1]
+    assert process.returncode == 0 and messages.count("checkpoint saved at") == 1
+    assert "saved at 100" not in messages
+    w2v(*command, "unbroken.w2v")
+    assert Path("m.w2v").read_bytes() == Path("unbroken.w2v").read_bytes()
+
+
+def stop_halfway(*arguments, **keywords):
+    """Leaves a checkpoint from within the first epoch."""
+    with one_chunk_at_a_time(), pytest.raises(Stopped):
+        w2vcli.train(*arguments, progress=Impatient(), **KEYWORDS | keywords)
+
+
+def test_a_checkpoint_outlives_a_change_of_the_schedules_constants(corpus, monkeypatch):
+    unbroken = w2vcli.train(corpus, **KEYWORDS)
+    stop_halfway(corpus, checkpoint="c.w2v")
+    monkeypatch.setattr(schedule, "SHORTEST_PIECE", 200)
+    monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 1e6)
+    assert (w2vcli.train(corpus, checkpoint="c.w2v", **KEYWORDS).matrix == unbroken.matrix).all()
+    assert (w2vcli.train(corpus, **KEYWORDS).matrix != unbroken.matrix).any()
+
+    write("v1.w2v", (ROOT / "tests/data/checkpoint-v1.w2v").read_bytes())
+    write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
+    model = w2vcli.train("c.txt", checkpoint="v1.w2v", objective="nce", **KEYWORDS | {"size": 3})
+    assert model.losses == pytest.approx([2.0458, 1.8689], rel=1e-3)
+
+
+def test_a_run_resumes_with_its_files_inside_the_corpus_folder(corpus):
+    os.mkdir("text"), write("text/a.txt", corpus.read_bytes())
+    files = {"output": "text/v.bin", "checkpoint": "text/c.w2v", "log": "text/log"}
+    stop_halfway("text", **files)
+    for _ in range(2):  # the second time, all three are there
+        resumed = w2vcli.train("text", **files, **KEYWORDS)
+        assert (resumed.matrix == w2vcli.train(corpus, **KEYWORDS).matrix).all()
+    with pytest.raises(w2vcli.W2VError, match="both an input and an output"):
+        w2vcli.train("text", "text/a.txt")
+    with pytest.raises(w2vcli.W2VError):
+        w2vcli.train("text", "text/a.txt", checkpoint="text/c.w2v", **KEYWORDS)
+    assert Path("text/a.txt").read_bytes() == corpus.read_bytes()
+
+
+def test_saves_come_when_due_and_within_an_epoch(corpus, monkeypatch):
+    saves, ticks = [], itertools.count()
+    monkeypatch.setattr(run.time, "perf_counter", lambda: next(ticks))
+    monkeypatch.setattr(Listener, "on_checkpoint", lambda _, share: saves.append(share))
+    w2vcli.train(
+        write("c.txt", "a b\n" * 9), checkpoint="a", checkpoint_every=30, iter=60, sample=0
+    )
+    assert 3 <= len(saves) <= 20 and saves[-1] == 1
+
+    saves.clear()
+    claim = trainer.Trainer._claim
+
+    def claim_and_wait(self, stop):  # until the run has asked whether to pause
+        if (chunk := claim(self, stop)) and not saves:
+            self._paused.wait(10)
+        return chunk
+
+    monkeypatch.setattr(trainer.Trainer, "_claim", claim_and_wait)
+    w2vcli.train(corpus, checkpoint="b", checkpoint_every=0, **KEYWORDS | {"iter": 1})
+    assert saves[0] < 1
+
+
+@pytest.mark.parametrize("saving", [None, "c.w2v"])
+def test_rows_that_blow_up_unseen_are_never_written(corpus, saving, monkeypatch):
+    advance = trainer.Trainer.advance
+
+    def blow_up(self, *arguments):
+        advance(self, *arguments)
+        self.model.outputs[-1, 0] = 1e9
+
+    monkeypatch.setattr(trainer.Trainer, "advance", blow_up)
+    with pytest.raises(w2vcli.W2VError, match="diverged"):
+        w2vcli.train(corpus, "v.bin", checkpoint=saving, **KEYWORDS | {"iter": 1})
+    assert files_here() == []
+
+
+def test_ctrl_c_while_an_epoch_is_booked_does_not_book_it_twice(corpus, monkeypatch):
+    def interrupt(epoch):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(run, "Position", interrupt)
+        w2vcli.train(corpus, checkpoint="c.w2v", **KEYWORDS)
+    resumed = w2vcli.train(corpus, checkpoint="c.w2v", **KEYWORDS)
+    assert resumed.losses == w2vcli.train(corpus, **KEYWORDS).losses

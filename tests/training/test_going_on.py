@@ -1,8 +1,21 @@
 """--from and --freeze."""
 
+import numpy as np
 import pytest
 
-from tests.support import QUICK, planted_questions, planted_text, refusal, w2v, w2v_json, write
+import w2vcli
+from tests.support import (
+    KEYWORDS,
+    QUICK,
+    planted_questions,
+    planted_text,
+    refusal,
+    w2v,
+    w2v_json,
+    write,
+)
+from w2vcli.analysis.estimates import Estimates
+from w2vcli.analysis.paraphrase import joint_contexts
 from w2vcli.formats.load import load_model
 
 OLD, NEW = range(8), range(4, 12)
@@ -60,5 +73,46 @@ def test_a_checkpoint_remembers_what_it_went_on_from():
     first_run()
     command = "train", "new.txt", "-o", "v.bin", "--from", "old.bin", "--checkpoint", "c.w2v"
     w2v(*command)
+    assert "--freeze" in refusal(*command, "--freeze")
     first_run("--seed", 2)
     assert "--from" in refusal(*command)
+
+
+def test_a_word_that_the_new_text_lacks_has_no_estimates():
+    first_run()
+    for objective in ("nce", "negative", "hs", "softmax"):
+        options = {"objective": objective, "skip_gram": True, **KEYWORDS}
+        model = w2vcli.train("new.txt", "m.w2v", from_="old.bin", **options)
+        assert np.isnan([model.estimate("w5_0", "t0_0"), model.estimate("t0_0", "w5_0")]).all()
+        assert 0.5 < model.estimate("w5_0", "t5_0").pmi < 4
+        contexts = joint_contexts(Estimates(load_model("m.w2v")), [model.index["t5_0"], 0])
+        assert np.exp(contexts[model.counts == 0]).sum() < 1e-6
+    pair = w2v_json("similarity", "m.w2v", "w5_0", "t0_0")
+    assert pair["pmi"] is pair["conditional"] is None and pair["cosine"]
+    assert "lacks" in refusal("paraphrase", "m.w2v", "w5_0", "t0_0")
+
+
+def test_every_run_reports_the_words_added_and_left_out():
+    first_run()
+    write("new.txt", planted_text(things=NEW) + "w0_0 once twice twice\n")
+    command = "train", "new.txt", "--from", "old.w2v", "-o", "new.w2v"
+    assert "added 28 new word(s), and left out 2" in w2v(*command).err
+    report = w2v_json(*command, "--max-vocab", 70)
+    assert (report["words_added"], report["words_left_out"]) == (2, 28)
+
+
+def test_an_inherited_flag_can_be_switched_off():
+    old = first_run("--fixed-window", "--exclude-window", "--lowercase")
+    assert old.settings.fixed_window and old.lowercase
+    w2v(
+        "train",
+        "new.txt",
+        "--from",
+        "old.w2v",
+        "-o",
+        "m.w2v",
+        "--no-fixed-window",
+        "--no-lowercase",
+    )
+    new = load_model("m.w2v")
+    assert new.settings.exclude_window and not (new.settings.fixed_window or new.lowercase)

@@ -195,3 +195,23 @@ def test_wasteful_launches_get_a_warning(corpus):
     if os.cpu_count() > 1:
         options = "train", corpus, "-o", "v.bin", "--mpi", *QUICK, "--threads", 2
         assert "bound to one core" in run(ranks(2, "-bind-to", "hwthread"), *options).err
+        launcher = ranks(1, "-bind-to", "hwthread")  # as Open MPI does unasked
+        assert "bound to one core" in run(launcher, "train", corpus, "-o", "v.bin", "--mpi").err
+        assert "Warning" not in run(launcher, "train", corpus, "-o", "v.bin", "--mpi", *QUICK).err
+
+
+def test_a_vocabulary_may_come_through_a_pipe_and_earlier_vectors_may_not(corpus, vectors):
+    vocabulary = w2v("build-vocab", corpus, "-o", "-").out
+    train_on(2, corpus, "-o", "m.w2v", "--vocab", "-", stdin=vocabulary)
+    assert load_model("m.w2v").words == vocabulary.split()[2::2]
+    os.mkfifo("pipe")
+    assert "cannot share" in train_on(2, corpus, "-o", "v", "--from", "pipe", status=None).err
+
+
+def test_sigusr1_to_the_launcher_saves_and_the_ranks_go_on(corpus):
+    options = "-o", "m.w2v", "--checkpoint", "c.w2v", "--log", "log", "--iter", 150
+    launcher = start("train", corpus, "--mpi", *QUICK, *options, command=ranks(2))
+    wait_for(Path("log").exists, launcher)
+    launcher.send_signal(signal.SIGUSR1)
+    assert "checkpoint saved at" in launcher.communicate(timeout=200)[1]
+    assert launcher.returncode == 0 and len(load_model("m.w2v").losses) == 150

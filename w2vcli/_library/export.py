@@ -21,6 +21,7 @@ def export(
     matrix: str = "in",
     top: int | None = None,
     words: WordList | None = None,
+    case_sensitive: bool = False,
     center: bool = False,
     whiten: bool = False,
     normalize: bool = False,
@@ -45,7 +46,9 @@ def export(
     else:
         result = _first_rows(vectors, matrix, top, encoding, errors)
     if words is not None:
-        result = result.select(words, encoding=encoding, errors=errors, progress=status)
+        result = result.select(
+            words, case_sensitive=case_sensitive, encoding=encoding, errors=errors, progress=status
+        )
     if transformed:
         # A matrix that was read for this call alone need not be held twice.
         rows = result._vectors.matrix

@@ -1,16 +1,14 @@
 """Those who hear how a training run is going: the display, the log and the caller."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+from w2vcli._library.log import Log
 from w2vcli._library.status import Status
-from w2vcli.errors import W2VError, warn
-from w2vcli.files.writing import is_stream, write_file
 from w2vcli.formats.save import Output
-from w2vcli.training.job import EpochRecord, Listener, Progress
+from w2vcli.training.job import EpochRecord, Growth, Listener, Progress
 from w2vcli.vocab import Vocabulary
 
 EPOCH_LINES = 10
@@ -26,6 +24,12 @@ class Display(Listener):
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         self.status.line(f"{len(vocabulary):,} words, {tokens:,} tokens")
 
+    def on_growth(self, growth: Growth) -> None:
+        self.status.line(
+            f"added {growth.words_added:,} new word(s), and left out {growth.words_left_out:,}"
+            + " that are too rare in this text, or past a limit" * bool(growth.words_left_out)
+        )
+
     def on_resume(self, share: float) -> None:
         if share < 1:
             self.status.line(f"resuming from the checkpoint at {share:.1%}")
@@ -39,27 +43,6 @@ class Display(Listener):
     def on_epochs(self, records: list[EpochRecord]) -> None:
         if records and (last := records[-1]).epoch % -(-self._epochs // EPOCH_LINES) == 0:
             self.status.line(f"epoch {last.epoch}/{self._epochs}: loss {_shown(last.loss)}")
-
-
-class Log:
-    """A JSON line for each epoch. A failure to write it is not worth the run."""
-
-    def __init__(self, path: str | None) -> None:
-        self._path, self._logged = path, 0
-
-    def write(self, records: list[EpochRecord]) -> None:
-        if not self._path or not records:
-            return
-        # A file is rewritten whole, so that it is right after a resume, too.
-        fresh = records[self._logged :] if is_stream(self._path) else records
-        self._logged = len(records)
-        lines = (f"{json.dumps(dataclasses.asdict(record))}\n".encode() for record in fresh)
-        try:
-            write_file(self._path, lines)
-        except BrokenPipeError:
-            self._path = None
-        except W2VError as error:
-            warn(str(error))
 
 
 @dataclasses.dataclass
@@ -80,6 +63,9 @@ class Relay(Listener):
             output.check_words(vocabulary.words)
         self.inner.on_vocabulary(vocabulary, tokens)
 
+    def on_growth(self, growth: Growth) -> None:
+        self.inner.on_growth(growth)
+
     def on_resume(self, share: float) -> None:
         self.inner.on_resume(share)
 
@@ -88,7 +74,7 @@ class Relay(Listener):
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
         self.inner.on_epochs(records)
-        self.log.write(records)
+        self.log.write(records, self.wants_stop)
         fresh, self.heard = records[self.heard :], len(records)
         if self.callback:
             for record in fresh:
@@ -102,6 +88,12 @@ class Relay(Listener):
 
     def wants_stop(self) -> bool:
         return self.inner.wants_stop()
+
+    def wants_save(self) -> bool:
+        return self.inner.wants_save()
+
+    def on_saving(self) -> None:
+        self.inner.on_saving()
 
 
 def _shown(loss: float | None) -> str:

@@ -11,6 +11,7 @@ from w2vcli._library.vectors import Word, WordVectors
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases
+from w2vcli.errors import W2VError
 from w2vcli.formats import save
 from w2vcli.model import Model
 from w2vcli.settings import PARAPHRASE_LIMIT, Settings
@@ -44,7 +45,7 @@ class TrainedModel(WordVectors):
         return list(self._model.losses)
 
     def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
-        """The model's own estimates of the pair's PMI, and of P(b|a)."""
+        """The model's own estimates of the pair's PMI, and of P(b|a); NaN if it has none."""
         with matrix_threads(threads):
             return Estimate(*self._estimates.of_pair(*self._rows(a, b)))
 
@@ -60,6 +61,9 @@ class TrainedModel(WordVectors):
         if not words:
             raise TypeError("paraphrase() needs at least one word")
         rows, status = self._rows(*words), status_for(progress)
+        for row in rows:
+            if not self._estimates.seen[row]:
+                raise W2VError(f"{self.words[row]!r} has no contexts: the model's text lacks it")
         n, first = _checks.whole("n", n), _checks.whole("limit", limit, 0) or None
         with matrix_threads(threads):
             found = paraphrases(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing_extensions import Unpack
 
 from w2vcli import _checks
+from w2vcli._escapes import cell
 from w2vcli._library import keywords
 from w2vcli._library.load import paths_among
 from w2vcli._library.status import Status, status_for
@@ -65,4 +66,5 @@ def _table(passes: list[Pass]) -> Iterator[bytes]:
     yield b"phrase\tscore\tcount\tjoined\tpass\n"
     for number, done in enumerate(passes, 1):
         for p in done.phrases:
-            yield f"{p.first}_{p.second}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n".encode()
+            phrase = cell(f"{p.first}_{p.second}")
+            yield f"{phrase}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n".encode()

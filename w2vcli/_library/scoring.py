@@ -1,13 +1,17 @@
 """Scores vectors on a file of questions or pairs."""
 
+import re
 from dataclasses import dataclass
 
 from w2vcli._library.threads import matrix_threads
+from w2vcli._spellings import folding
 from w2vcli.analysis.analogy import SectionScore, evaluate
 from w2vcli.analysis.similarity import PairsScore, evaluate_pairs
 from w2vcli.errors import W2VError
 from w2vcli.formats.testsets import Section
 from w2vcli.vectors import Vectors
+
+TAGGED = re.compile(r".+-[nvj]")  # with a part of speech, as MEN's lemmas are: sun-n
 
 
 @dataclass
@@ -25,7 +29,7 @@ def score_analogies(
     method: str,
     threads: int,
 ) -> AnalogyScore:
-    fold = str if case_sensitive else str.upper
+    fold = folding(vectors.words, case_sensitive)
     with matrix_threads(1):  # the search has threads of its own
         scores = evaluate(vectors, sections, fold, method=method, threads=threads)
     total = SectionScore.sum("total", scores)
@@ -40,7 +44,10 @@ def score_analogies(
 def score_pairs(
     vectors: Vectors, name: str, pairs: list[tuple[str, str, float]], case_sensitive: bool
 ) -> PairsScore:
-    score = evaluate_pairs(vectors, pairs, str if case_sensitive else str.upper)
+    words = {word for a, b, _ in pairs for word in (a, b)}
+    if all(map(TAGGED.fullmatch, words)) and words.isdisjoint(vectors.index):
+        pairs = [(a[:-2], b[:-2], score) for a, b, score in pairs]
+    score = evaluate_pairs(vectors, pairs, folding(vectors.words, case_sensitive))
     if score.answered < 2:
         raise W2VError(
             f"answered {score.answered} of {score.total} pairs, too few to correlate: "

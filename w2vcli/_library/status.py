@@ -5,6 +5,8 @@ import sys
 import time
 from contextlib import suppress
 
+from w2vcli._escapes import for_terminal
+
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 30
 BAR_WIDTH = 20
@@ -13,7 +15,7 @@ NOTEBOOK_COLUMNS = 80
 
 def say(message: str) -> None:
     """A line on stderr, over any progress bar."""
-    _write(f"{_eraser()}{message}\n")
+    _write(f"{_eraser()}{for_terminal(message)}\n")
 
 
 def clock(seconds: float) -> str:

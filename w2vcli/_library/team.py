@@ -20,15 +20,23 @@ def join(mpi: bool, syncs_per_epoch: int | None, threads: int | None) -> tuple[T
     if syncs_per_epoch is not None:
         syncs_per_epoch = _checks.whole("syncs_per_epoch", syncs_per_epoch, 1, limits.MOST_SYNCS)
     team = MpiTeam(syncs_per_epoch)
-    cpus = limits.usable_cpus()
+    cpus = limits.usable_cpu_numbers()
     sharing = team.ranks_on_these_cpus()
-    threads = max(1, cpus // sharing) if threads is None else thread_count(threads)
-    squeezed = cpus < min(threads, os.cpu_count() or 1)
-    cramped = [rank for rank in team.gather((cpus, threads) if squeezed else None) if rank]
+    # A quota is for the whole container, and so for all its ranks.
+    host = os.uname().nodename
+    beside = [theirs for place, theirs in team.gather((host, cpus)) if place == host]
+    if threads is None:
+        quota = limits.usable_cpus()
+        threads = max(1, len(cpus) // sharing if quota == len(cpus) else quota // len(beside))
+        # Open MPI binds each rank to one core, which may have two CPUs.
+        is_cramped = len(cpus) <= 2 and len(cpus.union(*beside)) < (os.cpu_count() or 1)
+    else:
+        is_cramped = len(cpus) < min(thread_count(threads), os.cpu_count() or 1)
+    cramped = [rank for rank in team.gather((len(cpus), threads) if is_cramped else None) if rank]
     if cramped and team.leads:
         cores = "one core" if cramped[0][0] == 1 else f"{cramped[0][0]} CPUs"
         warn(
-            f"a rank is bound to {cores} but runs {cramped[0][1]} threads; "
-            "start it with mpiexec --bind-to none, or srun --cpus-per-task"
+            f"a rank is bound to {cores} and runs {cramped[0][1]} thread(s) there, though the "
+            "machine has more; start it with mpiexec --bind-to none, or srun --cpus-per-task"
         )
     return team, threads

@@ -7,12 +7,14 @@ from typing_extensions import Unpack
 from w2vcli import _checks
 from w2vcli._library import keywords
 from w2vcli._library import team as teams
-from w2vcli._library.listeners import Display, Log, Relay
+from w2vcli._library.listeners import Display, Relay
 from w2vcli._library.load import VectorsOrPath, paths_among, vectors_from
+from w2vcli._library.log import Log
 from w2vcli._library.model import TrainedModel
 from w2vcli._library.threads import thread_count
 from w2vcli._library.vectors import WordVectors
 from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus.sources import without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream
 from w2vcli.formats import save
@@ -27,9 +29,14 @@ from w2vcli.vocab import SENTENCE_MARK, Vocabulary
 
 
 class NotSaved(W2VError):
-    """Training finished, but an output could not be written. `model` has the result."""
+    """Training finished, but a file could not be written. `model` has the result."""
 
-    model: TrainedModel
+    def __init__(self, message: str, model: TrainedModel) -> None:
+        super().__init__(message)
+        self.model = model
+
+    def __reduce__(self) -> tuple[type, tuple[str, TrainedModel]]:
+        return NotSaved, (str(self), self.model)
 
 
 @keywords.listing(TrainKeywords)
@@ -71,6 +78,12 @@ def train(
     if from_ is None:  # bad settings are reported before bad files
         keywords.settings_from(options, None, team.default_alpha)
     sources = sources_of(corpus, options.get("tokenize"))
+    if checkpoint and os.path.exists(checkpoint):
+        written = [file for output in outputs for file in output.files()]
+        sources = without_outputs(sources, written + paths_among(checkpoint, log))
+    for path in paths_among(from_):
+        if team.size > 1 and is_stream(path):
+            raise W2VError(f"{path}: several ranks cannot share a pipe; give `from_` a file")
     if team.leads:
         inputs = paths_among(vocab, from_, *(source.path for source in sources))
         save.check(outputs, paths_among(checkpoint, log), inputs)
@@ -92,7 +105,7 @@ def train(
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         checkpoint_every=Job.checkpoint_every if checkpoint_every is None else checkpoint_every,
     )
-    if vocab is not None:
+    if vocab is not None and team.leads:  # who alone chooses the words, so a pipe will do
         if not isinstance(vocab, Vocabulary):
             vocab = read_vocabulary(os.fspath(vocab), decoding)
         job.vocabulary = vocab.cut(min_count or 0, max_vocab)
@@ -106,10 +119,11 @@ def train(
         result = run.train(job, Relay(listener, outputs, own_log, callback), team)
     finally:
         display.status.clear()
+        own_log.close()
     summary = result.summary() | {"threads": threads} | team.summary()
     model = TrainedModel(result.model, "the model", summary)
     if team.leads:
-        _save(outputs, model)
+        _save(outputs, model, result.checkpoint_failure)
     return model
 
 
@@ -141,10 +155,12 @@ def _to_go_on_from(earlier: WordVectors) -> Model | Vectors:
     return vectors
 
 
-def _save(outputs: list[save.Output], model: TrainedModel) -> None:
+def _save(outputs: list[save.Output], model: TrainedModel, unsaved: W2VError | None) -> None:
+    """`unsaved` is why the checkpoint is missing, if it is."""
     try:
         save.save_all(outputs, model._model)
     except W2VError as error:
-        failure = NotSaved(str(error))
-        failure.model = model
-        raise failure from error
+        raise NotSaved(str(error), model) from error
+    if unsaved:
+        written = f"; but wrote {', '.join(output.path for output in outputs)}" * bool(outputs)
+        raise NotSaved(f"{unsaved}{written}", model) from unsaved

@@ -82,6 +82,7 @@ class WordVectors:
         n: int = 10,
         *,
         candidates: "WordList | WordVectors | None" = None,
+        case_sensitive: bool = False,
         threads: int | None = None,
     ) -> Ranking:
         """The `n` words nearest to a word or a vector, each with its cosine."""
@@ -92,8 +93,9 @@ class WordVectors:
         else:
             asked = self._asked(word)
             query, own = asked.matrix[0], asked.words
+        pool = self._among(candidates, case_sensitive)
         with matrix_threads(threads):
-            return near_vector(self._among(candidates), query, _checks.whole("n", n), own)
+            return near_vector(pool, query, _checks.whole("n", n), own)
 
     def neighbor_table(
         self,
@@ -101,12 +103,13 @@ class WordVectors:
         n: int = 10,
         *,
         candidates: "WordList | WordVectors | None" = None,
+        case_sensitive: bool = False,
         threads: int | None = None,
         progress: bool | Status = False,
     ) -> Iterator[tuple[str, Ranking]]:
         """Each of these words, or else every word, with its neighbours; in bounded memory."""
-        asked, status = self._among(words), status_for(progress)
-        rankings = near_each(self._among(candidates), asked, _checks.whole("n", n))
+        asked, status = self._among(words, case_sensitive), status_for(progress)
+        rankings = near_each(self._among(candidates, case_sensitive), asked, _checks.whole("n", n))
         with matrix_threads(threads):
             for done, ranking in enumerate(rankings):
                 status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
@@ -168,6 +171,7 @@ class WordVectors:
         self,
         words: WordList,
         *,
+        case_sensitive: bool = False,
         encoding: str = "utf-8",
         errors: str = "strict",
         progress: bool | Status = False,
@@ -178,7 +182,8 @@ class WordVectors:
             listed = read_words(name, Decoding(encoding, errors), self.index)
         else:
             name, listed = "the list", list(map(spelled, words))
-        known = known_words(self._vectors, listed, name, status_for(progress))
+        status, spelling = status_for(progress), str if case_sensitive else self._spelling
+        known = known_words(self._vectors, listed, name, status, case_sensitive, spelling)
         return WordVectors(self._vectors.of_words(known), self._name, self._reading)
 
     def save(self, path: Path, format: str | None = None) -> None:
@@ -208,7 +213,9 @@ class WordVectors:
             return token
         return text
 
-    def _among(self, words: "WordList | WordVectors | None") -> Vectors:
+    def _among(self, words: "WordList | WordVectors | None", case_sensitive: bool) -> Vectors:
         if words is None:
             return self._vectors
-        return (words if isinstance(words, WordVectors) else self.select(words))._vectors
+        if not isinstance(words, WordVectors):
+            words = self.select(words, case_sensitive=case_sensitive)
+        return words._vectors

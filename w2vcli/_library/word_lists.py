@@ -1,22 +1,40 @@
 """Finds the words of a list among some vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from w2vcli._library.status import Status
+from w2vcli._spellings import folding
 from w2vcli.errors import W2VError, warn
 from w2vcli.vectors import Vectors
 
 UNKNOWN_EXAMPLES = 5
 
 
-def known_words(vectors: Vectors, listed: Iterable[str], name: str, status: Status) -> list[str]:
-    """The listed words as the vectors spell them, in any letter case. Says how many were found."""
-    found = {word: word if word in vectors.index else None for word in listed}
+def known_words(
+    vectors: Vectors,
+    listed: Iterable[str],
+    name: str,
+    status: Status,
+    case_sensitive: bool = False,
+    spelling: Callable[[str], str] = str,
+) -> list[str]:
+    """The listed words as the vectors spell them. Says how many were found.
+
+    `spelling` reads a word as the vectors' corpus was read."""
+    found = {word: read if (read := spelling(word)) in vectors.index else None for word in listed}
     if None in found.values():
-        folded = vectors.folded_index(str.upper)
-        for word, known in found.items():
-            if known is None and word.upper() in folded:
-                found[word] = vectors.words[folded[word.upper()]]
+        fold = folding(vectors.words, case_sensitive)
+        rows = vectors.folded_index(fold)
+        missing = (word for word, known in found.items() if known is None)
+        if near := {w: vectors.words[rows[fold(w)]] for w in missing if fold(w) in rows}:
+            found |= near
+            word, known = next(iter(near.items()))
+            warn(
+                f"{name}: {len(near):,} word(s) matched only in another letter case or Unicode "
+                f"form, as {word!r} did {known!r}"
+                + "; for ids, use `case_sensitive`"
+                * (not case_sensitive)
+            )
     unknown = [word for word, known in found.items() if known is None]
     summary = f"{name}: found {len(found) - len(unknown)} of {len(found)} words"
     if unknown:

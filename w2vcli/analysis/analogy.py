@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.search import improve_answers
+from w2vcli._spellings import folded
 from w2vcli.analysis.neighbors import Ranking, near_vector, ranking
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.formats.testsets import Section
@@ -52,7 +53,7 @@ def solve(unit: Vectors, a: int, b: int, c: int, count: int, method: str = "add"
 def evaluate(
     unit: Vectors,
     sections: list[Section],
-    fold: Callable[[str], str] = str.upper,
+    fold: Callable[[str], str] = folded,
     *,
     method: str = "add",
     original_rules: bool = False,

@@ -1,11 +1,12 @@
 """The probabilities that a model has learned, read in the way that its objective defines."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from w2vcli.arrays import Doubles, Floats, Ids, Ints
+from w2vcli.arrays import Doubles, Flags, Floats, Ids, Ints
 from w2vcli.model import Model
 from w2vcli.training.tables import kept_shares, log_noise, tree_paths
 
@@ -16,6 +17,11 @@ TINY = 1e-30
 class Estimates:
     def __init__(self, model: Model) -> None:
         self.model, self.settings = model, model.settings
+
+    @cached_property
+    def seen(self) -> Flags:
+        """Whether the text has each word. One that came with earlier vectors may be missing."""
+        return self.model.vocabulary.counts > 0
 
     @cached_property
     def log_prior(self) -> Doubles:
@@ -32,7 +38,8 @@ class Estimates:
         """What to add to a dot product with each output row, to make it log P(y|x)."""
         if self.settings.traits.learns_pmi:
             return self.log_noise
-        return np.full(len(self.model.words), self.model.normalizer, np.float32)
+        # A word that the text lacks has an output row that was never its target.
+        return np.where(self.seen, self.model.normalizer, np.log(TINY)).astype(np.float32)
 
     def log_scores(self, rows: Rows) -> Floats:
         """log P(y|x) for the inputs x and all y, as the model gives it: not normalised."""
@@ -50,7 +57,9 @@ class Estimates:
         return scores
 
     def of_pair(self, given: int, word: int) -> tuple[float, float]:
-        """The PMI of two words, and P(word | given)."""
+        """The PMI of two words, and P(word | given); NaN if the text lacks one of them."""
+        if not self.seen[[given, word]].all():
+            return math.nan, math.nan
         log_conditional = float(self.log_conditionals([given])[0, word])
         return log_conditional - float(self.log_prior[word]), float(np.exp(log_conditional))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from w2vcli.analysis.estimates import Estimates, log_sum_exp
+from w2vcli.analysis.estimates import TINY, Estimates, log_sum_exp
 from w2vcli.analysis.neighbors import Ranking, ranking
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.vectors import Vectors, normalize
@@ -16,6 +16,7 @@ def joint_contexts(estimates: Estimates, words: Sequence[int]) -> Floats:
     """log P(w|C), which is proportional to P(w)^(1 - m) times the product of each P(w|c)."""
     joint = estimates.log_scores(list(words)).sum(axis=0, dtype=np.float64)
     joint += (1 - len(words)) * estimates.log_prior
+    joint[~estimates.seen] = joint[estimates.seen].min() + np.log(TINY)
     scores = (joint - joint.max()).astype(np.float32)
     normalised: Floats = scores - log_sum_exp(scores[None])
     return normalised

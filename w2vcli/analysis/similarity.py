@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from w2vcli._spellings import folded
 from w2vcli.analysis.statistics import pearson, spearman
 from w2vcli.vectors import Vectors, normalize
 
@@ -21,7 +22,7 @@ def cosine(vectors: Vectors, first: int, second: int) -> float:
 
 
 def evaluate_pairs(
-    vectors: Vectors, pairs: list[tuple[str, str, float]], fold: Callable[[str], str] = str.upper
+    vectors: Vectors, pairs: list[tuple[str, str, float]], fold: Callable[[str], str] = folded
 ) -> PairsScore:
     index = vectors.folded_index(fold)
     known = [(a, b, score) for a, b, score in pairs if fold(a) in index and fold(b) in index]

@@ -1,7 +1,9 @@
 """Centring and whitening, in place. Words are weighted by their counts, where there are any."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from w2vcli._pool import interruptibly
 from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
 
 
@@ -16,12 +18,17 @@ def whiten(matrix: Floats, counts: Ints | None) -> Floats:
     weights = _weights(center(matrix, counts), counts)
     blocks = list(row_blocks(*matrix.shape))
     covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in blocks)
-    variances, axes = np.linalg.eigh(covariance)
-    spanned = variances > 1e-10 * variances.max()  # the other directions hold only rounding
-    stretch = (axes[:, spanned] / np.sqrt(variances[spanned])) @ axes[:, spanned].T
+    stretch = interruptibly(lambda: _inverse_root(covariance))
     for rows in blocks:
         matrix[rows] = matrix[rows] @ stretch
     return matrix
+
+
+def _inverse_root(covariance: ArrayLike) -> Doubles:
+    variances, axes = np.linalg.eigh(np.asarray(covariance, np.float64))
+    spanned = variances > 1e-10 * variances.max()  # the other directions hold only rounding
+    root: Doubles = (axes[:, spanned] / np.sqrt(variances[spanned])) @ axes[:, spanned].T
+    return root
 
 
 def _weights(matrix: Floats, counts: Ints | None) -> Doubles:

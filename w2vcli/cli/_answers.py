@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+from w2vcli._escapes import cell
 from w2vcli.cli.display import print_table, printable, to_json
 
 Ranking = Sequence[tuple[str, float]]
@@ -25,8 +26,9 @@ def print_answers(answers: Iterable[Answer], style: str) -> None:
     for query, ranking in answers:
         title = " ".join(query)
         if style == "tsv":
+            title = cell(title)
             sys.stdout.write(
-                "".join([f"{title}\t{word}\t{score:.6f}\n" for word, score in ranking])
+                "".join([f"{title}\t{cell(word)}\t{score:.6f}\n" for word, score in ranking])
             )
             continue
         if style == "titled":

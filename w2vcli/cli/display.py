@@ -2,9 +2,11 @@
 
 import json
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from w2vcli._escapes import printable as printable
 from w2vcli._library import status
 
 # Released here; progress now belongs to the library.
@@ -15,7 +17,9 @@ REDRAW_SECONDS, LOG_SECONDS, BAR_WIDTH = status.REDRAW_SECONDS, status.LOG_SECON
 
 
 def to_json(document: object) -> str:
-    return json.dumps(_without_nan(document), ensure_ascii=False)
+    text = json.dumps(_without_nan(document), ensure_ascii=False)
+    # json escapes the other control characters itself.
+    return re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def _without_nan(value: object) -> object:
@@ -33,13 +37,6 @@ def width(text: str) -> int:
         return len(text)
     visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
-
-
-def printable(text: str) -> str:
-    """Spells out control characters, so that a word cannot drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str) -> None:

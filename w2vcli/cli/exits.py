@@ -5,13 +5,14 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import NoReturn
 
 import click
 
 from w2vcli._library.status import say as say
+from w2vcli.cli import _streams
 from w2vcli.cli._spelling import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
@@ -22,10 +23,13 @@ class Interrupted(BaseException):
 
 
 class Signals:
-    """Ctrl-C and SIGTERM raise Interrupted, at once or at the end of a `deferred` block."""
+    """Ctrl-C and SIGTERM raise Interrupted, at once or at the end of a `deferred` block.
+
+    SIGUSR1 asks for a checkpoint."""
 
     def __init__(self) -> None:
         self.received: int | None = None
+        self.save_asked = False
         self._deferring = False
 
     def install(self) -> None:
@@ -33,6 +37,7 @@ class Signals:
             signal.signal(number, self._handle)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
             signal.signal(signal.SIGHUP, self._handle)
+        signal.signal(signal.SIGUSR1, lambda *_: setattr(self, "save_asked", True))
 
     def _handle(self, number: int, _: FrameType | None) -> None:
         # Launchers often send a signal twice. The second must not cut the clean-up short.
@@ -73,10 +78,7 @@ def tell(text: str) -> None:
 
 def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
     """Runs a whole program, and exits with its status."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            errors = "surrogateescape" if stream is sys.stdout else "backslashreplace"
-            stream.reconfigure(encoding="utf-8", errors=errors)
+    _streams.prepare()
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(
         f"{Ending.prefix}Warning: {reword(with_flags(str(message)))}"
@@ -88,6 +90,10 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
         status = 128 + interrupted.number
     if status and Ending.abort:
         Ending.abort(status)
+    if status > 128:  # a thread may still be inside NumPy, which a tidy exit would wait for
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
     sys.exit(status)
 
 

@@ -24,6 +24,7 @@ from w2vcli.settings import MATRICES, Decoding
 )
 @click.option("--top", type=options.POSITIVE, help="Keep only the first words.")
 @click.option("--words", "word_list", type=options.PATH, help="Keep only the words in this file.")
+@options.case_sensitive
 @click.option("--center", is_flag=True, help="Subtract the mean vector.")
 @click.option("--whiten", is_flag=True, help="Centre, and make the covariance the identity.")
 @click.option("--normalize", is_flag=True, help="Scale each vector to length 1, last of all.")
@@ -43,6 +44,7 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    case_sensitive: bool = False,
 ) -> None:
     """Convert, cut down or transform vectors."""
     options.one_stdin(path, word_list)
@@ -54,6 +56,7 @@ def command(
         matrix=matrix,
         top=top,
         words=word_list,
+        case_sensitive=case_sensitive,
         center=center,
         whiten=whiten,
         normalize=normalize,

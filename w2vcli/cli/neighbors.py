@@ -19,6 +19,7 @@ from w2vcli.settings import Decoding
 @click.option("--words", "word_list", type=options.PATH, help="Query each word in this file.")
 @click.option("--all", "everything", is_flag=True, help="Query every word.")
 @click.option("--candidates", type=options.PATH, help="Answer only with the words in this file.")
+@options.case_sensitive
 @options.decoding
 @options.common
 def command(
@@ -32,6 +33,7 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    case_sensitive: bool = False,
 ) -> None:
     """List the words nearest to each word, by cosine.
 
@@ -45,7 +47,11 @@ def command(
     vectors = w2vcli.load(path, vectors_only=True, **vars(decoding))
 
     def listed(file: str | None) -> "w2vcli.WordVectors | None":
-        return vectors.select(file, progress=not quiet, **vars(decoding)) if file else None
+        if not file:
+            return None
+        return vectors.select(
+            file, case_sensitive=case_sensitive, progress=not quiet, **vars(decoding)
+        )
 
     def answer(word: str) -> Answer:
         return [word], vectors.neighbors(word, count, candidates=pool, threads=threads)

@@ -97,7 +97,7 @@ output_format = click.option(
 )
 count = click.option("-n", "count", default=10, type=POSITIVE, help="How many words to list.")
 case_sensitive = click.option(
-    "--case-sensitive", is_flag=True, help="Tell upper from lower case in the test set."
+    "--case-sensitive", is_flag=True, help="Tell upper from lower case in a word list or test set."
 )
 min_count = click.option(
     "--min-count", default=MIN_COUNT, type=click.IntRange(min=0), help="Ignore rarer words."
@@ -140,7 +140,9 @@ def reading(command: Command) -> Command:
     """Adds the options for reading a corpus, and passes them on as `reading`."""
 
     @decoding
-    @click.option("--lowercase", is_flag=True, help="Put the text in lower case.")
+    @click.option(
+        "--lowercase/--no-lowercase", show_default=False, help="Put the text in lower case."
+    )
     @click.option(
         "--tokenize",
         default="whitespace",

@@ -18,20 +18,20 @@ PER_RUN = tuple(field.name for field in dataclasses.fields(Settings) if "per_run
 _FLAGS = {
     "cbow": ["--cbow/--skip-gram"],
     "epochs": ["--iter", "--epochs"],
-    "shuffle": ["--shuffle/--no-shuffle"],
 }
 _DEFAULTS = {"alpha": "0.05 CBOW, 0.025 skip-gram", "min_alpha": "alpha / 10,000"}
 
 
 def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:
     name, choices = setting.name, setting.metadata.get("choices")
+    flag = name.replace("_", "-")
     return click.option(
-        *_FLAGS.get(name, [f"--{name.replace('_', '-')}"]),
+        *_FLAGS.get(name, [f"--{flag}/--no-{flag}" if setting.type is bool else f"--{flag}"]),
         name,
         type=click.Choice(choices) if choices else setting.type,
         is_flag=setting.type is bool,
         default=None if name in _DEFAULTS else setting.default,
-        show_default=_DEFAULTS.get(name),
+        show_default=_DEFAULTS.get(name, setting.default is not False),
         help=setting.metadata["help"],
     )
 

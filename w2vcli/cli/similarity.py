@@ -1,3 +1,5 @@
+import math
+
 import click
 
 import w2vcli
@@ -55,4 +57,6 @@ def command(
             ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),
             (f"P({b}|{a})", f"{figures['conditional']:.4g}", "in a training window"),
         ]
+        if math.isnan(figures["pmi"]):
+            table[1:] = [("PMI", "-", "the model's text lacks one of the words")]
     return print(to_json(figures)) if as_json else print_table(table, "<><")

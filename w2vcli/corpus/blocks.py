@@ -1,12 +1,12 @@
 """Cuts a corpus into blocks of whole tokens. Nothing here relies on line ends."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from w2vcli._native.words import LONGEST_TOKEN
+from w2vcli.corpus._appearance import Inspector
 from w2vcli.corpus._source import AnySource, Tokens
-from w2vcli.corpus.tokenizers import looks_unsegmented, spacer
-from w2vcli.errors import warn
+from w2vcli.corpus.tokenizers import spacer
 from w2vcli.files.reading import BOM
 from w2vcli.settings import Reading
 
@@ -16,30 +16,21 @@ LONGEST_CHINESE_RUN = 1 << 20
 
 
 def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str | Tokens]:
-    warned = reading.tokenize == "chinese" or reading.original
+    inspector = Inspector(reading)
     for source in sources:
         # A file ends a line, unless the line goes on in another rank's share.
         leave_open = source.ends_midline or (reading.original and source is sources[-1])
-        for block in _blocks_of(source, reading, leave_open):
-            if (
-                not warned
-                and isinstance(block, str)
-                and not block.isascii()
-                and looks_unsegmented(block)
-            ):
-                warned = True
-                warn(
-                    f"{source.name} looks like Chinese with no spaces between its "
-                    "words; use `tokenize='chinese'`"
-                )
-            yield block
+        texts = inspector.watch(source.read(reading.decoding), source.name)
+        yield from _blocks_of(texts, reading, leave_open)
 
 
-def _blocks_of(source: AnySource, reading: Reading, leave_open: bool) -> Iterator[str | Tokens]:
+def _blocks_of(
+    texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
+) -> Iterator[str | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
     rest = ""
-    for text in source.read(reading.decoding):
+    for text in texts:
         if isinstance(text, Tokens):
             yield text
             continue

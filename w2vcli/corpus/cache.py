@@ -4,20 +4,28 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import cache
 
 import numpy as np
 
 from w2vcli._native.words import LINE_END
 from w2vcli.arrays import Ids
-from w2vcli.errors import W2VError
+from w2vcli.errors import W2VError, warn
 
 BLOCK_IDS = 1 << 20
+
+
+@cache  # to warn once
+def _check_folder(folder: str | None) -> None:
+    if folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        warn(f"TMPDIR={folder} is no folder to write in, so {tempfile.gettempdir()} is used")
 
 
 class IdCache:
     """The file has no name, so that no way of ending the process can leave it behind."""
 
     def __init__(self) -> None:
+        _check_folder(os.environ.get("TMPDIR"))
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by close()
         self.length = 0
 

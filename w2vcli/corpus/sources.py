@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from w2vcli.corpus._source import AnySource
 from w2vcli.errors import W2VError
@@ -17,6 +17,7 @@ class Source:
     path: str
     start: int = 0
     stop: int | None = None
+    in_folder: bool = field(default=False, compare=False)  # found, and not named
 
     @property
     def name(self) -> str:
@@ -39,8 +40,16 @@ def find_sources(paths: Sequence[str]) -> list[Source]:
         files = list(_walk(path, ())) if os.path.isdir(path) else [path]
         if not files:
             raise W2VError(f"the folder {path} holds no files")
-        sources += map(Source, files)
+        sources += (Source(file, in_folder=file != path) for file in files)
     return sources
+
+
+def without_outputs(sources: Sequence[AnySource], outputs: Sequence[str]) -> list[AnySource]:
+    """For a run that resumes: what it has written into the corpus's folders is not its text."""
+    own = set(map(os.path.realpath, outputs))
+    found = (source for source in sources if isinstance(source, Source) and source.in_folder)
+    left_out = {id(source) for source in found if os.path.realpath(source.path) in own}
+    return [source for source in sources if id(source) not in left_out]
 
 
 def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:

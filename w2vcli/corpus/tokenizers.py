@@ -4,20 +4,31 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 
+from w2vcli._spellings import lower
 from w2vcli.errors import import_extra
 from w2vcli.settings import Reading
 
 HAN = re.compile("[\u3400-\u9fff]")
 UNSPACED_HAN = re.compile("[\u3400-\u9fff\u3001\u3002\uff0c]{8,}")
+_JOINERS = "\u200c\u200d\u180e"  # part of the spelling in Persian, Indic scripts and Mongolian
+_LOOSE_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|(?<![{_JOINERS}])[{_JOINERS}]+(?!\S)")
+_WITH_HAN = re.compile(r"(?<!\S)[^\s\u3400-\u9fff]*[\u3400-\u9fff]\S*")
 
 
-class _WordCharacters(dict[int, int]):
-    """For str.translate: all but letters, marks, digits and line feeds become spaces."""
+class _WordCharacters(dict[int, int | None]):
+    """For str.translate: letters, marks, digits, joiners and line feeds stay.
 
-    def __missing__(self, code: int) -> int:
-        kept = code == ord("\n") or unicodedata.category(chr(code))[0] in "LMN"
-        return self.setdefault(code, code if kept else ord(" "))
+    What is invisible within a word goes, as a soft hyphen does. The rest becomes spaces."""
+
+    def __missing__(self, code: int) -> int | None:
+        character = chr(code)
+        category = unicodedata.category(character)
+        if category[0] in "LMN" or character in "\n" + _JOINERS:
+            return self.setdefault(code, code)
+        vanishes = category == "Cf" and character not in "\u200b\ufeff"
+        return self.setdefault(code, None if vanishes else ord(" "))
 
 
 _WORD_CHARACTERS = _WordCharacters()
@@ -31,22 +42,33 @@ def spacer(reading: Reading) -> Callable[[str], str]:
 
 
 def in_case(text: str, reading: Reading) -> str:
-    return text.lower() if reading.lowercase else text
+    return lower(text) if reading.lowercase else text
 
 
 def finisher(reading: Reading) -> Callable[[str], str]:
     """The steps that need text cut at white space."""
-    case = partial(in_case, reading=reading)
-    if reading.tokenize != "chinese":
-        return case
+    if reading.tokenize == "whitespace":
+        return partial(in_case, reading=reading)
+    segment = _segmenter() if reading.tokenize == "chinese" else str
+    return lambda text: in_case(segment(_without_loose_joiners(text)), reading)
+
+
+def _without_loose_joiners(text: str) -> str:
+    """Those at the edge of a word, or between what were two emoji."""
+    return _LOOSE_JOINERS.sub("", text) if any(joiner in text for joiner in _JOINERS) else text
+
+
+def _segmenter() -> Callable[[str], str]:
     cut = import_extra("rjieba", "zh").cut
 
     def segment(run: re.Match[str]) -> str:
-        return f" {' '.join(cut(run[0]))} "
+        if min(run[0]) >= "\u3400" and max(run[0]) <= "\u9fff":
+            return " ".join(cut(run[0]))
+        # It keeps T恤 whole, but splits other scripts into letters: those are joined again.
+        groups = groupby(cut(run[0]), lambda word: bool(HAN.search(word)))
+        return " ".join((" " if is_han else "").join(words) for is_han, words in groups)
 
-    # Other scripts are left alone: the segmenter would split them into single letters.
-    runs = re.compile("[\u3400-\u9fff]+")
-    return lambda text: case(runs.sub(segment, text))
+    return partial(_WITH_HAN.sub, segment)
 
 
 def as_token(word: str, reading: Reading) -> str:

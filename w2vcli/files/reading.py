@@ -1,21 +1,25 @@
 """Reads a file, pipe or `-`, compressed or not, as chunks of bytes, chunks of text, or lines."""
 
-import codecs
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 
 import numpy as np
-from xopen import xopen
 
 from w2vcli.errors import W2VError
+from w2vcli.files import _compression
+from w2vcli.files._decoders import Decoder
+from w2vcli.files._magic import refuse_other_kinds
 from w2vcli.limits import LONGEST_LINE
 from w2vcli.settings import Decoding
 from w2vcli.vocab import encode_word
 
 CHUNK_BYTES = 1 << 20
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSIONS = tuple(_compression.MAGIC)
 BOM = "\ufeff"
 
 
@@ -27,36 +31,39 @@ def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[
     """The file's bytes. A range is for plain files only."""
     if os.path.isdir(path):
         raise W2VError(f"{path} is a folder; name a file")
-    position = start
-    with xopen(path, "rb", threads=0) as stream:
+    position, end = start, 1 << 62 if stop is None else stop
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
         if start:
-            stream.seek(start)
-        while True:
-            try:
-                chunk = stream.read(min(CHUNK_BYTES, (stop or 1 << 62) - position))
-            except MemoryError:
-                raise
-            except Exception as error:  # each decompressor has errors of its own
-                raise W2VError(
-                    f"{name_of(path)} is damaged or cut off after byte {position:,}: {error}"
-                ) from error
-            if not chunk:
-                return
-            position += len(chunk)
-            yield chunk
+            file.seek(start)
+        head = file.read(max(CHUNK_BYTES, _compression.MAGIC_BYTES))
+        chunks: Iterable[bytes] = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
+        if not start and (compression := _compression.compression_of(head, path)):
+            chunks = _compression.decompressed(compression, head, file, name_of(path), CHUNK_BYTES)
+        try:
+            for chunk in chunks:
+                if not (chunk := chunk[: end - position]):
+                    return
+                position += len(chunk)
+                yield chunk
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            raise W2VError(
+                f"{name_of(path)} is damaged or cut off after byte {position:,}: {error}"
+            ) from error
 
 
 def is_plain_file(path: str) -> bool:
     """Whether the bytes that are read are those on disk, so that sizes and offsets hold."""
-    if path == "-" or not os.path.isfile(path) or path.endswith(COMPRESSIONS):
+    if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return file.read(64) == b"".join(read_chunks(path, 0, 64))
+        return not _compression.compression_of(file.read(_compression.MAGIC_BYTES), path)
 
 
 def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
     """Text without a leading BOM, in which every kind of line end is a line feed."""
-    decoder = codecs.getincrementaldecoder(decoding.encoding)(decoding.errors)
+    decoder = Decoder(decoding)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     position, line, started = 0, 1, False
 
@@ -65,6 +72,8 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
         return f"{name}, line {line + lines_before} (byte {position + offset})"
 
     for chunk in chain(chunks, [b""]):
+        if not position:
+            refuse_other_kinds(chunk, name)
         try:
             text = decoder.decode(chunk, not chunk)
         except UnicodeError as error:
@@ -72,8 +81,8 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
             if isinstance(error, UnicodeDecodeError):
                 offset = len(chunk) - len(error.object) + error.start
             raise W2VError(
-                f"{place(chunk, offset)}: not {decoding.encoding} text; name the file's encoding "
-                "with `encoding` (gbk, utf-16, cp1252, ...), or use `errors='replace'`"
+                f"{place(chunk, offset)}: not {decoder.decoding.encoding} text; name the file's "
+                "encoding with `encoding` (gbk, utf-16, cp1252, ...), or use `errors='replace'`"
             ) from error
         if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
             raise W2VError(
@@ -87,16 +96,19 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
         position += len(chunk)
         line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         yield text
+    decoder.report(name)
 
 
-def split_lines(texts: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
+def split_lines(
+    texts: Iterable[str], name: str, *, keep_indent: bool = False
+) -> Iterator[tuple[int, str]]:
     """Numbered lines, without the spaces and tabs around them, and without the blank ones."""
     number, rest = 0, ""
     for text in chain(texts, ["\n"]):
         *lines, rest = (rest + text).split("\n")
         for line in lines:
             number += 1
-            if line := line.strip(" \t"):
+            if line := line.rstrip(" \t") if keep_indent else line.strip(" \t"):
                 yield number, line
         if len(rest) > LONGEST_LINE:
             raise W2VError(f"{name}, line {number + 1}: longer than {LONGEST_LINE:,} characters")

@@ -1,22 +1,24 @@
 """Outputs that are checked before the work starts, and appear whole or not at all."""
 
-import fcntl
-import glob
 import os
+import re
 import shutil
 import stat
 import sys
-import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
-from xopen import xopen
-
+from w2vcli._escapes import for_terminal
 from w2vcli.errors import W2VError
+from w2vcli.files._compression import compressing
+from w2vcli.files._partial import PARTIAL as PARTIAL
+from w2vcli.files._partial import partial_file, partial_folder, rename
 from w2vcli.files.reading import COMPRESSIONS
+from w2vcli.vocab import decode_word, encode_word
 
-PARTIAL = ".partial"
+_MOUNTS = "/proc/self/mountinfo"
 DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
@@ -42,32 +44,52 @@ def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
             raise W2VError(f"cannot write {path!r}: it names a folder; name a file")
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise W2VError(f"cannot write {path}: permission denied")
+        if path == "-" and sys.__stdout__ is None:
+            raise W2VError("cannot write to standard output: it is closed")
         if not is_stream(path):
-            with _naming(path), _partial_file(os.path.realpath(path)):
+            if _is_mounted(os.path.realpath(path)):
+                raise W2VError(
+                    f"cannot replace {path}: it is mounted as a single file; mount its folder"
+                )
+            with _naming(path), partial_file(os.path.realpath(path)):
                 pass
 
 
 def write_files(contents: dict[str, Iterable[bytes]]) -> None:
     """Writes each file. None takes its name until all of them are safely on disk."""
+    closed_pipe = None
     with ExitStack() as partials:
         renames = {}
         for path, chunks in contents.items():
             if is_stream(path):
-                with _naming(path), _open_stream(path) as stream:
-                    _pour(chunks, stream, path)
+                try:
+                    with _naming(path), open_to_append(path) as stream:
+                        pour(chunks, stream, path)
+                except BrokenPipeError as error:  # its reader has enough; the others have not
+                    closed_pipe = error
+                    if path != list(contents)[-1]:
+                        deque(chunks, maxlen=0)  # a later file may tell of what this one held
                 continue
             target = os.path.realpath(path)  # a symlink stays, and its file is replaced
             with _naming(path):
-                file = partials.enter_context(_partial_file(target))
-                _pour(chunks, file, path)
+                file = partials.enter_context(partial_file(target))
+                pour(chunks, file, path)
                 os.fsync(file.fileno())
                 if os.path.exists(target):
                     shutil.copymode(target, file.name)
             renames[file.name] = target
         # The first file goes last: it is the one that make looks at.
+        failures = []
         for partial, target in reversed(renames.items()):
-            with _naming(target):
-                os.replace(partial, target)
+            try:
+                with _naming(target):
+                    rename(partial, target)
+            except W2VError as error:
+                failures.append(str(error))
+        if failures:
+            raise W2VError("; ".join(failures))
+    if closed_pipe:
+        raise closed_pipe
 
 
 def write_file(path: str, chunks: Iterable[bytes]) -> None:
@@ -76,65 +98,42 @@ def write_file(path: str, chunks: Iterable[bytes]) -> None:
 
 def write_folder(path: str, contents: dict[str, Iterable[bytes]]) -> None:
     """Writes files into a folder. A new folder appears with all of them in it, or not at all."""
-    parent, name = os.path.split(os.path.realpath(path))
-    exists = os.path.isdir(path)
-    folder = path if exists else os.path.join(parent, f".{name}.{os.getpid()}{PARTIAL}")
-    try:
-        with _naming(path):
-            os.makedirs(folder, exist_ok=True)
-            write_files({os.path.join(folder, file): data for file, data in contents.items()})
-            if not exists:
-                os.rename(folder, os.path.join(parent, name))
-    finally:
-        if not exists:
-            shutil.rmtree(folder, ignore_errors=True)
+    target = os.path.realpath(path)
+    with _naming(path), ExitStack() as stack:
+        folder = path if os.path.isdir(path) else stack.enter_context(partial_folder(target))
+        write_files({os.path.join(folder, file): data for file, data in contents.items()})
+        if folder != path:
+            rename(folder, target)
 
 
-def _pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
-    with ExitStack() as stack:
-        sink = file
-        if (suffix := os.path.splitext(path)[1]) in COMPRESSIONS:
-            # A second descriptor, because some compressors close the file that they are given.
-            copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
-            sink = stack.enter_context(xopen(copy, "wb", threads=0, format=suffix[1:]))
-        for chunk in chunks:
-            sink.write(chunk)
-    file.flush()
-
-
-def _open_stream(path: str) -> IO[bytes]:
+def open_to_append(path: str) -> IO[bytes]:
     if path == "-":
         sys.stdout.flush()
         return open(sys.stdout.fileno(), "wb", closefd=False)
     return open(path, "ab")
 
 
-@contextmanager
-def _partial_file(target: str) -> Iterator[IO[bytes]]:
-    """A hidden file beside the target, removed on the way out unless it has been renamed.
+def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
+    """Writes into an open file, compressed if its path says so."""
+    if file.isatty():
+        chunks = (encode_word(for_terminal(decode_word(chunk))) for chunk in chunks)
+    with ExitStack() as stack:
+        sink = file
+        if (suffix := os.path.splitext(path)[1]) in COMPRESSIONS:
+            # A second descriptor, because some compressors close the file that they are given.
+            copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
+            sink = stack.enter_context(compressing(suffix, copy))
+        for chunk in chunks:
+            sink.write(chunk)
+    file.flush()
 
-    It is locked while in use, so one that can be locked was left by a killed run."""
-    folder, name = os.path.split(target)
-    prefix = os.path.join(folder, f".{name[:50]}.")
-    for leftover in glob.glob(glob.escape(prefix) + "?" * 8 + PARTIAL):
-        with suppress(OSError), open(leftover, "rb") as old:
-            fcntl.flock(old, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            status = os.fstat(old.fileno())
-            if status.st_size or time.time() - status.st_mtime > 0.1:  # or it may be brand new
-                os.unlink(leftover)
-    partial = prefix + os.urandom(4).hex() + PARTIAL
-    try:
-        file = open(partial, "xb")  # noqa: SIM115 - closing must not hide the first error
-        try:
-            with suppress(OSError):  # some network file systems have no locks
-                fcntl.flock(file, fcntl.LOCK_EX)
-            yield file
-        finally:
-            with suppress(OSError):
-                file.close()
-    finally:
-        with suppress(OSError):
-            os.unlink(partial)
+
+def _is_mounted(path: str) -> bool:
+    """As by `docker -v file:file`. Nothing can be renamed to such a file."""
+    listed = re.sub(rb"[ \t\n\\]", lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    with suppress(OSError), open(_MOUNTS, "rb") as mounts:
+        return any(line.split(b" ")[4] == listed for line in mounts)
+    return False
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""A matrix without its words, which go into a second file."""
+"""Formats that keep the matrix in one file, and its words in another."""
 
 import io
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from w2vcli.arrays import row_blocks
 from w2vcli.formats import text
 from w2vcli.vectors import Vectors
+
+BLANK = re.compile("[\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]+")
 
 
 def npy(vectors: Vectors) -> Iterator[bytes]:
@@ -21,3 +24,14 @@ def npy(vectors: Vectors) -> Iterator[bytes]:
 
 def tsv(vectors: Vectors) -> Iterator[bytes]:
     return text.tab_separated(vectors.matrix)
+
+
+def labels(words: list[str]) -> Iterator[bytes]:
+    """The Projector skips a blank line, and shifts all later labels. So blanks are spelled out."""
+    return text.word_lines(
+        [_code_points(word) if BLANK.fullmatch(word) else word for word in words]
+    )
+
+
+def _code_points(word: str) -> str:
+    return "".join(f"<U+{ord(character):04X}>" for character in word)

@@ -9,8 +9,10 @@ import numpy as np
 
 from w2vcli import _formats, limits
 from w2vcli.errors import W2VError, warn
+from w2vcli.files._decoders import MaybeOurs, settled
+from w2vcli.files._magic import refuse_other_kinds
 from w2vcli.files.reading import BOM, decode, name_of, split_lines
-from w2vcli.formats import binary, text
+from w2vcli.formats import _misfits, binary, text
 from w2vcli.formats._opened import Opened, opened
 from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
 from w2vcli.model import Model
@@ -69,25 +71,39 @@ def load_as_is(
                 return Loaded(format, found.vectors(), found)
             if found is not None:
                 return Loaded(format, found)
-        return _read_word2vec(file, decoding)
+        refuse_other_kinds(file.head, file.name)
+        loaded = _read_word2vec(file, MaybeOurs.like(decoding))
+    if blank := [row for row, word in enumerate(loaded.vectors.words) if not word]:
+        if len(blank) == len(loaded.vectors):
+            raise W2VError(f"{file.name} holds numbers, but no words")
+        warn(f"{file.name}: skipped {len(blank):,} row(s) with a blank word, as row {blank[0] + 1}")
+        loaded.vectors = loaded.vectors.without(blank)
+    return loaded
 
 
 def _read_word2vec(file: Opened, decoding: Decoding) -> Loaded:
     """Binary, text, or text without a header."""
     name, head = file.name, file.head
-    sample = head.decode(decoding.encoding, "replace").removeprefix(BOM).lstrip("\r\n")
+    body = split_lines(decode(file.chunks(), name, decoding), name, keep_indent=True)
+    encoding = settled(decoding, head[: head.find(b"\n") + 1 or None]).encoding
+    sample = head.decode(encoding, "replace").removeprefix(BOM).lstrip("\r\n")
     first, *lines = LINE_END.split(sample, SAMPLE_LINES + 1)[: SAMPLE_LINES + 1]
     lines = [line for line in lines if line.strip()]
     if not (header := HEADER.fullmatch(first)):
         size = text.usual_size([first, *lines])
-        body = split_lines(decode(file.chunks(), name, decoding), name)
         if not size:
             # A wrong encoding is the likeliest cause, and reading a line reports it.
             cause = "is empty" if next(body, None) is None else "is not a vector or model file"
             raise W2VError(f"{name} {cause}; expected .w2v, word2vec binary or text, or GloVe")
         if all(VOCABULARY_ENTRY.fullmatch(line.strip()) for line in [first, *lines]):
             raise W2VError(f"{name} is a vocabulary or a list of classes, not vectors or a model")
-        return Loaded("glove", text.read_rows(body, size, name))
+        vectors = text.read_rows(body, size, name)
+        if _has_no_words(vectors):
+            raise W2VError(
+                f"{name} holds numbers, but no words, as a projector's vectors.tsv does; "
+                "join the two, as in: paste metadata.tsv vectors.tsv"
+            )
+        return Loaded("glove", vectors)
 
     rows, size = map(int, header.groups())
     if not rows or not 0 < size <= limits.LARGEST_SIZE:
@@ -97,13 +113,28 @@ def _read_word2vec(file: Opened, decoding: Decoding) -> Loaded:
         )
     # Float bytes hardly ever look like a line that ends in a number.
     if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
-        body = split_lines(decode(file.chunks(), name, decoding), name)
+        if (file.size or 0) >= 2 * rows * size:  # or else the header may be what is wrong
+            limits.require_memory(4 * rows * size, f"{name} ({rows} x {size})", "keep fewer words")
         vectors = text.read_rows(islice(body, 1, None), size, name)
         if len(vectors) != rows:
             raise W2VError(f"{name}: the header promises {rows} rows, but {len(vectors)} follow")
         return Loaded("text", vectors)
-    body_chunks = chain([head.lstrip(b"\r\n").partition(b"\n")[2]], file.rest)
-    return Loaded("bin", _read_binary(body_chunks, rows, size, file.size, name, decoding))
+    start = head.lstrip(b"\r\n").partition(b"\n")[2]
+    try:
+        chunks = chain([start], file.rest)
+        return Loaded("bin", _read_binary(chunks, rows, size, file.size, name, decoding))
+    except W2VError:
+        _misfits.refuse_other_floats(start, rows, size, name)
+        raise
+
+
+def _has_no_words(vectors: Vectors) -> bool:
+    """Whether the words are just the first column of values. Codes such as 250.01 are larger."""
+    first = vectors.take(slice(1000))
+    if not all(text.NUMBER.fullmatch(word) and "," not in word for word in first.words):
+        return False
+    largest = max(abs(float(word)) for word in first.words)
+    return not any(map(str.isdigit, first.words)) and largest <= 10 * abs(first.matrix).max()
 
 
 def _read_binary(

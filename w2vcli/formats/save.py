@@ -3,15 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from w2vcli import _checks, _formats
 from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
-from w2vcli.formats import text
 from w2vcli.model import Model
 from w2vcli.vectors import Vectors, nonfinite_rows
 
@@ -21,12 +20,14 @@ FORBIDDEN = {
     for name, kind in _formats.BY_NAME.items()
     if kind.forbidden
 }
+_SUITS_TEXT = re.compile(r"|\.(te?xt|vec(tor)?s?|emb(edding)?s?|out|te?mp|\d.*|v\d+)")
 
 
 @dataclass(frozen=True)
 class Output:
     path: str
     format: str
+    guessed: bool = field(default=False, compare=False)  # the suffix promises something else
 
     def __post_init__(self) -> None:
         _checks.choice("format", self.format, _formats.BY_NAME)
@@ -37,7 +38,10 @@ class Output:
 
     @classmethod
     def named(cls, path: str, format: str | None = None) -> "Output":
-        return cls(path, format or BY_SUFFIX.get(_split_suffix(path)[1].lower(), "text"))
+        suffix = _split_suffix(path)[1].lower()
+        if format := format or BY_SUFFIX.get(suffix):
+            return cls(path, format)
+        return cls(path, "text", guessed=not _SUITS_TEXT.fullmatch(suffix) and not is_stream(path))
 
     @classmethod
     def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
@@ -80,6 +84,12 @@ class Output:
 def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str]) -> None:
     """Checks these outputs and the `others` of the same command together."""
     check_outputs([*(file for output in outputs for file in output.files()), *others], inputs)
+    for output in outputs:
+        if output.guessed:
+            warn(
+                f"{output.path} gets the word2vec text format, as w2v has none of that suffix; "
+                "end the name in .bin, .txt, .npy or .w2v, or give `format`"
+            )
 
 
 def save_all(outputs: Sequence[Output], model: Model) -> None:
@@ -110,7 +120,7 @@ def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = Fal
     encode = _formats.function(traits.encoder)
     contents = [encode(vectors, fixed=fixed_decimals) if traits.decimal else encode(vectors)]
     if traits.is_two_files:
-        contents.append(text.word_lines(vectors.words))
+        contents.append(_formats.function(traits.words_encoder)(vectors.words))
     if traits.folder:
         write_folder(output.path, dict(zip(traits.folder, contents, strict=True)))
     else:

@@ -1,18 +1,20 @@
 """Analogy questions, scored word pairs and word lists."""
 
-import csv
-import math
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.formats._cells import FILLER as FILLER
+from w2vcli.formats._cells import Row, split_rows
+from w2vcli.formats._pairs import BAD_SCORE as BAD_SCORE
+from w2vcli.formats._pairs import scored_pairs
 from w2vcli.formats.text import BLANKS
 from w2vcli.settings import UTF8, Decoding
 
-BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
-FILLER = re.compile(r"[,;\s]*|sep=.")  # what spreadsheets add
+_QUESTION_COLUMN = re.compile(r"word[ _]?[1-4]|target|answer", re.IGNORECASE)
+_SECTION_COLUMN = re.compile(r"type|section|category", re.IGNORECASE)
 
 
 @dataclass
@@ -22,8 +24,13 @@ class Section:
 
 
 def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
+    entries = list(_entries(path, decoding))
+    if entries and len(_QUESTION_COLUMN.findall(entries[0][1])) == 4:
+        header, *rows = split_rows(entries, 4)[0]
+        if len(_named(_QUESTION_COLUMN, header)) == 4 and rows:
+            return _table_of_questions(header, rows, name_of(path))
     sections: list[Section] = []
-    for number, line in _entries(path, decoding):
+    for number, line in entries:
         if line == "EXIT":  # how the original's input may end
             break
         words = split_words(line, 4)
@@ -42,6 +49,31 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
     return sections
 
 
+def _table_of_questions(header: Row, rows: list[Row], name: str) -> list[Section]:
+    if len(header.cells) == len(rows[0].cells) - 1:  # an index has no name
+        header.cells.insert(0, "")
+    columns, titles = _named(_QUESTION_COLUMN, header), _named(_SECTION_COLUMN, header)
+    sections: dict[str, Section] = {}
+    for row in rows:
+        words = list(map(row.cell, columns))
+        if all(words):
+            title = row.cell(titles[0]) if titles else "questions"
+            sections.setdefault(title, Section(title, [])).questions.append(words)
+        elif any(words):
+            raise W2VError(
+                f"{name}, line {row.number}: expected four words, found {excerpt(row.line)}"
+            )
+    if not sections:
+        raise W2VError(f"{name} holds no questions")
+    return list(sections.values())
+
+
+def _named(pattern: re.Pattern[str], header: Row) -> list[int]:
+    """The columns with such a name: word1 to word4 in that order, and then any other."""
+    places = [place for place, name in enumerate(header.cells) if pattern.fullmatch(name)]
+    return sorted(places, key=lambda place: header.cells[place][-1])
+
+
 def split_words(line: str, expected: int) -> list[str]:
     """Splits at any white space, unless spaces and tabs alone give the number expected."""
     words = line.split()
@@ -51,51 +83,8 @@ def split_words(line: str, expected: int) -> list[str]:
 
 
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
-    """Rows of two words and a score. Under a header, the score is the first number after them."""
-    name, pairs = name_of(path), []
-    lines = [
-        (number, line) for number, line in _entries(path, decoding) if not FILLER.fullmatch(line)
-    ]
-    columns, score_column = 3, 2
-    if len(lines) > 1 and _is_header(header := _fields(lines[0][1])):
-        del lines[0]
-        if len(fields := _fields(lines[0][1])) == len(header):
-            columns = len(header)
-            score_column = next((c for c in range(2, columns) if _score(fields[c]) is not None), 2)
-    for number, line in lines:
-        fields = _fields(line)
-        if len(fields) != columns or (score := _score(fields[score_column])) is None:
-            raise W2VError(
-                f"{name}, line {number}: expected two words and a score, found {excerpt(line)}"
-            )
-        pairs.append((fields[0], fields[1], score))
-    if not pairs:
-        raise W2VError(f"{name} holds no pairs")
-    return pairs
-
-
-def _is_header(fields: list[str]) -> bool:
-    """A first row with anything like a score, or a missing one, is data."""
-    return len(fields) >= 3 and fields[2][0].isalpha() and not BAD_SCORE.search(fields[2])
-
-
-def _fields(line: str) -> list[str]:
-    """Split at the first kind of separator that gives three fields."""
-    if len(line) < csv.field_size_limit():
-        for separator in "\t;, ":
-            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            fields = [field.strip() for field in row if field.strip()]
-            if len(fields) >= 3:
-                return fields
-    return line.split()
-
-
-def _score(field: str) -> float | None:
-    try:
-        score = float(field.replace(",", "."))
-    except ValueError:
-        return None
-    return score if math.isfinite(score) else None
+    """Two words and a score from each row of a table."""
+    return scored_pairs(*split_rows(_entries(path, decoding), 3), name_of(path))
 
 
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:

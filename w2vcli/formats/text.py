@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from w2vcli import limits
 from w2vcli._native.rows import read_text, write_text
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
@@ -38,8 +39,11 @@ def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors
     words: list[str] = []
     for number, line in lines:
         if len(words) == len(matrix):
+            limits.require_memory(matrix.nbytes, f"{name} up to line {number}", "keep fewer words")
             matrix.resize((len(words) + GROWTH_CELLS // size + 1, size), refcheck=False)
         key = read_text(encode_word(line), matrix[len(words)])
+        if key is None and line[0] in " \t":  # a blank word, if all that follows is the numbers
+            key = b"" if read_text(b"_" + encode_word(line), matrix[len(words)]) == b"_" else None
         if key is None:
             found = count_numbers(line)
             cause = f"it ends in {found}" if found != size else "one of them cannot be read"

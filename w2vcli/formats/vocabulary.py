@@ -7,6 +7,7 @@ import numpy as np
 
 from w2vcli.arrays import Ints, row_blocks
 from w2vcli.errors import W2VError, warn
+from w2vcli.files._decoders import MaybeOurs
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.files.writing import write_file
 from w2vcli.settings import UTF8, Decoding
@@ -21,7 +22,7 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
     name = name_of(path)
     counts: dict[str, int] = {}
     repeated = []
-    for number, line in read_lines(path, decoding):
+    for number, line in read_lines(path, MaybeOurs.like(decoding)):
         if not (entry := ENTRY.fullmatch(line)):
             raise W2VError(
                 f"{name}, line {number}: expected a word and its count, found {excerpt(line)}; "

@@ -13,11 +13,16 @@ from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.model import Model
 from w2vcli.training.job import EpochRecord, Job
+from w2vcli.training.merge_plan import count_tiers
+from w2vcli.training.schedule import Schedule
+from w2vcli.training.team import Team
 from w2vcli.training.trainer import Position, require_sound
 from w2vcli.training.words import Words
 from w2vcli.vocab import encode_word
 
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
+# The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
+_FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
 
 
 class Checkpoint:
@@ -35,6 +40,7 @@ class Checkpoint:
         self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
         self.model: Model | None = None
         self._state: dict[str, Any] = {}
+        self._cuts: dict[str, Any] = {}
         if os.path.exists(path):
             self.model = load(path).model
             if not self.model or not self.model.checkpoint:
@@ -51,6 +57,27 @@ class Checkpoint:
         self._inputs |= {"corpus": [words.tokens, *digests], "vocabulary": vocabulary.hexdigest()}
         self._refuse_differences()
 
+    def keep_cuts(self, schedule: Schedule, team: Team, tokens: int) -> None:
+        """A position counts pieces and rounds, so a resumed run must cut them as the first did."""
+        merges = team.syncs_per_epoch, tokens // team.size, bool(self._options["cbow"])
+        if "cuts" in self._state:
+            cuts = self._state["cuts"][team.rank]
+        else:
+            lengths = schedule.piece_length, schedule.chunk_pieces
+            cuts = {
+                "length": schedule.length,
+                "pieces": schedule.lengths(*_FIRST_PIECES) if self._state else lengths,
+                "tiers": count_tiers(*merges, *(_FIRST_ROUNDS if self._state else ())),
+            }
+        if cuts["length"] != schedule.length:
+            raise W2VError(
+                f"the checkpoint {self._path} is from a w2v that dealt the text to its ranks in "
+                "another way; finish the run with that one, or go on from it with `from_`"
+            )
+        schedule.cut(*cuts["pieces"])
+        team.tiers = cuts["tiers"]
+        self._cuts = {"cuts": team.gather(cuts)}
+
     def position(self, rank: int) -> Position:
         return Position(**self._state["positions"][rank]) if self._state else Position()
 
@@ -64,6 +91,7 @@ class Checkpoint:
             "inputs": self._inputs,
             "positions": list(map(dataclasses.asdict, positions)),
             "log": list(map(dataclasses.asdict, records)),
+            **self._cuts,
         }
         save_model(Output(self._path, "model"), dataclasses.replace(model, checkpoint=state))
 

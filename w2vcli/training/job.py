@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from w2vcli.corpus._source import AnySource
+from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.settings import MIN_COUNT, Reading, Settings
 from w2vcli.vectors import Vectors
@@ -43,6 +44,14 @@ class EpochRecord:
     seconds: float
 
 
+@dataclass(frozen=True)
+class Growth:
+    """What became of the new words of a run that goes on from earlier vectors."""
+
+    words_added: int
+    words_left_out: int
+
+
 @dataclass
 class Result:
     model: Model
@@ -50,6 +59,8 @@ class Result:
     seconds: float  # spent training
     words_per_second: float
     kernel: str
+    growth: Growth | None = None
+    checkpoint_failure: W2VError | None = None  # of the last save
 
     def summary(self) -> dict[str, object]:
         return {
@@ -59,6 +70,7 @@ class Result:
             "words_per_second": self.words_per_second,
             "loss": self.model.losses,
             "kernel": self.kernel,
+            **(vars(self.growth) if self.growth else {}),
         }
 
 
@@ -69,6 +81,9 @@ class Listener:
         pass
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        pass
+
+    def on_growth(self, growth: Growth) -> None:
         pass
 
     def on_resume(self, share: float) -> None:
@@ -89,6 +104,13 @@ class Listener:
 
     def wants_stop(self) -> bool:
         return False
+
+    def wants_save(self) -> bool:
+        """Whether to save the checkpoint now, and go on. It holds until `on_saving`."""
+        return False
+
+    def on_saving(self) -> None:
+        pass
 
 
 class Stopped(Exception):

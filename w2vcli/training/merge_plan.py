@@ -16,11 +16,20 @@ class Round:
     merged: float = 1.0  # the share of each matrix's rows, from the first on
 
 
+def count_tiers(syncs: int, tokens: int, cbow: bool, *bounds: int) -> int:
+    shortest, most = bounds or (SHORTEST_ROUND, MOST_TIERS)
+    room = tokens // (syncs * shortest)
+    return min(max(room.bit_length() - 1, 0), most) if cbow else 0
+
+
 class MergePlan:
-    def __init__(self, syncs_per_epoch: int, tokens_per_rank: int, cbow: bool) -> None:
+    def __init__(
+        self, syncs_per_epoch: int, tokens_per_rank: int, cbow: bool, tiers: int | None = None
+    ) -> None:
         self._syncs = syncs_per_epoch
-        room = tokens_per_rank // (syncs_per_epoch * SHORTEST_ROUND)
-        self._tiers = min(max(room.bit_length() - 1, 0), MOST_TIERS) if cbow else 0
+        self._tiers = (
+            count_tiers(syncs_per_epoch, tokens_per_rank, cbow) if tiers is None else tiers
+        )
 
     def round(self, epoch: int, number: int) -> Round:
         # At first the model changes fastest, so the first epoch has more and shorter rounds.

@@ -82,7 +82,8 @@ class MpiTeam(Team):
     def start(self, model: Model, tokens: int) -> None:
         if self.size > 1:
             self._merger = _merging.Merger(self._mpi, model)
-            self._plan = MergePlan(self.syncs_per_epoch, tokens // self.size, model.settings.cbow)
+            work = tokens // self.size, model.settings.cbow
+            self._plan = MergePlan(self.syncs_per_epoch, *work, self.tiers)
 
     def merge(self, model: Model, share: float) -> None:
         if self.size > 1:

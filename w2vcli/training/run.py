@@ -14,6 +14,7 @@ from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
+from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import check_earlier, first_model, frozen_rows
 from w2vcli.training.tables import build_tables
 from w2vcli.training.team import Team
@@ -41,7 +42,11 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         tables = build_tables(job.settings, words.sampled, words.stored.counts)
         if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
             warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
-        trainer = Trainer(model, tables, cache, kernel, job.threads, frozen_rows(job), team.rank)
+        schedule = Schedule(job.settings, cache.length, tables.mean_outputs, team.rank)
+        if checkpoint:
+            checkpoint.keep_cuts(schedule, team, words.tokens)
+        frozen = frozen_rows(job)
+        trainer = Trainer(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team)
         with listener.stoppable():
             rounds.run()
@@ -51,7 +56,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
     require_sound(model)
-    return Result(model, words.tokens, rounds.seconds, rounds.words_per_second, kernel.name)
+    speed = rounds.seconds, rounds.words_per_second
+    return Result(model, words.tokens, *speed, kernel.name, words.growth, rounds.save_failure)
 
 
 def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Words, list[int]]:
@@ -61,6 +67,8 @@ def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Wor
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
+    if words.growth:
+        listener.on_growth(words.growth)
     digests = team.gather(corpus.renumber(words.stored.words))
     team.deal(cache)
     return words, digests
@@ -79,6 +87,7 @@ class _Rounds:
         self.job, self.trainer, self.tokens = job, trainer, tokens
         self.checkpoint, self.listener, self.team = checkpoint, listener, team
         self.records: list[EpochRecord] = []
+        self.save_failure: W2VError | None = None
         if checkpoint:
             trainer.position, self.records = checkpoint.position(team.rank), checkpoint.records()
             if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
@@ -118,15 +127,17 @@ class _Rounds:
             stop = round(trainer.schedule.pieces * planned.end)
             trainer.advance(stop, self._poll)
             self._poll()
-            state = trainer.position.piece == stop, self.listener.wants_stop(), self._save_is_due()
-            done, stopping, due = zip(*team.gather(state), strict=True)
-            team.merge(trainer.model, 1.0 if any(stopping) else planned.merged)
+            wishes = self.listener.wants_stop(), self._save_is_asked(), self._save_is_due()
+            states = team.gather((trainer.position.piece == stop, *wishes))
+            done, stopping, asked, due = zip(*states, strict=True)
+            at_once = any(stopping) or any(asked)
+            team.merge(trainer.model, 1.0 if at_once else planned.merged)
             if all(done):
                 trainer.position.round += 1
                 if planned.end == 1:
                     self._end_epoch()
             ended = trainer.position.epoch == epochs
-            if any(stopping) or ended or (any(due) and planned.merged == 1):
+            if at_once or ended or (any(due) and planned.merged == 1):
                 self._save()
             if any(stopping):
                 raise Stopped
@@ -139,7 +150,11 @@ class _Rounds:
         alpha = self.trainer.schedule.alpha(position.epoch, position.piece)
         self.listener.on_progress(Progress(self.share, self.words_per_second, loss, alpha))
         # Ranks save at their next full merge: an extra one would change the result.
-        return self.listener.wants_stop() or (self.team.size == 1 and self._save_is_due())
+        is_due = self.team.size == 1 and self._save_is_due()
+        return self.listener.wants_stop() or self._save_is_asked() or is_due
+
+    def _save_is_asked(self) -> bool:
+        return self.checkpoint is not None and self.listener.wants_save()
 
     def _save_is_due(self) -> bool:
         waited = time.perf_counter() - self.saved
@@ -158,9 +173,22 @@ class _Rounds:
 
     def _save(self) -> None:
         if self.checkpoint:
+            self.listener.on_saving()
             positions = self.team.gather(self.trainer.position)
             if self.team.leads:
-                self.checkpoint.save(self.trainer.model, positions, self.records)
-                self.listener.on_checkpoint(self.share)
+                self._try_saving(self.checkpoint, positions)
             self.team.gather(None)  # a rank that left now would have the leader killed mid-save
             self.saved = time.perf_counter()
+
+    def _try_saving(self, checkpoint: Checkpoint, positions: list[Position]) -> None:
+        """A failure is not worth the run. The next save may work, and so may the outputs."""
+        require_sound(self.trainer.model)
+        try:
+            checkpoint.save(self.trainer.model, positions, self.records)
+        except W2VError as error:
+            if str(error) != str(self.save_failure):
+                warn(f"{error}; going on without this checkpoint")
+            self.save_failure = error
+        else:
+            self.save_failure = None
+            self.listener.on_checkpoint(self.share)

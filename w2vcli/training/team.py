@@ -15,6 +15,7 @@ class Team:
     rank = 0
     size = 1
     syncs_per_epoch = 1
+    tiers: int | None = None  # of partial merges, if a checkpoint has fixed them
 
     @property
     def leads(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
-from w2vcli.training.job import Job
+from w2vcli.training.job import Growth, Job
 from w2vcli.vocab import Vocabulary
 
 MISSED_SHARE_WARNING = 0.25
@@ -18,6 +18,7 @@ class Words:
     stored: Vocabulary  # goes into the model
     sampled: Vocabulary  # the same words, with the counts that subsampling and noise follow
     tokens: int  # how many of the corpus's tokens are these words
+    growth: Growth | None = None
 
 
 def choose_words(job: Job, counts: Counts) -> Words:
@@ -38,9 +39,14 @@ def choose_words(job: Job, counts: Counts) -> Words:
     stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts)
     tokens = int(counts.counts_of(stored.words).sum())
     if job.vocabulary is not None or not tokens:
-        check_coverage(tokens, counts.tokens)
+        check_vocabulary(stored.words, counts)
     _check_size(job, len(stored))
-    return Words(stored, sampled, tokens)
+    words = Words(stored, sampled, tokens)
+    if job.earlier is not None:
+        in_text = np.count_nonzero(counts.table.counts())
+        left_out = in_text - np.count_nonzero(sampled.counts)
+        words.growth = Growth(len(stored) - len(job.earlier.words), int(left_out))
+    return words
 
 
 def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Vocabulary]:
@@ -67,6 +73,14 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
         return model.vocabulary, sampled  # the tree follows from these counts
     total = sampled.counts + np.pad(model.vocabulary.counts, (0, len(new)))
     return Vocabulary(words, total, counts.lines + model.vocabulary.lines), sampled
+
+
+def check_vocabulary(words: list[str], counts: Counts) -> None:
+    """A vocabulary that is just the corpus's most frequent words is its own, however few."""
+    known = counts.counts_of(words)
+    rarest = known.min()
+    if not rarest or (known > rarest).sum() < (counts.table.counts() > rarest).sum():
+        check_coverage(int(known.sum()), counts.tokens)
 
 
 def check_coverage(known: int, tokens: int) -> None:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from w2vcli._pool import interruptibly
 from w2vcli.analysis.diagnostics.check import Check
 from w2vcli.analysis.transform import center, whiten
 from w2vcli.arrays import Doubles, Floats, row_blocks
@@ -49,7 +50,8 @@ def sphere(model: Model) -> Check:
     """How the words' weight spreads over the 2 * size cells around the signed axes."""
     inputs, counts = model.inputs[:MOST_WORDS], model.vocabulary.counts[:MOST_WORDS]
     random, size = np.random.default_rng(0), model.settings.size
-    rotation = np.linalg.qr(random.standard_normal((size, size)))[0].astype(np.float32)
+    rotation = interruptibly(lambda: np.linalg.qr(random.standard_normal((size, size))))[0]
+    rotation = rotation.astype(np.float32)
 
     def shares(matrix: Floats) -> Doubles:
         cells = np.empty(len(matrix), np.int64)

@@ -16,7 +16,7 @@ from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.settings import Reading
 from w2vcli.training.tables import keep_thresholds
-from w2vcli.training.words import check_coverage
+from w2vcli.training.words import check_vocabulary
 
 TOP_WORDS = 2000
 PIECE_LENGTH = 1 << 16
@@ -44,7 +44,7 @@ def count_pairs(
     with closing(IdCache()) as cache:
         corpus = CountedCorpus(sources, reading, threads, cache)
         corpus.counts.require_text()
-        check_coverage(int(corpus.counts.counts_of(model.words).sum()), corpus.counts.tokens)
+        check_vocabulary(model.words, corpus.counts)
         corpus.renumber(model.words)
         keep = keep_thresholds(model.vocabulary, model.settings.sample)
         reader = PieceReader(cache.descriptor, cache.length, PIECE_LENGTH, window, keep)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
@@ -54,7 +55,8 @@ class Messages(Listener):
             total = vocabulary.counts.sum() + vocabulary.lines
             exits.tell(f"Vocab size: {len(vocabulary) + 1}\nWords in train file: {total}\n")
         if self._flags["-save-vocab"]:
-            write_vocabulary(self._flags["-save-vocab"], vocabulary)
+            with suppress(BrokenPipeError):  # not worth the vectors
+                write_vocabulary(self._flags["-save-vocab"], vocabulary)
 
     def on_progress(self, progress: Progress) -> None:
         if self._flags["-debug"] > 1 and progress.share - self._shown >= PROGRESS_STEP:

@@ -1,0 +1,72 @@
+"""Notices a corpus that will train, but not as its owner means. Each sign must hold for much of
+a sample, so that text which is ready never gets a warning."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from w2vcli.corpus._source import Tokens
+from w2vcli.corpus.tokenizers import looks_unsegmented
+from w2vcli.errors import warn
+from w2vcli.settings import Reading
+
+SAMPLE = 20_000  # characters
+FEWEST_SIGNS = 5
+SPACE_IT = "put spaces between its words first, with a segmenter such as"
+
+JSON_LINE = re.compile(r'^[ \t]*(\{\s*"[^"\n]*"\s*:|\[\s*")', re.MULTILINE)
+HTML_TAG = re.compile(
+    r"</(a|b|i|p|em|li|td|div|span|h\d|title|body|html|strong)>|<br ?/?>", re.IGNORECASE
+)
+ATTACHED_PUNCTUATION = re.compile(r"[^\W\d_]{2}[,.;:!?”“\"»«]+(?!\S)")
+PHRASE = re.compile(r"[^\W_]_[^\W_]")
+KANA = re.compile("[\u3041-\u30ff]")
+JAPANESE = re.compile("[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+")
+THAI_AND_KIN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Lao, Burmese, Khmer
+
+
+class Inspector:
+    """Looks at ever fewer blocks of a corpus, and warns once at most."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._seen, self._done = reading, 0, reading.original
+
+    def watch(self, texts: Iterable[str | Tokens], name: str) -> Iterator[str | Tokens]:
+        for text in texts:
+            if text and isinstance(text, str) and not self._done:
+                self._seen += 1
+                if self._seen.bit_count() == 1 and (found := advice(text[:SAMPLE], self._reading)):
+                    self._done = True
+                    warn(f"{name} looks like {found}")
+            yield text
+
+
+def advice(sample: str, reading: Reading) -> str | None:
+    """What the text looks like, and the cure."""
+
+    def often(sign: re.Pattern[str], among: float) -> bool:
+        return len(sign.findall(sample)) >= max(among, FEWEST_SIGNS)
+
+    tokens, keeps_punctuation = len(sample.split()), reading.tokenize == "whitespace"
+    if len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
+        return "JSON Lines; take its text out first, as with: jq -r .text"
+    if often(HTML_TAG, tokens / 100):
+        return "HTML; take its text out first, as with: pandoc -t plain"
+    if 10 * len(KANA.findall(sample)) > len(sample):
+        if _is_unspaced(JAPANESE, sample, 8):
+            return f"Japanese with no spaces; {SPACE_IT} MeCab"
+    elif reading.tokenize != "chinese" and looks_unsegmented(sample):
+        return "Chinese with no spaces between its words; use `tokenize='chinese'`"
+    if _is_unspaced(THAI_AND_KIN, sample, 12):
+        return f"Thai, or a script like it, with no spaces; {SPACE_IT} PyThaiNLP or ICU"
+    if keeps_punctuation and often(ATTACHED_PUNCTUATION, tokens / 20):
+        return "raw prose, with punctuation on its words; use `tokenize='words'`"
+    if not keeps_punctuation and often(PHRASE, tokens / 100):
+        return "it has phrases joined by _, which `tokenize` splits; use `tokenize='whitespace'`"
+    return None
+
+
+def _is_unspaced(script: re.Pattern[str], sample: str, longest_word: int) -> bool:
+    """Whether much of the sample is in this script, and most of that in runs longer than words."""
+    runs = list(map(len, script.findall(sample)))
+    in_long_runs = sum(run for run in runs if run >= longest_word)
+    return 4 * sum(runs) > len(sample) and 2 * in_long_runs > sum(runs)

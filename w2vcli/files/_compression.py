@@ -1,0 +1,122 @@
+"""Compressed streams. A damaged one gives an error, and never just a part of its text."""
+
+import bz2
+import io
+import lzma
+import re
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, Any, cast
+
+from xopen import xopen
+
+from w2vcli.errors import warn
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BZIP2_BLOCK = b"1AY&SY"
+MAGIC = {
+    ".gz": re.compile(rb"\x1f\x8b"),
+    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),  # text may start with BZh
+    ".xz": re.compile(rb"\xfd7zXZ\0"),
+    ".zst": re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"),  # or a frame to skip, as pzstd's
+}
+MAGIC_BYTES = 10
+
+
+def compression_of(head: bytes, path: str) -> str | None:
+    by_content = (suffix for suffix, magic in MAGIC.items() if magic.match(head))
+    return next(chain(by_content, filter(path.endswith, MAGIC)), None)
+
+
+def decompressed(
+    compression: str, head: bytes, file: IO[bytes], name: str, size: int
+) -> Iterator[bytes]:
+    """Chunks of about `size` bytes, from a file whose `head` has been read."""
+    if not head:
+        raise EOFError("it is empty")
+    stream = io.BufferedReader(_Rewound(head, file))
+    read = partial(stream.read, size)
+    # Python's own readers of these two take a later stream that is damaged for rubbish at the end.
+    if compression == ".bz2":
+        yield from _streams(bz2.BZ2Decompressor, partial(_next_bzip2, name=name), read, size)
+    elif compression == ".xz":
+        yield from _streams(lzma.LZMADecompressor, _next_xz, read, size)
+    else:
+        with xopen(stream, "rb", threads=0, format=compression[1:]) as text:
+            yield from iter(partial(text.read, size), b"")
+
+
+def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
+    if compression == ".zst":  # the only one whose checksum has to be asked for
+        options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+        return cast(IO[bytes], zstd.ZstdFile(file, "wb", options=options))
+    return xopen(file, "wb", threads=0, format=compression[1:])
+
+
+class _Rewound(io.RawIOBase):
+    """A pipe cannot seek back to its start."""
+
+    def __init__(self, head: bytes, file: IO[bytes]) -> None:
+        self._head, self._file = io.BytesIO(head), file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or cast(io.BufferedReader, self._file).readinto(buffer)
+
+
+def _streams(
+    new: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor],
+    find_next: Callable[[bytes, Callable[[], bytes]], bytes],
+    read: Callable[[], bytes],
+    size: int,
+) -> Iterator[bytes]:
+    data, text = read(), b""
+    while data:
+        decompressor = new()
+        while not decompressor.eof:
+            if decompressor.needs_input and not (data := data or read()):
+                raise EOFError("it ends inside a stream")
+            text, data = text + decompressor.decompress(data, size - len(text)), b""
+            if len(text) == size:
+                yield text
+                text = b""
+        data = find_next(decompressor.unused_data, read)
+    if text:
+        yield text
+
+
+def _next_xz(data: bytes, read: Callable[[], bytes]) -> bytes:
+    """The start of the next stream. Zeros may stand before it, in fours."""
+    zeros = 0
+    for chunk in chain([data], iter(read, b"")):
+        data = chunk.lstrip(b"\0")
+        zeros += len(chunk) - len(data)
+        if data:
+            break
+    if zeros % 4:
+        raise ValueError("its padding is not a multiple of four bytes")
+    return data
+
+
+def _next_bzip2(data: bytes, read: Callable[[], bytes], name: str) -> bytes:
+    """The start of the next stream. As bzip2 does, it passes over rubbish at the end."""
+    while len(data) < MAGIC_BYTES and (more := read()):
+        data += more
+    if re.match(rb"BZh[1-9]|(B|BZ|BZh)?\Z", data):
+        return data
+    seam, only_zeros = b"", True
+    for chunk in chain([data], iter(read, b"")):
+        if BZIP2_BLOCK in (seam := seam[-len(BZIP2_BLOCK) :] + chunk):
+            raise ValueError("a later stream does not start as it should")
+        only_zeros = only_zeros and not chunk.strip(b"\0")
+    if not only_zeros:
+        warn(f"{name}: what follows its last bzip2 stream is not compressed, and was left out")
+    return b""

@@ -1,0 +1,40 @@
+"""Names the kind of a file that is not text, by how it starts."""
+
+import re
+
+from w2vcli.errors import W2VError
+
+_EXTRACT = "save its text as a .txt file"
+_UNPACK = "unpack it, and name the files or their folder"
+_NO_TEXT = "it holds neither text nor vectors"
+_AS_VECTORS = "give its words and matrix to w2vcli.from_arrays, or save them as word2vec text"
+
+KINDS = (
+    (
+        rb"\x80[\x02-\x05]",
+        "a Python pickle, which w2v never opens",
+        "if it is gensim's, load it there and write it with save_word2vec_format",
+    ),
+    (rb"%PDF-\d\.\d", "a PDF", f"{_EXTRACT}, for example with pdftotext"),
+    (rb"\x89PNG\r\n", "a PNG picture", _NO_TEXT),
+    (rb"\xff\xd8\xff", "a JPEG picture", _NO_TEXT),
+    (rb"GIF8[79]a.[\0-\x08]", "a GIF picture", _NO_TEXT),
+    (rb"II\*\0|MM\0\*", "a TIFF picture", _NO_TEXT),
+    (rb"RIFF....WEBP", "a WebP picture", _NO_TEXT),
+    (rb"PK\x03\x04", "a zip archive, such as a .docx, .xlsx or .npz", f"{_UNPACK}; or {_EXTRACT}"),
+    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _EXTRACT),
+    (rb".{256}\0ustar", "a tar archive", _UNPACK),
+    (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
+    (rb"PAR1\x15", "a Parquet table", _EXTRACT),
+    (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
+    (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
+    (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),
+    (rb"\xba\x16\x4f\x2f", "a fastText model", "use its .vec file"),
+    (rb'....\0\0\0\0\{"', "a model (.w2v or safetensors)", "this needs a text file"),
+)
+
+
+def refuse_other_kinds(head: bytes, name: str) -> None:
+    for magic, kind, cure in KINDS:
+        if re.match(magic, head, re.DOTALL):
+            raise W2VError(f"{name} is {kind}; {cure}")

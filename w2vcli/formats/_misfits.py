@@ -1,0 +1,78 @@
+"""Binary vectors whose rows are not where the header puts them, and why.
+
+The format has no marks between a word and its values, so such a file may even read to its end."""
+
+import re
+
+import numpy as np
+
+from w2vcli.arrays import Flags, Floats
+from w2vcli.errors import W2VError
+from w2vcli.files.reading import excerpt
+from w2vcli.settings import UTF8, Decoding
+from w2vcli.vocab import decode_word
+
+LOOKAHEAD = 256  # bytes
+FIRST_VALUES = 16
+CONTROL = re.compile("[\0-\x1f]")
+NO_TEXT = re.compile("[\0-\x1f\udc80-\udcff]")
+KEY = re.compile(rb"\r?\n?([^ ]{0,200}) ")
+REST_OF_KEY = re.compile(rb"[^\0- ]{1,60} ")
+
+
+def refuse_other_floats(body: bytes, rows: int, size: int, name: str) -> None:
+    """Called once a file has failed to read as float32."""
+    for bits in (64, 16):
+        row = rb"\n?[^\0- ]+ .{%d}" % (bits // 8 * size)
+        layout = row * min(rows, 20) + rb"\n?\Z" * (rows <= 20)
+        if re.match(layout, body, re.DOTALL):
+            raise W2VError(
+                f"{name} holds float{bits} values, and the word2vec format has float32; "
+                "save it again as float32, or as text"
+            ) from None
+
+
+def refuse_spaced_key(
+    data: bytes, keys: list[bytes], rows: Floats, before: int, name: str, decoding: Decoding
+) -> None:
+    """A word with a space, which gensim writes, has its second part read as values.
+
+    Then its values look odd, or the next word does. `keys` and `rows` were read from the start of
+    `data`, after `before` other rows."""
+    odd = np.asarray(_odd(rows[:, :FIRST_VALUES]).any(axis=1))
+    if not odd.any() and _is_text(b" ".join(keys), decoding):
+        return
+    width, position = rows.shape[1] * 4, 0
+    for row, key in enumerate(keys):
+        start = data.index(b" ", position) + 1
+        position = start + width
+        ends_well = data[position : position + 1] in (b"", b"\n")
+        following = KEY.match(data, position)
+        if (odd[row] and not ends_well) or (following and not _is_text(following[1], decoding)):
+            _refuse_if_shifted(data, key, start, width, f"{name}, row {before + row + 1}")
+
+
+def _is_text(words: bytes, decoding: Decoding) -> bool:
+    """In another encoding than UTF-8, only control characters tell."""
+    return not (NO_TEXT if decoding == UTF8 else CONTROL).search(decode_word(words))
+
+
+def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: str) -> None:
+    shift = start
+    while part := REST_OF_KEY.match(data, shift):
+        shift = part.end()
+        values = data[shift : shift + min(width, 4 * FIRST_VALUES)]
+        if len(values) % 4 == 0 < len(values) and not _odd(np.frombuffer(values, "<f4")).any():
+            found = key + b" " + data[start : shift - 1]
+            raise W2VError(
+                f"{place}: the word {excerpt(decode_word(found))} holds a space, which the binary "
+                "format cannot; put _ in its place and save the vectors again, or save them as text"
+            )
+
+
+def _odd(values: Floats) -> Flags:
+    """Values that no training gives. Floats read from the wrong place are mostly such."""
+    with np.errstate(invalid="ignore"):
+        sizes = abs(values)
+        flags: Flags = ~((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e6)))
+    return flags
