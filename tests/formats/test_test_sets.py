@@ -59,6 +59,7 @@ LAYOUTS = {
     "R's row names": '"a" "b" "c"|"{n}" "{a}" "{b}" {s}',
     "vecto, score first": ",similarity,word1,word2,relation|{n},{s},{a},{b},none",
     "vecto, a last row of nothing": ",word1,word2,similarity|{n},{a},{b},{s}|4,,,",
+    "an index at the end": "word2,word1,similarity,|{a},{b},{s},{n}",
     "the score first": "{s} {a} {b}",
     "Rare Words": "{a}\t{b}\t{s}\t7\t6{ragged}",
     "SimVerb": "{a}\t{b}\tV\t{s}\t{relation}",
@@ -94,7 +95,7 @@ def test_lemmas_lose_their_part_of_speech():
 
 
 def test_questions_as_a_table():
-    text = ",type,word1,word2,word3,target\n0,s,a,b ,c,d\n1,t,e,f,g,new york\n2,,,,,\n"
+    text = "A title,,\n,type,word1,word2,word3,target\n0,s,a,b ,c,d\n1,t,e,f,g,new york\n2,,,,,\n"
     assert [(section.name, section.questions) for section in read_questions(saved(text))] == [
         ("s", [list("abcd")]),
         ("t", [["e", "f", "g", "new york"]]),
@@ -115,6 +116,8 @@ def test_questions_as_a_table():
         (read_pairs, "cat dog fox 1\nsun sea sky 2\n", "two words among the columns"),
         (read_pairs, "cat dog 1 9\nsun sea 7 2\n", r"score among the columns 3 \('1'\), 4"),
         (read_pairs, "a,b,score\ncat,dog,7\nsun,sea,7,5\n", "line 3"),
+        (read_pairs, "a,b,score\ncat,dog,n/a\nsun,sea,7\nsun,sky,1\n", "line 2"),
+        (read_pairs, "word1,word2,score\n,dog,1\n,sea,7\n", "found 2 column"),
         (read_pairs, "# nothing\n", "no pairs"),
         (read_vocabulary, "a 1\nb\n", "line 2"),
         (read_vocabulary, "a -1\n", "line 1"),

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt
-from w2vcli.formats._cells import Row, number_in
+from w2vcli.formats._cells import SAMPLE_LINES, Row, number_in
 
 BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
 WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)
@@ -73,8 +73,8 @@ def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str,
 
 def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
     """Title lines may stand above a header. A row with anything like a score in it is data."""
-    for at, row in enumerate(rows[:-1]):
-        if _is_header(row, rows[at + 1]):
+    for at, row in enumerate(rows[:-1][:SAMPLE_LINES]):
+        if _is_header(row, _columns([], rows[at + 1 : at + SAMPLE_LINES])):
             # A name may hold the space that separates, and then the names say nothing.
             fits = row.separator != " " or len(row.cells) == len(rows[at + 1].cells)
             return row.cells if fits else [], rows[at + 1 :]
@@ -83,8 +83,8 @@ def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
     return [], rows
 
 
-def _is_header(row: Row, following: Row) -> bool:
-    numbers = [at for at, cell in enumerate(following.cells) if number_in(cell) is not None]
+def _is_header(row: Row, below: list[Column]) -> bool:
+    numbers = [column.place for column in below if column.is_numbers]
     if len(row.cells) < 3 or not numbers or any(map(BAD_SCORE.search, row.cells[2:])):
         return False
     if row.cells in (["0", "1", "2"], ["", "0", "1", "2"]):  # how pandas names columns
@@ -98,8 +98,8 @@ def _is_header(row: Row, following: Row) -> bool:
 def _columns(header: list[str], rows: list[Row]) -> list[Column]:
     width = max(len(row.cells) for row in rows)
     columns = [Column(at, None, [c for row in rows if (c := row.cell(at))]) for at in range(width)]
-    if len(header) == width - 1 and columns[0].is_id:  # an index has no name
-        header.insert(0, "")
+    if 0 < len(header) == width - 1 and (columns[0].is_id or columns[-1].is_id):
+        header.insert(0 if columns[0].is_id else width, "")  # an index has no name
     for column, name in zip(columns, header, strict=False):
         column.name = name
     return [column for column in columns if column.cells]
@@ -113,7 +113,7 @@ def _places(columns: list[Column], place: str) -> list[int]:
         )
 
     if len(columns) < 3:
-        return [0, 1, 2]  # the rows will show what is missing
+        raise W2VError(f"{place}: expected two words and a score, found {len(columns)} column(s)")
     has_header = columns[0].name is not None
     words = [column for column in columns if WORD_NAME.fullmatch(column.name or "")]
     if len(words) != 2:

@@ -14,6 +14,7 @@ from w2vcli.formats.text import BLANKS
 from w2vcli.settings import UTF8, Decoding
 
 _QUESTION_COLUMN = re.compile(r"word[ _]?[1-4]|target|answer", re.IGNORECASE)
+_MOST_TITLES = 5  # lines, with the header
 _SECTION_COLUMN = re.compile(r"type|section|category", re.IGNORECASE)
 
 
@@ -25,10 +26,11 @@ class Section:
 
 def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
     entries = list(_entries(path, decoding))
-    if entries and len(_QUESTION_COLUMN.findall(entries[0][1])) == 4:
-        header, *rows = split_rows(entries, 4)[0]
-        if len(_named(_QUESTION_COLUMN, header)) == 4 and rows:
-            return _table_of_questions(header, rows, name_of(path))
+    for at, (_, line) in enumerate(entries[:_MOST_TITLES]):
+        if len(_QUESTION_COLUMN.findall(line)) == 4:
+            header, *rows = split_rows(entries[at:], 4)[0]
+            if len(_named(_QUESTION_COLUMN, header)) == 4:
+                return _table_of_questions(header, rows, name_of(path))
     sections: list[Section] = []
     for number, line in entries:
         if line == "EXIT":  # how the original's input may end
@@ -50,8 +52,8 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
 
 
 def _table_of_questions(header: Row, rows: list[Row], name: str) -> list[Section]:
-    if len(header.cells) == len(rows[0].cells) - 1:  # an index has no name
-        header.cells.insert(0, "")
+    if rows and len(header.cells) == len(rows[0].cells) - 1 and rows[0].cells[0].isdigit():
+        header.cells.insert(0, "")  # an index has no name
     columns, titles = _named(_QUESTION_COLUMN, header), _named(_SECTION_COLUMN, header)
     sections: dict[str, Section] = {}
     for row in rows:
