@@ -1,10 +1,9 @@
-from typing_extensions import Unpack
-
 from w2vcli._library import keywords
-from w2vcli._library.load import paths_among
+from w2vcli._library.keywords import Unpack
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import thread_count
-from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus._kinds import Corpus, sources_of
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.files.writing import check_outputs
 from w2vcli.formats.vocabulary import write_vocabulary

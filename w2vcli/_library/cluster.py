@@ -1,9 +1,9 @@
 from w2vcli import _checks
-from w2vcli._library.load import VectorsOrPath, paths_among, vectors_from
+from w2vcli._library.load import VectorsOrPath, vectors_from
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
 from w2vcli.analysis.clusters import k_means
-from w2vcli.corpus._kinds import Path
 from w2vcli.errors import W2VError
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.formats.vocabulary import word_number_lines

@@ -1,9 +1,9 @@
 import os
 
-from typing_extensions import Unpack
-
 from w2vcli._library import keywords
-from w2vcli._library.load import VectorsOrPath, model_from, paths_among
+from w2vcli._library.keywords import Unpack
+from w2vcli._library.load import VectorsOrPath, model_from
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads, thread_count
 from w2vcli.analysis.diagnostics import suite
@@ -11,7 +11,7 @@ from w2vcli.analysis.diagnostics.check import Check
 from w2vcli.analysis.diagnostics.pair_counts import count_pairs
 from w2vcli.analysis.figures.canvas import require_matplotlib
 from w2vcli.analysis.figures.report import report_page
-from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus._kinds import Corpus, sources_of
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.settings import ReadingKeywords
 

@@ -2,12 +2,12 @@ import dataclasses
 
 from w2vcli import _checks
 from w2vcli import vectors as vector_tools
-from w2vcli._library.load import VectorsOrPath, model_from, paths_among, vectors_from
+from w2vcli._library.load import VectorsOrPath, model_from, vectors_from
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
 from w2vcli._library.vectors import WordList, WordVectors
 from w2vcli.analysis import transform
-from w2vcli.corpus._kinds import Path
 from w2vcli.errors import SettingsError
 from w2vcli.formats import save
 from w2vcli.settings import MATRICES

@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import inspect
+import sys
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
@@ -11,6 +12,11 @@ from w2vcli.errors import SettingsError
 from w2vcli.model import Model
 from w2vcli.settings import Decoding, Reading, Settings, default_alpha
 from w2vcli.vectors import Vectors
+
+if sys.version_info >= (3, 11):
+    from typing import Unpack as Unpack
+else:
+    from typing_extensions import Unpack as Unpack
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

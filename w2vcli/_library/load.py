@@ -4,8 +4,8 @@ import os
 from typing import TypeAlias
 
 from w2vcli._library.model import TrainedModel
+from w2vcli._library.paths import Path
 from w2vcli._library.vectors import WordVectors
-from w2vcli.corpus._kinds import Path
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import name_of
 from w2vcli.formats import load as files
@@ -41,8 +41,3 @@ def model_from(source: VectorsOrPath, need: str = "this") -> TrainedModel:
     if not isinstance(model := vectors_from(source, whole=True), TrainedModel):
         raise W2VError(f"{model._name} holds plain vectors; {need} needs a model (a .w2v file)")
     return model
-
-
-def paths_among(*given: object) -> list[str]:
-    """Those of a call's arguments that name a file."""
-    return [os.fspath(item) for item in given if isinstance(item, str | os.PathLike)]

@@ -2,15 +2,14 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from typing_extensions import Unpack
-
 from w2vcli import _checks
 from w2vcli._escapes import cell
 from w2vcli._library import keywords
-from w2vcli._library.load import paths_among
+from w2vcli._library.keywords import Unpack
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import thread_count
-from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus._kinds import Corpus, sources_of
 from w2vcli.corpus.phrases import Phrase, PhrasePass, join_phrases
 from w2vcli.errors import SettingsError
 from w2vcli.files.writing import check_outputs, write_files

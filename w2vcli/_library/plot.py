@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from w2vcli import _checks, limits
 from w2vcli._library.batches import each_answer
-from w2vcli._library.load import VectorsOrPath, paths_among, vectors_from
+from w2vcli._library.load import VectorsOrPath, vectors_from
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
 from w2vcli._library.vectors import Word
 from w2vcli.analysis.figures.canvas import require_matplotlib
 from w2vcli.analysis.figures.word_map import draw_words
-from w2vcli.corpus._kinds import Path
 from w2vcli.errors import SettingsError
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.settings import PLOT_FORMATS

@@ -2,18 +2,18 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterable
 
-from typing_extensions import Unpack
-
 from w2vcli import _checks
 from w2vcli._library import keywords
 from w2vcli._library import team as teams
+from w2vcli._library.keywords import Unpack
 from w2vcli._library.listeners import Display, Relay
-from w2vcli._library.load import VectorsOrPath, paths_among, vectors_from
+from w2vcli._library.load import VectorsOrPath, vectors_from
 from w2vcli._library.log import Log
 from w2vcli._library.model import TrainedModel
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.threads import thread_count
 from w2vcli._library.vectors import WordVectors
-from w2vcli.corpus._kinds import Corpus, Path, sources_of
+from w2vcli.corpus._kinds import Corpus, sources_of
 from w2vcli.corpus.sources import without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream

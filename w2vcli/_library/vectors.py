@@ -8,6 +8,7 @@ import numpy as np
 
 from w2vcli import _checks
 from w2vcli._library import scoring
+from w2vcli._library.paths import Path
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads, thread_count
 from w2vcli._library.word_lists import known_words
@@ -15,7 +16,6 @@ from w2vcli.analysis.analogy import complete
 from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
 from w2vcli.analysis.similarity import PairsScore
 from w2vcli.arrays import Floats, Ints
-from w2vcli.corpus._kinds import Path
 from w2vcli.corpus.tokenizers import as_token
 from w2vcli.errors import W2VError, import_extra
 from w2vcli.formats.save import Output, check, save_vectors

@@ -10,6 +10,7 @@ from w2vcli.errors import warn
 from w2vcli.settings import Reading
 
 SAMPLE = 20_000  # characters
+SPACING = 4  # each sample is from this many times as far into the corpus as the last
 FEWEST_SIGNS = 5
 SPACE_IT = "put spaces between its words first, with a segmenter such as"
 
@@ -20,23 +21,25 @@ HTML_TAG = re.compile(
 ATTACHED_PUNCTUATION = re.compile(r"[^\W\d_]{2}[,.;:!?”“\"»«]+(?!\S)")
 PHRASE = re.compile(r"[^\W_]_[^\W_]")
 KANA = re.compile("[\u3041-\u30ff]")
-JAPANESE = re.compile("[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+")
-THAI_AND_KIN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Lao, Burmese, Khmer
+JAPANESE = "[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+"
+THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khmer
 
 
 class Inspector:
     """Looks at ever fewer blocks of a corpus, and warns once at most."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._seen, self._done = reading, 0, reading.original
+        self._reading, self._done = reading, reading.original
+        self._seen = self._due = 0  # characters
 
     def watch(self, texts: Iterable[str | Tokens], name: str) -> Iterator[str | Tokens]:
         for text in texts:
-            if text and isinstance(text, str) and not self._done:
-                self._seen += 1
-                if self._seen.bit_count() == 1 and (found := advice(text[:SAMPLE], self._reading)):
+            if isinstance(text, str) and not self._done and self._seen >= self._due:
+                self._due = SPACING * self._seen
+                if found := advice(text[:SAMPLE], self._reading):
                     self._done = True
                     warn(f"{name} looks like {found}")
+            self._seen += len(text)
             yield text
 
 
@@ -65,8 +68,8 @@ def advice(sample: str, reading: Reading) -> str | None:
     return None
 
 
-def _is_unspaced(script: re.Pattern[str], sample: str, longest_word: int) -> bool:
+def _is_unspaced(script: str, sample: str, longest_word: int) -> bool:
     """Whether much of the sample is in this script, and most of that in runs longer than words."""
-    runs = list(map(len, script.findall(sample)))
+    runs = list(map(len, re.findall(script, sample)))
     in_long_runs = sum(run for run in runs if run >= longest_word)
     return 4 * sum(runs) > len(sample) and 2 * in_long_runs > sum(runs)

@@ -14,7 +14,6 @@ HAN = re.compile("[\u3400-\u9fff]")
 UNSPACED_HAN = re.compile("[\u3400-\u9fff\u3001\u3002\uff0c]{8,}")
 _JOINERS = "\u200c\u200d\u180e"  # part of the spelling in Persian, Indic scripts and Mongolian
 _LOOSE_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|(?<![{_JOINERS}])[{_JOINERS}]+(?!\S)")
-_WITH_HAN = re.compile(r"(?<!\S)[^\s\u3400-\u9fff]*[\u3400-\u9fff]\S*")
 
 
 class _WordCharacters(dict[int, int | None]):
@@ -68,7 +67,8 @@ def _segmenter() -> Callable[[str], str]:
         groups = groupby(cut(run[0]), lambda word: bool(HAN.search(word)))
         return " ".join((" " if is_han else "").join(words) for is_han, words in groups)
 
-    return partial(_WITH_HAN.sub, segment)
+    with_han = re.compile(r"(?<!\S)[^\s\u3400-\u9fff]*[\u3400-\u9fff]\S*")
+    return partial(with_han.sub, segment)
 
 
 def as_token(word: str, reading: Reading) -> str:
