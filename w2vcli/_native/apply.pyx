@@ -15,6 +15,9 @@ cdef extern from * nogil:
     int64_t atomic_add "__atomic_fetch_add"(int64_t *number, int64_t amount, int order)
     int64_t atomic_load "__atomic_load_n"(int64_t *number, int order)
 
+cdef enum:
+    PIECES_PER_COUNT = 16  # each count takes a cache line away from all other threads
+
 cdef double NORMALIZER_SLOWNESS = 1e-3
 
 
@@ -56,7 +59,7 @@ cdef class Worker(Sink):
     cdef float *frozen_copies
 
     cdef int64_t[::1] begun
-    cdef int64_t first
+    cdef int64_t first, uncounted
     cdef double first_alpha, alpha_step
 
     cdef public double normalizer
@@ -105,14 +108,17 @@ cdef class Worker(Sink):
         with nogil:
             self.planner.forget_noise()
             for i in range(pieces.shape[0]):
-                atomic_add(&self.begun[0], 1, RELAXED)
+                self.uncounted += 1
                 self.planner.plan(pieces[i], seed, self)
+                if self.uncounted == PIECES_PER_COUNT or i + 1 == pieces.shape[0]:
+                    atomic_add(&self.begun[0], self.uncounted, RELAXED)
+                    self.uncounted = 0
         return self.step.loss, self.predictions, self.scores
 
     cdef void take(self, const Batch *batch) noexcept nogil:
         cdef size_t i
         cdef float *spare
-        cdef int64_t later = atomic_load(&self.begun[0], RELAXED) - 1 - self.first
+        cdef int64_t later = atomic_load(&self.begun[0], RELAXED) + self.uncounted - 1 - self.first
         self.step.alpha = <float>(self.first_alpha + later * self.alpha_step)
         self.find_rows(batch)
         if self.frozen_inputs:
@@ -132,14 +138,16 @@ cdef class Worker(Sink):
         cdef float *matrix = self.input_matrix
         cdef const uint32_t *ids = batch.inputs
         cdef float **rows = self.inputs
-        cdef const Homes *homes
-        cdef size_t i, row, stride = self.stride
+        cdef Homes homes[2]
+        cdef const Homes *home
+        cdef size_t i
+        cdef uint32_t row, stride = self.stride  # products of 32 bits vectorise
         for i in range(batch.input_count):
-            rows[i] = matrix + ids[i] * stride
-        ids, rows = batch.outputs, self.outputs
+            rows[i] = matrix + <size_t>ids[i] * stride
+        ids, rows, homes = batch.outputs, self.outputs, self.homes
         for i in range(batch.output_count):  # by indexing, as branches would mispredict
-            homes, row = self.homes + (ids[i] >> NODE_SHIFT), ids[i] & ~(1u << NODE_SHIFT)
-            rows[i] = homes.first[row < homes.copied] + row * stride
+            home, row = homes + (ids[i] >> NODE_SHIFT), ids[i] & ~(1u << NODE_SHIFT)
+            rows[i] = home.first[row < home.copied] + <size_t>row * stride
 
     cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
                        float *spare) noexcept nogil:

@@ -51,5 +51,5 @@ cdef class Planner:
     cdef inline int plan_outputs(self, int64_t start, int64_t centre, int64_t stop) noexcept nogil
     cdef inline const uint32_t *next_noise(self) noexcept nogil
     cdef inline void draw(self, uint32_t *words, size_t count) noexcept nogil
-    cdef bint avoid_window(self, uint32_t *word, int64_t start, int64_t stop) noexcept nogil
+    cdef uint32_t outside_window(self, uint32_t word, int64_t start, int64_t stop) noexcept nogil
     cdef void flush(self, Sink sink) noexcept nogil

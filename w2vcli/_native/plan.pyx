@@ -133,6 +133,8 @@ cdef class Planner:
         cdef uint32_t *outputs = self.batch.outputs + self.batch.output_count
         cdef float *labels = self.batch.labels + self.batch.output_count
         cdef uint32_t word, target = self.reader.kept[centre]
+        cdef uint32_t skipped = LINE_END_ID if self.target_may_be_noise else target
+        cdef bint exclude_window = self.exclude_window
         cdef const uint32_t *noise
         cdef int64_t i, count = self.dense_outputs
         for i in range(count):
@@ -148,11 +150,12 @@ cdef class Planner:
             count += 1
             for i in range(self.negative):
                 word = noise[i]
-                if self.exclude_window and not self.avoid_window(&word, start, stop):
-                    continue
-                if word != target or self.target_may_be_noise:
-                    outputs[count], labels[count] = word, 0
-                    count += 1
+                if exclude_window:
+                    word = self.outside_window(word, start, stop)
+                    if word == LINE_END_ID:
+                        continue
+                outputs[count], labels[count] = word, 0
+                count += word != skipped
         return count
 
     cdef inline const uint32_t *next_noise(self) noexcept nogil:
@@ -171,17 +174,17 @@ cdef class Planner:
     cdef inline void draw(self, uint32_t *words, size_t count) noexcept nogil:
         draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random, words, count)
 
-    cdef bint avoid_window(self, uint32_t *word, int64_t start, int64_t stop) noexcept nogil:
-        """Draws again while the word is in the window; false if that did not help."""
+    cdef uint32_t outside_window(self, uint32_t word, int64_t start, int64_t stop) noexcept nogil:
+        """Draws again while the word is in the window; a line end if that did not help."""
         cdef int64_t i
         for _ in range(EXCLUSION_TRIES):
             for i in range(start, stop):
-                if self.reader.kept[i] == word[0]:
-                    self.draw(word, 1)
+                if self.reader.kept[i] == word:
+                    self.draw(&word, 1)
                     break
             else:
-                return True
-        return False
+                return word
+        return LINE_END_ID
 
     cdef void flush(self, Sink sink) noexcept nogil:
         sink.take(&self.batch)
