@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator
 from itertools import product
-from operator import truediv
 from pathlib import Path
 from statistics import median
 
@@ -51,7 +50,7 @@ def lists(bench: Bench) -> Iterator[Row]:
             )
             accuracies[kind].append(bench.analogy())
         for kind in seconds:
-            ratio = median(map(truediv, seconds[kind], seconds["file"]))
+            ratio = min(seconds[kind]) / min(seconds["file"])  # a run has a fast and a slow mode
             figures = {"seconds": seconds[kind], "x the file": ratio, "analogy %": accuracies[kind]}
             yield {"work": work, "corpus": kind, **figures}
 

@@ -13,8 +13,8 @@ from typing import Any
 class Format:
     encoder: str  # yields the bytes of the file
     suffix: str | None = None
-    # Returns what a file holds, or None if it starts otherwise. `load` itself tells apart the
-    # word2vec formats, which have no mark.
+    # Returns what a file holds, or None if it starts otherwise. The word2vec formats have no
+    # mark, and are tried last.
     reader: str | None = None
     whole_model: bool = False  # the encoder takes a model, and not vectors
     decimal: bool = False  # the encoder can write the original's six decimals

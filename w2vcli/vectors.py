@@ -83,16 +83,19 @@ class Vectors:
 
     def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
         """Of each query with each of these rows. It scales the scores or the rows: the fewer."""
-        if len(unit_queries) >= self.size or not self._products_fit:
+        if (scales := self._scales) is None:
             return unit_queries @ self.unit(rows).T
+        if len(unit_queries) >= self.size:
+            return unit_queries @ (self.matrix[rows] * scales[rows, None]).T
         scores = unit_queries @ self.matrix[rows].T
-        scores /= self.norms[rows]
+        scores *= scales[rows]
         return scores
 
     @cached_property
-    def _products_fit(self) -> bool:
-        """Whether float32 can hold a row's dot product with a unit vector."""
-        return bool(self.norms.min() > 1e-30 and self.norms.max() < 1e37)
+    def _scales(self) -> Floats | None:
+        """What brings each row to length 1; None if a length is too extreme for float32."""
+        fits = self.norms.min() > 1e-30 and self.norms.max() < 1e30
+        return (1 / self.norms).astype(np.float32) if fits else None
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]

@@ -67,6 +67,7 @@ LAYOUTS = {
     "WordSim, with its judges": "Word 1,Word 2,Human (mean),1,2|{a},{b},{s},9,6.5",
     "WordSim, with relations": "t\t{a}\t{b}\t{s}",
     "a title": "Pairs of the spring study;;\n\nw1;w2;rating|{a};{b};{s}",
+    "a count of ratings": "a,b,value,n_ratings,SD(SimLex)|{a},{b},{s},12,0.5",
     "a count before the score": "word1,word2,judges,score,note|{a},{b},12,{s},",
 }
 
@@ -85,7 +86,11 @@ def test_the_columns_of_pairs_are_recognised(layout):
 
 
 def test_words_may_be_numbers():
-    for text in ("7 3 9\n5 3 1\n", "id,item1,item2,score\n1,7,3,9\n2,5,3,1\n"):
+    for text in (
+        "7 3 9\n5 3 1\n",
+        "score,a,b\n9,7,3\n1,5,3\n",
+        "id,item1,item2,score\n1,7,3,9\n2,5,3,1\n",
+    ):
         assert read_pairs(saved(text)) == [("7", "3", 9), ("5", "3", 1)]
 
 

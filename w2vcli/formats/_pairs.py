@@ -11,6 +11,9 @@ from w2vcli.formats._cells import SAMPLE_LINES, Row, number_in
 BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
 WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)
 SCORE_NAME = re.compile(r"score|sim|mean|human|rating|relatedness|gold", re.I)
+SPREAD_NAME = re.compile(
+    r"(?<![a-z])(sd|std|stdev|var|variance|n|num|count|ratings)(?![a-z])", re.I
+)
 ID_NAME = re.compile(r"|#|n[or]\.?|row|index|(.*[ _])?id|unnamed: 0", re.I)
 COUNTED = re.compile(r"(\D*)(\d{1,18})")
 
@@ -27,6 +30,11 @@ class Column:
     @property
     def is_numbers(self) -> bool:
         return 2 * sum(number_in(cell) is not None for cell in self.cells) > len(self.cells)
+
+    @property
+    def is_named_score(self) -> bool:
+        name = self.name or ""
+        return bool(SCORE_NAME.search(name) and not SPREAD_NAME.search(name)) and self.is_numbers
 
     @property
     def is_whole(self) -> bool:
@@ -124,7 +132,7 @@ def _places(columns: list[Column], place: str) -> list[int]:
     others = [column for column in columns if column not in words]
     numbers = [column for column in others if column.is_numbers] or others
     numbers = [column for column in numbers if not column.is_id] or numbers[-1:]
-    named = [column for column in numbers if SCORE_NAME.search(column.name or "")]
+    named = [column for column in numbers if column.is_named_score]
     after = [column for column in numbers if column.place > words[1].place]
     scores = named or after or numbers
     # A mean may be followed by its ratings. Two bare numbers might be anything, such as 7,5.
@@ -139,6 +147,7 @@ def _unnamed_words(columns: list[Column], has_header: bool) -> list[Column]:
     texts = [column for column in columns if not column.is_numbers]
     if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):  # words may be numbers
         rest = columns[len(columns) > 3 and columns[0].is_id :]
+        rest.sort(key=lambda column: column.is_named_score)
         return rest[:2] if len(rest) == 3 or has_header else rest
     while len(texts) > 2 and (texts[0].is_id or (texts[0].is_label and not texts[2].is_label)):
         del texts[0]

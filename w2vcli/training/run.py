@@ -182,10 +182,10 @@ class _Rounds:
 
     def _try_saving(self, checkpoint: Checkpoint, positions: list[Position]) -> None:
         """A failure is not worth the run. The next save may work, and so may the outputs."""
-        require_sound(self.trainer.model)
         try:
             checkpoint.save(self.trainer.model, positions, self.records)
         except W2VError as error:
+            require_sound(self.trainer.model)  # a run that has diverged does end
             if str(error) != str(self.save_failure):
                 warn(f"{error}; going on without this checkpoint")
             self.save_failure = error
