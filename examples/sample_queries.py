@@ -2,13 +2,10 @@
 
 import sys
 
-from w2vcli.analysis.neighbors import neighbors
-from w2vcli.formats.load import load_vectors
-from w2vcli.vectors import normalize
+import w2vcli
 
-unit = load_vectors(sys.argv[1])
-normalize(unit.matrix)
-rows = sorted({len(unit) // 100, len(unit) // 50, len(unit) // 20})  # common, but not stop words
-for row, ranking in zip(rows, neighbors(unit, rows, 2), strict=True):
-    query = [unit.words[row], ranking[0][0], ranking[-1][0]]
-    print(*query[: int(sys.argv[2])])
+vectors = w2vcli.load(sys.argv[1])
+rows = {len(vectors) // share for share in (100, 50, 20)}  # common, but not stop words
+for word in (vectors.words[row] for row in sorted(rows)):
+    near = vectors.neighbors(word, 2)
+    print(*[word, near[0][0], near[-1][0]][: int(sys.argv[2])])

@@ -59,6 +59,7 @@ class Reading:
     tokenize: str = "whitespace"
     keep_blank_lines: bool = False
     original: bool = False  # split at space, tab and line ends only, and add no last line end
+    advise: bool = True  # warn if the text does not look ready
 
     def __post_init__(self) -> None:
         _checks.choice("tokenize", self.tokenize, TOKENIZERS)

@@ -38,7 +38,7 @@ def warnings_of(call):
 def test_one_warning_names_the_cure(line, tokenize, cure):
     files = [write(f"{part}.txt", line * 20) for part in range(3)]
     with pytest.warns(w2vcli.W2VWarning, match=f"0.txt looks like .*{cure}") as caught:
-        w2vcli.build_vocab(files, tokenize=tokenize)
+        w2vcli.phrases(files, "out", threshold=[200, 100], tokenize=tokenize)
     assert len(caught) == 1
 
 

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -121,6 +122,12 @@ def test_a_model_is_mapped_and_outlives_its_file(model):
     loaded.save("copy.w2v.gz")
     assert Path("m.w2v").read_bytes() == model.read_bytes()
     assert w2vcli.load("copy.w2v.gz").estimate("w0_0", "t0_0") == loaded.estimate("w0_0", "t0_0")
+
+
+def test_a_model_that_cannot_be_mapped_is_read(model, monkeypatch):
+    expected = w2vcli.load(model).estimate("w0_0", "t0_0")
+    monkeypatch.setattr("mmap.mmap", mock.Mock(side_effect=OSError("No such device")))
+    assert w2vcli.load(model).estimate("w0_0", "t0_0") == pytest.approx(expected)
 
 
 def test_a_query_is_read_as_the_corpus_was():

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from tests.support import (
+    KEYWORDS,
     QUICK,
     SCRIPTS,
     W2V,
@@ -215,3 +216,13 @@ def test_sigusr1_to_the_launcher_saves_and_the_ranks_go_on(corpus):
     launcher.send_signal(signal.SIGUSR1)
     assert "checkpoint saved at" in launcher.communicate(timeout=200)[1]
     assert launcher.returncode == 0 and len(load_model("m.w2v").losses) == 150
+
+
+def test_the_library_gives_every_rank_the_commands_model(corpus):
+    program = (
+        "import sys, w2vcli; from mpi4py.MPI import COMM_WORLD; "
+        f"w2vcli.train(sys.argv[1], mpi=True, **{KEYWORDS}).save(f'{{COMM_WORLD.rank}}.w2v')"
+    )
+    run([SCRIPTS / "mpiexec", "-n", "2", sys.executable, "-m", "mpi4py", "-c", program], corpus)
+    train_on(2, corpus, "-o", "m.w2v")
+    assert len({Path(name).read_bytes() for name in ("0.w2v", "1.w2v", "m.w2v")}) == 1

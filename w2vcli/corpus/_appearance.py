@@ -29,7 +29,7 @@ class Inspector:
     """Looks at ever fewer blocks of a corpus, and warns once at most."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._done = reading, reading.original
+        self._reading, self._done = reading, reading.original or not reading.advise
         self._seen = self._due = 0  # characters
 
     def watch(self, texts: Iterable[str | Tokens], name: str) -> Iterator[str | Tokens]:

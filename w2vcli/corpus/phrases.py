@@ -133,7 +133,8 @@ def join_phrases(
                     f"cannot write in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR"
                 ) from error
             on_pass(current)
-            sources, reading = [Source(os.path.join("/dev/fd", str(file.fileno())))], Reading(UTF8)
+            sources = [Source(os.path.join("/dev/fd", str(file.fileno())))]
+            reading = Reading(UTF8, advise=False)
         current = PhrasePass(sources, reading, thresholds[-1], min_count, threads)
     yield from current.text()
     on_pass(current)

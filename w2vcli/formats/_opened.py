@@ -3,7 +3,7 @@
 import mmap
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -26,9 +26,10 @@ class Opened:
         return chain([self.head], self.rest)
 
     def memory(self) -> mmap.mmap | None:
-        if self.descriptor is None:
-            return None
-        return mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
+        if self.descriptor is not None:
+            with suppress(OSError):  # some file systems cannot map; the file is then read
+                return mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
+        return None
 
 
 @contextmanager
