@@ -1,5 +1,6 @@
 """How a command ends: errors as one line, signals as exit statuses, and never a traceback."""
 
+import gc
 import os
 import signal
 import sys
@@ -94,6 +95,7 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
+    gc.freeze()  # or Python would search all that it has imported for cycles, on its way out
     sys.exit(status)
 
 
