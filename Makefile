@@ -51,7 +51,9 @@ sanitize: $(VENV)/built $(VENV)/tools
 # SUITES=all reproduces every figure in docs/; QUICK=1 is a smoke test.
 bench: $(VENV)/built $(VENV)/tools
 	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
-	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick)
+	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
+	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
+	    $(if $(KEEP_PEERS),--keep-peers)
 
 clean:
 	rm -rf .venv build demo dist *.egg-info w2vcli/_native/*.so .*_cache

@@ -1,15 +1,18 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from benchmarks import quality, scale, speed, tools
-from benchmarks.harness import Bench
+from benchmarks import quality, scale, speed, subwords, tools
+from benchmarks.harness import QUESTIONS, Bench
 from benchmarks.plot import plot
 
 SUITES = {
     "headline": speed.headline,
     "variants": speed.variants,
     "lists": speed.lists,
+    "subwords": subwords.subwords,
+    "mapped": subwords.mapped,
     "machine": speed.machine,
     "tools": tools.tools,
     "files": tools.files,
@@ -27,9 +30,14 @@ SUITES = {
 @click.argument("suites", nargs=-1, type=click.Choice([*SUITES, "all"]))
 @click.option("--quick", is_flag=True, help="A twentieth of the data and one seed: a smoke test.")
 @click.option("--folder", default="build/bench", type=Path, help="For peers, files and results.")
-def main(corpus: Path, suites: tuple[str, ...], quick: bool, folder: Path) -> None:
+@click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
+@click.option("--pairs", help="Scored pairs of rare words, for the subwords suite.")
+@click.option(
+    "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
+)
+def main(corpus: Path, suites: tuple[str, ...], **options: Any) -> None:
     """Time w2v beside its peers on a plain-text CORPUS. The default suite is headline."""
-    bench = Bench(corpus, folder, quick)
+    bench = Bench(corpus, **options)
     for name in SUITES if "all" in suites else suites or ["headline"]:
         bench.report(name, SUITES[name](bench))
 

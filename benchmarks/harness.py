@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,16 @@ class Run:
 
 
 class Bench:
-    def __init__(self, corpus: Path, folder: Path, quick: bool) -> None:
+    def __init__(
+        self,
+        corpus: Path,
+        folder: Path,
+        quick: bool,
+        questions: str = QUESTIONS,
+        pairs: str | None = None,
+        keep_peers: bool = False,
+    ) -> None:
+        self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.seeds = (1,) if quick else (1, 2, 3)
@@ -74,6 +83,13 @@ class Bench:
     def train(self, options: str, corpus: Path | None = None) -> Run:
         return self.run(*self.training(options, corpus))
 
+    def peer(self, name: str, measure: Callable[[], Row]) -> Row:
+        """The figures of a peer that takes minutes; if so asked, those of its last run."""
+        kept = self.folder / f"{name} on {self.corpus.name}.json"
+        if not (self._keep_peers and kept.exists()):
+            kept.write_text(json.dumps(measure()))
+        return dict(json.loads(kept.read_text()))
+
     def original(self, program: str) -> Path:
         """The 2015 release, built with -Ofast -march=native in an environment of its own."""
         scripts = self.folder / "original" / "bin"
@@ -83,7 +99,7 @@ class Bench:
         return scripts / program
 
     def analogy(self, vectors: Path | None = None) -> float:
-        scored = self.w2v("analogy", vectors or self.vectors, "--questions", QUESTIONS)
+        scored = self.w2v("analogy", vectors or self.vectors, "--questions", self.questions)
         return float(100 * scored.json["accuracy"])
 
     def scores(self) -> Row:

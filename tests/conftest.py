@@ -1,6 +1,14 @@
 import pytest
 
-from tests.support import QUICK, planted_questions, planted_text, toy_pairs, w2v, write
+from tests.support import (
+    QUICK,
+    inflected_text,
+    planted_questions,
+    planted_text,
+    toy_pairs,
+    w2v,
+    write,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +47,15 @@ def vectors(shared, model):
 def toy(shared):
     text, counts = toy_pairs()
     return write(shared / "toy.txt", text), counts
+
+
+@pytest.fixture(scope="session")
+def inflected(shared):
+    return write(shared / "inflected.txt", inflected_text())
+
+
+@pytest.fixture(scope="session")
+def subword_model(shared, inflected):
+    path, options = shared / "subwords.w2v", ("--subwords", "3-6", "--buckets", 50_000)
+    w2v("train", inflected, "-o", path, "--skip-gram", *options, *QUICK)
+    return path

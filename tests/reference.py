@@ -50,3 +50,25 @@ def update(
     if unit_inputs:
         matrix[inputs] /= np.linalg.norm(matrix[inputs], axis=1, keepdims=True)
     return matrix, loss, pull
+
+
+def ngrams(word, shortest, longest):
+    marked = f"<{word}>"
+    runs = (
+        marked[start : start + length]
+        for start in range(len(marked))
+        for length in range(shortest, min(longest, len(marked) - start) + 1)
+        if length > 1 or 0 < start < len(marked) - 1
+    )
+    return [] if word == "</s>" else list(runs)
+
+
+def ngram_hash(ngram):
+    value = 2166136261
+    for byte in ngram.encode():
+        value = (value ^ (byte | 0xFFFFFF00 if byte > 127 else byte)) * 16777619 % 2**32
+    return value
+
+
+def buckets(word, shortest, longest, count):
+    return [ngram_hash(ngram) % count for ngram in ngrams(word, shortest, longest)]

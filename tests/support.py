@@ -165,3 +165,18 @@ def toy_pairs(words=16, lines=150_000):
 def zipf_text(tokens, words, seed=0, line=20):
     ids = np.random.default_rng(seed).zipf(1.2, tokens) % words
     return "".join(f"w{id}" + ("\n" if at % line == 0 else " ") for at, id in enumerate(ids, 1))
+
+
+STEMS = ["walk", "grün", "jump", "dřev", "свет", "blink", "fahr", "mesto", "plov", "kürz"]
+ENDINGS = ["ing", "ěte", "ами", "os"]
+
+
+def inflected_text(lines=8_000, left_out=(("walk", "ами"), ("grün", "ing"))):
+    """As planted_text, but a word is spelled by its stem and its ending. Some never occur."""
+    random, text = np.random.default_rng(0), []
+    for stem, ending in zip(random.choice(10, lines), random.choice(4, lines), strict=True):
+        a, b, c, d = random.integers(3, size=4)
+        if (STEMS[stem], ENDINGS[ending]) not in left_out:
+            word = STEMS[stem] + ENDINGS[ending]
+            text.append(f"{a}{stem}t {b}{ending}r {word} {c}{ending}r {d}{stem}t\n")
+    return "".join(text)

@@ -17,6 +17,7 @@ class Format:
     # mark, and are tried last.
     reader: str | None = None
     whole_model: bool = False  # the encoder takes a model, and not vectors
+    with_model: bool = False  # it takes vectors, and their model if there is one
     decimal: bool = False  # the encoder can write the original's six decimals
     forbidden: str = ""  # characters that no word may hold
     word_test: str | None = None  # whether any other word can be read back
@@ -40,6 +41,7 @@ BY_NAME = {
     "projector": Format(
         "_matrices:tsv", forbidden="\t\r", folder=PROJECTOR_FILES, words_encoder="_matrices:labels"
     ),
+    "fasttext": Format("_fasttext.write:encode", None, "_fasttext.read:recognize", with_model=True),
 }
 
 

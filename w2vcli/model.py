@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli._native.kernel import ROW_ALIGN
+from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
 from w2vcli.settings import Reading, Settings
@@ -40,6 +41,10 @@ class Model:
     lowercase: _PartOfReading = _PartOfReading()
     tokenize: _PartOfReading = _PartOfReading()
     checkpoint: dict[str, Any] | None = None  # where the run stood, if this is a checkpoint
+    subwords: Subwords | None = field(default=None, kw_only=True)  # once it has been trained
+    composed: Floats | None = field(
+        default=None, kw_only=True
+    )  # inputs as last composed, till then
 
     @classmethod
     def of_matrices(
@@ -58,12 +63,12 @@ class Model:
 
     def vectors(self, matrix: str = "in") -> Vectors:
         """The `in` or `out` vectors, sharing the model's memory, or their `sum`."""
-        chosen = self.inputs
-        if matrix != "in":
-            if self.outputs is None:
-                raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")
-            chosen = self.outputs if matrix == "out" else self.inputs + self.outputs
-        return Vectors(self.vocabulary.words, chosen, self.vocabulary.counts)
+        inputs = Vectors(self.words, self.inputs, self.vocabulary.counts, self.subwords)
+        if matrix == "in":
+            return inputs
+        if self.outputs is None:
+            raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")
+        return inputs.with_matrix(self.outputs if matrix == "out" else self.inputs + self.outputs)
 
 
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import codecs
 import math
+import re
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypedDict
 
@@ -84,7 +85,9 @@ class _CbowRate(float):
 
 
 def _setting(default: Any, help: str, *bounds: float, **details: Any) -> Any:
-    """A number has `bounds`, and a string `choices`. What is `per_run` is not inherited."""
+    """A number has `bounds`, and a string `choices`. What is `per_run` is not inherited.
+
+    What is `later` than the first model files is stored only when it is used."""
     return field(default=default, metadata={"help": help, "bounds": bounds, **details})
 
 
@@ -115,14 +118,20 @@ class Settings:
     tie: bool = _setting(False, "Use one matrix for input and output.")
     unit_input: bool = _setting(False, "Keep input vectors at length 1.")
     fixed_normalizer: bool = _setting(False, "Hold NCE's normaliser at 0.")
+    subwords: str | None = _setting(
+        None, "Also learn character n-grams of these lengths, such as 3-6.", later=True
+    )
+    buckets: int = _setting(
+        2_000_000, "Hash buckets for the n-grams.", 1, limits.MOST_BUCKETS, later=True
+    )
 
     def __post_init__(self) -> None:
         values = vars(self)  # writable, though the class is frozen
         for setting in fields(self):
             name, value = setting.name, values[setting.name]
             if isinstance(value, _CbowRate):
-                is_first = name == "alpha"
-                value = default_alpha(self.cbow) if is_first else default_min_alpha(self.alpha)
+                first = default_alpha(self.cbow) * rate_factor(self.cbow, self.subwords)
+                value = first if name == "alpha" else default_min_alpha(self.alpha)
             values[name] = _checked(setting, value)
         self._check_ranges()
         self._check_combinations()
@@ -143,6 +152,13 @@ class Settings:
     def learns_normalizer(self) -> bool:
         return self.traits.normalizer and not self.fixed_normalizer
 
+    def stored(self) -> dict[str, Any]:
+        return {
+            setting.name: getattr(self, setting.name)
+            for setting in fields(self)
+            if self.subwords or "later" not in setting.metadata
+        }
+
     def _check_ranges(self) -> None:
         _checks.whole("negative", self.negative, int(self.uses_noise))
         if self.alpha == 0:
@@ -162,6 +178,11 @@ class Settings:
             raise SettingsError(f"`tie` needs output vectors, and {objective} has none")
         if self.tie and self.unit_input:
             raise SettingsError("`tie` with `unit_input` would confine every score to -1..1")
+        _checks.needs("buckets", self.buckets != Settings.buckets, "subwords", self.subwords)
+        if self.subwords and self.tie:
+            raise SettingsError("`subwords` are for input vectors alone, and `tie` has no such")
+        if self.subwords and self.unit_input:
+            raise SettingsError("`subwords` make a word a mean of rows, which `unit_input` forbids")
         for name in ("exclude_window", "noise_sharing", "noise_power"):
             if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
                 raise SettingsError(f"`{name}`: {objective} draws no noise")
@@ -191,11 +212,15 @@ class TrainKeywords(ReadingKeywords, total=False):
     tie: bool
     unit_input: bool
     fixed_normalizer: bool
+    subwords: str | tuple[int, int] | int | None
+    buckets: int | None
 
 
 def _checked(setting: Field[Any], value: Any) -> object:
     if "choices" in setting.metadata:
         return _checks.choice(setting.name, value, setting.metadata["choices"])
+    if setting.name == "subwords":
+        return ngram_lengths(value)
     if setting.type is bool:
         return _checks.flag(setting.name, value)
     check = _checks.whole if setting.type is int else _checks.real
@@ -204,6 +229,26 @@ def _checked(setting: Field[Any], value: Any) -> object:
 
 def default_alpha(cbow: bool) -> float:
     return 0.05 if cbow else 0.025
+
+
+def ngram_lengths(given: object) -> str | None:
+    """As `MIN-MAX`; from that, a pair, or one length. 0 stands for no subwords."""
+    text = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
+    if given is None or given is False or text in ("0", "0-0"):
+        return None
+    if lengths := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", text):
+        shortest, longest = int(lengths[1]), int(lengths[2] or lengths[1])
+        if 1 <= shortest <= longest <= limits.LONGEST_NGRAM:
+            return f"{shortest}-{longest}"
+    raise SettingsError(
+        f"`subwords` must be the shortest and the longest length, from 1 to "
+        f"{limits.LONGEST_NGRAM}, as in `subwords='3-6'`; not {given!r}"
+    )
+
+
+def rate_factor(cbow: bool, subwords: object) -> float:
+    """With subwords a word keeps only part of its own change, so skip-gram starts higher."""
+    return 2 if ngram_lengths(subwords) and not cbow else 1
 
 
 def default_min_alpha(alpha: float) -> float:

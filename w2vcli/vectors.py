@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from w2vcli._spellings import Speller
-from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
+from w2vcli._subwords.rows import Subwords
+from w2vcli.arrays import Doubles, Flags, Floats, Ints, row_blocks
 from w2vcli.errors import W2VError
 
 SPELLING_CANDIDATES = 100_000
@@ -32,6 +34,7 @@ class Vectors:
     words: list[str]
     matrix: Floats
     counts: Ints | None = None
+    subwords: Subwords | None = None  # for the words that have no row
 
     def __len__(self) -> int:
         return len(self.words)
@@ -51,7 +54,10 @@ class Vectors:
     def row(self, word: str) -> int:
         if word in self.index:
             return self.index[word]
-        raise UnknownWord(f"{word!r} is not in the vocabulary", lambda: self._hint(word))
+        raise self._unknown(word)
+
+    def _unknown(self, word: str, more: str = "") -> UnknownWord:
+        return UnknownWord(f"{word!r} is not in the vocabulary{more}", lambda: self._hint(word))
 
     def _hint(self, word: str) -> str:
         return self._speller.hint(word, self.index.__contains__)
@@ -62,7 +68,31 @@ class Vectors:
 
     def of_words(self, words: Sequence[str]) -> "Vectors":
         """The vectors of these words. Queries ask here, and do not count on a word having a row."""
-        return self.take([self.row(word) for word in words])
+        is_known = np.array([word in self.index for word in words], bool)
+        if not self.subwords or is_known.all():
+            return self.take([self.row(word) for word in words])
+        known, unseen = self.take(self.rows_among(words)), list(compress(words, ~is_known))
+        spelled = self.subwords.vectors(unseen)
+        for word in compress(unseen, ~_is_not_zero(spelled)):
+            raise self._unknown(word, ", nor is any of its n-grams")
+        matrix, counts = np.empty((len(words), self.size), np.float32), np.zeros(len(words), int)
+        matrix[is_known], matrix[~is_known] = known.matrix, spelled
+        if known.counts is None:
+            return Vectors(list(words), matrix, None, self.subwords)
+        counts[is_known] = known.counts
+        return Vectors(list(words), matrix, counts, self.subwords)
+
+    def unseen(self, words: Iterable[str]) -> list[str]:
+        """Those of the words that have no row, but get a vector from their spelling."""
+        if not self.subwords:
+            return []
+        missing = [word for word in dict.fromkeys(words) if word not in self.index]
+        return list(compress(missing, _is_not_zero(self.subwords.vectors(missing))))
+
+    def with_matrix(self, matrix: Floats) -> "Vectors":
+        """The same words with other vectors, to which any subwords are fitted anew."""
+        subwords = self.subwords and Subwords.fitted(self.subwords.ngrams, self.words, matrix)
+        return Vectors(self.words, matrix, self.counts, subwords)
 
     def rows_among(self, words: Iterable[str]) -> list[int]:
         """The rows of those of the words that have one."""
@@ -99,7 +129,18 @@ class Vectors:
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
-        return Vectors(words, self.matrix[rows], None if self.counts is None else self.counts[rows])
+        counts = None if self.counts is None else self.counts[rows]
+        return Vectors(words, self._rows(rows), counts, self.subwords)
+
+    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+        return self.matrix[rows]
+
+    def require_finite(self, name: str) -> None:
+        for row in nonfinite_rows(self.matrix)[:1].tolist():
+            raise W2VError(
+                f"{name}, row {row + 1} ({self.words[row]!r}): NaN or infinity; "
+                "w2v info lists such rows"
+            )
 
     def duplicate_rows(self) -> list[int]:
         """The rows whose word has occurred before."""
@@ -113,7 +154,9 @@ class Vectors:
         kept = np.delete(np.arange(len(self)), rows)
         for block in row_blocks(len(kept), self.size):
             self.matrix[block] = self.matrix[kept[block]]
-        return Vectors([self.words[row] for row in kept.tolist()], self.matrix[: len(kept)])
+        words = [self.words[row] for row in kept.tolist()]
+        counts = None if self.counts is None else self.counts[kept]
+        return Vectors(words, self.matrix[: len(kept)], counts, self.subwords)
 
     def packed(self, rows: slice) -> Floats:
         return np.ascontiguousarray(self.matrix[rows])
@@ -130,6 +173,10 @@ def normalize(matrix: Floats) -> Floats:
     for rows in row_blocks(*matrix.shape):
         matrix[rows] /= _lengths(matrix[rows])[:, None]
     return matrix
+
+
+def _is_not_zero(matrix: Floats) -> Flags:
+    return np.asarray(matrix.any(axis=1))
 
 
 def _lengths(block: Floats) -> Doubles:

@@ -3,6 +3,7 @@
 #define W2V_KERNEL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     W2V_ROW_ALIGN = 16,   /* rows are aligned to, and zero-padded to, this many floats */
@@ -35,12 +36,22 @@ typedef struct {
 
 typedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count);
 
+/* Some rows of a matrix. */
+typedef struct {
+    const char *rows;
+    size_t stride, width;         /* in bytes, and in floats */
+    const uint32_t *start, *stop; /* the rows' numbers */
+    const uint32_t *end;          /* of the lists that follow, whose rows are prefetched */
+} w2v_list;
+
 typedef struct {
     const char *name;
     /* Logistic loss on every pair of an input and an output. */
     w2v_update logistic;
     /* Softmax over all outputs. The right one has the label 1; offsets are not used. */
     w2v_update softmax;
+    /* Adds the listed rows to a sum. */
+    void (*add_rows)(float *sum, const w2v_list *list);
 } w2v_kernel;
 
 /* The kernels that this CPU can run, fastest first; NULL past the last. */

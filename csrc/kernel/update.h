@@ -105,6 +105,7 @@ INLINE void softmax_block(const tile *t, const w2v_block *block, float alpha, to
 }
 
 #include "rows.h"
+#include "sums.h"
 
 INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
                           const int average, const int softmax) {

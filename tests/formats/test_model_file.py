@@ -38,9 +38,10 @@ def test_the_safetensors_library_reads_it(model):
     assert model.stat().st_mode & 0o777 == 0o666 & ~umask
 
 
+@pytest.mark.parametrize("sample", ["model-v1.w2v", "model-v2.w2v"])
 @pytest.mark.parametrize("mapped", [False, True])
-def test_any_damage_is_refused(mapped):
-    good, chance = (DATA / "model-v1.w2v").read_bytes(), random.Random(0)
+def test_any_damage_is_refused(sample, mapped):
+    good, chance = (DATA / sample).read_bytes(), random.Random(0)
     damaged = [good[:cut] for cut in range(0, len(good), 7)] + [good + b"\0"]
     for at in range(len(good)):
         changed = chance.choice([good[at] ^ 1 << chance.randrange(8), *b'9-"[{'])
@@ -77,8 +78,33 @@ def test_version_1_model_opens_whole(mapped):
     assert tree_paths(model.vocabulary.counts)[1].tolist() == [1, 3, 0, 5, 0, 4, 1, 2, 7, 1, 2, 6]
 
 
-def test_version_1_checkpoint_opens_whole():
-    path = DATA / "checkpoint-v1.w2v"
+@pytest.mark.parametrize("mapped", [False, True])
+def test_version_2_model_opens_whole(mapped):
+    model = load(str(DATA / "model-v2.w2v"), mapped=mapped).model
+    stored = safetensors.numpy.load_file(DATA / "model-v2.w2v")
+    assert model.words == ["the", "猫", "sat", "dog", "ran"]
+    assert (model.settings.subwords, model.settings.buckets) == ("2-3", 100)
+    assert (model.inputs == stored["inputs"]).all() and (model.outputs == stored["outputs"]).all()
+    assert model.vectors().of_words(["sang"]).matrix[0] == pytest.approx(
+        [0.27947, 1.33925, -1.89128], abs=1e-5
+    )
+    assert b"".join(model_file.encode(model)) == (DATA / "model-v2.w2v").read_bytes()
+
+
+def test_version_2_checkpoint_resumes():
+    write("c.w2v", (DATA / "checkpoint-v2.w2v").read_bytes())
+    options = "--size", 3, "--sample", 0, "--iter", 2, "--subwords", "2-3", "--buckets", 100
+    write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
+    done = w2v("train", "c.txt", "-o", "m.w2v", "--checkpoint", "c.w2v", "--threads", 1, *options)
+    assert "resuming from the checkpoint at" in done.err
+    assert load_model("m.w2v").losses == pytest.approx(
+        load_model(str(DATA / "model-v2.w2v")).losses, rel=1e-3
+    )
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_each_version_opens_whole(version):
+    path = DATA / f"checkpoint-v{version}.w2v"
     assert b"".join(model_file.encode(load_model(str(path)))) == path.read_bytes()
 
 

@@ -74,7 +74,8 @@ def one_chunk_at_a_time():
 @pytest.mark.parametrize(
     "settings",
     [{"objective": name} for name in OBJECTIVES]
-    + [{"tie": True}, {"unit_input": True, "cbow": False}, {"noise_sharing": 3}],
+    + [{"tie": True}, {"unit_input": True, "cbow": False}, {"noise_sharing": 3}]
+    + [{"subwords": "2-4"}, {"subwords": "3-6", "objective": "hs", "cbow": False}],
     ids=str,
 )
 def test_resuming_within_an_epoch_is_exact(corpus, settings):

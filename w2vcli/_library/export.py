@@ -1,8 +1,6 @@
-import dataclasses
-
 from w2vcli import _checks
 from w2vcli import vectors as vector_tools
-from w2vcli._library.load import VectorsOrPath, model_from, vectors_from
+from w2vcli._library.load import VectorsOrPath, fullest, model_from, vectors_from
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
@@ -36,13 +34,16 @@ def export(
     top, status = None if top is None else _checks.whole("top", top), status_for(progress)
     targets = [save.Output.named(path, format) for path in paths_among(output)]
     whole, transformed = any(t.traits.whole_model for t in targets), center or whiten or normalize
-    if whole and (matrix != "in" or top or words is not None or transformed):
+    changes = matrix != "in" or top or words is not None or transformed
+    if whole and changes:
         raise SettingsError("a model file is copied whole; write changed vectors as .bin")
     save.check(targets, [], paths_among(vectors, words))
 
     result: WordVectors
     if whole:
-        result = model_from(vectors, "a model file")
+        result = model_from(vectors_from(vectors, encoding, errors, whole=True), "a model file")
+    elif not changes and any(target.traits.with_model for target in targets):
+        result = fullest(vectors_from(vectors, encoding, errors, whole=True))
     else:
         result = _first_rows(vectors, matrix, top, encoding, errors)
     if words is not None:
@@ -58,8 +59,7 @@ def export(
                 (transform.whiten if whiten else transform.center)(rows, result.counts)
         if normalize:
             vector_tools.normalize(rows)
-        changed = dataclasses.replace(result._vectors, matrix=rows)
-        result = WordVectors(changed, result._name, result._reading)
+        result = WordVectors(result._vectors.with_matrix(rows), result._name, result._reading)
     for target in targets:
         result._write(target)
         status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
@@ -73,6 +73,7 @@ def _first_rows(
         loaded = vectors_from(source, encoding, errors)
         chosen = loaded._vectors
     else:
-        loaded = model = model_from(source, f"`matrix={matrix!r}`")
+        loaded = vectors_from(source, encoding, errors, whole=True)
+        model = model_from(loaded, f"`matrix={matrix!r}`")
         chosen = model._model.vectors(matrix)
-    return WordVectors(chosen.take(slice(top)), loaded._name, loaded._reading)
+    return WordVectors(chosen.take(slice(top)) if top else chosen, loaded._name, loaded._reading)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from w2vcli import _checks
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
-from w2vcli.settings import Decoding, Reading, Settings, default_alpha
+from w2vcli.settings import Decoding, Reading, Settings, default_alpha, ngram_lengths, rate_factor
 from w2vcli.vectors import Vectors
 
 if sys.version_info >= (3, 11):
@@ -28,6 +28,8 @@ GENSIM_NAMES = {
     "ns_exponent": "noise_power",
     "max_final_vocab": "max_vocab",
     "shrink_windows": "fixed_window",
+    "min_n": "subwords",
+    "max_n": "subwords",
     "callbacks": "callback",
 }
 
@@ -48,8 +50,15 @@ def settings_from(
         values = {field.name: getattr(earlier.settings, field.name) for field in kept}
     elif earlier is not None:
         values = {"size": earlier.size}
+        if earlier.subwords:
+            ngrams = earlier.subwords.ngrams
+            values |= {"subwords": ngrams.lengths, "buckets": ngrams.buckets}
     values |= _among(_without_aliases(given), Settings)
-    values.setdefault("alpha", first_rate(values.get("cbow", Settings.cbow)))
+    cbow, subwords = values.get("cbow", Settings.cbow), ngram_lengths(values.get("subwords"))
+    if not subwords:
+        _checks.needs("buckets", given.get("buckets") is not None, "subwords", subwords)
+        values.pop("buckets", None)
+    values.setdefault("alpha", first_rate(cbow) * rate_factor(cbow, subwords))
     return Settings(**values)
 
 
@@ -71,7 +80,8 @@ def refuse_unknown(function: Callable[..., Any], given: Collection[str]) -> None
 def listing(table: type) -> Callable[[Function], Function]:
     """Puts the table's keywords into a signature, where help() and notebooks look for them."""
     defaults = vars(Settings()) | vars(Reading()) | vars(Decoding())
-    defaults |= {"iter": Settings.epochs, "skip_gram": False, "alpha": None, "min_alpha": None}
+    defaults |= {"iter": Settings.epochs, "skip_gram": False}
+    defaults |= dict.fromkeys(("alpha", "min_alpha", "buckets"))
     listed = [
         inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=defaults[name], annotation=kind

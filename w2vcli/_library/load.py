@@ -9,6 +9,7 @@ from w2vcli._library.vectors import WordVectors
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import name_of
 from w2vcli.formats import load as files
+from w2vcli.formats._fasttext.vectors import FastTextVectors
 from w2vcli.settings import Decoding
 
 VectorsOrPath: TypeAlias = WordVectors | Path
@@ -37,7 +38,14 @@ def vectors_from(
     return load(source, encoding=encoding, errors=errors, vectors_only=not whole)
 
 
+def fullest(vectors: WordVectors) -> WordVectors:
+    """A fastText file is opened as vectors, since its whole model takes far more memory."""
+    if isinstance(vectors._vectors, FastTextVectors) and (model := vectors._vectors.as_model()):
+        return TrainedModel(model, vectors._name)
+    return vectors
+
+
 def model_from(source: VectorsOrPath, need: str = "this") -> TrainedModel:
-    if not isinstance(model := vectors_from(source, whole=True), TrainedModel):
+    if not isinstance(model := fullest(vectors_from(source, whole=True)), TrainedModel):
         raise W2VError(f"{model._name} holds plain vectors; {need} needs a model (a .w2v file)")
     return model

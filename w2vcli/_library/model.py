@@ -1,6 +1,7 @@
 """A whole model: its vectors, and the probabilities that it has learned."""
 
 import dataclasses
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -46,6 +47,8 @@ class TrainedModel(WordVectors):
 
     def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
         """The model's own estimates of the pair's PMI, and of P(b|a); NaN if it has none."""
+        if self.unseen(a, b):
+            return Estimate(math.nan, math.nan)
         with matrix_threads(threads):
             return Estimate(*self._estimates.of_pair(*self._rows(a, b)))
 

@@ -58,7 +58,9 @@ def plot(
     loaded = vectors_from(vectors, encoding, errors)
     known = list(dict.fromkeys(map(loaded._spelling, listed)))
     if len(known) > 1:
-        known = list(each_answer(known, lambda word: loaded._asked(word).words[0], status.line))
+        known = list(
+            each_answer(known, lambda word: loaded._vectors.of_words([word]).words[0], status.line)
+        )
     with matrix_threads(threads):
         picture = draw_words(loaded._vectors, loaded._asked(*known), n, format)
     for path in paths_among(output):

@@ -1,13 +1,14 @@
 """Scores vectors on a file of questions or pairs."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from w2vcli._library.threads import matrix_threads
-from w2vcli._spellings import folding
+from w2vcli._spellings import folding, lower
 from w2vcli.analysis.analogy import SectionScore, evaluate
 from w2vcli.analysis.similarity import PairsScore, evaluate_pairs
-from w2vcli.errors import W2VError
+from w2vcli.errors import W2VError, warn
 from w2vcli.formats.testsets import Section
 from w2vcli.vectors import Vectors
 
@@ -42,12 +43,21 @@ def score_analogies(
 
 
 def score_pairs(
-    vectors: Vectors, name: str, pairs: list[tuple[str, str, float]], case_sensitive: bool
+    vectors: Vectors,
+    name: str,
+    pairs: list[tuple[str, str, float]],
+    case_sensitive: bool,
+    spelling: Callable[[str], str],
 ) -> PairsScore:
     words = {word for a, b, _ in pairs for word in (a, b)}
     if all(map(TAGGED.fullmatch, words)) and words.isdisjoint(vectors.index):
         pairs = [(a[:-2], b[:-2], score) for a, b, score in pairs]
-    score = evaluate_pairs(vectors, pairs, folding(vectors.words, case_sensitive))
+    # An unseen word is spelled as the vocabulary is, since no n-gram may have a capital.
+    lowers = vectors.subwords and not case_sensitive and all(w == lower(w) for w in vectors.words)
+    fold = folding(vectors.words, case_sensitive)
+    score = evaluate_pairs(vectors, pairs, fold, lambda w: spelling(lower(w) if lowers else w))
+    if score.unseen:
+        warn(f"{score.unseen:,} of the pairs have a word that is known by spelling alone")
     if score.answered < 2:
         raise W2VError(
             f"answered {score.answered} of {score.total} pairs, too few to correlate: "

@@ -7,7 +7,7 @@ from w2vcli._library import keywords
 from w2vcli._library import team as teams
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.listeners import Display, Relay
-from w2vcli._library.load import VectorsOrPath, vectors_from
+from w2vcli._library.load import VectorsOrPath, fullest, vectors_from
 from w2vcli._library.log import Log
 from w2vcli._library.model import TrainedModel
 from w2vcli._library.paths import Path, paths_among
@@ -91,7 +91,7 @@ def train(
     earlier = None
     if from_ is not None:
         earlier = _to_go_on_from(
-            vectors_from(from_, decoding.encoding, decoding.errors, whole=True)
+            fullest(vectors_from(from_, decoding.encoding, decoding.errors, whole=True))
         )
     job = Job(
         sources,

@@ -11,13 +11,13 @@ from w2vcli._library import scoring
 from w2vcli._library.paths import Path
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads, thread_count
-from w2vcli._library.word_lists import known_words
+from w2vcli._library.word_lists import examples, known_words
 from w2vcli.analysis.analogy import complete
 from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
 from w2vcli.analysis.similarity import PairsScore
 from w2vcli.arrays import Floats, Ints
 from w2vcli.corpus.tokenizers import as_token
-from w2vcli.errors import W2VError, import_extra
+from w2vcli.errors import W2VError, import_extra, warn
 from w2vcli.formats.save import Output, check, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions, read_words
 from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding, Reading
@@ -33,6 +33,7 @@ class WordVectors:
 
     def __init__(self, vectors: Vectors, name: str, reading: Reading | None = None) -> None:
         self._vectors, self._name, self._reading = vectors, name, reading or Reading()
+        self._has_warned = False
 
     @property
     def words(self) -> list[str]:
@@ -70,11 +71,20 @@ class WordVectors:
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """A copy of a word's vector; for several words, a row each."""
         if isinstance(words, str) or not isinstance(words, Iterable):
-            return self._asked(words).matrix.reshape(-1)
-        return self._asked(*words).matrix
+            return self[[words]].reshape(-1)
+        found = self._vectors.of_words(list(map(self._spelling, words)))
+        if not self._has_warned:  # once, as programs look up words by the million
+            self._has_warned = self._say_unseen(found.words)
+        return found.matrix
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} words, size {self.size}>"
+
+    def unseen(self, *words: Word) -> list[str]:
+        """Those of the words that are not in the vocabulary, but get a vector from subwords."""
+        read = {spelled(word): self._spelling(word) for word in words}
+        unseen = set(self._vectors.unseen(read.values()))
+        return [word for word, token in read.items() if token in unseen]
 
     def neighbors(
         self,
@@ -165,7 +175,9 @@ class WordVectors:
     ) -> PairsScore:
         """How well cosines follow the scores in a file of `A B score` lines."""
         scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
-        return scoring.score_pairs(self._vectors, self._name, scored, case_sensitive)
+        return scoring.score_pairs(
+            self._vectors, self._name, scored, case_sensitive, self._spelling
+        )
 
     def select(
         self,
@@ -204,14 +216,22 @@ class WordVectors:
         save_vectors(output, self._vectors)
 
     def _asked(self, *words: Word) -> Vectors:
-        return self._vectors.of_words(list(map(self._spelling, words)))
+        asked = self._vectors.of_words(list(map(self._spelling, words)))
+        self._say_unseen(asked.words)
+        return asked
+
+    def _say_unseen(self, words: list[str]) -> bool:
+        if unseen := [word for word in dict.fromkeys(words) if word not in self.index]:
+            warn(f"not in the vocabulary, so known by spelling alone: {examples(unseen)}")
+        return bool(unseen)
 
     def _spelling(self, word: Word) -> str:
         """A word that is not known as it stands is read as the corpus was."""
         text = spelled(word)
-        if text not in self.index and (token := as_token(text, self._reading)) in self.index:
-            return token
-        return text
+        if text in self.index:
+            return text
+        token = as_token(text, self._reading)
+        return token if token in self.index or self._vectors.subwords else text
 
     def _among(self, words: "WordList | WordVectors | None", case_sensitive: bool) -> Vectors:
         if words is None:

@@ -35,12 +35,22 @@ def known_words(
                 + "; for ids, use `case_sensitive`"
                 * (not case_sensitive)
             )
+    tokens = {word: spelling(word) for word, known in found.items() if known is None}
+    unseen = dict.fromkeys(vectors.unseen(tokens.values()))
+    found |= {word: token for word, token in tokens.items() if token in unseen}
     unknown = [word for word, known in found.items() if known is None]
     summary = f"{name}: found {len(found) - len(unknown)} of {len(found)} words"
+    if unseen:
+        summary += f", {len(unseen)} of them by spelling alone ({examples(list(unseen))})"
     if unknown:
-        summary += f"; unknown: {', '.join(map(repr, unknown[:UNKNOWN_EXAMPLES]))}"
-        summary += ", ..." * (len(unknown) > UNKNOWN_EXAMPLES)
+        summary += f"; unknown: {examples(unknown)}"
     if len(unknown) == len(found):
         raise W2VError(summary)
-    (warn if unknown else status.line)(summary)
+    (warn if unknown or unseen else status.line)(summary)
     return list(dict.fromkeys(known for known in found.values() if known is not None))
+
+
+def examples(words: list[str]) -> str:
+    return ", ".join(map(repr, words[:UNKNOWN_EXAMPLES])) + ", ..." * (
+        len(words) > UNKNOWN_EXAMPLES
+    )

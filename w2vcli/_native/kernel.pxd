@@ -1,3 +1,5 @@
+from libc.stdint cimport uint32_t
+
 cdef extern from "kernel/kernel.h" nogil:
     enum:
         W2V_ROW_ALIGN
@@ -21,9 +23,17 @@ cdef extern from "kernel/kernel.h" nogil:
 
     ctypedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count) noexcept nogil
 
+    ctypedef struct w2v_list:
+        const char *rows
+        size_t stride, width
+        const uint32_t *start
+        const uint32_t *stop
+        const uint32_t *end
+
     ctypedef struct w2v_kernel:
         const char *name
         w2v_update logistic, softmax
+        void (*add_rows)(float *sum, const w2v_list *list) noexcept nogil
 
     const w2v_kernel *w2v_kernel_at(int index)
     size_t w2v_scratch_floats(size_t size, size_t softmax_outputs)

@@ -5,6 +5,8 @@ import numpy as np
 from libc.stdint cimport int64_t
 from libc.string cimport memcmp
 
+from w2vcli._native.cap cimport cap, prefetch_row, squared_length
+
 
 def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
     cdef unsigned char[::1] changed = np.empty(base.shape[0], np.uint8)
@@ -15,19 +17,8 @@ def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
     return np.asarray(changed)
 
 
-cdef inline float squared_length(const float *row, Py_ssize_t size) noexcept nogil:
-    cdef float[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]  # separate sums let the loop vectorise
-    cdef Py_ssize_t run, lane
-    for run in range(size // 8):
-        for lane in range(8):
-            sums[lane] += row[8 * run + lane] * row[8 * run + lane]
-    for lane in range(size - size % 8, size):
-        sums[0] += row[lane] * row[lane]
-    return sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]
-
-
-def take_changes(const float[:, :] matrix, const float[:, ::1] base, const int64_t[::1] rows,
-                 float[:, ::1] changes):
+def take_changes(const float[:, :] matrix, const float[:, :] base, const int64_t[::1] rows,
+                 float[:, :] changes):
     """Each row of `changes` becomes a row's change, followed by its squared length."""
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef const float *now
@@ -35,6 +26,8 @@ def take_changes(const float[:, :] matrix, const float[:, ::1] base, const int64
     cdef float *change
     with nogil:
         for i in range(rows.shape[0]):
+            prefetch_row(matrix, rows, i)
+            prefetch_row(base, rows, i)
             now, then, change = &matrix[rows[i], 0], &base[rows[i], 0], &changes[i, 0]
             for column in range(size):
                 change[column] = now[column] - then[column]
@@ -43,19 +36,16 @@ def take_changes(const float[:, :] matrix, const float[:, ::1] base, const int64
 
 def apply_changes(float[:, :] matrix, float[:, ::1] base, const int64_t[::1] rows,
                   const float[:, ::1] sums):
-    """Moves the base and the matrix by the capped sum of the changes.
-
-    Changes that are orthogonal add up, and changes that agree are averaged."""
+    """Moves the base and the matrix by the capped sum of the changes."""
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef float *now
     cdef float *then
     cdef const float *total
-    cdef float length, scale
+    cdef float scale
     with nogil:
         for i in range(rows.shape[0]):
             now, then, total = &matrix[rows[i], 0], &base[rows[i], 0], &sums[i, 0]
-            length = squared_length(total, size)
-            scale = total[size] / length if length > total[size] else 1
+            scale = cap(total, size)
             for column in range(size):
                 then[column] += scale * total[column]
                 now[column] = then[column]

@@ -1,4 +1,4 @@
-"""Rows of the word2vec formats, to and from bytes."""
+"""Rows of the word2vec formats, to and from bytes; and the words of fastText's."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.string cimport memchr, memcpy
@@ -8,6 +8,9 @@ cdef extern from "text/decimal.h" nogil:
     char *w2v_write_exact(char *to, float value)
     char *w2v_write_fixed(char *to, float value)
     bint w2v_read_number(const char *start, const char *end, float *value)
+
+cdef enum:
+    LONGEST_KEY = 1 << 24
 
 
 cdef inline bint is_blank(char byte) noexcept nogil:
@@ -102,3 +105,21 @@ def write_text(const float[:, ::1] matrix, char separator, bint fixed):
             to += 1
         lines.append(start[:to - start - 1])
     return lines
+
+
+def read_dictionary(const unsigned char[::1] data, Py_ssize_t count):
+    """fastText's entries, each a key, a NUL, a count and a type; as many as are whole.
+
+    Returns the keys, the nine bytes that follow each, and the bytes used."""
+    cdef Py_ssize_t used = 0, size = data.shape[0]
+    cdef const char *start = <const char *>&data[0] if size else NULL
+    cdef const char *nul
+    keys, numbers = [], bytearray()
+    while len(keys) < count and used < size:
+        nul = <const char *>memchr(start + used, 0, min(size - used, LONGEST_KEY))
+        if not nul or nul == start + used or start + size - nul < 10:
+            break
+        keys.append(start[used:nul - start])
+        numbers += nul[1:10]
+        used = nul + 10 - start
+    return keys, numbers, used

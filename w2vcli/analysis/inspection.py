@@ -1,12 +1,11 @@
 """The facts about a model or vector file."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
 
 from w2vcli.formats.load import Loaded
-from w2vcli.formats.model_file import VERSION
+from w2vcli.formats.model_file import _version_for
 from w2vcli.vectors import nonfinite_rows
 
 EXAMPLES = 5
@@ -28,13 +27,16 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             flaw: [vectors.words[row] for row in rows[:EXAMPLES]] for flaw, rows in flaws.items()
         },
     }
+    if vectors.subwords and not loaded.model:
+        facts |= {"subwords": vectors.subwords.ngrams.lengths}
+        facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if model := loaded.model:
         facts |= {
-            "format_version": VERSION,
+            "format_version": _version_for(model.settings),
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
-            "settings": dataclasses.asdict(model.settings) | model.reading.stored(),
+            "settings": model.settings.stored() | model.reading.stored(),
         }
         if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer

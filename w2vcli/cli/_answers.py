@@ -2,9 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from w2vcli._escapes import cell
 from w2vcli.cli.display import print_table, printable, to_json
+
+if TYPE_CHECKING:
+    from w2vcli import WordVectors
 
 Ranking = Sequence[tuple[str, float]]
 Answer = tuple[Sequence[str], Ranking]
@@ -14,12 +18,21 @@ def listed(ranking: Ranking) -> list[dict[str, object]]:
     return [{"word": word, "score": score} for word, score in ranking]
 
 
-def print_answers(answers: Iterable[Answer], style: str) -> None:
+def unseen_among(query: Sequence[str], vectors: "WordVectors | None") -> dict[str, list[str]]:
+    """For JSON: the words whose vectors come from their spelling, if there are any."""
+    unseen = vectors.unseen(*query) if vectors else []
+    return {"unseen": unseen} if unseen else {}
+
+
+def print_answers(
+    answers: Iterable[Answer], style: str, vectors: "WordVectors | None" = None
+) -> None:
     """The style is `table`, `titled` (a table under each query), `tsv` or `json`."""
     if style == "json":
         opening = "["
         for query, ranking in answers:  # streamed: a table of all words may not fit in memory
-            print(opening + to_json({"query": list(query), "results": listed(ranking)}), end="")
+            answer = {"query": list(query), "results": listed(ranking)}
+            print(opening + to_json(answer | unseen_among(query, vectors)), end="")
             opening = ",\n"
         print("[]" if opening == "[" else "]")
         return

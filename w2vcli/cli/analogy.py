@@ -76,14 +76,14 @@ def command(
         )
         _print_score(score, limit, as_json)
     elif words:
-        print_answers([answer(words)], "json" if as_json else "table")
+        print_answers([answer(words)], "json" if as_json else "table", vectors)
     else:
         from w2vcli.cli import queries
         from w2vcli.formats.testsets import split_words
 
         lines = queries.typed_lines("A B C> ", decoding)
         answers = queries.answer_each(lines, lambda line: answer(split_words(line, 3)))
-        print_answers(answers, "json" if as_json else "titled")
+        print_answers(answers, "json" if as_json else "titled", vectors)
 
 
 def _print_score(total: "AnalogyScore", limit: int, as_json: bool) -> None:

@@ -61,9 +61,11 @@ def command(
         table = vectors.neighbor_table(
             listed(word_list), count, candidates=pool, threads=threads, progress=not quiet
         )
-        print_answers((([word], near) for word, near in table), "json" if as_json else "tsv")
+        print_answers(
+            (([word], near) for word, near in table), "json" if as_json else "tsv", vectors
+        )
     elif len(words) == 1:
-        print_answers([answer(words[0])], "json" if as_json else "table")
+        print_answers([answer(words[0])], "json" if as_json else "table", vectors)
     else:
         answers = queries.answer_each(words or queries.typed_lines("word> ", decoding), answer)
-        print_answers(answers, "json" if as_json else "titled")
+        print_answers(answers, "json" if as_json else "titled", vectors)

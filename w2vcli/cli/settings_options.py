@@ -19,7 +19,11 @@ _FLAGS = {
     "cbow": ["--cbow/--skip-gram"],
     "epochs": ["--iter", "--epochs"],
 }
-_DEFAULTS = {"alpha": "0.05 CBOW, 0.025 skip-gram", "min_alpha": "alpha / 10,000"}
+_DEFAULTS = {
+    "alpha": "0.05; 0.025 for skip-gram without subwords",
+    "min_alpha": "alpha / 10,000",
+}
+_TEXTS = {"subwords": "MIN-MAX"}
 
 
 def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:
@@ -28,7 +32,8 @@ def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:
     return click.option(
         *_FLAGS.get(name, [f"--{flag}/--no-{flag}" if setting.type is bool else f"--{flag}"]),
         name,
-        type=click.Choice(choices) if choices else setting.type,
+        type=click.Choice(choices) if choices else str if name in _TEXTS else setting.type,
+        metavar=_TEXTS.get(name),
         is_flag=setting.type is bool,
         default=None if name in _DEFAULTS else setting.default,
         show_default=_DEFAULTS.get(name, setting.default is not False),

@@ -4,6 +4,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
+from w2vcli.cli._answers import unseen_among
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.settings import Decoding
 
@@ -48,7 +49,7 @@ def command(
         return print(to_json(figures)) if as_json else print_table(rows, "<<")
 
     a, b = words
-    figures = {"query": words, "cosine": vectors.similarity(a, b)}
+    figures = {"query": words, "cosine": vectors.similarity(a, b), **unseen_among(words, vectors)}
     table = [("cosine", f"{figures['cosine']:.4f}", "")]
     if isinstance(vectors, w2vcli.TrainedModel):
         figures |= vectors.estimate(a, b, threads=threads)._asdict()

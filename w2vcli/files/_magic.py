@@ -29,7 +29,7 @@ KINDS = (
     (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
     (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
     (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),
-    (rb"\xba\x16\x4f\x2f", "a fastText model", "use its .vec file"),
+    (rb"\xba\x16\x4f\x2f", "a fastText model", "this needs a text file"),
     (rb'....\0\0\0\0\{"', "a model (.w2v or safetensors)", "this needs a text file"),
 )
 

@@ -21,9 +21,9 @@ LINE_END = re.compile(r"\r\n?|\n")
 SAMPLE_LINES = 20
 
 
-def read(file: Opened, decoding: Decoding) -> tuple[str, Vectors]:
+def read(file: Opened) -> tuple[str, Vectors]:
     """The format's name, and the vectors. A blank word is still among them."""
-    name, head = file.name, file.head
+    name, head, decoding = file.name, file.head, file.decoding
     body = split_lines(decode(file.chunks(), name, decoding), name, keep_indent=True)
     encoding = settled(decoding, head[: head.find(b"\n") + 1 or None]).encoding
     sample = head.decode(encoding, "replace").removeprefix(BOM).lstrip("\r\n")

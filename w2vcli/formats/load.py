@@ -11,7 +11,7 @@ from w2vcli.formats import _word2vec
 from w2vcli.formats._opened import opened
 from w2vcli.model import Model
 from w2vcli.settings import UTF8, Decoding
-from w2vcli.vectors import Vectors, nonfinite_rows
+from w2vcli.vectors import Vectors
 
 # Released here; they live with the code that uses them.
 HEADER, LINE_END, SAMPLE_LINES = _word2vec.HEADER, _word2vec.LINE_END, _word2vec.SAMPLE_LINES
@@ -42,11 +42,7 @@ def load(
     A `mapped` model's matrices are read-only views of its file, if that is not compressed."""
     loaded = load_as_is(path, decoding, inputs_only=inputs_only, mapped=mapped)
     vectors, name = loaded.vectors, name_of(path)
-    if len(bad := nonfinite_rows(vectors.matrix)):
-        raise W2VError(
-            f"{name}, row {bad[0] + 1} ({vectors.words[bad[0]]!r}): NaN or infinity; "
-            "w2v info lists such rows"
-        )
+    vectors.require_finite(name)
     if not loaded.model and (repeats := vectors.duplicate_rows()):
         example = vectors.words[repeats[0]]
         warn(f"{name}: {len(repeats):,} duplicate word(s), as {example!r}; the first is kept")
@@ -57,7 +53,7 @@ def load(
 def load_as_is(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Loaded:
-    with opened(path, mapped=mapped, inputs_only=inputs_only) as file:
+    with opened(path, MaybeOurs.like(decoding), mapped=mapped, inputs_only=inputs_only) as file:
         for format, traits in _formats.BY_NAME.items():
             found = _formats.function(traits.reader)(file) if traits.reader else None
             if isinstance(found, Model):
@@ -65,7 +61,7 @@ def load_as_is(
             if found is not None:
                 return Loaded(format, found)
         refuse_other_kinds(file.head, file.name)
-        loaded = Loaded(*_word2vec.read(file, MaybeOurs.like(decoding)))
+        loaded = Loaded(*_word2vec.read(file))
     if blank := [row for row, word in enumerate(loaded.vectors.words) if not word]:
         if len(blank) == len(loaded.vectors):
             raise W2VError(f"{file.name} holds numbers, but no words")

@@ -1,6 +1,5 @@
 """The `.w2v` model file. docs/formats.md has the layout of each version."""
 
-import dataclasses
 import json
 import mmap
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from w2vcli import limits
-from w2vcli.arrays import Floats
+from w2vcli._subwords.ngrams import Ngrams
+from w2vcli._subwords.rows import Subwords
+from w2vcli.arrays import Floats, Ids
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
 from w2vcli.formats._opened import Opened
@@ -18,14 +19,19 @@ from w2vcli.settings import Reading, Settings
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
-VERSION = 1
+VERSION = 1  # of a model without subwords, so that every w2v opens it
+_WITH_SUBWORDS = 2
+
+
+def _version_for(settings: Settings) -> int:
+    return _WITH_SUBWORDS if settings.subwords else VERSION
 
 
 def encode(model: Model) -> Iterator[bytes]:
     metadata = {
         "format": FORMAT,
-        "version": str(VERSION),
-        "settings": json.dumps(dataclasses.asdict(model.settings)),
+        "version": str(_version_for(model.settings)),
+        "settings": json.dumps(model.settings.stored()),
         "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.stored()}),
         "checkpoint": json.dumps(model.checkpoint),
     }
@@ -37,9 +43,21 @@ def encode(model: Model) -> Iterator[bytes]:
             "losses": np.array(model.losses, np.float64),
             "normalizer": np.array([model.normalizer], np.float64),
             **model.matrices(),
+            **_subword_tensors(model),
             "words": np.frombuffer(words, np.uint8),
         },
     )
+
+
+def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
+    """A checkpoint spends no time on fitting rows, which only a query needs."""
+    if not model.settings.subwords:
+        return {}
+    if model.checkpoint:
+        assert model.composed is not None
+        return {"composed": model.composed}
+    assert model.subwords
+    return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
 
 
 def recognize(file: Opened) -> Model | None:
@@ -63,10 +81,10 @@ def read(
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
-        if (version := int(metadata["version"])) != VERSION:
+        if (version := int(metadata["version"])) not in (VERSION, _WITH_SUBWORDS):
             raise W2VError(
                 f"{name} has format version {version}, and this w2v reads up to version "
-                f"{VERSION}; upgrade w2vcli"
+                f"{_WITH_SUBWORDS}; upgrade w2vcli"
             )
         if file_size is not None and file_size < reader.total_bytes:
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
@@ -93,11 +111,34 @@ def read(
         model = Model.of_matrices(vocabulary, settings, matrices)
         model.losses, model.normalizer, model.reading = losses, normalizer, Reading(**corpus)
         model.checkpoint = json.loads(metadata["checkpoint"])
+        if version != _version_for(settings):
+            raise ValueError("its version does not fit its settings")
+        table = None
+        if settings.subwords and model.checkpoint:
+            model.composed = _matrix(reader, "composed", model.inputs.shape, memory)
+        elif settings.subwords:
+            buckets = reader.read("buckets", np.uint32).reshape(-1)
+            if (np.diff(buckets.astype(np.int64), append=settings.buckets) <= 0).any():
+                raise ValueError("its buckets are out of order")
+            table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
         vocabulary.words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
         reader.finish()
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:
             raise ValueError("its words and counts differ in number")
-        return model
+    if settings.subwords:
+        known = Ngrams.of(settings), model.words
+        model.subwords = Subwords(*known, table) if table else Subwords.fitted(*known, model.inputs)
+    return model
+
+
+def _matrix(
+    reader: tensors.TensorReader, name: str, shape: tuple[int, ...], memory: mmap.mmap | None
+) -> Floats:
+    if reader.shape(name) != shape:
+        raise ValueError(f"{name} does not fit the settings")
+    if memory is None:
+        return reader.read(name, np.float32)
+    return reader.view(name, np.float32, memory)
 
 
 @contextmanager

@@ -108,17 +108,20 @@ def save_model(output: Output, model: Model) -> None:
     if output.traits.whole_model:
         write_file(output.path, _formats.function(output.traits.encoder)(model))
     else:
-        save_vectors(output, model.vectors())
+        save_vectors(output, model.vectors(), model=model)
 
 
-def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = False) -> None:
+def save_vectors(
+    output: Output, vectors: Vectors, *, fixed_decimals: bool = False, model: Model | None = None
+) -> None:
     if (traits := output.traits).whole_model:
         raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
     output.check_words(vectors.words)
     if len(bad := nonfinite_rows(vectors.matrix)):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
-    encode = _formats.function(traits.encoder)
-    contents = [encode(vectors, fixed=fixed_decimals) if traits.decimal else encode(vectors)]
+    more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
+    more |= {"model": model} if traits.with_model else {}
+    contents = [_formats.function(traits.encoder)(vectors, **more)]
     if traits.is_two_files:
         contents.append(_formats.function(traits.words_encoder)(vectors.words))
     if traits.folder:

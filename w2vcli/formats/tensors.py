@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from w2vcli.arrays import row_blocks
 
-DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U8": "|u1"}
+DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U32": "<u4", "U8": "|u1"}
 LONGEST_HEADER = 100_000_000  # the format's own limit
 CHECKSUM = "crc32"
 

@@ -24,6 +24,9 @@ class Merger:
                 self._world.Bcast(base[rows])
                 matrix[rows] = base[rows]
 
+    def adopt(self, model: Model) -> None:
+        self._bases["inputs"][:] = model.inputs
+
     def merge(self, model: Model, share: float) -> int:
         """Merges this share of the rows, from the first on. Returns the bytes sent."""
         sent = 0

@@ -23,6 +23,7 @@ from w2vcli.vocab import encode_word
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
 _FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
+_BEFORE_THEY_EXISTED = {"subwords": None}
 
 
 class Checkpoint:
@@ -68,6 +69,7 @@ class Checkpoint:
                 "length": schedule.length,
                 "pieces": schedule.lengths(*_FIRST_PIECES) if self._state else lengths,
                 "tiers": count_tiers(*merges, *(_FIRST_ROUNDS if self._state else ())),
+                "syncs": team.syncs_per_epoch,
             }
         if cuts["length"] != schedule.length:
             raise W2VError(
@@ -75,7 +77,7 @@ class Checkpoint:
                 "another way; finish the run with that one, or go on from it with `from_`"
             )
         schedule.cut(*cuts["pieces"])
-        team.tiers = cuts["tiers"]
+        team.tiers, team.syncs_per_epoch = cuts["tiers"], cuts.get("syncs", team.syncs_per_epoch)
         self._cuts = {"cuts": team.gather(cuts)}
 
     def position(self, rank: int) -> Position:
@@ -98,7 +100,7 @@ class Checkpoint:
     def _refuse_differences(self) -> None:
         if not self._state:
             return
-        options, inputs = self._state["options"], self._state["inputs"]
+        options, inputs = _BEFORE_THEY_EXISTED | self._state["options"], self._state["inputs"]
         differences = [
             f"{OPTION_NAMES.get(name, f'`{name}`')} was {was}, is now {now}"
             for name, now in self._options.items()

@@ -44,13 +44,18 @@ class MpiTeam(Team):
         if self.size > 1:
             self.syncs_per_epoch = syncs_per_epoch or min(2 * self.size, MOST_DEFAULT_SYNCS)
         self.merges = self.bytes_merged = 0
+        self._syncs_were_given = self.size > 1 and bool(syncs_per_epoch)
 
     def default_alpha(self, cbow: bool) -> float:
         """The merge damps changes that agree, and a higher rate makes up for it."""
         return super().default_alpha(cbow) * math.pow(min(self.size, 8), 1 / 8 if cbow else 1 / 4)
 
+    def sync_at_least(self, times_per_epoch: int) -> None:
+        if not self._syncs_were_given:
+            self.syncs_per_epoch = max(self.syncs_per_epoch, times_per_epoch)
+
     def round(self, epoch: int, number: int) -> Round:
-        return self._plan.round(epoch, number) if self.size > 1 else Round()
+        return self._plan.round(epoch, number) if self.size > 1 else super().round(epoch, number)
 
     def ranks_on_these_cpus(self) -> int:
         place = os.uname().nodename, limits.usable_cpu_numbers()
@@ -84,6 +89,10 @@ class MpiTeam(Team):
             self._merger = _merging.Merger(self._mpi, model)
             work = tokens // self.size, model.settings.cbow
             self._plan = MergePlan(self.syncs_per_epoch, *work, self.tiers)
+
+    def adopt(self, model: Model) -> None:
+        if self.size > 1:
+            self._merger.adopt(model)
 
     def merge(self, model: Model, share: float) -> None:
         if self.size > 1:

@@ -1,6 +1,7 @@
 """A whole training run: read, choose the words, then train in rounds.
 
-Between rounds no thread is at work. That is where ranks merge and checkpoints are saved."""
+Between rounds no thread is at work. That is where ranks merge, subwords are composed, and
+checkpoints are saved."""
 
 import math
 import time
@@ -12,6 +13,7 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
+from w2vcli.training._composing import Composer
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
 from w2vcli.training.schedule import Schedule
@@ -43,11 +45,15 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
             warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
         schedule = Schedule(job.settings, cache.length, tables.mean_outputs, team.rank)
+        frozen, composer = frozen_rows(job), None
+        if job.settings.subwords:
+            composer = Composer(model, job.threads, frozen[0])
+            kept_tokens = float(tables.kept.sum()) * words.tokens / team.size
+            team.sync_at_least(composer.times_per_epoch(kept_tokens))
         if checkpoint:
             checkpoint.keep_cuts(schedule, team, words.tokens)
-        frozen = frozen_rows(job)
         trainer = Trainer(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
-        rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team)
+        rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
         with listener.stoppable():
             rounds.run()
     if all(map(math.isnan, model.losses)):
@@ -56,6 +62,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
     require_sound(model)
+    if composer:
+        composer.finish()
     speed = rounds.seconds, rounds.words_per_second
     return Result(model, words.tokens, *speed, kernel.name, words.growth, rounds.save_failure)
 
@@ -83,8 +91,9 @@ class _Rounds:
         checkpoint: Checkpoint | None,
         listener: Listener,
         team: Team,
+        composer: Composer | None,
     ) -> None:
-        self.job, self.trainer, self.tokens = job, trainer, tokens
+        self.job, self.trainer, self.tokens, self.composer = job, trainer, tokens, composer
         self.checkpoint, self.listener, self.team = checkpoint, listener, team
         self.records: list[EpochRecord] = []
         self.save_failure: W2VError | None = None
@@ -96,6 +105,8 @@ class _Rounds:
                 listener.on_resume(self.share)
                 listener.on_epochs(self.records)
         team.start(trainer.model, tokens)
+        if composer:
+            composer.start()
         self.first_share = self.share
         self.started = self.epoch_started = self.saved = time.perf_counter()
         self.seconds = 0.0
@@ -133,6 +144,9 @@ class _Rounds:
             at_once = any(stopping) or any(asked)
             team.merge(trainer.model, 1.0 if at_once else planned.merged)
             if all(done):
+                if self.composer and planned.merged == 1:
+                    self.composer.compose()
+                    team.adopt(trainer.model)
                 trainer.position.round += 1
                 if planned.end == 1:
                     self._end_epoch()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from w2vcli import limits
+from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.model import Model, model_bytes, zero_model
@@ -36,9 +37,18 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
             model.normalizer = -float(np.log(len(vocabulary)))
         if job.earlier is not None:
             model.inputs[: len(job.earlier)] = job.earlier.matrix
+    if job.earlier is not None and job.earlier.subwords and settings.subwords:
+        _start_from_spelling(model, job.earlier.subwords, len(job.earlier.words))
     if settings.unit_input:
         normalize(model.inputs[frozen_rows(job)[0] :])
     return model
+
+
+def _start_from_spelling(model: Model, subwords: Subwords, old: int) -> None:
+    words, rows = model.words[old:], model.inputs[old:]
+    for block in row_blocks(*rows.shape):
+        spelled = subwords.vectors(words[block])
+        np.copyto(rows[block], spelled, where=spelled.any(axis=1, keepdims=True))
 
 
 def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:

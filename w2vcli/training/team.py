@@ -6,7 +6,7 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.model import Model
 from w2vcli.settings import default_alpha
-from w2vcli.training.merge_plan import Round
+from w2vcli.training.merge_plan import MergePlan, Round
 
 Value = TypeVar("Value")
 
@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 class Team:
     rank = 0
     size = 1
-    syncs_per_epoch = 1
+    syncs_per_epoch = 1  # rounds after which all rows are merged, and subwords composed
     tiers: int | None = None  # of partial merges, if a checkpoint has fixed them
 
     @property
@@ -24,8 +24,13 @@ class Team:
     def default_alpha(self, cbow: bool) -> float:
         return default_alpha(cbow)
 
+    def sync_at_least(self, times_per_epoch: int) -> None:
+        self.syncs_per_epoch = times_per_epoch
+
     def round(self, epoch: int, number: int) -> Round:
-        return Round()
+        if self.syncs_per_epoch == 1:
+            return Round()
+        return MergePlan(self.syncs_per_epoch, 0, cbow=False).round(epoch, number)
 
     def gather(self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
@@ -48,6 +53,9 @@ class Team:
 
     def start(self, model: Model, tokens: int) -> None:
         """Notes the model that all ranks start from."""
+
+    def adopt(self, model: Model) -> None:
+        """Notes that all ranks have changed their inputs alike, right after a full merge."""
 
     def merge(self, model: Model, share: float) -> None:
         """Makes this share of the rows, from the first on, equal on all ranks again."""

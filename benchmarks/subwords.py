@@ -1,0 +1,83 @@
+"""Subwords, beside plain words and fastText."""
+
+import os
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+
+from benchmarks.harness import THREADS, Bench, Row, Run
+from w2vcli.formats._fasttext.header import LAYOUT, MAGIC, MATRIX
+
+SIZE = 300
+# The sections of the Google analogies that spelling cannot answer.
+SEMANTIC = ("capital", "currency", "city", "family")
+OURS = {
+    "w2v": "--skip-gram",
+    "w2v --subwords 3-6": "--skip-gram --subwords 3-6",
+    "the same, with a .w2v": "--skip-gram --subwords 3-6 -o {model}",
+}
+
+
+def subwords(bench: Bench) -> Iterator[Row]:
+    rows: dict[str, list[Row]] = {program: [] for program in OURS}
+    for seed in bench.seeds:
+        for program, options in OURS.items():
+            run = bench.train(f"{options.format(model=bench.model)} --seed {seed}")
+            file = bench.model if "{model}" in options else bench.vectors
+            rows[program].append(_row(bench, run, file))
+        if seed == 1:
+            rows["fastText"] = [fasttext(bench)]
+    for program, results in rows.items():
+        seconds = [row.pop("seconds") for row in results]
+        if program == "w2v":
+            plain = median(seconds)
+        means = {key: mean(row[key] for row in results) for key in results[0]}
+        yield {"program": program, "seconds": seconds, "x w2v": median(seconds) / plain} | means
+
+
+def fasttext(bench: Bench) -> Row:
+    """Skip-gram with its defaults, which are the benchmark's settings."""
+
+    def measure() -> Row:
+        files = "-input", bench.corpus, "-output", bench.folder / "fasttext"
+        run = bench.run("fasttext", "skipgram", *files, "-thread", THREADS, "-verbose", 0)
+        return _row(bench, run, bench.folder / "fasttext.bin")
+
+    return bench.peer("fastText", measure)
+
+
+def _row(bench: Bench, run: Run, file: Path) -> Row:
+    scored = bench.w2v("analogy", file, "--questions", bench.questions).json
+    row = {"seconds": run.seconds, "analogy %": 100 * scored["accuracy"]}
+    for name, is_semantic in (("semantic %", True), ("syntactic %", False)):
+        sections = [s for s in scored["sections"] if s["name"].startswith(SEMANTIC) == is_semantic]
+        if answered := sum(section["answered"] for section in sections):
+            row[name] = 100 * sum(section["correct"] for section in sections) / answered
+    if bench.pairs:
+        pairs = bench.w2v("similarity", file, "--pairs", bench.pairs).json
+        row |= {"pairs": pairs["spearman"], "answered": pairs["answered"]}
+    return row | {"peak MB": run.megabytes, "file MB": file.stat().st_size / 1e6}
+
+
+def mapped(bench: Bench) -> Iterator[Row]:
+    """Queries on a sparse file of the published models' shape: 7.2 GB, and none of it on disk."""
+    path, words, buckets = bench.folder / "sparse.bin", *[bench.scaled(2_000_000)] * 2
+    fields = MAGIC, 12, SIZE, 5, 1, 5, 10, 1, 2, 1, buckets, 5, 5, 100, 1e-4, words, words, 0, 1, -1
+    letters = np.random.default_rng(0).integers(97, 123, (words, 10), np.uint8)
+    names = [row.tobytes() for row in letters]
+    with open(path, "wb") as file:
+        file.write(LAYOUT.pack(*fields))
+        file.writelines(name + struct.pack("<xqx", 1) for name in names)
+        for rows in (words + buckets, words):
+            file.write(MATRIX.pack(0, rows, SIZE) + np.ones(2 * SIZE, np.float32).tobytes())
+            file.seek(4 * SIZE * (rows - 2), os.SEEK_CUR)
+        file.truncate()
+    first, second = names[0].decode(), names[1].decode()
+    for query in (["similarity", path, first, second], ["neighbors", path, first]):
+        run = bench.w2v(*query)
+        figures = {"seconds": run.seconds, "peak MB": run.megabytes}
+        yield {"command": query[0], "file MB": path.stat().st_size // 10**6} | figures
+    path.unlink()

@@ -1,0 +1,31 @@
+/* Sums of listed rows: the inner loop of a sparse matrix times a dense one.
+ *
+ * Rows are added in the list's order, so every kernel gives the same sum. They need no alignment
+ * and no padding, as fastText's files have neither. */
+
+typedef float loose_vec __attribute__((vector_size(4 * LANES), may_alias, aligned(1)));
+typedef float loose_float __attribute__((may_alias, aligned(1)));
+
+INLINE void add_strip(float *sum, const w2v_list *list, size_t c, const int width) {
+    const char *first = list->rows + c * sizeof(vec);
+    const int ahead = width > 2 * VECS_PER_LINE ? 8 : 24;
+    vec total[8];
+    UNROLL for (int k = 0; k < width; k++) total[k] = ((loose_vec *)sum)[c + k];
+    for (const uint32_t *row = list->start; row < list->stop; row++) {
+        const char *later = first + row[list->end - row > ahead ? ahead : 0] * list->stride;
+        const loose_vec *now = (const loose_vec *)(first + *row * list->stride);
+        UNROLL for (int k = 0; k < width; k++) {
+            if (k % VECS_PER_LINE == 0) __builtin_prefetch(later + k * sizeof(vec));
+            total[k] += now[k];
+        }
+    }
+    UNROLL for (int k = 0; k < width; k++) ((loose_vec *)sum)[c + k] = total[k];
+}
+
+static TARGET void add_rows(float *sum, const w2v_list *list) {
+    size_t columns = list->width / LANES, rest = columns * LANES;
+    EACH_STRIP(add_strip, sum, list);
+    for (const uint32_t *row = list->start; rest < list->width && row < list->stop; row++)
+        for (size_t at = rest; at < list->width; at++)
+            sum[at] += ((const loose_float *)(list->rows + *row * list->stride))[at];
+}

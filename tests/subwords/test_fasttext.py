@@ -1,0 +1,207 @@
+"""fastText's files, in both directions, against fastText itself and gensim."""
+
+import gzip
+import pickle
+import random
+import shutil
+import struct
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
+
+import w2vcli
+from tests.support import inflected_text, refusal, run, w2v, w2v_json, write
+from w2vcli.formats._fasttext import vectors as mapped
+from w2vcli.formats._fasttext.header import LAYOUT, Header
+
+pytestmark = pytest.mark.filterwarnings("ignore:not in the vocabulary")
+needs_fasttext = pytest.mark.skipif(not shutil.which("fasttext"), reason="needs fasttext")
+UNSEEN = ["walkами", "grüning", "свет日本"]
+SMALL = "-dim", 24, "-bucket", 3000, "-thread", 1, "-t", 1, "-verbose", 0
+
+
+def theirs(path, words):
+    lines = run(["fasttext", "print-word-vectors"], path, stdin="\n".join([*words, ""])).out
+    return np.array([line.split()[1:] for line in lines.splitlines()], float)
+
+
+def fasttext(kind, text, *options):
+    run(["fasttext", kind], "-input", text, "-output", "ft", *SMALL, *options)
+    return Path("ft.bin")
+
+
+@pytest.fixture
+def tiny():
+    """A whole model in a thousand bytes."""
+    options = {"size": 2, "subwords": "2-3", "buckets": 20, "sample": 0, "threads": 1}
+    w2vcli.train([["grün", "猫", "sat"]] * 9, "tiny.bin", format="fasttext", **options)
+    return Path("tiny.bin").read_bytes()
+
+
+def with_header(content, **fields):
+    header = Header(*LAYOUT.unpack(content[: LAYOUT.size]))._replace(**fields)
+    return LAYOUT.pack(*header) + content[LAYOUT.size :]
+
+
+@needs_fasttext
+@pytest.mark.parametrize(
+    "options",
+    ["skipgram", "cbow -minn 1 -maxn 2", "skipgram -loss hs -minn 5 -maxn 5", "cbow -maxn 0"],
+)
+def test_we_give_fasttexts_vectors(inflected, options, monkeypatch):
+    monkeypatch.setattr(mapped, "WINDOW", 1000)
+    path = fasttext(options.split()[0], inflected, *options.split()[1:])
+    ours = w2vcli.load(path)
+    words = ours.words + (UNSEEN[:2] if "-maxn 0" not in options else [])
+    expected = pytest.approx(theirs(path, words), rel=1e-4, abs=1e-6)
+    assert "</s>" in ours and ours[words] == expected
+    assert (ours[ours.words] == ours.matrix).all()  # asked for before and after it is all composed
+    write("ft.gz", gzip.compress(path.read_bytes()))
+    assert w2vcli.load("ft.gz")[words] == expected
+    assert pickle.loads(pickle.dumps(ours))[words[:-2]] == pytest.approx(ours[words[:-2]])
+    w2v("export", "-", "--format", "fasttext", "-o", "again.bin", stdin=path.read_bytes())
+    assert theirs("again.bin", words[1:]) == pytest.approx(ours[words[1:]], rel=1e-4, abs=1e-5)
+
+
+@needs_fasttext
+def test_a_classifier_gives_its_words_and_a_quantised_one_is_refused():
+    lines = inflected_text(500).splitlines()
+    text = write("c.txt", "".join(f"__label__{line[0]} {line}\n" for line in lines))
+    path = fasttext("supervised", text, "-wordNgrams", 2)
+    ours = w2vcli.load(path)
+    assert "__label__0" not in ours
+    assert ours.matrix == pytest.approx(theirs(path, ours.words), rel=1e-4, abs=1e-6)
+    for pruning in ([], ["-cutoff", 500]):
+        run(["fasttext", "quantize"], "-input", text, "-output", "ft", "-verbose", 0, *pruning)
+        assert "quantised" in refusal("info", "ft.ftz")
+
+
+@needs_fasttext
+def test_every_command_takes_it(inflected):
+    path = fasttext("skipgram", inflected)
+    facts = w2v_json("info", path)
+    assert (facts["format"], facts["subwords"], facts["buckets"]) == ("fasttext", "3-6", 3000)
+    [answer] = w2v_json("analogy", path, "jumping", "jumpos", "grüning", "-n", 1)
+    assert answer["results"][0]["word"] == "grünos"
+    assert w2v_json("similarity", path, "walkами", "walking")["cosine"] > 0.3
+    assert len(w2v_json("paraphrase", path, "00t", "00r")[0]["results"]) == 10
+    assert w2v_json("cluster", path, "--classes", 3, "-o", "classes")["classes"] == 3
+    assert w2v_json("diagnose", path, inflected)["pmi"]["pearson"] > 0.3
+    w2v("export", path, "-o", "m.w2v")
+    source, model = w2vcli.load(path), w2vcli.load("m.w2v")
+    assert set(model) == set(source) - {"</s>"} and (model.matrix == source[model.words]).all()
+    assert not model.settings.cbow and model["walkами"] @ source["walkами"] > 0
+
+
+@needs_fasttext
+@pytest.mark.parametrize("loss", ["ns", "hs"])
+def test_training_goes_on_from_it(inflected, loss):
+    path = fasttext("skipgram", inflected, "-loss", loss)
+    text = write("more.txt", inflected_text(2000, left_out=()))
+    model = w2vcli.train(text, from_=path, iter=1, sample=0, threads=1)
+    fresh = w2vcli.train(text, size=24, iter=1, sample=0, skip_gram=True, noise_power=0.5)
+    assert (model.settings.subwords, model.settings.buckets, model.size) == ("3-6", 3000, 24)
+    assert model.summary["words_added"] == 2 and "</s>" not in model
+    assert model.analogy("jumping", "jumpами", "walking", 1)[0][0] == "walkами"
+    if loss == "ns":  # the output vectors came along
+        assert model.losses[0] < 0.8 * fresh.losses[0]
+
+
+@pytest.mark.parametrize("options", [[], ["--top", 70], ["--matrix", "sum", "--center"]], ids=str)
+def test_fasttext_and_gensim_give_our_vectors(subword_model, options):
+    w2v("export", subword_model, "--format", "fasttext", "-o", "ft.bin", *options)
+    chosen = {"matrix": "sum", "center": True} if "sum" in options else {}
+    ours = w2vcli.export(subword_model, top=70 if "--top" in options else None, **chosen)
+    words = ours.words + UNSEEN
+    expected = pytest.approx(ours[words], rel=1e-4, abs=1e-5)
+    assert load_facebook_vectors("ft.bin")[words] == expected
+    assert w2vcli.load("ft.bin")[words] == expected
+    if shutil.which("fasttext"):
+        assert theirs("ft.bin", words) == expected
+
+
+def test_the_output_vectors_and_settings_are_written_too(subword_model):
+    w2v("export", subword_model, "--format", "fasttext", "-o", "ft.bin")
+    model = load_facebook_model("ft.bin")
+    assert (model.syn1neg == w2vcli.export(subword_model, matrix="out").matrix).all()
+    assert (model.sg, model.window, model.negative) == (1, 5, 5)
+
+
+def test_plain_vectors_can_be_written_for_it(vectors):
+    w2v("export", vectors, "--format", "fasttext", "-o", "ft.bin")
+    ours = w2vcli.load(vectors)
+    assert (load_facebook_vectors("ft.bin")[ours.words] == ours.matrix).all()
+    assert (w2vcli.load("ft.bin").matrix == ours.matrix).all()
+    if shutil.which("fasttext"):
+        assert theirs("ft.bin", ours.words) == pytest.approx(ours.matrix, rel=1e-4)
+
+
+def test_a_word_whose_buckets_no_word_has_is_unknown(subword_model):
+    w2v("export", subword_model, "--format", "fasttext", "-o", "ft.bin")
+    content = Path("ft.bin").read_bytes()
+    write("ft.bin", content.replace(bytes(960), np.ones(240, np.float32).tobytes()))
+    assert "nor is any of its n-grams" in refusal("neighbors", "ft.bin", "qq")
+
+
+def test_a_word_that_is_not_utf8_is_hashed_as_it_stands(tiny):
+    write("bad.bin", tiny.replace("grün".encode(), b"gr\xc3\xc3n"))
+    assert "--errors replace" in refusal("info", "bad.bin")
+    with pytest.warns(w2vcli.W2VWarning, match="replaced"):
+        ours = w2vcli.load("bad.bin", errors="replace")
+    if shutil.which("fasttext"):
+        line = run(["fasttext", "print-word-vectors"], "bad.bin", stdin=b"gr\xc3\xc3n\n").out
+        assert ours.matrix[0] == pytest.approx(np.array(line.split()[1:], float), rel=1e-4)
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    "fields, cause",
+    [
+        ({"size": 2**31 - 1}, "2,147,483,647 as the size"),
+        ({"size": 3}, "should be 23 x 3"),
+        ({"words": 10**9, "entries": 10**9}, "dictionary ends"),
+        ({"words": -1}, "number of words"),
+        ({"buckets": 10**9}, "should be 1000000003 x 2"),
+        ({"longest": 2**31 - 1}, "longest n-gram"),
+        ({"version": 13}, "version 13"),
+        ({"pruned": 2**60}, "quantised"),
+    ],
+    ids=str,
+)
+def test_an_absurd_header_is_refused(tiny, fields, cause, compress):
+    write("m.bin", compress(with_header(tiny, **fields)))
+    with pytest.raises(w2vcli.W2VError, match=cause):
+        w2vcli.load("m.bin")
+
+
+def test_a_cut_or_longer_file_is_refused(tiny):
+    for content in [tiny[:cut] for cut in range(4, len(tiny))] + [tiny + b"\0"]:
+        with pytest.raises(w2vcli.W2VError, match="damaged fastText model"):
+            w2vcli.load(write("m.bin", content))
+
+
+def test_a_row_that_is_not_finite_is_refused_when_it_is_read(tiny):
+    at = tiny.index(struct.pack("<2q", 23, 2)) + 16
+    write("m.bin", tiny[:at] + struct.pack("<f", np.nan) + tiny[at + 4 :])
+    assert "NaN" in refusal("neighbors", "m.bin", "sat")
+
+
+def test_any_change_gives_sound_vectors_or_a_clear_error(tiny):
+    chance, opened = random.Random(0), 0
+    for at in [*range(len(tiny))] * 3:
+        changed = chance.choice([tiny[at] ^ 1 << chance.randrange(8), 0, 1, 10, 127, 255])
+        write("m.bin", tiny[:at] + bytes([changed]) + tiny[at + 1 :])
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                ours = w2vcli.load("m.bin")
+                assert np.isfinite(ours[ours.words + ours.unseen("grünsat")]).all()
+                w2vcli.export(ours, "m.w2v")
+        except w2vcli.W2VError as error:
+            assert "m.bin" in str(error)
+        else:
+            opened += 1
+    assert len(tiny) < opened < 2.7 * len(tiny)
