@@ -17,8 +17,10 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source
 from w2vcli.settings import Reading, Settings
+from w2vcli.training._lanes import LaneTrainer
 from w2vcli.training.job import Job
 from w2vcli.training.run import train
+from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import first_model
 from w2vcli.training.tables import build_tables
 from w2vcli.training.trainer import Trainer
@@ -117,13 +119,17 @@ def trained(path, threads=1, **settings):
     return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
 
 
-def make_trainer(text, threads=1, min_count=1, **settings):
+def make_trainer(text, threads=1, min_count=1, lanes=False, **settings):
     cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
     corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
     vocabulary = corpus.counts.vocabulary(min_count)
     corpus.renumber(vocabulary.words)
     tables = build_tables(job.settings, vocabulary, vocabulary.counts)
-    trainer = Trainer(first_model(job, vocabulary), tables, cache, kernel.chosen(), threads)
+    parts = first_model(job, vocabulary), tables, cache, kernel.chosen(), threads
+    if lanes:
+        schedule = Schedule(job.settings, cache.length, tables.mean_outputs)
+        schedule.cut_for_lanes()
+    trainer = LaneTrainer(*parts, schedule=schedule) if lanes else Trainer(*parts)
     trainer.cache = cache
     return trainer
 

@@ -105,7 +105,11 @@ class Settings:
     alpha: float = _setting(_CbowRate(0.05), "The first learning rate.", 0, per_run=True)
     min_alpha: float = _setting(_CbowRate(0.05 / 10_000), "The last learning rate.", per_run=True)
     seed: int = _setting(
-        1, "On one thread, a seed always gives the same bytes.", 0, 2**64 - 1, per_run=True
+        1,
+        "On one thread, or if reproducible, a seed gives the same bytes.",
+        0,
+        2**64 - 1,
+        per_run=True,
     )
     shuffle: bool = _setting(True, "Take the text in a new order each epoch.", per_run=True)
     fixed_window: bool = _setting(False, "Do not shrink windows at random.")
@@ -206,7 +210,7 @@ class TrainKeywords(ReadingKeywords, total=False):
     shuffle: bool
     fixed_window: bool
     noise_power: float
-    noise_sharing: int
+    noise_sharing: int | None
     exclude_window: bool
     init: str
     tie: bool

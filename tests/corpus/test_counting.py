@@ -9,9 +9,12 @@ import pytest
 
 from tests.support import write
 from w2vcli._native.words import LINE_END, WordTable
+from w2vcli.corpus._scanner import Scanner
+from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source, find_sources, share_of
+from w2vcli.corpus.tokenizers import finisher, spacer
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.files import reading
 from w2vcli.settings import UTF8, Reading
@@ -49,6 +52,41 @@ def test_the_scanner_splits_as_python_does(seed, monkeypatch):
     found = list(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True))
     assert found == Counter(text.split()).most_common()  # ties by first appearance
     assert vocabulary.lines == len(lines)
+
+
+def by_python(text, how):
+    lines = finisher(how)(spacer(how)(text)).split("\n")
+    return [token for line in lines if line.split() for token in [*line.split(), None]]
+
+
+READINGS = [{"lowercase": True}, {"tokenize": "words"}, {"tokenize": "words", "lowercase": True}]
+
+
+def test_every_character_is_read_as_pythons_own_methods_read_it():
+    """Each in a word, and where it decides whether a sigma is final."""
+    codes = (code for code in range(14, sys.maxunicode + 1) if not 0xD800 <= code < 0xE000)
+    text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
+    how = Reading(tokenize="words", lowercase=True, advise=False)
+    found = Scanner(how)._letters.spell([(text, 0, len(text))]).tobytes().decode()
+    assert found == finisher(how)(spacer(how)(text))
+
+
+@pytest.mark.parametrize("how", READINGS, ids=str)
+@pytest.mark.parametrize("seed", range(15))
+def test_characters_that_depend_on_their_neighbours(seed, how, monkeypatch):
+    chance, how = random.Random(seed), Reading(**how, advise=False)
+    hard = "ΣΣΣσςİIi\u0307\u0307\u200c\u200d\xad\u200b'.:ʰ\u0345aAЖ1ǅȺẞ😀𐐀_,  \n\x85\u3000"
+    text = "".join(chance.choices(hard, k=3000))
+    monkeypatch.setattr(reading, "CHUNK_BYTES", chance.choice([1, 7, 64, 1000, 10_000]))
+    sources = [Source(str(write("c.txt", text)))]
+    assert read_back(sources, chance.randint(1, 4), how)[0] == by_python(text, how)
+    assert by_python("".join(text_blocks(sources, how)), how) == by_python(text, how)
+
+
+def test_a_long_run_of_joiners_is_judged_whole():
+    run = "\u200d\xad" * 100_000
+    text = f"x {run}a\u200d\xad\u200db{run} y"
+    assert tokens_of(text, tokenize="words") == ["x", "a\u200d\u200db", "y", None]
 
 
 def test_the_scanner_takes_any_bytes():

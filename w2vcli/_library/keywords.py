@@ -81,7 +81,7 @@ def listing(table: type) -> Callable[[Function], Function]:
     """Puts the table's keywords into a signature, where help() and notebooks look for them."""
     defaults = vars(Settings()) | vars(Reading()) | vars(Decoding())
     defaults |= {"iter": Settings.epochs, "skip_gram": False}
-    defaults |= dict.fromkeys(("alpha", "min_alpha", "buckets"))
+    defaults |= dict.fromkeys(("alpha", "min_alpha", "noise_sharing", "buckets"))
     listed = [
         inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=defaults[name], annotation=kind

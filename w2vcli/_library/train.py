@@ -51,6 +51,7 @@ def train(
     vocab: Path | Vocabulary | None = None,
     from_: VectorsOrPath | None = None,
     freeze: bool = False,
+    reproducible: bool = False,
     checkpoint: Path | None = None,
     checkpoint_every: float | None = None,
     log: Path | None = None,
@@ -74,6 +75,8 @@ def train(
         team, threads = mpi, thread_count(threads)
     else:
         team, threads = teams.join(mpi, syncs_per_epoch, threads)
+    if reproducible and team.size > 1:
+        raise SettingsError("`reproducible` is for one process, and not for several with `mpi`")
     decoding = keywords.reading_from(options).decoding
     if from_ is None:  # bad settings are reported before bad files
         keywords.settings_from(options, None, team.default_alpha)
@@ -104,6 +107,8 @@ def train(
         freeze=_checks.flag("freeze", freeze),
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         checkpoint_every=Job.checkpoint_every if checkpoint_every is None else checkpoint_every,
+        reproducible=_checks.flag("reproducible", reproducible),
+        chooses_sharing=options.get("noise_sharing") is None and not isinstance(earlier, Model),
     )
     if vocab is not None and team.leads:  # who alone chooses the words, so a pipe will do
         if not isinstance(vocab, Vocabulary):

@@ -3,11 +3,10 @@
 A row is in the shared matrix, which threads update without locks (Hogwild); or in this thread's
 copy of the hot rows; or, if it is frozen, in a copy that is thrown away."""
 
-cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from w2vcli._native.kernel cimport Buffers, Kernel, first_row, w2v_block, w2v_step, w2v_update
+from w2vcli._native.kernel cimport Buffers, Kernel, first_row, w2v_block
 from w2vcli._native.plan cimport NODE_SHIFT, Batch, Block, Planner, Sink
 
 cdef extern from * nogil:
@@ -21,12 +20,6 @@ cdef enum:
 cdef double NORMALIZER_SLOWNESS = 1e-3
 
 
-# Where a thread finds a matrix of output rows or nodes.
-cdef struct Homes:
-    float *first[2]  # the shared matrix, and the copy of its first rows
-    size_t copied
-
-
 cdef locate(Homes *homes, shared, own):
     if shared is not None:
         homes.first[0] = first_row(shared)
@@ -34,45 +27,17 @@ cdef locate(Homes *homes, shared, own):
         homes.first[1], homes.copied = first_row(own), len(own)
 
 
-@cython.final
 cdef class Worker(Sink):
     """Trains on what its planner plans. Other threads read nothing of it."""
-
-    cdef char padding[128]
-    cdef readonly Planner planner
-    cdef readonly object hot_rows
-    cdef object model
-    cdef w2v_update update
-    cdef w2v_step step
-
-    cdef float *input_matrix
-    cdef Homes homes[2]  # of the words' output rows, and of the nodes
-    cdef size_t stride, words, frozen_inputs, frozen_outputs
-    cdef const float[::1] noise_offsets
-    cdef bint dense, has_normalizer, learns_normalizer
-
-    cdef Buffers buffers
-    cdef w2v_block *blocks
-    cdef float **inputs
-    cdef float **outputs
-    cdef float *offsets
-    cdef float *frozen_copies
-
-    cdef int64_t[::1] begun
-    cdef int64_t first, uncounted
-    cdef double first_alpha, alpha_step
-
-    cdef public double normalizer
-    cdef int64_t predictions, scores
-    cdef char more_padding[128]
 
     def __init__(self, Planner planner, Kernel kernel, model, noise_offsets, hot_rows,
                  int64_t[::1] begun, size_t frozen_inputs=0, size_t frozen_outputs=0):
         """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
         settings = model.settings
         self.planner, self.model, self.hot_rows, self.begun = planner, model, hot_rows, begun
-        self.words, self.stride = len(model.inputs), model.inputs.strides[0] // sizeof(float)
-        self.input_matrix = first_row(model.inputs)
+        self.stride = model.inputs.strides[0] // sizeof(float)
+        self.input_matrix = self.prefetched = first_row(model.inputs)
+        self.last_prefetched = len(model.inputs) - 1
         locate(&self.homes[0], model.outputs, hot_rows.own.get("outputs"))
         locate(&self.homes[1], model.nodes, hot_rows.own.get("nodes"))
         self.frozen_inputs, self.frozen_outputs = frozen_inputs, frozen_outputs
@@ -83,7 +48,7 @@ cdef class Worker(Sink):
         self.step.size = settings.size
         self.step.average, self.step.unit_inputs = settings.cbow, settings.unit_input
 
-        cdef size_t scratch = kernel.scratch_floats(settings.size, self.words * self.dense)
+        cdef size_t scratch = kernel.scratch_floats(settings.size, len(model.inputs) * self.dense)
         self.buffers = Buffers()
         self.step.scratch = <float *>self.buffers.take(scratch * sizeof(float))
         self.blocks = <w2v_block *>self.buffers.take(planner.batch_rows * sizeof(w2v_block))
@@ -106,7 +71,6 @@ cdef class Worker(Sink):
         cdef Py_ssize_t i
         self.step.loss = self.predictions = self.scores = 0
         with nogil:
-            self.planner.forget_noise()
             for i in range(pieces.shape[0]):
                 self.uncounted += 1
                 self.planner.plan(pieces[i], seed, self)
@@ -134,7 +98,7 @@ cdef class Worker(Sink):
         if self.learns_normalizer:
             self.normalizer += NORMALIZER_SLOWNESS * self.step.alpha * self.step.pull
 
-    cdef inline void find_rows(self, const Batch *batch) noexcept nogil:
+    cdef void find_rows(self, const Batch *batch) noexcept nogil:
         cdef float *matrix = self.input_matrix
         cdef const uint32_t *ids = batch.inputs
         cdef float **rows = self.inputs
@@ -159,7 +123,7 @@ cdef class Worker(Sink):
                 spare += self.stride
         return spare
 
-    cdef inline void lay_out_blocks(self, const Batch *batch) noexcept nogil:
+    cdef void lay_out_blocks(self, const Batch *batch) noexcept nogil:
         cdef size_t i, inputs = 0, outputs = 0
         cdef int64_t predictions, all_predictions = 0, all_scores = 0
         cdef Block block
@@ -168,7 +132,7 @@ cdef class Worker(Sink):
             self.blocks[i] = w2v_block(
                 self.inputs + inputs, self.outputs + outputs, batch.labels + outputs,
                 self.offsets + outputs,
-                self.input_matrix + min(block.upcoming, self.words - 1) * self.stride,
+                self.prefetched + min(block.upcoming, self.last_prefetched) * self.stride,
                 block.input_count, block.output_count)
             inputs += block.input_count
             outputs += block.output_count

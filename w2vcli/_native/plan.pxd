@@ -39,12 +39,12 @@ cdef class Planner:
 
     cdef uint64_t random
     cdef uint32_t *noise
-    cdef size_t noise_turn
+    cdef size_t ring, noise_turn
     cdef int noise_passes
     cdef Batch batch
     cdef char more_padding[128]
 
-    cdef void forget_noise(self) noexcept nogil
+    cdef void start_noise(self, size_t windows) noexcept nogil
     cdef int plan(self, int64_t piece, uint64_t seed, Sink sink) except -1 nogil
     cdef inline void plan_window(self, int64_t start, int64_t centre, int64_t stop,
                                  Sink sink) noexcept nogil

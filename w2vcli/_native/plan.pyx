@@ -14,7 +14,7 @@ from w2vcli._native.random cimport below, mix, next_random
 cdef enum:
     COPY_RUN = 8  # ids are copied this many at a time
     INPUTS_AHEAD = 4  # an input row is prefetched this many windows before its first use
-    DRAWS_AHEAD = 32  # blocks
+    FAR_APART = 32  # blocks; enough between two that share noise, however wide the window
     EXCLUSION_TRIES = 16
 
 NODE = 2 ** NODE_SHIFT
@@ -64,7 +64,7 @@ cdef class Planner:
         self.most_inputs = batch_rows + 2 * self.window + COPY_RUN
         self.most_outputs = batch_rows + tables.most_outputs + W2V_OVERREAD
         self.buffers = Buffers()
-        self.noise = <uint32_t *>self.buffers.take(DRAWS_AHEAD * self.negative * sizeof(uint32_t))
+        self.noise = <uint32_t *>self.buffers.take(2 * FAR_APART * self.negative * sizeof(uint32_t))
         self.batch.blocks = <Block *>self.buffers.take(batch_rows * sizeof(Block))
         self.batch.inputs = <uint32_t *>self.buffers.take(self.most_inputs * sizeof(uint32_t))
         self.batch.outputs = <uint32_t *>self.buffers.take(self.most_outputs * sizeof(uint32_t))
@@ -74,17 +74,28 @@ cdef class Planner:
         """The plan for these pieces, as a list of each block's inputs, outputs and labels."""
         cdef _Listing listing = _Listing()
         listing.blocks = []
-        self.forget_noise()
         for piece in pieces:
             self.plan(piece, seed, listing)
         return listing.blocks
 
-    cdef void forget_noise(self) noexcept nogil:
-        self.noise_turn = self.noise_passes = 0
+    def most_rows(self, size_t tokens):
+        """How many distinct rows a piece of this length may touch."""
+        blocks = (2 * self.window + self.block_inputs - 1) // self.block_inputs
+        outputs = self.most_outputs - self.batch_rows - W2V_OVERREAD
+        return tokens * (1 + blocks * outputs) + 2 * self.window
+
+    cdef void start_noise(self, size_t windows) noexcept nogil:
+        """Each piece draws its own noise, and sizes the ring so that little is left over."""
+        cdef size_t least = min(2 * self.window + 1, <int>FAR_APART)
+        cdef size_t sharing = max(self.noise_sharing, 1)
+        cdef size_t turns = sharing * max(windows // (sharing * least), 1)
+        self.ring = self.noise_turn = max((windows + turns - 1) // turns, least)
+        self.noise_passes = 0
 
     cdef int plan(self, int64_t piece, uint64_t seed, Sink sink) except -1 nogil:
         self.random = mix(seed + mix(piece))
         self.reader.read(piece, &self.random)
+        self.start_noise(self.reader.last - self.reader.first)
         cdef const uint32_t *kept = self.reader.kept
         cdef int64_t centre, radius = self.window
         cdef int64_t line_start = self.reader.start, line_stop, stop = self.reader.stop
@@ -159,17 +170,17 @@ cdef class Planner:
         return count
 
     cdef inline const uint32_t *next_noise(self) noexcept nogil:
-        """Draws are made for many blocks at once, and walked `noise_sharing` times.
+        """Draws are made for a ring of blocks at once, and walked `noise_sharing` times.
 
-        So the windows that share a draw are far apart, and no input meets it twice."""
-        cdef size_t turn = self.noise_turn % DRAWS_AHEAD
-        if turn == 0:
+        The windows that share a draw are just so far apart that no input meets it twice."""
+        if self.noise_turn == self.ring:
+            self.noise_turn = 0
             self.noise_passes -= 1
             if self.noise_passes <= 0:
                 self.noise_passes = self.noise_sharing
-                self.draw(self.noise, DRAWS_AHEAD * self.negative)
+                self.draw(self.noise, self.ring * self.negative)
         self.noise_turn += 1
-        return self.noise + turn * self.negative
+        return self.noise + (self.noise_turn - 1) * self.negative
 
     cdef inline void draw(self, uint32_t *words, size_t count) noexcept nogil:
         draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random, words, count)

@@ -71,13 +71,13 @@ cdef class WordTable:
     def overlong(self):
         return self.scanner.overlong
 
-    def scan(self, bytes text not None, bint is_cut=False):
+    def scan(self, const unsigned char[::1] text not None, bint is_cut=False):
         """Counts the text's words, and returns their ids. In cut text, a NUL stands between them."""
         self.scanner.is_cut = is_cut
-        ids = np.empty(len(text) + 1, np.uint32)
+        ids = np.empty(text.shape[0] + 1, np.uint32)
         cdef uint32_t[::1] view = ids
-        cdef const char *start = text
-        cdef Py_ssize_t count, length = len(text)
+        cdef Py_ssize_t count, length = text.shape[0]
+        cdef const char *start = <const char *>&text[0] if length else <const char *>&view[0]
         with nogil:
             count = w2v_scan(&self.scanner, start, length, &view[0])
         if count < 0:

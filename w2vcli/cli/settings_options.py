@@ -22,6 +22,7 @@ _FLAGS = {
 _DEFAULTS = {
     "alpha": "0.05; 0.025 for skip-gram without subwords",
     "min_alpha": "alpha / 10,000",
+    "noise_sharing": "1 to 8, by the vocabulary",
 }
 _TEXTS = {"subwords": "MIN-MAX"}
 

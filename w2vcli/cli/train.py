@@ -35,6 +35,7 @@ from w2vcli.settings import Reading
 @options.reading
 @click.option("--from", "earlier_path", type=options.PATH, help="Go on from a model or vectors.")
 @click.option("--freeze", is_flag=True, help="Keep the vectors of --from as they are.")
+@click.option("--reproducible", is_flag=True, help="The same bytes on any number of threads.")
 @click.option("--checkpoint", type=options.PATH, help="Save progress here; resume if it exists.")
 @click.option(
     "--checkpoint-every", default=600, type=options.Amount(), metavar="SECONDS", help="How often."
@@ -67,6 +68,7 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    reproducible: bool = False,
     **chosen: Any,
 ) -> None:
     """Train word vectors on a corpus.
@@ -91,6 +93,7 @@ def command(
             vocab=vocab,
             from_=earlier_path,
             freeze=freeze,
+            reproducible=reproducible,
             checkpoint=checkpoint,
             log=log,
             mpi=team,

@@ -13,9 +13,23 @@ from w2vcli.settings import Reading
 UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
+_EDGE = 200  # characters at each end of a text, among which a token's end is looked for
+
+# Parts of texts, by start and stop, that each hold whole tokens. So no long text is copied.
+Block = list[tuple[str, int, int]]
+
+
+def joined(block: Block) -> str:
+    return "".join(text[start:stop] for text, start, stop in block)
 
 
 def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str | Tokens]:
+    """`blocks`, as text in which white space alone separates the tokens."""
+    for block in blocks(sources, reading):
+        yield block if isinstance(block, Tokens) else spacer(reading)(joined(block))
+
+
+def blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[Block | Tokens]:
     inspector = Inspector(reading)
     for source in sources:
         # A file ends a line, unless the line goes on in another rank's share.
@@ -26,18 +40,27 @@ def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str 
 
 def _blocks_of(
     texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
-) -> Iterator[str | Tokens]:
+) -> Iterator[Block | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
+
+    def gap(text: str, places: Iterable[int]) -> int | None:
+        return next((at for at in places if up_to_space.match(space(text[at]))), None)
+
     rest = ""
     for text in texts:
         if isinstance(text, Tokens):
             yield text
             continue
-        text = rest + text
         if BOM in text:  # files joined with cat bring their BOMs along
-            text = text.replace("\n" + BOM, "\n")
-        text = space(text)
+            rest, text = "", (rest + text).replace("\n" + BOM, "\n")
+        places = range(len(text))
+        first, last = gap(text, places[:_EDGE]), gap(text, reversed(places[-_EDGE:]))
+        if first is not None and last is not None:
+            yield [*_whole(rest + text[:first]), (text, first, last)]
+            rest = space(text[last:])
+            continue
+        text = space(rest + text)
         cut = whole.end() if (whole := up_to_space.match(text)) else 0
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
@@ -45,6 +68,10 @@ def _blocks_of(
         else:  # of a token that is too long, keep just enough that it still is
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
-            yield text[:cut]
+            yield [(text, 0, cut)]
     ended = reading.keep_blank_lines and rest in ("", "\n")
-    yield rest if ended or leave_open else rest + "\n"
+    yield _whole(rest if ended or leave_open else rest + "\n")
+
+
+def _whole(text: str) -> Block:
+    return [(text, 0, len(text))]

@@ -18,10 +18,10 @@ from w2vcli._native.words import (
     renumber,
 )
 from w2vcli.arrays import Ids, Ints
+from w2vcli.corpus._scanner import Scanner
 from w2vcli.corpus._source import AnySource, Tokens
-from w2vcli.corpus.blocks import text_blocks
+from w2vcli.corpus.blocks import Block, blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.tokenizers import finisher, in_case
 from w2vcli.errors import W2VError, warn
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading
@@ -100,27 +100,19 @@ class CountedCorpus:
     def _scan(
         self, sources: Sequence[AnySource], reading: Reading, on_progress: Callable[[int], None]
     ) -> dict[int, WordTable]:
-        tables: dict[int, WordTable] = {}
-        finish = finisher(reading)
+        scanners: dict[int, Scanner] = {}
 
-        def finished(text: str | Tokens) -> bytes:
-            if isinstance(text, str):
-                return encode_word(finish(text))
-            return (
-                encode_word(in_case(text.decode(), reading)) if reading.lowercase else bytes(text)
-            )
-
-        def scan(text: str | Tokens) -> tuple[_Block, Ids, int]:
+        def scan(text: Block | Tokens) -> tuple[_Block, Ids, int]:
             thread = threading.get_ident()
-            if thread not in tables:
-                tables[thread] = WordTable(not reading.original, reading.keep_blank_lines)
-            known = len(tables[thread])
-            ids = tables[thread].scan(finished(text), isinstance(text, Tokens))
-            block = _Block(thread, slice(known, len(tables[thread])))
+            if thread not in scanners:
+                scanners[thread] = Scanner(reading)
+            scanner = scanners[thread]
+            known, ids = len(scanner.table), scanner.scan(text)
+            block = _Block(thread, slice(known, len(scanner.table)))
             return block, ids, int(np.count_nonzero(ids == LINE_END))
 
         position, at_line_start = 0, True
-        for block, ids, lines in ordered_map(scan, text_blocks(sources, reading), self._threads):
+        for block, ids, lines in ordered_map(scan, blocks(sources, reading), self._threads):
             if len(ids) and not reading.keep_blank_lines:
                 blank = int(at_line_start and ids[0] == LINE_END)
                 at_line_start = ids[-1] == LINE_END
@@ -134,7 +126,7 @@ class CountedCorpus:
                 release_free_memory()
             self.counts.lines += lines
             on_progress(position - self.counts.lines)
-        return tables
+        return {thread: scanner.table for thread, scanner in scanners.items()}
 
     def _merge(self, tables: dict[int, WordTable]) -> dict[int, Ids]:
         """Returns each thread's map from its own ids to those of the merged table."""

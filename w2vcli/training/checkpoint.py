@@ -23,7 +23,7 @@ from w2vcli.vocab import encode_word
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
 _FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
-_BEFORE_THEY_EXISTED = {"subwords": None}
+_BEFORE_THEY_EXISTED = {"subwords": None, "reproducible": False}
 
 
 class Checkpoint:
@@ -36,8 +36,11 @@ class Checkpoint:
             "min_count": job.min_count,
             "max_vocab": job.max_vocab,
             "freeze": job.freeze,
+            "reproducible": job.reproducible,
             "syncs_per_epoch": syncs_per_epoch,
         }
+        if job.chooses_sharing:  # then the checkpoint's own value holds
+            del self._options["noise_sharing"]
         self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
         self.model: Model | None = None
         self._state: dict[str, Any] = {}
@@ -64,7 +67,7 @@ class Checkpoint:
         if "cuts" in self._state:
             cuts = self._state["cuts"][team.rank]
         else:
-            lengths = schedule.piece_length, schedule.chunk_pieces
+            lengths = schedule.piece_length, schedule.chunk_pieces, schedule.lanes, schedule.parts
             cuts = {
                 "length": schedule.length,
                 "pieces": schedule.lengths(*_FIRST_PIECES) if self._state else lengths,
@@ -89,7 +92,7 @@ class Checkpoint:
     def save(self, model: Model, positions: list[Position], records: list[EpochRecord]) -> None:
         require_sound(model)
         state = {
-            "options": self._options,
+            "options": self._options | {"noise_sharing": model.settings.noise_sharing},
             "inputs": self._inputs,
             "positions": list(map(dataclasses.asdict, positions)),
             "log": list(map(dataclasses.asdict, records)),

@@ -25,6 +25,8 @@ class Job:
     freeze: bool = False
     checkpoint: str | None = None
     checkpoint_every: float = 600
+    reproducible: bool = False
+    chooses_sharing: bool = False  # whether `noise_sharing` is left to the vocabulary
 
 
 @dataclass(frozen=True)

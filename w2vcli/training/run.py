@@ -6,6 +6,7 @@ checkpoints are saved."""
 import math
 import time
 from contextlib import closing
+from dataclasses import replace
 
 from w2vcli._native import kernel as kernels
 from w2vcli._native.words import release_free_memory
@@ -14,11 +15,12 @@ from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
 from w2vcli.training._composing import Composer
+from w2vcli.training._lanes import LaneTrainer
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import check_earlier, first_model, frozen_rows
-from w2vcli.training.tables import build_tables
+from w2vcli.training.tables import build_tables, usual_sharing
 from w2vcli.training.team import Team
 from w2vcli.training.trainer import Position, Trainer, require_sound
 from w2vcli.training.words import Words, choose_words
@@ -40,11 +42,16 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         if checkpoint:
             checkpoint.identify(words, digests)
             model = checkpoint.model
+        if job.chooses_sharing and job.settings.uses_noise:
+            sharing = usual_sharing(words.sampled.counts)
+            job = replace(job, settings=replace(job.settings, noise_sharing=sharing))
         model = model or first_model(job, words.stored, copies=min(team.size, 2))
         tables = build_tables(job.settings, words.sampled, words.stored.counts)
         if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
             warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
         schedule = Schedule(job.settings, cache.length, tables.mean_outputs, team.rank)
+        if job.reproducible:
+            schedule.cut_for_lanes()
         frozen, composer = frozen_rows(job), None
         if job.settings.subwords:
             composer = Composer(model, job.threads, frozen[0])
@@ -52,7 +59,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             team.sync_at_least(composer.times_per_epoch(kept_tokens))
         if checkpoint:
             checkpoint.keep_cuts(schedule, team, words.tokens)
-        trainer = Trainer(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
+        kind = LaneTrainer if job.reproducible else Trainer
+        trainer = kind(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
         with listener.stoppable():
             rounds.run()

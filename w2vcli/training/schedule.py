@@ -12,6 +12,9 @@ from w2vcli.settings import Settings
 PIECES = 1 << 16
 SHORTEST_PIECE, LONGEST_PIECE = 64, 1 << 16
 CHUNK_MULTIPLY_ADDS = 2e9  # some tens of milliseconds: how soon a thread can stop
+# In a reproducible run, a step's lanes do not see each other's changes. So a step must be short,
+# and a small part of the run.
+_MOST_LANES, _LANE_TOKENS, _FEWEST_STEPS = 32, (128, 512), 4000
 
 
 class Schedule:
@@ -33,9 +36,20 @@ class Schedule:
         piece_length = min(max(self.length // pieces, shortest), longest, chunk_length)
         return piece_length, chunk_length // piece_length
 
-    def cut(self, piece_length: int, chunk_pieces: int) -> None:
+    def cut(self, piece_length: int, chunk_pieces: int, lanes: int = 0, parts: int = 1) -> None:
+        """A lane trains a piece in so many `parts`, one in each step."""
         self.piece_length, self.chunk_pieces = piece_length, chunk_pieces
+        self.lanes, self.parts, self.part_length = lanes, parts, piece_length // parts
         self.pieces = -(-self.length // piece_length)
+
+    def cut_for_lanes(self) -> None:
+        (fewest, most), chunk_length = _LANE_TOKENS, self.piece_length * self.chunk_pieces
+        step = self.length * self._settings.epochs // _FEWEST_STEPS
+        lanes = min(max(step // fewest, 1), _MOST_LANES)
+        longest = max(chunk_length // lanes, 1)  # so that a run can stop as soon as any other
+        part = min(max(step // lanes, SHORTEST_PIECE), most, longest)
+        parts = max(min(self.piece_length, longest) // part, 1)
+        self.cut(part * parts, max(chunk_length // (part * parts), 1), lanes, parts)
 
     def order(self, epoch: int) -> Ints:
         if not self._settings.shuffle:

@@ -10,6 +10,7 @@ from w2vcli.settings import Settings
 from w2vcli.vocab import Vocabulary
 
 CERTAIN = 2**31
+_SHARING_FROM = ((0, 1), (15_000, 2), (30_000, 4), (200_000, 8))
 
 
 @dataclass
@@ -45,6 +46,13 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
         mean,
         kept_shares(text, settings.sample).astype(np.float32),
     )
+
+
+def usual_sharing(counts: Ints) -> int:
+    """How many windows share noise by default. The more words there are, the less one draw
+    matters, and the more it costs to fetch its rows."""
+    words = np.count_nonzero(counts)
+    return max(sharing for fewest, sharing in _SHARING_FROM if words >= fewest)
 
 
 def _noise_cells(probabilities: Doubles) -> Ids:

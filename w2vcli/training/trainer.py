@@ -57,22 +57,28 @@ class Trainer:
         self.schedule = schedule or Schedule(
             model.settings, cache.length, tables.mean_outputs, rank
         )
-        layout = cache.descriptor, cache.length, self.schedule.piece_length, model.settings.window
-        tokens = cache.length * model.settings.epochs
-        hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
+        layout = cache.descriptor, cache.length, self.schedule.part_length, model.settings.window
         batch_rows = _FROZEN_BATCH_ROWS if frozen[0] else _BATCH_ROWS
-        planners = (
+        planners = [
             Planner(model.settings, tables, PieceReader(*layout, tables.keep), batch_rows)
             for _ in range(threads)
-        )
+        ]
         self._begun = np.zeros(32, np.int64)[16:17]  # on a cache line of its own
+        self._lock, self._paused = threading.Lock(), threading.Event()
+        self._order: tuple[int, Ints] | None = None
+        self._hire(planners, kernel, tables, frozen)
+
+    def _hire(
+        self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
+    ) -> None:
+        model, threads = self.model, len(planners)
+        tokens = self.schedule.length * model.settings.epochs
+        hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
         shared = kernel, model, tables.noise_offsets
         self.workers = [
             Worker(planner, *shared, HotRows(model, hot), self._begun, *frozen)
             for planner in planners
         ]
-        self._lock, self._paused = threading.Lock(), threading.Event()
-        self._order: tuple[int, Ints] | None = None
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
         """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
@@ -84,9 +90,10 @@ class Trainer:
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
         self._begun[0] = self._latest = self.position.piece
         self._paused = paused = threading.Event()
-        with closing(Pool(len(self.workers))) as pool:
+        work = self._tasks(order, seed)
+        with closing(Pool(len(work))) as pool:
             try:
-                tasks = [pool.submit(partial(self._work, one, order, seed)) for one in self.workers]
+                tasks = list(map(pool.submit, work))
                 for task in tasks:
                     while not task.wait(POLL_SECONDS):
                         if not paused.is_set() and should_pause():
@@ -96,6 +103,13 @@ class Trainer:
                 raise
         for task in tasks:
             task.result()
+
+    def _tasks(self, order: Ints, seed: int) -> list[Callable[[], None]]:
+        return [partial(self._work, worker, order, seed) for worker in self.workers]
+
+    def _require_stable(self, loss: float, scores: int) -> None:
+        if not loss <= DIVERGED_LOSS * scores:
+            raise diverged(self.model)
 
     def _work(self, worker: Worker, order: Ints, seed: int) -> None:
         position, schedule = self.position, self.schedule
@@ -108,8 +122,7 @@ class Trainer:
                 loss, predictions, scores = worker.train(
                     order[chunk.start : chunk.stop], chunk.start, alpha, alpha_step, seed
                 )
-                if not loss <= DIVERGED_LOSS * scores:
-                    raise diverged(self.model)
+                self._require_stable(loss, scores)
                 with self._lock:
                     worker.hot_rows.contribute(1 / len(self.workers))
                     position.loss += loss

@@ -79,7 +79,7 @@ def program() -> None:
     outputs = [*filter(None, [flags["-output"], flags["-save-vocab"]])]
     check_outputs(outputs, [source.path for source in sources])
     threads = min(flags["-threads"], limits.usable_cpus())
-    job = Job(sources, settings, READING, threads, flags["-min-count"])
+    job = Job(sources, settings, READING, threads, flags["-min-count"], chooses_sharing=True)
     if flags["-read-vocab"]:
         check_outputs([*filter(None, [flags["-output"]])], [flags["-read-vocab"]])
         job.vocabulary = read_vocabulary(flags["-read-vocab"], RAW_BYTES).cut(job.min_count, None)

@@ -1,0 +1,149 @@
+"""The same bytes on any number of threads, however often the run is stopped."""
+
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2vcli
+from tests.support import (
+    KEYWORDS,
+    QUICK,
+    SCRIPTS,
+    W2V,
+    make_trainer,
+    planted_text,
+    refusal,
+    run,
+    start,
+    w2v,
+    w2v_json,
+    wait_for,
+    write,
+    zipf_text,
+)
+from tests.training.test_checkpoint import Impatient, saved_at
+from w2vcli.corpus.sources import Source
+from w2vcli.formats import model_file
+from w2vcli.settings import OBJECTIVES, Settings
+from w2vcli.training import schedule
+from w2vcli.training.job import Job, Stopped
+from w2vcli.training.run import train
+
+SETTINGS = [
+    *({"objective": name, "cbow": cbow} for name in OBJECTIVES for cbow in (True, False)),
+    {"subwords": "2-4", "cbow": False},
+    {"subwords": "3-6", "objective": "nce"},
+    {"tie": True, "objective": "hs+negative"},
+    {"unit_input": True, "cbow": False},
+    {"noise_sharing": 0, "cbow": False},
+    {"noise_sharing": 4, "window": 20, "exclude_window": True, "cbow": False},
+]
+
+
+@pytest.fixture
+def many_lanes(monkeypatch):
+    """As on a corpus some thousand times as long."""
+    monkeypatch.setattr(schedule, "_FEWEST_STEPS", 30)
+    monkeypatch.setattr(schedule, "PIECES", 64)
+
+
+def job_for(text, **settings):
+    settings = Settings(**{"size": 20, "epochs": 2, "sample": 0.01} | settings)
+    return Job([Source(str(write("c.txt", text)))], settings, min_count=1, reproducible=True)
+
+
+def bytes_of(job, threads):
+    job.threads = threads
+    return b"".join(model_file.encode(train(job).model))
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_any_number_of_threads_gives_the_same_model_and_loss(settings, many_lanes):
+    job = job_for(zipf_text(40_000, 700), **settings)
+    assert len({bytes_of(job, threads) for threads in (1, 2, 3, 7)}) == 1
+
+
+@pytest.mark.parametrize("settings", [{"objective": "nce"}, {"subwords": "2-4"}], ids=str)
+def test_a_run_may_stop_anywhere_and_go_on_with_other_threads(settings, many_lanes, monkeypatch):
+    monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 2e6)
+    monkeypatch.setattr("w2vcli.training.trainer.POLL_SECONDS", 0)
+    job = job_for(zipf_text(40_000, 700), **settings)
+    unbroken = bytes_of(job, 2)
+    job.checkpoint = "c.w2v"
+    for job.threads in (3, 1):
+        with pytest.raises(Stopped):
+            train(job, Impatient())
+    assert w2vcli.load("c.w2v")._model.checkpoint["positions"][0]["predictions"]
+    assert bytes_of(job, 7) == unbroken
+
+
+def test_a_run_killed_again_and_again_on_other_threads_ends_the_same(corpus):
+    command = ["train", corpus, *QUICK, "--iter", 100, "--objective", "nce", "--reproducible", "-q"]
+    w2v(*command, "-o", "unbroken.w2v")
+    command += ["-o", "m.w2v", "--checkpoint", "c.w2v", "--checkpoint-every", 0]
+    chance = random.Random(0)
+    for threads in (2, 7, 1):
+        before, process = saved_at(), start(*command, "--threads", threads)
+        wait_for(lambda before=before: saved_at() != before, process)
+        time.sleep(chance.random() * 0.02)
+        process.kill()
+        process.communicate()
+        assert not Path("m.w2v").exists()
+    w2v(*command, "--threads", 3)
+    assert Path("m.w2v").read_bytes() == Path("unbroken.w2v").read_bytes()
+    command.remove("--reproducible")
+    assert "--reproducible was True" in refusal(*command)
+
+
+@pytest.mark.parametrize("settings", SETTINGS[:10], ids=str)
+def test_a_small_vocabulary_learns_as_well_as_by_default(corpus, questions, settings):
+    options = KEYWORDS | settings | {"iter": 40, "threads": 2}  # enough for several lanes
+    usual, model = (w2vcli.train(corpus, reproducible=on, **options) for on in (False, True))
+    assert model.losses[-1] == pytest.approx(usual.losses[-1], rel=0.01)
+    assert model.score_analogies(questions).accuracy > 0.9
+
+
+def test_every_pair_is_trained(many_lanes):
+    text, predictions = zipf_text(40_001, 700, line=7), []
+    for lanes in (True, False):
+        trainer = make_trainer(text, 3, lanes=lanes, fixed_window=True, cbow=False)
+        trainer.advance(trainer.schedule.pieces)
+        predictions.append(trainer.position.predictions)
+    assert predictions[0] == predictions[1] > 200_000
+
+
+def test_frozen_rows_and_unit_rows_stay_so(model, many_lanes):
+    old, text = w2vcli.load(model), write("new.txt", planted_text(things=range(14)))
+    new = w2vcli.train(text, from_=old, freeze=True, reproducible=True, threads=3)
+    assert len(new) > len(old) and (new.matrix[: len(old)] == old.matrix).all()
+    assert (new._model.outputs[: len(old)] == old._model.outputs).all()
+    unit = w2vcli.train(text, unit_input=True, reproducible=True, **KEYWORDS)
+    assert np.linalg.norm(unit.matrix, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_divergence_is_caught(corpus):
+    options = *QUICK, "--reproducible", "--alpha", 50, "--threads", 2
+    assert "diverged" in refusal("train", corpus, "-o", "v.bin", *options)
+
+
+def test_several_ranks_are_refused(corpus):
+    ranks = [SCRIPTS / "mpiexec", "-n", "2", *W2V]
+    done = run(ranks, "train", corpus, "--mpi", "--reproducible", "-o", "v.bin", status=2)
+    assert "--reproducible is for one process" in done.err
+
+
+def test_the_default_sharing_follows_the_vocabulary_and_is_stored():
+    write("c.txt", "".join(f"{n} {n + 1}\n" for n in range(0, 40_000, 2)))
+    command = "train", "c.txt", "--min-count", 1, *QUICK, "--iter", 1, "-o", "m.w2v"
+
+    def sharing(*options):
+        w2v(*command, *options)
+        return w2v_json("info", "m.w2v")["settings"]["noise_sharing"]
+
+    assert [sharing(), sharing("--max-vocab", 300), sharing("--objective", "hs")] == [4, 1, 1]
+    assert sharing("--noise-sharing", 1, "--checkpoint", "c.w2v") == 1
+    assert sharing("--checkpoint", "c.w2v") == sharing("--from", "c.w2v") == 1
+    assert "was 1, is now 4" in refusal(*command, "--checkpoint", "c.w2v", "--noise-sharing", 4)

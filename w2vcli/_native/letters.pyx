@@ -1,0 +1,137 @@
+"""Rewrites text as UTF-8 for the scanner, a character at a time and without the GIL.
+
+What becomes of each character is asked of Python when it is first met. Only the three rules that
+look at its neighbours are here."""
+
+import numpy as np
+
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+
+cpdef enum Trait:
+    GAP = 1  # ends a token
+    CASED = 2
+    CASE_IGNORABLE = 4
+    LETTER_I = 8
+    JOINER = 16  # is dropped at the edge of a token
+    DOT = 32  # is dropped after an i
+    SIGMA = 64  # is ς at the end of a word
+
+cdef enum:
+    LOOKS_AROUND = JOINER | DOT | SIGMA
+    CODES = 0x110000
+    FINAL_SIGMA = 0x3c2
+
+cdef struct Letter:
+    char[4] utf8
+    uint8_t length, traits
+    uint8_t is_known, is_simple
+
+ctypedef fused Unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef class Letters:
+    """For one thread at a time. `describe` gives a character's bytes and traits."""
+
+    cdef Letter *letters
+    cdef object describe, room
+
+    def __cinit__(self, describe):
+        self.describe, self.room = describe, np.empty(0, np.uint8)
+        self.letters = <Letter *>calloc(CODES, sizeof(Letter))
+        if not self.letters:
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.letters)
+
+    def spell(self, parts):
+        """Parts are a text, a start and a stop, and hold whole tokens. The next call overwrites
+        the result."""
+        cdef Py_ssize_t start, stop, needed = 4 * sum([stop - start for _, start, stop in parts]) + 4
+        if len(self.room) < needed:
+            self.room = np.empty(needed, np.uint8)
+        cdef uint8_t[::1] room = self.room
+        cdef char *to = <char *>&room[0]
+        cdef str text
+        cdef void *units
+        cdef int width
+        for text, start, stop in parts:
+            if not 0 <= start <= stop <= len(text):
+                raise IndexError(start, stop)
+            units, width = PyUnicode_DATA(text), PyUnicode_KIND(text)
+            with nogil:
+                if width == 1:
+                    to = rewrite(self, <uint8_t *>units + start, stop - start, to)
+                elif width == 2:
+                    to = rewrite(self, <uint16_t *>units + start, stop - start, to)
+                else:
+                    to = rewrite(self, <uint32_t *>units + start, stop - start, to)
+        return self.room[:to - <char *>&room[0]]
+
+    cdef const Letter *letter(self, uint32_t code) except NULL nogil:
+        cdef Letter *letter = self.letters + code
+        if not letter.is_known:
+            with gil:
+                utf8, letter.traits = self.describe(chr(code))
+                letter.length = len(utf8[:4])
+                memcpy(letter.utf8, <const char *>utf8, letter.length)
+                letter.is_known, letter.is_simple = True, not letter.traits & LOOKS_AROUND
+        return letter
+
+
+cdef char *rewrite(Letters table, const Unit *text, Py_ssize_t length, char *to) except NULL nogil:
+    cdef const Letter *letters = table.letters
+    cdef const Letter *letter
+    cdef Py_ssize_t at = 0, run_end = 0
+    cdef bint is_loose = False
+    cdef int before
+    while at < length:
+        letter = letters + text[at]
+        if not letter.is_simple:
+            letter = table.letter(text[at])
+            if letter.traits & JOINER:
+                if at >= run_end:  # a run of joiners is judged once
+                    run_end = neighbor(table, text, length, at, 1, JOINER)
+                    before = traits_beside(table, text, length, at, -1, JOINER)
+                    is_loose = (before | traits_beside(table, text, length, at, 1, JOINER)) & GAP
+                if is_loose:
+                    at += 1
+                    continue
+            elif letter.traits & DOT:
+                if traits_beside(table, text, length, at, -1, 0) & LETTER_I:
+                    at += 1
+                    continue
+            elif letter.traits & SIGMA:
+                if traits_beside(table, text, length, at, -1, CASE_IGNORABLE) & CASED:
+                    if not traits_beside(table, text, length, at, 1, CASE_IGNORABLE) & CASED:
+                        letter = table.letter(FINAL_SIGMA)
+        memcpy(to, letter.utf8, 4)
+        to += letter.length
+        at += 1
+    return to
+
+
+cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
+                         int step, int skipped) except -2 nogil:
+    """The next place whose character neither vanishes nor has a `skipped` trait."""
+    cdef const Letter *letter
+    at += step
+    while 0 <= at < length:
+        letter = table.letter(text[at])
+        if letter.length and not letter.traits & skipped:
+            break
+        at += step
+    return at
+
+
+cdef int traits_beside(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
+                       int step, int skipped) except -1 nogil:
+    at = neighbor(table, text, length, at, step, skipped)
+    return table.letter(text[at]).traits if 0 <= at < length else GAP

@@ -1,0 +1,44 @@
+"""One thread's way from a block of text to word ids."""
+
+from functools import partial
+
+from w2vcli._native.letters import Letters, Trait
+from w2vcli._native.words import WordTable
+from w2vcli.arrays import Ids
+from w2vcli.corpus._source import Tokens
+from w2vcli.corpus.blocks import Block, joined
+from w2vcli.corpus.tokenizers import finisher, in_case, spacer
+from w2vcli.settings import Reading
+from w2vcli.vocab import encode_word
+
+
+class Scanner:
+    def __init__(self, reading: Reading) -> None:
+        self.table = WordTable(not reading.original, reading.keep_blank_lines)
+        self._reading, self._letters = reading, Letters(partial(_describe, reading))
+        self._segment = finisher(reading) if reading.tokenize == "chinese" else None
+
+    def scan(self, block: Block | Tokens) -> Ids:
+        reading = self._reading
+        if isinstance(block, Tokens):
+            data = encode_word(in_case(block.decode(), reading)) if reading.lowercase else block
+            return self.table.scan(data, is_cut=True)
+        if self._segment:  # the segmenter needs Python's strings
+            return self.table.scan(encode_word(self._segment(spacer(reading)(joined(block)))))
+        return self.table.scan(self._letters.spell(block))
+
+
+def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
+    """All of it is found by trying the tokenizer's own steps, which are Python's `str` methods."""
+    spaced = spacer(reading)(character)
+    is_cased = f"{spaced}Σ".lower().endswith("ς")
+    traits = {
+        Trait.GAP: spaced.isspace(),
+        Trait.CASED: is_cased,
+        Trait.CASE_IGNORABLE: not is_cased and f"A{spaced}Σ".lower().endswith("ς"),
+        Trait.LETTER_I: spaced in ("i", "I"),
+        Trait.JOINER: spaced and not finisher(reading)(spaced),
+        Trait.DOT: reading.lowercase and spaced == "\u0307",
+        Trait.SIGMA: reading.lowercase and spaced == "Σ",
+    }
+    return encode_word(in_case(spaced, reading)), sum(t for t, holds in traits.items() if holds)
