@@ -3,11 +3,14 @@ from typing import Any
 
 import click
 
-from benchmarks import quality, scale, speed, subwords, tools
+from benchmarks import quality, release, scale, sharing, speed, subwords, tools
 from benchmarks.harness import QUESTIONS, Bench
 from benchmarks.plot import plot
 
 SUITES = {
+    "release": release.release,
+    "reproducible": release.reproducible,
+    "sharing": sharing.sharing,
     "headline": speed.headline,
     "variants": speed.variants,
     "lists": speed.lists,
@@ -31,14 +34,14 @@ SUITES = {
 @click.option("--quick", is_flag=True, help="A twentieth of the data and one seed: a smoke test.")
 @click.option("--folder", default="build/bench", type=Path, help="For peers, files and results.")
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
-@click.option("--pairs", help="Scored pairs of rare words, for the subwords suite.")
+@click.option("--pairs", help="More scored pairs, such as of rare words.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )
 def main(corpus: Path, suites: tuple[str, ...], **options: Any) -> None:
-    """Time w2v beside its peers on a plain-text CORPUS. The default suite is headline."""
+    """Time w2v beside its peers on a plain-text CORPUS. The default suite is release."""
     bench = Bench(corpus, **options)
-    for name in SUITES if "all" in suites else suites or ["headline"]:
+    for name in SUITES if "all" in suites else suites or ["release"]:
         bench.report(name, SUITES[name](bench))
 
 

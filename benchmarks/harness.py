@@ -15,6 +15,7 @@ from gensim.test.utils import datapath
 Row = dict[str, Any]
 THREADS = 2
 QUICK_SHARE = 20
+RELEASE = "e38aab7"
 W2V = [sys.executable, "-m", "w2vcli"]
 QUESTIONS = datapath("questions-words.txt")
 # A child's peak memory starts from its parent's, so a small process stands in between.
@@ -98,12 +99,24 @@ class Bench:
             subprocess.run([scripts / "pip", "install", "-q", "word2vec==0.11.1"], check=True)
         return scripts / program
 
+    def release(self) -> Path:
+        """The last release's `w2v`, built from this repository in an environment of its own."""
+        scripts, source = self.folder / "release" / "bin", self.folder / "release.tar"
+        if not (scripts / "w2v").exists():
+            subprocess.run(
+                ["git", "archive", "--prefix=w2vcli/", "-o", source, RELEASE], check=True
+            )
+            subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
+            subprocess.run([scripts / "pip", "install", "-q", source], check=True)
+        return scripts / "w2v"
+
     def analogy(self, vectors: Path | None = None) -> float:
         scored = self.w2v("analogy", vectors or self.vectors, "--questions", self.questions)
         return float(100 * scored.json["accuracy"])
 
     def scores(self) -> Row:
         pairs = {"WordSim": "wordsim353.tsv", "SimLex": "simlex999.txt"}
+        pairs |= {"pairs": os.path.abspath(self.pairs)} if self.pairs else {}
         return {"analogy %": self.analogy()} | {
             name: self.w2v("similarity", self.vectors, "--pairs", datapath(file)).json["spearman"]
             for name, file in pairs.items()

@@ -1,4 +1,4 @@
-"""Runs w2v, and prints the CPU seconds spent outside its three parallel, GIL-free loops.
+"""Runs w2v, and prints the CPU seconds spent outside its parallel, GIL-free loops.
 
 That is an upper bound on the work that is serial or holds the GIL. It also prints how many
 scores the kernel computed."""
@@ -13,6 +13,7 @@ from unittest import mock
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
 
 from w2vcli._native.apply import Worker
+from w2vcli._native.letters import Letters
 from w2vcli._native.words import WordTable, renumber
 from w2vcli.cli.main import main
 
@@ -45,9 +46,12 @@ class TimedTable(WordTable):
     scan = timed(WordTable.scan)
 
 
+class TimedLetters(Letters):
+    spell = timed(Letters.spell)
+
+
 mock.patch("w2vcli.training.trainer.Worker", TimedWorker).start()
-mock.patch.multiple(
-    "w2vcli.corpus.counting", WordTable=TimedTable, renumber=timed(renumber)
-).start()
+mock.patch.multiple("w2vcli.corpus._scanner", WordTable=TimedTable, Letters=TimedLetters).start()
+mock.patch("w2vcli.corpus.counting.renumber", timed(renumber)).start()
 atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))
 main()

@@ -1,13 +1,15 @@
-"""Training speed, as whole processes beside the original and gensim."""
+"""Training speed, as whole processes beside the original, gensim and fastText."""
 
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import THREADS, W2V, Bench, Row
+from benchmarks.subwords import fasttext
 from w2vcli._native import kernel
 
 ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
@@ -30,7 +32,7 @@ def headline(bench: Bench) -> Iterator[Row]:
             "original": _original(bench, flags),
             "gensim": [*gensim, bench.corpus, bench.vectors, work, THREADS],
         }
-        yield from _beside(bench, work, options, peers, portable=work == "skip-gram")
+        yield from _beside(bench, work, options, peers)
 
 
 def variants(bench: Bench) -> Iterator[Row]:
@@ -68,22 +70,25 @@ def _original(bench: Bench, flags: str) -> list[object]:
     ]
 
 
-def _beside(
-    bench: Bench, work: str, options: str, peers: dict[str, list[object]], portable: bool = False
-) -> Iterator[Row]:
+def _beside(bench: Bench, work: str, options: str, peers: dict[str, list[object]]) -> Iterator[Row]:
     """w2v runs before and after each peer, so that both meet the same machine."""
     runs: dict[str, list[tuple[float, float, int]]] = {}
 
-    def measure(program: str, command: list[object], **variables: str) -> None:
+    def measure(command: list[object], **variables: str) -> Row:
         run = bench.run(*command, **variables)
-        runs.setdefault(program, []).append((run.seconds, bench.analogy(), run.megabytes))
+        return {"seconds": run.seconds, "analogy %": bench.analogy(), "peak MB": run.megabytes}
 
-    measure("w2v", bench.training(options))
+    def note(program: str, row: Row) -> None:
+        runs.setdefault(program, []).append((row["seconds"], row["analogy %"], row["peak MB"]))
+
+    note("w2v", measure(bench.training(options)))
     for peer, command in peers.items():
-        measure(peer, command)
-        measure("w2v", bench.training(options))
-    for name in list(kernel.available())[1:] if portable else []:
-        measure(f"w2v, {name} kernel", bench.training(options), W2V_KERNEL=name)
+        note(peer, bench.peer(f"{peer}, {work}", partial(measure, command)))
+        note("w2v", measure(bench.training(options)))
+    if work == "skip-gram":
+        note("fastText", fasttext(bench))
+        for name in list(kernel.available())[1:]:
+            note(f"w2v, {name} kernel", measure(bench.training(options), W2V_KERNEL=name))
     for program, results in runs.items():
         seconds, accuracies, megabytes = map(list, zip(*results, strict=True))
         yield {

@@ -8,5 +8,5 @@
 #ifdef TARGET
 #define LANES 16
 #include "update.h"
-const w2v_kernel w2v_avx512 = {"avx512", update_logistic, update_softmax, add_rows};
+const w2v_kernel w2v_avx512 = {"avx512", update_logistic, update_softmax, add_rows, merge_copies};
 #endif

@@ -50,8 +50,10 @@ typedef struct {
     w2v_update logistic;
     /* Softmax over all outputs. The right one has the label 1; offsets are not used. */
     w2v_update softmax;
-    /* Adds the listed rows to a sum. */
+    /* Adds the listed rows to a sum, in their order: the same on any kernel. Any alignment. */
     void (*add_rows)(float *sum, const w2v_list *list);
+    /* Moves a row by a share of the changes that its copies have had. */
+    void (*merge_copies)(float *row, size_t size, float *const *copies, int count, float share);
 } w2v_kernel;
 
 /* The kernels that this CPU can run, fastest first; NULL past the last. */

@@ -5,5 +5,5 @@
 #define LANES 4
 #define ADD_PAIRS(a, b) vpaddq_f32(a, b)
 #include "update.h"
-const w2v_kernel w2v_neon = {"neon", update_logistic, update_softmax, add_rows};
+const w2v_kernel w2v_neon = {"neon", update_logistic, update_softmax, add_rows, merge_copies};
 #endif

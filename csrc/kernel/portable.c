@@ -2,4 +2,4 @@
 #define TARGET
 #define LANES 4
 #include "update.h"
-const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows};
+const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows, merge_copies};

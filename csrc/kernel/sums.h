@@ -1,8 +1,6 @@
-/* Sums of listed rows: the inner loop of a sparse matrix times a dense one.
- *
- * Rows are added in the list's order, so every kernel gives the same sum. They need no alignment
- * and no padding, as fastText's files have neither. */
+/* Sums of rows, for the steps between updates. */
 
+/* fastText's files have no alignment and no padding. */
 typedef float loose_vec __attribute__((vector_size(4 * LANES), may_alias, aligned(1)));
 typedef float loose_float __attribute__((may_alias, aligned(1)));
 
@@ -28,4 +26,19 @@ static TARGET void add_rows(float *sum, const w2v_list *list) {
     for (const uint32_t *row = list->start; rest < list->width && row < list->stop; row++)
         for (size_t at = rest; at < list->width; at++)
             sum[at] += ((const loose_float *)(list->rows + *row * list->stride))[at];
+}
+
+INLINE void merge_strip(float *row, float *const *copies, int count, float share, size_t c,
+                        const int width) {
+    vec was[8], sum[8] = {{0}};
+    UNROLL for (int k = 0; k < width; k++) was[k] = ((vec *)row)[c + k];
+    for (int i = 0; i < count; i++)
+        UNROLL for (int k = 0; k < width; k++) sum[k] += ((const vec *)copies[i])[c + k] - was[k];
+    UNROLL for (int k = 0; k < width; k++) ((vec *)row)[c + k] = was[k] + share * sum[k];
+}
+
+static TARGET void merge_copies(float *row, size_t size, float *const *copies, int count,
+                                float share) {
+    size_t columns = (size + LANES - 1) / LANES;
+    EACH_STRIP(merge_strip, row, copies, count, share);
 }

@@ -7,14 +7,6 @@
 #define EVERY_BYTE(value) (0x0101010101010101u * (value))
 #define SENTENCE_MARK 0x3e732f3cu /* "</s>" */
 
-enum { BATCH = 64 };
-
-typedef struct {
-    w2v_key key;
-    const char *start;
-    size_t length; /* 0 for a line end */
-} token;
-
 /* The length of the white space character at `at`, or 0. */
 static inline size_t space_length(const unsigned char *at, size_t left, int unicode, int is_cut) {
     unsigned first = at[0];
@@ -37,7 +29,7 @@ static inline uint64_t unusual_bytes(uint64_t bytes) {
 
 /* Reads a short ASCII word that ends in `gap` or LF, with no branch on its length: word
  * lengths are random, and a loop over the bytes mispredicts once a word. */
-static inline int read_plain_word(const char *at, char gap, token *word) {
+static inline int read_plain_word(const char *at, char gap, w2v_token *word) {
     w2v_key key;
     memcpy(&key, at, sizeof key);
     uint64_t low = unusual_bytes(key.low), high = unusual_bytes(key.high) | (uint64_t)1 << 63;
@@ -49,15 +41,15 @@ static inline int read_plain_word(const char *at, char gap, token *word) {
     return word->length && (at[word->length] == gap || at[word->length] == '\n');
 }
 
-/* Reads up to BATCH tokens, and moves `position` past them. */
+/* Reads a batch of tokens, and moves `position` past them. A line end has the length 0. */
 static size_t read_tokens(w2v_scanner *scanner, const char **position, const char *end,
-                          token *tokens) {
+                          w2v_token *tokens) {
     const char *at = *position;
     int unicode = scanner->unicode_spaces, is_cut = scanner->is_cut;
     char gap = is_cut ? 0 : ' ';
     size_t count = 0;
-    while (count < BATCH && at < end) {
-        token *next = tokens + count;
+    while (count < W2V_BATCH && at < end) {
+        w2v_token *next = tokens + count;
         if (end - at >= 16 && read_plain_word(at, gap, next)) {
             at += next->length;
             count++;
@@ -73,7 +65,7 @@ static size_t read_tokens(w2v_scanner *scanner, const char **position, const cha
         if (length > W2V_LONGEST_TOKEN) {
             scanner->overlong++;
         } else if (length || *at == '\n') {
-            tokens[count++] = (token){w2v_key_of(start, length), start, length};
+            tokens[count++] = (w2v_token){w2v_key_of(start, length), start, length};
         }
         if (!length || (at < end && *at != '\n')) at += space;
     }
@@ -86,28 +78,19 @@ ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32
     const char *end = text + length;
     ptrdiff_t written = 0;
     while (text < end) {
-        token tokens[BATCH];
+        w2v_token tokens[W2V_BATCH];
+        uint32_t found[W2V_BATCH];
         size_t count = read_tokens(scanner, &text, end, tokens);
-        /* A batch lets the cache misses of its lookups overlap. */
-        if (table->slots) {
-            size_t homes[BATCH];
-            for (size_t i = 0; i < count; i++)
-                __builtin_prefetch(table->slots + (homes[i] = w2v_home_slot(table, tokens[i].key)));
-            for (size_t i = 0; i < count; i++) {
-                uint32_t slot = table->slots[homes[i]];
-                __builtin_prefetch(table->entries + slot - (slot > 0));
+        for (w2v_token *t = tokens; t < tokens + count; t++)
+            if (t->key.low == SENTENCE_MARK && !t->key.high) t->length = 0;
+        if (!w2v_table_intern(table, tokens, count, found)) return -1;
+        for (size_t i = 0; i < count; i++) {
+            if (found[i] != W2V_NO_WORD) {
+                table->entries[found[i]].count++;
+                ids[written++] = found[i];
+            } else if (scanner->keep_blank_lines || !written || ids[written - 1] != W2V_LINE_END) {
+                ids[written++] = W2V_LINE_END;
             }
-        }
-        for (const token *t = tokens; t < tokens + count; t++) {
-            if (!t->length || (t->key.low == SENTENCE_MARK && !t->key.high)) {
-                if (scanner->keep_blank_lines || !written || ids[written - 1] != W2V_LINE_END)
-                    ids[written++] = W2V_LINE_END;
-                continue;
-            }
-            uint32_t id = w2v_table_intern(table, t->key, t->start, t->length);
-            if (id == W2V_NO_WORD) return -1;
-            table->entries[id].count++;
-            ids[written++] = id;
         }
     }
     return written;

@@ -63,19 +63,38 @@ static int append_text(w2v_table *table, const char *word, size_t length) {
     return 1;
 }
 
-uint32_t w2v_table_intern(w2v_table *table, w2v_key key, const char *word, size_t length) {
+static inline uint32_t intern(w2v_table *table, const w2v_token *token) {
+    const char *word = token->start;
+    size_t length = token->length;
     if (table->size == table->capacity && !grow_entries(table)) return W2V_NO_WORD;
-    size_t slot = w2v_home_slot(table, key);
+    size_t slot = w2v_home_slot(table, token->key);
     for (; table->slots[slot]; slot = (slot + 1) & table->slot_mask) {
         uint32_t id = table->slots[slot] - 1;
         const w2v_entry *entry = table->entries + id;
-        if (entry->key.low == key.low && entry->key.high == key.high &&
+        if (entry->key.low == token->key.low && entry->key.high == token->key.high &&
             (length <= W2V_SHORT_WORD || !memcmp(table->text + entry->start, word, length)))
             return id;
     }
     size_t start = table->text_size;
     if (!append_text(table, word, length)) return W2V_NO_WORD;
-    table->entries[table->size] = (w2v_entry){key, 0, start};
+    table->entries[table->size] = (w2v_entry){token->key, 0, start};
     table->slots[slot] = (uint32_t)++table->size;
     return (uint32_t)table->size - 1;
+}
+
+int w2v_table_intern(w2v_table *table, const w2v_token *tokens, size_t count, uint32_t *ids) {
+    if (table->slots) {
+        size_t homes[W2V_BATCH];
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(table->slots + (homes[i] = w2v_home_slot(table, tokens[i].key)));
+        for (size_t i = 0; i < count; i++) {
+            uint32_t slot = table->slots[homes[i]];
+            __builtin_prefetch(table->entries + slot - (slot > 0));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = tokens[i].length ? intern(table, tokens + i) : W2V_NO_WORD;
+        if (ids[i] == W2V_NO_WORD && tokens[i].length) return 0;
+    }
+    return 1;
 }

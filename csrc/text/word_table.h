@@ -8,12 +8,19 @@
 
 #define W2V_NO_WORD UINT32_MAX
 #define W2V_SHORT_WORD 15
+#define W2V_BATCH 64
 
 /* A word of up to 15 bytes is its own key, so that a lookup compares two integers and follows
  * no pointer. A longer word's key is its hash and length, with the top byte set. */
 typedef struct {
     uint64_t low, high;
 } w2v_key;
+
+typedef struct {
+    w2v_key key;
+    const char *start;
+    size_t length;
+} w2v_token;
 
 typedef struct {
     w2v_key key;
@@ -36,8 +43,9 @@ void w2v_table_free(w2v_table *table);
 /* Words hold no NUL bytes. */
 w2v_key w2v_key_of(const char *word, size_t length);
 
-/* The word's id, new if need be; W2V_NO_WORD when memory or ids have run out. */
-uint32_t w2v_table_intern(w2v_table *table, w2v_key key, const char *word, size_t length);
+/* The ids of up to W2V_BATCH words, new if need be; W2V_NO_WORD for an empty one. A batch lets
+ * the cache misses of its lookups overlap. Returns 0 when memory or ids have run out. */
+int w2v_table_intern(w2v_table *table, const w2v_token *tokens, size_t count, uint32_t *ids);
 
 static inline size_t w2v_word_length(const w2v_table *table, size_t id) {
     size_t end = id + 1 < table->size ? table->entries[id + 1].start : table->text_size;

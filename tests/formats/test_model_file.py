@@ -86,7 +86,7 @@ def test_version_2_model_opens_whole(mapped):
     assert (model.settings.subwords, model.settings.buckets) == ("2-3", 100)
     assert (model.inputs == stored["inputs"]).all() and (model.outputs == stored["outputs"]).all()
     assert model.vectors().of_words(["sang"]).matrix[0] == pytest.approx(
-        [0.27947, 1.33925, -1.89128], abs=1e-5
+        [0.28169, 1.40773, -1.78594], abs=1e-5
     )
     assert b"".join(model_file.encode(model)) == (DATA / "model-v2.w2v").read_bytes()
 
@@ -114,7 +114,7 @@ def test_version_1_checkpoint_resumes():
     write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
     done = w2v("train", "c.txt", "-o", "m.w2v", "--checkpoint", "c.w2v", *options)
     assert "resuming from the checkpoint at 25.4%" in done.err
-    assert w2v_json("info", "m.w2v")["loss"] == pytest.approx([2.0458, 1.8689], rel=1e-3)
+    assert w2v_json("info", "m.w2v")["loss"] == pytest.approx([2.0444, 1.8505], rel=1e-3)
 
 
 def test_version_1_vocabulary_opens_whole():

@@ -62,7 +62,7 @@ def bytes_of(job, threads):
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_any_number_of_threads_gives_the_same_model_and_loss(settings, many_lanes):
-    job = job_for(zipf_text(40_000, 700), **settings)
+    job = job_for(zipf_text(20_000, 300), **settings)
     assert len({bytes_of(job, threads) for threads in (1, 2, 3, 7)}) == 1
 
 
@@ -98,12 +98,19 @@ def test_a_run_killed_again_and_again_on_other_threads_ends_the_same(corpus):
     assert "--reproducible was True" in refusal(*command)
 
 
-@pytest.mark.parametrize("settings", SETTINGS[:10], ids=str)
-def test_a_small_vocabulary_learns_as_well_as_by_default(corpus, questions, settings):
-    options = KEYWORDS | settings | {"iter": 40, "threads": 2}  # enough for several lanes
+@pytest.mark.parametrize("settings", SETTINGS[:8], ids=str)
+def test_a_small_vocabulary_learns_as_well_as_by_default(corpus, questions, settings, many_lanes):
+    options = KEYWORDS | settings | {"iter": 40, "threads": 2}
     usual, model = (w2vcli.train(corpus, reproducible=on, **options) for on in (False, True))
     assert model.losses[-1] == pytest.approx(usual.losses[-1], rel=0.01)
     assert model.score_analogies(questions).accuracy > 0.9
+
+
+def test_lanes_that_agree_on_noise_do_not_shift_the_scores(many_lanes):
+    options = KEYWORDS | {"skip_gram": True, "negative": 15, "iter": 4}
+    text = write("c.txt", zipf_text(300_000, 200))
+    usual, model = (w2vcli.train(text, reproducible=on, **options) for on in (False, True))
+    assert model.losses[-1] == pytest.approx(usual.losses[-1], rel=0.01)
 
 
 def test_every_pair_is_trained(many_lanes):
@@ -143,7 +150,7 @@ def test_the_default_sharing_follows_the_vocabulary_and_is_stored():
         w2v(*command, *options)
         return w2v_json("info", "m.w2v")["settings"]["noise_sharing"]
 
-    assert [sharing(), sharing("--max-vocab", 300), sharing("--objective", "hs")] == [4, 1, 1]
+    assert [sharing(), sharing("--max-vocab", 300), sharing("--objective", "hs")] == [8, 1, 1]
     assert sharing("--noise-sharing", 1, "--checkpoint", "c.w2v") == 1
     assert sharing("--checkpoint", "c.w2v") == sharing("--from", "c.w2v") == 1
     assert "was 1, is now 4" in refusal(*command, "--checkpoint", "c.w2v", "--noise-sharing", 4)

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint32_t
 
-from w2vcli._native.kernel cimport Buffers, w2v_block, w2v_step, w2v_update
+from w2vcli._native.kernel cimport Buffers, w2v_block, w2v_kernel, w2v_step, w2v_update
 from w2vcli._native.plan cimport Batch, Planner, Sink
 
 
@@ -15,6 +15,7 @@ cdef class Worker(Sink):
     cdef readonly Planner planner
     cdef readonly object hot_rows
     cdef object model
+    cdef const w2v_kernel *kernel
     cdef w2v_update update
     cdef w2v_step step
 

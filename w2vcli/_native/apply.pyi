@@ -4,6 +4,8 @@ from w2vcli.arrays import Floats, Ints
 from w2vcli.model import Model
 from w2vcli.training.hot_rows import HotRows
 
+PIECES_PER_COUNT: int
+
 class Worker:
     planner: Planner
     hot_rows: HotRows

@@ -14,7 +14,7 @@ cdef extern from * nogil:
     int64_t atomic_add "__atomic_fetch_add"(int64_t *number, int64_t amount, int order)
     int64_t atomic_load "__atomic_load_n"(int64_t *number, int order)
 
-cdef enum:
+cpdef enum:
     PIECES_PER_COUNT = 16  # each count takes a cache line away from all other threads
 
 cdef double NORMALIZER_SLOWNESS = 1e-3
@@ -44,7 +44,8 @@ cdef class Worker(Sink):
         self.noise_offsets, self.dense = noise_offsets, settings.traits.dense
         self.has_normalizer = settings.traits.normalizer
         self.learns_normalizer = settings.learns_normalizer
-        self.update = kernel.functions.softmax if self.dense else kernel.functions.logistic
+        self.kernel = kernel.functions
+        self.update = self.kernel.softmax if self.dense else self.kernel.logistic
         self.step.size = settings.size
         self.step.average, self.step.unit_inputs = settings.cbow, settings.unit_input
 

@@ -34,6 +34,8 @@ cdef extern from "kernel/kernel.h" nogil:
         const char *name
         w2v_update logistic, softmax
         void (*add_rows)(float *sum, const w2v_list *list) noexcept nogil
+        void (*merge_copies)(float *row, size_t size, float **copies, int count,
+                             float share) noexcept nogil
 
     const w2v_kernel *w2v_kernel_at(int index)
     size_t w2v_scratch_floats(size_t size, size_t softmax_outputs)

@@ -7,6 +7,7 @@ class Lanes:
         self,
         model: Model,
         copies: list[Floats],
+        crowding: Floats,
         parts: int,
         last_piece: int,
         frozen: tuple[int, int],

@@ -13,7 +13,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from w2vcli._native.apply cimport Worker
-from w2vcli._native.cap cimport __builtin_prefetch, cap, squared_length
+from w2vcli._native.cap cimport __builtin_prefetch, squared_length
 from w2vcli._native.kernel cimport W2V_ROW_ALIGN, Buffers, first_row
 from w2vcli._native.plan cimport NODE_SHIFT, Batch
 
@@ -30,8 +30,6 @@ cdef enum:
     SHARDS = 32  # the jobs that merging is cut into, by key
     AHEAD = 6  # rows
 
-import os
-cdef int ROOT = int(os.environ.get("ROOT", 0))
 
 cdef struct Totals:
     double loss, normalizer
@@ -64,6 +62,7 @@ cdef class Lanes:
     cdef float *matrices[3]
     cdef uint32_t first_output, first_node, frozen_inputs, frozen_outputs
     cdef bint unit_inputs
+    cdef const float[::1] crowding  # by key
 
     cdef const int64_t[::1] pieces
     cdef double alpha, alpha_step
@@ -72,10 +71,10 @@ cdef class Lanes:
     cdef Totals totals
     cdef w2v_turns turns
 
-    def __init__(self, model, copies, int64_t parts, int64_t last_piece, frozen):
+    def __init__(self, model, copies, crowding, int64_t parts, int64_t last_piece, frozen):
         """The schedule's pieces are each `parts` of the planner's, and take as many steps."""
         self.model, self.copies, self.parts, self.last_piece = model, copies, parts, last_piece
-        self.frozen_inputs, self.frozen_outputs = frozen
+        self.crowding, (self.frozen_inputs, self.frozen_outputs) = crowding, frozen
         self.words, self.size = model.inputs.shape
         self.stride = model.inputs.strides[0] // sizeof(float)
         self.unit_inputs = model.settings.unit_input
@@ -108,6 +107,9 @@ cdef class Lanes:
         """The loss, the normaliser, and the numbers of predictions and of scores."""
         return self.totals.loss, self.totals.normalizer, self.totals.predictions, self.totals.scores
 
+    cdef inline double rate(self, int64_t step, int64_t lane) noexcept nogil:
+        return self.alpha + self.alpha_step * (self.first + step // self.parts * self.count + lane)
+
     cdef inline float *home(self, uint32_t key) noexcept nogil:
         cdef size_t matrix = (key >= self.words) + (key >= 2 * self.words)
         return self.matrices[matrix] + (key - matrix * self.words) * self.stride
@@ -138,8 +140,7 @@ cdef class LaneWorker(Worker):
     cdef uint32_t *places  # for each key its slot, or its first Copy; 0 between jobs
     cdef Copy *listed
     cdef uint32_t *merged_keys
-    cdef float *total
-    cdef float *change
+    cdef float **copies
     cdef object untouched
     cdef char last_padding[128]
 
@@ -151,8 +152,7 @@ cdef class LaneWorker(Worker):
         self.places = <uint32_t *>address(self.untouched[0])
         self.listed = <Copy *>address(self.untouched[1])
         self.merged_keys = <uint32_t *>address(self.untouched[2])
-        self.total = <float *>self.buffers.take(4 * (lanes.stride + 1))
-        self.change = <float *>self.buffers.take(4 * lanes.stride)
+        self.copies = <float **>self.buffers.take(lanes.count * sizeof(float *))
 
     def help(self):
         """Does jobs until none is left: in each step the lanes, and then the shards."""
@@ -174,7 +174,7 @@ cdef class LaneWorker(Worker):
                         w2v_finish(turns, start + lanes)
                 else:
                     w2v_await(turns, start + lanes)
-                    self.merge_shard(job - start - lanes)
+                    self.merge_shard(job - start - lanes, self.shared.rate(step, 0))
                     w2v_finish(turns, start + jobs)
 
     cdef int train_lane(self, int64_t step, int64_t lane) except -1 nogil:
@@ -185,8 +185,7 @@ cdef class LaneWorker(Worker):
         self.normalizer = self.shared.totals.normalizer
         if place < self.shared.pieces.shape[0]:
             piece = self.shared.pieces[place] * parts + step % parts
-            self.first_alpha = self.shared.alpha + self.shared.alpha_step * (
-                self.shared.first + place)
+            self.first_alpha = self.shared.rate(step, lane)
             if piece <= self.shared.last_piece:
                 self.planner.plan(piece, self.shared.seed, self)
         self.lane.totals = Totals(self.step.loss, self.normalizer, self.predictions, self.scores)
@@ -234,7 +233,7 @@ cdef class LaneWorker(Worker):
             lane.slots_by_shard[ends[shard]] = slot
             ends[shard] += 1
 
-    cdef void merge_shard(self, int64_t shard) noexcept nogil:
+    cdef void merge_shard(self, int64_t shard, float alpha) noexcept nogil:
         cdef uint32_t at, slot, key, copies = 0, rows = 0, stride = self.stride
         cdef uint32_t *places = self.places
         cdef uint32_t *keys = self.merged_keys
@@ -258,32 +257,25 @@ cdef class LaneWorker(Worker):
                     prefetch(later.row, stride)
                     later = self.listed + later.next
             if not self.shared.is_frozen(keys[at]):
-                self.merge_row(keys[at], self.listed + places[keys[at]])
+                self.merge_row(keys[at], self.listed + places[keys[at]], alpha)
             places[keys[at]] = 0
         if shard == 0:
             self.shared.add_totals()
 
-    cdef inline void merge_row(self, uint32_t key, const Copy *copy) noexcept nogil:
+    cdef inline void merge_row(self, uint32_t key, const Copy *copy, float alpha) noexcept nogil:
+        """Adds the changes up; but where they would overshoot together, as little as their mean."""
         cdef float *row = self.shared.home(key)
-        cdef float *total = self.total
-        cdef float *change = self.change
         cdef size_t column, size = self.stride
+        cdef int count = 0
         cdef float scale
         if not copy.next:
             memcpy(row, copy.row, 4 * size)
             return
-        memset(total, 0, 4 * (size + 1))
         while copy != self.listed:
-            for column in range(size):
-                change[column] = copy.row[column] - row[column]
-                total[column] += change[column]
-            total[size] += squared_length(change, size)
-            copy = self.listed + copy.next
-        scale = cap(total, size)
-        if ROOT:
-            scale = sqrtf(scale)
-        for column in range(size):
-            row[column] += scale * total[column]
+            self.copies[count], copy = copy.row, self.listed + copy.next
+            count += 1
+        scale = 1 / min(max(alpha * self.shared.crowding[key], <float>1), <float>count)
+        self.kernel.merge_copies(row, self.shared.size, self.copies, count, scale)
         if self.shared.unit_inputs and key < self.shared.words:
             scale = 1 / sqrtf(squared_length(row, size))
             for column in range(size):

@@ -24,6 +24,7 @@ cdef enum:
     LOOKS_AROUND = JOINER | DOT | SIGMA
     CODES = 0x110000
     FINAL_SIGMA = 0x3c2
+    RUN = 32  # characters that are copied at once, if all are ASCII and stay as they are
 
 cdef struct Letter:
     char[4] utf8
@@ -41,12 +42,14 @@ cdef class Letters:
 
     cdef Letter *letters
     cdef object describe, room
+    cdef bint keeps_ascii
 
     def __cinit__(self, describe):
         self.describe, self.room = describe, np.empty(0, np.uint8)
         self.letters = <Letter *>calloc(CODES, sizeof(Letter))
         if not self.letters:
             raise MemoryError
+        self.keeps_ascii = all([describe(chr(code))[0] == bytes([code]) for code in range(128)])
 
     def __dealloc__(self):
         free(self.letters)
@@ -89,33 +92,45 @@ cdef class Letters:
 cdef char *rewrite(Letters table, const Unit *text, Py_ssize_t length, char *to) except NULL nogil:
     cdef const Letter *letters = table.letters
     cdef const Letter *letter
-    cdef Py_ssize_t at = 0, run_end = 0
-    cdef bint is_loose = False
-    cdef int before
-    while at < length:
-        letter = letters + text[at]
-        if not letter.is_simple:
-            letter = table.letter(text[at])
-            if letter.traits & JOINER:
-                if at >= run_end:  # a run of joiners is judged once
-                    run_end = neighbor(table, text, length, at, 1, JOINER)
-                    before = traits_beside(table, text, length, at, -1, JOINER)
-                    is_loose = (before | traits_beside(table, text, length, at, 1, JOINER)) & GAP
-                if is_loose:
-                    at += 1
-                    continue
-            elif letter.traits & DOT:
-                if traits_beside(table, text, length, at, -1, 0) & LETTER_I:
-                    at += 1
-                    continue
-            elif letter.traits & SIGMA:
-                if traits_beside(table, text, length, at, -1, CASE_IGNORABLE) & CASED:
-                    if not traits_beside(table, text, length, at, 1, CASE_IGNORABLE) & CASED:
+    cdef Py_ssize_t run, start, at, decided = 0
+    cdef bint is_loose = False, keeps_ascii = table.keeps_ascii
+    for run in range((length + RUN - 1) // RUN):
+        start = run * RUN
+        if keeps_ascii and start + RUN <= length and copy_ascii(text + start, to):
+            to += RUN
+            continue
+        for at in range(start, min(start + RUN, length)):
+            letter = letters + text[at]
+            if not letter.is_simple:
+                letter = table.letter(text[at])
+                if letter.traits & JOINER:
+                    if at >= decided:  # once for a whole run of joiners
+                        decided = neighbor(table, text, length, at, 1, JOINER)
+                        is_loose = GAP & (traits_beside(table, text, length, at, -1, JOINER)
+                                          | traits_beside(table, text, length, at, 1, JOINER))
+                    if is_loose:
+                        continue
+                elif letter.traits & DOT:
+                    if traits_beside(table, text, length, at, -1, 0) & LETTER_I:
+                        continue
+                elif letter.traits & SIGMA:
+                    if CASED & (traits_beside(table, text, length, at, -1, CASE_IGNORABLE)
+                                & ~traits_beside(table, text, length, at, 1, CASE_IGNORABLE)):
                         letter = table.letter(FINAL_SIGMA)
-        memcpy(to, letter.utf8, 4)
-        to += letter.length
-        at += 1
+            memcpy(to, letter.utf8, 4)
+            to += letter.length
     return to
+
+
+cdef inline bint copy_ascii(const Unit *text, char *to) noexcept nogil:
+    cdef char[RUN] narrow
+    cdef Unit bits = 0
+    cdef int at
+    for at in range(RUN):
+        narrow[at] = <char>text[at]
+        bits |= text[at]
+    memcpy(to, narrow, RUN)
+    return bits < 128
 
 
 cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,

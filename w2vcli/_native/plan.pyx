@@ -88,7 +88,7 @@ cdef class Planner:
         """Each piece draws its own noise, and sizes the ring so that little is left over."""
         cdef size_t least = min(2 * self.window + 1, <int>FAR_APART)
         cdef size_t sharing = max(self.noise_sharing, 1)
-        cdef size_t turns = sharing * max(windows // (sharing * least), 1)
+        cdef size_t turns = sharing * max(windows // (sharing * least), <size_t>1)
         self.ring = self.noise_turn = max((windows + turns - 1) // turns, least)
         self.noise_passes = 0
 

@@ -10,11 +10,15 @@ from w2vcli._native.ids cimport LINE_END_ID, UNKNOWN_ID
 from w2vcli._native.random cimport mix
 
 cdef extern from "text/scanner.h" nogil:
-    const uint32_t W2V_NO_WORD
-    enum: W2V_LONGEST_TOKEN
+    enum: W2V_LONGEST_TOKEN, W2V_BATCH
 
     ctypedef struct w2v_key:
         pass
+
+    ctypedef struct w2v_token:
+        w2v_key key
+        const char *start
+        size_t length
 
     ctypedef struct w2v_entry:
         int64_t count
@@ -32,7 +36,7 @@ cdef extern from "text/scanner.h" nogil:
 
     void w2v_table_free(w2v_table *table)
     w2v_key w2v_key_of(const char *word, size_t length)
-    uint32_t w2v_table_intern(w2v_table *table, w2v_key key, const char *word, size_t length)
+    bint w2v_table_intern(w2v_table *table, const w2v_token *tokens, size_t count, uint32_t *ids)
     size_t w2v_word_length(const w2v_table *table, size_t id)
     Py_ssize_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids)
 
@@ -90,16 +94,21 @@ cdef class WordTable:
         cdef const char *at = spelled
         cdef const char *end = at + len(spelled)
         cdef const char *stop
-        cdef Py_ssize_t i
-        for i in range(counts.shape[0]):
-            stop = <const char *>memchr(at, c'\n', end - at)
-            if not stop:
-                raise ValueError("more counts than words")
-            ids[i] = w2v_table_intern(&self.scanner.table, w2v_key_of(at, stop - at), at, stop - at)
-            if ids[i] == W2V_NO_WORD:
+        cdef w2v_token[W2V_BATCH] tokens
+        cdef Py_ssize_t first, i, batch
+        for first in range(0, counts.shape[0], int(W2V_BATCH)):
+            batch = min(counts.shape[0] - first, W2V_BATCH)
+            for i in range(batch):
+                stop = <const char *>memchr(at, c'\n', end - at)
+                if not stop or stop == at:
+                    raise ValueError("more counts than words, or an empty word")
+                tokens[i].key = w2v_key_of(at, stop - at)
+                tokens[i].start, tokens[i].length = at, stop - at
+                at = stop + 1
+            if not w2v_table_intern(&self.scanner.table, tokens, batch, &ids[first]):
                 raise MemoryError
-            self.scanner.table.entries[ids[i]].count += counts[i]
-            at = stop + 1
+            for i in range(first, first + batch):
+                self.scanner.table.entries[ids[i]].count += counts[i]
         return np.asarray(ids)
 
     def counts(self):

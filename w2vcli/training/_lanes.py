@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from w2vcli._native.kernel import Kernel
 from w2vcli._native.lanes import Lanes, LaneWorker
 from w2vcli._native.plan import Planner
 from w2vcli._pool import Pool
-from w2vcli.arrays import Ints
-from w2vcli.model import padded, zero_matrix
+from w2vcli.arrays import Floats, Ints
+from w2vcli.model import Model, padded, zero_matrix
 from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.tables import Tables
 from w2vcli.training.trainer import Trainer
+
+# About how much of a row's error one score corrects, at a rate of 1. Runs diverge below 0.1.
+CURVATURE = 0.3
+MOST_WEIGHTY_OUTPUTS = 16  # of more noise words, most are too far off to matter
 
 
 class LaneTrainer(Trainer):
@@ -29,7 +34,9 @@ class LaneTrainer(Trainer):
             4 * schedule.lanes * rows * padded(size), "`reproducible`", "lower `size` or `negative`"
         )
         copies = [zero_matrix(rows, size) for _ in range(schedule.lanes)]
-        self._lanes = Lanes(model, copies, schedule.parts, (schedule.length - 1) // length, frozen)
+        crowding = _crowding(model, tables, length * schedule.lanes)
+        last = (schedule.length - 1) // length
+        self._lanes = Lanes(model, copies, crowding, schedule.parts, last, frozen)
         shared = kernel, model, tables.noise_offsets, HotRows(model, {}), np.zeros(1, np.int64)
         self._helpers = [LaneWorker(one, *shared, *frozen) for one in planners[: schedule.lanes]]
         for helper in self._helpers:
@@ -55,3 +62,24 @@ class LaneTrainer(Trainer):
                 position.predictions += predictions
                 if self._paused.is_set():
                     return
+
+
+def _crowding(model: Model, tables: Tables, tokens: int) -> Floats:
+    """For each row, how many times over a step of so many tokens corrects it, at a rate of 1.
+
+    This follows from the counts. A cap that looked at the changes themselves would damp the noise
+    words, on which lanes agree, more than the targets; and so would shift what is learned."""
+    settings, kept = model.settings, tables.kept
+    context = settings.window * 2 if settings.fixed_window else settings.window + 1
+    predictions = 1 if settings.cbow else context
+    as_noise = kept.sum() * np.exp(-tables.noise_offsets) * settings.uses_noise
+    scores: dict[str, Any] = {}
+    scores["inputs"] = kept * context * min(tables.mean_outputs, MOST_WEIGHTY_OUTPUTS)
+    scores["inputs" if settings.tie else "outputs"] = (
+        scores["inputs"] * settings.tie + (kept + as_noise) * predictions
+    )
+    if settings.uses_tree:
+        on_path = np.repeat(kept, np.diff(tables.path_starts))
+        scores["nodes"] = np.bincount(tables.paths >> 1, on_path) * predictions
+    by_key = np.concatenate([scores[name] for name in model.matrices()], dtype=np.float32)
+    return by_key * np.float32(CURVATURE * tokens)

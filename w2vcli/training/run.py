@@ -69,7 +69,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             "nothing was trained: no line kept two of the vocabulary's words; "
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
-    require_sound(model)
+    require_sound(model, job.threads)
     if composer:
         composer.finish()
     speed = rounds.seconds, rounds.words_per_second

@@ -14,7 +14,7 @@ SHORTEST_PIECE, LONGEST_PIECE = 64, 1 << 16
 CHUNK_MULTIPLY_ADDS = 2e9  # some tens of milliseconds: how soon a thread can stop
 # In a reproducible run, a step's lanes do not see each other's changes. So a step must be short,
 # and a small part of the run.
-_MOST_LANES, _LANE_TOKENS, _FEWEST_STEPS = 32, (128, 512), 4000
+_MOST_LANES, _LANE_TOKENS, _FEWEST_STEPS = 16, (128, 256), 4000
 
 
 class Schedule:

@@ -60,7 +60,9 @@ def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
         if settings.init == "normal":
             matrix[rows] = random.standard_normal(shape, np.float32) * (limit / 3**0.5)
         else:
-            matrix[rows] = (random.random(shape, np.float32) - 0.5) * (2 * limit)
+            values = random.random(shape, np.float32)
+            values -= 0.5
+            np.multiply(values, 2 * limit, out=matrix[rows])
 
     list(ordered_map(fill, row_blocks(*matrix.shape), threads))
 

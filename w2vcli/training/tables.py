@@ -10,7 +10,7 @@ from w2vcli.settings import Settings
 from w2vcli.vocab import Vocabulary
 
 CERTAIN = 2**31
-_SHARING_FROM = ((0, 1), (15_000, 2), (30_000, 4), (200_000, 8))
+_SHARING_FROM = ((0, 1), (10_000, 2), (20_000, 4), (40_000, 8))
 
 
 @dataclass

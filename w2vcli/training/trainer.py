@@ -13,10 +13,11 @@ from w2vcli._native.kernel import Kernel
 from w2vcli._native.pieces import PieceReader
 from w2vcli._native.plan import Planner
 from w2vcli._pool import Pool
-from w2vcli.arrays import Ints, row_blocks
+from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
+from w2vcli.parallel import ordered_map
 from w2vcli.training.hot_rows import HotRows, count_hot_rows
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import Tables
@@ -66,6 +67,7 @@ class Trainer:
         self._begun = np.zeros(32, np.int64)[16:17]  # on a cache line of its own
         self._lock, self._paused = threading.Lock(), threading.Event()
         self._order: tuple[int, Ints] | None = None
+        self.workers: list[Worker] = []
         self._hire(planners, kernel, tables, frozen)
 
     def _hire(
@@ -152,9 +154,12 @@ def diverged(model: Model) -> W2VError:
     )
 
 
-def require_sound(model: Model) -> None:
+def require_sound(model: Model, threads: int = 1) -> None:
     """Catches what the loss cannot: rows that blew up in their last update."""
-    for matrix in model.matrices().values():
-        for rows in row_blocks(*matrix.shape):
-            if not abs(matrix[rows]).max() < EXPLODED_VALUE:
-                raise diverged(model)
+
+    def is_sound(rows: Floats) -> bool:
+        return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
+
+    blocks = (m[rows] for m in model.matrices().values() for rows in row_blocks(*m.shape))
+    if not all(ordered_map(is_sound, blocks, threads)):
+        raise diverged(model)
