@@ -134,17 +134,3 @@ def test_a_missing_temporary_folder_gets_one_warning(corpus):
     assert w2v(*command, env={"TMPDIR": "missing"}).err.count("TMPDIR=missing") == 1
     assert "no such file" in (message := refusal("train", "missing", "-o", "out"))
     assert "split" not in message
-
-
-def test_a_failure_of_the_disk_in_the_background_is_not_lost(monkeypatch):
-    failures = iter([OSError(5, "Input/output error")])  # the system reports it only once
-
-    def fsync(descriptor):
-        for failure in failures:
-            raise failure
-
-    monkeypatch.setattr("w2vcli.files.writing._SYNC_BYTES", 10)
-    monkeypatch.setattr(os, "fsync", fsync)
-    with pytest.raises(W2VError, match="Input/output error"):
-        write_file("big", [b"x" * 20] * 5)
-    assert not files_here()

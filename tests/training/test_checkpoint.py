@@ -83,10 +83,11 @@ def test_resuming_within_an_epoch_is_exact(corpus, settings):
     unbroken = b"".join(model_file.encode(train(job).model))
     job.checkpoint = "c.w2v"
     with one_chunk_at_a_time():
-        for _ in range(50 if job.settings.subwords else 14):
+        for _ in range(14):
             with pytest.raises(Stopped):
                 train(job, Impatient())
-    assert 0 < w2v_json("info", "c.w2v")["checkpoint"]["epochs_done"] < 2
+    [position] = w2vcli.load("c.w2v")._model.checkpoint["positions"]
+    assert (0, 0) < (position["epoch"], position["round"]) < (2, 0)
     assert b"".join(model_file.encode(train(job).model)) == unbroken
 
 

@@ -1,6 +1,5 @@
 """Outputs that are checked before the work starts, and appear whole or not at all."""
 
-import functools
 import os
 import re
 import shutil
@@ -8,19 +7,18 @@ import stat
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from w2vcli._escapes import for_terminal
-from w2vcli._pool import Pool, Task
 from w2vcli.errors import W2VError
 from w2vcli.files._compression import compressing
 from w2vcli.files._partial import PARTIAL as PARTIAL
 from w2vcli.files._partial import partial_file, partial_folder, rename
 from w2vcli.files.reading import COMPRESSIONS
+from w2vcli.parallel import ordered_map
 from w2vcli.vocab import decode_word, encode_word
 
-_SYNC_BYTES = 1 << 26
 _MOUNTS = "/proc/self/mountinfo"
 DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
@@ -76,7 +74,8 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
             target = os.path.realpath(path)  # a symlink stays, and its file is replaced
             with _naming(path):
                 file = partials.enter_context(partial_file(target))
-                _store(chunks, file, path)
+                pour(chunks, file, path)
+                os.fsync(file.fileno())
                 if os.path.exists(target):
                     shutil.copymode(target, file.name)
             renames[file.name] = target
@@ -125,30 +124,10 @@ def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
             # A second descriptor, because some compressors close the file that they are given.
             copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
             sink = stack.enter_context(compressing(suffix, copy))
-        for chunk in chunks:
-            sink.write(chunk)
+        # The next chunk is made while one is stored. A pipe may block, and is no job for a thread.
+        is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+        deque(ordered_map(sink.write, chunks, 1) if is_file else map(sink.write, chunks), maxlen=0)
     file.flush()
-
-
-def _store(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
-    """Pours, and waits for the disk. That starts on a large file while the rest is being made."""
-    sync, syncs = functools.partial(os.fsync, file.fileno()), list[Task[None]]()
-
-    def syncing() -> Iterator[bytes]:
-        unsynced = 0
-        for chunk in chunks:
-            yield chunk
-            if (unsynced := unsynced + len(chunk)) > _SYNC_BYTES and (
-                not syncs or syncs[-1].wait(0)
-            ):
-                syncs.append(pool.submit(sync))
-                unsynced = 0
-
-    with closing(Pool(1)) as pool:
-        pour(syncing(), file, path)
-        for task in syncs:  # a failure is reported only once
-            task.result()
-    sync()
 
 
 def _is_mounted(path: str) -> bool:
