@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
 NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pyx w2vcli/_native/*.pxd)
 
-.PHONY: demo test lint wheel sanitize bench clean
+.PHONY: demo test lint wheel sanitize races bench clean
 .DELETE_ON_ERROR:
 
 # Trains on CORPUS, or on the words of Python's standard library. OPTIONS go to w2v train.
@@ -47,6 +47,16 @@ sanitize: $(VENV)/built $(VENV)/tools
 	cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	    $(abspath $(BIN))/pytest -n auto -m "not builds" $(PYTEST)
+
+# Hogwild races by design. A reproducible run must not.
+races: $(VENV)/built $(VENV)/tools
+	rm -rf build/races && mkdir -p build/races
+	cp -R setup.py pyproject.toml README.md csrc w2vcli tests build/races
+	cd build/races && W2V_CFLAGS="-O1 -g -fsanitize=thread" LDFLAGS=-fsanitize=thread \
+	    $(abspath $(BIN))/python setup.py -q build_ext --inplace --force
+	cd build/races && PYTHONPATH=$$PWD OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 \
+	    setarch -R env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" $(abspath $(BIN))/python \
+	    -m pytest -s tests/training/test_reproducible.py -k "any_number and not softmax" $(PYTEST)
 
 # SUITES=all reproduces every figure in docs/; QUICK=1 is a smoke test.
 bench: $(VENV)/built $(VENV)/tools

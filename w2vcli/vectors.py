@@ -84,9 +84,9 @@ class Vectors:
 
     def unseen(self, words: Iterable[str]) -> list[str]:
         """Those of the words that have no row, but get a vector from their spelling."""
-        if not self.subwords:
-            return []
         missing = [word for word in dict.fromkeys(words) if word not in self.index]
+        if not self.subwords or not missing:
+            return []
         return list(compress(missing, _is_not_zero(self.subwords.vectors(missing))))
 
     def with_matrix(self, matrix: Floats) -> "Vectors":

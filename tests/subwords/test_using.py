@@ -167,3 +167,18 @@ def test_a_checkpoint_answers_and_belongs_to_its_subwords(inflected):
     w2v("export", "c.w2v", "-o", "copy.w2v")
     assert Path("copy.w2v").read_bytes() == Path("m.w2v").read_bytes()
     assert "--subwords was 3-6" in refusal(*command, "--subwords", "3-5")
+
+
+def test_known_words_and_vector_files_need_no_fit(inflected, monkeypatch):
+    monkeypatch.setattr("w2vcli.training._composing.fit", lambda *_: pytest.fail("it was fitted"))
+    model = w2vcli.train(inflected, "v.bin", subwords="3-6", **KEYWORDS)
+    assert model.neighbors("walking") and not model.unseen("walking")
+
+
+def test_ngrams_longer_than_any_word_leave_a_sound_model(inflected):
+    w2vcli.train(inflected, "m.w2v", subwords="40-50", **KEYWORDS)
+    w2vcli.export("m.w2v", "m.w2v.gz")
+    for path in ("m.w2v", "m.w2v.gz"):
+        model = w2vcli.load(path)
+        assert model.analogy("jumping", "jumpos", "fahring", 1)[0][0] == "fahros"
+        assert not model.unseen("walking" * 9)

@@ -25,7 +25,7 @@ from w2vcli.parallel import ordered_map
 # Changes that a word takes over from others are noisy, and a step that falls short averages that.
 STEP = 2 / 3
 EDGE_WEIGHT = 3  # of a word's own row, and of the n-grams at its start and end: stems and endings
-TOKENS_PER_NGRAM = 0.5  # trained between two times; composing then adds about a fifth to the run
+TOKENS_PER_NGRAM = 0.5  # trained between two times; composing then adds about a quarter to the run
 LEAST_WORK = 200_000  # n-grams; with fewer, stopping and starting the threads is what takes time
 FEWEST_IN_A_RUN, MOST_IN_AN_EPOCH = 20, 200
 PART = 1 << 15  # rows that a thread adds up at a time

@@ -16,12 +16,14 @@ from w2vcli.vocab import Vocabulary
 
 # Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
 SPREAD = 5.0
+_COPIES_FOR_SUBWORDS = 2  # about what composing takes, and later the fit
 
 
 def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
     settings = job.settings
     limits.require_memory(
-        copies * model_bytes(settings, len(vocabulary)),
+        (copies + _COPIES_FOR_SUBWORDS * bool(settings.subwords))
+        * model_bytes(settings, len(vocabulary)),
         f"{len(vocabulary):,} words at `size={settings.size}`",
         "lower `size`, raise `min_count`, or use `max_vocab`",
     )

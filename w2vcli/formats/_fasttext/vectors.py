@@ -116,6 +116,8 @@ class FastTextVectors(Vectors):
         header, ngrams = self.header, self.header.ngrams
         if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
             return None
+        if self.words == [SENTENCE_MARK]:
+            return None
         try:
             settings = Settings(
                 cbow=header.model == fields.CBOW,
