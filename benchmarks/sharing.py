@@ -55,6 +55,6 @@ def _count(trainer: Trainer) -> Row:
     return {
         "locks": 2 * chunks,
         "atomic writes": pieces / PIECES_PER_COUNT,
-        "ms in Python": 1000 * seconds * chunks,
+        "ms on hot rows": 1000 * seconds * chunks,
         "million cache lines": written * padded(trainer.model.settings.size) / 16 / 1e6,
     }
