@@ -100,8 +100,9 @@ def test_a_run_killed_again_and_again_on_other_threads_ends_the_same(corpus):
 
 @pytest.mark.parametrize("settings", SETTINGS[:8], ids=str)
 def test_a_small_vocabulary_learns_as_well_as_by_default(corpus, questions, settings, many_lanes):
-    options = KEYWORDS | settings | {"iter": 40, "threads": 2}
-    usual, model = (w2vcli.train(corpus, reproducible=on, **options) for on in (False, True))
+    options = KEYWORDS | settings | {"iter": 40}
+    usual = w2vcli.train(corpus, **options)  # on more threads, its own loss would vary
+    model = w2vcli.train(corpus, reproducible=True, **options | {"threads": 2})
     assert model.losses[-1] == pytest.approx(usual.losses[-1], rel=0.01)
     assert model.score_analogies(questions).accuracy > 0.9
 
