@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from benchmarks import quality, release, scale, sharing, speed, subwords, tools
+from benchmarks import quality, release, scale, sharing, speed, subwords, tables, tools
 from benchmarks.harness import QUESTIONS, Bench
 from benchmarks.plot import plot
 
@@ -20,6 +20,7 @@ SUITES = {
     "tools": tools.tools,
     "files": tools.files,
     "scale": scale.scale,
+    "tables": tables.tables,
     "recipes": quality.recipes,
     "objectives": quality.objectives,
     "halves": quality.halves,

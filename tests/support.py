@@ -12,7 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from w2vcli._library.corpora import asked, reading_from
 from w2vcli._native import kernel
+from w2vcli.corpus._kinds import sources_of
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source
@@ -117,6 +119,16 @@ def files_here():
 def trained(path, threads=1, **settings):
     settings = {"size": 24, "sample": 0, "epochs": 2} | settings
     return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
+
+
+def sentences_of(corpus, threads=2, remembered=None, **options):
+    """The corpus as the reader gives it to training."""
+    sources, cache = sources_of(corpus, asked(options)), IdCache()
+    counted = CountedCorpus(sources, reading_from(options, remembered, sources), threads, cache)
+    counted.renumber()
+    words = counted.counts.words_at(np.arange(len(counted.counts.table)))
+    lines = itertools.groupby(cache.read(0, cache.length).tolist(), lambda id: id < len(words))
+    return [[words[id] for id in line] for is_text, line in lines if is_text]
 
 
 def make_trainer(text, threads=1, min_count=1, lanes=False, **settings):

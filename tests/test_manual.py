@@ -1,19 +1,24 @@
 """The README and the docs, held to the product."""
 
+import json
 import os
 import platform
 import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import click
+import pandas as pd
 import pytest
 
 import w2vcli
 from tests.support import ROOT, SCRIPTS, planted_text, run, w2v_json, write
 from w2vcli.cli.main import COMMANDS, w2v
+from w2vcli.files._compression import zstd
 
+ON_PATH = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -28,14 +33,13 @@ def test_the_readmes_pipeline_runs(corpus, questions):
     write("Makefile", pipeline)
     write("corpus.txt", corpus.read_text() * 3)
     shutil.copy(questions, "questions.txt")
-    path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
-    run(["make"], env=path)
+    run(["make"], env=ON_PATH)
     assert w2v_json("analogy", "vectors.bin", "--questions", questions)["accuracy"] > 0.8
     assert "132" in Path("score.txt").read_text()
-    run(["make", "--question"], env=path)
+    run(["make", "--question"], env=ON_PATH)
 
     write("corpus.txt", planted_text(things=range(5)))
-    run(["make"], env=path)  # a new corpus trains afresh
+    run(["make"], env=ON_PATH)  # a new corpus trains afresh
     assert w2v_json("info", "vectors.bin")["vocab_size"] == 47
     assert Path("score.txt").read_text().split()[-2:] == ["48", "132"]
     assert not Path("model.ckpt").exists()
@@ -88,3 +92,24 @@ def test_the_wheel_has_every_kernel_and_trains(corpus):
     kernels = [b"avx512", b"avx2"] if platform.machine() == "x86_64" else [b"neon"]
     assert all(b"w2v_" + name in library.read_bytes() for name in [*kernels, b"portable"])
     assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1)["vocab_size"] == 96
+
+
+def test_the_recipes_for_data_run():
+    lines = planted_text(2000).splitlines()
+    reviews = "".join(json.dumps({"text": line}) + "\n" for line in lines)
+    write("reviews.jsonl.zst", zstd.compress(reviews.encode()))
+    events = [(u, item, t) for u, line in enumerate(lines) for t, item in enumerate(line.split())]
+    pd.DataFrame(events[::-1], columns=["user", "item", "time"]).to_parquet("events.parquet")
+    write("baskets.csv", "\n".join(lines).replace(" ", ", ").replace("_", " "))
+    write("haber.txt", "\n".join(lines))
+    with zipfile.ZipFile("books.zip", "w") as books:
+        books.writestr("a.txt", "\n".join(lines) + "\n\nThe Bank of\nEngland.\n\n" * 20)
+        books.writestr("cover.png", b"\x89PNG\r\n")
+    page = (ROOT / "docs/data.md").read_text("utf-8")
+    commands = re.findall(r"`(w2v .*)` \|", page) + re.findall(r"```sh\n(.*?)```", page, re.S)
+    assert len(commands) == 7
+    run(["bash", "-ec", "\n".join(commands)], env=ON_PATH)
+    assert "bank_of_england" in w2vcli.load("books.w2v") and "w0 1" in w2vcli.load("baskets.w2v")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.S)
+    exec(example, names := {})
+    assert names["model"].words == list(pd.read_parquet("items.parquet")["word"])

@@ -20,6 +20,11 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
+def text(name: str, value: object) -> None:
+    if value is not None and not (isinstance(value, str) and value):
+        raise SettingsError(f"`{name}` must be text that is not empty, not {value!r}")
+
+
 def whole(name: str, value: Any, least: float = 1, most: float = math.inf) -> int:
     if not isinstance(value, numbers.Integral):
         raise SettingsError(f"`{name}` must be a whole number, not {value!r}")

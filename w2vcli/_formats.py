@@ -41,6 +41,7 @@ BY_NAME = {
     "projector": Format(
         "_matrices:tsv", forbidden="\t\r", folder=PROJECTOR_FILES, words_encoder="_matrices:labels"
     ),
+    "parquet": Format("_parquet:encode", ".parquet", "_parquet:recognize"),
     "fasttext": Format("_fasttext.write:encode", None, "_fasttext.read:recognize", with_model=True),
 }
 

@@ -4,6 +4,7 @@ In a corpus and in a query they are one only if the reading makes them so. Word 
 also match across letter case and Unicode form, but never one word with another: maße, masse."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,6 +13,7 @@ import numpy as np
 
 from w2vcli._escapes import printable
 from w2vcli.arrays import Ids
+from w2vcli.errors import W2VError, warn
 
 SHORTLIST = 50
 LONGEST_QUERY = 40  # characters; the rest does not help to find a close spelling
@@ -21,6 +23,34 @@ def lower(text: str) -> str:
     """Python gives İ a dot of its own, which would part İyi from iyi."""
     text = text.lower()
     return text.replace("i\u0307", "i") if "\u0307" in text else text
+
+
+def underscored(word: str) -> str:
+    """As a format that cannot hold white space has it."""
+    return re.sub("[ \t\r]", "_", word)
+
+
+def respelled(words: list[str], changes: dict[str, str], name: str) -> list[str]:
+    """The words, with changes that the file `name` needs. No two may become one."""
+    spelled = [changes.get(word, word) for word in words] if changes else words
+    first: dict[str, str] = {}
+    for word, spelling in zip(words, spelled, strict=True) if changes else ():
+        if first.setdefault(spelling, word) != word:
+            raise W2VError(
+                f"{name} cannot hold white space in a word, and with _ in its place "
+                f"{first[spelling]!r} and {word!r} would be one; rename one of them, or keep "
+                "them in a .w2v, .npy or .parquet"
+            )
+    return spelled
+
+
+def warn_of_changes(changes: dict[str, str], name: str) -> None:
+    if changes:
+        word, spelling = next(iter(changes.items()))
+        warn(
+            f"{name} cannot hold white space in a word, so {len(changes):,} word(s) have _ in its "
+            f"place: {word!r} is {spelling!r}"
+        )
 
 
 def folded(word: str) -> str:

@@ -17,6 +17,7 @@ MOST_BUCKETS = 1_000_000_000
 MOST_THREADS = 1024
 MOST_SYNCS = 10_000
 MOST_LABELS = 500
+LONGEST_RECORD = 1 << 24  # bytes, in a table
 LONGEST_LINE = 1 << 24  # characters, in any file but a corpus
 
 CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")

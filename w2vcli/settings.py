@@ -2,7 +2,9 @@
 
 import codecs
 import math
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypedDict
 
@@ -11,6 +13,7 @@ from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(_objectives.BY_NAME)
 TOKENIZERS = ("whitespace", "words", "chinese")
+UNICODE_FORMS = ("nfc", "nfkc", "none")
 INITS = ("uniform", "normal")
 OUTPUT_FORMATS = tuple(_formats.BY_NAME)
 MIN_COUNT = 5
@@ -51,6 +54,11 @@ UTF8 = Decoding()
 RAW_BYTES = Decoding(errors="surrogateescape")
 
 
+# The parts of a Reading that a model keeps only if they are used, as its first files lack them.
+_LAYOUT = ("field", "group_by", "order_by")
+_LATER = ("separator", "paragraphs", "unicode", "language", "phrases", *_LAYOUT)
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a corpus becomes tokens."""
@@ -61,14 +69,46 @@ class Reading:
     keep_blank_lines: bool = False
     original: bool = False  # split at space, tab and line ends only, and add no last line end
     advise: bool = True  # warn if the text does not look ready
+    separator: str | None = None
+    paragraphs: bool = False
+    unicode: str | None = None
+    language: str | None = None
+    phrases: tuple[tuple[str, ...], ...] = ()  # those of each pass
+    field: str | None = None
+    group_by: str | None = None
+    order_by: str | None = None
+    include: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        values = vars(self)  # writable, though the class is frozen
         _checks.choice("tokenize", self.tokenize, TOKENIZERS)
-        vars(self)["lowercase"] = _checks.flag("lowercase", self.lowercase)
+        for name in ("lowercase", "paragraphs"):
+            values[name] = _checks.flag(name, values[name])
+        for name in ("separator", "language", *_LAYOUT):
+            _checks.text(name, values[name])
+        if self.unicode is not None:
+            form = _checks.choice("unicode", str(self.unicode).lower(), UNICODE_FORMS)
+            values["unicode"] = None if form == "none" else form
+        if self.separator and set(self.separator) & set("\r\n\0"):
+            raise SettingsError("`separator` cannot hold a line end, which ends the sentence")
+        if self.language and not re.fullmatch(r"[A-Za-z]{2}([-_][\w.-]+)?", self.language):
+            raise SettingsError(f"`language={self.language!r}`: give a two-letter code, such as tr")
+        _checks.needs("group_by", self.group_by, "field", self.field)
+        _checks.needs("order_by", self.order_by, "group_by", self.group_by)
+
+    @property
+    def dotless_i(self) -> bool:
+        """Whether the lower case of I has no dot."""
+        return self.lowercase and (self.language or "")[:2].lower() in ("tr", "az")
 
     def stored(self) -> dict[str, Any]:
         """What decides the tokens: a model keeps it, and reads later text and queries by it."""
-        return {name: getattr(self, name) for name in ("lowercase", "tokenize")}
+        later = {name: value for name in _LATER if (value := getattr(self, name))}
+        return {"lowercase": self.lowercase, "tokenize": self.tokenize, **later}
+
+    def described(self) -> dict[str, Any]:
+        """The same, with the phrases as their number."""
+        return self.stored() | ({"phrases": sum(map(len, self.phrases))} if self.phrases else {})
 
 
 class ReadingKeywords(TypedDict, total=False):
@@ -78,6 +118,15 @@ class ReadingKeywords(TypedDict, total=False):
     errors: str
     lowercase: bool
     tokenize: str
+    separator: str | None
+    paragraphs: bool
+    unicode: str | None
+    language: str | None
+    phrases: str | os.PathLike[str] | None
+    field: str | None
+    group_by: str | None
+    order_by: str | None
+    include: str | Sequence[str] | None
 
 
 class _CbowRate(float):

@@ -13,11 +13,15 @@ NOT_READY = [
     ("私は毎朝コーヒーを飲みます。今日は天気がいいですね。\n", "chinese", "Japanese.*MeCab"),
     ("我们今天下午一起去北京大学图书馆看书。\n", "words", "tokenize='chinese'"),
     (PROSE, "whitespace", "raw prose.*tokenize='words'"),
-    ('{"id": 1, "text": "the cat sat, and the dog ran."}\n', "words", "JSON Lines.*jq"),
+    ('{"id": 1, "text": "the cat sat, and the dog ran."}\n', "words", "JSON Lines.*`field`"),
+    ("user,item\n" + "17,230\n" * 9, "whitespace", "CSV.*`group_by`"),
+    ("id\ttext\n" + "1\tthe cat sat\n" * 9, "whitespace", "CSV or TSV.*`field`"),
+    ("whole milk,yogurt,rolls\n", "whitespace", "CSV.*`separator`"),
     ("<div><p>The cat sat, and the <b>dog</b> ran.</p></div>\n", "whitespace", "HTML"),
     ("he flew from new_york to the coast\n", "words", "phrases.*tokenize='whitespace'"),
 ]
 READY = [
+    ("n17\tn4\tn230\n", "whitespace"),
     ("ฉัน ชอบ กิน ข้าวผัด มาก ที่สุด\n", "whitespace"),
     ("私 は 毎朝 コーヒー を 飲み ます 。\n", "whitespace"),
     ("我们 今天 下午 一起 去 北京大学 图书馆 看书 。\n", "whitespace"),

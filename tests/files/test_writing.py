@@ -81,17 +81,17 @@ def test_a_mounted_or_protected_file_is_refused_early(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("format", "word", "value", "message"),
+    ("format", "words", "value", "message"),
     [
-        ("bin", "a", np.nan, "not finite"),
-        ("glove", "route 66", 1, "white space"),
-        ("projector", "a\tb", 1, "white space"),
-        ("npy", "a\rb", 1, "white space"),
+        ("bin", ["a", "b"], np.nan, "not finite"),
+        ("glove", ["route 66", "route_66"], 1, "would be one"),
+        ("projector", ["a\tb", "a_b"], 1, "would be one"),
+        ("npy", ["a\rb", "a_b"], 1, "would be one"),
     ],
 )
-def test_no_file_is_written_that_would_read_back_wrong(format, word, value, message):
+def test_no_file_is_written_that_would_read_back_wrong(format, words, value, message):
     with pytest.raises(W2VError, match=message):
-        save_vectors(Output("out", format), Vectors([word], np.float32([[value]])))
+        save_vectors(Output("out", format), Vectors(words, np.float32([[value], [1]])))
     assert files_here() == []
 
 

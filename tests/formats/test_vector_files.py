@@ -113,8 +113,8 @@ def test_gensim_reads_ours_and_we_read_gensims(vectors, format):
 def test_a_key_with_a_space_is_read_and_written_only_where_it_fits():
     write("v.txt", "2 2\nnew york 1 2\nparis 3 4\n")
     for name in ("out.bin", "out.txt"):
-        assert "'new york'" in refusal("export", "v.txt", "-o", name)
-    assert files_here() == ["v.txt"]
+        assert "'new york' is 'new_york'" in w2v("export", "v.txt", "-o", name).err
+        assert load_vectors(name).words == ["new_york", "paris"]
     w2v("export", "v.txt", "-o", "out", "--format", "glove")
     assert load_vectors("out").words == ["new york", "paris"]
 

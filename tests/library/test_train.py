@@ -105,7 +105,7 @@ def test_a_failure_in_the_corpus_reaches_the_caller():
 
 
 def test_a_word_that_an_output_cannot_hold_is_refused_before_training():
-    baskets, epochs = [["whole milk", "bread"]] * 50, []
+    baskets, epochs = [["whole milk", "whole_milk"]] * 50, []
     with pytest.raises(w2vcli.W2VError, match="'whole milk'"):
         w2vcli.train(baskets, "v.bin", callback=epochs.append)
     for function in (w2vcli.build_vocab, w2vcli.phrases):
@@ -113,7 +113,7 @@ def test_a_word_that_an_output_cannot_hold_is_refused_before_training():
             function(baskets, "out.txt")
     assert epochs == files_here() == []
     w2vcli.train(baskets, "m.w2v", sample=0)
-    assert w2vcli.load("m.w2v").words == ["whole milk", "bread"]
+    assert w2vcli.load("m.w2v").words == baskets[0]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,8 @@ def test_numpy_numbers_can_be_stored(corpus):
 
 
 def test_the_typed_keywords_are_the_settings():
-    names = {field.name for field in dataclasses.fields(Settings)} | set(Reading().stored())
+    names = {field.name for kind in (Settings, Reading) for field in dataclasses.fields(kind)}
+    names -= {"decoding", "keep_blank_lines", "original", "advise"}
     aliases = {"iter", "skip_gram", "encoding", "errors"}
     assert set(TrainKeywords.__annotations__) == names | aliases
 

@@ -1,4 +1,5 @@
 from w2vcli._library import keywords
+from w2vcli._library.corpora import inputs, reading_from
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
@@ -25,9 +26,9 @@ def build_vocab(
     """A corpus's `words` and their `counts`, most frequent first."""
     keywords.refuse_unknown(build_vocab, options)
     keywords.check_cut(min_count, max_vocab)
-    reading, threads = keywords.reading_from(options), thread_count(threads)
-    sources, status = sources_of(corpus, options.get("tokenize")), status_for(progress)
-    check_outputs(paths_among(output), paths_among(*(source.path for source in sources)))
+    reading, threads = reading_from(options), thread_count(threads)
+    sources, status = sources_of(corpus, reading), status_for(progress)
+    check_outputs(paths_among(output), inputs(sources, options))
     counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
     vocabulary = counts.require_vocabulary(min_count, max_vocab)
     for path in paths_among(output):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli._library.vectors import Word, WordVectors
+from w2vcli._library.vectors import WordVectors
+from w2vcli._library.word_lists import Word
 from w2vcli.errors import W2VError
 from w2vcli.vectors import Vectors, nonfinite_rows
 from w2vcli.vocab import spelled

@@ -1,6 +1,7 @@
 import os
 
 from w2vcli._library import keywords
+from w2vcli._library.corpora import asked, inputs, reading_from
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.load import VectorsOrPath, model_from
 from w2vcli._library.paths import Path, paths_among
@@ -28,16 +29,16 @@ def diagnose(
 ) -> dict[str, Check]:
     """Checks what a model has learned against its corpus, which is read as it was for training."""
     keywords.refuse_unknown(diagnose, options)
-    sources, status = sources_of(corpus, options.get("tokenize")), status_for(progress)
+    sources, status = sources_of(corpus, asked(options)), status_for(progress)
     if report:
-        check_outputs(paths_among(report), paths_among(model, *(source.path for source in sources)))
+        check_outputs(paths_among(report), paths_among(model) + inputs(sources, options))
         require_matplotlib()
     loaded = model_from(model)
     trained = loaded._model
     counts = count_pairs(
         trained,
         sources,
-        keywords.reading_from(options, trained.reading),
+        reading_from(options, trained.reading, sources),
         thread_count(threads),
         lambda share: status.update("counting pairs", share),
     )

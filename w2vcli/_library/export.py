@@ -4,7 +4,8 @@ from w2vcli._library.load import VectorsOrPath, fullest, model_from, vectors_fro
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
-from w2vcli._library.vectors import WordList, WordVectors
+from w2vcli._library.vectors import WordVectors
+from w2vcli._library.word_lists import WordList
 from w2vcli.analysis import transform
 from w2vcli.errors import SettingsError
 from w2vcli.formats import save

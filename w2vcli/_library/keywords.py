@@ -34,11 +34,6 @@ GENSIM_NAMES = {
 }
 
 
-def reading_from(given: Mapping[str, Any], inherited: Reading | None = None) -> Reading:
-    values = (inherited or Reading()).stored() | _among(given, Reading)
-    return Reading(Decoding(**_among(given, Decoding)), **values)
-
-
 def settings_from(
     given: Mapping[str, Any],
     earlier: Model | Vectors | None = None,
@@ -81,7 +76,9 @@ def listing(table: type) -> Callable[[Function], Function]:
     """Puts the table's keywords into a signature, where help() and notebooks look for them."""
     defaults = vars(Settings()) | vars(Reading()) | vars(Decoding())
     defaults |= {"iter": Settings.epochs, "skip_gram": False}
-    defaults |= dict.fromkeys(("alpha", "min_alpha", "noise_sharing", "buckets"))
+    defaults |= dict.fromkeys(
+        ("alpha", "min_alpha", "noise_sharing", "buckets", "phrases", "include")
+    )
     listed = [
         inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=defaults[name], annotation=kind

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from w2vcli import _checks
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
-from w2vcli._library.vectors import Word, WordVectors
+from w2vcli._library.vectors import WordVectors
+from w2vcli._library.word_lists import Word
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases

@@ -1,18 +1,21 @@
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from w2vcli import _checks
-from w2vcli._escapes import cell
 from w2vcli._library import keywords
+from w2vcli._library.corpora import inputs, reading_from
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import thread_count
+from w2vcli._library.word_lists import WordList, words_of
 from w2vcli.corpus._kinds import Corpus, sources_of
 from w2vcli.corpus.phrases import Phrase, PhrasePass, join_phrases
+from w2vcli.corpus.tokenizers import as_token
 from w2vcli.errors import SettingsError
 from w2vcli.files.writing import check_outputs, write_files
+from w2vcli.formats import _phrase_table
 from w2vcli.settings import MIN_COUNT, PHRASE_THRESHOLD, ReadingKeywords
 
 
@@ -34,6 +37,7 @@ def phrases(
     threshold: float | Iterable[float] = PHRASE_THRESHOLD,
     min_count: int = MIN_COUNT,
     scores: Path | None = None,
+    connectors: WordList | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
     **options: Unpack[ReadingKeywords],
@@ -44,9 +48,11 @@ def phrases(
     listed = threshold if isinstance(threshold, Iterable) else [threshold]
     if not (thresholds := [_checks.amount("threshold", value) for value in listed]):
         raise SettingsError("`threshold` needs at least one number")
-    reading, threads = keywords.reading_from(options), thread_count(threads)
-    sources, status = sources_of(corpus, options.get("tokenize")), status_for(progress)
-    check_outputs(paths_among(output, scores), paths_among(*(source.path for source in sources)))
+    reading, threads = reading_from(options), thread_count(threads)
+    sources, status = sources_of(corpus, reading), status_for(progress)
+    check_outputs(paths_among(output, scores), paths_among(connectors) + inputs(sources, options))
+    listed_words = [] if connectors is None else words_of(connectors, reading.decoding)
+    within = [as_token(word, reading) for line in listed_words for word in line.split()]
     passes: list[Pass] = []
 
     def on_pass(finished: PhrasePass) -> None:
@@ -55,15 +61,9 @@ def phrases(
             f"pass {len(passes)}: joined {len(last.phrases):,} phrases, {last.joined:,} times"
         )
 
-    text = join_phrases(sources, reading, thresholds, min_count, threads, on_pass)
-    tables = {path: _table(passes) for path in paths_among(scores)}  # read after the text
+    text = join_phrases(sources, reading, thresholds, min_count, threads, on_pass, within)
+    tables = {  # read after the text
+        path: _phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
+    }
     write_files({os.fspath(output): text, **tables})
     return passes
-
-
-def _table(passes: list[Pass]) -> Iterator[bytes]:
-    yield b"phrase\tscore\tcount\tjoined\tpass\n"
-    for number, done in enumerate(passes, 1):
-        for p in done.phrases:
-            phrase = cell(f"{p.first}_{p.second}")
-            yield f"{phrase}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n".encode()

@@ -8,7 +8,7 @@ from w2vcli._library.load import VectorsOrPath, vectors_from
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
-from w2vcli._library.vectors import Word
+from w2vcli._library.word_lists import Word
 from w2vcli.analysis.figures.canvas import require_matplotlib
 from w2vcli.analysis.figures.word_map import draw_words
 from w2vcli.errors import SettingsError

@@ -3,7 +3,7 @@ import os
 from collections.abc import Callable, Iterable
 
 from w2vcli import _checks
-from w2vcli._library import keywords
+from w2vcli._library import corpora, keywords
 from w2vcli._library import team as teams
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.listeners import Display, Relay
@@ -77,18 +77,18 @@ def train(
         team, threads = teams.join(mpi, syncs_per_epoch, threads)
     if reproducible and team.size > 1:
         raise SettingsError("`reproducible` is for one process, and not for several with `mpi`")
-    decoding = keywords.reading_from(options).decoding
+    decoding = corpora.asked(options).decoding
     if from_ is None:  # bad settings are reported before bad files
         keywords.settings_from(options, None, team.default_alpha)
-    sources = sources_of(corpus, options.get("tokenize"))
+    sources = sources_of(corpus, corpora.asked(options))
     if checkpoint and os.path.exists(checkpoint):
         written = [file for output in outputs for file in output.files()]
         sources = without_outputs(sources, written + paths_among(checkpoint, log))
-    for path in paths_among(from_):
-        if team.size > 1 and is_stream(path):
-            raise W2VError(f"{path}: several ranks cannot share a pipe; give `from_` a file")
+    for name, given in (("from_", from_), ("phrases", options.get("phrases"))):
+        if team.size > 1 and any(map(is_stream, paths_among(given))):
+            raise W2VError(f"{given}: several ranks cannot share a pipe; give `{name}` a file")
     if team.leads:
-        inputs = paths_among(vocab, from_, *(source.path for source in sources))
+        inputs = paths_among(vocab, from_) + corpora.inputs(sources, options)
         save.check(outputs, paths_among(checkpoint, log), inputs)
 
     earlier = None
@@ -96,10 +96,11 @@ def train(
         earlier = _to_go_on_from(
             fullest(vectors_from(from_, decoding.encoding, decoding.errors, whole=True))
         )
+    remembered = earlier.reading if isinstance(earlier, Model) else None
     job = Job(
         sources,
         keywords.settings_from(options, earlier, team.default_alpha),
-        keywords.reading_from(options, earlier.reading if isinstance(earlier, Model) else None),
+        corpora.reading_from(options, remembered, sources),
         threads,
         MIN_COUNT if min_count is None else int(min_count),
         None if max_vocab is None else int(max_vocab),

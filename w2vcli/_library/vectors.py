@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from w2vcli import _checks
 from w2vcli._library import scoring
-from w2vcli._library.paths import Path
+from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads, thread_count
-from w2vcli._library.word_lists import examples, known_words
+from w2vcli._library.word_lists import Word, WordList, examples, known_words, words_of
+from w2vcli._spellings import underscored
 from w2vcli.analysis.analogy import complete
 from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
 from w2vcli.analysis.similarity import PairsScore
@@ -19,13 +20,10 @@ from w2vcli.arrays import Floats, Ints
 from w2vcli.corpus.tokenizers import as_token
 from w2vcli.errors import W2VError, import_extra, warn
 from w2vcli.formats.save import Output, check, save_vectors
-from w2vcli.formats.testsets import read_pairs, read_questions, read_words
+from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding, Reading
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import spelled
-
-Word: TypeAlias = str | int | np.integer[Any]
-WordList: TypeAlias = Path | Iterable[Word]  # a file with a word a line, or the words themselves
 
 
 class WordVectors:
@@ -189,11 +187,8 @@ class WordVectors:
         progress: bool | Status = False,
     ) -> "WordVectors":
         """The vectors of the listed words, in the list's order. Unknown words get a warning."""
-        if isinstance(words, str | os.PathLike):
-            name = os.fspath(words)
-            listed = read_words(name, Decoding(encoding, errors), self.index)
-        else:
-            name, listed = "the list", list(map(spelled, words))
+        [name] = paths_among(words) or ["the list"]
+        listed = words_of(words, Decoding(encoding, errors), self.index)
         status, spelling = status_for(progress), str if case_sensitive else self._spelling
         known = known_words(self._vectors, listed, name, status, case_sensitive, spelling)
         return WordVectors(self._vectors.of_words(known), self._name, self._reading)
@@ -231,7 +226,9 @@ class WordVectors:
         if text in self.index:
             return text
         token = as_token(text, self._reading)
-        return token if token in self.index or self._vectors.subwords else text
+        for known in filter(self.index.__contains__, (token, underscored(token))):
+            return known
+        return token if self._vectors.subwords else text
 
     def _among(self, words: "WordList | WordVectors | None", case_sensitive: bool) -> Vectors:
         if words is None:

@@ -1,13 +1,30 @@
 """Finds the words of a list among some vectors."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Container, Iterable
+from typing import Any, TypeAlias
 
+import numpy as np
+
+from w2vcli._library.paths import Path
 from w2vcli._library.status import Status
 from w2vcli._spellings import folding
 from w2vcli.errors import W2VError, warn
+from w2vcli.formats.testsets import read_words
+from w2vcli.settings import Decoding
 from w2vcli.vectors import Vectors
+from w2vcli.vocab import spelled
 
 UNKNOWN_EXAMPLES = 5
+
+Word: TypeAlias = str | int | np.integer[Any]
+WordList: TypeAlias = Path | Iterable[Word]  # a file with a word a line, or the words themselves
+
+
+def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) -> list[str]:
+    if isinstance(words, str | os.PathLike):
+        return read_words(os.fspath(words), decoding, known)
+    return list(map(spelled, words))
 
 
 def known_words(

@@ -32,11 +32,11 @@ def describe(loaded: Loaded) -> dict[str, Any]:
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if model := loaded.model:
         facts |= {
-            "format_version": _version_for(model.settings),
+            "format_version": _version_for(model),
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
-            "settings": model.settings.stored() | model.reading.stored(),
+            "settings": model.settings.stored() | model.reading.described(),
         }
         if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer

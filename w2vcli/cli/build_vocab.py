@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Count a corpus's words.
 
-    CORPUS is files, folders, pipes or -, compressed or not."""
+    CORPUS is files, folders, archives, pipes or -, compressed or not."""
     options.one_stdout(as_json, output)
     options.blas_threads(1)
     vocabulary = w2vcli.build_vocab(

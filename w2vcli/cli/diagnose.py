@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Check what a model has learned against its corpus.
 
-    The text is read as it was for training, unless --lowercase or --tokenize says otherwise."""
+    The text is read as it was for training, unless an option says otherwise."""
     options.one_stdin(path, *corpus)
     options.one_stdout(as_json, report)
     checks = w2vcli.diagnose(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli import limits
-from w2vcli.settings import MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, Decoding, Reading
+from w2vcli.settings import MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, UNICODE_FORMS, Decoding, Reading
 
 if TYPE_CHECKING:
     from w2vcli.corpus.sources import Source
@@ -20,6 +20,21 @@ Command = Callable[..., Any]
 
 PATH = click.Path(allow_dash=True, readable=False)  # the readers and writers do the checking
 POSITIVE = click.IntRange(min=1)
+_CORPUS_OPTIONS: dict[str, dict[str, Any]] = {
+    "separator": {"help": "Tokens end only here and at line ends."},
+    "paragraphs": {"is_flag": True, "help": "Only a blank line ends a sentence."},
+    "unicode": {"type": click.Choice(UNICODE_FORMS, False), "help": "Normalise the text."},
+    "language": {"metavar": "CODE", "help": "Lower case by this language's rules: tr, az."},
+    "phrases": {"type": PATH, "help": "Join the phrases that w2v phrases --scores wrote here."},
+    "field": {"metavar": "NAME", "help": "Read this field of JSON Lines, CSV, TSV or Parquet."},
+    "group_by": {"metavar": "NAME", "help": "Rows with the same value here are a sentence."},
+    "order_by": {"metavar": "NAME", "help": "The order of a group's rows."},
+    "include": {
+        "metavar": "GLOB",
+        "multiple": True,
+        "help": "Read only such files of folders and archives. May be repeated.",
+    },
+}
 
 
 class Amount(click.FloatRange):
@@ -51,7 +66,9 @@ def only_given(**values: Any) -> dict[str, Any]:
 
 
 def keywords(reading: Reading) -> dict[str, Any]:
-    return only_given(**vars(reading.decoding), **reading.stored())
+    values = click.get_current_context().params
+    later = {name: values[name] for name in _CORPUS_OPTIONS if name in values}
+    return only_given(**vars(reading.decoding), **reading.stored() | later)
 
 
 def files(corpus: Sequence[str]) -> "Iterator[Source]":
@@ -149,8 +166,19 @@ def reading(command: Command) -> Command:
         type=click.Choice(TOKENIZERS),
         help="'words' drops punctuation from raw prose; 'chinese' also segments.",
     )
+    @_corpus_options
     @functools.wraps(command)
     def wrapped(decoding: Decoding, lowercase: bool, tokenize: str, **rest: Any) -> Any:
-        return command(reading=Reading(decoding, lowercase, tokenize), **rest)
+        one_stdin(rest["phrases"], *set(rest.get("corpus", ())))
+        others = {name: value for name, value in rest.items() if name not in _CORPUS_OPTIONS}
+        return command(reading=Reading(decoding, lowercase, tokenize), **others)
 
     return wrapped
+
+
+def _corpus_options(command: Command) -> Command:
+    for name, details in reversed(_CORPUS_OPTIONS.items()):
+        flag = name.replace("_", "-")
+        flags = f"--{flag}/--no-{flag}" if details.get("is_flag") else f"--{flag}"
+        command = click.option(flags, show_default=False, **details)(command)
+    return command

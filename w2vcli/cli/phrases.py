@@ -22,6 +22,9 @@ from w2vcli.settings import PHRASE_THRESHOLD, Reading
 )
 @options.min_count
 @click.option("--scores", type=options.PATH, help="Write a table of what was joined.")
+@click.option(
+    "--connectors", type=options.PATH, help="Words such as 'of' that may stand within a phrase."
+)
 @options.reading
 @options.common
 def command(
@@ -34,8 +37,10 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    connectors: str | None = None,
 ) -> None:
     """Join frequent pairs of words: new york becomes new_york."""
+    options.one_stdin(connectors, *set(corpus))
     options.one_stdout(as_json, output, scores)
     options.blas_threads(1)
     passes = w2vcli.phrases(
@@ -44,6 +49,7 @@ def command(
         threshold=thresholds,
         min_count=min_count,
         scores=scores,
+        connectors=connectors,
         threads=threads,
         progress=not quiet,
         **options.keywords(reading),

@@ -14,6 +14,7 @@ from w2vcli.settings import Reading
     epilog=options.example(
         "w2v train corpus.txt -o vectors.bin",
         "w2v train books/ --tokenize words --lowercase --skip-gram -o model.w2v -o vectors.bin",
+        "w2v train events.csv --field item --group-by user --order-by time -o items.w2v",
     ),
 )
 @options.corpus
@@ -24,7 +25,7 @@ from w2vcli.settings import Reading
     required=True,
     multiple=True,
     type=options.PATH,
-    help="A .bin, .txt, .npy or .w2v (the whole model) to write. May be repeated.",
+    help="A .bin, .txt, .npy, .parquet or .w2v (the whole model) to write. May be repeated.",
 )
 @options.output_format
 @click.option("--binary", is_flag=True, help="The same as --format bin.")
@@ -73,7 +74,8 @@ def command(
 ) -> None:
     """Train word vectors on a corpus.
 
-    CORPUS is files, folders, pipes or -, compressed or not. A line is a sentence."""
+    CORPUS is files, folders, archives, pipes or -, compressed or not. A line is a sentence, or
+    with --field a table's record."""
     options.one_stdin(*corpus, vocab, earlier_path)
     options.one_stdout(as_json, *paths, log)
     options.blas_threads(1)

@@ -14,6 +14,10 @@ SPACING = 4  # each sample is from this many times as far into the corpus as the
 FEWEST_SIGNS = 5
 SPACE_IT = "put spaces between its words first, with a segmenter such as"
 
+NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `group_by` too"
+
+HEADER = re.compile(r'"?[A-Za-z_ ]{0,30}"?([,;\t])(?:"?[A-Za-z_][A-Za-z_ ]{0,30}"?(?:\1|$))+')
+BETWEEN_CELLS = re.compile(r"(?<=[^\s\d])[,;]\S|\d[,;][^\s\d]|^\d+[,;][\d,;.]+$", re.MULTILINE)
 JSON_LINE = re.compile(r'^[ \t]*(\{\s*"[^"\n]*"\s*:|\[\s*")', re.MULTILINE)
 HTML_TAG = re.compile(
     r"</(a|b|i|p|em|li|td|div|span|h\d|title|body|html|strong)>|<br ?/?>", re.IGNORECASE
@@ -50,8 +54,12 @@ def advice(sample: str, reading: Reading) -> str | None:
         return len(sign.findall(sample)) >= max(among, FEWEST_SIGNS)
 
     tokens, keeps_punctuation = len(sample.split()), reading.tokenize == "whitespace"
-    if len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
-        return "JSON Lines; take its text out first, as with: jq -r .text"
+    if not reading.field and len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
+        return f"JSON Lines; {NAME_THE_FIELD}"
+    if reading.separator:
+        return None
+    if not reading.field and _is_delimited(sample):
+        return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`"
     if often(HTML_TAG, tokens / 100):
         return "HTML; take its text out first, as with: pandoc -t plain"
     if 10 * len(KANA.findall(sample)) > len(sample):
@@ -66,6 +74,17 @@ def advice(sample: str, reading: Reading) -> str | None:
     if not keeps_punctuation and often(PHRASE, tokens / 100):
         return "it has phrases joined by _, which `tokenize` splits; use `tokenize='whitespace'`"
     return None
+
+
+def _is_delimited(sample: str) -> bool:
+    """Whether nearly every line has cells: as many as a header, or with no space between them."""
+    first, *lines = sample.strip().split("\n")
+    if len(lines) < FEWEST_SIGNS:
+        return False
+    if (header := HEADER.fullmatch(first)) and re.search(r"[\d ]", "".join(lines)):
+        cells = first.count(header[1])
+        return sum(line.count(header[1]) >= cells for line in lines) > 0.8 * len(lines)
+    return len(BETWEEN_CELLS.findall(sample)) > max(len(lines) / 2, len(sample.split()) / 4)
 
 
 def _is_unspaced(script: str, sample: str, longest_word: int) -> bool:

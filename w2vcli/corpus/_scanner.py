@@ -1,13 +1,18 @@
 """One thread's way from a block of text to word ids."""
 
+import threading
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from w2vcli._native.letters import Letters, Trait
-from w2vcli._native.words import WordTable
+from w2vcli._native.words import LINE_END, LONGEST_TOKEN, WordTable
 from w2vcli.arrays import Ids
 from w2vcli.corpus._source import Tokens
 from w2vcli.corpus.blocks import Block, joined
-from w2vcli.corpus.tokenizers import finisher, in_case, spacer
+from w2vcli.corpus.tokenizers import finisher, in_case, in_form, spacer
+from w2vcli.errors import warn
 from w2vcli.settings import Reading
 from w2vcli.vocab import encode_word
 
@@ -21,11 +26,35 @@ class Scanner:
     def scan(self, block: Block | Tokens) -> Ids:
         reading = self._reading
         if isinstance(block, Tokens):
-            data = encode_word(in_case(block.decode(), reading)) if reading.lowercase else block
-            return self.table.scan(data, is_cut=True)
+            if reading.lowercase or reading.unicode:
+                block = Tokens(encode_word(in_case(in_form(block.decode(), reading), reading)))
+            return self.table.scan(block, is_cut=True)
         if self._segment:  # the segmenter needs Python's strings
             return self.table.scan(encode_word(self._segment(spacer(reading)(joined(block)))))
         return self.table.scan(self._letters.spell(block))
+
+    def cut(self, block: Block | Tokens) -> bytes:
+        """The block's tokens, each followed by a GAP; and its line feeds."""
+        ids = self.scan(block)
+        marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))  # never in UTF-8
+        return self.table.spell(ids, marks).replace(b"\xff", b"\0")
+
+
+def per_thread(reading: Reading) -> tuple[dict[int, Scanner], Callable[[], Scanner]]:
+    """The scanners by thread, and what gives the calling thread its own."""
+    scanners: dict[int, Scanner] = {}
+
+    def own() -> Scanner:
+        if (thread := threading.get_ident()) not in scanners:
+            scanners[thread] = Scanner(reading)
+        return scanners[thread]
+
+    return scanners, own
+
+
+def warn_of_overlong(scanners: dict[int, Scanner]) -> None:
+    if overlong := sum(scanner.table.overlong for scanner in scanners.values()):
+        warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
 
 
 def _describe(reading: Reading, character: str) -> tuple[bytes, int]:

@@ -50,11 +50,7 @@ class _Block:
         separators = np.count_nonzero(codes == 0) + np.count_nonzero(codes == ord("\n"))
         if separators > sum(self.lengths) + self.lengths.count(0):
             self._refuse()
-        start = 0
-        while start < len(data):  # a huge sentence is shared among the threads
-            stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
-            yield Tokens(data[start:stop])
-            start = stop
+        return in_runs(data)
 
     def _refuse(self) -> None:
         for at, (line, length) in enumerate(zip(self.lines, self.lengths, strict=True)):
@@ -65,6 +61,15 @@ class _Block:
                     f"sentence {self.first + at:,}: {next(iter(broken), 'a token holds a NUL')}, "
                     "which no file of vectors can; strip it, or split with line.split()"
                 )
+
+
+def in_runs(data: bytes) -> Iterator[Tokens]:
+    """A huge sentence is shared among the threads."""
+    start = 0
+    while start < len(data):
+        stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
+        yield Tokens(data[start:stop])
+        start = stop
 
 
 def _listed(sentence: Any, number: int) -> list[Any]:

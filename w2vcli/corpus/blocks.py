@@ -1,11 +1,13 @@
 """Cuts a corpus into blocks of whole tokens. Nothing here relies on line ends."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from w2vcli._native.words import LONGEST_TOKEN
 from w2vcli.corpus._appearance import Inspector
+from w2vcli.corpus._opening import opened
 from w2vcli.corpus._source import AnySource, Tokens
+from w2vcli.corpus._steps import prepared
 from w2vcli.corpus.tokenizers import spacer
 from w2vcli.files.reading import BOM
 from w2vcli.settings import Reading
@@ -29,13 +31,15 @@ def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str 
         yield block if isinstance(block, Tokens) else spacer(reading)(joined(block))
 
 
-def blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[Block | Tokens]:
+def blocks(
+    sources: Sequence[AnySource], reading: Reading, threads: int = 1
+) -> Generator[Block | Tokens, None, None]:
     inspector = Inspector(reading)
-    for source in sources:
+    for source in opened(sources, reading, threads):
         # A file ends a line, unless the line goes on in another rank's share.
         leave_open = source.ends_midline or (reading.original and source is sources[-1])
         texts = inspector.watch(source.read(reading.decoding), source.name)
-        yield from _blocks_of(texts, reading, leave_open)
+        yield from _blocks_of(prepared(texts, reading), reading, leave_open)
 
 
 def _blocks_of(
@@ -50,7 +54,10 @@ def _blocks_of(
     rest = ""
     for text in texts:
         if isinstance(text, Tokens):
+            if rest:  # the end of the record before
+                yield _whole(rest)
             yield text
+            rest = ""
             continue
         if BOM in text:  # files joined with cat bring their BOMs along
             rest, text = "", (rest + text).replace("\n" + BOM, "\n")

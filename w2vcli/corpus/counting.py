@@ -3,26 +3,28 @@
 Each thread numbers the words in a table of its own. The tables are merged afterwards, block by
 block, which puts the words in order of first appearance whatever the number of threads."""
 
+import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
 from w2vcli._native.words import (
     LINE_END,
-    LONGEST_TOKEN,
     UNKNOWN,
     WordTable,
     release_free_memory,
     renumber,
 )
 from w2vcli.arrays import Ids, Ints
-from w2vcli.corpus._scanner import Scanner
+from w2vcli.corpus._rewriting import rewritten
+from w2vcli.corpus._scanner import per_thread, warn_of_overlong
 from w2vcli.corpus._source import AnySource, Tokens
 from w2vcli.corpus.blocks import Block, blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.errors import W2VError, warn
+from w2vcli.errors import W2VError
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading
 from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
@@ -52,6 +54,13 @@ class Counts:
 
     def words_at(self, ids: Ints) -> list[str]:
         return decode_word(self.table.spell(ids.astype(np.uint32))).split("\n")[:-1]
+
+    def spaced_words(self) -> list[str]:
+        """Those that hold white space."""
+        words = decode_word(self.table.spell(np.arange(len(self.table), dtype=np.uint32)))
+        if not re.search(r"[^\S\n]", words):
+            return []
+        return re.findall(r"^\S*[^\S\n].*", words, re.MULTILINE)
 
     def vocabulary(self, min_count: int, max_vocab: int | None = None) -> Vocabulary:
         counts = self.table.counts()
@@ -92,27 +101,27 @@ class CountedCorpus:
         self.counts = Counts(WordTable())
         self._threads, self._cache = threads, cache
         self._blocks: list[_Block] = []
-        tables = self._scan(sources, reading, on_progress)
-        if overlong := sum(table.overlong for table in tables.values()):
-            warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
-        self._merged_ids = self._merge(tables)
+        texts: Iterable[Block | Tokens]
+        # Closed at once on Ctrl-C too, since a sort has files to remove.
+        with closing(blocks(sources, reading, threads)) as texts:
+            if reading.phrases:
+                texts = rewritten(texts, reading, threads)
+                reading = Reading(keep_blank_lines=reading.keep_blank_lines)
+            self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
 
     def _scan(
-        self, sources: Sequence[AnySource], reading: Reading, on_progress: Callable[[int], None]
+        self, texts: Iterable[Block | Tokens], reading: Reading, on_progress: Callable[[int], None]
     ) -> dict[int, WordTable]:
-        scanners: dict[int, Scanner] = {}
+        scanners, own = per_thread(reading)
 
         def scan(text: Block | Tokens) -> tuple[_Block, Ids, int]:
-            thread = threading.get_ident()
-            if thread not in scanners:
-                scanners[thread] = Scanner(reading)
-            scanner = scanners[thread]
+            scanner = own()
             known, ids = len(scanner.table), scanner.scan(text)
-            block = _Block(thread, slice(known, len(scanner.table)))
+            block = _Block(threading.get_ident(), slice(known, len(scanner.table)))
             return block, ids, int(np.count_nonzero(ids == LINE_END))
 
         position, at_line_start = 0, True
-        for block, ids, lines in ordered_map(scan, blocks(sources, reading), self._threads):
+        for block, ids, lines in ordered_map(scan, texts, self._threads):
             if len(ids) and not reading.keep_blank_lines:
                 blank = int(at_line_start and ids[0] == LINE_END)
                 at_line_start = ids[-1] == LINE_END
@@ -126,6 +135,7 @@ class CountedCorpus:
                 release_free_memory()
             self.counts.lines += lines
             on_progress(position - self.counts.lines)
+        warn_of_overlong(scanners)
         return {thread: scanner.table for thread, scanner in scanners.items()}
 
     def _merge(self, tables: dict[int, WordTable]) -> dict[int, Ids]:

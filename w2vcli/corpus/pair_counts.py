@@ -1,5 +1,7 @@
 """Counts the pairs of neighbouring words in an id cache. Memory grows with the distinct pairs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from w2vcli._native.words import LINE_END
@@ -17,14 +19,16 @@ def unpack(pairs: Hashes) -> tuple[Ids, Ids]:
     return halves[1::2], halves[::2]
 
 
-def count_pairs(cache: IdCache, threads: int) -> tuple[Hashes, Ints]:
+def count_pairs(
+    cache: IdCache, threads: int, as_first: Callable[[Ids], Ids] = lambda ids: ids
+) -> tuple[Hashes, Ints]:
     """The packed pairs in order, and their counts. A line end does not part two words."""
 
     def count_block(start: int) -> tuple[Ids, tuple[Hashes, Ints]]:
         ids = cache.read(start, start + BLOCK_IDS)
         ids = ids[ids != LINE_END]
         ends = np.append(ids[:1], ids[-1:])
-        return ends, np.unique(pack(ids[:-1], ids[1:]), return_counts=True)
+        return ends, np.unique(pack(as_first(ids[:-1]), ids[1:]), return_counts=True)
 
     runs: list[tuple[Hashes, Ints]] = []
     edges = []
@@ -35,7 +39,7 @@ def count_pairs(cache: IdCache, threads: int) -> tuple[Hashes, Ints]:
         while len(runs) > 1 and 2 * len(runs[-1][0]) > len(runs[-2][0]):
             runs.append(_merge(runs.pop(), runs.pop()))
     seams = np.concatenate(edges)[1:-1]
-    total = np.unique(pack(seams[::2], seams[1::2]), return_counts=True)
+    total = np.unique(pack(as_first(seams[::2]), seams[1::2]), return_counts=True)
     while runs:
         total = _merge(runs.pop(), total)
     return total

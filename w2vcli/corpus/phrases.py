@@ -1,8 +1,6 @@
 """Joins pairs of words that occur together far more often than chance, as word2phrase does."""
 
-import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -10,13 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from w2vcli._native.words import LINE_END, WordTable
+from w2vcli._spellings import respelled, warn_of_changes
 from w2vcli.arrays import Flags, Hashes, Ids, Ints
+from w2vcli.corpus._connectors import Connected
 from w2vcli.corpus._source import AnySource
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
-from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.counting import CountedCorpus, Counts
 from w2vcli.corpus.pair_counts import count_pairs, pack, unpack
 from w2vcli.corpus.sources import Source
-from w2vcli.errors import W2VError
+from w2vcli.files._scratch import copy_of, path_of
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import UTF8, Reading
 
@@ -44,26 +44,29 @@ class PhrasePass:
         threshold: float,
         min_count: int,
         threads: int,
+        connectors: Sequence[str] = (),
     ) -> None:
         self._cache, self._threads = IdCache(), threads
         corpus = CountedCorpus(
             sources, replace(reading, keep_blank_lines=True), threads, self._cache
         )
         corpus.counts.require_text()
-        if not reading.original:
-            _refuse_spaces(corpus.counts.table)
         corpus.renumber()
-        self._words, self.tokens = corpus.counts, corpus.counts.tokens
+        self._words = corpus.counts if reading.original else _without_spaces(corpus.counts)
+        self.tokens = corpus.counts.tokens
+        self._connected = connected = Connected(self._words, self._cache, connectors)
 
-        pairs, counts = count_pairs(self._cache, threads)
+        pairs, counts = count_pairs(self._cache, threads, connected.last_words)
         word_counts = self._words.table.counts()
         _pool_spellings(self._words.table, word_counts, pairs, counts)
         frequent = counts >= min_count
         self.frequent = int(frequent.sum() + (word_counts >= min_count).sum())
         pairs, counts = pairs[frequent], counts[frequent]
-        first, second = (word_counts[half].astype(np.float64) for half in unpack(pairs))
+        edges = [connected.last_words(half) for half in unpack(pairs)]
+        first, second = (word_counts[edge].astype(np.float64) for edge in edges)
         scores = (counts - min_count) * float(self.tokens) / (first * second)
         chosen = (scores > threshold) & (np.minimum(first, second) >= min_count)
+        chosen &= ~connected.is_connector(edges[0]) & ~connected.is_connector(edges[1])
         self._pairs, self._counts, self._scores = pairs[chosen], counts[chosen], scores[chosen]
         self._joined = np.zeros(len(self._pairs), np.int64)
         self._maybe = np.zeros(1 << FILTER_BITS, bool)  # spares most pairs a binary search
@@ -80,6 +83,8 @@ class PhrasePass:
                 if taken:
                     places, pairs = places[places > 0], pairs[places > 0]
                 joins = _leftmost(places)
+                seconds = np.append(places[joins] + 1, np.arange(taken))
+                ids[seconds] = self._connected.joined(ids[seconds])
                 np.add.at(self._joined, pairs[joins], 1)
                 marks = np.where(ids[1:] == LINE_END, np.uint8(0), np.uint8(SPACE))
                 marks[places[joins]] = JOIN
@@ -95,7 +100,8 @@ class PhrasePass:
         """Best first."""
         order = np.argsort(-self._scores, kind="stable")
         order = order[self._joined[order] > 0]
-        words = (self._words.words_at(half.astype(np.int64)) for half in unpack(self._pairs[order]))
+        halves = map(self._connected.joined, unpack(self._pairs[order]))
+        words = (self._words.words_at(half.astype(np.int64)) for half in halves)
         figures = (column[order].tolist() for column in (self._counts, self._scores, self._joined))
         return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
 
@@ -104,7 +110,7 @@ class PhrasePass:
         ids = self._cache.read(start, start + BLOCK_IDS + 1)
         if len(ids) <= BLOCK_IDS:
             ids = np.append(ids, np.uint32(LINE_END))
-        keys = pack(ids[:-1], ids[1:])
+        keys = pack(self._connected.last_words(ids[:-1]), ids[1:])
         places = np.flatnonzero(self._maybe[_filter_slots(keys)])
         pairs = np.searchsorted(self._pairs, keys[places]).clip(max=len(self._pairs) - 1)
         found = self._pairs[pairs] == keys[places]
@@ -118,36 +124,31 @@ def join_phrases(
     min_count: int,
     threads: int,
     on_pass: Callable[[PhrasePass], None],
+    connectors: Sequence[str] = (),
 ) -> Iterator[bytes]:
     """The text after a pass for each threshold. Nameless files carry it from pass to pass."""
     with ExitStack() as files:
         for threshold in thresholds[:-1]:
-            current = PhrasePass(sources, reading, threshold, min_count, threads)
+            current = PhrasePass(sources, reading, threshold, min_count, threads, connectors)
             files.close()
-            file = files.enter_context(tempfile.TemporaryFile())
-            try:
-                file.writelines(current.text())
-                file.seek(0)
-            except OSError as error:
-                raise W2VError(
-                    f"cannot write in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR"
-                ) from error
+            file = files.enter_context(copy_of(current.text(), "a pass's text"))
             on_pass(current)
-            sources = [Source(os.path.join("/dev/fd", str(file.fileno())))]
+            sources = [Source(path_of(file.fileno()))]
             reading = Reading(UTF8, advise=False)
-        current = PhrasePass(sources, reading, thresholds[-1], min_count, threads)
+        current = PhrasePass(sources, reading, thresholds[-1], min_count, threads, connectors)
     yield from current.text()
     on_pass(current)
 
 
-def _refuse_spaces(table: WordTable) -> None:
-    """A token from Python may hold white space, which would split it in the text that we write."""
-    words = table.spell(np.arange(len(table), dtype=np.uint32)).decode(errors="replace")
-    if space := re.search(r"[^\S\n]", words):
-        word = words[words.rfind("\n", 0, space.start()) + 1 :].partition("\n")[0]
-        raise W2VError(
-            f"text cannot hold the white space in the token {word!r}; put _ in its place"
-        )
+def _without_spaces(counts: Counts) -> Counts:
+    """White space in a token would split it in the text that we write."""
+    if not (changes := {word: re.sub(r"\s", "_", word) for word in counts.spaced_words()}):
+        return counts
+    name, plain = "a text", Counts(WordTable(), counts.lines)
+    words = respelled(counts.words_at(np.arange(len(counts.table))), changes, name)
+    plain.table.add("\n".join([*words, ""]).encode(), counts.table.counts())
+    warn_of_changes(changes, name)
+    return plain
 
 
 def _pool_spellings(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:

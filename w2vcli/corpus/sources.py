@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from w2vcli.corpus._choosing import is_hidden
 from w2vcli.corpus._source import AnySource
 from w2vcli.errors import W2VError
+from w2vcli.files._archives import is_archive
 from w2vcli.files.reading import decode, is_plain_file, name_of, read_chunks
-from w2vcli.settings import Decoding
+from w2vcli.settings import Decoding, Reading
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,10 @@ class Source:
         return self.stop is not None
 
     def read(self, decoding: Decoding) -> Iterator[str]:
-        return decode(read_chunks(self.path, self.start, self.stop), self.name, decoding)
+        return decode(self.chunks(), self.name, decoding)
+
+    def chunks(self) -> Iterator[bytes]:
+        return read_chunks(self.path, self.start, self.stop)
 
 
 def find_sources(paths: Sequence[str]) -> list[Source]:
@@ -56,20 +61,29 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in ancestors:  # a symlink that leads back up
         return
     for name in sorted(os.listdir(folder)):
-        if not name.startswith("."):
+        if not is_hidden(name):
             path = os.path.join(folder, name)
             yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
 
 def share_of(
-    sources: Sequence[AnySource], rank: int, ranks: int, decoding: Decoding
+    sources: Sequence[AnySource],
+    rank: int,
+    ranks: int,
+    decoding: Decoding,
+    reading: Reading | None = None,
 ) -> list[AnySource]:
     """One of `ranks` consecutive shares, of about equal bytes.
 
-    Whole files are dealt out if there are enough. Otherwise plain UTF-8 files are cut."""
+    Whole files are dealt out if there are enough. Otherwise plain UTF-8 files are cut, unless the
+    `reading` needs more of a file than the token at hand."""
     if ranks == 1:
         return list(sources)
     paths = list(map(_shareable_path, sources))
+    how = reading or Reading()
+    if how.group_by:  # a group's rows may be in any file
+        return list(sources) if rank == 0 else []
+    may_cut = decoding.is_utf8 and not (how.field or how.separator or how.paragraphs or how.phrases)
     sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks
@@ -77,7 +91,7 @@ def share_of(
     share: list[AnySource] = []
     offset = 0
     for source, path, size in zip(sources, paths, sizes, strict=True):
-        if not enough and isinstance(source, Source) and decoding.is_utf8 and is_plain_file(path):
+        if may_cut and not enough and is_plain_file(path) and not is_archive(path):
             start, stop = (_cut_near(path, edge - offset, size) for edge in (low, high))
             if start < stop:
                 share.append(Source(path, start, stop if stop < size else None))

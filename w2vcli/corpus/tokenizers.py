@@ -40,8 +40,16 @@ def spacer(reading: Reading) -> Callable[[str], str]:
     return lambda text: text.translate(_WORD_CHARACTERS)
 
 
+def in_form(text: str, reading: Reading) -> str:
+    if reading.unicode:
+        text = unicodedata.normalize("NFC" if reading.unicode == "nfc" else "NFKC", text)
+    return text.replace("I\u0307", "İ") if reading.dotless_i else text
+
+
 def in_case(text: str, reading: Reading) -> str:
-    return lower(text) if reading.lowercase else text
+    if not reading.lowercase:
+        return text
+    return lower(text.replace("I", "ı") if reading.dotless_i else text)
 
 
 def finisher(reading: Reading) -> Callable[[str], str]:
@@ -73,9 +81,10 @@ def _segmenter() -> Callable[[str], str]:
 
 def as_token(word: str, reading: Reading) -> str:
     """The word as a corpus that is read this way would have it. It is never split."""
+    word = in_form(word, reading)
     parts = spacer(reading)(word).split()
-    word = parts[0] if len(parts) == 1 else word
-    return in_case(word, reading)
+    is_one = len(parts) == 1 or (reading.phrases and not (reading.separator or reading.group_by))
+    return in_case("_".join(parts) if is_one and parts else word, reading)
 
 
 def looks_unsegmented(text: str) -> bool:

@@ -5,7 +5,7 @@ import io
 import lzma
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import IO, Any, cast
@@ -15,9 +15,9 @@ from xopen import xopen
 from w2vcli.errors import warn
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 BZIP2_BLOCK = b"1AY&SY"
 MAGIC = {
@@ -40,7 +40,7 @@ def decompressed(
     """Chunks of about `size` bytes, from a file whose `head` has been read."""
     if not head:
         raise EOFError("it is empty")
-    stream = io.BufferedReader(_Rewound(head, file))
+    stream = as_file(chain([head], iter(partial(file.read, size), b"")))
     read = partial(stream.read, size)
     # Python's own readers of these two take a later stream that is damaged for rubbish at the end.
     if compression == ".bz2":
@@ -59,17 +59,21 @@ def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
     return xopen(file, "wb", threads=0, format=compression[1:])
 
 
-class _Rewound(io.RawIOBase):
-    """A pipe cannot seek back to its start."""
+def as_file(chunks: Iterable[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Chunks(iter(chunks)))
 
-    def __init__(self, head: bytes, file: IO[bytes]) -> None:
-        self._head, self._file = io.BytesIO(head), file
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._chunk = chunks, io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or cast(io.BufferedReader, self._file).readinto(buffer)
+        if not (count := self._chunk.readinto(buffer)):
+            self._chunk = io.BytesIO(next(self._chunks, b""))
+        return count or self._chunk.readinto(buffer)
 
 
 def _streams(

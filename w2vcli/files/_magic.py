@@ -6,7 +6,8 @@ from w2vcli.errors import W2VError
 
 _EXTRACT = "save its text as a .txt file"
 _UNPACK = "unpack it, and name the files or their folder"
-_NO_TEXT = "it holds neither text nor vectors"
+_ARCHIVES = "A corpus may be a .zip or .tar, if it is named so and is not inside another"
+_NO_TEXT = "it holds neither text nor vectors. In a folder or archive, choose files with `include`"
 _AS_VECTORS = "give its words and matrix to w2vcli.from_arrays, or save them as word2vec text"
 
 KINDS = (
@@ -21,11 +22,15 @@ KINDS = (
     (rb"GIF8[79]a.[\0-\x08]", "a GIF picture", _NO_TEXT),
     (rb"II\*\0|MM\0\*", "a TIFF picture", _NO_TEXT),
     (rb"RIFF....WEBP", "a WebP picture", _NO_TEXT),
-    (rb"PK\x03\x04", "a zip archive, such as a .docx, .xlsx or .npz", f"{_UNPACK}; or {_EXTRACT}"),
+    (
+        rb"PK\x03\x04",
+        "a zip archive, such as a .docx, .xlsx or .npz",
+        f"{_EXTRACT}, or its table as CSV. {_ARCHIVES}",
+    ),
     (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _EXTRACT),
-    (rb".{256}\0ustar", "a tar archive", _UNPACK),
+    (rb".{256}\0ustar", "a tar archive", f"{_UNPACK}. {_ARCHIVES}"),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
-    (rb"PAR1\x15", "a Parquet table", _EXTRACT),
+    (rb"PAR1\x15", "a Parquet table", "for a corpus, name one of its columns with `field`"),
     (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
     (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
     (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),

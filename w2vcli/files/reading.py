@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain
+from typing import IO
 
 import numpy as np
 
@@ -31,26 +32,30 @@ def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[
     """The file's bytes. A range is for plain files only."""
     if os.path.isdir(path):
         raise W2VError(f"{path} is a folder; name a file")
-    position, end = start, 1 << 62 if stop is None else stop
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        if start:
-            file.seek(start)
+        yield from _chunks_of(file, name_of(path), start, stop)
+
+
+def _chunks_of(
+    file: IO[bytes], name: str, start: int = 0, stop: int | None = None
+) -> Iterator[bytes]:
+    position, end = start, 1 << 62 if stop is None else stop
+    if start:
+        file.seek(start)
+    try:
         head = file.read(max(CHUNK_BYTES, _compression.MAGIC_BYTES))
         chunks: Iterable[bytes] = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
-        if not start and (compression := _compression.compression_of(head, path)):
-            chunks = _compression.decompressed(compression, head, file, name_of(path), CHUNK_BYTES)
-        try:
-            for chunk in chunks:
-                if not (chunk := chunk[: end - position]):
-                    return
-                position += len(chunk)
-                yield chunk
-        except MemoryError:
-            raise
-        except Exception as error:  # each decompressor has errors of its own
-            raise W2VError(
-                f"{name_of(path)} is damaged or cut off after byte {position:,}: {error}"
-            ) from error
+        if not start and (compression := _compression.compression_of(head, name)):
+            chunks = _compression.decompressed(compression, head, file, name, CHUNK_BYTES)
+        for chunk in chunks:
+            if not (chunk := chunk[: end - position]):
+                return
+            position += len(chunk)
+            yield chunk
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has errors of its own
+        raise W2VError(f"{name} is damaged or cut off after byte {position:,}: {error}") from error
 
 
 def is_plain_file(path: str) -> bool:

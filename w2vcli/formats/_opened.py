@@ -2,15 +2,14 @@
 
 import mmap
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from w2vcli.errors import W2VError
 from w2vcli.files import reading
+from w2vcli.files._scratch import copy_of
 from w2vcli.settings import Decoding
 
 HEAD_CHUNKS = 4  # they hold a whole row, even of the largest size as text
@@ -37,16 +36,8 @@ class Opened:
         """The contents, mapped in any case: from a nameless copy, if need be."""
         if memory := self._map():
             return memory
-        try:
-            with tempfile.TemporaryFile() as copy:
-                copy.writelines(self.chunks())
-                copy.flush()
-                return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
-        except OSError as error:
-            raise W2VError(
-                f"cannot unpack {self.name} in {tempfile.gettempdir()}: {error.strerror}; "
-                "set TMPDIR to a folder with room for all of it"
-            ) from error
+        with copy_of(self.chunks(), self.name) as copy:
+            return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
 
     def _map(self) -> mmap.mmap | None:
         if self.descriptor is not None:

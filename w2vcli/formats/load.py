@@ -8,7 +8,7 @@ from w2vcli.files._decoders import MaybeOurs
 from w2vcli.files._magic import refuse_other_kinds
 from w2vcli.files.reading import name_of
 from w2vcli.formats import _word2vec
-from w2vcli.formats._opened import opened
+from w2vcli.formats._opened import Opened, opened
 from w2vcli.model import Model
 from w2vcli.settings import UTF8, Decoding
 from w2vcli.vectors import Vectors
@@ -54,17 +54,23 @@ def load_as_is(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Loaded:
     with opened(path, MaybeOurs.like(decoding), mapped=mapped, inputs_only=inputs_only) as file:
-        for format, traits in _formats.BY_NAME.items():
-            found = _formats.function(traits.reader)(file) if traits.reader else None
-            if isinstance(found, Model):
-                return Loaded(format, found.vectors(), found)
-            if found is not None:
-                return Loaded(format, found)
-        refuse_other_kinds(file.head, file.name)
-        loaded = Loaded(*_word2vec.read(file))
+        loaded = _recognized(file)
+    if loaded.model or loaded.vectors.subwords:
+        return loaded
     if blank := [row for row, word in enumerate(loaded.vectors.words) if not word]:
         if len(blank) == len(loaded.vectors):
             raise W2VError(f"{file.name} holds numbers, but no words")
         warn(f"{file.name}: skipped {len(blank):,} row(s) with a blank word, as row {blank[0] + 1}")
         loaded.vectors = loaded.vectors.without(blank)
     return loaded
+
+
+def _recognized(file: Opened) -> Loaded:
+    for format, traits in _formats.BY_NAME.items():
+        found = _formats.function(traits.reader)(file) if traits.reader else None
+        if isinstance(found, Model):
+            return Loaded(format, found.vectors(), found)
+        if found is not None:
+            return Loaded(format, found)
+    refuse_other_kinds(file.head, file.name)
+    return Loaded(*_word2vec.read(file))

@@ -19,20 +19,23 @@ from w2vcli.settings import Reading, Settings
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
-VERSION = 1  # of a model without subwords, so that every w2v opens it
-_WITH_SUBWORDS = 2
+VERSION = 1  # of a model that uses nothing later, so that every w2v opens it
+_LATEST = 2
 
 
-def _version_for(settings: Settings) -> int:
-    return _WITH_SUBWORDS if settings.subwords else VERSION
+def _version_for(model: Model) -> int:
+    reads_anew = model.reading.stored().keys() != Reading().stored().keys()
+    return _LATEST if model.settings.subwords or reads_anew else VERSION
 
 
 def encode(model: Model) -> Iterator[bytes]:
+    passes = model.reading.phrases
+    phrases = {"phrases": np.frombuffer(json.dumps(passes).encode(), np.uint8)} if passes else {}
     metadata = {
         "format": FORMAT,
-        "version": str(_version_for(model.settings)),
+        "version": str(_version_for(model)),
         "settings": json.dumps(model.settings.stored()),
-        "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.stored()}),
+        "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.described()}),
         "checkpoint": json.dumps(model.checkpoint),
     }
     words = b"".join(text.word_lines(model.vocabulary.words))
@@ -44,6 +47,7 @@ def encode(model: Model) -> Iterator[bytes]:
             "normalizer": np.array([model.normalizer], np.float64),
             **model.matrices(),
             **_subword_tensors(model),
+            **phrases,
             "words": np.frombuffer(words, np.uint8),
         },
     )
@@ -81,10 +85,10 @@ def read(
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
-        if (version := int(metadata["version"])) not in (VERSION, _WITH_SUBWORDS):
+        if (version := int(metadata["version"])) not in (VERSION, _LATEST):
             raise W2VError(
                 f"{name} has format version {version}, and this w2v reads up to version "
-                f"{_WITH_SUBWORDS}; upgrade w2vcli"
+                f"{_LATEST}; upgrade w2vcli"
             )
         if file_size is not None and file_size < reader.total_bytes:
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
@@ -109,9 +113,9 @@ def read(
             else:
                 reader.read_into(matrix, matrices[matrix])
         model = Model.of_matrices(vocabulary, settings, matrices)
-        model.losses, model.normalizer, model.reading = losses, normalizer, Reading(**corpus)
+        model.losses, model.normalizer = losses, normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
-        if version != _version_for(settings):
+        if settings.subwords and version == VERSION:
             raise ValueError("its version does not fit its settings")
         table = None
         if settings.subwords and model.checkpoint:
@@ -121,6 +125,10 @@ def read(
             if (np.diff(buckets.astype(np.int64), append=settings.buckets) <= 0).any():
                 raise ValueError("its buckets are out of order")
             table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
+        if "phrases" in corpus:
+            passes = json.loads(reader.read("phrases", np.uint8).tobytes())
+            corpus["phrases"] = tuple(map(tuple, passes))
+        model.reading = Reading(**corpus)
         vocabulary.words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
         reader.finish()
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:

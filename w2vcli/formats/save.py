@@ -8,6 +8,7 @@ from itertools import filterfalse
 
 from w2vcli import _checks, _formats
 from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
+from w2vcli._spellings import respelled, underscored, warn_of_changes
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
@@ -67,18 +68,16 @@ class Output:
         return [self.path.rstrip("/")]
 
     def check_words(self, words: list[str]) -> None:
-        if not (forbidden := FORBIDDEN.get(self.format)):
-            return
-        bad: Iterable[str] = []
-        if forbidden.search("".join(words)):
-            bad = filter(forbidden.search, words)
-        elif self.traits.word_test:
-            bad = filterfalse(_formats.function(self.traits.word_test), words)
-        for word in bad:
-            raise W2VError(
-                f"cannot write {self.path}: the {self.format} format cannot hold the white "
-                f"space in the word {word!r}; choose another format, such as npy"
-            )
+        respelled(words, self._changes(words), self.path)
+
+    def _changes(self, words: list[str]) -> dict[str, str]:
+        """Another spelling for each word that the format cannot hold."""
+        unfit: list[str] = []
+        if (forbidden := FORBIDDEN.get(self.format)) and forbidden.search("".join(words)):
+            unfit += filter(forbidden.search, words)
+        if self.traits.word_test:
+            unfit += filterfalse(_formats.function(self.traits.word_test), words)
+        return {word: underscored(word) for word in unfit}
 
 
 def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str]) -> None:
@@ -88,7 +87,7 @@ def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str
         if output.guessed:
             warn(
                 f"{output.path} gets the word2vec text format, as w2v has none of that suffix; "
-                "end the name in .bin, .txt, .npy or .w2v, or give `format`"
+                "end the name in .bin, .txt, .npy, .parquet or .w2v, or give `format`"
             )
 
 
@@ -116,7 +115,9 @@ def save_vectors(
 ) -> None:
     if (traits := output.traits).whole_model:
         raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
-    output.check_words(vectors.words)
+    if changes := output._changes(vectors.words):
+        vectors = Vectors(respelled(vectors.words, changes, output.path), vectors.matrix)
+        warn_of_changes(changes, output.path)
     if len(bad := nonfinite_rows(vectors.matrix)):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
     more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}

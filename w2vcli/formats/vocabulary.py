@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from w2vcli._spellings import respelled, underscored, warn_of_changes
 from w2vcli.arrays import Ints, row_blocks
 from w2vcli.errors import W2VError, warn
 from w2vcli.files._decoders import MaybeOurs
@@ -41,11 +42,13 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
 
 
 def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
-    if _WHITE_SPACE.search("".join(vocabulary.words)):
-        word = next(filter(_WHITE_SPACE.search, vocabulary.words))
-        raise W2VError(f"cannot write {path}: a vocabulary cannot hold the white space in {word!r}")
+    words = vocabulary.words
+    if _WHITE_SPACE.search("".join(words)):
+        changes = {word: underscored(word) for word in filter(_WHITE_SPACE.search, words)}
+        words = respelled(words, changes, path)
+        warn_of_changes(changes, path)
     counts = np.append(vocabulary.lines, vocabulary.counts)
-    write_file(path, word_number_lines([SENTENCE_MARK, *vocabulary.words], counts))
+    write_file(path, word_number_lines([SENTENCE_MARK, *words], counts))
 
 
 def word_number_lines(words: list[str], numbers: Ints) -> Iterator[bytes]:

@@ -32,7 +32,7 @@ class Checkpoint:
         self._path = path
         self._options = {
             **dataclasses.asdict(job.settings),
-            **job.reading.stored(),
+            **job.reading.described(),
             "min_count": job.min_count,
             "max_vocab": job.max_vocab,
             "freeze": job.freeze,

@@ -78,7 +78,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
 
 def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Words, list[int]]:
     """Fills the cache with this rank's share. Returns the words, and a digest of each share."""
-    share = share_of(job.sources, team.rank, team.size, job.reading.decoding)
+    share = share_of(job.sources, team.rank, team.size, job.reading.decoding, job.reading)
     corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)

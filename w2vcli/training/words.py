@@ -1,9 +1,11 @@
 """Chooses the words that a run trains, and refuses a corpus that cannot teach them anything."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
+from w2vcli._spellings import underscored
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
@@ -27,11 +29,12 @@ def choose_words(job: Job, counts: Counts) -> Words:
         raise W2VError(
             "every line holds one token, so no word has a context; "
             "put a sentence or session on each line, with spaces between its tokens, "
-            "or use `tokenize='words'` if commas separate them"
+            "or use `separator=','` if commas separate them, or `group_by` for a log of events"
         )
     if job.vocabulary is not None:
         if not (text := job.vocabulary):
             raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
+        text = Vocabulary(_with_spaces(text.words, counts), text.counts, text.lines)
     elif job.earlier is not None:
         text = counts.vocabulary(job.min_count)
     else:
@@ -49,11 +52,21 @@ def choose_words(job: Job, counts: Counts) -> Words:
     return words
 
 
+def _with_spaces(words: list[str], counts: Counts) -> list[str]:
+    """A file has whole_milk where the corpus has `whole milk`."""
+    if not (spaced := set(counts.spaced_words()).difference(words)):
+        return words
+    missing = compress(words, counts.counts_of(words) == 0)
+    spellings = {underscored(word): word for word in sorted(spaced)}
+    changes = {word: spellings[word] for word in missing if word in spellings}
+    return [changes.get(word, word) for word in words]
+
+
 def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Vocabulary]:
     """The earlier words in their order, then the new ones."""
     assert job.earlier is not None
     model = job.earlier if isinstance(job.earlier, Model) else None
-    old = job.earlier.words
+    old = model.words if model else _with_spaces(job.earlier.words, counts)
     known = set(old)
     room = None if job.max_vocab is None else max(0, job.max_vocab - len(old))
     new = [word for word in text.words if word not in known][:room]

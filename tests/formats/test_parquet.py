@@ -1,0 +1,46 @@
+"""Vectors as a Parquet table."""
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import w2vcli
+from tests.support import w2v, w2v_json
+from w2vcli.formats import _parquet
+
+
+def test_pandas_duckdb_and_w2v_read_it(model, monkeypatch):
+    assert w2v_json("export", model, "-o", "v.parquet")["format"] == "parquet"
+    loaded, table = w2vcli.load(model), pd.read_parquet("v.parquet")
+    assert list(table) == ["word", "vector", "count"] and list(table["word"]) == loaded.words
+    assert (np.stack(table["vector"]) == loaded.matrix).all()
+    assert duckdb.sql("SELECT sum(count) FROM 'v.parquet'").fetchall() == [(60_000,)]
+    monkeypatch.setattr(_parquet, "GROUP_VALUES", 200)
+    loaded.save("v.parquet.gz")
+    for back in map(w2vcli.load, ("v.parquet", "v.parquet.gz")):
+        assert back.words == loaded.words and (back.matrix == loaded.matrix).all()
+        assert (back.counts == loaded.counts).all()
+    assert w2v("export", model, "--format", "parquet", "-o", "-").stdout[:4] == b"PAR1"
+
+
+def test_words_stay_text_and_counts_may_be_missing():
+    words = ["007", "NA", 'a "b"\t', "1e5", "北京"]
+    w2vcli.from_arrays(words, np.eye(5)).save("v.parquet")
+    assert list(pd.read_parquet("v.parquet")) == ["word", "vector"]
+    assert (back := w2vcli.load("v.parquet")).words == words and back.counts is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"text": ["a"]}, "without vectors.*it has text"),
+        ({"word": ["a", "b"], "vector": [[1.0, 2], [3.0]]}, "row 2: 'b' has no vector of size 2"),
+        ({"word": ["a", "b"], "vector": [[1.0, 2], [3, None]]}, "row 2.*NaN"),
+        ({"word": ["a\nb"], "vector": [[1.0]]}, "row 1.*line feed"),
+    ],
+)
+def test_a_table_that_is_not_vectors(columns, message):
+    pd.DataFrame(columns).to_parquet("v.parquet")
+    with pytest.raises(w2vcli.W2VError, match=message):
+        w2vcli.load("v.parquet")
