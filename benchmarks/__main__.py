@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from benchmarks import quality, release, scale, sharing, speed, subwords, tables, tools
+from benchmarks import items, quality, release, scale, sharing, speed, subwords, tables, tools
 from benchmarks.harness import QUESTIONS, Bench
 from benchmarks.plot import plot
 
@@ -21,7 +21,10 @@ SUITES = {
     "files": tools.files,
     "scale": scale.scale,
     "tables": tables.tables,
-    "recipes": quality.recipes,
+    "presets": quality.presets,
+    "validation": quality.validation,
+    "items": items.items,
+    "predict": items.predict,
     "objectives": quality.objectives,
     "halves": quality.halves,
     "ranks": quality.ranks,
@@ -36,6 +39,7 @@ SUITES = {
 @click.option("--folder", default="build/bench", type=Path, help="For peers, files and results.")
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
 @click.option("--pairs", help="More scored pairs, such as of rare words.")
+@click.option("--events", help="A table of `user,item` rows in time order.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )

@@ -47,7 +47,9 @@ class Bench:
         questions: str = QUESTIONS,
         pairs: str | None = None,
         keep_peers: bool = False,
+        events: str | None = None,
     ) -> None:
+        self.events = events
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)

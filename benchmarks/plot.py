@@ -1,4 +1,4 @@
-"""Accuracy against time, from the results of the headline and recipes suites."""
+"""Accuracy against time, from the results of the headline and presets suites."""
 
 import json
 from collections.abc import Iterator
@@ -11,16 +11,16 @@ COLOURS = {"w2v": "C0", "original": "C3", "gensim": "C2"}
 
 
 def plot(bench: Bench) -> Iterator[Row]:
-    headline, recipes = (
+    headline, presets = (
         json.loads((bench.folder / f"{suite}.json").read_text())
-        for suite in ("headline", "recipes")
+        for suite in ("headline", "presets")
     )
-    (path := bench.folder / "accuracy-time.svg").write_bytes(_draw(headline, recipes))
+    (path := bench.folder / "accuracy-time.svg").write_bytes(_draw(headline, presets))
     yield {"plot": str(path)}
 
 
 @styled()
-def _draw(headline: list[Row], recipes: list[Row]) -> bytes:
+def _draw(headline: list[Row], presets: list[Row]) -> bytes:
     figure = new_figure(7, 4.2)
     axes = figure.add_subplot()
     for program, colour in COLOURS.items():
@@ -31,12 +31,15 @@ def _draw(headline: list[Row], recipes: list[Row]) -> bytes:
             axes.annotate(
                 row["work"], point, (0, 6), textcoords="offset points", ha="center", size=8
             )
-    points = [(row["seconds"], row["analogy %"]) for row in recipes]
-    axes.plot(*zip(*points, strict=True), "s", color="C0", mfc="none", label="w2v, recipes")
+    rows = [row for row in presets if row["options"] in ("--preset fast", "--preset best")]
+    points = [(row["seconds"], row["analogy %"]) for row in rows]
+    for row, point in zip(rows, points, strict=True):
+        axes.annotate(row["options"], point, (0, 6), textcoords="offset points", ha="center", size=8)
+    axes.plot(*zip(*points, strict=True), "s", color="C0", mfc="none", label="w2v, presets")
     axes.set(xscale="log", xlabel="seconds, whole process, 2 threads", ylabel="analogy accuracy, %")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xticks([10, 20, 50, 100, 200, 500])
+    axes.set_xticks([5, 10, 20, 50, 100, 200, 500])
     axes.minorticks_off()
     axes.margins(0.1)
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper right")
     return render(figure, "svg")

@@ -1,36 +1,57 @@
-"""How good the vectors are: by recipe, by objective, after --from, and over MPI."""
+"""How good the vectors are: by preset, by objective, after --from, and over MPI."""
 
+import json
 import sys
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.harness import Bench, Row, Run
+from benchmarks.harness import THREADS, W2V, Bench, Row, Run
 from w2vcli.formats.load import load_vectors
 
-# Each is trained with --noise-sharing 8. CBOW's vectors are exported with --matrix sum.
-RECIPES = (
-    "--size 128 --window 8 --negative 11 --iter 6 --alpha 0.075",
-    "--size 256 --window 8 --negative 11 --iter 12 --alpha 0.06",
-    "--skip-gram --size 128 --iter 5 --alpha 0.05",
-)
+SMALL_TOKENS = 1_000_000
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
 EXAMPLES = 8
 
 
-def recipes(bench: Bench) -> Iterator[Row]:
-    for recipe in RECIPES:
-        results = []
-        for seed in bench.seeds:
-            seconds = bench.train(
-                f"{recipe} --noise-sharing 8 --seed {seed} -o {bench.model}"
-            ).seconds
-            if "--skip-gram" not in recipe:
-                export = bench.w2v("export", bench.model, "--matrix", "sum", "-o", bench.vectors)
-                seconds += export.seconds
-            results.append({"seconds": seconds} | bench.scores())
-        yield {"options": recipe} | {key: mean(row[key] for row in results) for key in results[0]}
+def presets(bench: Bench) -> Iterator[Row]:
+    """Each beside the defaults that it is meant to beat, taking turns."""
+    small = bench.folder / "small.txt"
+    with open(bench.corpus, "rb") as lines, open(small, "wb") as file:
+        left = bench.scaled(SMALL_TOKENS)
+        while left > 0 and (tokens := lines.readline().split(maxsplit=left)[:left]):
+            left -= len(tokens)
+            file.write(b" ".join(tokens) + b"\n")
+    for corpus, choices in (
+        (bench.corpus, ("--skip-gram --sample 1e-4", "--preset fast", "--preset best")),
+        (small, ("", "--skip-gram", "--preset small")),
+    ):
+        results: dict[str, list[Row]] = {options: [] for options in choices}
+        for seed, options in product(bench.seeds, choices):
+            common = "--seed", seed, "--threads", THREADS, "-o", bench.vectors
+            seconds = bench.w2v("train", corpus, *options.split(), *common).seconds
+            results[options].append({"seconds": seconds} | bench.scores() | _semantic(bench))
+        for options, rows in results.items():
+            means = {key: mean(row[key] for row in rows) for key in rows[0]}
+            yield {"corpus": corpus.name, "options": options, **means}
+
+
+def _semantic(bench: Bench) -> Row:
+    sections = bench.w2v("analogy", bench.vectors, "--questions", bench.questions).json["sections"]
+    semantic = [section for section in sections if not section["name"].startswith("gram")]
+    answered = sum(section["answered"] for section in semantic)
+    return {"semantic %": 100 * sum(section["correct"] for section in semantic) / max(answered, 1)}
+
+
+def validation(bench: Bench) -> Iterator[Row]:
+    """What --validate adds, with the last twentieth of the text."""
+    lines, other = bench.corpus.read_bytes().splitlines(True), bench.folder / "other.txt"
+    other.write_bytes(b"".join(lines[-len(lines) // 20 :]))
+    for work in ("--skip-gram", "--cbow"):
+        run = bench.run(sys.executable, "-m", "benchmarks.validation_share", *bench.training(f"{work} --validate {other}")[len(W2V) :])
+        spent = json.loads(run.output.splitlines()[-1])
+        yield {"work": work, "seconds": run.seconds, "validating s": spent, "% more": 100 * spent / (run.seconds - spent)}
 
 
 def objectives(bench: Bench) -> Iterator[Row]:

@@ -198,3 +198,15 @@ def inflected_text(lines=8_000, left_out=(("walk", "ами"), ("grün", "ing")))
             word = STEMS[stem] + ENDINGS[ending]
             text.append(f"{a}{stem}t {b}{ending}r {word} {c}{ending}r {d}{stem}t\n")
     return "".join(text)
+
+
+def sessions(users=1500, items=60, seed=0):
+    """Walks in which an item is mostly followed by one of the next three."""
+    random = np.random.default_rng(seed)
+    for length in random.integers(1, 9, users):
+        steps = random.choice([1, 2, 3, 17, 29], length, p=[0.5, 0.25, 0.15, 0.05, 0.05])
+        yield [f"i{item}" for item in (random.zipf(1.5) + steps.cumsum()) % items]
+
+
+def as_text(sentences):
+    return "".join(" ".join(sentence) + "\n" for sentence in sentences)

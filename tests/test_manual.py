@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import ROOT, SCRIPTS, planted_text, run, w2v_json, write
+from tests.support import ROOT, SCRIPTS, planted_text, run, sessions, w2v_json, write
 from w2vcli.cli.main import COMMANDS, w2v
 from w2vcli.files._compression import zstd
 
@@ -113,3 +113,15 @@ def test_the_recipes_for_data_run():
     [example] = re.findall(r"```python\n(.*?)```", page, re.S)
     exec(example, names := {})
     assert names["model"].words == list(pd.read_parquet("items.parquet")["word"])
+
+
+def test_the_recipes_for_items_run():
+    events = [(u, item[1:], t) for u, line in enumerate(sessions()) for t, item in enumerate(line)]
+    pd.DataFrame(events[::-1], columns=["user", "item", "time"]).to_csv("events.csv", index=False)
+    write("in-stock.txt", "1\n2\n3\n")
+    page = (ROOT / "docs/items.md").read_text("utf-8")
+    done = run(["bash", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))], env=ON_PATH)
+    assert "co-occurrence" in done.out and "may have seen" not in done.err
+    assert len(Path("next.tsv").read_text().splitlines()) == 15_000
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
+    assert len(names["best"]) == 10

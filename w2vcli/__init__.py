@@ -15,6 +15,7 @@ if _typing.TYPE_CHECKING:
     from w2vcli._library.cluster import cluster
     from w2vcli._library.convert import from_arrays, from_gensim
     from w2vcli._library.diagnose import diagnose
+    from w2vcli._library.evaluate import evaluate
     from w2vcli._library.export import export
     from w2vcli._library.info import info
     from w2vcli._library.load import load
@@ -37,6 +38,7 @@ __all__ = [
     "build_vocab",
     "cluster",
     "diagnose",
+    "evaluate",
     "export",
     "from_arrays",
     "from_gensim",

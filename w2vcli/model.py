@@ -61,14 +61,17 @@ class Model:
         """The distinct matrices, by name."""
         return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
 
-    def vectors(self, matrix: str = "in") -> Vectors:
-        """The `in` or `out` vectors, sharing the model's memory, or their `sum`."""
-        inputs = Vectors(self.words, self.inputs, self.vocabulary.counts, self.subwords)
-        if matrix == "in":
-            return inputs
+    def rows(self, matrix: str | None = None) -> Floats:
+        """The `in` or `out` matrix itself, or their `sum`; by default as the settings say."""
+        if (matrix := matrix or self.settings.matrix) == "in":
+            return self.inputs
         if self.outputs is None:
             raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")
-        return inputs.with_matrix(self.outputs if matrix == "out" else self.inputs + self.outputs)
+        return self.outputs if matrix == "out" else self.inputs + self.outputs
+
+    def vectors(self, matrix: str | None = None) -> Vectors:
+        own = Vectors(self.words, self.rows(matrix), self.vocabulary.counts, self.subwords)
+        return own if matrix in (None, self.settings.matrix) else own.with_matrix(own.matrix)
 
 
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:

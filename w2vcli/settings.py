@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypedDict
 
-from w2vcli import _checks, _formats, _objectives, limits
+from w2vcli import _checks, _formats, _objectives, _presets, limits
 from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(_objectives.BY_NAME)
@@ -20,6 +20,8 @@ MIN_COUNT = 5
 
 # The choices and defaults that the other commands share with the library.
 MATRICES = ("in", "out", "sum")
+SERVING_MATRICES = ("history", "next")  # their inner product ranks as `predict` does
+HISTORY_DECAY = 0.4
 ANALOGY_METHODS = ("add", "mul")
 PLOT_FORMATS = ("png", "svg")
 ANALOGY_LIMIT = 30_000
@@ -78,13 +80,17 @@ class Reading:
     group_by: str | None = None
     order_by: str | None = None
     include: tuple[str, ...] = ()
+    hold_out_last: bool = False
+    by_record: bool = False  # sentence n is line or record n, even if it is blank or holds </s>
+    id: str | None = None  # the field that names a record
 
     def __post_init__(self) -> None:
         values = vars(self)  # writable, though the class is frozen
+        values["keep_blank_lines"] = self.keep_blank_lines or self.by_record
         _checks.choice("tokenize", self.tokenize, TOKENIZERS)
-        for name in ("lowercase", "paragraphs"):
+        for name in ("lowercase", "paragraphs", "hold_out_last"):
             values[name] = _checks.flag(name, values[name])
-        for name in ("separator", "language", *_LAYOUT):
+        for name in ("separator", "language", "id", *_LAYOUT):
             _checks.text(name, values[name])
         if self.unicode is not None:
             form = _checks.choice("unicode", str(self.unicode).lower(), UNICODE_FORMS)
@@ -95,6 +101,9 @@ class Reading:
             raise SettingsError(f"`language={self.language!r}`: give a two-letter code, such as tr")
         _checks.needs("group_by", self.group_by, "field", self.field)
         _checks.needs("order_by", self.order_by, "group_by", self.group_by)
+        _checks.needs("id", self.id, "field", self.field)
+        if self.id and self.group_by not in (None, self.id):
+            raise SettingsError("a group is named by its `group_by`, so leave `id` out")
 
     @property
     def dotless_i(self) -> bool:
@@ -127,6 +136,9 @@ class ReadingKeywords(TypedDict, total=False):
     group_by: str | None
     order_by: str | None
     include: str | Sequence[str] | None
+
+
+_OF_NOISE = ("exclude_window", "noise_sharing", "noise_power")
 
 
 class _CbowRate(float):
@@ -177,6 +189,15 @@ class Settings:
     buckets: int = _setting(
         2_000_000, "Hash buckets for the n-grams.", 1, limits.MOST_BUCKETS, later=True
     )
+    matrix: str = _setting(
+        "in", "The words' vectors: input, output, or their sum.", choices=MATRICES, later=True
+    )
+    hold_out_last: bool = _setting(
+        False, "Leave out each sentence's last token, for evaluate.", per_run=True, later=True
+    )
+    preset: str | None = _setting(
+        None, "Measured settings, listed below. Options that are given win.", choices=tuple(_presets.BY_NAME), per_run=True, later=True
+    )
 
     def __post_init__(self) -> None:
         values = vars(self)  # writable, though the class is frozen
@@ -206,11 +227,10 @@ class Settings:
         return self.traits.normalizer and not self.fixed_normalizer
 
     def stored(self) -> dict[str, Any]:
-        return {
-            setting.name: getattr(self, setting.name)
-            for setting in fields(self)
-            if self.subwords or "later" not in setting.metadata
-        }
+        later = [setting.name for setting in fields(self) if "later" in setting.metadata]
+        unused = {name for name in later if getattr(self, name) == getattr(Settings, name)}
+        unused -= {"buckets"} if self.subwords else set()
+        return {name: value for name, value in vars(self).items() if name not in unused}
 
     def _check_ranges(self) -> None:
         _checks.whole("negative", self.negative, int(self.uses_noise))
@@ -229,6 +249,8 @@ class Settings:
             raise SettingsError("`fixed_normalizer` needs `objective='nce'`")
         if self.tie and not self.traits.has_outputs:
             raise SettingsError(f"`tie` needs output vectors, and {objective} has none")
+        if self.matrix != "in" and not self.traits.has_outputs:
+            raise SettingsError(f"`matrix` needs output vectors, and {objective} has none")
         if self.tie and self.unit_input:
             raise SettingsError("`tie` with `unit_input` would confine every score to -1..1")
         _checks.needs("buckets", self.buckets != Settings.buckets, "subwords", self.subwords)
@@ -236,7 +258,7 @@ class Settings:
             raise SettingsError("`subwords` are for input vectors alone, and `tie` has no such")
         if self.subwords and self.unit_input:
             raise SettingsError("`subwords` make a word a mean of rows, which `unit_input` forbids")
-        for name in ("exclude_window", "noise_sharing", "noise_power"):
+        for name in _OF_NOISE:
             if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
                 raise SettingsError(f"`{name}`: {objective} draws no noise")
 
@@ -267,9 +289,14 @@ class TrainKeywords(ReadingKeywords, total=False):
     fixed_normalizer: bool
     subwords: str | tuple[int, int] | int | None
     buckets: int | None
+    matrix: str
+    hold_out_last: bool
+    preset: str | None
 
 
 def _checked(setting: Field[Any], value: Any) -> object:
+    if value is None and setting.default is None:
+        return None
     if "choices" in setting.metadata:
         return _checks.choice(setting.name, value, setting.metadata["choices"])
     if setting.name == "subwords":

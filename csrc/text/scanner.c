@@ -82,7 +82,8 @@ ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32
         uint32_t found[W2V_BATCH];
         size_t count = read_tokens(scanner, &text, end, tokens);
         for (w2v_token *t = tokens; t < tokens + count; t++)
-            if (t->key.low == SENTENCE_MARK && !t->key.high) t->length = 0;
+            if (t->key.low == SENTENCE_MARK && !t->key.high && !scanner->mark_is_word)
+                t->length = 0;
         if (!w2v_table_intern(table, tokens, count, found)) return -1;
         for (size_t i = 0; i < count; i++) {
             if (found[i] != W2V_NO_WORD) {

@@ -12,6 +12,7 @@ typedef struct {
     int unicode_spaces;   /* split as Python's str.split does; otherwise at space, tab and LF */
     int is_cut;           /* split at NUL and LF alone, whatever `unicode_spaces` says */
     int keep_blank_lines; /* otherwise a run of line ends gives one */
+    int mark_is_word;     /* otherwise </s> is a line end */
     int64_t overlong;     /* tokens skipped for their length */
 } w2v_scanner;
 

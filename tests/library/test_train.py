@@ -151,7 +151,7 @@ def test_numpy_numbers_can_be_stored(corpus):
 
 def test_the_typed_keywords_are_the_settings():
     names = {field.name for kind in (Settings, Reading) for field in dataclasses.fields(kind)}
-    names -= {"decoding", "keep_blank_lines", "original", "advise"}
+    names -= {"decoding", "keep_blank_lines", "original", "advise", "by_record", "id"}
     aliases = {"iter", "skip_gram", "encoding", "errors"}
     assert set(TrainKeywords.__annotations__) == names | aliases
 
@@ -164,6 +164,7 @@ def test_every_option_is_a_keyword_with_the_same_default(name):
         "analogy": [vectors.analogy, vectors.score_analogies],
         "similarity": [vectors.estimate, vectors.score_pairs],
         "paraphrase": [vectors.paraphrase],
+        "predict": [vectors.predict, vectors.prediction_table],
     }.get(name) or [getattr(w2vcli, name.replace("-", "_"))]
     keywords = {k: p.default for f in functions for k, p in inspect.signature(f).parameters.items()}
     for option in group.get_command(click.Context(group), name).params:

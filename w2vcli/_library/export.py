@@ -9,7 +9,9 @@ from w2vcli._library.word_lists import WordList
 from w2vcli.analysis import transform
 from w2vcli.errors import SettingsError
 from w2vcli.formats import save
-from w2vcli.settings import MATRICES
+from w2vcli.settings import MATRICES, SERVING_MATRICES
+from w2vcli.analysis._items.prediction import serving_vectors
+from w2vcli._library.model import TrainedModel
 
 
 def export(
@@ -17,7 +19,7 @@ def export(
     output: Path | None = None,
     *,
     format: str | None = None,
-    matrix: str = "in",
+    matrix: str | None = None,
     top: int | None = None,
     words: WordList | None = None,
     case_sensitive: bool = False,
@@ -30,12 +32,13 @@ def export(
     progress: bool | Status = False,
 ) -> WordVectors:
     """Converts, cuts down or transforms vectors, in the order of the keywords; and returns them."""
-    _checks.choice("matrix", matrix, MATRICES)
+    if matrix is not None:
+        _checks.choice("matrix", matrix, MATRICES + SERVING_MATRICES)
     _checks.needs("format", format, "output", output)
     top, status = None if top is None else _checks.whole("top", top), status_for(progress)
     targets = [save.Output.named(path, format) for path in paths_among(output)]
     whole, transformed = any(t.traits.whole_model for t in targets), center or whiten or normalize
-    changes = matrix != "in" or top or words is not None or transformed
+    changes = matrix not in (None, "in") or top or words is not None or transformed
     if whole and changes:
         raise SettingsError("a model file is copied whole; write changed vectors as .bin")
     save.check(targets, [], paths_among(vectors, words))
@@ -45,6 +48,8 @@ def export(
         result = model_from(vectors_from(vectors, encoding, errors, whole=True), "a model file")
     elif not changes and any(target.traits.with_model for target in targets):
         result = fullest(vectors_from(vectors, encoding, errors, whole=True))
+        if matrix and isinstance(result, TrainedModel) and result.settings.matrix != matrix:
+            result = _first_rows(result, matrix, top, encoding, errors)
     else:
         result = _first_rows(vectors, matrix, top, encoding, errors)
     if words is not None:
@@ -68,13 +73,13 @@ def export(
 
 
 def _first_rows(
-    source: VectorsOrPath, matrix: str, top: int | None, encoding: str, errors: str
+    source: VectorsOrPath, matrix: str | None, top: int | None, encoding: str, errors: str
 ) -> WordVectors:
-    if matrix == "in":
-        loaded = vectors_from(source, encoding, errors)
+    loaded = vectors_from(source, encoding, errors, whole=matrix is not None)
+    if matrix is None or (matrix == "in" and not isinstance(loaded, TrainedModel)):
         chosen = loaded._vectors
+    elif matrix in SERVING_MATRICES:
+        chosen = serving_vectors(model_from(loaded, f"`matrix={matrix!r}`")._estimates, matrix)
     else:
-        loaded = vectors_from(source, encoding, errors, whole=True)
-        model = model_from(loaded, f"`matrix={matrix!r}`")
-        chosen = model._model.vectors(matrix)
+        chosen = model_from(loaded, f"`matrix={matrix!r}`")._model.vectors(matrix)
     return WordVectors(chosen.take(slice(top)) if top else chosen, loaded._name, loaded._reading)

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
-from w2vcli import _checks
+from w2vcli import _checks, _objectives, _presets
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
-from w2vcli.settings import Decoding, Reading, Settings, default_alpha, ngram_lengths, rate_factor
+from w2vcli.settings import _OF_NOISE, Decoding, Reading, Settings, default_alpha, ngram_lengths, rate_factor
 from w2vcli.vectors import Vectors
 
 if sys.version_info >= (3, 11):
@@ -48,13 +48,32 @@ def settings_from(
         if earlier.subwords:
             ngrams = earlier.subwords.ngrams
             values |= {"subwords": ngrams.lengths, "buckets": ngrams.buckets}
-    values |= _among(_without_aliases(given), Settings)
+    values |= _among(with_preset(given, earlier), Settings)
     cbow, subwords = values.get("cbow", Settings.cbow), ngram_lengths(values.get("subwords"))
     if not subwords:
         _checks.needs("buckets", given.get("buckets") is not None, "subwords", subwords)
         values.pop("buckets", None)
     values.setdefault("alpha", first_rate(cbow) * rate_factor(cbow, subwords))
     return Settings(**values)
+
+
+def with_preset(given: Mapping[str, Any], earlier: Model | Vectors | None = None) -> dict[str, Any]:
+    """The keywords, and those of their preset that neither they nor `earlier` rule out."""
+    own = _without_aliases(given)
+    if "preset" not in own:
+        return own
+    options = _presets.BY_NAME[_checks.choice("preset", own["preset"], _presets.BY_NAME)].options
+    start = earlier.settings if isinstance(earlier, Model) else Settings()
+    objective = own.get("objective", start.objective)
+    traits = _objectives.BY_NAME[_checks.choice("objective", objective, _objectives.BY_NAME)]
+    ruled_out = [*_OF_NOISE] * (not traits.noise) + ["size"] * (earlier is not None)
+    if not traits.has_outputs or isinstance(earlier, Vectors):  # whose vectors are the inputs
+        ruled_out.append("matrix")
+    if any(own.get(name, getattr(start, name)) for name in ("tie", "unit_input")):
+        ruled_out.append("subwords")
+    if own.get("cbow", options["cbow"]) != options["cbow"]:
+        ruled_out.append("alpha")
+    return {name: value for name, value in options.items() if name not in ruled_out} | own
 
 
 def check_cut(min_count: int | None, max_vocab: int | None) -> None:

@@ -8,15 +8,23 @@ from typing import Any
 from w2vcli._library.log import Log
 from w2vcli._library.status import Status
 from w2vcli.formats.save import Output
+from w2vcli.settings import Settings
 from w2vcli.training.job import EpochRecord, Growth, Listener, Progress
 from w2vcli.vocab import Vocabulary
 
 EPOCH_LINES = 10
+SMALL_CORPUS = 3_000_000  # tokens
 
 
 class Display(Listener):
     def __init__(self, epochs: int, quiet: bool) -> None:
         self.status, self._epochs = Status(quiet), epochs
+
+    def on_settings(self, settings: Settings) -> None:
+        self._epochs = settings.epochs
+
+    def on_advice(self, advice: str) -> None:
+        self.status.line(advice)
 
     def on_reading(self, tokens: int) -> None:
         self.status.reading(tokens)
@@ -42,7 +50,9 @@ class Display(Listener):
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
         if records and (last := records[-1]).epoch % -(-self._epochs // EPOCH_LINES) == 0:
-            self.status.line(f"epoch {last.epoch}/{self._epochs}: loss {_shown(last.loss)}")
+            held_out = last.validation_loss
+            more = "" if held_out is None else f", validation loss {_shown(held_out)}"
+            self.status.line(f"epoch {last.epoch}/{self._epochs}: loss {_shown(last.loss)}{more}")
 
 
 @dataclasses.dataclass
@@ -53,6 +63,7 @@ class Relay(Listener):
     outputs: Sequence[Output]
     log: Log
     callback: Callable[[EpochRecord], Any] | None
+    preset: str | None = None  # to name if the corpus is small
     heard: int = 0
 
     def on_reading(self, tokens: int) -> None:
@@ -62,6 +73,8 @@ class Relay(Listener):
         for output in self.outputs:  # before the training, and not after it
             output.check_words(vocabulary.words)
         self.inner.on_vocabulary(vocabulary, tokens)
+        if self.preset and tokens < SMALL_CORPUS:
+            self.inner.on_advice(f"that is few for the defaults; try `preset={self.preset!r}`")
 
     def on_growth(self, growth: Growth) -> None:
         self.inner.on_growth(growth)

@@ -47,5 +47,5 @@ def fullest(vectors: WordVectors) -> WordVectors:
 
 def model_from(source: VectorsOrPath, need: str = "this") -> TrainedModel:
     if not isinstance(model := fullest(vectors_from(source, whole=True)), TrainedModel):
-        raise W2VError(f"{model._name} holds plain vectors; {need} needs a model (a .w2v file)")
+        raise model._no_model(need)
     return model

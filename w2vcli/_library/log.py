@@ -25,7 +25,7 @@ class Log:
         fresh, self._logged = records[self._logged :], len(records)
         if not self._path or not fresh:
             return
-        lines = [f"{json.dumps(dataclasses.asdict(record))}\n".encode() for record in fresh]
+        lines = [f"{json.dumps(record.stored())}\n".encode() for record in fresh]
         try:
             if not self._file:  # an old file stays until now, and a resumed run writes all anew
                 write_file(self._path, lines)

@@ -2,10 +2,25 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from w2vcli import _checks
+from w2vcli._library import keywords, predicting
+from w2vcli._library.corpora import asked, reading_from
+from w2vcli._library.keywords import Unpack
+from w2vcli._library.predicting import Prediction
+from w2vcli._library.threads import thread_count
+from w2vcli._library.word_lists import WordList, examples
+from w2vcli._lists import Lists
+from w2vcli.analysis._items.prediction import Predictor
+from w2vcli.corpus._kinds import Corpus, sources_of
+from w2vcli.corpus._numbered import NumberedCorpus
+from w2vcli.errors import warn
+from w2vcli.settings import HISTORY_DECAY, ReadingKeywords
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
 from w2vcli._library.vectors import WordVectors
@@ -75,6 +90,70 @@ class TrainedModel(WordVectors):
             )
             status.clear()
             return Paraphrases(found, near_raw_sum(self._vectors, rows, n, first))
+
+    def predict(
+        self,
+        *history: Word | Iterable[Word],
+        n: int = 10,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+        keep_seen: bool = False,
+        decay: float | None = None,
+        threads: int | None = None,
+    ) -> Ranking:
+        """The `n` words likeliest to come next, with their probabilities. Oldest first."""
+        parts = ([p] if isinstance(p, str) or not isinstance(p, Iterable) else p for p in history)
+        if not (words := [self._spelling(word) for part in parts for word in part]):
+            raise W2VError("the history is empty")
+        rows = self._vectors.rows_among(words) or [self._vectors.row(words[-1])]
+        if unknown := [word for word in dict.fromkeys(words) if word not in self.index]:
+            warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
+        predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
+        with matrix_threads(threads):
+            return predictor.rankings(Lists(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
+
+    @keywords.listing(ReadingKeywords)
+    def prediction_table(
+        self,
+        corpus: Corpus | None = None,
+        *,
+        n: int = 10,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+        keep_seen: bool = False,
+        decay: float | None = None,
+        id: str | None = None,
+        threads: int | None = None,
+        progress: bool | Status = False,
+        **options: Unpack[ReadingKeywords],
+    ) -> Iterator[Prediction]:
+        """`predict` for each sentence of a corpus, or else for every word; in bounded memory."""
+        keywords.refuse_unknown(self.prediction_table, options)
+        predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
+        threads, status = thread_count(threads), status_for(progress)
+        if corpus is None:
+            return predicting.for_each_word(predictor, threads, status)
+        sources = sources_of(corpus, asked(options))
+        reading = reading_from({**options, "id": id, "by_record": True}, self._reading, sources)
+        numbered = NumberedCorpus(sources, reading, threads, status.reading)
+        rows = predicting.known_rows(numbered, self.index)
+        return predicting.for_each_sentence(predictor, numbered, rows, threads, status)
+
+    def _predictor(
+        self,
+        n: int,
+        decay: float | None,
+        keep_seen: bool,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+    ) -> Predictor:
+        allowed = np.full(len(self), candidates is None)
+        if candidates is not None:
+            allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
+        if decay is None:
+            decay = 1 if self.settings.fixed_window else HISTORY_DECAY
+        n, decay = _checks.whole("n", n), _checks.real("decay", decay, 0, 1)
+        return Predictor(self._estimates, n, decay, allowed, _checks.flag("keep_seen", keep_seen))
 
     @cached_property
     def _estimates(self) -> Estimates:

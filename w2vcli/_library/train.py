@@ -52,6 +52,7 @@ def train(
     from_: VectorsOrPath | None = None,
     freeze: bool = False,
     reproducible: bool = False,
+    validate: Corpus | None = None,
     checkpoint: Path | None = None,
     checkpoint_every: float | None = None,
     log: Path | None = None,
@@ -65,7 +66,7 @@ def train(
     """Trains word vectors on a path, several paths, or any iterable of token lists.
 
     The keywords are the long options of `w2v train`, and what is left out has the same default.
-    `callback` gets each epoch's `epoch`, `loss`, `alpha`, `words` and `seconds`."""
+    `callback` gets each epoch's `epoch`, `loss`, `alpha`, `words`, `seconds` and `validation_loss`."""
     keywords.refuse_unknown(train, options)
     keywords.check_cut(min_count, max_vocab)
     _checks.needs("freeze", freeze, "from_", from_ is not None)
@@ -81,6 +82,7 @@ def train(
     if from_ is None:  # bad settings are reported before bad files
         keywords.settings_from(options, None, team.default_alpha)
     sources = sources_of(corpus, corpora.asked(options))
+    validation = () if validate is None else sources_of(validate, corpora.asked(options))
     if checkpoint and os.path.exists(checkpoint):
         written = [file for output in outputs for file in output.files()]
         sources = without_outputs(sources, written + paths_among(checkpoint, log))
@@ -88,7 +90,7 @@ def train(
         if team.size > 1 and any(map(is_stream, paths_among(given))):
             raise W2VError(f"{given}: several ranks cannot share a pipe; give `{name}` a file")
     if team.leads:
-        inputs = paths_among(vocab, from_) + corpora.inputs(sources, options)
+        inputs = paths_among(vocab, from_) + corpora.inputs([*sources, *validation], options)
         save.check(outputs, paths_among(checkpoint, log), inputs)
 
     earlier = None
@@ -97,19 +99,21 @@ def train(
             fullest(vectors_from(from_, decoding.encoding, decoding.errors, whole=True))
         )
     remembered = earlier.reading if isinstance(earlier, Model) else None
+    chosen = keywords.with_preset({**options, "min_count": min_count}, earlier)
     job = Job(
         sources,
         keywords.settings_from(options, earlier, team.default_alpha),
         corpora.reading_from(options, remembered, sources),
         threads,
-        MIN_COUNT if min_count is None else int(min_count),
+        int(chosen.get("min_count", MIN_COUNT)),
         None if max_vocab is None else int(max_vocab),
         earlier=earlier,
         freeze=_checks.flag("freeze", freeze),
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         checkpoint_every=Job.checkpoint_every if checkpoint_every is None else checkpoint_every,
         reproducible=_checks.flag("reproducible", reproducible),
-        chooses_sharing=options.get("noise_sharing") is None and not isinstance(earlier, Model),
+        chooses_sharing="noise_sharing" not in chosen and not isinstance(earlier, Model),
+        validation=validation,
     )
     if vocab is not None and team.leads:  # who alone chooses the words, so a pipe will do
         if not isinstance(vocab, Vocabulary):
@@ -121,8 +125,12 @@ def train(
     )
     own_log = Log(os.fspath(log) if log and team.leads else None)
     listener = progress if isinstance(progress, Listener) else display
+    listener.on_settings(job.settings)
+    preset = "items" if job.reading.group_by or job.reading.separator else "small"
+    has_chosen = earlier is not None or chosen.keys() & {"preset", "epochs"}
+    relay = Relay(listener, outputs, own_log, callback, None if has_chosen else preset)
     try:
-        result = run.train(job, Relay(listener, outputs, own_log, callback), team)
+        result = run.train(job, relay, team)
     finally:
         display.status.clear()
         own_log.close()

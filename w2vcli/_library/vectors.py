@@ -177,6 +177,10 @@ class WordVectors:
             self._vectors, self._name, scored, case_sensitive, self._spelling
         )
 
+    def predict(self, *history: Any, **options: Any) -> Ranking:
+        """Only a model can; this says so."""
+        raise self._no_model("predict")
+
     def select(
         self,
         words: WordList,
@@ -206,6 +210,12 @@ class WordVectors:
         if self.counts is not None:
             keyed.expandos["count"] = self.counts.copy()
         return keyed
+
+    def _no_model(self, need: str) -> W2VError:
+        return W2VError(
+            f"{self._name} holds plain vectors, with no output matrix; {need} needs a model "
+            "(a .w2v file), so train with `output='model.w2v'`"
+        )
 
     def _write(self, output: Output) -> None:
         save_vectors(output, self._vectors)

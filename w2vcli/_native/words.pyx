@@ -31,7 +31,7 @@ cdef extern from "text/scanner.h" nogil:
 
     ctypedef struct w2v_scanner:
         w2v_table table
-        bint unicode_spaces, keep_blank_lines, is_cut
+        bint unicode_spaces, keep_blank_lines, is_cut, mark_is_word
         int64_t overlong
 
     void w2v_table_free(w2v_table *table)
@@ -61,7 +61,9 @@ cdef class WordTable:
     cdef w2v_scanner scanner
     cdef char padding[128]
 
-    def __init__(self, bint unicode_spaces=True, bint keep_blank_lines=False):
+    def __init__(self, bint unicode_spaces=True, bint keep_blank_lines=False,
+                 bint mark_is_word=False):
+        self.scanner.mark_is_word = mark_is_word
         self.scanner.unicode_spaces = unicode_spaces
         self.scanner.keep_blank_lines = keep_blank_lines
 

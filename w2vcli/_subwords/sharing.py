@@ -6,7 +6,7 @@ that what is used together lies together."""
 
 import numpy as np
 
-from w2vcli._subwords.lists import Lists
+from w2vcli._lists import Lists
 from w2vcli._subwords.ngrams import Ngrams
 
 

@@ -43,11 +43,14 @@ class Estimates:
 
     def log_scores(self, rows: Rows) -> Floats:
         """log P(y|x) for the inputs x and all y, as the model gives it: not normalised."""
-        inputs = self.model.inputs[rows]
+        return self.scores_of(self.model.inputs[rows])
+
+    def scores_of(self, inputs: Floats, words: slice = slice(None)) -> Floats:
+        """The same for any input vectors, and some of the y."""
         if self.model.outputs is None:
-            return self._tree_scores(inputs)
-        scores = inputs @ self.model.outputs.T
-        scores += self.shift
+            return self._tree_scores(inputs)[:, words]
+        scores = inputs @ self.model.outputs[words].T
+        scores += self.shift[words]
         return scores
 
     def log_conditionals(self, rows: Rows) -> Floats:

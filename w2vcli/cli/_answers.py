@@ -9,6 +9,7 @@ from w2vcli.cli.display import print_table, printable, to_json
 
 if TYPE_CHECKING:
     from w2vcli import WordVectors
+    from w2vcli._library.predicting import Prediction
 
 Ranking = Sequence[tuple[str, float]]
 Answer = tuple[Sequence[str], Ranking]
@@ -29,22 +30,39 @@ def print_answers(
 ) -> None:
     """The style is `table`, `titled` (a table under each query), `tsv` or `json`."""
     if style == "json":
-        opening = "["
-        for query, ranking in answers:  # streamed: a table of all words may not fit in memory
-            answer = {"query": list(query), "results": listed(ranking)}
-            print(opening + to_json(answer | unseen_among(query, vectors)), end="")
-            opening = ",\n"
-        print("[]" if opening == "[" else "]")
+        _print_list(
+            {"query": list(query), "results": listed(ranking)} | unseen_among(query, vectors)
+            for query, ranking in answers
+        )
         return
     for query, ranking in answers:
         title = " ".join(query)
         if style == "tsv":
-            title = cell(title)
-            sys.stdout.write(
-                "".join([f"{title}\t{cell(word)}\t{score:.6f}\n" for word, score in ranking])
-            )
+            _print_rows(title, ranking, ".6f")
             continue
         if style == "titled":
             print(f"{printable(title)}:")
         indent = "  " * (style == "titled")
         print_table(((indent + word, f"{score:.4f}") for word, score in ranking), "<>")
+
+
+def print_predictions(table: "Iterable[Prediction]", as_json: bool) -> None:
+    if as_json:
+        _print_list({"id": p.id, "query": p.history, "results": listed(p.results)} for p in table)
+        return
+    for prediction in table:
+        _print_rows(prediction.id, prediction.results, ".6g")
+
+
+def _print_list(documents: Iterable[object]) -> None:
+    """As they come: a table of all words may not fit in memory."""
+    opening = "["
+    for document in documents:
+        print(opening + to_json(document), end="")
+        opening = ",\n"
+    print("[]" if opening == "[" else "]")
+
+
+def _print_rows(title: str, ranking: Ranking, digits: str) -> None:
+    title = cell(title)
+    sys.stdout.write("".join([f"{title}\t{cell(w)}\t{score:{digits}}\n" for w, score in ranking]))

@@ -3,7 +3,7 @@ import click
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import MATRICES, Decoding
+from w2vcli.settings import MATRICES, SERVING_MATRICES, Decoding
 
 
 @click.command(
@@ -18,9 +18,10 @@ from w2vcli.settings import MATRICES, Decoding
 @options.output_format
 @click.option(
     "--matrix",
-    default="in",
-    type=click.Choice(MATRICES),
-    help="A model's input vectors, its output vectors, or their sum.",
+    show_default="as trained",
+    type=click.Choice(MATRICES + SERVING_MATRICES),
+    help="A model's input or output vectors, or their sum; or the two that serve predict's "
+    "ranking by inner product.",
 )
 @click.option("--top", type=options.POSITIVE, help="Keep only the first words.")
 @click.option("--words", "word_list", type=options.PATH, help="Keep only the words in this file.")
@@ -34,7 +35,7 @@ def command(
     path: str,
     output: str,
     format: str | None,
-    matrix: str,
+    matrix: str | None,
     top: int | None,
     word_list: str | None,
     center: bool,

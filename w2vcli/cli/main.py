@@ -18,6 +18,8 @@ COMMANDS = (
     "neighbors",
     "analogy",
     "similarity",
+    "predict",
+    "evaluate",
     "cluster",
     "plot",
     "diagnose",

@@ -18,7 +18,7 @@ from w2vcli.settings import Decoding
 @options.count
 @click.option("--words", "word_list", type=options.PATH, help="Query each word in this file.")
 @click.option("--all", "everything", is_flag=True, help="Query every word.")
-@click.option("--candidates", type=options.PATH, help="Answer only with the words in this file.")
+@options.candidates
 @options.case_sensitive
 @options.decoding
 @options.common

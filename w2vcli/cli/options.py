@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli import limits
-from w2vcli.settings import MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, UNICODE_FORMS, Decoding, Reading
+from w2vcli.settings import HISTORY_DECAY, MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, UNICODE_FORMS, Decoding, Reading
 
 if TYPE_CHECKING:
     from w2vcli.corpus.sources import Source
@@ -116,6 +116,15 @@ count = click.option("-n", "count", default=10, type=POSITIVE, help="How many wo
 case_sensitive = click.option(
     "--case-sensitive", is_flag=True, help="Tell upper from lower case in a word list or test set."
 )
+keep_seen = click.option("--keep-seen", is_flag=True, help="Words of the history may be answers.")
+decay = click.option(
+    "--decay",
+    type=click.FloatRange(0, 1),
+    show_default=f"{HISTORY_DECAY}; 1 if trained with --fixed-window",
+    help="Each item of a history weighs this much of the next.",
+)
+candidates = click.option("--candidates", type=PATH, help="Answer only with the words in this file.")
+record_id = click.option("--id", metavar="NAME", help="The field that names each record.")
 min_count = click.option(
     "--min-count", default=MIN_COUNT, type=click.IntRange(min=0), help="Ignore rarer words."
 )

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from w2vcli._library.listeners import EPOCH_LINES as EPOCH_LINES
 from w2vcli._library.listeners import Display
 from w2vcli._library.log import Log
+from w2vcli.cli._spelling import with_flags
 from w2vcli.cli.exits import SIGNALS, Interrupted
 from w2vcli.training.job import EpochRecord, Stopped
 
@@ -15,6 +16,9 @@ class Reporter(Display):
     def __init__(self, epochs: int, quiet: bool, log: str | None = None) -> None:
         super().__init__(epochs, quiet)
         self._log, self._was_asked = Log(log), False
+
+    def on_advice(self, advice: str) -> None:
+        super().on_advice(with_flags(advice))
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
         super().on_epochs(records)

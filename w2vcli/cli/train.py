@@ -1,20 +1,31 @@
+import textwrap
 from typing import Any
 
 import click
 
 import w2vcli
+from w2vcli import _presets
 from w2vcli.cli import options, settings_options
 from w2vcli.cli.display import clock, to_json
 from w2vcli.limits import MOST_SYNCS
 from w2vcli.settings import Reading
 
 
+def _presets_help() -> str:
+    lines = (
+        f"  {name:7}{preset.purpose}:\n"
+        + textwrap.fill(preset.flags(), 76, initial_indent=" " * 9, subsequent_indent=" " * 9, break_on_hyphens=False)
+        for name, preset in _presets.BY_NAME.items()
+    )
+    return "\n".join(["\b", "Presets:", *lines, "\n"])
+
+
 @click.command(
     "train",
-    epilog=options.example(
+    epilog=_presets_help() + options.example(
         "w2v train corpus.txt -o vectors.bin",
         "w2v train books/ --tokenize words --lowercase --skip-gram -o model.w2v -o vectors.bin",
-        "w2v train events.csv --field item --group-by user --order-by time -o items.w2v",
+        "w2v train events.csv --field item --group-by user --preset items -o items.w2v",
     ),
 )
 @options.corpus
@@ -37,6 +48,13 @@ from w2vcli.settings import Reading
 @click.option("--from", "earlier_path", type=options.PATH, help="Go on from a model or vectors.")
 @click.option("--freeze", is_flag=True, help="Keep the vectors of --from as they are.")
 @click.option("--reproducible", is_flag=True, help="The same bytes on any number of threads.")
+@click.option(
+    "--validate",
+    multiple=True,
+    type=options.PATH,
+    metavar="CORPUS",
+    help="Report the loss on this text after each epoch. May be repeated.",
+)
 @click.option("--checkpoint", type=options.PATH, help="Save progress here; resume if it exists.")
 @click.option(
     "--checkpoint-every", default=600, type=options.Amount(), metavar="SECONDS", help="How often."
@@ -70,13 +88,14 @@ def command(
     as_json: bool,
     quiet: bool,
     reproducible: bool = False,
+    validate: tuple[str, ...] = (),
     **chosen: Any,
 ) -> None:
     """Train word vectors on a corpus.
 
     CORPUS is files, folders, archives, pipes or -, compressed or not. A line is a sentence, or
     with --field a table's record."""
-    options.one_stdin(*corpus, vocab, earlier_path)
+    options.one_stdin(*corpus, *validate, vocab, earlier_path)
     options.one_stdout(as_json, *paths, log)
     options.blas_threads(1)
     from w2vcli.cli.ranks import join_team
@@ -96,6 +115,7 @@ def command(
             from_=earlier_path,
             freeze=freeze,
             reproducible=reproducible,
+            validate=options.files(validate) if validate else None,
             checkpoint=checkpoint,
             log=log,
             mpi=team,

@@ -32,7 +32,7 @@ class Member:
 
 def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:
     files = (file for source in sources for file in _files_of(source, reading.include))
-    if reading.field and sources:
+    if reading.field and sources and not isinstance(sources[0], Tables):
         tables = (file for file in files if isinstance(file, Source | Member | Frame))
         yield Tables(sources[0].name, tables, reading, threads)
     else:

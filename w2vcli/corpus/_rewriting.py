@@ -17,7 +17,7 @@ def rewritten(blocks: Iterable[Block | Tokens], reading: Reading, threads: int) 
     texts = ordered_map(lambda block: own().cut(block), blocks, threads)
     for phrases in reading.phrases:
         texts = _with_phrases(texts, phrases)
-    yield from map(Tokens, texts)
+    yield from map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
     warn_of_overlong(scanners)
 
 
@@ -28,3 +28,16 @@ def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[by
         decided = joiner.join(run, text is None)
         yield bytes(run[:decided])
         rest = bytes(run[decided:])
+
+
+def _without_last(texts: Iterable[bytes]) -> Iterator[bytes]:
+    """A text's last token waits, as the next text may start with the end of its line."""
+
+    def last_start(line: bytes) -> int:
+        return line.rfind(b"\0", 0, -1) + 1
+
+    held = b""
+    for text in texts:
+        lines = (held + text).split(b"\n")
+        held = lines[-1][last_start(lines[-1]) :]
+        yield b"\n".join([line[: last_start(line)] for line in lines])

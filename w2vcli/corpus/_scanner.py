@@ -19,7 +19,7 @@ from w2vcli.vocab import encode_word
 
 class Scanner:
     def __init__(self, reading: Reading) -> None:
-        self.table = WordTable(not reading.original, reading.keep_blank_lines)
+        self.table = WordTable(not reading.original, reading.keep_blank_lines, reading.by_record)
         self._reading, self._letters = reading, Letters(partial(_describe, reading))
         self._segment = finisher(reading) if reading.tokenize == "chinese" else None
 

@@ -104,9 +104,9 @@ class CountedCorpus:
         texts: Iterable[Block | Tokens]
         # Closed at once on Ctrl-C too, since a sort has files to remove.
         with closing(blocks(sources, reading, threads)) as texts:
-            if reading.phrases:
+            if reading.phrases or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
-                reading = Reading(keep_blank_lines=reading.keep_blank_lines)
+                reading = Reading(keep_blank_lines=reading.keep_blank_lines, by_record=reading.by_record)
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
 
     def _scan(

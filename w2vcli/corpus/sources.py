@@ -83,7 +83,8 @@ def share_of(
     how = reading or Reading()
     if how.group_by:  # a group's rows may be in any file
         return list(sources) if rank == 0 else []
-    may_cut = decoding.is_utf8 and not (how.field or how.separator or how.paragraphs or how.phrases)
+    needs_more = how.field or how.separator or how.paragraphs or how.phrases or how.hold_out_last
+    may_cut = decoding.is_utf8 and not needs_more
     sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks

@@ -24,8 +24,8 @@ _LATEST = 2
 
 
 def _version_for(model: Model) -> int:
-    reads_anew = model.reading.stored().keys() != Reading().stored().keys()
-    return _LATEST if model.settings.subwords or reads_anew else VERSION
+    stored, first = model.settings.stored() | model.reading.stored(), Settings().stored() | Reading().stored()
+    return VERSION if stored.keys() == first.keys() else _LATEST
 
 
 def encode(model: Model) -> Iterator[bytes]:
@@ -108,7 +108,7 @@ def read(
                 matrices[matrix] = reader.view(matrix, np.float32, memory)
                 continue
             matrices[matrix] = zero_matrix(rows, settings.size)
-            if inputs_only and matrix != "inputs":
+            if inputs_only and matrix != "inputs" and settings.matrix == "in":
                 reader.skip(matrix)
             else:
                 reader.read_into(matrix, matrices[matrix])
@@ -135,7 +135,7 @@ def read(
             raise ValueError("its words and counts differ in number")
     if settings.subwords:
         known = Ngrams.of(settings), model.words
-        model.subwords = Subwords(*known, table) if table else Subwords.fitted(*known, model.inputs)
+        model.subwords = Subwords(*known, table) if table else Subwords.fitted(*known, model.rows())
     return model
 
 

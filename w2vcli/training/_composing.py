@@ -76,7 +76,7 @@ class Composer:
 
     def finish(self) -> None:
         """The rows as trained would serve unseen words badly, so the model gets fitted ones."""
-        table = partial(fit, self._sharing, self._matrix, self._threads)
+        table = partial(fit, self._sharing, self._model.rows(), self._threads)
         self._model.subwords = Subwords(self._ngrams, self._model.words, table)
         self._model.composed = None
 

@@ -23,7 +23,7 @@ from w2vcli.vocab import encode_word
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
 _FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
-_BEFORE_THEY_EXISTED = {"subwords": None, "reproducible": False}
+_BEFORE_THEY_EXISTED = {"subwords": None, "reproducible": False, "matrix": "in", "hold_out_last": False}
 
 
 class Checkpoint:
@@ -95,7 +95,7 @@ class Checkpoint:
             "options": self._options | {"noise_sharing": model.settings.noise_sharing},
             "inputs": self._inputs,
             "positions": list(map(dataclasses.asdict, positions)),
-            "log": list(map(dataclasses.asdict, records)),
+            "log": [record.stored() for record in records],
             **self._cuts,
         }
         save_model(Output(self._path, "model"), dataclasses.replace(model, checkpoint=state))

@@ -27,6 +27,7 @@ class Job:
     checkpoint_every: float = 600
     reproducible: bool = False
     chooses_sharing: bool = False  # whether `noise_sharing` is left to the vocabulary
+    validation: Sequence[AnySource] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class EpochRecord:
     alpha: float
     words: int
     seconds: float
+    validation_loss: float | None = None
+
+    def stored(self) -> dict[str, object]:
+        left_out = "validation_loss" if self.validation_loss is None else None
+        return {name: value for name, value in vars(self).items() if name != left_out}
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,7 @@ class Result:
     kernel: str
     growth: Growth | None = None
     checkpoint_failure: W2VError | None = None  # of the last save
+    validation_losses: list[float | None] | None = None
 
     def summary(self) -> dict[str, object]:
         return {
@@ -73,11 +80,18 @@ class Result:
             "loss": self.model.losses,
             "kernel": self.kernel,
             **(vars(self.growth) if self.growth else {}),
+            **({"validation_loss": self.validation_losses} if self.validation_losses else {}),
         }
 
 
 class Listener:
     """Hears how a run is going, and may ask it to stop. This one does neither."""
+
+    def on_settings(self, settings: Settings) -> None:
+        pass
+
+    def on_advice(self, advice: str) -> None:
+        pass
 
     def on_reading(self, tokens: int) -> None:
         pass

@@ -5,6 +5,7 @@ checkpoints are saved."""
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
+from w2vcli.training import _validation
 from w2vcli.training._composing import Composer
 from w2vcli.training._lanes import LaneTrainer
 from w2vcli.training.checkpoint import Checkpoint
@@ -35,8 +37,10 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     checkpoint = (
         Checkpoint(job.checkpoint, job, team.size, team.syncs_per_epoch) if job.checkpoint else None
     )
-    with closing(IdCache()) as cache:
+    with closing(IdCache()) as cache, closing(IdCache()) as held_out:
         words, digests = _read(job, cache, listener, team)
+        if job.validation and team.leads:
+            _validation.read(job, job.validation, words.stored.words, held_out)
         release_free_memory()
         model = None
         if checkpoint:
@@ -62,6 +66,9 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         kind = LaneTrainer if job.reproducible else Trainer
         trainer = kind(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
+        if held_out.length:
+            sample = held_out, cache.length, job.threads
+            rounds.validate = _validation.Validator(model, tables, kernel, *sample).loss
         with listener.stoppable():
             rounds.run()
     if all(map(math.isnan, model.losses)):
@@ -73,7 +80,10 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     if composer:
         composer.finish()
     speed = rounds.seconds, rounds.words_per_second
-    return Result(model, words.tokens, *speed, kernel.name, words.growth, rounds.save_failure)
+    result = Result(model, words.tokens, *speed, kernel.name, words.growth, rounds.save_failure)
+    if job.validation:
+        result.validation_losses = [record.validation_loss for record in rounds.records]
+    return result
 
 
 def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Words, list[int]]:
@@ -105,6 +115,7 @@ class _Rounds:
         self.checkpoint, self.listener, self.team = checkpoint, listener, team
         self.records: list[EpochRecord] = []
         self.save_failure: W2VError | None = None
+        self.validate: Callable[[], float | None] = lambda: None
         if checkpoint:
             trainer.position, self.records = checkpoint.position(team.rank), checkpoint.records()
             if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
@@ -186,9 +197,11 @@ class _Rounds:
         positions = self.team.gather(self.trainer.position)
         predictions = sum(position.predictions for position in positions)
         loss = sum(position.loss for position in positions) / predictions if predictions else None
+        validation = self.team.gather(self.validate())[0]
         epoch, now = self.trainer.position.epoch + 1, time.perf_counter()
         alpha = self.trainer.schedule.alpha(epoch, 0)
-        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, now - self.epoch_started))
+        seconds = now - self.epoch_started
+        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, validation))
         self.trainer.model.losses.append(math.nan if loss is None else loss)
         self.trainer.position, self.epoch_started = Position(epoch), now
         self.listener.on_epochs(self.records)

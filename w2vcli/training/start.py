@@ -1,11 +1,13 @@
 """The model that a run starts from: random, or grown from earlier vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from w2vcli import limits
 from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats, row_blocks
-from w2vcli.errors import W2VError
+from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_model
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading, Settings
@@ -27,6 +29,8 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
         f"{len(vocabulary):,} words at `size={settings.size}`",
         "lower `size`, raise `min_count`, or use `max_vocab`",
     )
+    if job.earlier and not (isinstance(job.earlier, Model) and job.earlier.settings.hold_out_last):
+        settings = replace(settings, hold_out_last=False)  # those vectors may know the answers
     model = zero_model(vocabulary, settings)
     model.reading = Reading(**job.reading.stored())
     randomize(model.inputs, settings, job.threads)
@@ -89,6 +93,8 @@ def check_earlier(job: Job) -> None:
             f"`from_` has vectors of size {matrix.shape[1]}, not `size={job.settings.size}`; "
             "leave `size` out"
         )
+    if job.freeze and not isinstance(earlier, Model) and job.settings.matrix != "in":
+        raise SettingsError("`freeze` keeps plain vectors as the inputs, so leave `matrix` out")
     if max(matrix.max(), -matrix.min()) >= EXPLODED_VALUE:
         raise W2VError("`from_` has values too large to train on; export it with `normalize`")
     if isinstance(earlier, Model):

@@ -24,6 +24,11 @@ class Words:
 
 
 def choose_words(job: Job, counts: Counts) -> Words:
+    if job.reading.hold_out_last and counts.tokens <= counts.lines:
+        raise W2VError(
+            "no sentence keeps two tokens once `hold_out_last` has taken its last; "
+            "for a log with an event on each line, use `field` and `group_by`"
+        )
     counts.require_text()
     if counts.tokens <= counts.lines and not job.reading.keep_blank_lines:
         raise W2VError(

@@ -37,16 +37,19 @@ class Tables:
     tables: Iterable[File | Frame]
     reading: Reading
     threads: int
+    names: list[str] | None = None  # gets each sentence's group or id, if it is a list
     path = None
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
         how = self.reading
-        fields = [field for field in (how.field, how.group_by, how.order_by) if field]
+        fields = [field for field in (how.field, how.group_by or how.id, how.order_by) if field]
         with database(self.threads) as db:
             parts = (p for table in self.tables for p in _parts(db, table, fields, decoding))
-            rows = groups(db, parts, fields) if how.group_by else _records(db, parts, fields[0])
+            rows = groups(db, parts, fields) if how.group_by else _records(db, parts, how)
             for batch in _in_blocks(rows):
+                if self.names is not None:
+                    self.names += [(row[1] or "").strip() for row in batch]
                 yield from _as_lines([row[0] or "" for row in batch], how.separator or " ")
 
 
@@ -73,15 +76,15 @@ def _parts(
         yield from delimited.parts(head, texts, table.name, fields)
 
 
-def _records(db: Database, parts: Iterable[Part], field: str) -> Iterator[Row]:
+def _records(db: Database, parts: Iterable[Part], reading: Reading) -> Iterator[Row]:
     empty = 0
     for part in parts:
         with part.blamed():
             for rows in db.batches(part.query, FETCHED_RECORDS, **part.parameters):
                 empty += sum(not row[0] or row[0] == GAP or row[0].isspace() for row in rows)
                 yield from rows
-    if empty:
-        warn(f"skipped {empty:,} record(s) in which {field!r} is empty")
+    if empty and not reading.by_record:
+        warn(f"skipped {empty:,} record(s) in which {reading.field!r} is empty")
 
 
 def _in_blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:

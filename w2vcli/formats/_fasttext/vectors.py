@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli import limits
-from w2vcli._subwords.lists import Lists
+from w2vcli._lists import Lists
 from w2vcli._subwords.ngrams import Ngrams
 from w2vcli._subwords.rows import Subwords, Table
 from w2vcli.arrays import Floats, Ints, row_blocks

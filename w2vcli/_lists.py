@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from w2vcli._native.sparse import add_rows, sort_by_member
+from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Flags, Floats, Ids, Ints
 
 
@@ -43,6 +44,15 @@ class Lists:
         """The same lists, with only the members at these places."""
         places = np.flatnonzero(kept)
         return Lists(np.searchsorted(places, self.starts), self.members[places])
+
+    def as_rows(self, rows: Ids) -> "Lists":
+        """Each member's entry in `rows`, but for those that are UNKNOWN."""
+        members = rows[self.members]
+        return Lists(self.starts, members).where(members != UNKNOWN)
+
+    def owners(self) -> Ints:
+        """The list that each member is in."""
+        return np.repeat(np.arange(len(self)), self.lengths)
 
     def within(self, rows: slice) -> "Lists":
         return self.where((rows.start <= self.members) & (self.members < rows.stop))

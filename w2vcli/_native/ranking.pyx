@@ -1,0 +1,117 @@
+"""The inner loops of predicting items. Lists are laid out as in sparse.pyx."""
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+
+cdef enum:
+    STRIP = 64
+    OLDEST = 50  # counting looks no further back in a history
+
+
+cdef inline bint has(const uint32_t[::1] ordered, int64_t start, int64_t stop,
+                     uint32_t wanted) noexcept nogil:
+    cdef int64_t middle
+    while start < stop:
+        middle = (start + stop) // 2
+        if ordered[middle] == wanted:
+            return True
+        start, stop = (middle + 1, stop) if ordered[middle] < wanted else (start, middle)
+    return False
+
+
+cdef inline bint is_worse(float score, uint32_t column, float other,
+                          uint32_t other_column) noexcept nogil:
+    return score < other or (score == other and column > other_column)
+
+
+cdef void replace_worst(float *scores, uint32_t *columns, Py_ssize_t count, float score,
+                        uint32_t column) noexcept nogil:
+    cdef Py_ssize_t at = 0, child = 1
+    while child < count:
+        child += child + 1 < count and is_worse(scores[child + 1], columns[child + 1],
+                                                scores[child], columns[child])
+        if not is_worse(scores[child], columns[child], score, column):
+            break
+        scores[at], columns[at] = scores[child], columns[child]
+        at, child = child, 2 * child + 1
+    scores[at], columns[at] = score, column
+
+
+def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
+              const uint32_t[::1] barred, const uint8_t[::1] allowed, float[:, ::1] best_scores,
+              uint32_t[:, ::1] best):
+    """Takes the scores of the columns from `first` on into each row's heap of the best.
+
+    A row's list of barred columns is in order."""
+    cdef Py_ssize_t row, strip, start, stop, at, width = scores.shape[1]
+    cdef const float *values
+    cdef float *heap
+    cdef float bar
+    cdef int beaten
+    with nogil:
+        for row in range(scores.shape[0]):
+            values, heap = &scores[row, 0], &best_scores[row, 0]
+            for strip in range((width + STRIP - 1) // STRIP):
+                start, stop = strip * STRIP, min((strip + 1) * STRIP, width)
+                bar, beaten = heap[0], 0
+                for at in range(start, stop):  # this test vectorises, and nearly always fails
+                    beaten |= -(values[at] > bar)
+                if not beaten:
+                    continue
+                for at in range(start, stop):
+                    if (allowed[first + at] and values[at] > heap[0]
+                            and not has(barred, starts[row], starts[row + 1], first + at)):
+                        replace_worst(heap, &best[row, 0], best.shape[1], values[at], first + at)
+
+
+def fading_means(const int64_t[::1] starts, const uint32_t[::1] members, const float[:, :] source,
+                 double decay, double[:, ::1] means):
+    """Of each list's rows, where a row weighs `decay` times the next. The means start as zeros."""
+    cdef Py_ssize_t i, at, column
+    cdef const float *row
+    cdef double *mean
+    cdef double total
+    with nogil:
+        for i in range(means.shape[0]):
+            total, mean = 0, &means[i, 0]
+            for at in range(starts[i], starts[i + 1]):
+                total, row = decay * total + 1, &source[members[at], 0]
+                for column in range(means.shape[1]):
+                    mean[column] += (row[column] - mean[column]) * (1 / total)
+
+
+def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint32_t[::1] text,
+               uint32_t line_end, const float[::1] before, const float[::1] after,
+               float[:, ::1] counts):
+    """Adds to each row the words around its list's places in the text, weighed by their distance.
+
+    The text starts and ends with a line end."""
+    cdef Py_ssize_t i, at, step, place
+    with nogil:
+        for i in range(counts.shape[0]):
+            for at in range(starts[i], starts[i + 1]):
+                place = places[at]
+                for step in range(before.shape[0]):
+                    if text[place - 1 - step] == line_end:
+                        break
+                    counts[i, text[place - 1 - step]] += before[step]
+                for step in range(after.shape[0]):
+                    if text[place + 1 + step] == line_end:
+                        break
+                    counts[i, text[place + 1 + step]] += after[step]
+
+
+def add_neighbors(const int64_t[::1] starts, const uint32_t[::1] members, float decay,
+                  const uint32_t[:, ::1] neighbors, const float[:, ::1] shares,
+                  float[:, ::1] scores):
+    """Adds to each row the shares of its list's neighbours, which fade as in `fading_means`."""
+    cdef Py_ssize_t i, at, k
+    cdef float weight
+    with nogil:
+        for i in range(scores.shape[0]):
+            weight = 1
+            for at in range(starts[i + 1] - 1, max(starts[i], starts[i + 1] - OLDEST) - 1, -1):
+                for k in range(neighbors.shape[1]):
+                    if not shares[members[at], k] > 0:
+                        break
+                    scores[i, neighbors[members[at], k]] += weight * shares[members[at], k]
+                weight *= decay

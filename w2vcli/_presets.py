@@ -1,0 +1,40 @@
+"""Measured settings. docs/presets.md has their figures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Preset:
+    purpose: str
+    options: dict[str, Any]  # keywords of `train`, by the names of the Settings
+
+    def flags(self) -> str:
+        """The options as a shell user would give them."""
+        words = []
+        for name, value in self.options.items():
+            if name == "cbow":
+                words.append("--cbow" if value else "--skip-gram")
+            else:
+                words.append(f"--{'iter' if name == 'epochs' else name.replace('_', '-')} {value}")
+        return " ".join(words)
+
+
+BY_NAME = {
+    "fast": Preset(
+        "good vectors soonest",
+        {"cbow": True, "size": 96, "window": 8, "negative": 5, "sample": 5e-05, "epochs": 3, "alpha": 0.1, "matrix": "sum"},
+    ),
+    "best": Preset(
+        "the best vectors that we found",
+        {"cbow": True, "size": 256, "window": 8, "negative": 11, "sample": 0.0001, "epochs": 12, "alpha": 0.06, "subwords": "5-5", "matrix": "sum"},
+    ),
+    "small": Preset(
+        "for about a million words of text",
+        {"cbow": False, "window": 15, "sample": 0.0001, "epochs": 10},
+    ),
+    "items": Preset(
+        "for predict, on logs of items",
+        {"cbow": False, "size": 256, "window": 8, "negative": 40, "noise_power": 0.5, "noise_sharing": 1, "sample": 0, "epochs": 10, "alpha": 0.035, "min_count": 1},
+    ),
+}

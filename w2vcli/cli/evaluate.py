@@ -1,0 +1,70 @@
+import dataclasses
+
+import click
+
+import w2vcli
+from w2vcli.cli import options
+from w2vcli.cli.display import print_table, to_json
+from w2vcli.settings import Reading
+
+
+@click.command(
+    "evaluate",
+    epilog=options.example(
+        "w2v train sessions.txt --preset items --hold-out-last -o items.w2v",
+        "w2v evaluate items.w2v sessions.txt",
+    ),
+)
+@options.model
+@options.corpus
+@options.count
+@options.keep_seen
+@options.decay
+@options.reading
+@options.common
+def command(
+    path: str,
+    corpus: tuple[str, ...],
+    count: int,
+    keep_seen: bool,
+    decay: float | None,
+    reading: Reading,
+    threads: int,
+    as_json: bool,
+    quiet: bool,
+) -> None:
+    """Score predictions of each last item, beside counting.
+
+    A hit is a sentence's last token among the first -n answers to those before it."""
+    options.one_stdin(path, *corpus)
+    result = w2vcli.evaluate(
+        path,
+        options.files(corpus),
+        n=count,
+        keep_seen=keep_seen,
+        decay=decay,
+        threads=threads,
+        progress=not quiet,
+        **options.keywords(reading),
+    )
+    if as_json:
+        print(to_json(dataclasses.asdict(result)))
+        return
+    scores = {
+        "the model": result,
+        f"co-occurrence ({result.counting})": result.baselines["cooccurrence"],
+        "popularity": result.baselines["popularity"],
+    }
+    rows = [
+        (
+            name,
+            f"{score.hit_rate:.2%}",
+            "{:.2%} to {:.2%}".format(*score.hit_rate_interval),
+            f"{score.ndcg:.4f}",
+            "{:.4f} to {:.4f}".format(*score.ndcg_interval),
+        )
+        for name, score in scores.items()
+    ]
+    print_table([("", f"hit rate at {count}", "95 % interval", "NDCG", "95 % interval"), *rows], "<>>>>")
+    print(f"{result.total:,} sentences; the model knows answer and history in {result.answered:,}.")
+    print(result.verdict)

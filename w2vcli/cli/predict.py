@@ -1,0 +1,86 @@
+from typing import Any
+
+import click
+
+from w2vcli.cli import options
+from w2vcli.cli._answers import Answer, print_answers, print_predictions
+from w2vcli.settings import Reading
+
+
+@click.command(
+    "predict",
+    epilog=options.example(
+        "w2v predict items.w2v 1007 2311",
+        "w2v predict items.w2v --corpus events.csv --candidates in-stock.txt > next.tsv",
+    ),
+)
+@options.model
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@options.count
+@click.option(
+    "--corpus",
+    multiple=True,
+    type=options.PATH,
+    metavar="CORPUS...",
+    help="Take each sentence as a history.",
+)
+@click.option("--all", "everything", is_flag=True, help="Take each word as a history.")
+@options.candidates
+@options.case_sensitive
+@options.keep_seen
+@options.decay
+@options.record_id
+@options.reading
+@options.common
+def command(
+    path: str,
+    words: tuple[str, ...],
+    count: int,
+    corpus: tuple[str, ...],
+    everything: bool,
+    candidates: str | None,
+    case_sensitive: bool,
+    id: str | None,
+    reading: Reading,
+    as_json: bool,
+    quiet: bool,
+    **rules: Any,
+) -> None:
+    """List what is likeliest to come next, by the model's own probability.
+
+    The words are one history, oldest first. With none, reads a history a line from standard input.
+    --corpus and --all print tab-separated lines of id, word and probability."""
+    if corpus:  # Click gives an option one value, and takes the others for words
+        corpus, words = corpus + words, ()
+    if everything and (words or corpus):
+        raise click.UsageError("give words, --corpus or --all, but only one of them")
+    given = options.keywords(reading) | options.only_given(id=id)
+    for name in given.keys() - {"encoding", "errors", "separator"}:
+        options.needs(f"--{name.replace('_', '-')}", True, "--corpus", corpus)
+    options.one_stdin(path, candidates, *corpus, None if words or corpus or everything else "-")
+    from w2vcli._library.corpora import reading_from
+    from w2vcli._library.load import model_from
+    from w2vcli.cli import queries
+
+    model, rules = model_from(path, "predict"), rules | {"n": count}
+    if candidates:
+        rules["candidates"] = model.select(
+            candidates, case_sensitive=case_sensitive, progress=not quiet, **vars(reading.decoding)
+        )
+
+    def answer(line: str) -> Answer:
+        gap = separator or ("\t" if "\t" in line else None)
+        parts = [line] if line in model else map(str.strip, line.split(gap))
+        history = [part for part in parts if part]
+        return history, model.predict(history, **rules)
+
+    if corpus or everything:
+        sources = options.files(corpus) if corpus else None
+        table = model.prediction_table(sources, progress=not quiet, **rules, **given)
+        print_predictions(table, as_json)
+    elif words:
+        print_answers([(words, model.predict(words, **rules))], "json" if as_json else "table")
+    else:
+        separator = reading_from(given, model._reading).separator
+        answers = queries.answer_each(queries.typed_lines("history> ", reading.decoding), answer)
+        print_answers(answers, "json" if as_json else "titled")
