@@ -34,7 +34,9 @@ def _draw(headline: list[Row], presets: list[Row]) -> bytes:
     rows = [row for row in presets if row["options"] in ("--preset fast", "--preset best")]
     points = [(row["seconds"], row["analogy %"]) for row in rows]
     for row, point in zip(rows, points, strict=True):
-        axes.annotate(row["options"], point, (0, 6), textcoords="offset points", ha="center", size=8)
+        axes.annotate(
+            row["options"], point, (0, 6), textcoords="offset points", ha="center", size=8
+        )
     axes.plot(*zip(*points, strict=True), "s", color="C0", mfc="none", label="w2v, presets")
     axes.set(xscale="log", xlabel="seconds, whole process, 2 threads", ylabel="analogy accuracy, %")
     axes.xaxis.set_major_formatter("{x:g}")

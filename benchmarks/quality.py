@@ -49,9 +49,19 @@ def validation(bench: Bench) -> Iterator[Row]:
     lines, other = bench.corpus.read_bytes().splitlines(True), bench.folder / "other.txt"
     other.write_bytes(b"".join(lines[-len(lines) // 20 :]))
     for work in ("--skip-gram", "--cbow"):
-        run = bench.run(sys.executable, "-m", "benchmarks.validation_share", *bench.training(f"{work} --validate {other}")[len(W2V) :])
+        run = bench.run(
+            sys.executable,
+            "-m",
+            "benchmarks.validation_share",
+            *bench.training(f"{work} --validate {other}")[len(W2V) :],
+        )
         spent = json.loads(run.output.splitlines()[-1])
-        yield {"work": work, "seconds": run.seconds, "validating s": spent, "% more": 100 * spent / (run.seconds - spent)}
+        yield {
+            "work": work,
+            "seconds": run.seconds,
+            "validating s": spent,
+            "% more": 100 * spent / (run.seconds - spent),
+        }
 
 
 def objectives(bench: Bench) -> Iterator[Row]:

@@ -23,11 +23,30 @@ class Preset:
 BY_NAME = {
     "fast": Preset(
         "good vectors soonest",
-        {"cbow": True, "size": 96, "window": 8, "negative": 5, "sample": 5e-05, "epochs": 3, "alpha": 0.1, "matrix": "sum"},
+        {
+            "cbow": True,
+            "size": 96,
+            "window": 8,
+            "negative": 5,
+            "sample": 5e-05,
+            "epochs": 3,
+            "alpha": 0.1,
+            "matrix": "sum",
+        },
     ),
     "best": Preset(
         "the best vectors that we found",
-        {"cbow": True, "size": 256, "window": 8, "negative": 11, "sample": 0.0001, "epochs": 12, "alpha": 0.06, "subwords": "5-5", "matrix": "sum"},
+        {
+            "cbow": True,
+            "size": 256,
+            "window": 8,
+            "negative": 11,
+            "sample": 0.0001,
+            "epochs": 12,
+            "alpha": 0.06,
+            "subwords": "5-5",
+            "matrix": "sum",
+        },
     ),
     "small": Preset(
         "for about a million words of text",
@@ -35,6 +54,17 @@ BY_NAME = {
     ),
     "items": Preset(
         "for predict, on logs of items",
-        {"cbow": False, "size": 256, "window": 8, "negative": 40, "noise_power": 0.5, "noise_sharing": 1, "sample": 0, "epochs": 10, "alpha": 0.035, "min_count": 1},
+        {
+            "cbow": False,
+            "size": 256,
+            "window": 8,
+            "negative": 40,
+            "noise_power": 0.5,
+            "noise_sharing": 1,
+            "sample": 0,
+            "epochs": 10,
+            "alpha": 0.035,
+            "min_count": 1,
+        },
     ),
 }

@@ -196,7 +196,11 @@ class Settings:
         False, "Leave out each sentence's last token, for evaluate.", per_run=True, later=True
     )
     preset: str | None = _setting(
-        None, "Measured settings, listed below. Options that are given win.", choices=tuple(_presets.BY_NAME), per_run=True, later=True
+        None,
+        "Measured settings, listed below. Options that are given win.",
+        choices=tuple(_presets.BY_NAME),
+        per_run=True,
+        later=True,
     )
 
     def __post_init__(self) -> None:

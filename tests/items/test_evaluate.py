@@ -10,7 +10,19 @@ import numpy as np
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, QUICK, SCRIPTS, W2V, as_text, run, sentences_of, sessions, w2v, w2v_json, write
+from tests.support import (
+    KEYWORDS,
+    QUICK,
+    SCRIPTS,
+    W2V,
+    as_text,
+    run,
+    sentences_of,
+    sessions,
+    w2v,
+    w2v_json,
+    write,
+)
 from w2vcli.analysis._items import baselines
 from w2vcli.files import reading
 
@@ -62,7 +74,9 @@ def test_the_baselines_equal_plain_counting(held_out, name, monkeypatch):
     def by_pairs(history):
         scores = Counter()
         for age, word in enumerate(reversed(history)):
-            scores.update({w: way.decay**age * n / near[word].total() for w, n in near[word].items()})
+            scores.update(
+                {w: way.decay**age * n / near[word].total() for w, n in near[word].items()}
+            )
         return sorted((w for w in popular if w not in history), key=lambda w: -scores[w])[:3]
 
     found = w2vcli.evaluate(held_out, SESSIONS, n=3).baselines
@@ -121,7 +135,18 @@ def test_holding_out_trains_as_the_shorter_text_and_is_recorded(held_out):
     assert (shorter.matrix == held_out.matrix).all()
     write("c.txt", as_text(SESSIONS))
     ranks = [SCRIPTS / "mpiexec", "-n", "2", *W2V]
-    summary = run(ranks, "train", "c.txt", "--mpi", "--hold-out-last", "--validate", "c.txt", "-o", "m.w2v", *QUICK)
+    summary = run(
+        ranks,
+        "train",
+        "c.txt",
+        "--mpi",
+        "--hold-out-last",
+        "--validate",
+        "c.txt",
+        "-o",
+        "m.w2v",
+        *QUICK,
+    )
     model = w2vcli.load(Path("m.w2v"))
     assert sorted(model.counts) == sorted(shorter.counts) and "validation loss" in summary.err
     assert w2vcli.info(model)["settings"]["hold_out_last"] is True

@@ -38,7 +38,10 @@ def expected(model, history, decay):
 @pytest.mark.parametrize(("fixed_window", "decay"), [(False, 0.4), (True, 1.0)])
 def test_the_score_is_the_probability_from_a_fading_mean(fixed_window, decay, tile, monkeypatch):
     monkeypatch.setattr(prediction, "TILE_SCORES", tile)
-    model, history = w2vcli.train(SESSIONS, fixed_window=fixed_window, **KEYWORDS), ["i9", "i3", "i9", "i4"]
+    model, history = (
+        w2vcli.train(SESSIONS, fixed_window=fixed_window, **KEYWORDS),
+        ["i9", "i3", "i9", "i4"],
+    )
     right = expected(model, history, decay)
     assert dict(model.predict(history, n=999, keep_seen=True)) == pytest.approx(right, rel=1e-4)
     unseen = [word for word in sorted(right, key=right.get, reverse=True) if word not in history]
@@ -88,16 +91,23 @@ def test_a_table_names_users_and_records():
     typed = w2v_json("predict", "m.w2v", stdin="i1 x\ni1 x\ti2 x\n")
     assert [answer["query"] for answer in typed] == [["i1 x"], ["i1 x", "i2 x"]]
     carts = pd.DataFrame({"cart": ["007", "b"], "items": [["i1 x"], ["i2 x", "i3 x"]]})
-    assert [row.id for row in model.prediction_table(carts, field="items", id="cart")] == ["007", "b"]
+    assert [row.id for row in model.prediction_table(carts, field="items", id="cart")] == [
+        "007",
+        "b",
+    ]
 
 
 def test_plain_vectors_cannot_predict(vectors):
-    assert "no output matrix" in (message := refusal("predict", vectors, "w0_0")) and ".w2v" in message
+    assert (
+        "no output matrix" in (message := refusal("predict", vectors, "w0_0")) and ".w2v" in message
+    )
     with pytest.raises(w2vcli.W2VError, match="no output matrix"):
         w2vcli.load(vectors).predict("w0_0")
 
 
-@pytest.mark.parametrize("extra", [["--all", "i1"], ["i1", "--field", "item"], ["i1", "--decay", "nan"]])
+@pytest.mark.parametrize(
+    "extra", [["--all", "i1"], ["i1", "--field", "item"], ["i1", "--decay", "nan"]]
+)
 def test_bad_usage(items, extra):
     refusal("predict", items, *extra, status=2)
 

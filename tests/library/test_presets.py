@@ -20,7 +20,19 @@ def text():
 @pytest.mark.parametrize("name", BY_NAME)
 def test_a_preset_is_its_options_and_those_given_win(name, text):
     flags = BY_NAME[name].flags()
-    w2v("train", text, "-o", "spelled.bin", *flags.split(), "--sample", 0, "--iter", 1, "--threads", 1)
+    w2v(
+        "train",
+        text,
+        "-o",
+        "spelled.bin",
+        *flags.split(),
+        "--sample",
+        0,
+        "--iter",
+        1,
+        "--threads",
+        1,
+    )
     model = w2vcli.train(text, "preset.bin", preset=name, **FEW)
     assert Path("preset.bin").read_bytes() == Path("spelled.bin").read_bytes()
     assert ("once" in model) == (name == "items") and len(model.losses) == 1

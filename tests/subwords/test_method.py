@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests import reference
+from w2vcli._lists import Lists
 from w2vcli._native import kernel
 from w2vcli._subwords import fit
-from w2vcli._lists import Lists
 from w2vcli._subwords.ngrams import NO_SHARING, Ngrams
 from w2vcli._subwords.sharing import Sharing
 from w2vcli.model import zero_model

@@ -23,7 +23,9 @@ CONFLICTS = {
 
 def asked(given: Mapping[str, Any]) -> Reading:
     """What the keywords alone say, for use before any file has been read."""
-    return Reading(**_values({**given, "phrases": None, "order_by": None, "group_by": None, "id": None}))
+    return Reading(
+        **_values({**given, "phrases": None, "order_by": None, "group_by": None, "id": None})
+    )
 
 
 def reading_from(

@@ -1,17 +1,17 @@
 from w2vcli import _checks
 from w2vcli import vectors as vector_tools
 from w2vcli._library.load import VectorsOrPath, fullest, model_from, vectors_from
+from w2vcli._library.model import TrainedModel
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads
 from w2vcli._library.vectors import WordVectors
 from w2vcli._library.word_lists import WordList
 from w2vcli.analysis import transform
+from w2vcli.analysis._items.prediction import serving_vectors
 from w2vcli.errors import SettingsError
 from w2vcli.formats import save
 from w2vcli.settings import MATRICES, SERVING_MATRICES
-from w2vcli.analysis._items.prediction import serving_vectors
-from w2vcli._library.model import TrainedModel
 
 
 def export(

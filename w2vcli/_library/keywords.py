@@ -10,7 +10,15 @@ from typing import Any, TypeVar
 from w2vcli import _checks, _objectives, _presets
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
-from w2vcli.settings import _OF_NOISE, Decoding, Reading, Settings, default_alpha, ngram_lengths, rate_factor
+from w2vcli.settings import (
+    _OF_NOISE,
+    Decoding,
+    Reading,
+    Settings,
+    default_alpha,
+    ngram_lengths,
+    rate_factor,
+)
 from w2vcli.vectors import Vectors
 
 if sys.version_info >= (3, 11):

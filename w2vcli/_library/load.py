@@ -6,7 +6,6 @@ from typing import TypeAlias
 from w2vcli._library.model import TrainedModel
 from w2vcli._library.paths import Path
 from w2vcli._library.vectors import WordVectors
-from w2vcli.errors import W2VError
 from w2vcli.files.reading import name_of
 from w2vcli.formats import load as files
 from w2vcli.formats._fasttext.vectors import FastTextVectors

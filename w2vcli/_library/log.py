@@ -1,6 +1,5 @@
 """A JSON line for each epoch. A failure to write it is not worth the run."""
 
-import dataclasses
 import json
 import select
 from collections.abc import Callable

@@ -13,25 +13,21 @@ from w2vcli._library import keywords, predicting
 from w2vcli._library.corpora import asked, reading_from
 from w2vcli._library.keywords import Unpack
 from w2vcli._library.predicting import Prediction
-from w2vcli._library.threads import thread_count
-from w2vcli._library.word_lists import WordList, examples
+from w2vcli._library.status import Status, status_for
+from w2vcli._library.threads import matrix_threads, thread_count
+from w2vcli._library.vectors import WordVectors
+from w2vcli._library.word_lists import Word, WordList, examples
 from w2vcli._lists import Lists
 from w2vcli.analysis._items.prediction import Predictor
-from w2vcli.corpus._kinds import Corpus, sources_of
-from w2vcli.corpus._numbered import NumberedCorpus
-from w2vcli.errors import warn
-from w2vcli.settings import HISTORY_DECAY, ReadingKeywords
-from w2vcli._library.status import Status, status_for
-from w2vcli._library.threads import matrix_threads
-from w2vcli._library.vectors import WordVectors
-from w2vcli._library.word_lists import Word
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases
-from w2vcli.errors import W2VError
+from w2vcli.corpus._kinds import Corpus, sources_of
+from w2vcli.corpus._numbered import NumberedCorpus
+from w2vcli.errors import W2VError, warn
 from w2vcli.formats import save
 from w2vcli.model import Model
-from w2vcli.settings import PARAPHRASE_LIMIT, Settings
+from w2vcli.settings import HISTORY_DECAY, PARAPHRASE_LIMIT, ReadingKeywords, Settings
 
 
 class Estimate(NamedTuple):

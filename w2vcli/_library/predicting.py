@@ -70,7 +70,9 @@ def known_rows(corpus: NumberedCorpus, index: dict[str, int]) -> Ids:
     return rows
 
 
-def _in_turn(batches: Iterator[list[Prediction]], total: int, status: Status) -> Iterator[Prediction]:
+def _in_turn(
+    batches: Iterator[list[Prediction]], total: int, status: Status
+) -> Iterator[Prediction]:
     done = unanswered = 0
     with matrix_threads(1):  # each of our threads has a product of its own
         for batch in batches:

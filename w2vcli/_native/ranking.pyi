@@ -1,6 +1,26 @@
 from w2vcli.arrays import Bytes, Doubles, Floats, Ids, Ints
 
-def keep_best(scores: Floats, first: int, starts: Ints, barred: Ids, allowed: Bytes, best_scores: Floats, best: Ids) -> None: ...
-def fading_means(starts: Ints, members: Ids, source: Floats, decay: float, means: Doubles) -> None: ...
-def count_near(starts: Ints, places: Ids, text: Ids, line_end: int, before: Floats, after: Floats, counts: Floats) -> None: ...
-def add_neighbors(starts: Ints, members: Ids, decay: float, neighbors: Ids, shares: Floats, scores: Floats) -> None: ...
+def keep_best(
+    scores: Floats,
+    first: int,
+    starts: Ints,
+    barred: Ids,
+    allowed: Bytes,
+    best_scores: Floats,
+    best: Ids,
+) -> None: ...
+def fading_means(
+    starts: Ints, members: Ids, source: Floats, decay: float, means: Doubles
+) -> None: ...
+def count_near(
+    starts: Ints,
+    places: Ids,
+    text: Ids,
+    line_end: int,
+    before: Floats,
+    after: Floats,
+    counts: Floats,
+) -> None: ...
+def add_neighbors(
+    starts: Ints, members: Ids, decay: float, neighbors: Ids, shares: Floats, scores: Floats
+) -> None: ...

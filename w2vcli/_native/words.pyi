@@ -5,7 +5,12 @@ UNKNOWN: int
 LONGEST_TOKEN: int
 
 class WordTable:
-    def __init__(self, unicode_spaces: bool = True, keep_blank_lines: bool = False, mark_is_word: bool = False) -> None: ...
+    def __init__(
+        self,
+        unicode_spaces: bool = True,
+        keep_blank_lines: bool = False,
+        mark_is_word: bool = False,
+    ) -> None: ...
     def __len__(self) -> int: ...
     @property
     def overlong(self) -> int: ...

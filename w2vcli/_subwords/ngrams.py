@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.ngrams import hash_ngrams
 from w2vcli._lists import Lists, is_first
+from w2vcli._native.ngrams import hash_ngrams
 from w2vcli.arrays import Ids, row_blocks
 from w2vcli.settings import Settings
 from w2vcli.vocab import encode_word

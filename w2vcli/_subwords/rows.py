@@ -6,8 +6,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from w2vcli import limits
-from w2vcli._subwords.fit import fit
 from w2vcli._lists import Lists
+from w2vcli._subwords.fit import fit
 from w2vcli._subwords.ngrams import NO_SHARING, Ngrams
 from w2vcli._subwords.sharing import Sharing
 from w2vcli.arrays import Flags, Floats, Ids, Ints

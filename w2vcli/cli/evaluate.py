@@ -65,6 +65,8 @@ def command(
         )
         for name, score in scores.items()
     ]
-    print_table([("", f"hit rate at {count}", "95 % interval", "NDCG", "95 % interval"), *rows], "<>>>>")
+    print_table(
+        [("", f"hit rate at {count}", "95 % interval", "NDCG", "95 % interval"), *rows], "<>>>>"
+    )
     print(f"{result.total:,} sentences; the model knows answer and history in {result.answered:,}.")
     print(result.verdict)

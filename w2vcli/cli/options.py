@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli import limits
-from w2vcli.settings import HISTORY_DECAY, MIN_COUNT, OUTPUT_FORMATS, TOKENIZERS, UNICODE_FORMS, Decoding, Reading
+from w2vcli.settings import (
+    HISTORY_DECAY,
+    MIN_COUNT,
+    OUTPUT_FORMATS,
+    TOKENIZERS,
+    UNICODE_FORMS,
+    Decoding,
+    Reading,
+)
 
 if TYPE_CHECKING:
     from w2vcli.corpus.sources import Source
@@ -123,7 +131,9 @@ decay = click.option(
     show_default=f"{HISTORY_DECAY}; 1 if trained with --fixed-window",
     help="Each item of a history weighs this much of the next.",
 )
-candidates = click.option("--candidates", type=PATH, help="Answer only with the words in this file.")
+candidates = click.option(
+    "--candidates", type=PATH, help="Answer only with the words in this file."
+)
 record_id = click.option("--id", metavar="NAME", help="The field that names each record.")
 min_count = click.option(
     "--min-count", default=MIN_COUNT, type=click.IntRange(min=0), help="Ignore rarer words."

@@ -14,7 +14,13 @@ from w2vcli.settings import Reading
 def _presets_help() -> str:
     lines = (
         f"  {name:7}{preset.purpose}:\n"
-        + textwrap.fill(preset.flags(), 76, initial_indent=" " * 9, subsequent_indent=" " * 9, break_on_hyphens=False)
+        + textwrap.fill(
+            preset.flags(),
+            76,
+            initial_indent=" " * 9,
+            subsequent_indent=" " * 9,
+            break_on_hyphens=False,
+        )
         for name, preset in _presets.BY_NAME.items()
     )
     return "\n".join(["\b", "Presets:", *lines, "\n"])
@@ -22,7 +28,8 @@ def _presets_help() -> str:
 
 @click.command(
     "train",
-    epilog=_presets_help() + options.example(
+    epilog=_presets_help()
+    + options.example(
         "w2v train corpus.txt -o vectors.bin",
         "w2v train books/ --tokenize words --lowercase --skip-gram -o model.w2v -o vectors.bin",
         "w2v train events.csv --field item --group-by user --preset items -o items.w2v",

@@ -47,7 +47,9 @@ class NumberedCorpus:
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
             if not name or "\n" in name or "\0" in name:
-                raise W2VError(f"record {number:,}: its id is empty, is a list or holds a line feed")
+                raise W2VError(
+                    f"record {number:,}: its id is empty, is a list or holds a line feed"
+                )
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -86,4 +88,6 @@ class _Numerals(Sequence[str]):
     def __getitem__(self, at: slice) -> list[str]: ...
 
     def __getitem__(self, at: int | slice) -> str | list[str]:
-        return list(map(str, self._numbers[at])) if isinstance(at, slice) else str(self._numbers[at])
+        return (
+            list(map(str, self._numbers[at])) if isinstance(at, slice) else str(self._numbers[at])
+        )

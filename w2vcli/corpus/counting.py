@@ -106,7 +106,9 @@ class CountedCorpus:
         with closing(blocks(sources, reading, threads)) as texts:
             if reading.phrases or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
-                reading = Reading(keep_blank_lines=reading.keep_blank_lines, by_record=reading.by_record)
+                reading = Reading(
+                    keep_blank_lines=reading.keep_blank_lines, by_record=reading.by_record
+                )
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
 
     def _scan(

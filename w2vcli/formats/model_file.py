@@ -24,7 +24,10 @@ _LATEST = 2
 
 
 def _version_for(model: Model) -> int:
-    stored, first = model.settings.stored() | model.reading.stored(), Settings().stored() | Reading().stored()
+    stored, first = (
+        model.settings.stored() | model.reading.stored(),
+        Settings().stored() | Reading().stored(),
+    )
     return VERSION if stored.keys() == first.keys() else _LATEST
 
 

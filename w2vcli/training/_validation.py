@@ -37,7 +37,13 @@ def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCach
 
 class Validator:
     def __init__(
-        self, model: Model, tables: Tables, kernel: Kernel, cache: IdCache, tokens: int, threads: int
+        self,
+        model: Model,
+        tables: Tables,
+        kernel: Kernel,
+        cache: IdCache,
+        tokens: int,
+        threads: int,
     ) -> None:
         """An epoch of training has so many `tokens`."""
         self._model, self._tables, self._kernel = model, tables, kernel
@@ -48,7 +54,9 @@ class Validator:
         self._parts = np.array_split(spread, min(PARTS, len(spread)))
 
     def loss(self) -> float | None:
-        losses, predictions = zip(*ordered_map(self._score, self._parts, self._threads), strict=True)
+        losses, predictions = zip(
+            *ordered_map(self._score, self._parts, self._threads), strict=True
+        )
         return sum(losses) / sum(predictions) if any(predictions) else None
 
     def _score(self, pieces: Ints) -> tuple[float, int]:

@@ -23,7 +23,12 @@ from w2vcli.vocab import encode_word
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
 _FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
-_BEFORE_THEY_EXISTED = {"subwords": None, "reproducible": False, "matrix": "in", "hold_out_last": False}
+_BEFORE_THEY_EXISTED = {
+    "subwords": None,
+    "reproducible": False,
+    "matrix": "in",
+    "hold_out_last": False,
+}
 
 
 class Checkpoint:

@@ -31,7 +31,10 @@ class Score:
         total, rate, ndcg = len(gains), float((gains > 0).mean()), float(gains.mean())
         centre = rate * total + Z**2 / 2
         reach = Z * math.sqrt(total * rate * (1 - rate) + Z**2 / 4)
-        wilson = _share((centre - reach) / (total + Z**2)), _share((centre + reach) / (total + Z**2))
+        wilson = (
+            _share((centre - reach) / (total + Z**2)),
+            _share((centre + reach) / (total + Z**2)),
+        )
         return cls(rate, ndcg, wilson, (_share(ndcg - _reach(gains)), _share(ndcg + _reach(gains))))
 
 

@@ -27,7 +27,9 @@ class Leaders:
     def ranked(self) -> tuple[Ids, Floats]:
         """Columns and scores, best first. A place that nothing took is UNKNOWN."""
         order = np.lexsort((self._columns, -self._scores))
-        return np.take_along_axis(self._columns, order, 1), np.take_along_axis(self._scores, order, 1)
+        return np.take_along_axis(self._columns, order, 1), np.take_along_axis(
+            self._scores, order, 1
+        )
 
 
 def empty_lists(count: int) -> Lists:
