@@ -17,7 +17,10 @@ def tables(bench: Bench) -> Iterator[Row]:
     records, counted = bench.folder / "records.jsonl", bench.folder / "vocab.txt"
     with open(bench.corpus, encoding="utf-8") as lines, open(records, "w") as file:
         file.writelines(json.dumps({"id": n, "text": t}) + "\n" for n, t in enumerate(lines))
-    corpora = {"text": [bench.corpus], "JSON Lines": [records, "--field", "text"]}
+    corpora: dict[str, list[object]] = {
+        "text": [bench.corpus],
+        "JSON Lines": [records, "--field", "text"],
+    }
     seconds: dict[str, list[float]] = {kind: [] for kind in corpora}
     for _, kind in product(range(TURNS), corpora):
         run = bench.w2v("build-vocab", *corpora[kind], "--threads", THREADS, "-o", counted)
@@ -34,6 +37,7 @@ def tables(bench: Bench) -> Iterator[Row]:
             make_timestamp((1.7e15 + hash(n, 3) % 30000000000000)::BIGINT) AS time
         FROM range({events}) AS numbers(n)"""
     )
+    assert log is not None
     for suffix, write in ((".parquet", log.write_parquet), (".csv", log.write_csv)):
         write(str(path := bench.folder / f"events{suffix}"))
         run = bench.train("--field item --group-by user --order-by time --iter 1 --sample 0", path)

@@ -13,8 +13,10 @@ from w2vcli.errors import SettingsError, W2VError, W2VWarning
 if _typing.TYPE_CHECKING:
     from w2vcli._library.build_vocab import build_vocab
     from w2vcli._library.cluster import cluster
+    from w2vcli._library.compare import compare
     from w2vcli._library.convert import from_arrays, from_gensim
     from w2vcli._library.diagnose import diagnose
+    from w2vcli._library.embed import embed
     from w2vcli._library.evaluate import evaluate
     from w2vcli._library.export import export
     from w2vcli._library.info import info
@@ -37,7 +39,9 @@ __all__ = [
     "WordVectors",
     "build_vocab",
     "cluster",
+    "compare",
     "diagnose",
+    "embed",
     "evaluate",
     "export",
     "from_arrays",

@@ -135,8 +135,24 @@ class Vectors:
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         return self.matrix[rows]
 
+    def shares(self) -> Doubles:
+        """Each word's share of the text: by its count, or else by its rank and Zipf's law."""
+        has_counts = self.counts is not None and self.counts.any()
+        counts = np.asarray(self.counts if has_counts else 1 / np.arange(1, len(self) + 1))
+        return np.asarray(counts / counts.sum(dtype=np.float64))
+
+    def renamed(self, words: list[str]) -> "Vectors":
+        """For writing. Rows that are worked out on demand stay so."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), words=words, counts=None, subwords=None)
+        vars(twin).pop("index", None)
+        return twin
+
+    def nonfinite_rows(self) -> Ints:
+        return nonfinite_rows(self.matrix)
+
     def require_finite(self, name: str) -> None:
-        for row in nonfinite_rows(self.matrix)[:1].tolist():
+        for row in self.nonfinite_rows()[:1].tolist():
             raise W2VError(
                 f"{name}, row {row + 1} ({self.words[row]!r}): NaN or infinity; "
                 "w2v info lists such rows"

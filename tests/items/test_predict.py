@@ -127,5 +127,5 @@ def test_a_tree_has_no_such_matrices():
 
 
 def test_a_corpus_that_the_model_does_not_know_is_refused(items):
-    with pytest.raises(w2vcli.W2VError, match="knows none.*'i1,i2'"):
+    with pytest.raises(w2vcli.W2VError, match=r"knows none.*'i1,i2'"):
         w2vcli.load(items).prediction_table(write("c.txt", as_text([["i1,i2"]])))

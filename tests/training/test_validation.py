@@ -24,7 +24,8 @@ def test_it_changes_no_byte_and_is_near_the_training_loss(corpus, other, setting
     model = w2vcli.train(corpus, "m.w2v", validate=other, **options)
     assert Path("m.w2v").read_bytes() == Path("plain.w2v").read_bytes()
     losses = model.summary["validation_loss"]
-    assert len(losses) == 4 and losses[-1] == pytest.approx(model.losses[-1], rel=0.05)
+    # An epoch's training loss is a mean over the way from one validation to the next.
+    assert len(losses) == 4 and 0.95 * losses[-1] < model.losses[-1] < 1.05 * losses[-2]
 
 
 def test_every_epoch_meets_the_same_sample(corpus, other):

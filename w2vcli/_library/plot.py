@@ -48,7 +48,9 @@ def plot(
     n, status = _checks.whole("n", n, 0), status_for(progress)
     format = format or (os.path.splitext(output)[1][1:].lower() if output else "png")
     if format not in PLOT_FORMATS:
-        raise SettingsError(f"{output or format}: name a .png or .svg file, or give its `format`")
+        raise SettingsError(
+            f"{output or format}: name a .png, .svg or .pdf file, or give its `format`"
+        )
     if not listed:
         raise SettingsError("there are no words to draw")
     if len(listed) * (n + 1) > limits.MOST_LABELS:

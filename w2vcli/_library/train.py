@@ -66,7 +66,7 @@ def train(
     """Trains word vectors on a path, several paths, or any iterable of token lists.
 
     The keywords are the long options of `w2v train`, and what is left out has the same default.
-    `callback` gets each epoch's `epoch`, `loss`, `alpha`, `words`, `seconds` and `validation_loss`."""
+    `callback` gets each `epoch` with its `loss`, `alpha`, `words`, `seconds`, `validation_loss`."""
     keywords.refuse_unknown(train, options)
     keywords.check_cut(min_count, max_vocab)
     _checks.needs("freeze", freeze, "from_", from_ is not None)

@@ -2,21 +2,27 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from w2vcli import _checks
 from w2vcli._library import scoring
+from w2vcli._library.corpora import reading_from
 from w2vcli._library.paths import Path, paths_among
 from w2vcli._library.status import Status, status_for
 from w2vcli._library.threads import matrix_threads, thread_count
 from w2vcli._library.word_lists import Word, WordList, examples, known_words, words_of
+from w2vcli._native.words import UNKNOWN
 from w2vcli._spellings import underscored
+from w2vcli.analysis._embedding import TextVectors, Weighing
 from w2vcli.analysis.analogy import complete
 from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
 from w2vcli.analysis.similarity import PairsScore
 from w2vcli.arrays import Floats, Ints
+from w2vcli.corpus._numbered import NumberedCorpus
+from w2vcli.corpus._sentences import Texts
 from w2vcli.corpus.tokenizers import as_token
 from w2vcli.errors import W2VError, import_extra, warn
 from w2vcli.formats.save import Output, check, save_vectors
@@ -25,6 +31,8 @@ from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding, Reading
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import spelled
 
+UNKNOWN_WARNING = 0.25  # of a corpus's tokens
+
 
 class WordVectors:
     """Made by `load`, `from_arrays` or `from_gensim`. Nothing changes them afterwards."""
@@ -32,6 +40,7 @@ class WordVectors:
     def __init__(self, vectors: Vectors, name: str, reading: Reading | None = None) -> None:
         self._vectors, self._name, self._reading = vectors, name, reading or Reading()
         self._has_warned = False
+        self._frequent: tuple[int, Vectors] | None = None
 
     @property
     def words(self) -> list[str]:
@@ -91,6 +100,7 @@ class WordVectors:
         *,
         candidates: "WordList | WordVectors | None" = None,
         case_sensitive: bool = False,
+        min_count: int = 0,
         threads: int | None = None,
     ) -> Ranking:
         """The `n` words nearest to a word or a vector, each with its cosine."""
@@ -101,7 +111,7 @@ class WordVectors:
         else:
             asked = self._asked(word)
             query, own = asked.matrix[0], asked.words
-        pool = self._among(candidates, case_sensitive)
+        pool = self._among(candidates, case_sensitive, min_count)
         with matrix_threads(threads):
             return near_vector(pool, query, _checks.whole("n", n), own)
 
@@ -112,12 +122,14 @@ class WordVectors:
         *,
         candidates: "WordList | WordVectors | None" = None,
         case_sensitive: bool = False,
+        min_count: int = 0,
         threads: int | None = None,
         progress: bool | Status = False,
     ) -> Iterator[tuple[str, Ranking]]:
         """Each of these words, or else every word, with its neighbours; in bounded memory."""
         asked, status = self._among(words, case_sensitive), status_for(progress)
-        rankings = near_each(self._among(candidates, case_sensitive), asked, _checks.whole("n", n))
+        pool = self._among(candidates, case_sensitive, min_count)
+        rankings = near_each(pool, asked, _checks.whole("n", n))
         with matrix_threads(threads):
             for done, ranking in enumerate(rankings):
                 status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
@@ -177,6 +189,17 @@ class WordVectors:
             self._vectors, self._name, scored, case_sensitive, self._spelling
         )
 
+    def embed(self, texts: str | Iterable[str]) -> Floats:
+        """The vector of a text, which is read as the corpus was; for several, a row each."""
+        if isinstance(texts, str):
+            return self.embed([texts]).reshape(-1)
+        source = Texts(list(texts), self._reading.separator or " ")
+        if not all(isinstance(text, str) for text in source.texts):
+            raise W2VError("a text is a string; for lists of tokens, use w2vcli.embed")
+        given = {"by_record": True, "paragraphs": False, "advise": False}
+        corpus = NumberedCorpus([source], reading_from(given, self._reading), 1)
+        return self._text_vectors(corpus)[0].matrix
+
     def predict(self, *history: Any, **options: Any) -> Ranking:
         """Only a model can; this says so."""
         raise self._no_model("predict")
@@ -211,6 +234,25 @@ class WordVectors:
             keyed.expandos["count"] = self.counts.copy()
         return keyed
 
+    @cached_property
+    def _weighing(self) -> Weighing:
+        return Weighing(self._vectors)
+
+    def _text_vectors(self, corpus: NumberedCorpus) -> tuple[TextVectors, list[int]]:
+        """With the rows of the texts that have no known word, which get a warning."""
+        texts = TextVectors(self._weighing, corpus)
+        unknown = corpus.counts[texts.word_rows == UNKNOWN].sum() / max(corpus.counts.sum(), 1)
+        cure = "; is the text read as the model's was? See `tokenize` and `lowercase`"
+        if empty := texts.empty_rows().tolist():
+            warn(
+                f"{len(empty):,} of {len(texts):,} records have no known word, and get zeros: "
+                + examples([texts.words[row] for row in empty[:10]])
+                + cure * bool(unknown > UNKNOWN_WARNING)
+            )
+        elif unknown > UNKNOWN_WARNING and corpus.counts.sum() >= 100:
+            warn(f"the model does not know {unknown:.0%} of the tokens{cure}")
+        return texts, empty
+
     def _no_model(self, need: str) -> W2VError:
         return W2VError(
             f"{self._name} holds plain vectors, with no output matrix; {need} needs a model "
@@ -240,9 +282,30 @@ class WordVectors:
             return known
         return token if self._vectors.subwords else text
 
-    def _among(self, words: "WordList | WordVectors | None", case_sensitive: bool) -> Vectors:
+    def _among(
+        self, words: "WordList | WordVectors | None", case_sensitive: bool, min_count: int = 0
+    ) -> Vectors:
         if words is None:
-            return self._vectors
-        if not isinstance(words, WordVectors):
+            words = self
+        elif not isinstance(words, WordVectors):
             words = self.select(words, case_sensitive=case_sensitive)
-        return words._vectors
+        return (
+            words._at_least(min_count)
+            if _checks.whole("min_count", min_count, 0)
+            else words._vectors
+        )
+
+    def _at_least(self, min_count: int) -> Vectors:
+        """The last answer is kept, for a loop of queries."""
+        if self._frequent and self._frequent[0] == min_count:
+            return self._frequent[1]
+        if (counts := self.counts) is None:
+            raise W2VError(
+                f"{self._name} holds no counts, which `min_count` needs; use a .w2v or .parquet"
+            )
+        if not len(rows := np.flatnonzero(counts >= min_count)):
+            raise W2VError(f"`min_count={min_count}` leaves no word: the most is {counts.max():,}")
+        is_start = rows[-1] == len(rows) - 1  # as is usual; then no row is copied
+        kept = self._vectors.take(slice(len(rows)) if is_start else rows.tolist())
+        self._frequent = min_count, kept
+        return kept

@@ -9,22 +9,15 @@ import click
 from w2vcli import __version__
 from w2vcli.cli import exits
 
-COMMANDS = (
-    "build-vocab",
-    "phrases",
-    "train",
-    "export",
-    "info",
-    "neighbors",
-    "analogy",
-    "similarity",
-    "predict",
-    "evaluate",
-    "cluster",
-    "plot",
-    "diagnose",
-    "paraphrase",
-)
+JOBS = {
+    "Prepare and train": ("build-vocab", "phrases", "train"),
+    "Ask about words": ("neighbors", "analogy", "similarity", "cluster", "plot"),
+    "Recommend items": ("predict", "evaluate"),
+    "Work with texts and corpora": ("embed", "compare"),
+    "See what a model has learned": ("info", "diagnose", "paraphrase"),
+    "Take vectors elsewhere": ("export",),
+}
+COMMANDS = tuple(name for names in JOBS.values() for name in names)
 
 
 class Commands(click.Group):
@@ -39,6 +32,15 @@ class Commands(click.Group):
         module = importlib.import_module(f"w2vcli.cli.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(width), c.get_short_help_str(99)) for name, c in commands if c]
+                )
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -72,7 +74,7 @@ def print_version(context: click.Context, _: click.Parameter, asked: bool) -> No
     help="Show the version and the kernel in use.",
 )
 def w2v() -> None:
-    """Train word2vec vectors, and query, score and convert them."""
+    """Train word2vec vectors, and put them to use. COMMAND --help tells more."""
 
 
 def main() -> NoReturn:

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 import w2vcli
@@ -19,6 +21,13 @@ from w2vcli.settings import Decoding
 @click.option("--words", "word_list", type=options.PATH, help="Query each word in this file.")
 @click.option("--all", "everything", is_flag=True, help="Query every word.")
 @options.candidates
+@click.option(
+    "--min-count",
+    default=0,
+    type=click.IntRange(min=0),
+    show_default=False,
+    help="Answer with no rarer word. Needs a file with counts.",
+)
 @options.case_sensitive
 @options.decoding
 @options.common
@@ -34,6 +43,7 @@ def command(
     as_json: bool,
     quiet: bool,
     case_sensitive: bool = False,
+    min_count: int = 0,
 ) -> None:
     """List the words nearest to each word, by cosine.
 
@@ -54,13 +64,15 @@ def command(
         )
 
     def answer(word: str) -> Answer:
-        return [word], vectors.neighbors(word, count, candidates=pool, threads=threads)
+        return [word], vectors.neighbors(word, count, **rules)
 
-    pool = listed(candidates)
+    rules: dict[str, Any] = {
+        "candidates": listed(candidates),
+        "min_count": min_count,
+        "threads": threads,
+    }
     if word_list or everything:
-        table = vectors.neighbor_table(
-            listed(word_list), count, candidates=pool, threads=threads, progress=not quiet
-        )
+        table = vectors.neighbor_table(listed(word_list), count, progress=not quiet, **rules)
         print_answers(
             (([word], near) for word, near in table), "json" if as_json else "tsv", vectors
         )

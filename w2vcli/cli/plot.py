@@ -10,7 +10,7 @@ from w2vcli.settings import PLOT_FORMATS, Decoding
 @click.command("plot", epilog=options.example("w2v plot vectors.bin paris guitar -o map.png"))
 @options.vectors
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
-@click.option("-o", "--output", required=True, type=options.PATH, help="A .png or .svg to write.")
+@click.option("-o", "--output", required=True, type=options.PATH, help="A .png, .svg or .pdf.")
 @click.option("--format", type=click.Choice(PLOT_FORMATS), help="In place of the suffix.")
 @click.option(
     "-n", "count", default=10, type=click.IntRange(min=0), help="Neighbours of each word."

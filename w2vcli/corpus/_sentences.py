@@ -1,7 +1,8 @@
 """A corpus that is a Python iterable of token lists."""
 
+import re
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -96,3 +97,17 @@ def _joined(tokens: list[Any], number: int) -> bytes:
             return GAP.join(map(spell, tokens)).encode()
     except (TypeError, UnicodeError) as error:
         raise W2VError(f"sentence {number:,}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Strings that are still to be cut into tokens. Each is one line, whatever it holds."""
+
+    texts: Sequence[str]
+    gap: str  # in place of a line end
+    name: str = "the texts"
+    path: None = None
+    ends_midline: bool = False
+
+    def read(self, decoding: Decoding) -> Iterator[str]:
+        return (self.gap.join(re.split("[\r\n]", text)) + "\n" for text in self.texts)

@@ -15,15 +15,16 @@ BLANK = re.compile("[\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3
 
 def npy(vectors: Vectors) -> Iterator[bytes]:
     header = io.BytesIO()
-    layout = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
+    layout = {"descr": "<f4", "fortran_order": False, "shape": (len(vectors), vectors.size)}
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()
     for rows in row_blocks(len(vectors), vectors.size):
-        yield vectors.matrix[rows].tobytes()
+        yield vectors.packed(rows).tobytes()
 
 
 def tsv(vectors: Vectors) -> Iterator[bytes]:
-    return text.tab_separated(vectors.matrix)
+    for rows in row_blocks(len(vectors), vectors.size):
+        yield from text.tab_separated(vectors.packed(rows))
 
 
 def labels(words: list[str]) -> Iterator[bytes]:

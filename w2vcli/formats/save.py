@@ -9,11 +9,12 @@ from itertools import filterfalse
 from w2vcli import _checks, _formats
 from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
 from w2vcli._spellings import respelled, underscored, warn_of_changes
+from w2vcli.arrays import row_blocks
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.model import Model
-from w2vcli.vectors import Vectors, nonfinite_rows
+from w2vcli.vectors import Vectors
 
 BY_SUFFIX = {kind.suffix: name for name, kind in _formats.BY_NAME.items() if kind.suffix}
 FORBIDDEN = {
@@ -73,8 +74,10 @@ class Output:
     def _changes(self, words: list[str]) -> dict[str, str]:
         """Another spelling for each word that the format cannot hold."""
         unfit: list[str] = []
-        if (forbidden := FORBIDDEN.get(self.format)) and forbidden.search("".join(words)):
-            unfit += filter(forbidden.search, words)
+        forbidden = FORBIDDEN.get(self.format)
+        for some in (words[rows] for rows in row_blocks(len(words), 4)):
+            if forbidden and forbidden.search("".join(some)):
+                unfit += filter(forbidden.search, some)
         if self.traits.word_test:
             unfit += filterfalse(_formats.function(self.traits.word_test), words)
         return {word: underscored(word) for word in unfit}
@@ -116,9 +119,9 @@ def save_vectors(
     if (traits := output.traits).whole_model:
         raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
     if changes := output._changes(vectors.words):
-        vectors = Vectors(respelled(vectors.words, changes, output.path), vectors.matrix)
+        vectors = vectors.renamed(respelled(vectors.words, changes, output.path))
         warn_of_changes(changes, output.path)
-    if len(bad := nonfinite_rows(vectors.matrix)):
+    if len(bad := vectors.nonfinite_rows()):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
     more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
     more |= {"model": model} if traits.with_model else {}

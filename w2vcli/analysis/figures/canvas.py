@@ -16,10 +16,12 @@ STYLE = {
     "text.usetex": False,
     "svg.fonttype": "none",  # text stays text, and the viewer picks the font
     "svg.hashsalt": "w2vcli",  # the same picture gives the same bytes
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
 }
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 CONTROL_COLOUR = "#999999"
 
 
@@ -48,7 +50,5 @@ def new_figure(width: float, height: float) -> "Figure":
 @styled()
 def render(figure: "Figure", format: str) -> bytes:
     image = io.BytesIO()
-    figure.savefig(
-        image, format=format, dpi=150, metadata={"Date": None} if format == "svg" else {}
-    )
+    figure.savefig(image, format=format, dpi=150, metadata=UNDATED.get(format))
     return image.getvalue()

@@ -1,29 +1,16 @@
-"""The diagnostic report: one HTML page that needs no other file, and runs no script."""
+"""The diagnostic report."""
 
-from base64 import b64encode
 from html import escape
 
 from w2vcli.analysis.diagnostics.check import Check
+from w2vcli.analysis.figures import _page
 from w2vcli.analysis.figures.charts import draw_charts
 from w2vcli.model import Model
 
 FIRST_WORDS = 20
-PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>What {name} has learned</title>
-<style>
-body {{ font: 15px/1.45 sans-serif; max-width: 1080px; margin: 2em auto; padding: 0 1em }}
-h1, p {{ overflow-wrap: anywhere }}
-table {{ border-collapse: collapse; width: 100% }}
-td, th {{ text-align: left; vertical-align: top; padding: .45em .6em; border-top: 1px solid #ddd }}
-small {{ color: #666; display: block }}
-main {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)) }}
-figure {{ margin: 1.2em 1em 0 0 }}
-figcaption {{ font-weight: 600 }}
-img {{ width: 100% }}
-</style>
+PAGE = (
+    _page.HEAD
+    + """<title>What {name} has learned</title>
 <h1>What {name} has learned</h1>
 <p>{summary}<small>First words: {words}</small></p>
 <table>
@@ -35,6 +22,7 @@ img {{ width: 100% }}
 </main>
 </html>
 """
+)
 
 
 def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
@@ -49,16 +37,11 @@ def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
         f"<small>{escape(check.note or '')}</small>"
         for key, check in checks.items()
     )
-    figures = (
-        f'<figure><figcaption>{title}</figcaption><img alt="{title}" '
-        f'src="data:image/svg+xml;base64,{b64encode(image).decode()}"></figure>'
-        for title, image in draw_charts(model, checks).items()
-    )
     page = PAGE.format(
         name=escape(name),
         summary=escape(summary),
         words=escape(" ".join(model.words[:FIRST_WORDS])),
         rows="\n".join(rows),
-        figures="\n".join(figures),
+        figures=_page.figures(draw_charts(model, checks)),
     )
     return page.encode(errors="replace")

@@ -1,0 +1,97 @@
+import dataclasses
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+import click
+
+import w2vcli
+from w2vcli.cli import options
+from w2vcli.cli.display import print_table, printable, to_json
+from w2vcli.settings import Decoding
+
+if TYPE_CHECKING:
+    from w2vcli.analysis._comparison.findings import Change, Neighborhoods
+
+
+@click.command(
+    "compare",
+    epilog=options.example(
+        "w2v compare 1990s.w2v 2020s.w2v --control 1990s-seed2.w2v --report report.html",
+        "w2v compare 1990s.w2v 2020s.w2v cloud tablet",
+    ),
+)
+@click.argument("a", type=options.PATH)
+@click.argument("b", type=options.PATH)
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@options.count
+@click.option("--control", type=options.PATH, help="A second run on A's text, to show the noise.")
+@click.option("--aligned", type=options.PATH, help="Write B here, rotated into A's space.")
+@options.output_format
+@click.option("--report", type=options.PATH, help="Write a page with tables and charts here.")
+@options.decoding
+@options.common
+def command(
+    a: str,
+    b: str,
+    words: tuple[str, ...],
+    count: int,
+    control: str | None,
+    aligned: str | None,
+    format: str | None,
+    report: str | None,
+    decoding: Decoding,
+    threads: int,
+    as_json: bool,
+    quiet: bool,
+) -> None:
+    """List the words whose use differs most between two corpora.
+
+    A and B are their vectors or models. With words, shows each one's neighbours on both sides."""
+    options.one_stdin(a, b, control)
+    options.one_stdout(as_json, aligned, report)
+    result = w2vcli.compare(
+        a,
+        b,
+        words,
+        n=count,
+        control=control,
+        aligned=aligned,
+        format=format,
+        report=report,
+        threads=threads,
+        progress=not quiet,
+        **vars(decoding),
+    )
+    if as_json:
+        document = dataclasses.asdict(result)
+        for word in document["words"]:
+            for side in "ab":
+                word[side] = [{"word": near, "score": score} for near, score in word[side]]
+        print(to_json(document))
+    elif not {aligned, report} & {"-", "/dev/stdout"}:
+        for asked in result.words:
+            _print_neighbors(asked, a, b)
+        if not words and (changed := [change for change in result.changed if change.change]):
+            _print_changes(changed, bool(control))
+        print(result.verdict)
+
+
+def _print_changes(changes: "list[Change]", with_noise: bool) -> None:
+    rows = [("word", "score", "change", "noise" * with_noise, "")]
+    for c in changes:
+        noise = "" if c.noise is None else f"{c.noise:.0%}"
+        rows.append(
+            (c.word, f"{c.score:.1f}", f"{c.change:.3f}", noise, "beyond noise" * c.beyond_noise)
+        )
+    print_table(rows, "<>>><")
+
+
+def _print_neighbors(asked: "Neighborhoods", a: str, b: str) -> None:
+    print(printable(asked.word) + (f": {asked.change}" if asked.change else ""))
+    sides = (
+        [(mark if word in moved else "", word, f"{cosine:.3f}") for word, cosine in near]
+        for near, mark, moved in ((asked.a, "went", asked.went), (asked.b, "came", asked.came))
+    )
+    rows = [(*left, *right) for left, right in zip_longest(*sides, fillvalue=("", "", ""))]
+    print_table([("", a, "", "", b, ""), *rows], "<<><<>")
+    print()

@@ -1,0 +1,52 @@
+import click
+
+import w2vcli
+from w2vcli.cli import options
+from w2vcli.cli.display import to_json
+from w2vcli.settings import Reading
+
+
+@click.command(
+    "embed",
+    epilog=options.example(
+        "w2v embed model.w2v titles.txt -o titles.npy",
+        "w2v embed model.w2v papers.jsonl --field abstract --id doi -o papers.bin",
+    ),
+)
+@options.model
+@options.corpus
+@options.output
+@options.output_format
+@options.record_id
+@options.reading
+@options.common
+def command(
+    path: str,
+    corpus: tuple[str, ...],
+    output: str,
+    format: str | None,
+    id: str | None,
+    reading: Reading,
+    threads: int,
+    as_json: bool,
+    quiet: bool,
+) -> None:
+    """Write a vector for each line or record.
+
+    It is a mean of the words' vectors, in which rare words weigh more. Row n is record n; one with
+    no known word gets zeros. MODEL may be any file of vectors."""
+    options.one_stdin(path, *corpus)
+    options.one_stdout(as_json, output)
+    options.blas_threads(1)
+    result = w2vcli.embed(
+        path,
+        options.files(corpus),
+        output,
+        id=id,
+        format=format,
+        threads=threads,
+        progress=not quiet,
+        **options.keywords(reading),
+    )
+    if as_json:
+        print(to_json({"records": len(result), "empty": len(result.empty), "size": result.size}))
