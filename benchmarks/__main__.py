@@ -3,7 +3,18 @@ from typing import Any
 
 import click
 
-from benchmarks import items, quality, release, scale, sharing, speed, subwords, tables, tools
+from benchmarks import (
+    items,
+    quality,
+    release,
+    scale,
+    sharing,
+    speed,
+    subwords,
+    tables,
+    texts,
+    tools,
+)
 from benchmarks.harness import QUESTIONS, Bench
 from benchmarks.plot import plot
 
@@ -25,6 +36,8 @@ SUITES = {
     "validation": quality.validation,
     "items": items.items,
     "predict": items.predict,
+    "compare": texts.compare,
+    "embed": texts.embed,
     "objectives": quality.objectives,
     "halves": quality.halves,
     "ranks": quality.ranks,

@@ -125,3 +125,23 @@ def test_the_recipes_for_items_run():
     assert len(Path("next.tsv").read_text().splitlines()) == 15_000
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
     assert len(names["best"]) == 10
+
+
+def test_the_recipes_for_texts_and_corpora_run():
+    text = (
+        (planted_text(3000) + planted_text(500, range(12, 14)))
+        .replace("w0_0", "cloud")
+        .replace("w1_1", "comets")
+    )
+    for name in ("1990s.txt", "2020s.txt", "titles.txt"):
+        write(name, text)
+    papers = enumerate(text.splitlines())
+    pd.DataFrame([{"doi": f"10.1000/{n}", "abstract": line} for n, line in papers]).to_json(
+        "papers.jsonl", orient="records", lines=True
+    )
+    w2vcli.train("titles.txt", "model.w2v", sample=0)
+    pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("embed", "compare"))
+    done = run(["bash", "-ec", "".join(re.findall(r"```sh\n(.*?)```", pages, re.S))], env=ON_PATH)
+    assert "cloud: score" in done.out and len(w2vcli.load("2020s-aligned.bin")) == 110
+    exec(re.findall(r"```python\n(.*?)```", pages, re.S)[0], names := {})
+    assert "r1_" in text.splitlines()[int(names["hits"][0][0].split("/")[1])]

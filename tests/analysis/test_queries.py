@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+import w2vcli
 from tests.support import refusal, w2v, w2v_json, write
 from w2vcli.analysis import neighbors
 from w2vcli.cli.display import width
@@ -170,3 +171,23 @@ def test_export_selects_and_transforms(model, vectors):
     assert np.isfinite(exported("--whiten", "--top", 2).matrix).all()
     assert "--matrix out" in refusal("export", vectors, "--matrix", "out", "-o", "out.bin")
     assert ".w2v" in refusal("export", vectors, "-o", "out.w2v")
+
+
+def test_min_count_leaves_rare_words_out_of_the_answers(model, vectors):
+    some = w2vcli.from_arrays([*"abcd"], [[1, 0], [1, 0.1], [1, 0.2], [1, 0.3]], [1, 9, 4, 5])
+    assert [word for word, _ in some.neighbors("a", min_count=5)] == ["b", "d"]
+    assert [near[0][0] for _, near in some.neighbor_table(min_count=5)] == [*"bddb"]
+    assert [word for word, _ in some.neighbors("a", min_count=5, candidates=[*"cd"])] == ["d"]
+    with pytest.raises(w2vcli.W2VError, match="leaves no word: the most is 9"):
+        some.neighbors("a", min_count=10)
+    [answer] = w2v_json("neighbors", model, "w0_0", "--min-count", 1000, "-n", 99)
+    assert [near["word"][0] for near in answer["results"]] == ["r"] * 12
+    assert "no counts" in refusal("neighbors", vectors, "w0_0", "w0_1", "--min-count", 5)
+
+
+def test_a_pdf_has_no_type_3_font_and_is_the_same_each_time(vectors):
+    w2v("plot", vectors, "w0_0", "-o", "map.pdf")
+    with open("map.pdf", "rb") as file:
+        pdf = file.read()
+    assert pdf.startswith(b"%PDF") and b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert w2vcli.plot(vectors, "w0_0", format="pdf").data == pdf and b"CreationDate" not in pdf

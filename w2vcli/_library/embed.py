@@ -50,11 +50,13 @@ def embed(
     if any(target.traits.whole_model for target in targets):
         raise SettingsError("texts' vectors make no model; write .npy, .parquet, .bin or .txt")
     save.check(targets, [], paths_among(model) + inputs(sources, options))
-    loaded = vectors_from(model)
+    loaded = vectors_from(model, **vars(asked(options).decoding))
     reading = reading_from({**options, "id": id, "by_record": True}, loaded._reading, sources)
     numbered = NumberedCorpus(sources, reading, thread_count(threads), status.reading)
     if not len(numbered):
         raise W2VError("the corpus is empty: it holds no records")
+    if reading.paragraphs and "paragraphs" not in options and len(numbered) == 1:
+        warn("the model reads by paragraphs, and this text is one; for lines, `paragraphs=False`")
     texts, empty = loaded._text_vectors(numbered)
     if id and (again := texts.duplicate_rows()):
         warn(

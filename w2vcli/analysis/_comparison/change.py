@@ -8,10 +8,12 @@ from collections.abc import Callable
 import numpy as np
 
 from w2vcli.analysis._comparison.shared import Shared
+from w2vcli.analysis.neighbors import best
 from w2vcli.arrays import Doubles, Floats, row_blocks
 from w2vcli.parallel import ordered_map
 from w2vcli.vectors import normalize
 
+COMPANY = 12  # near anchors, whose common step is not a word's own
 STRETCH = 0.25  # each axis by its variance to this power: the weak ones hold most of the noise
 LEAST_CHANGE = 1e-4  # less is rounding
 
@@ -31,9 +33,10 @@ class Moves:
         stretch = axes * variances.clip(0) ** STRETCH
         self._maps = [m @ stretch for m in self._maps]
         self._landmarks = normalize((middle @ stretch).astype(np.float32))
+        self._anchor_steps = np.subtract(*self.places(shared.anchors))
 
         self.change, self.length = np.empty(len(shared)), np.empty(len(shared))
-        for rows in ordered_map(self._measure, row_blocks(len(shared), 1, 2048), threads):
+        for rows in ordered_map(self._measure, row_blocks(len(shared), 1, 512), threads):
             on_progress(rows.stop / len(shared))
 
     def places(self, rows: slice | list[int]) -> list[Floats]:
@@ -47,7 +50,7 @@ class Moves:
     def _measure(self, rows: slice) -> slice:
         """The change is the power mean, with power 8, of the changes in cosine to the anchors."""
         self.length[rows] = np.linalg.norm(self._placed(rows), axis=2).max(axis=0)
-        steps = np.subtract(*self.places(rows))
+        steps = self._own_steps(rows)
         distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
         sums = np.zeros(len(steps))
         for some in row_blocks(len(self._landmarks), len(steps)):
@@ -57,3 +60,15 @@ class Moves:
         change = distances * (sums / len(self._landmarks)) ** (1 / 8)
         self.change[rows] = np.maximum(change, LEAST_CHANGE)
         return rows
+
+    def _own_steps(self, rows: slice) -> Floats:
+        """Where a whole topic lies is partly chance. So a word's step is less its company's mean
+        step, where that makes it shorter."""
+        before, after = self.places(rows)
+        nearness = (before + after) @ self._landmarks.T
+        np.fill_diagonal(nearness[:, rows], -np.inf)
+        company, _ = best(nearness, min(COMPANY, len(self._landmarks) - 1))
+        steps = before - after
+        own = steps - self._anchor_steps[company].mean(axis=1)
+        is_shorter = np.linalg.norm(own, axis=1) < np.linalg.norm(steps, axis=1)
+        return np.where(is_shorter[:, None], own, steps)

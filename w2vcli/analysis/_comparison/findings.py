@@ -22,9 +22,9 @@ class Change:
     beyond_noise: bool
 
     def __str__(self) -> str:
-        noise = "" if self.noise is None else f", {self.noise:.0%} of it noise"
-        side = "beyond" if self.beyond_noise else "within"
-        return f"score {self.score:.1f}, change {self.change:.3f}{noise}; {side} noise"
+        noise = "" if self.noise is None else f" ({self.noise:.0%} of it in the control too)"
+        verdict = "beyond noise" if self.beyond_noise else "may be noise"
+        return f"score {self.score:.1f}, {verdict}; change {self.change:.3f}{noise}"
 
 
 @dataclass

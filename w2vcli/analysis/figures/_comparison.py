@@ -16,10 +16,14 @@ LABELLED, MAPPED, MAPPED_NEIGHBORS = 12, 6, 3
 PAGE = (
     _page.HEAD
     + """<title>{a} and {b}</title>
-<style>td, th {{ overflow-wrap: anywhere }} main {{ display: block }}</style>
+<style>
+table {{ table-layout: fixed; overflow-wrap: anywhere }}
+main {{ display: block }}
+span {{ color: #888 }}
+</style>
 <h1>How words differ between {a} and {b}</h1>
 <p>{verdict}<small>A score counts standard deviations above the change that is usual for words as
-frequent and as specific. Neighbours in bold are on that side only.</small></p>
+frequent and as specific. Grey neighbours are on both sides.</small></p>
 <table>
 <tr><th>Word<th>Neighbours in {a}<th>Neighbours in {b}
 {rows}
@@ -37,7 +41,7 @@ def comparison_page(
     names: tuple[str, str], verdict: str, found: Findings, words: list[Neighborhoods]
 ) -> bytes:
     rows = (
-        f"<tr><td>{_shown(w.word, True)}<small>{w.change or 'on one side only'}</small>"
+        f"<tr><td><b>{_shown(w.word)}</b><small>{w.change or 'on one side only'}</small>"
         f"<td>{_listed(w.a, w.went)}<td>{_listed(w.b, w.came)}"
         for w in words
     )
@@ -55,14 +59,13 @@ def comparison_page(
     return page.encode(errors="replace")
 
 
-def _shown(word: str, bold: bool = False) -> str:
+def _shown(word: str) -> str:
     """Set apart, so that a right-to-left word does not turn its list around."""
-    text = f"<bdi>{escape(printable(word))}</bdi>"
-    return f"<b>{text}</b>" if bold else text
+    return f"<bdi>{escape(printable(word))}</bdi>"
 
 
-def _listed(near: Ranking, bold: list[str]) -> str:
-    return ", ".join(_shown(word, word in bold) for word, _ in near)
+def _listed(near: Ranking, own: list[str]) -> str:
+    return ", ".join(_shown(w) if w in own else f"<span>{_shown(w)}</span>" for w, _ in near)
 
 
 def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
