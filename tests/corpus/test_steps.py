@@ -129,3 +129,9 @@ def test_two_words_never_become_one(command):
     with pytest.raises(w2vcli.W2VError, match="'whole milk' and 'whole_milk' would be one"):
         command("b.csv", "out.txt", separator=",")
     assert not Path("out.txt").exists()
+
+
+def test_a_table_of_phrases_may_have_been_through_a_spreadsheet():
+    rows = "note;Pass;joined;count;score;Phrase", ";2.0;1;1;9,5;a_b_c", "x;1.0;1;1;9;a_b"
+    write("p.csv", "\r\n".join(rows))
+    assert sentences_of([[*"abcab"]], phrases="p.csv") == [["a_b_c", "a_b"]]

@@ -227,6 +227,11 @@ def test_a_broken_record_is_named_by_its_line(name, good, broken, message, small
         sentences_of(name, field="text")
 
 
+def test_a_comment_above_json_lines_is_named():
+    with pytest.raises(w2vcli.W2VError, match=r"line 1: '# exported' is not JSON"):
+        sentences_of(write("t.jsonl", '# exported\n{"text": "a"}\n'), field="text")
+
+
 @pytest.mark.parametrize("name", ["title.csv", "semicolons.csv", "t.jsonl", "lists[1].parquet"])
 def test_a_wrong_field_lists_the_fields(name):
     with pytest.raises(w2vcli.W2VError, match=r"no field named 'body'.*are: id, [tT]ext"):

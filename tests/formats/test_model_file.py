@@ -91,6 +91,21 @@ def test_version_2_model_opens_whole(mapped):
     assert b"".join(model_file.encode(model)) == (DATA / "model-v2.w2v").read_bytes()
 
 
+def test_version_2_keeps_how_a_model_was_read_and_trained():
+    model = load_model(str(DATA / "reading-v2.w2v"))
+    settings = model.settings
+    assert (settings.preset, settings.matrix, settings.hold_out_last) == ("fast", "sum", True)
+    assert model.words == ["the", "new_york"] and model.reading.stored() == {
+        "lowercase": True,
+        "tokenize": "words",
+        "unicode": "nfc",
+        "language": "tr",
+        "phrases": (("new_york",),),
+        "field": "text",
+    }
+    assert b"".join(model_file.encode(model)) == (DATA / "reading-v2.w2v").read_bytes()
+
+
 def test_version_2_checkpoint_resumes():
     write("c.w2v", (DATA / "checkpoint-v2.w2v").read_bytes())
     options = "--size", 3, "--sample", 0, "--iter", 2, "--subwords", "2-3", "--buckets", 100

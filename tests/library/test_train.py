@@ -205,7 +205,8 @@ def test_the_callback_and_the_log_get_each_epoch(corpus):
     epochs = []
     model = w2vcli.train(corpus, callback=epochs.append, log=Path("log"), **KEYWORDS | {"iter": 3})
     assert [(epoch.epoch, epoch.loss) for epoch in epochs] == list(enumerate(model.losses, 1))
-    assert list(map(json.loads, Path("log").read_text().splitlines())) == list(map(vars, epochs))
+    logged = map(json.loads, Path("log").read_text().splitlines())
+    assert [line | {"validation_loss": None} for line in logged] == list(map(vars, epochs))
     assert len(epochs) == 3 and model.summary["tokens"] == 60_000
 
 

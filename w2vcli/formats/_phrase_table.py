@@ -8,6 +8,7 @@ from w2vcli._escapes import cell
 from w2vcli.errors import W2VError
 from w2vcli.files._decoders import MaybeOurs
 from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.formats._cells import number_in
 from w2vcli.settings import Decoding
 
 COLUMNS = ["phrase", "score", "count", "joined", "pass"]
@@ -24,24 +25,27 @@ def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
     """The phrases of each pass. A plain list, with one on each line, is a single pass."""
     passes: dict[int, list[str]] = {}
+    names = COLUMNS
     for number, line in read_lines(path, MaybeOurs.like(decoding)):
         cells = _cells(line)
-        if [name.lower() for name in cells] == COLUMNS or not any(cells):
-            continue
-        is_row = len(cells) == len(COLUMNS) and cells[-1].isdecimal()
-        phrase = cells[0] if is_row else line
-        if not (is_row or len(cells) == 1) or not set(phrase) & set("_ "):
-            raise W2VError(
-                f"{name_of(path)}, line {number}: expected a phrase such as new_york, found "
-                f"{excerpt(line)}; w2v phrases writes such a table with `scores`"
-            )
-        passes.setdefault(int(cells[-1]) if is_row else 1, []).append(phrase)
+        if {"phrase", "pass"} <= set(header := [name.lower() for name in cells]):
+            names = header
+        elif any(cells):
+            row = dict(zip(names, cells, strict=False))
+            step = number_in(row["pass"]) if len(cells) == len(names) else None
+            phrase = line if step is None else row["phrase"]
+            if (step is None and len(cells) > 1) or not set(phrase) & set("_ "):
+                raise W2VError(
+                    f"{name_of(path)}, line {number}: expected a phrase such as new_york, found "
+                    f"{excerpt(line)}; w2v phrases writes such a table with `scores`"
+                )
+            passes.setdefault(1 if step is None else int(step), []).append(phrase)
     return tuple(tuple(passes[number]) for number in sorted(passes))
 
 
 def _cells(line: str) -> list[str]:
     """A spreadsheet may have saved the table with another delimiter."""
     for delimiter in "\t;," if len(line) < csv.field_size_limit() else "":
-        if len(cells := next(csv.reader([line], delimiter=delimiter))) == len(COLUMNS):
+        if len(cells := next(csv.reader([line], delimiter=delimiter))) >= len(COLUMNS):
             return [cell.strip() for cell in cells]
     return line.split("\t")

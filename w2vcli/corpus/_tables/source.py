@@ -1,5 +1,6 @@
 """All the tables of a corpus, as one source. A record or a group is a sentence."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -18,6 +19,7 @@ from w2vcli.files.reading import decode, is_plain_file
 from w2vcli.settings import Decoding, Reading
 from w2vcli.vocab import encode_word
 
+JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")  # a comment above them is then named as the fault
 FETCHED_RECORDS = 2048
 
 
@@ -68,7 +70,7 @@ def _parts(
         return
     texts = decode(filter(None, chunks), table.name, decoding)
     start = (head := next(texts)).lstrip()
-    if start.startswith("{"):
+    if JSON_LINES.match(start):
         yield from json_lines.parts(chain([head], texts), table.name, fields)
     elif start.startswith("[") and start[1:].lstrip().startswith("{"):
         raise W2VError(f"{table.name} is one JSON array; make it JSON Lines with: jq -c '.[]'")
