@@ -22,7 +22,9 @@ else
 endif
 	@echo "The vectors are in demo/vectors.bin, and the command is $(W2V)"
 
+# The tests start a thousand processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
 test: $(VENV)/built $(VENV)/tools
+	$(BIN)/python -m compileall -q w2vcli
 	$(BIN)/pytest -n auto $(PYTEST)
 
 lint: $(VENV)/built $(VENV)/tools

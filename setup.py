@@ -11,6 +11,8 @@ FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-signed-zeros", 
 FLAGS += os.environ.get("W2V_CFLAGS", "").split()  # unlike CFLAGS, these come last and win
 CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 
+# Cython's own support code. A copy in each module would make the build three times as long.
+SHARED = Extension("w2vcli._native._shared", ["shared.c"], extra_compile_args=FLAGS)
 C_SOURCES = {
     "kernel": sorted(glob("csrc/kernel/*.c")),
     "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],
@@ -32,7 +34,8 @@ def extension(path: str) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(path) for path in sorted(glob("w2vcli/_native/*.pyx"))],
+        [SHARED, *map(extension, sorted(glob("w2vcli/_native/*.pyx")))],
+        shared_utility_qualified_name=SHARED.name,
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "language_level": 3,
