@@ -7,7 +7,7 @@ from w2vcli._native.ranking import keep_best
 from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Flags, Floats, Ids
 
-TILE_SCORES = 1 << 18  # they stay in the second-level cache
+TILE_SCORES = 1 << 20  # smaller tiles spend more on the GIL than they save in the cache
 
 
 class Leaders:
