@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests import warm
 from w2vcli._library.corpora import asked, reading_from
 from w2vcli._native import kernel
 from w2vcli.corpus._kinds import sources_of
@@ -37,15 +38,22 @@ KEYWORDS = {"size": 24, "sample": 0, "iter": 2, "threads": 1}
 
 
 def run(command, *arguments, status=0, stdin=b"", env=None, limit=None):
-    """Runs a program, and checks its exit status and that it did not crash."""
-    done = subprocess.run(
-        [*command, *map(str, arguments)],
-        input=stdin.encode() if isinstance(stdin, str) else stdin,
-        capture_output=True,
-        env=os.environ | (env or {}),
-        preexec_fn=limit and (lambda: resource.setrlimit(limit[0], (limit[1], limit[1]))),
-        timeout=240,
-    )
+    """Runs a program, and checks its exit status and that it did not crash.
+
+    Give an `env`, even an empty one, for a `w2v` that starts from nothing."""
+    arguments = [*map(str, arguments)]
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
+    if command is W2V and env is None and not limit:
+        done = warm.run(arguments, stdin)
+    else:
+        done = subprocess.run(
+            [*command, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=os.environ | (env or {}),
+            preexec_fn=limit and (lambda: resource.setrlimit(limit[0], (limit[1], limit[1]))),
+            timeout=warm.SECONDS,
+        )
     done.out = done.stdout.decode(errors="surrogateescape")
     done.err = done.stderr.decode(errors="replace")
     assert "Traceback" not in done.err and "Error: unexpected" not in done.err, done.err

@@ -91,7 +91,7 @@ def test_the_wheel_has_every_kernel_and_trains(corpus):
     assert "installed" in library.parts
     kernels = [b"avx512", b"avx2"] if platform.machine() == "x86_64" else [b"neon"]
     assert all(b"w2v_" + name in library.read_bytes() for name in [*kernels, b"portable"])
-    assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1)["vocab_size"] == 96
+    assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1, env={})["vocab_size"] == 96
 
 
 def test_the_recipes_for_data_run():

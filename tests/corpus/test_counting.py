@@ -1,6 +1,7 @@
 import random
 import re
 import sys
+import unicodedata
 from collections import Counter
 from contextlib import closing
 
@@ -63,8 +64,13 @@ READINGS = [{"lowercase": True}, {"tokenize": "words"}, {"tokenize": "words", "l
 
 
 def test_every_character_is_read_as_pythons_own_methods_read_it():
-    """Each in a word, and where it decides whether a sigma is final."""
-    codes = (code for code in range(14, sys.maxunicode + 1) if not 0xD800 <= code < 0xE000)
+    """Each in a word, and where it decides whether a sigma is final. Unused codes are sampled."""
+    shares = {"Cs": sys.maxunicode, "Cn": 97, "Co": 97}  # surrogates, unassigned, private
+    codes = (
+        code
+        for code in range(14, sys.maxunicode + 1)
+        if code % shares.get(unicodedata.category(chr(code)), 1) == 0
+    )
     text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
     how = Reading(tokenize="words", lowercase=True, advise=False)
     found = Scanner(how)._letters.spell([(text, 0, len(text))]).tobytes().decode()

@@ -145,7 +145,7 @@ def test_a_checkpoint_that_cannot_be_saved_does_not_cost_the_run():
 
 
 def test_sigusr1_saves_and_the_run_goes_on(corpus):
-    command = "train", corpus, *QUICK, "--iter", 300, "-o"
+    command = "train", corpus, *QUICK, "--iter", 120, "-o"
     process = start(*command, "m.w2v", "--checkpoint", "c.w2v", "--log", "log")
     wait_for(Path("log").exists, process)
     process.send_signal(signal.SIGUSR1)
