@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from w2vcli.analysis._comparison.shared import Shared
-from w2vcli.analysis.neighbors import best
+from w2vcli.analysis._leaders import Leaders, empty_lists
 from w2vcli.arrays import Doubles, Floats, row_blocks
 from w2vcli.parallel import ordered_map
 from w2vcli.vectors import normalize
@@ -67,7 +67,9 @@ class Moves:
         before, after = self.places(rows)
         nearness = (before + after) @ self._landmarks.T
         np.fill_diagonal(nearness[:, rows], -np.inf)
-        company, _ = best(nearness, min(COMPANY, len(self._landmarks) - 1))
+        anchors = np.ones(len(self._landmarks), bool)
+        leaders = Leaders(empty_lists(len(before)), anchors, min(COMPANY, len(anchors) - 1))
+        company, _ = leaders.meet(nearness).ranked()
         steps = before - after
         own = steps - self._anchor_steps[company].mean(axis=1)
         is_shorter = np.linalg.norm(own, axis=1) < np.linalg.norm(steps, axis=1)

@@ -11,7 +11,7 @@ from w2vcli.vocab import SENTENCE_MARK
 
 ANCHORS = 10_000  # the commonest words, whose vectors are the surest
 STEADY_SHARE, REFITS = 0.8, 2
-OVERLAP_WORDS, OVERLAP_NEIGHBORS = 3000, 10
+OVERLAP_WORDS, OVERLAP_NEIGHBORS = 1000, 10
 
 
 class Shared:

@@ -8,7 +8,7 @@ import numpy as np
 from w2vcli._lists import Lists
 from w2vcli._native.ranking import add_neighbors, count_near
 from w2vcli._native.words import LINE_END
-from w2vcli.analysis._items.leaders import TILE_SCORES, Leaders, empty_lists
+from w2vcli.analysis._leaders import TILE_SCORES, Leaders, empty_lists
 from w2vcli.arrays import Floats, Ids, row_blocks
 from w2vcli.parallel import ordered_map
 

@@ -8,7 +8,7 @@ import numpy as np
 from w2vcli._lists import Lists
 from w2vcli._native.ranking import fading_means
 from w2vcli._native.words import UNKNOWN
-from w2vcli.analysis._items.leaders import TILE_SCORES, Leaders, empty_lists
+from w2vcli.analysis._leaders import TILE_SCORES, Leaders, empty_lists
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.arrays import Flags, Floats, Ids, row_blocks

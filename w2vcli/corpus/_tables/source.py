@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
+from operator import methodcaller
 from typing import Protocol
 
 from w2vcli.corpus._sentences import BLOCK_BYTES, in_runs
@@ -100,8 +101,8 @@ def _in_blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _as_lines(values: list[str], gap: str) -> Iterator[str | Tokens]:
-    for is_list, run in groupby(values, lambda value: value.startswith(GAP)):
+    for is_list, run in groupby(values, methodcaller("startswith", GAP)):
         space = " " if is_list else gap
-        lines = (v.replace("\r\n", "\n").replace("\r", "\n") if "\r" in v else v for v in run)
-        text = "\n".join([*(line.replace("\n", space) for line in lines), ""])
+        lines = [v.replace("\r\n", "\n").replace("\r", "\n") if "\r" in v else v for v in run]
+        text = "\n".join([line.replace("\n", space) for line in lines] + [""])
         yield from in_runs(encode_word(text)) if is_list else [text]
