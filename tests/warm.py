@@ -64,6 +64,7 @@ def _serve(connection):
         if not fork:
             sys.argv[1:], folder, environment = json.loads(request)
             os.chdir(folder)
+            sys.path[0] = folder  # as `python -m` has it
             os.environ.clear()
             os.environ.update(environment)
             alarm(SECONDS)
