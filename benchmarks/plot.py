@@ -27,9 +27,10 @@ def _draw(headline: list[Row], presets: list[Row]) -> bytes:
         rows = [row for row in headline if row["program"] == program]
         points = [(median(row["seconds"]), mean(row["analogy %"])) for row in rows]
         axes.plot(*zip(*points, strict=True), "o", color=colour, label=f"{program}, defaults")
+        offset = (0, -12 if program == "original" else 6)  # it lies just below gensim
         for row, point in zip(rows, points, strict=True):
             axes.annotate(
-                row["work"], point, (0, 6), textcoords="offset points", ha="center", size=8
+                row["work"], point, offset, textcoords="offset points", ha="center", size=8
             )
     rows = [row for row in presets if row["options"] in ("--preset fast", "--preset best")]
     points = [(row["seconds"], row["analogy %"]) for row in rows]
