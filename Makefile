@@ -25,7 +25,7 @@ endif
 # The tests start a thousand processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
 test: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m compileall -q w2vcli
-	$(BIN)/pytest -n auto $(PYTEST)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST)
 
 lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
@@ -80,9 +80,11 @@ $(VENV)/built: $(NATIVE) | $(BIN)/pip
 	@touch $@
 
 # The packages of all extras, by name: installing ".[dev]" would compile everything again.
+# pip would make bytecode on one core, and for the packages' own tests too.
 $(VENV)/tools: pyproject.toml | $(VENV)/built
 	$(BIN)/python -c "import re; from importlib.metadata import requires; \
 	    print(*(re.sub(r'(;| and) *extra *==.*', '', r) for r in requires('w2vcli') if r[:6] != 'w2vcli'), sep='\n')" \
 	    > $@.txt
-	$(BIN)/pip install --quiet --requirement $@.txt
+	$(BIN)/pip install --quiet --no-compile --requirement $@.txt
+	$(BIN)/python -m compileall -qq -j 0 -x '/tests?/' $(VENV)/lib || true
 	@touch $@
