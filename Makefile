@@ -22,10 +22,11 @@ else
 endif
 	@echo "The vectors are in demo/vectors.bin, and the command is $(W2V)"
 
-# The tests start a thousand processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
+# The tests start many processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
+# They often wait for the disk or a signal, so one more worker than CPUs is quicker.
 test: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m compileall -q w2vcli
-	$(BIN)/pytest -n auto --dist worksteal $(PYTEST)
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(PYTEST)
 
 lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
