@@ -23,10 +23,9 @@ endif
 	@echo "The vectors are in demo/vectors.bin, and the command is $(W2V)"
 
 # The tests start many processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
-# They often wait for the disk or a signal, so one more worker than CPUs is quicker.
 test: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m compileall -q w2vcli
-	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(PYTEST)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST)
 
 lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
