@@ -165,10 +165,11 @@ def test_a_failure_on_one_rank_ends_all():
 
 def rank_processes(launcher):
     """The launcher's grandchildren."""
+    plain = {**os.environ, "LD_PRELOAD": ""}  # pgrep hangs under ASan
     family = [launcher.pid]
     for _ in range(2):
-        listed = subprocess.run(["pgrep", "-P", str(family[0])], capture_output=True, check=True)
-        family = list(map(int, listed.stdout.split()))
+        listed = subprocess.check_output(["pgrep", "-P", str(family[0])], env=plain, timeout=60)
+        family = list(map(int, listed.split()))
     return family
 
 
