@@ -18,6 +18,8 @@ QUICK_SHARE = 20
 RELEASE = "e38aab7"
 W2V = [sys.executable, "-m", "w2vcli"]
 QUESTIONS = datapath("questions-words.txt")
+# The sections of the Google analogies that spelling cannot answer.
+SEMANTIC = ("capital", "currency", "city", "family")
 # A child's peak memory starts from its parent's, so a small process stands in between.
 MEASURER = """
 import resource, subprocess, sys
@@ -112,14 +114,23 @@ class Bench:
             subprocess.run([scripts / "pip", "install", "-q", source], check=True)
         return scripts / "w2v"
 
+    def analogies(self, vectors: Path | None = None) -> Row:
+        """The accuracy over all sections, and over each kind that has any answered."""
+        scored = self.w2v("analogy", vectors or self.vectors, "--questions", self.questions).json
+        row = {"analogy %": 100 * scored["accuracy"]}
+        for name, semantic in (("semantic %", True), ("syntactic %", False)):
+            sections = [s for s in scored["sections"] if s["name"].startswith(SEMANTIC) == semantic]
+            if answered := sum(section["answered"] for section in sections):
+                row[name] = 100 * sum(section["correct"] for section in sections) / answered
+        return row
+
     def analogy(self, vectors: Path | None = None) -> float:
-        scored = self.w2v("analogy", vectors or self.vectors, "--questions", self.questions)
-        return float(100 * scored.json["accuracy"])
+        return float(self.analogies(vectors)["analogy %"])
 
     def scores(self) -> Row:
         pairs = {"WordSim": "wordsim353.tsv", "SimLex": "simlex999.txt"}
         pairs |= {"pairs": os.path.abspath(self.pairs)} if self.pairs else {}
-        return {"analogy %": self.analogy()} | {
+        return self.analogies() | {
             name: self.w2v("similarity", self.vectors, "--pairs", datapath(file)).json["spearman"]
             for name, file in pairs.items()
         }

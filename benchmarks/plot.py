@@ -23,21 +23,21 @@ def plot(bench: Bench) -> Iterator[Row]:
 def _draw(headline: list[Row], presets: list[Row]) -> bytes:
     figure = new_figure(7, 4.2)
     axes = figure.add_subplot()
+
+    def label(text: str, point: tuple[float, float], below: bool = False) -> None:
+        offset = 0, -12 if below else 6
+        axes.annotate(text, point, offset, textcoords="offset points", ha="center", size=8)
+
     for program, colour in COLOURS.items():
         rows = [row for row in headline if row["program"] == program]
         points = [(median(row["seconds"]), mean(row["analogy %"])) for row in rows]
         axes.plot(*zip(*points, strict=True), "o", color=colour, label=f"{program}, defaults")
-        offset = (0, -12 if program == "original" else 6)  # it lies just below gensim
         for row, point in zip(rows, points, strict=True):
-            axes.annotate(
-                row["work"], point, offset, textcoords="offset points", ha="center", size=8
-            )
+            label(row["work"], point, below=program == "original")  # gensim lies just above it
     rows = [row for row in presets if row["options"] in ("--preset fast", "--preset best")]
     points = [(row["seconds"], row["analogy %"]) for row in rows]
     for row, point in zip(rows, points, strict=True):
-        axes.annotate(
-            row["options"], point, (0, 6), textcoords="offset points", ha="center", size=8
-        )
+        label(row["options"], point)
     axes.plot(*zip(*points, strict=True), "s", color="C0", mfc="none", label="w2v, presets")
     axes.set(xscale="log", xlabel="seconds, whole process, 2 threads", ylabel="analogy accuracy, %")
     axes.xaxis.set_major_formatter("{x:g}")

@@ -31,17 +31,10 @@ def presets(bench: Bench) -> Iterator[Row]:
         for seed, options in product(bench.seeds, choices):
             common = "--seed", seed, "--threads", THREADS, "-o", bench.vectors
             seconds = bench.w2v("train", corpus, *options.split(), *common).seconds
-            results[options].append({"seconds": seconds} | bench.scores() | _semantic(bench))
+            results[options].append({"seconds": seconds} | bench.scores())
         for options, rows in results.items():
             means = {key: mean(row[key] for row in rows) for key in rows[0]}
             yield {"corpus": corpus.name, "options": options, **means}
-
-
-def _semantic(bench: Bench) -> Row:
-    sections = bench.w2v("analogy", bench.vectors, "--questions", bench.questions).json["sections"]
-    semantic = [section for section in sections if not section["name"].startswith("gram")]
-    answered = sum(section["answered"] for section in semantic)
-    return {"semantic %": 100 * sum(section["correct"] for section in semantic) / max(answered, 1)}
 
 
 def validation(bench: Bench) -> Iterator[Row]:

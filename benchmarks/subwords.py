@@ -12,8 +12,6 @@ from benchmarks.harness import THREADS, Bench, Row, Run
 from w2vcli.formats._fasttext.header import LAYOUT, MAGIC, MATRIX
 
 SIZE = 300
-# The sections of the Google analogies that spelling cannot answer.
-SEMANTIC = ("capital", "currency", "city", "family")
 OURS = {
     "w2v": "--skip-gram",
     "w2v --subwords 3-6": "--skip-gram --subwords 3-6",
@@ -50,12 +48,7 @@ def fasttext(bench: Bench) -> Row:
 
 
 def _row(bench: Bench, run: Run, file: Path) -> Row:
-    scored = bench.w2v("analogy", file, "--questions", bench.questions).json
-    row = {"seconds": run.seconds, "analogy %": 100 * scored["accuracy"]}
-    for name, is_semantic in (("semantic %", True), ("syntactic %", False)):
-        sections = [s for s in scored["sections"] if s["name"].startswith(SEMANTIC) == is_semantic]
-        if answered := sum(section["answered"] for section in sections):
-            row[name] = 100 * sum(section["correct"] for section in sections) / answered
+    row = {"seconds": run.seconds} | bench.analogies(file)
     if bench.pairs:
         pairs = bench.w2v("similarity", file, "--pairs", bench.pairs).json
         row |= {"pairs": pairs["spearman"], "answered": pairs["answered"]}
