@@ -27,7 +27,7 @@ def sharing(bench: Bench) -> Iterator[Row]:
         corpus = CountedCorpus([Source(str(bench.corpus))], Reading(), 1, cache)
         words = corpus.counts.vocabulary(MIN_COUNT)
         corpus.renumber(words.words)
-        for cbow, shared in product((False, True), (1, usual_sharing(words.counts))):
+        for cbow, shared in product((False, True), (1, usual_sharing(Settings(), words.counts))):
             settings = Settings(cbow=cbow, sample=1e-4, noise_sharing=shared)
             model = first_model(Job([], settings), words)
             tables = build_tables(settings, words, words.counts)

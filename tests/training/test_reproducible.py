@@ -152,6 +152,7 @@ def test_the_default_sharing_follows_the_vocabulary_and_is_stored():
         return w2v_json("info", "m.w2v")["settings"]["noise_sharing"]
 
     assert [sharing(), sharing("--max-vocab", 300), sharing("--objective", "hs")] == [8, 1, 1]
+    assert [sharing("--tie"), sharing("--tie", "--noise-sharing", 4)] == [1, 4]
     assert sharing("--noise-sharing", 1, "--checkpoint", "c.w2v") == 1
     assert sharing("--checkpoint", "c.w2v") == sharing("--from", "c.w2v") == 1
     assert "was 1, is now 4" in refusal(*command, "--checkpoint", "c.w2v", "--noise-sharing", 4)

@@ -46,8 +46,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         if checkpoint:
             checkpoint.identify(words, digests)
             model = checkpoint.model
-        if job.chooses_sharing and job.settings.uses_noise:
-            sharing = usual_sharing(words.sampled.counts)
+        if job.chooses_sharing:
+            sharing = usual_sharing(job.settings, words.sampled.counts)
             job = replace(job, settings=replace(job.settings, noise_sharing=sharing))
         model = model or first_model(job, words.stored, copies=min(team.size, 2))
         tables = build_tables(job.settings, words.sampled, words.stored.counts)

@@ -48,9 +48,11 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
     )
 
 
-def usual_sharing(counts: Ints) -> int:
+def usual_sharing(settings: Settings, counts: Ints) -> int:
     """How many windows share noise by default. The more words there are, the less one draw
     matters, and the more it costs to fetch its rows."""
+    if settings.tie or not settings.uses_noise:  # a tied noise row is also the word's own vector
+        return 1
     words = np.count_nonzero(counts)
     return max(sharing for fewest, sharing in _SHARING_FROM if words >= fewest)
 
