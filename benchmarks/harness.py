@@ -15,7 +15,7 @@ from gensim.test.utils import datapath
 Row = dict[str, Any]
 THREADS = 2
 QUICK_SHARE = 20
-RELEASE = "e38aab7"
+RELEASE = "21874ff"
 W2V = [sys.executable, "-m", "w2vcli"]
 QUESTIONS = datapath("questions-words.txt")
 # The sections of the Google analogies that spelling cannot answer.
@@ -105,7 +105,7 @@ class Bench:
 
     def release(self) -> Path:
         """The last release's `w2v`, built from this repository in an environment of its own."""
-        scripts, source = self.folder / "release" / "bin", self.folder / "release.tar"
+        scripts, source = self.folder / f"release-{RELEASE}" / "bin", self.folder / "release.tar"
         if not (scripts / "w2v").exists():
             subprocess.run(
                 ["git", "archive", "--prefix=w2vcli/", "-o", source, RELEASE], check=True

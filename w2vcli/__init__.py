@@ -28,7 +28,7 @@ if _typing.TYPE_CHECKING:
     from w2vcli._library.vectors import WordVectors
     from w2vcli.vectors import UnknownWord
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "NotSaved",
     "SettingsError",

@@ -1,8 +1,8 @@
 """What the installed package offers: Python names, commands, flags and JSON keys.
 
-At a release, `python -m tests.released.surface` records them in this folder."""
+At a release, `python -m tests.released.surface` adds them to the lists in this folder. The list of
+internal names is closed: it holds the names that version 0.1.0 left public, and never grows."""
 
-import ast
 import importlib
 import json
 import os
@@ -11,15 +11,15 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import click
-import griffe
 
 import w2vcli
+from tests.released import names
 from tests.support import QUICK, SCRIPTS, W2V, planted_questions, planted_text, run, write
 from w2vcli.cli.main import w2v
 
-NAMES = Path(__file__).with_name("names.txt")
+OFFERED_NAMES = Path(__file__).with_name("offered_names.txt")
+INTERNAL_NAMES = Path(__file__).with_name("internal_names.txt")
 COMMAND_LINE = Path(__file__).with_name("command_line.json")
-MODULE_MARK = "# module "
 
 # A call for each kind of JSON document. Later ones read what earlier ones write.
 CALLS = {
@@ -27,7 +27,19 @@ CALLS = {
     "phrases": "phrases c.txt -o phrases.txt",
     "train": "train c.txt -o m.w2v --objective nce --checkpoint c.w2v --log log " + " ".join(QUICK),
     "train --mpi": "train c.txt -o v.bin --mpi " + " ".join(QUICK),
+    "train --from": "train c.txt -o sub.w2v --from v.bin --subwords 3-4 --preset small "
+    "--validate c.txt --log validated " + " ".join(QUICK),
     "export": "export m.w2v -o v.bin",
+    "export fasttext": "export sub.w2v -o ft.bin --format fasttext",
+    "info of a preset": "info sub.w2v",
+    "info of fastText": "info ft.bin",
+    "neighbors of an unseen word": "neighbors sub.w2v w0_0x",
+    "similarity of an unseen word": "similarity sub.w2v w0_0x w0_1",
+    "predict": "predict m.w2v w0_0",
+    "predict --corpus": "predict m.w2v --corpus pairs.txt",
+    "evaluate": "evaluate m.w2v c.txt",
+    "embed": "embed m.w2v pairs.txt -o texts.npy",
+    "compare": "compare m.w2v sub.w2v w0_0 --control v.bin",
     "info": "info c.w2v",
     "neighbors": "neighbors v.bin w0_0",
     "analogy": "analogy v.bin w0_0 w0_1 w1_0",
@@ -41,50 +53,9 @@ CALLS = {
 }
 
 
-class Unpacking(griffe.Extension):
-    """Shows griffe the names in `a, b = ...`, which it would pass over."""
-
-    def on_module_node(self, *, node, **_):
-        for assignment in ast.walk(node):
-            if isinstance(assignment, ast.Assign) and isinstance(assignment.targets[0], ast.Tuple):
-                assignment.targets = assignment.targets[0].elts
-
-
-def python_package(folder=Path(w2vcli.__file__).parent):
-    extensions = griffe.load_extensions(Unpacking)
-    return griffe.load(folder, extensions=extensions, allow_inspection=False)
-
-
-def stubs(module):
-    """The lines of a stub of the module's public names, and then those of its submodules."""
-    yield MODULE_MARK + module.path
-    yield from _stubs_of_members(module)
-    for name, inner in sorted(module.members.items()):
-        if not inner.is_alias and inner.is_module and inner.is_public:
-            yield from stubs(inner) if name != "__main__" else []
-
-
-def _stubs_of_members(owner, indent=""):
-    for name, member in owner.members.items():
-        if not member.is_public or name == "__post_init__":
-            continue
-        if member.is_class:
-            yield f"{indent}class {name}:"
-            yield from list(_stubs_of_members(member, indent + "    ")) or [indent + "    ..."]
-        elif member.is_function:
-            yield f"{indent}def {name}({', '.join(_parameters(member))}): ..."
-        elif member.is_attribute:
-            yield f"{indent}{name} = ..."
-
-
-def _parameters(function):
-    kinds, starred = griffe.ParameterKind, False
-    for parameter in function.parameters:
-        if parameter.kind is kinds.keyword_only and not starred:
-            yield "*"
-        starred |= parameter.kind in (kinds.keyword_only, kinds.var_positional)
-        stars = {kinds.var_positional: "*", kinds.var_keyword: "**"}.get(parameter.kind, "")
-        yield stars + parameter.name + "=..." * (not parameter.required and not stars)
+def offered_names():
+    """Returns the records of the names that docs/python.md lists."""
+    return [line for name in w2vcli.__all__ for line in names.records("w2vcli", name)]
 
 
 def flags():
@@ -117,6 +88,7 @@ def json_keys():
         launcher = [SCRIPTS / "mpiexec", "-n", "2"] * ("--mpi" in name)
         found[name] = json.loads(run([*launcher, *W2V], *call.split(), "--json").out)
     found["train --log"] = json.loads(Path("log").read_text().splitlines()[0])
+    found["train --log --validate"] = json.loads(Path("validated").read_text().splitlines()[0])
     return {f"JSON of {name}": sorted(set(_keys(document))) for name, document in found.items()}
 
 
@@ -131,7 +103,7 @@ def _keys(value, path=""):
 
 
 if __name__ == "__main__":
-    NAMES.write_text("\n".join(stubs(python_package())) + "\n")
+    OFFERED_NAMES.write_text("\n".join(["w2vcli:__version__", *offered_names(), ""]))
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         entries = {name: json.dumps(items) for name, items in (flags() | json_keys()).items()}

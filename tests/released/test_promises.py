@@ -1,40 +1,18 @@
-"""Whatever a release offered is still there. The lists in this folder only ever grow."""
+"""Whatever a release offered is still there."""
 
-import importlib
 import json
-import shutil
-from pathlib import Path
 
-import griffe
 import pytest
 
 import w2vcli
-from tests.released import surface
+from tests.released import names, surface
+from w2vcli import arrays, vocab
 from w2vcli.cli import export, main
 
-# The stubs do not record values.
-UNRECORDED = {
-    griffe.BreakageKind.ATTRIBUTE_CHANGED_VALUE,
-    griffe.BreakageKind.PARAMETER_CHANGED_DEFAULT,
-}
 
-
-def released_modules():
-    for section in surface.NAMES.read_text().split(surface.MODULE_MARK)[1:]:
-        name, _, stub = section.partition("\n")
-        yield griffe.visit(name, surface.NAMES, stub)
-
-
-def broken_names(package):
-    for module in released_modules():
-        try:
-            current = package.modules_collection[module.name]
-        except KeyError:
-            yield f"{module.name}: Module was removed"
-            continue
-        for breakage in griffe.find_breaking_changes(module, current):
-            if breakage.kind not in UNRECORDED:
-                yield f"{module.name}:{breakage.obj.name}: {breakage.kind.value}"
+def broken_names():
+    lists = surface.OFFERED_NAMES, surface.INTERNAL_NAMES
+    return list(names.breakages(line for path in lists for line in path.read_text().splitlines()))
 
 
 def lost(current, kind):
@@ -48,32 +26,35 @@ def lost(current, kind):
     ]
 
 
-def test_no_python_name_or_parameter_is_gone():
-    assert list(broken_names(surface.python_package())) == []
-    for module in released_modules():  # griffe only reads the source
-        assert set(module.members) <= set(dir(importlib.import_module(module.name)))
+def test_no_python_name_parameter_or_default_is_gone():
+    assert broken_names() == []
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "complaint"),
+    ("owner", "name", "replacement", "complaint"),
     [
-        ("vocab.py", "def decode_word", "def _decode", "vocab:decode_word: Public object was rem"),
-        ("vocab.py", "def cut", "def trim", "vocab:cut: Public object was removed"),
-        ("vocab.py", "    lines: int = 0", "", "vocab:__init__: Parameter was removed"),
-        ("arrays.py", "cells: int = 1 << 18", "cells: int", "Parameter is now required"),
-        ("arrays.py", "rows: int, width: int", "width: int, rows: int", "parameter was moved"),
-        ("corpus/phrases.py", "SPACE, JOIN,", "GAP, JOIN,", "phrases:SPACE: Public object"),
-        ("parallel.py", None, None, "parallel: Module was removed"),
+        (vocab, "decode_word", None, "w2vcli.vocab:decode_word is gone"),
+        (vocab.Vocabulary, "cut", None, "w2vcli.vocab:Vocabulary.cut is gone"),
+        (w2vcli.WordVectors, "select", None, "w2vcli:TrainedModel.select is gone"),
+        (vocab, "decode_word", 5, "w2vcli.vocab:decode_word cannot be called"),
+        (arrays, "row_blocks", lambda rows, width: 0, "cells is gone"),
+        (arrays, "row_blocks", lambda rows, width, cells: 0, "cells is now required"),
+        (arrays, "row_blocks", lambda rows, width, cells=7: 0, "cells has another default"),
+        (arrays, "row_blocks", lambda width, rows, cells=1 << 18: 0, "rows has moved"),
+        (arrays, "row_blocks", lambda rows, width, cells=1 << 18, *, x: 0, "x is new and required"),
     ],
 )
-def test_the_check_of_names_can_fail(file, old, new, complaint):
-    only_source = shutil.ignore_patterns("*.so", "__pycache__")
-    copy = shutil.copytree(Path(w2vcli.__file__).parent, Path("w2vcli"), ignore=only_source)
-    if old:
-        (copy / file).write_text((copy / file).read_text("utf-8").replace(old, new), "utf-8")
+def test_the_check_of_names_can_fail(owner, name, replacement, complaint, monkeypatch):
+    if replacement is None:
+        monkeypatch.delattr(owner, name)
     else:
-        (copy / file).unlink()
-    assert complaint in "\n".join(broken_names(surface.python_package(copy.resolve())))
+        monkeypatch.setattr(owner, name, replacement)
+    assert complaint in "\n".join(broken_names())
+
+
+def test_the_check_of_names_finds_a_lost_module_and_a_lost_attribute():
+    lines = ["w2vcli.nowhere", "w2vcli.cli.exits:Signals.nothing"]
+    assert list(names.breakages(lines)) == [f"{line} is gone" for line in lines]
 
 
 def test_no_command_or_flag_is_gone(monkeypatch):
@@ -82,7 +63,7 @@ def test_no_command_or_flag_is_gone(monkeypatch):
     kept = [option for option in export.command.params if option.name != "top"]
     monkeypatch.setattr(export.command, "params", kept)
     monkeypatch.setattr(main, "COMMANDS", [name for name in main.COMMANDS if name != "plot"])
-    assert lost(surface.flags(), "flags") == ["w2v export --top", "w2v plot"]
+    assert lost(surface.flags(), "flags") == ["w2v plot", "w2v export --top"]
 
 
 def test_no_json_key_is_gone():
