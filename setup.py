@@ -12,7 +12,7 @@ FLAGS += os.environ.get("W2V_CFLAGS", "").split()  # unlike CFLAGS, these come l
 CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 
 # Cython's own support code. A copy in each module would make the build three times as long.
-SHARED = Extension("w2vcli._native._shared", ["w2vcli/_native/_shared.c"], extra_compile_args=FLAGS)
+SHARED = Extension("w2vcli._native.support", ["w2vcli/_native/support.c"], extra_compile_args=FLAGS)
 C_SOURCES = {
     "kernel": sorted(glob("csrc/kernel/*.c")),
     "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],

@@ -51,7 +51,7 @@ class TimedLetters(Letters):
 
 
 mock.patch("w2vcli.training.trainer.Worker", TimedWorker).start()
-mock.patch.multiple("w2vcli.corpus._scanner", WordTable=TimedTable, Letters=TimedLetters).start()
+mock.patch.multiple("w2vcli.corpus.scanner", WordTable=TimedTable, Letters=TimedLetters).start()
 mock.patch("w2vcli.corpus.counting.renumber", timed(renumber)).start()
 atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))
 main()

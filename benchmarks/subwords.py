@@ -9,7 +9,7 @@ from statistics import mean, median
 import numpy as np
 
 from benchmarks.harness import THREADS, Bench, Row, Run
-from w2vcli.formats._fasttext.header import LAYOUT, MAGIC, MATRIX
+from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX
 
 SIZE = 300
 OURS = {

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from w2vcli.cli.main import w2v
-from w2vcli.training import _validation
+from w2vcli.training import validation
 
 spent: list[float] = []
 
@@ -22,7 +22,7 @@ def timed(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-for owner, name in ((_validation, "read"), (_validation.Validator, "loss")):
+for owner, name in ((validation, "read"), (validation.Validator, "loss")):
     setattr(owner, name, timed(getattr(owner, name)))
 w2v.main(sys.argv[1:], standalone_mode=False)
 print(sum(spent))

@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from tests import warm
-from w2vcli._library.corpora import asked, reading_from
 from w2vcli._native import kernel
-from w2vcli.corpus._kinds import sources_of
+from w2vcli.api.corpora import asked, reading_from
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.kinds import sources_of
 from w2vcli.corpus.sources import Source
 from w2vcli.settings import Reading, Settings
-from w2vcli.training._lanes import LaneTrainer
 from w2vcli.training.job import Job
+from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.run import train
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import first_model

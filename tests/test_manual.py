@@ -16,7 +16,7 @@ import pytest
 import w2vcli
 from tests.support import ROOT, SCRIPTS, planted_text, run, sessions, w2v_json, write
 from w2vcli.cli.main import COMMANDS, w2v
-from w2vcli.files._compression import zstd
+from w2vcli.files.compression import zstd
 
 ON_PATH = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -49,7 +49,7 @@ def _server():
 
 def _serve(connection):
     """Returns in each fork, set up as the request says. The server ends when the tests do."""
-    for package in map(importlib.import_module, ("w2vcli.cli", "w2vcli._library")):
+    for package in map(importlib.import_module, ("w2vcli.cli", "w2vcli.api")):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
     while True:

@@ -4,7 +4,7 @@ import os
 import resource
 from pathlib import Path
 
-from w2vcli import _cgroups
+from w2vcli import cgroups
 from w2vcli.errors import W2VError
 
 MOST_WORDS = 1_000_000_000
@@ -31,7 +31,7 @@ def usable_cpu_numbers() -> set[int]:
 
 def usable_cpus() -> int:
     """The CPUs that the process may run on, or its container's quota if that is less."""
-    return min([len(usable_cpu_numbers()), *_cgroups.cpu_quotas(CGROUP_MEMORY.parent)])
+    return min([len(usable_cpu_numbers()), *cgroups.cpu_quotas(CGROUP_MEMORY.parent)])
 
 
 def usable_memory() -> int:
@@ -39,7 +39,7 @@ def usable_memory() -> int:
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         limits.append(address_space)
-    return min([*limits, *_cgroups.memory_limits(CGROUP_MEMORY.parent)])
+    return min([*limits, *cgroups.memory_limits(CGROUP_MEMORY.parent)])
 
 
 def require_memory(needed: int, what: str, cure: str) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from w2vcli._native.kernel import ROW_ALIGN
-from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
 from w2vcli.settings import Reading, Settings
+from w2vcli.subwords.rows import Subwords
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
 

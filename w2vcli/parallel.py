@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from w2vcli._pool import Pool, Task
+from w2vcli.pool import Pool, Task
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

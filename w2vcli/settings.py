@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypedDict
 
-from w2vcli import _checks, _formats, _objectives, _presets, limits
+from w2vcli import checks, limits, objectives, presets
 from w2vcli.errors import SettingsError, W2VError
+from w2vcli.formats import registry
 
-OBJECTIVES = tuple(_objectives.BY_NAME)
+OBJECTIVES = tuple(objectives.BY_NAME)
 TOKENIZERS = ("whitespace", "words", "chinese")
 UNICODE_FORMS = ("nfc", "nfkc", "none")
 INITS = ("uniform", "normal")
-OUTPUT_FORMATS = tuple(_formats.BY_NAME)
+OUTPUT_FORMATS = tuple(registry.BY_NAME)
 MIN_COUNT = 5
 
 # The choices and defaults that the other commands share with the library.
@@ -87,21 +88,21 @@ class Reading:
     def __post_init__(self) -> None:
         values = vars(self)  # writable, though the class is frozen
         values["keep_blank_lines"] = self.keep_blank_lines or self.by_record
-        _checks.choice("tokenize", self.tokenize, TOKENIZERS)
+        checks.choice("tokenize", self.tokenize, TOKENIZERS)
         for name in ("lowercase", "paragraphs", "hold_out_last"):
-            values[name] = _checks.flag(name, values[name])
+            values[name] = checks.flag(name, values[name])
         for name in ("separator", "language", "id", *_LAYOUT):
-            _checks.text(name, values[name])
+            checks.text(name, values[name])
         if self.unicode is not None:
-            form = _checks.choice("unicode", str(self.unicode).lower(), UNICODE_FORMS)
+            form = checks.choice("unicode", str(self.unicode).lower(), UNICODE_FORMS)
             values["unicode"] = None if form == "none" else form
         if self.separator and set(self.separator) & set("\r\n\0"):
             raise SettingsError("`separator` cannot hold a line end, which ends the sentence")
         if self.language and not re.fullmatch(r"[A-Za-z]{2}([-_][\w.-]+)?", self.language):
             raise SettingsError(f"`language={self.language!r}`: give a two-letter code, such as tr")
-        _checks.needs("group_by", self.group_by, "field", self.field)
-        _checks.needs("order_by", self.order_by, "group_by", self.group_by)
-        _checks.needs("id", self.id, "field", self.field)
+        checks.needs("group_by", self.group_by, "field", self.field)
+        checks.needs("order_by", self.order_by, "group_by", self.group_by)
+        checks.needs("id", self.id, "field", self.field)
         if self.id and self.group_by not in (None, self.id):
             raise SettingsError("a group is named by its `group_by`, so leave `id` out")
 
@@ -198,7 +199,7 @@ class Settings:
     preset: str | None = _setting(
         None,
         "Measured settings, listed below. Options that are given win.",
-        choices=tuple(_presets.BY_NAME),
+        choices=tuple(presets.BY_NAME),
         per_run=True,
         later=True,
     )
@@ -215,8 +216,8 @@ class Settings:
         self._check_combinations()
 
     @property
-    def traits(self) -> _objectives.Objective:
-        return _objectives.BY_NAME[self.objective]
+    def traits(self) -> objectives.Objective:
+        return objectives.BY_NAME[self.objective]
 
     @property
     def uses_noise(self) -> bool:
@@ -237,10 +238,10 @@ class Settings:
         return {name: value for name, value in vars(self).items() if name not in unused}
 
     def _check_ranges(self) -> None:
-        _checks.whole("negative", self.negative, int(self.uses_noise))
+        checks.whole("negative", self.negative, int(self.uses_noise))
         if self.alpha == 0:
             raise SettingsError("`alpha` must be above 0")
-        _checks.real("min_alpha", self.min_alpha, 0, self.alpha)
+        checks.real("min_alpha", self.min_alpha, 0, self.alpha)
         if self.size > limits.LARGEST_SIZE:
             raise W2VError(
                 f"`size={self.size}` would need {limits.in_units(8000 * self.size)} of memory "
@@ -257,7 +258,7 @@ class Settings:
             raise SettingsError(f"`matrix` needs output vectors, and {objective} has none")
         if self.tie and self.unit_input:
             raise SettingsError("`tie` with `unit_input` would confine every score to -1..1")
-        _checks.needs("buckets", self.buckets != Settings.buckets, "subwords", self.subwords)
+        checks.needs("buckets", self.buckets != Settings.buckets, "subwords", self.subwords)
         if self.subwords and self.tie:
             raise SettingsError("`subwords` are for input vectors alone, and `tie` has no such")
         if self.subwords and self.unit_input:
@@ -302,12 +303,12 @@ def _checked(setting: Field[Any], value: Any) -> object:
     if value is None and setting.default is None:
         return None
     if "choices" in setting.metadata:
-        return _checks.choice(setting.name, value, setting.metadata["choices"])
+        return checks.choice(setting.name, value, setting.metadata["choices"])
     if setting.name == "subwords":
         return ngram_lengths(value)
     if setting.type is bool:
-        return _checks.flag(setting.name, value)
-    check = _checks.whole if setting.type is int else _checks.real
+        return checks.flag(setting.name, value)
+    check = checks.whole if setting.type is int else checks.real
     return check(setting.name, value, *setting.metadata["bounds"])
 
 

@@ -7,10 +7,10 @@ from itertools import compress
 
 import numpy as np
 
-from w2vcli._spellings import Speller
-from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Doubles, Flags, Floats, Ints, row_blocks
 from w2vcli.errors import W2VError
+from w2vcli.subwords.rows import Subwords
+from w2vcli.suggestions import Speller
 
 SPELLING_CANDIDATES = 100_000
 

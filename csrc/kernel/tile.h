@@ -3,7 +3,7 @@
  * Arguments marked `const int` are constants at every call, so their loops unroll and their
  * arrays live in registers. */
 #include "kernel.h"
-#include "lanes.h"
+#include "simd.h"
 
 enum { VECS_PER_LINE = W2V_ROW_ALIGN / LANES };
 

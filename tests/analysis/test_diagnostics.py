@@ -10,7 +10,7 @@ from tests.support import QUICK, planted_text, refusal, trained, w2v, w2v_json, 
 from w2vcli.analysis.diagnostics import geometry
 from w2vcli.analysis.diagnostics.pair_counts import count_pairs
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.figures import _labels, word_map
+from w2vcli.analysis.figures import labels, word_map
 from w2vcli.analysis.figures.fonts import families_for
 from w2vcli.analysis.paraphrase import paraphrases
 from w2vcli.corpus.sources import Source
@@ -137,7 +137,7 @@ def test_labels_do_not_overlap(monkeypatch):
     random = np.random.default_rng(0)
     matrix = np.repeat(random.normal(size=(3, 20)), 11, axis=0) + random.normal(0, 0.05, (33, 20))
     unit = Vectors([f"word{row}" for row in range(33)], normalize(matrix.astype(np.float32)))
-    monkeypatch.setattr(_labels, "render", lambda figure, format: figure)
+    monkeypatch.setattr(labels, "render", lambda figure, format: figure)
     figure = word_map.draw_map(unit, [0, 11, 22], 10, "png")
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 33

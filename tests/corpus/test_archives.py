@@ -10,8 +10,8 @@ import pytest
 
 import w2vcli
 from tests.support import sentences_of, write
-from w2vcli.files import _archives
-from w2vcli.files._compression import zstd
+from w2vcli.files import archives
+from w2vcli.files.compression import zstd
 
 FILES = {
     "books/z.txt": b"last one",
@@ -54,7 +54,7 @@ def packed(name, files=FILES):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_an_archive_is_its_folder(name, monkeypatch):
-    monkeypatch.setattr(_archives, "HELD_BYTES", 50)
+    monkeypatch.setattr(archives, "HELD_BYTES", 50)
     assert sentences_of(packed(name)) == ALL
     assert sentences_of(name, include="*.txt") == [*ALL[:2], ALL[3], ALL[5]]
     assert sentences_of(name, include=["a/*", "*.md"]) == [*ALL[:3], ALL[4]]

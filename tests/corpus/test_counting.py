@@ -10,10 +10,10 @@ import pytest
 
 from tests.support import write
 from w2vcli._native.words import LINE_END, WordTable
-from w2vcli.corpus._scanner import Scanner
 from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.scanner import Scanner
 from w2vcli.corpus.sources import Source, find_sources, share_of
 from w2vcli.corpus.tokenizers import finisher, spacer
 from w2vcli.errors import W2VError, W2VWarning

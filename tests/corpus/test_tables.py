@@ -33,8 +33,8 @@ from tests.support import (
     w2v,
     write,
 )
-from w2vcli.corpus._tables import part
-from w2vcli.files import _duckdb, reading
+from w2vcli.corpus.tables import part
+from w2vcli.files import database, reading
 
 LINES = planted_text(400).splitlines()
 IDS = ["007", "1e5", "NA", "1234567890123456789", "1.10", "null", "whole milk", "7"]
@@ -261,7 +261,7 @@ def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
 
 
 def test_no_extension_is_ever_fetched():
-    with _duckdb.database(1) as db:
+    with database.database(1) as db:
         settings = db.run("SELECT name, value FROM duckdb_settings() WHERE name LIKE 'auto%known%'")
     assert len(settings) == 2 and {value for _, value in settings} == {"false"}
 

@@ -7,7 +7,7 @@ import pytest
 
 import w2vcli
 from tests.support import w2v, w2v_json
-from w2vcli.formats import _parquet
+from w2vcli.formats import parquet
 
 
 def test_pandas_duckdb_and_w2v_read_it(model, monkeypatch):
@@ -16,7 +16,7 @@ def test_pandas_duckdb_and_w2v_read_it(model, monkeypatch):
     assert list(table) == ["word", "vector", "count"] and list(table["word"]) == loaded.words
     assert (np.stack(table["vector"]) == loaded.matrix).all()
     assert duckdb.sql("SELECT sum(count) FROM 'v.parquet'").fetchall() == [(60_000,)]
-    monkeypatch.setattr(_parquet, "GROUP_VALUES", 200)
+    monkeypatch.setattr(parquet, "GROUP_VALUES", 200)
     loaded.save("v.parquet.gz")
     for back in map(w2vcli.load, ("v.parquet", "v.parquet.gz")):
         assert back.words == loaded.words and (back.matrix == loaded.matrix).all()

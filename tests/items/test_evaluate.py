@@ -23,7 +23,7 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli.analysis._items import baselines
+from w2vcli.analysis.items import baselines
 from w2vcli.files import reading
 
 SESSIONS = [*sessions(), ["i1", "rare"], ["lonely", "i1"], ["i1", "i2", "i1"]]
@@ -62,7 +62,7 @@ def test_it_equals_a_count_over_the_answers_of_predict(held_out, keep_seen):
 @pytest.mark.parametrize("name", baselines.WAYS)
 def test_the_baselines_equal_plain_counting(held_out, name, monkeypatch):
     way = baselines.WAYS[name]
-    monkeypatch.setattr("w2vcli.analysis._items.evaluation.WAYS", {name: way})
+    monkeypatch.setattr("w2vcli.analysis.items.evaluation.WAYS", {name: way})
     counts, near = Counter(word for history, _ in ASKED for word in history), defaultdict(Counter)
     first = {word: at for at, word in enumerate(dict.fromkeys(w for s in SESSIONS for w in s))}
     popular = sorted(counts, key=lambda word: (-counts[word], first[word]))

@@ -14,8 +14,8 @@ from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
 
 import w2vcli
 from tests.support import inflected_text, refusal, run, w2v, w2v_json, write
-from w2vcli.formats._fasttext import vectors as mapped
-from w2vcli.formats._fasttext.header import LAYOUT, Header
+from w2vcli.formats.fasttext import vectors as mapped
+from w2vcli.formats.fasttext.header import LAYOUT, Header
 
 pytestmark = pytest.mark.filterwarnings("ignore:not in the vocabulary")
 needs_fasttext = pytest.mark.skipif(not shutil.which("fasttext"), reason="needs fasttext")

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from tests import reference
-from w2vcli._lists import Lists
 from w2vcli._native import kernel
-from w2vcli._subwords import fit
-from w2vcli._subwords.ngrams import NO_SHARING, Ngrams
-from w2vcli._subwords.sharing import Sharing
+from w2vcli.csr import Lists
 from w2vcli.model import zero_model
 from w2vcli.settings import Settings
-from w2vcli.training import _composing
+from w2vcli.subwords import fit
+from w2vcli.subwords.groups import Sharing
+from w2vcli.subwords.ngrams import NO_SHARING, Ngrams
+from w2vcli.training import subwords
 from w2vcli.vocab import Vocabulary
 
 
@@ -68,7 +68,7 @@ def changed_model(words, **settings):
 
 
 def compose(model, threads, frozen=0):
-    composer = _composing.Composer(model, threads, frozen)
+    composer = subwords.Composer(model, threads, frozen)
     composer.start()
     composer.compose()
     return composer
@@ -82,7 +82,7 @@ def test_composing_moves_each_word_as_its_rows_would(ngrams):
     has = incidence(words, ngrams)
     sums, squares = has.T @ change, has.T @ (change**2).sum(axis=1)
     capped = sums * np.minimum(1, squares / np.maximum((sums**2).sum(axis=1), 1e-30))[:, None]
-    weights, edge = np.ones(ngrams.buckets), _composing.EDGE_WEIGHT
+    weights, edge = np.ones(ngrams.buckets), subwords.EDGE_WEIGHT
     for word in words:
         for ngram in reference.ngrams(word, ngrams.shortest, ngrams.longest):
             if ngram[0] == "<" or ngram[-1] == ">":
@@ -90,14 +90,14 @@ def test_composing_moves_each_word_as_its_rows_would(ngrams):
     moved = (edge * change + has * weights @ capped) / (edge + has @ weights)[:, None]
 
     composer = compose(model, 2)
-    assert model.inputs == pytest.approx(base + _composing.STEP * moved, abs=1e-4)
+    assert model.inputs == pytest.approx(base + subwords.STEP * moved, abs=1e-4)
     once = model.inputs.copy()
     composer.compose()
     assert (model.inputs == once).all() and (model.composed == once).all()
 
 
 def test_composing_and_fitting_give_the_same_bytes_on_any_threads(monkeypatch):
-    monkeypatch.setattr(_composing, "PART", 200)
+    monkeypatch.setattr(subwords, "PART", 200)
     results = set()
     for threads in (1, 2, 3, 7):
         model = changed_model(random_words(3000), subwords="2-5")
@@ -128,6 +128,6 @@ def test_the_fit_is_the_ridge_regression(monkeypatch):
 
 
 def test_a_longer_epoch_is_composed_more_often():
-    composer = _composing.Composer(changed_model(random_words(200), subwords="3-6"), 1)
+    composer = subwords.Composer(changed_model(random_words(200), subwords="3-6"), 1)
     few, some, more, most = map(composer.times_per_epoch, (1, 1e6, 2e6, 1e12))
     assert (few, most) == (4, 200) and more == pytest.approx(2 * some, abs=1) and some > few

@@ -170,7 +170,7 @@ def test_a_checkpoint_answers_and_belongs_to_its_subwords(inflected):
 
 
 def test_known_words_and_vector_files_need_no_fit(inflected, monkeypatch):
-    monkeypatch.setattr("w2vcli.training._composing.fit", lambda *_: pytest.fail("it was fitted"))
+    monkeypatch.setattr("w2vcli.training.subwords.fit", lambda *_: pytest.fail("it was fitted"))
     model = w2vcli.train(inflected, "v.bin", subwords="3-6", **KEYWORDS)
     assert model.neighbors("walking") and not model.unseen("walking")
 

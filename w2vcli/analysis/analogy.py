@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.search import improve_answers
-from w2vcli._spellings import folded
 from w2vcli.analysis.neighbors import Ranking, near_vector, ranking
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.formats.testsets import Section
 from w2vcli.parallel import ordered_map
+from w2vcli.suggestions import folded
 from w2vcli.vectors import Vectors
 
 BLOCK_COSINES = 1 << 17  # stays in the cache while every question is tried against it

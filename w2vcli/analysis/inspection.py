@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli import _presets
+from w2vcli import presets
 from w2vcli.formats.load import Loaded
 from w2vcli.formats.model_file import _version_for
 from w2vcli.vectors import nonfinite_rows
@@ -39,7 +39,7 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
             "settings": model.settings.stored() | model.reading.described(),
         }
-        if preset := _presets.BY_NAME.get(model.settings.preset or ""):
+        if preset := presets.BY_NAME.get(model.settings.preset or ""):
             facts["preset_sets"] = preset.flags()
         if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from w2vcli._spellings import folded
 from w2vcli.analysis.statistics import pearson, spearman
+from w2vcli.suggestions import folded
 from w2vcli.vectors import Vectors, normalize
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli._pool import interruptibly
 from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
+from w2vcli.pool import interruptibly
 
 
 def center(matrix: Floats, counts: Ints | None) -> Floats:

@@ -5,13 +5,13 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli._answers import Answer, print_answers
+from w2vcli.cli.answers import Answer, print_answers
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.errors import W2VError
 from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding
 
 if TYPE_CHECKING:
-    from w2vcli._library.scoring import AnalogyScore
+    from w2vcli.api.scoring import AnalogyScore
 
 
 @click.command(

@@ -10,7 +10,7 @@ from w2vcli.cli.display import print_table, printable, to_json
 from w2vcli.settings import Decoding
 
 if TYPE_CHECKING:
-    from w2vcli.analysis._comparison.findings import Change, Neighborhoods
+    from w2vcli.analysis.comparison.findings import Change, Neighborhoods
 
 
 @click.command(

@@ -6,14 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from w2vcli._escapes import printable as printable
-from w2vcli._library import status
+from w2vcli.api import progress
 
 # Released here; progress now belongs to the library.
-from w2vcli._library.status import Status as Status
-from w2vcli._library.status import clock as clock
+from w2vcli.api.progress import Status as Status
+from w2vcli.api.progress import clock as clock
+from w2vcli.escapes import printable as printable
 
-REDRAW_SECONDS, LOG_SECONDS, BAR_WIDTH = status.REDRAW_SECONDS, status.LOG_SECONDS, status.BAR_WIDTH
+REDRAW_SECONDS, LOG_SECONDS, BAR_WIDTH = (
+    progress.REDRAW_SECONDS,
+    progress.LOG_SECONDS,
+    progress.BAR_WIDTH,
+)
 
 
 def to_json(document: object) -> str:

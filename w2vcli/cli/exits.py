@@ -12,9 +12,9 @@ from typing import NoReturn
 
 import click
 
-from w2vcli._library.status import say as say
-from w2vcli.cli import _streams
-from w2vcli.cli._spelling import with_flags
+from w2vcli.api.progress import say as say
+from w2vcli.cli import streams
+from w2vcli.cli.catalog import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 
@@ -79,7 +79,7 @@ def tell(text: str) -> None:
 
 def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
     """Runs a whole program, and exits with its status."""
-    _streams.prepare()
+    streams.prepare()
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(
         f"{Ending.prefix}Warning: {reword(with_flags(str(message)))}"

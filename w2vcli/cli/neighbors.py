@@ -4,7 +4,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli._answers import Answer, print_answers
+from w2vcli.cli.answers import Answer, print_answers
 from w2vcli.settings import Decoding
 
 

@@ -1,7 +1,7 @@
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli._answers import listed
+from w2vcli.cli.answers import listed
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.settings import PARAPHRASE_LIMIT
 
@@ -29,7 +29,7 @@ def command(
     """Find single words with the contexts of several together.
 
     Ranks by KL divergence, where lower is better, and shows the vector sum's answer beside it."""
-    from w2vcli._library.load import model_from
+    from w2vcli.api.load import model_from
 
     found, by_sum = model_from(path).paraphrase(
         *words, n=count, limit=limit, threads=threads, progress=not quiet

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli._answers import Answer, print_answers, print_predictions
+from w2vcli.cli.answers import Answer, print_answers, print_predictions
 from w2vcli.settings import Reading
 
 
@@ -58,8 +58,8 @@ def command(
     for name in given.keys() - {"encoding", "errors", "separator"}:
         options.needs(f"--{name.replace('_', '-')}", True, "--corpus", corpus)
     options.one_stdin(path, candidates, *corpus, None if words or corpus or everything else "-")
-    from w2vcli._library.corpora import reading_from
-    from w2vcli._library.load import model_from
+    from w2vcli.api.corpora import reading_from
+    from w2vcli.api.load import model_from
     from w2vcli.cli import queries
 
     model, rules = model_from(path, "predict"), rules | {"n": count}

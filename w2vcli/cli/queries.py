@@ -4,14 +4,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from w2vcli._library.batches import Result as Result
-from w2vcli._library.batches import each_answer
-from w2vcli._library.status import Status, say
-from w2vcli._library.word_lists import UNKNOWN_EXAMPLES as UNKNOWN_EXAMPLES
-from w2vcli._library.word_lists import known_words
-from w2vcli.cli._answers import Answer as Answer
-from w2vcli.cli._answers import listed as listed
-from w2vcli.cli._answers import print_answers as print_answers
+from w2vcli.api.batches import Result as Result
+from w2vcli.api.batches import each_answer
+from w2vcli.api.progress import Status, say
+from w2vcli.api.word_lists import UNKNOWN_EXAMPLES as UNKNOWN_EXAMPLES
+from w2vcli.api.word_lists import known_words
+from w2vcli.cli.answers import Answer as Answer
+from w2vcli.cli.answers import listed as listed
+from w2vcli.cli.answers import print_answers as print_answers
 from w2vcli.files.reading import decode, split_lines
 from w2vcli.formats.load import load_vectors
 from w2vcli.formats.testsets import read_words

@@ -4,7 +4,7 @@ import sys
 import time
 from typing import NoReturn
 
-from w2vcli._library.team import join
+from w2vcli.api.team import join
 from w2vcli.cli.exits import Ending
 from w2vcli.cli.options import given
 from w2vcli.training.mpi import MpiTeam

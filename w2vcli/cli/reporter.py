@@ -4,10 +4,10 @@ import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from w2vcli._library.listeners import EPOCH_LINES as EPOCH_LINES
-from w2vcli._library.listeners import Display
-from w2vcli._library.log import Log
-from w2vcli.cli._spelling import with_flags
+from w2vcli.api.log import Log
+from w2vcli.api.monitor import EPOCH_LINES as EPOCH_LINES
+from w2vcli.api.monitor import Display
+from w2vcli.cli.catalog import with_flags
 from w2vcli.cli.exits import SIGNALS, Interrupted
 from w2vcli.training.job import EpochRecord, Stopped
 

@@ -57,7 +57,7 @@ def resolve(
     default_alpha: Callable[[bool], float],
 ) -> Settings:
     """What the user gave; or else what --from was trained with; or else the default."""
-    from w2vcli._library.keywords import settings_from
+    from w2vcli.api.arguments import settings_from
 
     inheritable = set() if earlier is None else set(chosen) - set(PER_RUN)
     own = {name: value for name, value in chosen.items() if name not in inheritable or given(name)}

@@ -4,7 +4,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli._answers import unseen_among
+from w2vcli.cli.answers import unseen_among
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.settings import Decoding
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import w2vcli
-from w2vcli import _presets
+from w2vcli import presets
 from w2vcli.cli import options, settings_options
 from w2vcli.cli.display import clock, to_json
 from w2vcli.limits import MOST_SYNCS
@@ -21,7 +21,7 @@ def _presets_help() -> str:
             subsequent_indent=" " * 9,
             break_on_hyphens=False,
         )
-        for name, preset in _presets.BY_NAME.items()
+        for name, preset in presets.BY_NAME.items()
     )
     return "\n".join(["\b", "Presets:", *lines, "\n"])
 

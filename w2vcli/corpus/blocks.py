@@ -4,10 +4,10 @@ import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from w2vcli._native.words import LONGEST_TOKEN
-from w2vcli.corpus._appearance import Inspector
-from w2vcli.corpus._opening import opened
-from w2vcli.corpus._source import AnySource, Tokens
-from w2vcli.corpus._steps import prepared
+from w2vcli.corpus.advice import Inspector
+from w2vcli.corpus.opening import opened
+from w2vcli.corpus.source import AnySource, Tokens
+from w2vcli.corpus.text_steps import prepared
 from w2vcli.corpus.tokenizers import spacer
 from w2vcli.files.reading import BOM
 from w2vcli.settings import Reading

@@ -19,11 +19,11 @@ from w2vcli._native.words import (
     renumber,
 )
 from w2vcli.arrays import Ids, Ints
-from w2vcli.corpus._rewriting import rewritten
-from w2vcli.corpus._scanner import per_thread, warn_of_overlong
-from w2vcli.corpus._source import AnySource, Tokens
 from w2vcli.corpus.blocks import Block, blocks
 from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.scanner import per_thread, warn_of_overlong
+from w2vcli.corpus.source import AnySource, Tokens
+from w2vcli.corpus.token_steps import rewritten
 from w2vcli.errors import W2VError
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading

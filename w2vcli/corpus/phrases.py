@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from w2vcli._native.words import LINE_END, WordTable
-from w2vcli._spellings import respelled, warn_of_changes
 from w2vcli.arrays import Flags, Hashes, Ids, Ints
-from w2vcli.corpus._connectors import Connected
-from w2vcli.corpus._source import AnySource
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.connectors import Connected
 from w2vcli.corpus.counting import CountedCorpus, Counts
 from w2vcli.corpus.pair_counts import count_pairs, pack, unpack
+from w2vcli.corpus.source import AnySource
 from w2vcli.corpus.sources import Source
-from w2vcli.files._scratch import copy_of, path_of
+from w2vcli.files.scratch import copy_of, path_of
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import UTF8, Reading
+from w2vcli.suggestions import respelled, warn_of_changes
 
 HASH_BASE = 0x9E3779B97F4A7C15
 FILTER_BITS = 22

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from w2vcli.corpus._choosing import is_hidden
-from w2vcli.corpus._source import AnySource
+from w2vcli.corpus.choosing import is_hidden
+from w2vcli.corpus.source import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.files._archives import is_archive
+from w2vcli.files.archives import is_archive
 from w2vcli.files.reading import decode, is_plain_file, name_of, read_chunks
 from w2vcli.settings import Decoding, Reading
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
-from w2vcli._spellings import lower
 from w2vcli.errors import import_extra
 from w2vcli.settings import Reading
+from w2vcli.suggestions import lower
 
 HAN = re.compile("[\u3400-\u9fff]")
 UNSPACED_HAN = re.compile("[\u3400-\u9fff\u3001\u3002\uff0c]{8,}")

@@ -12,15 +12,15 @@ from typing import IO
 import numpy as np
 
 from w2vcli.errors import W2VError
-from w2vcli.files import _compression
-from w2vcli.files._decoders import Decoder
-from w2vcli.files._magic import refuse_other_kinds
+from w2vcli.files import compression
+from w2vcli.files.decoders import Decoder
+from w2vcli.files.magic_numbers import refuse_other_kinds
 from w2vcli.limits import LONGEST_LINE
 from w2vcli.settings import Decoding
 from w2vcli.vocab import encode_word
 
 CHUNK_BYTES = 1 << 20
-COMPRESSIONS = tuple(_compression.MAGIC)
+COMPRESSIONS = tuple(compression.MAGIC)
 BOM = "\ufeff"
 
 
@@ -43,10 +43,10 @@ def _chunks_of(
     if start:
         file.seek(start)
     try:
-        head = file.read(max(CHUNK_BYTES, _compression.MAGIC_BYTES))
+        head = file.read(max(CHUNK_BYTES, compression.MAGIC_BYTES))
         chunks: Iterable[bytes] = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
-        if not start and (compression := _compression.compression_of(head, name)):
-            chunks = _compression.decompressed(compression, head, file, name, CHUNK_BYTES)
+        if not start and (suffix := compression.compression_of(head, name)):
+            chunks = compression.decompressed(suffix, head, file, name, CHUNK_BYTES)
         for chunk in chunks:
             if not (chunk := chunk[: end - position]):
                 return
@@ -63,7 +63,7 @@ def is_plain_file(path: str) -> bool:
     if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return not _compression.compression_of(file.read(_compression.MAGIC_BYTES), path)
+        return not compression.compression_of(file.read(compression.MAGIC_BYTES), path)
 
 
 def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:

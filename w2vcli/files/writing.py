@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
-from w2vcli._escapes import for_terminal
 from w2vcli.errors import W2VError
-from w2vcli.files._compression import compressing
-from w2vcli.files._partial import PARTIAL as PARTIAL
-from w2vcli.files._partial import partial_file, partial_folder, rename
+from w2vcli.escapes import for_terminal
+from w2vcli.files.compression import compressing
 from w2vcli.files.reading import COMPRESSIONS
+from w2vcli.files.temporary import PARTIAL as PARTIAL
+from w2vcli.files.temporary import partial_file, partial_folder, rename
 from w2vcli.parallel import ordered_map
 from w2vcli.vocab import decode_word, encode_word
 

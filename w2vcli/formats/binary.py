@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from w2vcli._native.rows import read_binary, write_binary
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
-from w2vcli.formats import _keys, _misfits
+from w2vcli.formats import binary_faults, binary_words
 from w2vcli.limits import LONGEST_LINE
 from w2vcli.settings import Decoding
 from w2vcli.vectors import Vectors
@@ -22,9 +22,9 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
         data, done = rest + chunk, len(keys)
         fresh, used = read_binary(data, matrix[done:])
         keys += fresh
-        seen = data + following[: _misfits.LOOKAHEAD]
-        _misfits.refuse_spaced_key(seen, fresh, matrix[done : len(keys)], done, name, decoding)
-        _keys.refuse_broken(fresh, done, name)
+        seen = data + following[: binary_faults.LOOKAHEAD]
+        binary_faults.refuse_spaced_key(seen, fresh, matrix[done : len(keys)], done, name, decoding)
+        binary_words.refuse_broken(fresh, done, name)
         rest = data[used:]
         if len(keys) == rows:
             if rest.strip():
@@ -40,7 +40,7 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
             f"{name}: the header promises {rows} rows of {size}, but the file ends after "
             f"{len(keys)}; it is cut off, or its header is wrong"
         )
-    return _keys.decode(keys, name, decoding)
+    return binary_words.decode(keys, name, decoding)
 
 
 def header(vectors: Vectors) -> bytes:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 
-from w2vcli import _formats
 from w2vcli.errors import W2VError, warn
-from w2vcli.files._decoders import MaybeOurs
-from w2vcli.files._magic import refuse_other_kinds
+from w2vcli.files.decoders import MaybeOurs
+from w2vcli.files.magic_numbers import refuse_other_kinds
 from w2vcli.files.reading import name_of
-from w2vcli.formats import _word2vec
-from w2vcli.formats._opened import Opened, opened
+from w2vcli.formats import detect, registry
+from w2vcli.formats.opened import Opened, opened
 from w2vcli.model import Model
 from w2vcli.settings import UTF8, Decoding
 from w2vcli.vectors import Vectors
 
 # Released here; they live with the code that uses them.
-HEADER, LINE_END, SAMPLE_LINES = _word2vec.HEADER, _word2vec.LINE_END, _word2vec.SAMPLE_LINES
+HEADER, LINE_END, SAMPLE_LINES = detect.HEADER, detect.LINE_END, detect.SAMPLE_LINES
 
 
 @dataclass
@@ -66,11 +65,11 @@ def load_as_is(
 
 
 def _recognized(file: Opened) -> Loaded:
-    for format, traits in _formats.BY_NAME.items():
-        found = _formats.function(traits.reader)(file) if traits.reader else None
+    for format, traits in registry.BY_NAME.items():
+        found = registry.function(traits.reader)(file) if traits.reader else None
         if isinstance(found, Model):
             return Loaded(format, found.vectors(), found)
         if found is not None:
             return Loaded(format, found)
     refuse_other_kinds(file.head, file.name)
-    return Loaded(*_word2vec.read(file))
+    return Loaded(*detect.read(file))

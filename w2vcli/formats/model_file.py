@@ -8,14 +8,14 @@ from contextlib import contextmanager
 import numpy as np
 
 from w2vcli import limits
-from w2vcli._subwords.ngrams import Ngrams
-from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats, Ids
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
-from w2vcli.formats._opened import Opened
+from w2vcli.formats.opened import Opened
 from w2vcli.model import Model, matrix_rows, zero_matrix
 from w2vcli.settings import Reading, Settings
+from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.subwords.rows import Subwords
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"

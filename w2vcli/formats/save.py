@@ -6,20 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 
-from w2vcli import _checks, _formats
-from w2vcli._formats import PROJECTOR_FILES as PROJECTOR_FILES
-from w2vcli._spellings import respelled, underscored, warn_of_changes
+from w2vcli import checks
 from w2vcli.arrays import row_blocks
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
+from w2vcli.formats import registry
+from w2vcli.formats.registry import PROJECTOR_FILES as PROJECTOR_FILES
 from w2vcli.model import Model
+from w2vcli.suggestions import respelled, underscored, warn_of_changes
 from w2vcli.vectors import Vectors
 
-BY_SUFFIX = {kind.suffix: name for name, kind in _formats.BY_NAME.items() if kind.suffix}
+BY_SUFFIX = {kind.suffix: name for name, kind in registry.BY_NAME.items() if kind.suffix}
 FORBIDDEN = {
     name: re.compile(f"[{kind.forbidden}]")
-    for name, kind in _formats.BY_NAME.items()
+    for name, kind in registry.BY_NAME.items()
     if kind.forbidden
 }
 _SUITS_TEXT = re.compile(r"|\.(te?xt|vec(tor)?s?|emb(edding)?s?|out|te?mp|\d.*|v\d+)")
@@ -32,11 +33,11 @@ class Output:
     guessed: bool = field(default=False, compare=False)  # the suffix promises something else
 
     def __post_init__(self) -> None:
-        _checks.choice("format", self.format, _formats.BY_NAME)
+        checks.choice("format", self.format, registry.BY_NAME)
 
     @property
-    def traits(self) -> _formats.Format:
-        return _formats.BY_NAME[self.format]
+    def traits(self) -> registry.Format:
+        return registry.BY_NAME[self.format]
 
     @classmethod
     def named(cls, path: str, format: str | None = None) -> "Output":
@@ -79,7 +80,7 @@ class Output:
             if forbidden and forbidden.search("".join(some)):
                 unfit += filter(forbidden.search, some)
         if self.traits.word_test:
-            unfit += filterfalse(_formats.function(self.traits.word_test), words)
+            unfit += filterfalse(registry.function(self.traits.word_test), words)
         return {word: underscored(word) for word in unfit}
 
 
@@ -108,7 +109,7 @@ def save_all(outputs: Sequence[Output], model: Model) -> None:
 
 def save_model(output: Output, model: Model) -> None:
     if output.traits.whole_model:
-        write_file(output.path, _formats.function(output.traits.encoder)(model))
+        write_file(output.path, registry.function(output.traits.encoder)(model))
     else:
         save_vectors(output, model.vectors(), model=model)
 
@@ -125,9 +126,9 @@ def save_vectors(
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
     more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
     more |= {"model": model} if traits.with_model else {}
-    contents = [_formats.function(traits.encoder)(vectors, **more)]
+    contents = [registry.function(traits.encoder)(vectors, **more)]
     if traits.is_two_files:
-        contents.append(_formats.function(traits.words_encoder)(vectors.words))
+        contents.append(registry.function(traits.words_encoder)(vectors.words))
     if traits.folder:
         write_folder(output.path, dict(zip(traits.folder, contents, strict=True)))
     else:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
-from w2vcli.formats._cells import FILLER as FILLER
-from w2vcli.formats._cells import Row, split_rows
-from w2vcli.formats._pairs import BAD_SCORE as BAD_SCORE
-from w2vcli.formats._pairs import scored_pairs
+from w2vcli.formats.cells import FILLER as FILLER
+from w2vcli.formats.cells import Row, split_rows
+from w2vcli.formats.pair_columns import BAD_SCORE as BAD_SCORE
+from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
 from w2vcli.settings import UTF8, Decoding
 

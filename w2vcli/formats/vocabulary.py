@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli._spellings import respelled, underscored, warn_of_changes
 from w2vcli.arrays import Ints, row_blocks
 from w2vcli.errors import W2VError, warn
-from w2vcli.files._decoders import MaybeOurs
+from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.files.writing import write_file
 from w2vcli.settings import UTF8, Decoding
+from w2vcli.suggestions import respelled, underscored, warn_of_changes
 from w2vcli.vocab import SENTENCE_MARK, Vocabulary, encode_word
 
 ENTRY = re.compile(r"([^ \t]+)[ \t]+([0-9]{1,18})")

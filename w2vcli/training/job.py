@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from w2vcli.corpus._source import AnySource
+from w2vcli.corpus.source import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.settings import MIN_COUNT, Reading, Settings

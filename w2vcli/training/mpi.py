@@ -9,13 +9,13 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, import_extra
 from w2vcli.model import Model
-from w2vcli.training import _dealing, _merging
+from w2vcli.training import exchange, merging
 from w2vcli.training.merge_plan import MergePlan, Round
 from w2vcli.training.team import Team, Value
 
 # Released here; they live with the code that uses them.
-STRIPE_IDS, STRIPES_PER_MESSAGE = _dealing.STRIPE_IDS, _dealing.STRIPES_PER_MESSAGE
-MESSAGE_WORDS, MESSAGE_FLOATS = _dealing.MESSAGE_WORDS, _merging.MESSAGE_FLOATS
+STRIPE_IDS, STRIPES_PER_MESSAGE = exchange.STRIPE_IDS, exchange.STRIPES_PER_MESSAGE
+MESSAGE_WORDS, MESSAGE_FLOATS = exchange.MESSAGE_WORDS, merging.MESSAGE_FLOATS
 
 MOST_DEFAULT_SYNCS = 8
 RANK_COUNT_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
@@ -77,16 +77,16 @@ class MpiTeam(Team):
         return received
 
     def total_counts(self, counts: Counts) -> Counts:
-        return _dealing.total_counts(self._world, counts)
+        return exchange.total_counts(self._world, counts)
 
     def deal(self, cache: IdCache) -> None:
         """Ranks that read about different things would pull the model different ways."""
         if self.size > 1:
-            cache.refill(_dealing.dealt(self._world, cache))
+            cache.refill(exchange.dealt(self._world, cache))
 
     def start(self, model: Model, tokens: int) -> None:
         if self.size > 1:
-            self._merger = _merging.Merger(self._mpi, model)
+            self._merger = merging.Merger(self._mpi, model)
             work = tokens // self.size, model.settings.cbow
             self._plan = MergePlan(self.syncs_per_epoch, *work, self.tiers)
 

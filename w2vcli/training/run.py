@@ -15,13 +15,13 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
-from w2vcli.training import _validation
-from w2vcli.training._composing import Composer
-from w2vcli.training._lanes import LaneTrainer
+from w2vcli.training import validation
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Result, Stopped
+from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import check_earlier, first_model, frozen_rows
+from w2vcli.training.subwords import Composer
 from w2vcli.training.tables import build_tables, usual_sharing
 from w2vcli.training.team import Team
 from w2vcli.training.trainer import Position, Trainer, require_sound
@@ -40,7 +40,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     with closing(IdCache()) as cache, closing(IdCache()) as held_out:
         words, digests = _read(job, cache, listener, team)
         if job.validation and team.leads:
-            _validation.read(job, job.validation, words.stored.words, held_out)
+            validation.read(job, job.validation, words.stored.words, held_out)
         release_free_memory()
         model = None
         if checkpoint:
@@ -68,7 +68,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
         if held_out.length:
             sample = held_out, cache.length, job.threads
-            rounds.validate = _validation.Validator(model, tables, kernel, *sample).loss
+            rounds.validate = validation.Validator(model, tables, kernel, *sample).loss
         with listener.stoppable():
             rounds.run()
     if all(map(math.isnan, model.losses)):
@@ -197,11 +197,11 @@ class _Rounds:
         positions = self.team.gather(self.trainer.position)
         predictions = sum(position.predictions for position in positions)
         loss = sum(position.loss for position in positions) / predictions if predictions else None
-        validation = self.team.gather(self.validate())[0]
+        held_out = self.team.gather(self.validate())[0]
         epoch, now = self.trainer.position.epoch + 1, time.perf_counter()
         alpha = self.trainer.schedule.alpha(epoch, 0)
         seconds = now - self.epoch_started
-        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, validation))
+        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, held_out))
         self.trainer.model.losses.append(math.nan if loss is None else loss)
         self.trainer.position, self.epoch_started = Position(epoch), now
         self.listener.on_epochs(self.records)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from w2vcli import limits
-from w2vcli._subwords.rows import Subwords
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_model
 from w2vcli.parallel import ordered_map
 from w2vcli.settings import Reading, Settings
+from w2vcli.subwords.rows import Subwords
 from w2vcli.training.job import Job
 from w2vcli.training.trainer import EXPLODED_VALUE
 from w2vcli.vectors import normalize

@@ -12,12 +12,12 @@ from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
 from w2vcli._native.pieces import PieceReader
 from w2vcli._native.plan import Planner
-from w2vcli._pool import Pool
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.parallel import ordered_map
+from w2vcli.pool import Pool
 from w2vcli.training.hot_rows import HotRows, count_hot_rows
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import Tables

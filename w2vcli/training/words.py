@@ -5,10 +5,10 @@ from itertools import compress
 
 import numpy as np
 
-from w2vcli._spellings import underscored
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
+from w2vcli.suggestions import underscored
 from w2vcli.training.job import Growth, Job
 from w2vcli.vocab import Vocabulary
 

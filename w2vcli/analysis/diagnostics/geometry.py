@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from w2vcli._pool import interruptibly
 from w2vcli.analysis.diagnostics.check import Check
 from w2vcli.analysis.transform import center, whiten
 from w2vcli.arrays import Doubles, Floats, row_blocks
 from w2vcli.model import Model
+from w2vcli.pool import interruptibly
 from w2vcli.vectors import normalize
 
 MOST_WORDS = 200_000  # the shape is measured on these first words, to bound time and memory

@@ -9,9 +9,9 @@ import numpy as np
 from w2vcli._native.pairs import add_pairs
 from w2vcli._native.pieces import PieceReader
 from w2vcli.arrays import Doubles
-from w2vcli.corpus._source import AnySource
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.source import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.settings import Reading

@@ -3,13 +3,13 @@
 from html import escape
 
 from w2vcli.analysis.diagnostics.check import Check
-from w2vcli.analysis.figures import _page
+from w2vcli.analysis.figures import html_page
 from w2vcli.analysis.figures.charts import draw_charts
 from w2vcli.model import Model
 
 FIRST_WORDS = 20
 PAGE = (
-    _page.HEAD
+    html_page.HEAD
     + """<title>What {name} has learned</title>
 <h1>What {name} has learned</h1>
 <p>{summary}<small>First words: {words}</small></p>
@@ -42,6 +42,6 @@ def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
         summary=escape(summary),
         words=escape(" ".join(model.words[:FIRST_WORDS])),
         rows="\n".join(rows),
-        figures=_page.figures(draw_charts(model, checks)),
+        figures=html_page.figures(draw_charts(model, checks)),
     )
     return page.encode(errors="replace")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vcli.analysis.figures._labels import ANGLES as ANGLES
-from w2vcli.analysis.figures._labels import LONGEST_LABEL as LONGEST_LABEL
-from w2vcli.analysis.figures._labels import RADII as RADII
-from w2vcli.analysis.figures._labels import render_labelled
 from w2vcli.analysis.figures.canvas import new_figure, styled
+from w2vcli.analysis.figures.labels import ANGLES as ANGLES
+from w2vcli.analysis.figures.labels import LONGEST_LABEL as LONGEST_LABEL
+from w2vcli.analysis.figures.labels import RADII as RADII
+from w2vcli.analysis.figures.labels import render_labelled
 from w2vcli.analysis.neighbors import near_each
 from w2vcli.arrays import Floats
 from w2vcli.vectors import Vectors

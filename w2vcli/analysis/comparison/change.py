@@ -1,0 +1,76 @@
+"""How far each shared word has moved toward or away from other words.
+
+Noise moves a word in any direction, and so changes all its cosines a little. A new use moves it
+toward particular words, and changes a few cosines a lot."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from w2vcli.analysis.comparison.shared import Shared
+from w2vcli.analysis.top_k import Leaders, empty_lists
+from w2vcli.arrays import Doubles, Floats, row_blocks
+from w2vcli.parallel import ordered_map
+from w2vcli.vectors import normalize
+
+COMPANY = 12  # near anchors, whose common step is not a word's own
+STRETCH = 0.25  # each axis by its variance to this power: the weak ones hold most of the noise
+LEAST_CHANGE = 1e-4  # less is rounding
+
+
+class Moves:
+    def __init__(self, shared: Shared, threads: int, on_progress: Callable[[float], None]) -> None:
+        self._shared = shared
+        self._means = [
+            side.matrix[shared.anchors].mean(axis=0, dtype=np.float64)
+            for side in (shared.a, shared.b)
+        ]
+        self._maps = [np.eye(shared.a.size), shared.rotation]
+        anchors = self._placed(shared.anchors)
+        self._maps = [m / (np.std(rows) or 1) for m, rows in zip(self._maps, anchors, strict=True)]
+        middle = np.mean(self._placed(shared.anchors), axis=0)
+        variances, axes = np.linalg.eigh(middle.T @ middle / len(middle))
+        stretch = axes * variances.clip(0) ** STRETCH
+        self._maps = [m @ stretch for m in self._maps]
+        self._landmarks = normalize((middle @ stretch).astype(np.float32))
+        self._anchor_steps = np.subtract(*self.places(shared.anchors))
+
+        self.change, self.length = np.empty(len(shared)), np.empty(len(shared))
+        for rows in ordered_map(self._measure, row_blocks(len(shared), 1, 512), threads):
+            on_progress(rows.stop / len(shared))
+
+    def places(self, rows: slice | list[int]) -> list[Floats]:
+        """Where the words lie in A and in B: centred, in one space, and at length 1."""
+        return [normalize(side.astype(np.float32)) for side in self._placed(rows)]
+
+    def _placed(self, rows: slice | list[int]) -> list[Doubles]:
+        sides = zip((self._shared.a, self._shared.b), self._means, self._maps, strict=True)
+        return [(side.matrix[rows] - mean) @ map for side, mean, map in sides]
+
+    def _measure(self, rows: slice) -> slice:
+        """The change is the power mean, with power 8, of the changes in cosine to the anchors."""
+        self.length[rows] = np.linalg.norm(self._placed(rows), axis=2).max(axis=0)
+        steps = self._own_steps(rows)
+        distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
+        sums = np.zeros(len(steps))
+        for some in row_blocks(len(self._landmarks), len(steps)):
+            cosines = directions @ self._landmarks[some].T
+            fourth = np.square(np.square(cosines, out=cosines), out=cosines)
+            sums += np.einsum("ij,ij->i", fourth, fourth)
+        change = distances * (sums / len(self._landmarks)) ** (1 / 8)
+        self.change[rows] = np.maximum(change, LEAST_CHANGE)
+        return rows
+
+    def _own_steps(self, rows: slice) -> Floats:
+        """Where a whole topic lies is partly chance. So a word's step is less its company's mean
+        step, where that makes it shorter."""
+        before, after = self.places(rows)
+        nearness = (before + after) @ self._landmarks.T
+        np.fill_diagonal(nearness[:, rows], -np.inf)
+        anchors = np.ones(len(self._landmarks), bool)
+        leaders = Leaders(empty_lists(len(before)), anchors, min(COMPANY, len(anchors) - 1))
+        company, _ = leaders.meet(nearness).ranked()
+        steps = before - after
+        own = steps - self._anchor_steps[company].mean(axis=1)
+        is_shorter = np.linalg.norm(own, axis=1) < np.linalg.norm(steps, axis=1)
+        return np.where(is_shorter[:, None], own, steps)

@@ -1,0 +1,85 @@
+"""A comparison's figures, and what it says of each word."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli.analysis.comparison.change import LEAST_CHANGE, Moves
+from w2vcli.analysis.comparison.noise import Noise
+from w2vcli.analysis.comparison.shared import Shared
+from w2vcli.analysis.neighbors import Ranking
+
+MOST_NOISE = 2 / 3  # of a change that counts as real
+
+
+@dataclass
+class Change:
+    word: str
+    score: float  # standard deviations above the change that is usual for such a word
+    change: float  # in its cosines to other words
+    noise: float | None  # the share of that change which the control shows too
+    beyond_noise: bool
+
+    def __str__(self) -> str:
+        noise = "" if self.noise is None else f" ({self.noise:.0%} of it in the control too)"
+        verdict = "beyond noise" if self.beyond_noise else "may be noise"
+        return f"score {self.score:.1f}, {verdict}; change {self.change:.3f}{noise}"
+
+
+@dataclass
+class Neighborhoods:
+    word: str
+    a: Ranking  # empty if that side lacks the word
+    b: Ranking
+    came: list[str]
+    went: list[str]
+    change: Change | None  # if the word is shared
+
+    @classmethod
+    def of(cls, word: str, sides: list[Ranking], change: Change | None) -> "Neighborhoods":
+        a, b = sides
+        came, went = (
+            [w for w, _ in own if w not in dict(other)] for own, other in ((b, a), (a, b))
+        )
+        return cls(word, a, b, came, went, change)
+
+
+class Findings:
+    def __init__(
+        self,
+        shared: Shared,
+        control: "Findings | None",
+        threads: int,
+        on_progress: Callable[[float], None],
+    ) -> None:
+        self.shared, self.control = shared, control
+        self.moves = Moves(shared, threads, on_progress)
+        self.noise, change = Noise(self.moves), self.moves.change
+        self.scores = np.where(change > LEAST_CHANGE, self.noise.scores(change), 0)
+        self.is_beyond = self.scores > self.noise.bar
+        self._noise_shares = np.full(len(shared), np.nan)
+        if control:
+            rows = shared.a.rows_among(control.shared.words)
+            theirs = control.shared.a.rows_among(shared.words[row] for row in rows)
+            self._noise_shares[rows] = np.minimum(control.moves.change[theirs] / change[rows], 1)
+            self.is_beyond[rows] &= control.noise.scores(change[rows], theirs) > control.noise.bar
+            self.is_beyond[rows] &= self._noise_shares[rows] < MOST_NOISE
+
+    def most_changed(self, count: int) -> list[Change]:
+        order = np.argsort(-self.scores, kind="stable")
+        return [self._of_row(row) for row in order[:count].tolist()]
+
+    def of_word(self, word: str) -> Change | None:
+        row = self.shared.a.index.get(word)
+        return None if row is None else self._of_row(row)
+
+    def _of_row(self, row: int) -> Change:
+        change, noise = float(self.moves.change[row]), float(self._noise_shares[row])
+        return Change(
+            self.shared.words[row],
+            float(self.scores[row]),
+            change if change > LEAST_CHANGE else 0.0,
+            None if np.isnan(noise) else noise,
+            bool(self.is_beyond[row]),
+        )

@@ -1,0 +1,121 @@
+"""The report of a comparison."""
+
+from html import escape
+
+import numpy as np
+
+from w2vcli.analysis.comparison.findings import Findings, Neighborhoods
+from w2vcli.analysis.figures import html_page
+from w2vcli.analysis.figures.canvas import CONTROL_COLOUR, new_figure, styled
+from w2vcli.analysis.figures.labels import render_labelled
+from w2vcli.analysis.figures.word_map import scatter_flat
+from w2vcli.analysis.neighbors import Ranking
+from w2vcli.escapes import printable
+
+LABELLED, MAPPED, MAPPED_NEIGHBORS = 12, 6, 3
+PAGE = (
+    html_page.HEAD
+    + """<title>{a} and {b}</title>
+<style>
+table {{ table-layout: fixed; overflow-wrap: anywhere }}
+main {{ display: block }}
+span {{ color: #888 }}
+</style>
+<h1>How words differ between {a} and {b}</h1>
+<p>{verdict}<small>A score counts standard deviations above the change that is usual for words as
+frequent and as specific. Grey neighbours are on both sides.</small></p>
+<table>
+<tr><th>Word<th>Neighbours in {a}<th>Neighbours in {b}
+{rows}
+</table>
+<main>
+{figures}
+</main>
+</html>
+"""
+)
+
+
+@styled()
+def comparison_page(
+    names: tuple[str, str], verdict: str, found: Findings, words: list[Neighborhoods]
+) -> bytes:
+    rows = (
+        f"<tr><td><b>{_shown(w.word)}</b><small>{w.change or 'on one side only'}</small>"
+        f"<td>{_listed(w.a, w.went)}<td>{_listed(w.b, w.came)}"
+        for w in words
+    )
+    moved = [word for word in words if word.change and word.change.change]
+    images = {"Change against frequency": _against_frequency(found, moved[:LABELLED])}
+    if moved:
+        images["Where words moved: from the first file to the second"] = _map(found, moved[:MAPPED])
+    page = PAGE.format(
+        a=_shown(names[0]),
+        b=_shown(names[1]),
+        verdict=escape(verdict),
+        rows="\n".join(rows),
+        figures=html_page.figures(images),
+    )
+    return page.encode(errors="replace")
+
+
+def _shown(word: str) -> str:
+    """Set apart, so that a right-to-left word does not turn its list around."""
+    return f"<bdi>{escape(printable(word))}</bdi>"
+
+
+def _listed(near: Ranking, own: list[str]) -> str:
+    return ", ".join(_shown(w) if w in own else f"<span>{_shown(w)}</span>" for w, _ in near)
+
+
+def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
+    from matplotlib.ticker import LogLocator
+
+    axes = new_figure(10, 5).add_subplot()
+    ranks, change = np.arange(len(found.shared)) + 1, np.exp(found.noise.adjusted)
+    axes.scatter(ranks, change, 5, CONTROL_COLOUR, linewidths=0, alpha=0.5, rasterized=True)
+    beyond = ranks[found.is_beyond], change[found.is_beyond]
+    axes.scatter(*beyond, 16, "C3", linewidths=0, rasterized=True, label="beyond noise")
+    for own, colour, label in (
+        (found, "C0", "noise"),
+        (found.control, "C2", "noise, by the control"),
+    ):
+        if own:
+            at = np.unique(np.geomspace(1, len(own.shared), 200).astype(int)) - 1
+            usual, spread = own.noise.usual[at], own.noise.spread[at]
+            band = np.exp(usual - 2 * spread), np.exp(usual + own.noise.bar * spread)
+            axes.fill_between(at + 1, *band, color=colour, alpha=0.15, lw=0, label=label)
+            axes.plot(at + 1, np.exp(usual), color=colour, lw=1)
+    axes.set(xscale="log", yscale="log", xlabel="rank by frequency")
+    axes.set(ylabel="change, allowing for a vector's length")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    axes.legend(loc="upper left")
+    words = [word.change.word for word in moved if word.change]
+    points = np.column_stack([ranks, change])[found.shared.a.rows_among(words)]
+    return render_labelled(axes, words, points, ["black"] * len(words), 0, "svg")
+
+
+def _map(found: Findings, moved: list[Neighborhoods]) -> bytes:
+    """An arrow for each word, among the neighbours that it lost and gained."""
+    shared, colours = found.shared.a, [f"C{place}" for place in range(len(moved))]
+    words = [word.change.word for word in moved if word.change]
+    near = {
+        word: colour
+        for one, colour in zip(moved, colours, strict=True)
+        for some in (one.went, one.came)
+        for word in [w for w in some if w in shared.index and w not in words][:MAPPED_NEIGHBORS]
+    }
+    before, after = found.moves.places(shared.rows_among(words))
+    others = np.mean(found.moves.places(shared.rows_among(near)), axis=0)
+    axes, labelled = new_figure(10, 7).add_subplot(), len(words) + len(near)
+    colours += near.values()
+    rows = np.vstack([after, others, before])
+    plane = scatter_flat(axes, rows, colours + colours[: len(words)], len(words))
+    for start, end, colour in zip(plane[labelled:], plane, colours, strict=False):
+        axes.annotate(
+            "", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkB": 5}
+        )
+    return render_labelled(axes, [*words, *near], plane[:labelled], colours, len(words), "svg")

@@ -1,0 +1,76 @@
+"""The words that a model holds likeliest, given a history."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.ranking import fading_means
+from w2vcli._native.words import UNKNOWN
+from w2vcli.analysis.estimates import Estimates
+from w2vcli.analysis.neighbors import Ranking
+from w2vcli.analysis.top_k import TILE_SCORES, Leaders, empty_lists
+from w2vcli.arrays import Flags, Floats, Ids, row_blocks
+from w2vcli.csr import Lists
+from w2vcli.errors import W2VError
+from w2vcli.vectors import Vectors
+
+MOST_HISTORIES = 384  # in a batch; fewer would starve the matrix product
+BATCH_CELLS = 1 << 22
+
+
+@dataclass
+class Predictor:
+    estimates: Estimates
+    count: int
+    decay: float
+    allowed: Flags
+    keep_seen: bool
+
+    @property
+    def batch(self) -> int:
+        """How many histories to give at a time. A tree scores all its words at once."""
+        words = len(self.allowed)
+        width = words if self.estimates.model.outputs is None else min(self.count, words)
+        return max(1, min(MOST_HISTORIES, BATCH_CELLS // width))
+
+    def best(self, histories: Lists) -> tuple[Ids, Floats]:
+        """Rows and their probabilities, for each list of rows. An empty list gets no answers."""
+        inputs = self.estimates.model.inputs
+        means = np.zeros((len(histories), inputs.shape[1]))
+        fading_means(histories.starts, histories.members, inputs, self.decay, means)
+        barred = empty_lists(len(histories)) if self.keep_seen else histories
+        leaders, log_total = Leaders(barred, self.allowed, self.count), np.full(len(means), -np.inf)
+        for first, scores in self._tiles(means.astype(np.float32)):
+            leaders.meet(scores, first)
+            top = scores.max(axis=1)
+            scores -= top[:, None]
+            total = np.exp(scores, out=scores) @ np.ones(scores.shape[1], np.float32)
+            log_total = np.logaddexp(log_total, top + np.log(total, dtype=np.float64))
+        rows, scores = leaders.ranked()
+        rows[histories.lengths == 0] = UNKNOWN
+        return rows, np.exp(scores - log_total[:, None]).astype(np.float32)
+
+    def rankings(self, histories: Lists) -> list[Ranking]:
+        words, (rows, scores) = self.estimates.model.words, self.best(histories)
+        return [
+            [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
+            for found in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def _tiles(self, inputs: Floats) -> Iterator[tuple[int, Floats]]:
+        if self.estimates.model.outputs is None:
+            yield 0, self.estimates.scores_of(inputs)
+            return
+        for words in row_blocks(len(self.allowed), len(inputs), TILE_SCORES):
+            yield words.start, self.estimates.scores_of(inputs, words)
+
+
+def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
+    """With one more column, which makes history · next the log probability, less a constant."""
+    model, is_next = estimates.model, matrix == "next"
+    if model.outputs is None:
+        raise W2VError(f"`matrix={matrix!r}`: an hs model does not rank by an inner product")
+    last = estimates.shift if is_next else np.ones(len(model.words), np.float32)
+    rows = np.column_stack([model.outputs if is_next else model.inputs, last])
+    return Vectors(model.words, rows, model.vocabulary.counts)

@@ -1,0 +1,94 @@
+"""Notices a corpus that will train, but not as its owner means. Each sign must hold for much of
+a sample, so that text which is ready never gets a warning."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from w2vcli.corpus.source import Tokens
+from w2vcli.corpus.tokenizers import looks_unsegmented
+from w2vcli.errors import warn
+from w2vcli.settings import Reading
+
+SAMPLE = 20_000  # characters
+SPACING = 4  # each sample is from this many times as far into the corpus as the last
+FEWEST_SIGNS = 5
+SPACE_IT = "put spaces between its words first, with a segmenter such as"
+
+NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `group_by` too"
+
+HEADER = re.compile(r'"?[A-Za-z_ ]{0,30}"?([,;\t])(?:"?[A-Za-z_][A-Za-z_ ]{0,30}"?(?:\1|$))+')
+BETWEEN_CELLS = re.compile(r"(?<=[^\s\d])[,;]\S|\d[,;][^\s\d]|^\d+[,;][\d,;.]+$", re.MULTILINE)
+JSON_LINE = re.compile(r'^[ \t]*(\{\s*"[^"\n]*"\s*:|\[\s*")', re.MULTILINE)
+HTML_TAG = re.compile(
+    r"</(a|b|i|p|em|li|td|div|span|h\d|title|body|html|strong)>|<br ?/?>", re.IGNORECASE
+)
+ATTACHED_PUNCTUATION = re.compile(r"[^\W\d_]{2}[,.;:!?”“\"»«]+(?!\S)")
+PHRASE = re.compile(r"[^\W_]_[^\W_]")
+KANA = re.compile("[\u3041-\u30ff]")
+JAPANESE = "[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+"
+THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khmer
+
+
+class Inspector:
+    """Looks at ever fewer blocks of a corpus, and warns once at most."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._done = reading, reading.original or not reading.advise
+        self._seen = self._due = 0  # characters
+
+    def watch(self, texts: Iterable[str | Tokens], name: str) -> Iterator[str | Tokens]:
+        for text in texts:
+            if isinstance(text, str) and not self._done and self._seen >= self._due:
+                self._due = SPACING * self._seen
+                if found := advice(text[:SAMPLE], self._reading):
+                    self._done = True
+                    warn(f"{name} looks like {found}")
+            self._seen += len(text)
+            yield text
+
+
+def advice(sample: str, reading: Reading) -> str | None:
+    """What the text looks like, and the cure."""
+
+    def often(sign: re.Pattern[str], among: float) -> bool:
+        return len(sign.findall(sample)) >= max(among, FEWEST_SIGNS)
+
+    tokens, keeps_punctuation = len(sample.split()), reading.tokenize == "whitespace"
+    if not reading.field and len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
+        return f"JSON Lines; {NAME_THE_FIELD}"
+    if reading.separator:
+        return None
+    if not reading.field and _is_delimited(sample):
+        return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`"
+    if often(HTML_TAG, tokens / 100):
+        return "HTML; take its text out first, as with: pandoc -t plain"
+    if 10 * len(KANA.findall(sample)) > len(sample):
+        if _is_unspaced(JAPANESE, sample, 8):
+            return f"Japanese with no spaces; {SPACE_IT} MeCab"
+    elif reading.tokenize != "chinese" and looks_unsegmented(sample):
+        return "Chinese with no spaces between its words; use `tokenize='chinese'`"
+    if _is_unspaced(THAI_AND_KIN, sample, 12):
+        return f"Thai, or a script like it, with no spaces; {SPACE_IT} PyThaiNLP or ICU"
+    if keeps_punctuation and often(ATTACHED_PUNCTUATION, tokens / 20):
+        return "raw prose, with punctuation on its words; use `tokenize='words'`"
+    if not keeps_punctuation and often(PHRASE, tokens / 100):
+        return "it has phrases joined by _, which `tokenize` splits; use `tokenize='whitespace'`"
+    return None
+
+
+def _is_delimited(sample: str) -> bool:
+    """Whether nearly every line has cells: as many as a header, or with no space between them."""
+    first, *lines = sample.strip().split("\n")
+    if len(lines) < FEWEST_SIGNS:
+        return False
+    if (header := HEADER.fullmatch(first)) and re.search(r"[\d ]", "".join(lines)):
+        cells = first.count(header[1])
+        return sum(line.count(header[1]) >= cells for line in lines) > 0.8 * len(lines)
+    return len(BETWEEN_CELLS.findall(sample)) > max(len(lines) / 2, len(sample.split()) / 4)
+
+
+def _is_unspaced(script: str, sample: str, longest_word: int) -> bool:
+    """Whether much of the sample is in this script, and most of that in runs longer than words."""
+    runs = list(map(len, re.findall(script, sample)))
+    in_long_runs = sum(run for run in runs if run >= longest_word)
+    return 4 * sum(runs) > len(sample) and 2 * in_long_runs > sum(runs)

@@ -1,0 +1,113 @@
+"""A corpus that is a Python iterable of token lists."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from w2vcli.corpus.source import GAP, Tokens
+from w2vcli.errors import W2VError
+from w2vcli.settings import Decoding
+from w2vcli.vocab import spelled
+
+BLOCK_BYTES = 1 << 20
+SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
+
+
+@dataclass
+class Sentences:
+    sentences: Iterable[Any]
+    name = "the corpus"
+    path = None
+    ends_midline = False
+
+    def read(self, decoding: Decoding) -> Iterator[Tokens]:
+        block = _Block(1)
+        for number, sentence in enumerate(self.sentences, 1):
+            tokens = sentence if type(sentence) is list else _listed(sentence, number)
+            block.lengths.append(len(tokens))
+            block.lines.append(line := _joined(tokens, number))
+            block.size += len(line) + 1
+            if block.size >= BLOCK_BYTES:
+                yield from block.checked()
+                block = _Block(number + 1)
+        yield from block.checked()
+
+
+@dataclass
+class _Block:
+    first: int  # the number of its first sentence
+    lines: list[bytes] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)
+    size: int = 0
+
+    def checked(self) -> Iterator[Tokens]:
+        """A token that holds a separator shows as one too many. Counting by block is quickest."""
+        data = b"\n".join([*self.lines, b""])
+        codes = np.frombuffer(data, np.uint8)
+        separators = np.count_nonzero(codes == 0) + np.count_nonzero(codes == ord("\n"))
+        if separators > sum(self.lengths) + self.lengths.count(0):
+            self._refuse()
+        return in_runs(data)
+
+    def _refuse(self) -> None:
+        for at, (line, length) in enumerate(zip(self.lines, self.lengths, strict=True)):
+            tokens = line.decode().split(GAP)
+            broken = [f"the token {reprlib.repr(t)} holds a line feed" for t in tokens if "\n" in t]
+            if broken or len(tokens) > max(length, 1):
+                raise W2VError(
+                    f"sentence {self.first + at:,}: {next(iter(broken), 'a token holds a NUL')}, "
+                    "which no file of vectors can; strip it, or split with line.split()"
+                )
+
+
+def in_runs(data: bytes) -> Iterator[Tokens]:
+    """A huge sentence is shared among the threads."""
+    start = 0
+    while start < len(data):
+        stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
+        yield Tokens(data[start:stop])
+        start = stop
+
+
+def _listed(sentence: Any, number: int) -> list[Any]:
+    if hasattr(sentence, "tolist"):  # an array gives its ids far sooner this way
+        sentence = sentence.tolist()
+    # These could be walked too, and would train as characters, bytes or keys.
+    if isinstance(sentence, str | bytes | bytearray | Mapping) or not _is_iterable(sentence):
+        raise W2VError(
+            f"sentence {number:,} is {reprlib.repr(sentence)}, not a list of tokens; {SPLIT_CURE}"
+        )
+    return list(sentence)
+
+
+def _is_iterable(value: object) -> bool:
+    return isinstance(value, Iterable) or hasattr(value, "__getitem__")
+
+
+def _joined(tokens: list[Any], number: int) -> bytes:
+    try:
+        try:
+            return GAP.join(tokens).encode()
+        except TypeError:
+            spell = str if set(map(type, tokens)) == {int} else spelled
+            return GAP.join(map(spell, tokens)).encode()
+    except (TypeError, UnicodeError) as error:
+        raise W2VError(f"sentence {number:,}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Strings that are still to be cut into tokens. Each is one line, whatever it holds."""
+
+    texts: Sequence[str]
+    gap: str  # in place of a line end
+    name: str = "the texts"
+    path: None = None
+    ends_midline: bool = False
+
+    def read(self, decoding: Decoding) -> Iterator[str]:
+        return (self.gap.join(re.split("[\r\n]", text)) + "\n" for text in self.texts)

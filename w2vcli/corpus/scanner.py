@@ -1,0 +1,73 @@
+"""One thread's way from a block of text to word ids."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from w2vcli._native.letters import Letters, Trait
+from w2vcli._native.words import LINE_END, LONGEST_TOKEN, WordTable
+from w2vcli.arrays import Ids
+from w2vcli.corpus.blocks import Block, joined
+from w2vcli.corpus.source import Tokens
+from w2vcli.corpus.tokenizers import finisher, in_case, in_form, spacer
+from w2vcli.errors import warn
+from w2vcli.settings import Reading
+from w2vcli.vocab import encode_word
+
+
+class Scanner:
+    def __init__(self, reading: Reading) -> None:
+        self.table = WordTable(not reading.original, reading.keep_blank_lines, reading.by_record)
+        self._reading, self._letters = reading, Letters(partial(_describe, reading))
+        self._segment = finisher(reading) if reading.tokenize == "chinese" else None
+
+    def scan(self, block: Block | Tokens) -> Ids:
+        reading = self._reading
+        if isinstance(block, Tokens):
+            if reading.lowercase or reading.unicode:
+                block = Tokens(encode_word(in_case(in_form(block.decode(), reading), reading)))
+            return self.table.scan(block, is_cut=True)
+        if self._segment:  # the segmenter needs Python's strings
+            return self.table.scan(encode_word(self._segment(spacer(reading)(joined(block)))))
+        return self.table.scan(self._letters.spell(block))
+
+    def cut(self, block: Block | Tokens) -> bytes:
+        """The block's tokens, each followed by a GAP; and its line feeds."""
+        ids = self.scan(block)
+        marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))  # never in UTF-8
+        return self.table.spell(ids, marks).replace(b"\xff", b"\0")
+
+
+def per_thread(reading: Reading) -> tuple[dict[int, Scanner], Callable[[], Scanner]]:
+    """The scanners by thread, and what gives the calling thread its own."""
+    scanners: dict[int, Scanner] = {}
+
+    def own() -> Scanner:
+        if (thread := threading.get_ident()) not in scanners:
+            scanners[thread] = Scanner(reading)
+        return scanners[thread]
+
+    return scanners, own
+
+
+def warn_of_overlong(scanners: dict[int, Scanner]) -> None:
+    if overlong := sum(scanner.table.overlong for scanner in scanners.values()):
+        warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
+
+
+def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
+    """All of it is found by trying the tokenizer's own steps, which are Python's `str` methods."""
+    spaced = spacer(reading)(character)
+    is_cased = f"{spaced}Σ".lower().endswith("ς")
+    traits = {
+        Trait.GAP: spaced.isspace(),
+        Trait.CASED: is_cased,
+        Trait.CASE_IGNORABLE: not is_cased and f"A{spaced}Σ".lower().endswith("ς"),
+        Trait.LETTER_I: spaced in ("i", "I"),
+        Trait.JOINER: spaced and not finisher(reading)(spaced),
+        Trait.DOT: reading.lowercase and spaced == "\u0307",
+        Trait.SIGMA: reading.lowercase and spaced == "Σ",
+    }
+    return encode_word(in_case(spaced, reading)), sum(t for t, holds in traits.items() if holds)

@@ -1,0 +1,43 @@
+"""Steps that look at a token's neighbours. They follow the tokenizer, and see the text in order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from w2vcli._native.joining import Joiner
+from w2vcli.corpus.blocks import Block
+from w2vcli.corpus.scanner import per_thread, warn_of_overlong
+from w2vcli.corpus.source import Tokens
+from w2vcli.parallel import ordered_map
+from w2vcli.settings import Reading
+from w2vcli.vocab import encode_word
+
+
+def rewritten(blocks: Iterable[Block | Tokens], reading: Reading, threads: int) -> Iterator[Tokens]:
+    scanners, own = per_thread(reading)
+    texts = ordered_map(lambda block: own().cut(block), blocks, threads)
+    for phrases in reading.phrases:
+        texts = _with_phrases(texts, phrases)
+    yield from map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
+    warn_of_overlong(scanners)
+
+
+def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[bytes]:
+    joiner, rest = Joiner(list(map(encode_word, phrases))), b""
+    for text in chain(texts, [None]):
+        run = bytearray(rest + (text or b""))
+        decided = joiner.join(run, text is None)
+        yield bytes(run[:decided])
+        rest = bytes(run[decided:])
+
+
+def _without_last(texts: Iterable[bytes]) -> Iterator[bytes]:
+    """A text's last token waits, as the next text may start with the end of its line."""
+
+    def last_start(line: bytes) -> int:
+        return line.rfind(b"\0", 0, -1) + 1
+
+    held = b""
+    for text in texts:
+        lines = (held + text).split(b"\n")
+        held = lines[-1][last_start(lines[-1]) :]
+        yield b"\n".join([line[: last_start(line)] for line in lines])

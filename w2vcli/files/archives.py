@@ -1,0 +1,134 @@
+"""The files in a .zip or .tar, in the order that their folder would have."""
+
+import io
+import posixpath
+import re
+import stat
+import tarfile
+import tempfile
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any
+
+from w2vcli.errors import W2VError, warn
+from w2vcli.files.compression import as_file, zstd
+from w2vcli.files.reading import CHUNK_BYTES, _chunks_of, is_plain_file, read_chunks
+from w2vcli.files.scratch import needing_room
+
+SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
+HELD_BYTES = 1 << 27  # of a compressed tar's files, in memory
+
+Openers = dict[str, Callable[[], Any]]  # for each file's name, what opens it
+Chooser = Callable[[str], bool]
+
+
+def is_archive(path: str) -> bool:
+    return bool(SUFFIX.search(path))
+
+
+def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Each file's name and bytes. They can be read until the last file has been passed."""
+    kind = _zip if path.lower().endswith(".zip") else _tar if is_plain_file(path) else _tar_stream
+    with _as_damage(path), kind(path, is_wanted) as openers:
+        for name in sorted(openers, key=lambda name: name.split("/")):
+            with openers[name]() as file:
+                yield f"{path}/{name}", _chunks_of(file, f"{path}/{name}")
+
+
+@contextmanager
+def _as_damage(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, tarfile.TarError, EOFError, UnicodeError) as error:
+        raise W2VError(f"{path} is damaged or cut off, or is no archive: {error}") from error
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise W2VError(f"cannot read {path}: {error}; unpack it, and name the folder") from error
+
+
+def _tidy(name: str) -> str:
+    return posixpath.normpath(name.replace("\\", "/")).lstrip("/")
+
+
+@contextmanager
+def _zip(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+    with zipfile.ZipFile(path) as archive:
+        files = {_tidy(file.filename): file for file in archive.infolist() if not file.is_dir()}
+        files = {name: file for name, file in files.items() if is_wanted(name)}
+        links = [name for name, file in files.items() if stat.S_ISLNK(file.external_attr >> 16)]
+        _warn_of_links(path, links)
+        yield {
+            n: partial(archive.open, file.filename) for n, file in files.items() if n not in links
+        }
+
+
+class _Entry(tarfile.TarInfo):
+    """tarfile takes a header that is damaged or missing for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, tarfile_: tarfile.TarFile) -> "_Entry":
+        try:
+            return super().fromtarfile(tarfile_)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.TarError(error) from error
+
+
+@contextmanager
+def _tar(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+    with tarfile.open(path, "r:", tarinfo=_Entry) as archive:
+        yield _walk(path, archive, is_wanted, lambda entry: partial(archive.extractfile, entry))
+
+
+@contextmanager
+def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+    """It can be read only from its start, and its files come in any order. So they are packed
+    again, each by itself."""
+    chunks = read_chunks(path)
+    with (
+        tempfile.SpooledTemporaryFile(HELD_BYTES) as store,
+        tarfile.open(None, "r|", as_file(chunks), tarinfo=_Entry) as archive,
+    ):
+
+        def keep(entry: tarfile.TarInfo) -> Callable[[], IO[bytes]]:
+            file, places = archive.extractfile(entry) or io.BytesIO(), []
+            while chunk := file.read(CHUNK_BYTES):
+                with needing_room(f"sort the files of {path}"):
+                    places.append((store.tell(), store.write(zstd.compress(chunk, 1))))
+            return lambda: as_file(stored(places))
+
+        def stored(places: Iterable[tuple[int, int]]) -> Iterator[bytes]:
+            for start, length in places:
+                store.seek(start)
+                yield zstd.decompress(store.read(length))
+
+        openers = _walk(path, archive, is_wanted, keep)
+        deque(chunks, maxlen=0)  # its checksum comes last
+        yield openers
+
+
+def _walk(
+    path: str,
+    archive: tarfile.TarFile,
+    is_wanted: Chooser,
+    keep: Callable[[tarfile.TarInfo], Callable[[], Any]],
+) -> Openers:
+    openers: Openers = {}
+    links = {}
+    for entry in archive:
+        if is_wanted(name := _tidy(entry.name)):
+            if entry.isfile():
+                openers[name] = keep(entry)
+            elif entry.issym() or entry.islnk():
+                base = posixpath.dirname(name) if entry.issym() else ""
+                links[name] = _tidy(posixpath.join(base, entry.linkname))
+    _warn_of_links(path, [name for name, target in links.items() if target not in openers])
+    return openers | {name: openers[to] for name, to in links.items() if to in openers}
+
+
+def _warn_of_links(path: str, links: list[str]) -> None:
+    if links:
+        warn(f"{path}: left out {len(links):,} link(s), as {links[0]!r}")

@@ -1,0 +1,66 @@
+"""The first 92 bytes."""
+
+import struct
+from typing import NamedTuple
+
+from w2vcli import limits
+from w2vcli.subwords.ngrams import Ngrams
+
+MAGIC = b"\xba\x16\x4f\x2f"
+LAYOUT = struct.Struct("<4s13id3i2q")
+MATRIX = struct.Struct("<B2q")  # whether it is quantised, its rows, its columns
+NEGATIVE_SAMPLING = 2  # a loss
+CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
+NOISE_POWER = 0.5
+SETTINGS = ("size", "window", "epochs", "negative", "sample")  # they mean the same here
+
+
+class Header(NamedTuple):
+    magic: bytes
+    version: int
+    size: int
+    window: int
+    epochs: int
+    min_count: int
+    negative: int
+    word_ngrams: int
+    loss: int
+    model: int
+    buckets: int
+    shortest: int
+    longest: int
+    rate_updates: int
+    sample: float
+    entries: int
+    words: int
+    labels: int
+    tokens: int
+    pruned: int  # how many buckets are left, or -1 for all
+
+    @property
+    def ngrams(self) -> Ngrams | None:
+        shortest = max(self.shortest, 1)
+        is_old_classifier = self.model == SUPERVISED and self.version == 11  # its lengths are void
+        if is_old_classifier or not self.buckets or shortest > self.longest:
+            return None
+        return Ngrams(shortest, self.longest, self.buckets)
+
+    @property
+    def outputs(self) -> int:
+        return self.labels if self.model == SUPERVISED else self.words
+
+    def check(self) -> None:
+        """Raises ValueError for numbers that no model has."""
+        entries = self.words + self.labels
+        for what, value, least, most in (
+            ("size", self.size, 1, limits.LARGEST_SIZE),
+            ("number of words", self.words, 1, limits.MOST_WORDS),
+            ("number of labels", self.labels, 0, limits.MOST_WORDS),
+            ("number of entries", self.entries, entries, entries),
+            ("number of buckets", self.buckets, 0, limits.MOST_BUCKETS),
+            ("shortest n-gram", self.shortest, 0, limits.LONGEST_NGRAM),
+            ("longest n-gram", self.longest, 0, limits.LONGEST_NGRAM),
+            ("kind of model", self.model, CBOW, SUPERVISED),
+        ):
+            if not least <= value <= most:
+                raise ValueError(f"its header gives {value:,} as the {what}")

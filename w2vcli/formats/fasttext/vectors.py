@@ -1,0 +1,140 @@
+"""The vectors of a mapped file. A word's vector is a mean of rows, worked out when it is needed."""
+
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.arrays import Floats, Ints, row_blocks
+from w2vcli.csr import Lists
+from w2vcli.errors import SettingsError, W2VError
+from w2vcli.formats.fasttext import header as fields
+from w2vcli.formats.fasttext.header import Header
+from w2vcli.model import Model
+from w2vcli.settings import Settings
+from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.subwords.rows import Subwords, Table
+from w2vcli.vectors import Vectors, nonfinite_rows
+from w2vcli.vocab import SENTENCE_MARK, Vocabulary
+
+WINDOW = 1 << 26  # floats of the file that are in memory at a time
+
+
+@dataclass
+class MappedRows:
+    name: str
+    memory: mmap.mmap
+    inputs: Floats  # the words' own rows, and then the buckets'
+    outputs: Floats
+
+    def add(self, matrix: Floats, lists: Sequence[Lists], sums: Floats) -> Floats:
+        """Adds each list's rows of one of the matrices, going through it a window at a time."""
+        for window in row_blocks(len(matrix), matrix.shape[1], WINDOW):
+            done = 0
+            for some in lists:
+                some.within(window).add_rows(matrix, sums[done : done + len(some)])
+                done += len(some)
+            self.memory.madvise(mmap.MADV_DONTNEED)
+        if len(nonfinite_rows(sums)):
+            raise W2VError(f"{self.name} is a damaged fastText model: it holds NaN or infinity")
+        return sums
+
+    def take(self, matrix: Floats, rows: Ints) -> Floats:
+        shape = len(rows), matrix.shape[1]
+        limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
+        lists = Lists(np.arange(len(rows) + 1), rows.astype(np.uint32))
+        return self.add(matrix, [lists], np.zeros(shape, np.float32))
+
+
+class _FileSubwords(Subwords):
+    """Every bucket has a row. As in fastText, those that no word has count too."""
+
+    def __init__(self, ngrams: Ngrams, words: list[str], rows: MappedRows) -> None:
+        super().__init__(ngrams, words, self._in_use)
+        self.file, self.buckets = rows, rows.inputs[len(words) :]
+
+    def sums(self, lists: Lists) -> Floats:
+        sums = np.zeros((len(lists), self.buckets.shape[1]), np.float32)
+        return self.file.add(self.buckets, [lists], sums)
+
+    def every_row(self, buckets: slice) -> Floats:
+        return self.file.take(self.buckets, np.arange(buckets.start, buckets.stop))
+
+    @property
+    def _sieve(self) -> Ngrams:
+        return self.ngrams
+
+    def _in_use(self) -> Table:
+        return self._seen, self.file.take(self.buckets, self._seen.astype(np.int64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subwords, (self.ngrams, self._words, self.table)
+
+
+class FastTextVectors(Vectors):
+    def __init__(
+        self, header: Header, words: list[str], keys: list[bytes], counts: Ints, rows: MappedRows
+    ) -> None:
+        """`keys` are the words as the file spells them, which is what was hashed."""
+        self.header, self.words, self.counts = header, words, counts
+        self._keys, self._file = keys, rows
+        self._subwords = _FileSubwords(header.ngrams, words, rows) if header.ngrams else None
+        self.subwords = self._subwords
+
+    @property
+    def size(self) -> int:
+        return self.header.size
+
+    @cached_property
+    def matrix(self) -> Floats:  # type: ignore[override]
+        return self._composed(np.arange(len(self)))
+
+    def require_finite(self, name: str) -> None:
+        """Rows are checked as they are read."""
+
+    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+        if "matrix" in vars(self):
+            return self.matrix[rows]
+        return self._composed(np.arange(len(self))[rows])
+
+    def _composed(self, rows: Ints) -> Floats:
+        means = self._file.take(self._file.inputs[: len(self)], rows)
+        if self._subwords and len(rows):
+            blocks = (rows[block].tolist() for block in row_blocks(len(rows), 8))
+            keys = ([self._keys[row] for row in block] for block in blocks)
+            lists = list(map(self._subwords.ngrams.of_bytes, keys))
+            self._file.add(self._subwords.buckets, lists, means)
+            means /= np.concatenate([some.lengths + 1 for some in lists], dtype="f4")[:, None]
+        return means
+
+    def as_model(self) -> Model | None:
+        """Only negative sampling's output rows mean the same in w2v."""
+        header, ngrams = self.header, self.header.ngrams
+        if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
+            return None
+        if self.words == [SENTENCE_MARK]:
+            return None
+        try:
+            settings = Settings(
+                cbow=header.model == fields.CBOW,
+                noise_power=fields.NOISE_POWER,
+                subwords=ngrams.lengths if ngrams else None,
+                buckets=ngrams.buckets if ngrams else Settings.buckets,
+                **{name: getattr(header, name) for name in fields.SETTINGS},
+            )
+        except SettingsError as error:
+            raise W2VError(f"{self._file.name} is a damaged fastText model: {error}") from None
+        assert self.counts is not None
+        is_word = np.array([word != SENTENCE_MARK for word in self.words])
+        rows = np.flatnonzero(is_word)
+        words = self.take(rows.tolist())
+        vocabulary = Vocabulary(words.words, self.counts[rows], int(self.counts[~is_word].sum()))
+        outputs = self._file.take(self._file.outputs, rows)
+        return Model(vocabulary, settings, words.matrix, outputs, None, subwords=self.subwords)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vectors, (self.words, self.matrix, self.counts, self.subwords)

@@ -1,0 +1,155 @@
+"""Finds the two words and the score among a test set's columns, as docs/formats.md says."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from w2vcli.errors import W2VError
+from w2vcli.files.reading import excerpt
+from w2vcli.formats.cells import SAMPLE_LINES, Row, number_in
+
+BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
+WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)
+SCORE_NAME = re.compile(r"score|sim|mean|human|rating|relatedness|gold", re.I)
+SPREAD_NAME = re.compile(
+    r"(?<![a-z])(sd|std|stdev|var|variance|n|num|count|ratings)(?![a-z])", re.I
+)
+ID_NAME = re.compile(r"|#|n[or]\.?|row|index|(.*[ _])?id|unnamed: 0", re.I)
+COUNTED = re.compile(r"(\D*)(\d{1,18})")
+
+
+@dataclass
+class Column:
+    place: int
+    name: str | None
+    cells: list[str]  # those that are not empty
+
+    def __str__(self) -> str:
+        return f"{self.place + 1} ({excerpt(self.name or self.cells[0])})"
+
+    @property
+    def is_numbers(self) -> bool:
+        return 2 * sum(number_in(cell) is not None for cell in self.cells) > len(self.cells)
+
+    @property
+    def is_named_score(self) -> bool:
+        name = self.name or ""
+        return bool(SCORE_NAME.search(name) and not SPREAD_NAME.search(name)) and self.is_numbers
+
+    @property
+    def is_whole(self) -> bool:
+        return all(cell.lstrip("-").isdigit() for cell in self.cells)
+
+    @property
+    def is_id(self) -> bool:
+        """Named so, or counting up: 1, 2, 3 or p1, p2, p3."""
+        if self.name is not None and ID_NAME.fullmatch(self.name):
+            return True
+        found = [match for cell in self.cells if (match := COUNTED.fullmatch(cell))]
+        steps = (a[1] == b[1] and int(a[2]) + 1 == int(b[2]) for a, b in pairwise(found))
+        return 1 < len(found) == len(self.cells) and all(steps)
+
+    @property
+    def is_label(self) -> bool:
+        """A part of speech or a relation: short, in capitals, or one of a few."""
+        kinds = set(self.cells)
+        short = all(cell.isascii() and (len(cell) < 3 or cell.isupper()) for cell in kinds)
+        return short or len(kinds) <= min(len(self.cells) / 2, 12)
+
+
+def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str, float]]:
+    if all(sum(map(bool, row.cells)) == 3 for row in rows[1:] or rows):  # such as tabs to align
+        for row in rows:
+            row.cells = [cell for cell in row.cells if cell]
+    header, rows = _without_header(rows, usual)
+    if not rows:
+        raise W2VError(f"{name} holds no pairs")
+    first, second, score = _places(_columns(header, rows), f"{name}, line {rows[0].number}")
+    pairs = []
+    for row in rows:
+        if not (row.cell(first) or row.cell(second) or row.cell(score)):
+            continue  # an id alone
+        too_long = 0 < len(header) < len(row.cells)  # as from a decimal comma among commas
+        if (value := number_in(row.cell(score))) is None or too_long:
+            raise W2VError(
+                f"{name}, line {row.number}: expected two words and a score, "
+                f"found {excerpt(row.line)}"
+            )
+        pairs.append((row.cell(first), row.cell(second), value))
+    return pairs
+
+
+def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
+    """Title lines may stand above a header. A row with anything like a score in it is data."""
+    for at, row in enumerate(rows[:-1][:SAMPLE_LINES]):
+        if _is_header(row, _columns([], rows[at + 1 : at + SAMPLE_LINES])):
+            # A name may hold the space that separates, and then the names say nothing.
+            fits = row.separator != " " or len(row.cells) == len(rows[at + 1].cells)
+            return row.cells if fits else [], rows[at + 1 :]
+        if row.separator == usual and len(row.cells) > 2:
+            break
+    return [], rows
+
+
+def _is_header(row: Row, below: list[Column]) -> bool:
+    numbers = [column.place for column in below if column.is_numbers]
+    if len(row.cells) < 3 or not numbers or any(map(BAD_SCORE.search, row.cells[2:])):
+        return False
+    if row.cells in (["0", "1", "2"], ["", "0", "1", "2"]):  # how pandas names columns
+        return True
+    # A name stands above the score. Later columns may be named by numbers, one for each judge.
+    above = [row.cell(at) for at in numbers if at >= 2][:1]
+    names = above if any(above) else [cell for cell in row.cells if cell]
+    return all(name[0].isalpha() for name in names)
+
+
+def _columns(header: list[str], rows: list[Row]) -> list[Column]:
+    width = max(len(row.cells) for row in rows)
+    columns = [Column(at, None, [c for row in rows if (c := row.cell(at))]) for at in range(width)]
+    if 0 < len(header) == width - 1 and (columns[0].is_id or columns[-1].is_id):
+        header.insert(0 if columns[0].is_id else width, "")  # an index has no name
+    for column, name in zip(columns, header, strict=False):
+        column.name = name
+    return [column for column in columns if column.cells]
+
+
+def _places(columns: list[Column], place: str) -> list[int]:
+    def ambiguous(what: str, among: list[Column]) -> W2VError:
+        return W2VError(
+            f"{place}: cannot tell {what} among the columns {', '.join(map(str, among))}; "
+            "add a header that names them word1, word2 and score"
+        )
+
+    if len(columns) < 3:
+        raise W2VError(f"{place}: expected two words and a score, found {len(columns)} column(s)")
+    has_header = columns[0].name is not None
+    words = [column for column in columns if WORD_NAME.fullmatch(column.name or "")]
+    if len(words) != 2:
+        words = _unnamed_words(columns, has_header)
+    if len(words) != 2:
+        raise ambiguous("the two words", words)
+
+    others = [column for column in columns if column not in words]
+    numbers = [column for column in others if column.is_numbers] or others
+    numbers = [column for column in numbers if not column.is_id] or numbers[-1:]
+    named = [column for column in numbers if column.is_named_score]
+    after = [column for column in numbers if column.place > words[1].place]
+    scores = named or after or numbers
+    # A mean may be followed by its ratings. Two bare numbers might be anything, such as 7,5.
+    is_mean = not scores[0].is_whole and scores[-1].is_whole
+    if len(scores) > 1 and not named and (not after or not (has_header or is_mean or scores[2:])):
+        raise ambiguous("the score", scores)
+    return [words[0].place, words[1].place, scores[0].place]
+
+
+def _unnamed_words(columns: list[Column], has_header: bool) -> list[Column]:
+    """Two columns, or else all that might be the words."""
+    texts = [column for column in columns if not column.is_numbers]
+    if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):  # words may be numbers
+        rest = columns[len(columns) > 3 and columns[0].is_id :]
+        rest.sort(key=lambda column: column.is_named_score)
+        return rest[:2] if len(rest) == 3 or has_header else rest
+    while len(texts) > 2 and (texts[0].is_id or (texts[0].is_label and not texts[2].is_label)):
+        del texts[0]
+    rival = texts[2:] and texts[2].place == texts[1].place + 1 and not texts[2].is_label
+    return texts[:3] if rival and not has_header else texts[:2]

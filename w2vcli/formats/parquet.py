@@ -1,0 +1,97 @@
+"""Vectors as a Parquet table: `word`, `vector`, and `count` if the counts are known."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli.arrays import Floats, row_blocks
+from w2vcli.errors import W2VError
+from w2vcli.files.database import PARQUET, Database, QueryError, database
+from w2vcli.files.reading import CHUNK_BYTES
+from w2vcli.files.scratch import copy_of, path_of
+from w2vcli.formats.opened import Opened
+from w2vcli.vectors import Vectors
+
+GROUP_VALUES = 1 << 22  # in a group of rows, which readers and writers hold whole
+NUMBERS = re.compile(r"(FLOAT|DOUBLE)\[\d*\]")
+TABLE = "read_parquet($path, file_row_number = true)"
+
+
+def encode(vectors: Vectors) -> Iterator[bytes]:
+    """On one thread, so that the same vectors give the same bytes."""
+    count = "" if vectors.counts is None else ", count"
+    with database(1) as db, copy_of([], "a table") as file:
+        db.run("CREATE TABLE vectors (word VARCHAR, vector FLOAT[], count BIGINT)")
+        values = ", ".join(f"c{column}" for column in range(vectors.size))
+        for rows in row_blocks(len(vectors), vectors.size, GROUP_VALUES):
+            columns = {f"c{at}": c for at, c in enumerate(vectors.packed(rows).T.copy())}
+            counts = {} if vectors.counts is None else {"count": vectors.counts[rows]}
+            db.register("block", columns | counts)
+            db.run(
+                f"""INSERT INTO vectors BY NAME SELECT word, [{values}] AS vector{count}
+                FROM block
+                POSITIONAL JOIN (SELECT unnest(string_split($words, chr(10))) AS word)""",
+                words="\n".join(vectors.words[rows]),
+            )
+        db.run(
+            f"""COPY (SELECT word, vector{count} FROM vectors) TO $path (FORMAT parquet,
+            USE_TMP_FILE false, ROW_GROUP_SIZE {max(GROUP_VALUES // vectors.size, 1)})""",
+            path=path_of(file.fileno()),
+        )
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+
+def recognize(file: Opened) -> Vectors | None:
+    if not file.head.startswith(PARQUET):
+        return None
+    with ExitStack() as stack:
+        db, descriptor = stack.enter_context(database(limits.usable_cpus())), file.descriptor
+        if descriptor is None:
+            descriptor = stack.enter_context(copy_of(file.chunks(), file.name)).fileno()
+        try:
+            return _read(db, path_of(descriptor), file.name)
+        except QueryError as error:
+            raise W2VError(f"{file.name} is a damaged Parquet table: {error}") from error
+
+
+def _read(db: Database, path: str, name: str) -> Vectors:
+    types = {
+        key.lower(): kind for key, kind in db.columns("read_parquet($path)", path=path).items()
+    }
+    if "word" not in types or not NUMBERS.fullmatch(types.get("vector", "")):
+        raise W2VError(
+            f"{name} is a Parquet table without vectors: that needs the columns word and vector "
+            f"(a list of floats), and it has {', '.join(types)}"
+        )
+    count = "coalesce(count, 0)::BIGINT" if "count" in types else "0"
+    query = f"SELECT coalesce(word::VARCHAR, ''), coalesce(len(vector), 0) AS size, {count} AS n"
+    texts, sizes, counts = db.arrays(f"{query} FROM {TABLE}", path=path)
+    words: list[str] = texts.tolist()
+    if not words or not sizes[0]:
+        raise W2VError(f"{name} holds no vectors")
+    unfit = (row for row, word in enumerate(words) if "\n" in word or "\0" in word)
+    for flaw, rows in (
+        (f"has no vector of size {sizes[0]}, as the first has", np.flatnonzero(sizes != sizes[0])),
+        ("has a count below 0", np.flatnonzero(counts < 0)),
+        ("holds a line feed or a NUL", unfit),
+    ):
+        for row in rows:
+            raise W2VError(f"{name}, row {row + 1}: {words[row]!r} {flaw}")
+    limits.require_memory(4 * len(words) * int(sizes[0]), name, "use a larger machine")
+    matrix = _matrix(db, path, len(words), int(sizes[0]))
+    return Vectors(words, matrix, counts if "count" in types else None)
+
+
+def _matrix(db: Database, path: str, words: int, size: int) -> Floats:
+    matrix = np.empty((words, size), np.float32)
+    query = f"""SELECT coalesce(value, 'nan') FROM (SELECT unnest(vector) AS value FROM {TABLE}
+        WHERE file_row_number >= $start AND file_row_number < $stop)"""
+    for rows in row_blocks(words, size, 4 * GROUP_VALUES):
+        [values] = db.arrays(query, path=path, start=rows.start, stop=rows.stop)
+        matrix[rows] = values.reshape(-1, size)
+    return matrix

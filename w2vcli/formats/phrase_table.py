@@ -1,0 +1,51 @@
+"""The table that `phrases` writes, and that a later command joins its phrases by."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from w2vcli.errors import W2VError
+from w2vcli.escapes import cell
+from w2vcli.files.decoders import MaybeOurs
+from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.formats.cells import number_in
+from w2vcli.settings import Decoding
+
+COLUMNS = ["phrase", "score", "count", "joined", "pass"]
+
+
+def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
+    yield "\t".join(COLUMNS).encode() + b"\n"
+    for number, phrases in enumerate(passes, 1):
+        for p in phrases:
+            phrase = cell(f"{p.first}_{p.second}")
+            yield f"{phrase}\t{p.score:.2f}\t{p.count}\t{p.joined}\t{number}\n".encode()
+
+
+def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
+    """The phrases of each pass. A plain list, with one on each line, is a single pass."""
+    passes: dict[int, list[str]] = {}
+    names = COLUMNS
+    for number, line in read_lines(path, MaybeOurs.like(decoding)):
+        cells = _cells(line)
+        if {"phrase", "pass"} <= set(header := [name.lower() for name in cells]):
+            names = header
+        elif any(cells):
+            row = dict(zip(names, cells, strict=False))
+            step = number_in(row["pass"]) if len(cells) == len(names) else None
+            phrase = line if step is None else row["phrase"]
+            if (step is None and len(cells) > 1) or not set(phrase) & set("_ "):
+                raise W2VError(
+                    f"{name_of(path)}, line {number}: expected a phrase such as new_york, found "
+                    f"{excerpt(line)}; w2v phrases writes such a table with `scores`"
+                )
+            passes.setdefault(1 if step is None else int(step), []).append(phrase)
+    return tuple(tuple(passes[number]) for number in sorted(passes))
+
+
+def _cells(line: str) -> list[str]:
+    """A spreadsheet may have saved the table with another delimiter."""
+    for delimiter in "\t;," if len(line) < csv.field_size_limit() else "":
+        if len(cells := next(csv.reader([line], delimiter=delimiter))) >= len(COLUMNS):
+            return [cell.strip() for cell in cells]
+    return line.split("\t")

@@ -1,0 +1,53 @@
+"""From words to the buckets of their n-grams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.ngrams import hash_ngrams
+from w2vcli.arrays import Ids, row_blocks
+from w2vcli.csr import Lists, is_first
+from w2vcli.settings import Settings
+from w2vcli.vocab import encode_word
+
+NO_SHARING = 2**32 - 1  # so many buckets that hardly any two n-grams meet
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    shortest: int
+    longest: int
+    buckets: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Ngrams":
+        assert settings.subwords
+        shortest, longest = map(int, settings.subwords.split("-"))
+        return cls(shortest, longest, settings.buckets)
+
+    @property
+    def lengths(self) -> str:
+        return f"{self.shortest}-{self.longest}"
+
+    def of_words(self, words: Sequence[str]) -> Lists:
+        return self.of_bytes(list(map(encode_word, words)))
+
+    def of_bytes(self, words: list[bytes], edges_only: bool = False) -> Lists:
+        starts, hashes = hash_ngrams(words, self.shortest, self.longest, edges_only)
+        hashes %= self.buckets
+        return Lists(starts, hashes)
+
+    def at_edges(self, words: Sequence[str]) -> Ids:
+        """The buckets of the n-grams that start or end these words, in order."""
+        return _distinct(self.of_bytes(list(map(encode_word, words)), edges_only=True).members)
+
+    def in_use(self, words: Sequence[str]) -> Ids:
+        """The buckets of these words, in order."""
+        blocks = (self.of_words(words[block]).members for block in row_blocks(len(words), 1))
+        return _distinct(np.concatenate(list(map(_distinct, blocks))))
+
+
+def _distinct(buckets: Ids) -> Ids:
+    buckets.sort()
+    return buckets[is_first(buckets)]

@@ -1,0 +1,85 @@
+"""The trainer of a reproducible run. `_native/lanes.pyx` has the method."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from w2vcli import limits
+from w2vcli._native.kernel import Kernel
+from w2vcli._native.lanes import Lanes, LaneWorker
+from w2vcli._native.plan import Planner
+from w2vcli.arrays import Floats, Ints
+from w2vcli.model import Model, padded, zero_matrix
+from w2vcli.pool import Pool
+from w2vcli.training.hot_rows import HotRows
+from w2vcli.training.tables import Tables
+from w2vcli.training.trainer import Trainer
+
+# About how much of a row's error one score corrects, at a rate of 1. Runs diverge below 0.1.
+CURVATURE = 0.3
+MOST_WEIGHTY_OUTPUTS = 16  # of more noise words, most are too far off to matter
+
+
+class LaneTrainer(Trainer):
+    def _hire(
+        self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
+    ) -> None:
+        model, schedule = self.model, self.schedule
+        length, size = schedule.part_length, model.settings.size
+        rows = 1 + min(planners[0].most_rows(length), sum(map(len, model.matrices().values())))
+        limits.require_memory(
+            4 * schedule.lanes * rows * padded(size), "`reproducible`", "lower `size` or `negative`"
+        )
+        copies = [zero_matrix(rows, size) for _ in range(schedule.lanes)]
+        crowding = _crowding(model, tables, length * schedule.lanes)
+        last = (schedule.length - 1) // length
+        self._lanes = Lanes(model, copies, crowding, schedule.parts, last, frozen)
+        shared = kernel, model, tables.noise_offsets, HotRows(model, {}), np.zeros(1, np.int64)
+        self._helpers = [LaneWorker(one, *shared, *frozen) for one in planners[: schedule.lanes]]
+        for helper in self._helpers:
+            helper.join(self._lanes)
+
+    def _tasks(self, order: Ints, seed: int) -> list[Callable[[], None]]:
+        return [partial(self._conduct, order, seed)]
+
+    def _conduct(self, order: Ints, seed: int) -> None:
+        """A run pauses only where all lanes have finished their pieces."""
+        position, schedule = self.position, self.schedule
+        waves = -(-schedule.chunk_pieces * len(self._helpers) // schedule.lanes)
+        first = schedule.alpha(position.epoch, 0)
+        step = schedule.alpha(position.epoch, 1) - first
+        with closing(Pool(len(self._helpers))) as pool:
+            while len(pieces := order[position.piece :][: waves * schedule.lanes]):
+                self._lanes.assign(pieces, position.piece, first, step, seed, position.loss)
+                for task in [pool.submit(helper.help) for helper in self._helpers]:
+                    task.result()
+                loss, self.model.normalizer, predictions, scores = self._lanes.result()
+                self._require_stable(loss - position.loss, scores)
+                position.loss, position.piece = loss, position.piece + len(pieces)
+                position.predictions += predictions
+                if self._paused.is_set():
+                    return
+
+
+def _crowding(model: Model, tables: Tables, tokens: int) -> Floats:
+    """For each row, how many times over a step of so many tokens corrects it, at a rate of 1.
+
+    This follows from the counts. A cap that looked at the changes themselves would damp the noise
+    words, on which lanes agree, more than the targets; and so would shift what is learned."""
+    settings, kept = model.settings, tables.kept
+    context = settings.window * 2 if settings.fixed_window else settings.window + 1
+    predictions = 1 if settings.cbow else context
+    as_noise = kept.sum() * np.exp(-tables.noise_offsets) * settings.uses_noise
+    scores: dict[str, Any] = {}
+    scores["inputs"] = kept * context * min(tables.mean_outputs, MOST_WEIGHTY_OUTPUTS)
+    scores["inputs" if settings.tie else "outputs"] = (
+        scores["inputs"] * settings.tie + (kept + as_noise) * predictions
+    )
+    if settings.uses_tree:
+        on_path = np.repeat(kept, np.diff(tables.path_starts))
+        scores["nodes"] = np.bincount(tables.paths >> 1, on_path) * predictions
+    by_key = np.concatenate([scores[name] for name in model.matrices()], dtype=np.float32)
+    return by_key * np.float32(CURVATURE * tokens)

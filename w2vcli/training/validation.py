@@ -1,0 +1,69 @@
+"""The loss on other text. Every epoch meets the same windows and the same noise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from w2vcli._native.apply import Worker
+from w2vcli._native.kernel import Kernel
+from w2vcli._native.pieces import PieceReader
+from w2vcli._native.plan import Planner
+from w2vcli.arrays import Ints
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.source import AnySource
+from w2vcli.errors import W2VError
+from w2vcli.model import Model
+from w2vcli.parallel import ordered_map
+from w2vcli.training.hot_rows import HotRows
+from w2vcli.training.job import Job
+from w2vcli.training.tables import Tables
+
+SHARE, FEWEST_TOKENS, MOST_TOKENS = 0.01, 5_000, 1_000_000  # of an epoch, in the sample
+PIECE_LENGTH, PARTS, BATCH_ROWS = 64, 16, 64
+ALL_ROWS = 2**32  # frozen, so that the kernel works on copies
+
+
+def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCache) -> None:
+    corpus = CountedCorpus(sources, replace(job.reading, hold_out_last=False), job.threads, cache)
+    if not corpus.counts.counts_of(words).any():
+        raise W2VError(
+            f"`validate`: {sources[0].name} has none of the model's words; it is read with the "
+            "options of the corpus"
+        )
+    corpus.renumber(words)
+
+
+class Validator:
+    def __init__(
+        self,
+        model: Model,
+        tables: Tables,
+        kernel: Kernel,
+        cache: IdCache,
+        tokens: int,
+        threads: int,
+    ) -> None:
+        """An epoch of training has so many `tokens`."""
+        self._model, self._tables, self._kernel = model, tables, kernel
+        self._cache, self._threads = cache, threads
+        pieces = -(-cache.length // PIECE_LENGTH)
+        wanted = int(min(max(SHARE * tokens, FEWEST_TOKENS), MOST_TOKENS)) // PIECE_LENGTH
+        spread = np.linspace(0, pieces, min(wanted, pieces), endpoint=False).astype(np.int64)
+        self._parts = np.array_split(spread, min(PARTS, len(spread)))
+
+    def loss(self) -> float | None:
+        losses, predictions = zip(
+            *ordered_map(self._score, self._parts, self._threads), strict=True
+        )
+        return sum(losses) / sum(predictions) if any(predictions) else None
+
+    def _score(self, pieces: Ints) -> tuple[float, int]:
+        model, tables, cache = self._model, self._tables, self._cache
+        layout = cache.descriptor, cache.length, PIECE_LENGTH, model.settings.window
+        planner = Planner(model.settings, tables, PieceReader(*layout, tables.keep), BATCH_ROWS)
+        rows = model, tables.noise_offsets, HotRows(model, {})
+        worker = Worker(planner, self._kernel, *rows, np.zeros(1, np.int64), ALL_ROWS, ALL_ROWS)
+        worker.normalizer = model.normalizer
+        return worker.train(pieces, 0, 0, 0, 0)[:2]
