@@ -43,7 +43,7 @@ wheel: $(VENV)/built $(VENV)/tools
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize: $(VENV)/built $(VENV)/tools
 	rm -rf build/sanitize && mkdir -p build/sanitize
-	cp -R setup.py pyproject.toml README.md csrc w2vcli tests docs examples build/sanitize
+	cp -R setup.py pyproject.toml *.md csrc w2vcli tests docs examples build/sanitize
 	cd build/sanitize && W2V_BOUNDSCHECK=1 W2V_CFLAGS="-O1 -g $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" \
 	    $(abspath $(BIN))/python setup.py -q build_ext --inplace --force
 	cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
@@ -60,7 +60,7 @@ races: $(VENV)/built $(VENV)/tools
 	    setarch -R env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" $(abspath $(BIN))/python \
 	    -m pytest -s tests/training/test_reproducible.py -k "any_number and not softmax" $(PYTEST)
 
-# SUITES=all reproduces every figure in docs/; QUICK=1 is a smoke test.
+# SUITES names the benchmarks to run, as docs/performance.md says. QUICK=1 is a smoke test.
 bench: $(VENV)/built $(VENV)/tools
 	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \

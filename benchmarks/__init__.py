@@ -1,1 +1,1 @@
-"""Reproduces every figure in docs/. Run it with `make bench CORPUS=file`."""
+"""The benchmarks that the docs name. Run them with `make bench CORPUS=file`."""

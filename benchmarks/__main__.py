@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from benchmarks import (
+    contention,
     items,
     quality,
     release,
     scale,
-    sharing,
     speed,
     subwords,
     tables,
@@ -21,7 +21,7 @@ from benchmarks.plot import plot
 SUITES = {
     "release": release.release,
     "reproducible": release.reproducible,
-    "sharing": sharing.sharing,
+    "contention": contention.contention,
     "headline": speed.headline,
     "variants": speed.variants,
     "lists": speed.lists,

@@ -1,4 +1,4 @@
-"""gensim's side of the comparisons, as a process of its own."""
+"""Runs gensim's side of the comparisons, as a process of its own."""
 
 import sys
 import time

@@ -81,7 +81,7 @@ class Bench:
         return self.run(*W2V, *arguments, "--json", "--quiet")
 
     def training(self, options: str, corpus: Path | None = None) -> list[object]:
-        """The command that trains with the benchmark's settings and these further ones."""
+        """Returns the command that trains with the benchmark's settings and these further ones."""
         common = "--sample", 1e-4, "--threads", THREADS, "--json", "--quiet", "-o", self.vectors
         return [*W2V, "train", corpus or self.corpus, *common, *options.split()]
 
@@ -89,14 +89,14 @@ class Bench:
         return self.run(*self.training(options, corpus))
 
     def peer(self, name: str, measure: Callable[[], Row]) -> Row:
-        """The figures of a peer that takes minutes; if so asked, those of its last run."""
+        """Measures a peer that takes minutes, or with --keep-peers recalls its last figures."""
         kept = self.folder / f"{name} on {self.corpus.name}.json"
         if not (self._keep_peers and kept.exists()):
             kept.write_text(json.dumps(measure()))
         return dict(json.loads(kept.read_text()))
 
     def original(self, program: str) -> Path:
-        """The 2015 release, built with -Ofast -march=native in an environment of its own."""
+        """Builds the 2015 release with -Ofast -march=native, in an environment of its own."""
         scripts = self.folder / "original" / "bin"
         if not (scripts / program).exists():
             subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
@@ -104,7 +104,7 @@ class Bench:
         return scripts / program
 
     def release(self) -> Path:
-        """The last release's `w2v`, built from this repository in an environment of its own."""
+        """Builds the last release's `w2v` from this repository, in an environment of its own."""
         scripts, source = self.folder / f"release-{RELEASE}" / "bin", self.folder / "release.tar"
         if not (scripts / "w2v").exists():
             subprocess.run(
@@ -115,7 +115,7 @@ class Bench:
         return scripts / "w2v"
 
     def analogies(self, vectors: Path | None = None) -> Row:
-        """The accuracy over all sections, and over each kind that has any answered."""
+        """Returns the accuracy over all sections, and over each kind that has any answered."""
         scored = self.w2v("analogy", vectors or self.vectors, "--questions", self.questions).json
         row = {"analogy %": 100 * scored["accuracy"]}
         for name, semantic in (("semantic %", True), ("syntactic %", False)):

@@ -1,4 +1,4 @@
-"""Predicting items: how well on a log of `user,item` rows, and how fast on made-up histories."""
+"""Measures how well items are predicted on a log, and how fast on made-up histories."""
 
 import time
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def items(bench: Bench) -> Iterator[Row]:
 
 
 def predict(bench: Bench) -> Iterator[Row]:
-    """The whole command, taking turns with several cuts of the matrix product alone."""
+    """Times the whole command, in turns with the bare matrix product at several block sizes."""
     histories, words, text = bench.scaled(HISTORIES), bench.scaled(ITEMS), bench.folder / "h.txt"
     random = np.random.default_rng(0)
     np.savetxt(text, random.permutation(histories * LENGTH).reshape(-1, LENGTH) % words, "%d")

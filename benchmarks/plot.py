@@ -1,4 +1,4 @@
-"""Accuracy against time, from the results of the headline and presets suites."""
+"""Plots accuracy against time, from the results of the headline and presets suites."""
 
 import json
 from collections.abc import Iterator

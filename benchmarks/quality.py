@@ -1,4 +1,4 @@
-"""How good the vectors are: by preset, by objective, after --from, and over MPI."""
+"""Scores the vectors by preset, by objective, after --from, and over MPI."""
 
 import json
 import sys
@@ -38,7 +38,7 @@ def presets(bench: Bench) -> Iterator[Row]:
 
 
 def validation(bench: Bench) -> Iterator[Row]:
-    """What --validate adds, with the last twentieth of the text."""
+    """Measures the time that --validate adds, with the last twentieth of the text."""
     lines, other = bench.corpus.read_bytes().splitlines(True), bench.folder / "other.txt"
     other.write_bytes(b"".join(lines[-len(lines) // 20 :]))
     for work in ("--skip-gram", "--cbow"):
@@ -97,7 +97,7 @@ def halves(bench: Bench) -> Iterator[Row]:
 
 
 def ranks(bench: Bench) -> Iterator[Row]:
-    """Ranks of one thread, taking turns. Beyond the number of cores, the times mean nothing."""
+    """Runs ranks of one thread. With more ranks than cores, the times mean nothing."""
     mpiexec = Path(sys.executable).with_name("mpiexec")
     for architecture in ("--skip-gram", "--cbow"):
         results: dict[int, list[tuple[Run, float]]] = {1: [], 2: [], 4: [], 8: []}

@@ -1,4 +1,4 @@
-"""This build beside the last release, and beside itself with other options; taking turns."""
+"""Times this build beside the last release, and beside itself with other options."""
 
 import random
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ Command = list[object]
 
 
 def release(bench: Bench) -> Iterator[Row]:
-    """Times as the release's over ours."""
+    """Each ratio is the release's time over ours."""
 
     def both(command: Command) -> dict[str, Command]:
         return {"the release": [bench.release(), *command[len(W2V) :]], "w2v": command}
@@ -41,7 +41,7 @@ def release(bench: Bench) -> Iterator[Row]:
 
 
 def reproducible(bench: Bench) -> Iterator[Row]:
-    """Times as that of `--reproducible` over the other's."""
+    """Each ratio is the time of `--reproducible` over the other command's."""
     for work in ("--skip-gram", "--cbow"):
         commands = {
             "reproducible": bench.training(f"{work} --reproducible"),
@@ -65,7 +65,8 @@ def _in_turns(
     scores: dict[str, list[Row]] = {name: [] for name in commands}
     for turn in range(1, 2 if bench.quick else turns + 1):
         for name in list(commands)[:: 1 if turn % 2 else -1]:
-            runs[name].append(bench.run(*commands[name], *["--seed", turn] * seeded))
+            seed = ["--seed", turn] if seeded else []
+            runs[name].append(bench.run(*commands[name], *seed))
             scores[name].append(bench.scores() if scored else {})
     first = next(iter(runs.values()))
     for name, own in runs.items():
@@ -79,7 +80,7 @@ def _in_turns(
 
 
 def _million_words(bench: Bench) -> Path:
-    """Each word once, among 15 times as many tokens that follow Zipf's law."""
+    """Writes a corpus with each word once, among 15 times as many tokens of Zipf's law."""
     words, chance = bench.scaled(1_000_000), np.random.default_rng(0)
     shares = 1 / np.arange(1, words + 1)
     ids = np.append(chance.choice(words, 15 * words, p=shares / shares.sum()), np.arange(words))
@@ -90,7 +91,7 @@ def _million_words(bench: Bench) -> Path:
 
 
 def _prose(bench: Bench, letters: dict[int, int]) -> Path:
-    """Up to 100 MB of the corpus in these letters, with capitals and punctuation put in."""
+    """Writes up to 100 MB of the corpus in these letters, with capitals and punctuation."""
     chance, path = random.Random(0), bench.folder / "prose.txt"
     shapes = ["{} "] * 17 + ["{}, ", "“{}” ", "{}. "]
     with open(bench.corpus, encoding="utf-8") as lines, open(path, "wb") as prose:

@@ -1,4 +1,4 @@
-"""Whether time and memory grow in step with the input."""
+"""Measures whether time and memory grow in step with the input."""
 
 from collections.abc import Iterator
 

@@ -47,7 +47,7 @@ class TimedTable(WordTable):
 
 
 class TimedLetters(Letters):
-    spell = timed(Letters.spell)
+    rewrite = timed(Letters.rewrite)
 
 
 mock.patch("w2vcli.training.trainer.Worker", TimedWorker).start()

@@ -1,4 +1,4 @@
-"""Training speed, as whole processes beside the original, gensim and fastText."""
+"""Times training as whole processes, beside the original, gensim and fastText."""
 
 import json
 import sys
@@ -41,7 +41,7 @@ def variants(bench: Bench) -> Iterator[Row]:
 
 
 def lists(bench: Bench) -> Iterator[Row]:
-    """The library on lists of tokens and on their file, taking turns."""
+    """Times the library on lists of tokens and on their file, taking turns."""
     for work in ARCHITECTURES:
         seconds: dict[str, list[float]] = {"file": [], "lists": []}
         accuracies: dict[str, list[float]] = {"file": [], "lists": []}
@@ -102,7 +102,7 @@ def _beside(bench: Bench, work: str, options: str, peers: dict[str, list[object]
 
 
 def machine(bench: Bench) -> Iterator[Row]:
-    """Two threads against one, the share of the multiply-add peak, and the serial share."""
+    """Measures two threads against one, the share of the arithmetic peak, and the serial share."""
     flags = "-O2", "-march=native", "-ffp-contract=fast", "-pthread"
     bench.run("cc", *flags, Path(__file__).with_name("peak.c"), "-o", bench.folder / "peak")
     peak = max(float(bench.run(bench.folder / "peak", THREADS).output) for _ in range(3))

@@ -1,4 +1,4 @@
-"""Subwords, beside plain words and fastText."""
+"""Measures subwords beside plain words and fastText."""
 
 import os
 import struct
@@ -37,7 +37,7 @@ def subwords(bench: Bench) -> Iterator[Row]:
 
 
 def fasttext(bench: Bench) -> Row:
-    """Skip-gram with its defaults, which are the benchmark's settings."""
+    """Runs fastText's skip-gram with its defaults, which are the benchmark's settings."""
 
     def measure() -> Row:
         files = "-input", bench.corpus, "-output", bench.folder / "fasttext"
@@ -56,7 +56,7 @@ def _row(bench: Bench, run: Run, file: Path) -> Row:
 
 
 def mapped(bench: Bench) -> Iterator[Row]:
-    """Queries on a sparse file of the published models' shape: 7.2 GB, and none of it on disk."""
+    """Times queries on a sparse file of 7.2 GB, which has the shape of the published models."""
     path, words, buckets = bench.folder / "sparse.bin", *[bench.scaled(2_000_000)] * 2
     fields = MAGIC, 12, SIZE, 5, 1, 5, 10, 1, 2, 1, buckets, 5, 5, 100, 1e-4, words, words, 0, 1, -1
     letters = np.random.default_rng(0).integers(97, 123, (words, 10), np.uint8)

@@ -1,4 +1,4 @@
-"""Tables as a corpus: JSON Lines beside plain text, and a long log of events."""
+"""Times JSON Lines beside plain text, and a long log of events."""
 
 import json
 from collections.abc import Iterator

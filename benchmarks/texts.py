@@ -1,4 +1,4 @@
-"""Comparing two corpora, on planted changes; and embedding texts, on halves of paragraphs."""
+"""Scores `compare` on planted changes, and `embed` on halves of paragraphs."""
 
 import random
 from collections.abc import Iterator

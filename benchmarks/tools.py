@@ -1,4 +1,4 @@
-"""The other commands, beside their peers."""
+"""Times the other commands beside their peers."""
 
 import os
 import sys
@@ -53,12 +53,12 @@ def tools(bench: Bench) -> Iterator[Row]:
 
 
 def _tokens(path: Path) -> list[bytes]:
-    """Cut short, because the original cuts long tokens."""
+    """Returns the tokens cut short, because the original cuts long tokens."""
     return [token[:58] for token in path.read_bytes().split()]
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    """Timed inside the process, without imports.
+    """Times reading and writing inside the process, without imports.
 
     gensim takes minutes over text, so it gets a fifth of the rows, and its time is scaled up."""
     source, copy = bench.folder / "large", bench.folder / "copy"
@@ -90,7 +90,7 @@ def files(bench: Bench) -> Iterator[Row]:
 
 
 def _seconds_to_store(data: bytes, path: Path) -> float:
-    """The least that a writer needs, if it waits until the file is safe."""
+    """Returns the least time that a writer needs, if it waits until the file is on disk."""
     started = time.perf_counter()
     with open(path, "wb") as file:
         file.write(data)

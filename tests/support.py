@@ -14,12 +14,13 @@ import numpy as np
 
 from tests import warm
 from w2vcli._native import kernel
-from w2vcli.api.corpora import asked, reading_from
+from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.kinds import sources_of
 from w2vcli.corpus.sources import Source
-from w2vcli.settings import Reading, Settings
+from w2vcli.formats.load import load
+from w2vcli.reading import Reading
+from w2vcli.settings import Settings
 from w2vcli.training.job import Job
 from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.run import train
@@ -129,10 +130,16 @@ def trained(path, threads=1, **settings):
     return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
 
 
-def sentences_of(corpus, threads=2, remembered=None, **options):
+def model_in(path):
+    return load(str(path)).model
+
+
+def sentences_of(corpus, threads=2, remembered=None, hold_out_last=False, **options):
     """The corpus as the reader gives it to training."""
-    sources, cache = sources_of(corpus, asked(options)), IdCache()
-    counted = CountedCorpus(sources, reading_from(options, remembered, sources), threads, cache)
+    given = CorpusOptions(options)
+    sources, cache = given.sources(corpus), IdCache()
+    reading = given.reading(remembered, sources, hold_out_last=hold_out_last)
+    counted = CountedCorpus(sources, reading, threads, cache)
     counted.renumber()
     words = counted.counts.words_at(np.arange(len(counted.counts.table)))
     lines = itertools.groupby(cache.read(0, cache.length).tolist(), lambda id: id < len(words))

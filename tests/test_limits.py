@@ -6,7 +6,7 @@ import pytest
 
 import w2vcli
 from tests.support import write
-from w2vcli import cgroups, limits
+from w2vcli import limits
 from w2vcli.formats import text
 
 V1 = "4:memory:/jobs/one\n3:cpu,cpuacct:/jobs/one\n1:name=systemd:/\n"
@@ -48,7 +48,7 @@ TREES = {
 def test_quotas_are_honoured(tree, monkeypatch):
     monkeypatch.setattr(limits, "usable_cpu_numbers", lambda: set(range(64)))
     monkeypatch.setattr(limits, "CGROUP_MEMORY", Path("cgroup/memory.max"))
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", write("membership", TREES[tree][0]))
+    monkeypatch.setattr(limits, "CGROUP_MEMBERSHIP", write("membership", TREES[tree][0]))
     assert limits.usable_cpus() == 64 and limits.usable_memory() > 10**8
     for name, content in TREES[tree][1].items():
         Path("cgroup", name).parent.mkdir(parents=True, exist_ok=True)

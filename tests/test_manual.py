@@ -15,11 +15,12 @@ import pytest
 
 import w2vcli
 from tests.support import ROOT, SCRIPTS, planted_text, run, sessions, w2v_json, write
-from w2vcli.cli.main import COMMANDS, w2v
+from w2vcli.cli.catalog import COMMANDS
+from w2vcli.cli.main import w2v
 from w2vcli.files.compression import zstd
 
 ON_PATH = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def options_of(name):
@@ -61,9 +62,13 @@ def test_every_offered_name_is_documented():
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_option_is_documented(name):
-    documented = set(re.findall(r"--?[a-z-]+", (ROOT / "docs/commands.md").read_text("utf-8")))
-    assert options_of(name) <= documented
+def test_every_option_is_documented_under_its_own_command(name):
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    sections = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", page, re.S | re.M))
+    text = sections[name] + sections["Every command"]
+    if "CORPUS..." in sections[name]:
+        text += sections["Corpora"]
+    assert options_of(name) <= set(re.findall(r"--?[a-z-]+", text))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

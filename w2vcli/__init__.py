@@ -11,19 +11,14 @@ import typing as _typing
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 if _typing.TYPE_CHECKING:
-    from w2vcli.api.cluster import cluster
     from w2vcli.api.compare import compare
-    from w2vcli.api.convert import from_arrays, from_gensim
     from w2vcli.api.embed import embed
     from w2vcli.api.evaluate import evaluate
-    from w2vcli.api.explore import diagnose
+    from w2vcli.api.explore import cluster, diagnose, info, plot
     from w2vcli.api.export import export
-    from w2vcli.api.info import info
-    from w2vcli.api.load import load
+    from w2vcli.api.load import from_arrays, from_gensim, load
     from w2vcli.api.model import TrainedModel
-    from w2vcli.api.phrases import phrases
-    from w2vcli.api.plot import plot
-    from w2vcli.api.prepare import build_vocab
+    from w2vcli.api.prepare import build_vocab, phrases
     from w2vcli.api.train import NotSaved, train
     from w2vcli.api.vectors import WordVectors
     from w2vcli.vectors import UnknownWord
@@ -53,25 +48,34 @@ __all__ = [
     "train",
 ]
 
-# Each name is imported on first use, so that `import w2vcli` needs no NumPy. A command's function
-# is in the library's module of its name; these are elsewhere.
+# Each name is imported from its module on first use, so that `import w2vcli` needs no NumPy.
 _HOMES = {
     "NotSaved": "api.train",
     "TrainedModel": "api.model",
     "UnknownWord": "vectors",
     "WordVectors": "api.vectors",
     "build_vocab": "api.prepare",
+    "cluster": "api.explore",
+    "compare": "api.compare",
     "diagnose": "api.explore",
-    "from_arrays": "api.convert",
-    "from_gensim": "api.convert",
+    "embed": "api.embed",
+    "evaluate": "api.evaluate",
+    "export": "api.export",
+    "from_arrays": "api.load",
+    "from_gensim": "api.load",
+    "info": "api.explore",
+    "load": "api.load",
+    "phrases": "api.prepare",
+    "plot": "api.explore",
+    "train": "api.train",
 }
 
-if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
+if not _typing.TYPE_CHECKING:  # A type checker that saw this would accept any name.
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in _HOMES:
             raise AttributeError(f"module 'w2vcli' has no attribute {name!r}")
-        home = _importlib.import_module(f"w2vcli.{_HOMES.get(name, f'api.{name}')}")
+        home = _importlib.import_module(f"w2vcli.{_HOMES[name]}")
         return getattr(home, name)
 
     def __dir__() -> list[str]:

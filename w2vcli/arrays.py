@@ -1,4 +1,4 @@
-"""Names for the kinds of array in use, and a way to walk a large one."""
+"""Names for the array types in use, and a way to walk through a large array."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,6 @@ Flags = NDArray[np.bool_]
 
 
 def row_blocks(rows: int, width: int, cells: int = 1 << 18) -> Iterator[slice]:
-    """Slices of about `cells` values, so that temporaries stay small."""
+    """Yields slices of rows with about `cells` values each, so that temporaries stay small."""
     step = max(1, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -1,4 +1,4 @@
-"""Checks of the values that settings are given. Each returns the value, as a plain Python one."""
+"""Checks of the values that settings are given. Most return the value as a plain Python type."""
 
 import math
 import numbers
@@ -15,7 +15,7 @@ def choice(name: str, value: str, choices: Collection[str]) -> str:
 
 
 def flag(name: str, value: object) -> bool:
-    if value not in (True, False):  # "no" would be true
+    if value not in (True, False):  # bool() would take "no" for true.
         raise SettingsError(f"`{name}` must be True or False, not {value!r}")
     return bool(value)
 
@@ -40,11 +40,12 @@ def real(name: str, value: Any, least: float = 0, most: float = math.inf) -> flo
 
 
 def amount(name: str, value: Any) -> float:
-    """From 0 up, where infinity means never."""
+    """Accepts any number from 0 up, and infinity, which stands for "never"."""
     return math.inf if value == math.inf else real(name, value)
 
 
 def needs(name: str, used: object, other: str, other_used: object) -> None:
+    """Refuses a setting that is used without another one that it depends on."""
     if used and not other_used:
         raise SettingsError(f"`{name}` needs `{other}`")
 

@@ -1,6 +1,8 @@
-"""What the package raises and warns. Messages name the file, the place, the cause and the cure.
+"""The package's errors and warnings. A message names the file, the place, the cause and the cure.
 
-They write a setting in backticks, as Python spells it. The command line shows its flag."""
+A message writes a setting in backticks, as in Python. The command line shows its flag in place of
+that.
+"""
 
 import importlib
 import warnings
@@ -12,11 +14,11 @@ class W2VError(Exception):
 
 
 class SettingsError(W2VError):
-    """Settings that are out of range or mean nothing together."""
+    """Settings that are out of range, or that cannot be combined."""
 
 
 class W2VWarning(UserWarning):
-    """Something that the user would want to know, though the work goes on."""
+    """Something that the user should know, though the work goes on."""
 
 
 def warn(message: str) -> None:

@@ -1,10 +1,11 @@
-"""The stated limits (docs/limits.md), and what this process may use of the machine."""
+"""The stated limits (docs/limits.md), and how much of the machine this process may use."""
 
+import math
 import os
 import resource
+from collections.abc import Iterator
 from pathlib import Path
 
-from w2vcli import cgroups
 from w2vcli.errors import W2VError
 
 MOST_WORDS = 1_000_000_000
@@ -21,6 +22,7 @@ LONGEST_RECORD = 1 << 24  # bytes, in a table
 LONGEST_LINE = 1 << 24  # characters, in any file but a corpus
 
 CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")
+CGROUP_MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cpu_numbers() -> set[int]:
@@ -30,16 +32,16 @@ def usable_cpu_numbers() -> set[int]:
 
 
 def usable_cpus() -> int:
-    """The CPUs that the process may run on, or its container's quota if that is less."""
-    return min([len(usable_cpu_numbers()), *cgroups.cpu_quotas(CGROUP_MEMORY.parent)])
+    """Returns how many CPUs the process may run on, or its container's quota if that is less."""
+    return min([len(usable_cpu_numbers()), *_cpu_quotas(CGROUP_MEMORY.parent)])
 
 
 def usable_memory() -> int:
-    """The least of the machine's memory, `ulimit -v` and the container's limit, in bytes."""
+    """Returns the least of the machine's memory, `ulimit -v` and the container's limit."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         limits.append(address_space)
-    return min([*limits, *cgroups.memory_limits(CGROUP_MEMORY.parent)])
+    return min([*limits, *_memory_limits(CGROUP_MEMORY.parent)])
 
 
 def require_memory(needed: int, what: str, cure: str) -> None:
@@ -52,3 +54,42 @@ def require_memory(needed: int, what: str, cure: str) -> None:
 
 def in_units(size: int) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
+
+
+def _cpu_quotas(root: Path) -> Iterator[int]:
+    """Yields the quota of each control group above the process, rounded up to whole CPUs."""
+    for group in _groups(root, "cpu"):
+        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            if len(numbers := [n for file in files for n in _numbers(group / file)]) == 2:
+                yield math.ceil(numbers[0] / numbers[1])
+
+
+def _memory_limits(root: Path) -> Iterator[int]:
+    for group in _groups(root, "memory"):
+        yield from _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
+
+
+def _groups(root: Path, controller: str) -> Iterator[Path]:
+    """Yields the folders of the process's control groups (version 1 or 2), and those above them.
+
+    In a container, a group's own folder may be missing. The root folder then stands for it.
+    """
+    yield root
+    for line in _text(CGROUP_MEMBERSHIP).splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            path = Path(group.lstrip("/"))
+            for top in {controllers, controllers and controller}:
+                yield from (root / top / folder for folder in (path, *path.parents))
+
+
+def _numbers(file: Path) -> list[int]:
+    """Returns the numbers in the file, without `max` and -1, which mean no limit."""
+    return [int(word) for word in _text(file).split() if word.isdigit()]
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text()
+    except OSError:
+        return ""

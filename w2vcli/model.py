@@ -1,4 +1,4 @@
-"""Everything that training makes, and that going on from it needs."""
+"""A model: everything that training makes, and that is needed to go on training."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,14 +8,15 @@ import numpy as np
 from w2vcli._native.kernel import ROW_ALIGN
 from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
-from w2vcli.settings import Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import Settings
 from w2vcli.subwords.rows import Subwords
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
 
 
 class _PartOfReading:
-    """Lets a model be given, and asked for, one field of its `reading`."""
+    """Shows one field of a model's `reading` as an attribute and a constructor argument."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -33,18 +34,17 @@ class Model:
     vocabulary: Vocabulary
     settings: Settings
     inputs: Floats
-    outputs: Floats | None  # the same array as `inputs` if tied; None for hs alone
-    nodes: Floats | None  # the Huffman tree's inner nodes
-    normalizer: float = 0.0  # NCE's stand-in for -log Z
-    losses: list[float] = field(default_factory=list)  # NaN for an epoch with no prediction
-    reading: Reading = field(default=Reading(), kw_only=True)  # how its text became tokens
+    outputs: Floats | None  # This is `inputs` itself if tied, and None for hs alone.
+    nodes: Floats | None  # These are the inner nodes of the Huffman tree.
+    normalizer: float = 0.0  # NCE learns this in place of -log Z.
+    losses: list[float] = field(default_factory=list)  # An epoch with no prediction has NaN.
+    reading: Reading = field(default=Reading(), kw_only=True)
     lowercase: _PartOfReading = _PartOfReading()
     tokenize: _PartOfReading = _PartOfReading()
-    checkpoint: dict[str, Any] | None = None  # where the run stood, if this is a checkpoint
-    subwords: Subwords | None = field(default=None, kw_only=True)  # once it has been trained
-    composed: Floats | None = field(
-        default=None, kw_only=True
-    )  # inputs as last composed, till then
+    checkpoint: dict[str, Any] | None = None  # A checkpoint notes here where its run stood.
+    subwords: Subwords | None = field(default=None, kw_only=True)  # Set when training has ended.
+    # While subwords are being trained, this has the inputs as they were last composed.
+    composed: Floats | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_matrices(
@@ -58,11 +58,11 @@ class Model:
         return self.vocabulary.words
 
     def matrices(self) -> dict[str, Floats]:
-        """The distinct matrices, by name."""
+        """Returns the distinct matrices by name."""
         return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
 
     def rows(self, matrix: str | None = None) -> Floats:
-        """The `in` or `out` matrix itself, or their `sum`; by default as the settings say."""
+        """Returns the `in` or `out` matrix, or their `sum`. The default is the settings' choice."""
         if (matrix := matrix or self.settings.matrix) == "in":
             return self.inputs
         if self.outputs is None:
@@ -70,12 +70,13 @@ class Model:
         return self.outputs if matrix == "out" else self.inputs + self.outputs
 
     def vectors(self, matrix: str | None = None) -> Vectors:
-        own = Vectors(self.words, self.rows(matrix), self.vocabulary.counts, self.subwords)
+        counts = self.vocabulary.counts
+        own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
         return own if matrix in (None, self.settings.matrix) else own.with_matrix(own.matrix)
 
 
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
-    """The distinct matrices that the settings call for, and their heights."""
+    """Returns the name and height of each distinct matrix that the settings call for."""
     rows = {"inputs": words}
     if settings.traits.has_outputs and not settings.tie:
         rows["outputs"] = words
@@ -95,7 +96,7 @@ def zero_model(vocabulary: Vocabulary, settings: Settings) -> Model:
 
 
 def zero_matrix(rows: int, size: int) -> Floats:
-    """A view whose rows start on cache lines and are padded with zeros, as the kernel needs."""
+    """Returns zeros laid out for the kernel: each row starts on a cache line, and is padded."""
     stride = padded(size)
     memory = np.zeros(rows * stride + ROW_ALIGN, np.float32)
     skip = -memory.ctypes.data // 4 % ROW_ALIGN

@@ -1,4 +1,4 @@
-"""The objectives. The rest of the package asks for their traits, and never for their names."""
+"""The training objectives. Other code asks for an objective's traits, and never for its name."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,10 @@ from w2vcli import limits
 
 @dataclass(frozen=True)
 class Objective:
-    noise: bool = False  # tells the target from sampled words
-    tree: bool = False  # walks the target's Huffman path
-    dense: bool = False  # scores every word, and takes the softmax
-    normalizer: bool = False  # adds one learned number, less log(k q), to each score
+    noise: bool = False  # It tells the target from sampled noise words.
+    tree: bool = False  # It walks the target's path in the Huffman tree.
+    dense: bool = False  # It scores every word, and takes the softmax.
+    normalizer: bool = False  # It adds one learned number to each score, and subtracts log(k q).
     most_words: int = limits.MOST_WORDS
 
     @property
@@ -20,7 +20,7 @@ class Objective:
 
     @property
     def learns_pmi(self) -> bool:
-        """Whether a dot product estimates the shifted PMI, and not log P(y|x)."""
+        """Whether a dot product estimates the shifted PMI. Otherwise it estimates log P(y|x)."""
         return self.noise and not self.normalizer
 
 

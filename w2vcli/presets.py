@@ -1,4 +1,4 @@
-"""Measured settings. docs/presets.md has their figures."""
+"""Named sets of settings that were chosen by measurement. docs/presets.md has the figures."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +7,10 @@ from typing import Any
 @dataclass(frozen=True)
 class Preset:
     purpose: str
-    options: dict[str, Any]  # keywords of `train`, by the names of the Settings
+    options: dict[str, Any]  # These are keywords of `train`, under the names that `Settings` uses.
 
     def flags(self) -> str:
-        """The options as a shell user would give them."""
+        """Returns the options as a shell user would give them."""
         words = []
         for name, value in self.options.items():
             if name == "cbow":

@@ -1,76 +1,24 @@
-"""When two spellings are one word.
-
-In a corpus and in a query they are one only if the reading makes them so. Word lists and test sets
-also match across letter case and Unicode form, but never one word with another: maße, masse."""
+"""Suggests close spellings for a word that is not in the vocabulary."""
 
 import difflib
-import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
 from w2vcli.arrays import Ids
-from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import printable
 
 SHORTLIST = 50
-LONGEST_QUERY = 40  # characters; the rest does not help to find a close spelling
-
-
-def lower(text: str) -> str:
-    """Python gives İ a dot of its own, which would part İyi from iyi."""
-    text = text.lower()
-    return text.replace("i\u0307", "i") if "\u0307" in text else text
-
-
-def underscored(word: str) -> str:
-    """As a format that cannot hold white space has it."""
-    return re.sub("[ \t\r]", "_", word)
-
-
-def respelled(words: list[str], changes: dict[str, str], name: str) -> list[str]:
-    """The words, with changes that the file `name` needs. No two may become one."""
-    spelled = [changes.get(word, word) for word in words] if changes else words
-    first: dict[str, str] = {}
-    for word, spelling in zip(words, spelled, strict=True) if changes else ():
-        if first.setdefault(spelling, word) != word:
-            raise W2VError(
-                f"{name} cannot hold white space in a word, and with _ in its place "
-                f"{first[spelling]!r} and {word!r} would be one; rename one of them, or keep "
-                "them in a .w2v, .npy or .parquet"
-            )
-    return spelled
-
-
-def warn_of_changes(changes: dict[str, str], name: str) -> None:
-    if changes:
-        word, spelling = next(iter(changes.items()))
-        warn(
-            f"{name} cannot hold white space in a word, so {len(changes):,} word(s) have _ in its "
-            f"place: {word!r} is {spelling!r}"
-        )
-
-
-def folded(word: str) -> str:
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", lower(word))
-
-
-def folding(words: Sequence[str], case_sensitive: bool = False) -> Callable[[str], str]:
-    """`folded`, but capitals also find a word that they lose a letter of: STRASSE, straße."""
-    if case_sensitive:
-        return partial(unicodedata.normalize, "NFC")
-    lossy = (word for word in reversed(words) if not word.isascii())
-    capitals = {w.upper(): folded(w) for w in lossy if folded(w.upper()) != folded(w)}
-    if capitals:
-        known = set(map(folded, words))
-        capitals = {upper: key for upper, key in capitals.items() if folded(upper) not in known}
-    return lambda word: capitals.get(word) or folded(word)
+LONGEST_QUERY = 40  # Further characters do not help to find a close spelling.
 
 
 class Speller:
-    """Finds close spellings. A count of shared letters and pairs leaves difflib only a few."""
+    """Finds close spellings.
+
+    difflib is slow, so it sees only the words that share the most letters and letter pairs with the
+    query.
+    """
 
     def __init__(self, words: list[str]) -> None:
         self._words = words
@@ -80,6 +28,7 @@ class Speller:
         self._starts = self._lengths.cumsum() - self._lengths
 
     def hint(self, word: str, known: Callable[[str], bool]) -> str:
+        """Returns the end of an error message, with the likeliest words that were meant."""
         for form in ("NFC", "NFD"):
             if known(unicodedata.normalize(form, word)):
                 return f"; it has this word in another Unicode form, {form}, which looks the same"

@@ -1,22 +1,26 @@
-"""Words and a vector for each: what every query works on."""
+"""Words with a vector for each. Every query works on these."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
+from typing import Any, TypeVar
 
 import numpy as np
 
 from w2vcli.arrays import Doubles, Flags, Floats, Ints, row_blocks
 from w2vcli.errors import W2VError
+from w2vcli.reading import Reading
 from w2vcli.subwords.rows import Subwords
 from w2vcli.suggestions import Speller
 
 SPELLING_CANDIDATES = 100_000
 
+AnyVectors = TypeVar("AnyVectors", bound="Vectors")
+
 
 class UnknownWord(W2VError, KeyError):
-    """A word that has no vector. Its hint is worked out only if the message is read."""
+    """A word that has no vector. Close spellings are looked for only if the message is read."""
 
     def __init__(self, message: str = "", hint: Callable[[], str] = str) -> None:
         super().__init__(message)
@@ -34,7 +38,9 @@ class Vectors:
     words: list[str]
     matrix: Floats
     counts: Ints | None = None
-    subwords: Subwords | None = None  # for the words that have no row
+    subwords: Subwords | None = None  # These give a vector to a word that has no row.
+    name: str = field(default="the vectors", compare=False)  # Messages call the vectors this.
+    reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
 
     def __len__(self) -> int:
         return len(self.words)
@@ -48,7 +54,7 @@ class Vectors:
         return {word: row for row, word in enumerate(self.words)}
 
     def folded_index(self, fold: Callable[[str], str]) -> dict[str, int]:
-        """Each folded spelling's first row."""
+        """Maps each folded word to the first row that folds to it."""
         return {fold(self.words[row]): row for row in reversed(range(len(self)))}
 
     def row(self, word: str) -> int:
@@ -67,55 +73,61 @@ class Vectors:
         return Speller(self.words[:SPELLING_CANDIDATES])
 
     def of_words(self, words: Sequence[str]) -> "Vectors":
-        """The vectors of these words. Queries ask here, and do not count on a word having a row."""
+        """Returns the vectors of these words. A word with no row gets one from any subwords."""
         is_known = np.array([word in self.index for word in words], bool)
         if not self.subwords or is_known.all():
             return self.take([self.row(word) for word in words])
-        known, unseen = self.take(self.rows_among(words)), list(compress(words, ~is_known))
-        spelled = self.subwords.vectors(unseen)
-        for word in compress(unseen, ~_is_not_zero(spelled)):
-            raise self._unknown(word, ", nor is any of its n-grams")
-        matrix, counts = np.empty((len(words), self.size), np.float32), np.zeros(len(words), int)
-        matrix[is_known], matrix[~is_known] = known.matrix, spelled
-        if known.counts is None:
-            return Vectors(list(words), matrix, None, self.subwords)
-        counts[is_known] = known.counts
-        return Vectors(list(words), matrix, counts, self.subwords)
+        known = self.take(self.rows_among(words))
+        unseen = list(compress(words, ~is_known))
+        from_ngrams = self.subwords.vectors(unseen)
+        if untrained := list(compress(unseen, ~_is_not_zero(from_ngrams))):
+            raise self._unknown(untrained[0], ", nor is any of its n-grams")
+        matrix = np.empty((len(words), self.size), np.float32)
+        matrix[is_known] = known.matrix
+        matrix[~is_known] = from_ngrams
+        counts = None
+        if known.counts is not None:
+            counts = np.zeros(len(words), np.int64)
+            counts[is_known] = known.counts
+        return self._with_rows(list(words), matrix, counts)
+
+    def _with_rows(self, words: list[str], matrix: Floats, counts: Ints | None) -> "Vectors":
+        return Vectors(words, matrix, counts, self.subwords, self.name, self.reading)
 
     def unseen(self, words: Iterable[str]) -> list[str]:
-        """Those of the words that have no row, but get a vector from their spelling."""
+        """Returns those of the words that have no row, but get a vector from their n-grams."""
         missing = [word for word in dict.fromkeys(words) if word not in self.index]
         if not self.subwords or not missing:
             return []
         return list(compress(missing, _is_not_zero(self.subwords.vectors(missing))))
 
     def with_matrix(self, matrix: Floats) -> "Vectors":
-        """The same words with other vectors, to which any subwords are fitted anew."""
+        """Returns the same words with other vectors. Any subwords are fitted to those anew."""
         subwords = self.subwords and Subwords.fitted(self.subwords.ngrams, self.words, matrix)
-        return Vectors(self.words, matrix, self.counts, subwords)
+        return Vectors(self.words, matrix, self.counts, subwords, self.name, self.reading)
 
     def rows_among(self, words: Iterable[str]) -> list[int]:
-        """The rows of those of the words that have one."""
+        """Returns the rows of those words that have one."""
         return [self.index[word] for word in words if word in self.index]
 
     @cached_property
     def norms(self) -> Doubles:
-        """Each row's length, or 1 for a zero row. They are kept, so the matrix must not change."""
+        """Each row's length, or 1 for a zero row. It is cached: the matrix must not change."""
         norms = np.empty(len(self))
         for rows in row_blocks(*self.matrix.shape):
             norms[rows] = _lengths(self.matrix[rows])
         return norms
 
     def unit(self, rows: slice | Ints = slice(None)) -> Floats:
-        """A copy of these rows, at length 1."""
+        """Returns a copy of these rows, scaled to length 1."""
         block = self.matrix[rows]
         return np.divide(block, self.norms[rows, None], out=np.empty(block.shape, np.float32))
 
     def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
-        """Of each query with each of these rows. It scales the scores or the rows: the fewer."""
+        """Returns the cosine of each query with each of these rows."""
         if (scales := self._scales) is None:
             return unit_queries @ self.unit(rows).T
-        if len(unit_queries) >= self.size:
+        if len(unit_queries) >= self.size:  # Scaling the rows is then cheaper than the scores.
             return unit_queries @ (self.matrix[rows] * scales[rows, None]).T
         scores = unit_queries @ self.matrix[rows].T
         scores *= scales[rows]
@@ -123,58 +135,67 @@ class Vectors:
 
     @cached_property
     def _scales(self) -> Floats | None:
-        """What brings each row to length 1; None if a length is too extreme for float32."""
+        """The factors that bring the rows to length 1, or None if one is beyond float32."""
         fits = self.norms.min() > 1e-30 and self.norms.max() < 1e30
         return (1 / self.norms).astype(np.float32) if fits else None
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
         counts = None if self.counts is None else self.counts[rows]
-        return Vectors(words, self._rows(rows), counts, self.subwords)
+        return self._with_rows(words, self._rows(rows), counts)
 
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         return self.matrix[rows]
 
     def shares(self) -> Doubles:
-        """Each word's share of the text: by its count, or else by its rank and Zipf's law."""
+        """Returns each word's share of the text, from its count, or else from its rank by Zipf's
+        law.
+        """
         has_counts = self.counts is not None and self.counts.any()
         counts = np.asarray(self.counts if has_counts else 1 / np.arange(1, len(self) + 1))
         return np.asarray(counts / counts.sum(dtype=np.float64))
 
     def renamed(self, words: list[str]) -> "Vectors":
-        """For writing. Rows that are worked out on demand stay so."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), words=words, counts=None, subwords=None)
+        """Returns the same rows under other words, for writing to a file."""
+        twin = self.changed(words=words, counts=None, subwords=None)
         vars(twin).pop("index", None)
+        return twin
+
+    def changed(self: AnyVectors, **attributes: Any) -> AnyVectors:
+        """Returns a shallow copy with other attributes. Lazy rows stay lazy."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), **attributes)
         return twin
 
     def nonfinite_rows(self) -> Ints:
         return nonfinite_rows(self.matrix)
 
     def require_finite(self, name: str) -> None:
-        for row in self.nonfinite_rows()[:1].tolist():
+        if len(rows := self.nonfinite_rows()):
+            row = int(rows[0])
             raise W2VError(
                 f"{name}, row {row + 1} ({self.words[row]!r}): NaN or infinity; "
                 "w2v info lists such rows"
             )
 
     def duplicate_rows(self) -> list[int]:
-        """The rows whose word has occurred before."""
+        """Returns the rows whose word has occurred in an earlier row."""
         if len(set(self.words)) == len(self):
             return []
         first = self.folded_index(str)
         return [row for row, word in enumerate(self.words) if first[word] != row]
 
     def without(self, rows: Sequence[int]) -> "Vectors":
-        """Drops rows by moving the others up, so this object must not be used again."""
+        """Drops rows by moving the others up in place, so this object must not be used again."""
         kept = np.delete(np.arange(len(self)), rows)
         for block in row_blocks(len(kept), self.size):
             self.matrix[block] = self.matrix[kept[block]]
         words = [self.words[row] for row in kept.tolist()]
         counts = None if self.counts is None else self.counts[kept]
-        return Vectors(words, self.matrix[: len(kept)], counts, self.subwords)
+        return self._with_rows(words, self.matrix[: len(kept)], counts)
 
     def packed(self, rows: slice) -> Floats:
+        """Returns these rows as one contiguous array."""
         return np.ascontiguousarray(self.matrix[rows])
 
 

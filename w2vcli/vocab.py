@@ -1,20 +1,25 @@
 """Words and their counts."""
 
+import re
 import reprlib
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from w2vcli._compat import old_names
 from w2vcli.arrays import Ints
+from w2vcli.errors import W2VError, warn
 
 SENTENCE_MARK = "</s>"
+Word: TypeAlias = str | int | np.integer[Any]
 
 
 @dataclass
 class Vocabulary:
     words: list[str]
     counts: Ints
-    lines: int = 0  # the count of </s>, which is not among the words
+    lines: int = 0  # This is the count of </s>, which is not among the words.
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -28,13 +33,13 @@ class Vocabulary:
 
 
 def most_frequent(counts: Ints, min_count: int, max_vocab: int | None) -> Ints:
-    """Positions by falling count; ties stay in their order."""
+    """Returns the positions of the counts to keep, by falling count. Ties keep their order."""
     frequent = np.flatnonzero(counts >= min_count)
     return frequent[np.argsort(-counts[frequent], kind="stable")][:max_vocab]
 
 
 def encode_word(word: str) -> bytes:
-    """UTF-8, with any bytes that were passed through on reading put back."""
+    """Encodes as UTF-8, and puts back any undecodable bytes that reading passed through."""
     return word.encode("utf-8", "surrogateescape")
 
 
@@ -42,8 +47,8 @@ def decode_word(word: bytes) -> str:
     return word.decode("utf-8", "surrogateescape")
 
 
-def spelled(token: object) -> str:
-    """A token from Python as a word. An integer id is its digits."""
+def as_word(token: object) -> str:
+    """Returns a token from Python as a string. An integer id becomes its digits."""
     if isinstance(token, str):
         return token
     if isinstance(token, int | np.integer) and not isinstance(token, bool):
@@ -51,3 +56,36 @@ def spelled(token: object) -> str:
     raise TypeError(
         f"a token is a string or an integer, and {reprlib.repr(token)} is {type(token).__name__}"
     )
+
+
+def underscored(word: str) -> str:
+    """Returns the word with _ for each space, for a format that cannot hold white space."""
+    return re.sub("[ \t\r]", "_", word)
+
+
+def renamed_words(words: list[str], changes: dict[str, str], name: str) -> list[str]:
+    """Applies the changes that the file `name` needs, and refuses to make two words the same."""
+    if not changes:
+        return words
+    renamed = [changes.get(word, word) for word in words]
+    first: dict[str, str] = {}
+    for word, new_name in zip(words, renamed, strict=True):
+        if first.setdefault(new_name, word) != word:
+            raise W2VError(
+                f"{name} cannot hold white space in a word, and with _ in its place "
+                f"{first[new_name]!r} and {word!r} would be one; rename one of them, or keep "
+                "them in a .w2v, .npy or .parquet"
+            )
+    return renamed
+
+
+def warn_of_changes(changes: dict[str, str], name: str) -> None:
+    if changes:
+        word, new_name = next(iter(changes.items()))
+        warn(
+            f"{name} cannot hold white space in a word, so {len(changes):,} word(s) have _ in its "
+            f"place: {word!r} is {new_name!r}"
+        )
+
+
+__getattr__ = old_names(__name__)

@@ -1,7 +1,7 @@
-/* The kernel on 8 lanes. */
+/* The kernel on vectors of 8 floats. */
 #if defined(__x86_64__)
 #define TARGET __attribute__((target("avx2,fma,prfchw")))
-#define LANES 8
+#define WIDTH 8
 #include "update.h"
 const w2v_kernel w2v_avx2 = {"avx2", update_logistic, update_softmax, add_rows, merge_copies};
 #endif

@@ -1,4 +1,4 @@
-/* The kernel on 16 lanes. Tests set W2V_ANY_CPU to run this arithmetic without AVX-512. */
+/* The kernel on vectors of 16 floats. Tests set W2V_ANY_CPU to run this arithmetic without AVX-512. */
 #if defined(W2V_ANY_CPU)
 #define TARGET
 #elif defined(__x86_64__)
@@ -6,7 +6,7 @@
 #endif
 
 #ifdef TARGET
-#define LANES 16
+#define WIDTH 16
 #include "update.h"
 const w2v_kernel w2v_avx512 = {"avx512", update_logistic, update_softmax, add_rows, merge_copies};
 #endif

@@ -1,8 +1,8 @@
-/* The kernel on 4 lanes, with NEON's pairwise addition. */
+/* The kernel on vectors of 4 floats, with NEON's pairwise addition. */
 #if defined(__aarch64__)
 #include <arm_neon.h>
 #define TARGET
-#define LANES 4
+#define WIDTH 4
 #define ADD_PAIRS(a, b) vpaddq_f32(a, b)
 #include "update.h"
 const w2v_kernel w2v_neon = {"neon", update_logistic, update_softmax, add_rows, merge_copies};

@@ -1,5 +1,5 @@
-/* The kernel for any CPU: the compiler maps 4 lanes onto whatever the baseline offers. */
+/* The kernel for any CPU: the compiler maps 4 elements onto whatever the baseline offers. */
 #define TARGET
-#define LANES 4
+#define WIDTH 4
 #include "update.h"
 const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows, merge_copies};

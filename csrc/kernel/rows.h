@@ -51,7 +51,7 @@ INLINE void rescale_inputs(const w2v_block *block, size_t columns) {
     for (int i = 0; i < block->input_count; i++) {
         vec *row = (vec *)block->inputs[i], squares = {0};
         for (size_t c = 0; c < columns; c++) squares += row[c] * row[c];
-        float length = sqrtf((float)sum_lanes(narrow(squares)));
+        float length = sqrtf((float)sum_elements(narrow(squares)));
         float scale = length > 0 ? 1.0f / length : 1.0f;
         for (size_t c = 0; c < columns; c++) row[c] *= scale;
     }

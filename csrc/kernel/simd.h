@@ -1,7 +1,7 @@
-/* The small vector types that the kernel is written in. The includer defines LANES and TARGET.
+/* The small vector types that the kernel is written in. The includer defines WIDTH and TARGET.
  *
  * `vec` is a slice of a row. `scores` holds one input's scores against a tile's outputs, which
- * take 8 slots: one vector, or two where vectors have 4 lanes. */
+ * take 8 slots: one vector, or two where vectors have 4 elements. */
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
@@ -19,14 +19,14 @@
 #endif
 
 #define SLOTS 8
-#define SCORE_LANES (LANES < SLOTS ? LANES : SLOTS)
-#define SCORE_VECS (SLOTS / SCORE_LANES)
+#define SCORE_WIDTH (WIDTH < SLOTS ? WIDTH : SLOTS)
+#define SCORE_VECS (SLOTS / SCORE_WIDTH)
 
-typedef float vec __attribute__((vector_size(4 * LANES), may_alias));
-typedef float scores __attribute__((vector_size(4 * SCORE_LANES), may_alias));
-typedef float loose_scores __attribute__((vector_size(4 * SCORE_LANES), may_alias, aligned(4)));
-typedef int32_t bits __attribute__((vector_size(4 * SCORE_LANES), may_alias));
-typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_LANES), may_alias));
+typedef float vec __attribute__((vector_size(4 * WIDTH), may_alias));
+typedef float scores __attribute__((vector_size(4 * SCORE_WIDTH), may_alias));
+typedef float loose_scores __attribute__((vector_size(4 * SCORE_WIDTH), may_alias, aligned(4)));
+typedef int32_t bits __attribute__((vector_size(4 * SCORE_WIDTH), may_alias));
+typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_WIDTH), may_alias));
 
 #if defined(__clang__)
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
@@ -34,8 +34,8 @@ typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_LANES), may_alias
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (bits){__VA_ARGS__})
 #endif
 
-/* Sums of neighbouring lanes, a's and then b's, within each group of four. */
-#if SCORE_LANES == 8
+/* Sums of neighbouring elements, a's and then b's, within each group of four. */
+#if SCORE_WIDTH == 8
 #define ADD_PAIRS(a, b) \
     (SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14) + SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15))
 #elif !defined(ADD_PAIRS)
@@ -43,7 +43,7 @@ typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_LANES), may_alias
 #endif
 
 INLINE scores narrow(vec v) {
-#if LANES == 16
+#if WIDTH == 16
     union { vec whole; scores half[2]; } parts = {v};
     return parts.half[0] + parts.half[1];
 #else
@@ -51,13 +51,13 @@ INLINE scores narrow(vec v) {
 #endif
 }
 
-/* Slot j becomes the sum of the lanes of v[j]. Six reductions share one tree of shuffles. */
+/* Slot j becomes the sum of the elements of v[j]. Six reductions share one tree of shuffles. */
 INLINE void sum_each(const vec v[6], scores *slots) {
     scores ab = ADD_PAIRS(narrow(v[0]), narrow(v[1]));
     scores cd = ADD_PAIRS(narrow(v[2]), narrow(v[3]));
     scores ef = ADD_PAIRS(narrow(v[4]), narrow(v[5]));
     scores first = ADD_PAIRS(ab, cd), last = ADD_PAIRS(ef, ef);
-#if SCORE_LANES == 8
+#if SCORE_WIDTH == 8
     slots[0] = SHUFFLE(first, last, 0, 1, 2, 3, 12, 13, 14, 15) +
                SHUFFLE(first, last, 4, 5, 6, 7, 8, 9, 10, 11);
 #else
@@ -66,9 +66,9 @@ INLINE void sum_each(const vec v[6], scores *slots) {
 #endif
 }
 
-INLINE double sum_lanes(scores v) {
+INLINE double sum_elements(scores v) {
     double sum = 0;
-    for (int lane = 0; lane < SCORE_LANES; lane++) sum += v[lane];
+    for (int element = 0; element < SCORE_WIDTH; element++) sum += v[element];
     return sum;
 }
 
@@ -80,7 +80,7 @@ INLINE scores choose(bits mask, scores yes, scores no) {
     return (scores)((mask & (bits)yes) | (~mask & (bits)no));
 }
 
-/* All ones in the lanes of score vector `part` whose slot is below `count`. */
+/* All ones in the elements of score vector `part` whose slot is below `count`. */
 INLINE bits first_slots(int count, int part) {
     static const int32_t slot[SLOTS] __attribute__((aligned(32))) = {0, 1, 2, 3, 4, 5, 6, 7};
     return ((const bits *)slot)[part] < count;

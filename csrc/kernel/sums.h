@@ -1,7 +1,7 @@
 /* Sums of rows, for the steps between updates. */
 
 /* fastText's files have no alignment and no padding. */
-typedef float loose_vec __attribute__((vector_size(4 * LANES), may_alias, aligned(1)));
+typedef float loose_vec __attribute__((vector_size(4 * WIDTH), may_alias, aligned(1)));
 typedef float loose_float __attribute__((may_alias, aligned(1)));
 
 INLINE void add_strip(float *sum, const w2v_list *list, size_t c, const int width) {
@@ -21,7 +21,7 @@ INLINE void add_strip(float *sum, const w2v_list *list, size_t c, const int widt
 }
 
 static TARGET void add_rows(float *sum, const w2v_list *list) {
-    size_t columns = list->width / LANES, rest = columns * LANES;
+    size_t columns = list->width / WIDTH, rest = columns * WIDTH;
     EACH_STRIP(add_strip, sum, list);
     for (const uint32_t *row = list->start; rest < list->width && row < list->stop; row++)
         for (size_t at = rest; at < list->width; at++)
@@ -39,6 +39,6 @@ INLINE void merge_strip(float *row, float *const *copies, int count, float share
 
 static TARGET void merge_copies(float *row, size_t size, float *const *copies, int count,
                                 float share) {
-    size_t columns = (size + LANES - 1) / LANES;
+    size_t columns = (size + WIDTH - 1) / WIDTH;
     EACH_STRIP(merge_strip, row, copies, count, share);
 }

@@ -5,7 +5,7 @@
 #include "kernel.h"
 #include "simd.h"
 
-enum { VECS_PER_LINE = W2V_ROW_ALIGN / LANES };
+enum { VECS_PER_LINE = W2V_ROW_ALIGN / WIDTH };
 
 typedef struct {
     float *const *sources; /* the input rows that are scored */

@@ -16,7 +16,7 @@ typedef struct {
 /* Turns each score z into the step alpha * (label - sigmoid(z)). */
 INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
                                const float *offsets, const int outputs, float alpha, totals *sum) {
-    for (int part = 0; part * SCORE_LANES < outputs; part++) {
+    for (int part = 0; part * SCORE_WIDTH < outputs; part++) {
         bits used = first_slots(outputs, part);
         scores label = ((const loose_scores *)labels)[part];
         scores offset = ((const loose_scores *)offsets)[part];
@@ -75,10 +75,10 @@ INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *blo
     scores highest = splat(-INFINITY), mass = {0};
     EACH_SCORE_VECTOR(highest = choose(used & (*s > highest), *s, highest))
     float top = highest[0];
-    for (int lane = 1; lane < SCORE_LANES; lane++) top = fmaxf(top, highest[lane]);
+    for (int element = 1; element < SCORE_WIDTH; element++) top = fmaxf(top, highest[element]);
     EACH_SCORE_VECTOR(sum->linear += label * (top - *s);
                       mass += *s = only(used, exp_of_negative(*s - top)))
-    float total = (float)sum_lanes(mass);
+    float total = (float)sum_elements(mass);
     sum->linear[0] += logf(total);
     EACH_SCORE_VECTOR(*s = alpha * (label - *s / total))
 #undef EACH_SCORE_VECTOR
@@ -109,8 +109,8 @@ INLINE void softmax_block(const tile *t, const w2v_block *block, float alpha, to
 
 INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
                           const int average, const int softmax) {
-    size_t columns = (step->size + LANES - 1) / LANES;
-    float *mean = step->scratch, *gradient = mean + columns * LANES;
+    size_t columns = (step->size + WIDTH - 1) / WIDTH;
+    float *mean = step->scratch, *gradient = mean + columns * WIDTH;
     vec *before = (vec *)gradient + columns;
     float alpha = step->alpha;
     totals sum = {.product = splat(1.0f)};
@@ -127,10 +127,10 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
         if (step->unit_inputs) rescale_inputs(block, columns);
     }
 
-    step->pull += sum_lanes(sum.pull);
-    step->loss += sum_lanes(sum.linear);
-    for (int lane = 0; lane < SCORE_LANES; lane++)
-        step->loss += log(sum.product[lane]) + sum.exponent[lane] * 0.6931471805599453;
+    step->pull += sum_elements(sum.pull);
+    step->loss += sum_elements(sum.linear);
+    for (int element = 0; element < SCORE_WIDTH; element++)
+        step->loss += log(sum.product[element]) + sum.exponent[element] * 0.6931471805599453;
 }
 
 static TARGET void update_logistic(w2v_step *step, const w2v_block *blocks, size_t count) {

@@ -154,5 +154,5 @@ def test_vectors_without_much_shape(rows):
 
 def test_outputs_are_checked_first(vectors):
     assert "input" in refusal("compare", vectors, "absent.bin", "--aligned", vectors)
-    assert "no model" in refusal("compare", vectors, vectors, "--aligned", "m.w2v", status=2)
+    assert "not a model" in refusal("compare", vectors, vectors, "--aligned", "m.w2v", status=2)
     assert w2v("compare", vectors, vectors, "--aligned", "-").out.count("\n") == 97

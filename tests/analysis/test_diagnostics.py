@@ -15,7 +15,8 @@ from w2vcli.analysis.figures.fonts import families_for
 from w2vcli.analysis.paraphrase import paraphrases
 from w2vcli.corpus.sources import Source
 from w2vcli.model import zero_model
-from w2vcli.settings import OBJECTIVES, Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import OBJECTIVES, Settings
 from w2vcli.vectors import Vectors, normalize
 from w2vcli.vocab import Vocabulary
 

@@ -129,7 +129,7 @@ def test_it_finds_a_texts_other_half_more_often_than_the_plain_mean():
 def test_refusals(model):
     write("t.txt", "")
     assert "no records" in refusal("embed", model, "t.txt", "-o", "t.npy")
-    assert "no model" in refusal("embed", model, "t.txt", "-o", "t.w2v", status=2)
+    assert "cannot be saved as a model" in refusal("embed", model, "t.txt", "-o", "t.w2v", status=2)
     assert "--field" in refusal("embed", model, "t.txt", "-o", "t.npy", "--id", "x", status=2)
     assert w2v_json("embed", model, "-", "-o", "t.npy", stdin="w0_0")["records"] == 1
     huge = w2vcli.from_arrays(["a", "b"], [[3e38, 3e38], [-3e38, 3e38]], [1, 10**9])

@@ -5,10 +5,10 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2vcli
-from tests.support import refusal, w2v, w2v_json, write
+from tests.support import model_in, refusal, w2v, w2v_json, write
 from w2vcli.analysis import neighbors
 from w2vcli.cli.display import width
-from w2vcli.formats.load import load_model, load_vectors
+from w2vcli.formats.load import load_vectors
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.vectors import Vectors, normalize
 
@@ -87,7 +87,7 @@ def test_blocked_search_equals_a_full_sort(count, block, monkeypatch):
     matrix = normalize(random.normal(size=(3001, 8)).astype(np.float32))
     unit, queries = Vectors(list(map(str, range(3001))), matrix), list(range(0, 3001, 100))
     for pool in (None, random.permutation(3001)[:1500].tolist()):
-        found = neighbors.neighbors(unit, queries, count, pool)
+        found = neighbors.near_each(unit.take(pool) if pool else unit, unit.take(queries), count)
         for query, ranking in zip(queries, found, strict=True):
             scores = matrix @ matrix[query]
             expected = np.sort(scores[[row for row in pool or range(3001) if row != query]])[::-1]
@@ -157,7 +157,7 @@ def test_export_selects_and_transforms(model, vectors):
         w2v("export", model, "-o", "out.bin", *options)
         return load_vectors("out.bin")
 
-    whole = load_model(str(model))
+    whole = model_in(str(model))
     weights = whole.vocabulary.counts
     assert (exported("--matrix", "out").matrix == whole.outputs).all()
     assert (

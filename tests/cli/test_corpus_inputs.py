@@ -12,6 +12,7 @@ from tests.support import (
     QUICK,
     W2V,
     files_here,
+    model_in,
     planted_text,
     refusal,
     run,
@@ -20,7 +21,7 @@ from tests.support import (
     write,
     zipf_text,
 )
-from w2vcli.formats.load import load_model, load_vectors
+from w2vcli.formats.load import load_vectors
 
 CLEAN = planted_text(400).replace("w1", "猫")
 SAME_TEXT = {
@@ -154,7 +155,7 @@ def test_a_vocabulary_file_is_used_as_it_is():
     write("vocab.txt", "w1 5000000000\nw2 2000000000\nabsent 1\n")
     command = "train", "c.txt", "-o", "m.w2v", "--vocab", "vocab.txt", "--objective", "hs", *QUICK
     assert "misses 7" in w2v(*command).err
-    assert load_model("m.w2v").words == ["w1", "w2", "absent"]
+    assert model_in("m.w2v").words == ["w1", "w2", "absent"]
     assert w2v_json(*command, "--min-count", 2)["vocab_size"] == 2
     write("vocab.txt", "W1 5\nW2 5\n")
     assert "none of the corpus" in refusal(*command)
@@ -164,5 +165,5 @@ def test_the_end_of_a_huge_line_is_trained():
     write("c.txt", "a b c d e f g h " * 1_500_000 + "x y " * 40)
     options = "--size", 8, "--window", 1, "--negative", 1, "--iter", 1, "--sample", 1e-5
     assert w2v_json("train", "c.txt", "-o", "m.w2v", *options)["tokens"] == 12_000_080
-    model = load_model("m.w2v")
+    model = model_in("m.w2v")
     assert model.outputs[model.words.index("y")] @ model.inputs[model.words.index("x")] > 0

@@ -9,7 +9,7 @@ import pytest
 from tests.support import files_here, planted_text, script, w2v_json, write
 from w2vcli.formats.load import load_vectors
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.settings import RAW_BYTES
+from w2vcli.reading import RAW_BYTES
 from w2vcli.vectors import Vectors
 
 QUICK = ["-size", 24, "-sample", 0, "-iter", 3, "-threads", 1]

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from tests.support import QUICK, ROOT, on_a_terminal, refusal, run, script, w2v, write
-from w2vcli.cli.catalog import with_flags
-from w2vcli.cli.main import COMMANDS
+from w2vcli.cli.catalog import COMMANDS, with_flags
 
 
 @pytest.mark.parametrize(

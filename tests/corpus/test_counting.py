@@ -10,7 +10,6 @@ import pytest
 
 from tests.support import write
 from w2vcli._native.words import LINE_END, WordTable
-from w2vcli.corpus.blocks import text_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.scanner import Scanner
@@ -18,7 +17,7 @@ from w2vcli.corpus.sources import Source, find_sources, share_of
 from w2vcli.corpus.tokenizers import finisher, spacer
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.files import reading
-from w2vcli.settings import UTF8, Reading
+from w2vcli.reading import UTF8, Reading
 
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 # Among them: neighbours of the white space characters, and lengths around the short-word limit.
@@ -73,7 +72,7 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
     )
     text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
     how = Reading(tokenize="words", lowercase=True, advise=False)
-    found = Scanner(how)._letters.spell([(text, 0, len(text))]).tobytes().decode()
+    found = Scanner(how)._letters.rewrite([(text, 0, len(text))]).tobytes().decode()
     assert found == finisher(how)(spacer(how)(text))
 
 
@@ -86,7 +85,6 @@ def test_characters_that_depend_on_their_neighbours(seed, how, monkeypatch):
     monkeypatch.setattr(reading, "CHUNK_BYTES", chance.choice([1, 7, 64, 1000, 10_000]))
     sources = [Source(str(write("c.txt", text)))]
     assert read_back(sources, chance.randint(1, 4), how)[0] == by_python(text, how)
-    assert by_python("".join(text_blocks(sources, how)), how) == by_python(text, how)
 
 
 def test_a_long_run_of_joiners_is_judged_whole():
@@ -101,7 +99,7 @@ def test_the_scanner_takes_any_bytes():
         data = bytes(chance.choices(b"a \n\t\xc2\xe2\x80\xe3\xff\x85", k=chance.randrange(60)))
         table = WordTable(unicode_spaces=False)
         ids = table.scan(data)
-        assert table.spell(ids[ids != LINE_END]).split() == data.split()
+        assert table.text_of(ids[ids != LINE_END]).split() == data.split()
         assert len(WordTable().scan(data)) <= len(data)
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support import files_here, w2v, w2v_json, write
 from w2vcli.corpus import cache, pair_counts, phrases
 from w2vcli.corpus.sources import Source
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 
 
 def by_the_book(text, threshold, min_count, line_start=""):

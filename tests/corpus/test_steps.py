@@ -10,6 +10,7 @@ import pytest
 import w2vcli
 from tests.support import KEYWORDS, sentences_of, write, zipf_text
 from w2vcli.corpus import cache, phrases
+from w2vcli.corpus import connectors as connector_pass
 from w2vcli.files import reading
 
 BASKETS = "whole milk, yogurt,rolls\nrolls ,whole milk,,\n" * 20
@@ -69,7 +70,7 @@ def test_turkish_has_two_letters_i(any_cuts):
 @pytest.mark.parametrize("line", [7, 10**9])
 def test_phrases_are_joined_as_the_command_joined_them(connectors, line, monkeypatch):
     monkeypatch.setattr(reading, "CHUNK_BYTES", 300)
-    for module in (connectors, cache, phrases):
+    for module in (connector_pass, cache, phrases):
         monkeypatch.setattr(module, "BLOCK_IDS", 500)
     write("c.txt", zipf_text(20_000, 30, line=line))
     options = {"threshold": [0.9, 1], "min_count": 2, "connectors": connectors}

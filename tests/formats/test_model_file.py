@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from tests.support import ROOT, refusal, trained, w2v, w2v_json, write
+from tests.support import ROOT, model_in, refusal, trained, w2v, w2v_json, write
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_file
-from w2vcli.formats.load import load, load_model
+from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.settings import OBJECTIVES
@@ -22,7 +22,7 @@ DATA = ROOT / "tests" / "data"
 def test_a_model_comes_back_whole(corpus, objective):
     model = trained(corpus, objective=objective, size=7, epochs=1)
     save_model(Output.named("m.w2v.gz"), model)
-    again = load_model("m.w2v.gz")
+    again = model_in("m.w2v.gz")
     for field in ("words", "settings", "normalizer", "losses"):
         assert getattr(again, field) == getattr(model, field)
     assert (again.vocabulary.counts == model.vocabulary.counts).all()
@@ -31,7 +31,7 @@ def test_a_model_comes_back_whole(corpus, objective):
 
 
 def test_the_safetensors_library_reads_it(model):
-    tensors, ours = safetensors.numpy.load_file(model), load_model(str(model))
+    tensors, ours = safetensors.numpy.load_file(model), model_in(str(model))
     assert (tensors["inputs"] == ours.inputs).all() and (tensors["outputs"] == ours.outputs).all()
     assert tensors["words"].tobytes().decode().split() == ours.words
     os.umask(umask := os.umask(0))
@@ -92,7 +92,7 @@ def test_version_2_model_opens_whole(mapped):
 
 
 def test_version_2_keeps_how_a_model_was_read_and_trained():
-    model = load_model(str(DATA / "reading-v2.w2v"))
+    model = model_in(str(DATA / "reading-v2.w2v"))
     settings = model.settings
     assert (settings.preset, settings.matrix, settings.hold_out_last) == ("fast", "sum", True)
     assert model.words == ["the", "new_york"] and model.reading.stored() == {
@@ -112,15 +112,15 @@ def test_version_2_checkpoint_resumes():
     write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
     done = w2v("train", "c.txt", "-o", "m.w2v", "--checkpoint", "c.w2v", "--threads", 1, *options)
     assert "resuming from the checkpoint at" in done.err
-    assert load_model("m.w2v").losses == pytest.approx(
-        load_model(str(DATA / "model-v2.w2v")).losses, rel=1e-3
+    assert model_in("m.w2v").losses == pytest.approx(
+        model_in(str(DATA / "model-v2.w2v")).losses, rel=1e-3
     )
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_checkpoint_of_each_version_opens_whole(version):
     path = DATA / f"checkpoint-v{version}.w2v"
-    assert b"".join(model_file.encode(load_model(str(path)))) == path.read_bytes()
+    assert b"".join(model_file.encode(model_in(str(path)))) == path.read_bytes()
 
 
 def test_version_1_checkpoint_resumes():

@@ -5,7 +5,7 @@ from tests.support import write
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.formats.testsets import read_pairs, read_questions, read_words
 from w2vcli.formats.vocabulary import read_vocabulary
-from w2vcli.settings import UTF8
+from w2vcli.reading import UTF8
 
 AS_SAVED = {
     "clean": lambda text: text,

@@ -13,7 +13,7 @@ from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.files import reading
 from w2vcli.formats.load import load, load_vectors
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 from w2vcli.vectors import Vectors
 
 WORDS, VALUES = ["the", "甲", "1990"], [[0.5, -1], [0.001, 2], [3, 4]]

@@ -37,7 +37,7 @@ def expected(model, history, decay):
 @pytest.mark.parametrize("tile", [7, 1 << 18])
 @pytest.mark.parametrize(("fixed_window", "decay"), [(False, 0.4), (True, 1.0)])
 def test_the_score_is_the_probability_from_a_fading_mean(fixed_window, decay, tile, monkeypatch):
-    monkeypatch.setattr(prediction, "TILE_SCORES", tile)
+    monkeypatch.setattr(prediction, "SLAB_SCORES", tile)
     model, history = (
         w2vcli.train(SESSIONS, fixed_window=fixed_window, **KEYWORDS),
         ["i9", "i3", "i9", "i4"],

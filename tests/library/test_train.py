@@ -6,6 +6,7 @@ import json
 import os
 import random
 from pathlib import Path
+from unittest import mock
 
 import click
 import numpy as np
@@ -13,10 +14,12 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, QUICK, files_here, planted_text, w2v, write, zipf_text
-from w2vcli.cli.main import COMMANDS
+from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v as group
 from w2vcli.corpus import in_memory
-from w2vcli.settings import OBJECTIVES, Reading, Settings, TrainKeywords
+from w2vcli.reading import OPTIONS
+from w2vcli.settings import OBJECTIVES, Settings, TrainKeywords
+from w2vcli.training import run
 
 
 def saved(corpus, **keywords):
@@ -150,14 +153,23 @@ def test_numpy_numbers_can_be_stored(corpus):
 
 
 def test_the_typed_keywords_are_the_settings():
-    names = {field.name for kind in (Settings, Reading) for field in dataclasses.fields(kind)}
-    names -= {"decoding", "keep_blank_lines", "original", "advise", "by_record", "id"}
+    names = {field.name for field in dataclasses.fields(Settings)} | set(OPTIONS)
     aliases = {"iter", "skip_gram", "encoding", "errors"}
     assert set(TrainKeywords.__annotations__) == names | aliases
 
 
+@pytest.fixture
+def meant_by_none(monkeypatch):
+    """The values that a run gets for the keywords that were left at None."""
+    spy = mock.Mock(wraps=run.train)
+    monkeypatch.setattr(run, "train", spy)
+    w2vcli.train([["a", "b"]] * 9, sample=0)
+    job = spy.call_args.args[0]
+    return vars(job.settings) | vars(job)
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_option_is_a_keyword_with_the_same_default(name):
+def test_every_option_is_a_keyword_with_the_same_default(name, meant_by_none):
     vectors = w2vcli.TrainedModel
     functions = {
         "neighbors": [w2vcli.load, vectors.neighbors, vectors.neighbor_table],
@@ -171,8 +183,11 @@ def test_every_option_is_a_keyword_with_the_same_default(name):
         keyword = option.opts[-1].lstrip("-").replace("-", "_").replace("from", "from_")
         if isinstance(option, click.Option) and keyword not in ("json", "quiet", "all"):
             assert keyword in keywords or (name, keyword) == ("info", "threads")
-            if keywords.get(keyword) not in (None, inspect.Parameter.empty):
-                default = option.to_info_dict()["default"]
+            default = option.to_info_dict()["default"]
+            if keywords.get(keyword) is None:
+                default = default() if callable(default) else default
+                assert default in (None, False) or default == meant_by_none[keyword], keyword
+            elif keywords[keyword] is not inspect.Parameter.empty:
                 assert default in (keywords[keyword], [keywords[keyword]]), keyword
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from tests import reference
 from w2vcli._native import kernel
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 from w2vcli.model import zero_model
 from w2vcli.settings import Settings
 from w2vcli.subwords import fit
-from w2vcli.subwords.groups import Sharing
-from w2vcli.subwords.ngrams import NO_SHARING, Ngrams
+from w2vcli.subwords.groups import NgramGroups
+from w2vcli.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 from w2vcli.training import subwords
 from w2vcli.vocab import Vocabulary
 
@@ -32,7 +32,7 @@ def incidence(words, ngrams):
 
 def test_the_hashes_are_those_that_fasttext_is_known_to_give():
     def first(word):
-        return Ngrams(3, 6, NO_SHARING).of_words([word]).members[0]
+        return Ngrams(3, 6, COLLISION_FREE_BUCKETS).of_words([word]).members[0]
 
     assert [first("where"), first("über"), first("日本")] == [1048167652, 2515793082, 3018758587]
     assert reference.ngrams("ab", 1, 2) == ["<a", "a", "ab", "b", "b>"]
@@ -53,7 +53,7 @@ def test_every_kernel_adds_unaligned_rows_in_order(name, width, monkeypatch):
     chance = np.random.default_rng(width)
     rows = chance.standard_normal((50, width), np.float32)
     unaligned = np.frombuffer(b"\0" + rows.tobytes(), np.float32, offset=1).reshape(rows.shape)
-    lists = Lists(np.array([0, 0, 1, 4, 90]), chance.integers(50, size=90, dtype=np.uint32))
+    lists = CSR(np.array([0, 0, 1, 4, 90]), chance.integers(50, size=90, dtype=np.uint32))
     expected = [sum(rows[part], rows[0]) for part in np.split(lists.members, [0, 1, 4])]
     assert (lists.add_rows(unaligned, np.tile(rows[0], (4, 1))) == expected).all()
 
@@ -117,7 +117,7 @@ def test_the_fit_is_the_ridge_regression(monkeypatch):
     monkeypatch.setattr(fit, "STEPS", 200)
     words, ngrams = random_words(200), Ngrams(2, 4, 1501)
     matrix = np.random.default_rng(0).standard_normal((len(words), 20), np.float32)
-    buckets, rows = fit.fit(Sharing(words, ngrams), matrix, 2)
+    buckets, rows = fit.fit(NgramGroups(words, ngrams), matrix, 2)
     has = incidence(words, ngrams)
     assert buckets.tolist() == np.flatnonzero(has.any(axis=0)).tolist()
     has, lengths = has[:, buckets], np.linalg.norm(matrix, axis=1, keepdims=True)

@@ -7,6 +7,7 @@ import w2vcli
 from tests.support import (
     KEYWORDS,
     QUICK,
+    model_in,
     planted_questions,
     planted_text,
     refusal,
@@ -16,7 +17,6 @@ from tests.support import (
 )
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.paraphrase import joint_contexts
-from w2vcli.formats.load import load_model
 
 OLD, NEW = range(8), range(4, 12)
 
@@ -29,7 +29,7 @@ def halves(in_own_folder):
 
 def first_run(*options):
     w2v("train", "old.txt", "-o", "old.w2v", "-o", "old.bin", "--skip-gram", *QUICK, *options)
-    return load_model("old.w2v")
+    return model_in("old.w2v")
 
 
 @pytest.mark.parametrize("earlier", ["old.w2v", "old.bin"])
@@ -38,7 +38,7 @@ def test_new_words_join_and_old_analogies_survive(earlier, freeze):
     old = first_run()
     options = ["--skip-gram", "--sample", 0, "--iter", 3, "--threads", 2] + ["--freeze"] * freeze
     w2v("train", "new.txt", "--from", earlier, "-o", "new.w2v", *options)
-    new = load_model("new.w2v")
+    new = model_in("new.w2v")
     assert new.words[: len(old.words)] == old.words and len(new.words) == 96
     assert (new.inputs[: len(old.words)].tobytes() == old.inputs.tobytes()) == freeze
     for things in (range(4, 8), range(8, 12)):
@@ -51,7 +51,7 @@ def test_settings_are_inherited_and_freezing_covers_both_matrices(options):
     old = first_run("--lowercase", "--window", 2, *options)
     write("new.txt", planted_text(things=NEW).upper())
     w2v("train", "new.txt", "--from", "old.w2v", "--freeze", "-o", "new.w2v", "--iter", 2)
-    new = load_model("new.w2v")
+    new = model_in("new.w2v")
     assert new.settings == old.settings and len(new.words) == 96
     assert new.vocabulary.counts.sum() == 120_000
     for name, matrix in old.matrices().items():
@@ -66,7 +66,7 @@ def test_what_cannot_work_is_refused():
     assert "size 24" in refusal(*command, "old.bin", "--size", 50)
     assert "needs --from" in refusal("train", "new.txt", "-o", "v.bin", "--freeze", status=2)
     w2v(*command, "old.w2v", "--max-vocab", len(old.words))
-    assert (load_model("new.w2v").vocabulary.counts == old.vocabulary.counts).all()
+    assert (model_in("new.w2v").vocabulary.counts == old.vocabulary.counts).all()
 
 
 def test_a_checkpoint_remembers_what_it_went_on_from():
@@ -85,7 +85,7 @@ def test_a_word_that_the_new_text_lacks_has_no_estimates():
         model = w2vcli.train("new.txt", "m.w2v", from_="old.bin", **options)
         assert np.isnan([model.estimate("w5_0", "t0_0"), model.estimate("t0_0", "w5_0")]).all()
         assert 0.5 < model.estimate("w5_0", "t5_0").pmi < 4
-        contexts = joint_contexts(Estimates(load_model("m.w2v")), [model.index["t5_0"], 0])
+        contexts = joint_contexts(Estimates(model_in("m.w2v")), [model.index["t5_0"], 0])
         assert np.exp(contexts[model.counts == 0]).sum() < 1e-6
     pair = w2v_json("similarity", "m.w2v", "w5_0", "t0_0")
     assert pair["pmi"] is pair["conditional"] is None and pair["cosine"]
@@ -114,5 +114,5 @@ def test_an_inherited_flag_can_be_switched_off():
         "--no-fixed-window",
         "--no-lowercase",
     )
-    new = load_model("m.w2v")
+    new = model_in("m.w2v")
     assert new.settings.exclude_window and not (new.settings.fixed_window or new.lowercase)

@@ -4,11 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import QUICK, files_here, refusal, trained, w2v, w2v_json, write
+from tests.support import QUICK, files_here, model_in, refusal, trained, w2v, w2v_json, write
 from w2vcli._native import kernel
 from w2vcli.analysis.analogy import SectionScore, evaluate
-from w2vcli.analysis.neighbors import neighbors
-from w2vcli.formats.load import load_model
+from w2vcli.analysis.neighbors import near_each
 from w2vcli.formats.testsets import read_questions
 from w2vcli.settings import OBJECTIVES, Settings
 from w2vcli.training.start import randomize
@@ -65,7 +64,7 @@ def test_every_kernel_learns(corpus, questions, name, monkeypatch):
 @pytest.mark.parametrize("objective", ["negative", "nce", "softmax"])
 def test_tied_models_have_one_matrix(corpus, objective):
     w2v("train", corpus, "-o", "m.w2v", "--tie", "--objective", objective, *QUICK)
-    model = load_model("m.w2v")
+    model = model_in("m.w2v")
     assert model.outputs is model.inputs
     assert model.losses[1] < model.losses[0]
 
@@ -95,7 +94,9 @@ def test_four_words(cbow):
     model = trained(write("dna.txt", "\n".join(lines)), 2, cbow=cbow, size=100)
     assert model.losses[-1] < 3.2
     unit = unit_vectors(model)
-    nearest = [found[0][0] for found in neighbors(unit, [unit.row(base) for base in "AC"], 1)]
+    nearest = [
+        found[0][0] for found in near_each(unit, unit.take([unit.row(base) for base in "AC"]), 1)
+    ]
     assert nearest == ["T", "G"]
 
 
@@ -107,7 +108,7 @@ def test_baskets_with_a_huge_window(cbow):
     write("baskets.txt", "\n".join(lines))
     model = trained("baskets.txt", 2, cbow=cbow, alpha=alpha, window=500, fixed_window=True)
     unit = unit_vectors(model)
-    found = zip(unit.words, neighbors(unit, range(len(unit)), 1), strict=True)
+    found = zip(unit.words, near_each(unit, unit, 1), strict=True)
     assert np.mean([word[0] == ranking[0][0][0] for word, ranking in found]) > 0.95
 
 

@@ -19,6 +19,7 @@ from tests.support import (
     SCRIPTS,
     W2V,
     files_here,
+    model_in,
     planted_text,
     run,
     start,
@@ -32,7 +33,6 @@ from tests.support import (
 from w2vcli._native.merge import apply_changes, changed_rows, take_changes
 from w2vcli._native.words import LINE_END
 from w2vcli.corpus.cache import IdCache
-from w2vcli.formats.load import load_model
 from w2vcli.settings import OBJECTIVES
 from w2vcli.training.merge_plan import MergePlan
 
@@ -121,7 +121,7 @@ def test_two_ranks_learn(corpus, questions, options):
     assert done.out.count("\n") == 1 and done.err.count("wrote m.w2v") == 1
     assert w2v_json("analogy", "m.w2v", "--questions", questions)["accuracy"] > 0.9
     if options == ["--unit-input"]:
-        assert np.linalg.norm(load_model("m.w2v").inputs, axis=1) == pytest.approx(1, abs=1e-5)
+        assert np.linalg.norm(model_in("m.w2v").inputs, axis=1) == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("layout", ["one file", "one line", "many files", "empty shares"])
@@ -136,7 +136,7 @@ def test_the_vocabulary_is_that_of_one_process(layout):
         write("text/all", zipf_text(30_000, 3000, line=20 if layout == "one file" else 10**6))
     w2v("train", "text", "-o", "alone.w2v", "--min-count", 2, *QUICK)
     train_on(3, "text", "-o", "team.w2v", "--min-count", 2, "--alpha", 0.05)
-    alone, team = load_model("alone.w2v"), load_model("team.w2v")
+    alone, team = model_in("alone.w2v"), model_in("team.w2v")
     assert (team.words, team.vocabulary.lines) == (alone.words, alone.vocabulary.lines)
     assert (team.vocabulary.counts == alone.vocabulary.counts).all()
 
@@ -151,7 +151,7 @@ def test_ranks_with_nothing_to_train_leave_the_schedule_alone():
 
 def test_one_rank_is_one_process(corpus):
     train_on(1, corpus, "-o", "m.w2v")
-    assert (load_model("m.w2v").inputs == trained(corpus).inputs).all()
+    assert (model_in("m.w2v").inputs == trained(corpus).inputs).all()
 
 
 def test_a_failure_on_one_rank_ends_all():
@@ -186,7 +186,7 @@ def test_a_run_resumes_after_one_rank_is_stopped(corpus, number):
 
     assert "2 rank(s), not 3" in train_on(3, *options, *saving, status=None).err
     assert "resuming" in train_on(2, *options, *saving).err
-    assert len(load_model("m.w2v").losses) == 60
+    assert len(model_in("m.w2v").losses) == 60
     if number == signal.SIGKILL:
         train_on(2, *options, "-o", "unbroken.w2v")
         assert Path("m.w2v").read_bytes() == Path("unbroken.w2v").read_bytes()
@@ -205,7 +205,7 @@ def test_wasteful_launches_get_a_warning(corpus):
 def test_a_vocabulary_may_come_through_a_pipe_and_earlier_vectors_may_not(corpus, vectors):
     vocabulary = w2v("build-vocab", corpus, "-o", "-").out
     train_on(2, corpus, "-o", "m.w2v", "--vocab", "-", stdin=vocabulary)
-    assert load_model("m.w2v").words == vocabulary.split()[2::2]
+    assert model_in("m.w2v").words == vocabulary.split()[2::2]
     os.mkfifo("pipe")
     assert "cannot share" in train_on(2, corpus, "-o", "v", "--from", "pipe", status=None).err
 
@@ -216,7 +216,7 @@ def test_sigusr1_to_the_launcher_saves_and_the_ranks_go_on(corpus):
     wait_for(Path("log").exists, launcher)
     launcher.send_signal(signal.SIGUSR1)
     assert "checkpoint saved at" in launcher.communicate(timeout=200)[1]
-    assert launcher.returncode == 0 and len(load_model("m.w2v").losses) == 150
+    assert launcher.returncode == 0 and len(model_in("m.w2v").losses) == 150
 
 
 def test_the_library_gives_every_rank_the_commands_model(corpus):

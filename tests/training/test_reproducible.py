@@ -140,7 +140,7 @@ def test_divergence_is_caught(corpus):
 def test_several_ranks_are_refused(corpus):
     ranks = [SCRIPTS / "mpiexec", "-n", "2", *W2V]
     done = run(ranks, "train", corpus, "--mpi", "--reproducible", "-o", "v.bin", status=2)
-    assert "--reproducible is for one process" in done.err
+    assert "--reproducible works in one process only" in done.err
 
 
 def test_the_default_sharing_follows_the_vocabulary_and_is_stored():

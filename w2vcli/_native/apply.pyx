@@ -1,7 +1,8 @@
-"""Maps planned row ids to memory, and calls the kernel on them.
+"""Finds the rows of planned blocks in memory, and calls the kernel on them.
 
-A row is in the shared matrix, which threads update without locks (Hogwild); or in this thread's
-copy of the hot rows; or, if it is frozen, in a copy that is thrown away."""
+Most rows are in the shared matrix, which threads update without locks (Hogwild). A hot row is in
+this thread's own copy. A frozen row is trained in a copy that is thrown away.
+"""
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -15,7 +16,7 @@ cdef extern from * nogil:
     int64_t atomic_load "__atomic_load_n"(int64_t *number, int order)
 
 cpdef enum:
-    PIECES_PER_COUNT = 16  # each count takes a cache line away from all other threads
+    PIECES_PER_COUNT = 16  # Each count takes a cache line away from all other threads.
 
 cdef double NORMALIZER_SLOWNESS = 1e-3
 
@@ -28,7 +29,7 @@ cdef locate(Homes *homes, shared, own):
 
 
 cdef class Worker(Sink):
-    """Trains on what its planner plans. Other threads read nothing of it."""
+    """Trains on the blocks that its planner gives it. No other thread reads its state."""
 
     def __init__(self, Planner planner, Kernel kernel, model, noise_offsets, hot_rows,
                  int64_t[::1] begun, size_t frozen_inputs=0, size_t frozen_outputs=0):
@@ -106,17 +107,18 @@ cdef class Worker(Sink):
         cdef Homes homes[2]
         cdef const Homes *home
         cdef size_t i
-        cdef uint32_t row, stride = self.stride  # products of 32 bits vectorise
+        cdef uint32_t row, stride = self.stride  # Products of 32 bits vectorise.
         for i in range(batch.input_count):
             rows[i] = matrix + <size_t>ids[i] * stride
         ids, rows, homes = batch.outputs, self.outputs, self.homes
-        for i in range(batch.output_count):  # by indexing, as branches would mispredict
+        for i in range(batch.output_count):  # This indexes, as branches would mispredict.
             home, row = homes + (ids[i] >> NODE_SHIFT), ids[i] & ~(1u << NODE_SHIFT)
             rows[i] = home.first[row < home.copied] + <size_t>row * stride
 
     cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
                        float *spare) noexcept nogil:
-        """Swaps frozen rows for copies, which start at `spare`. Returns where they end."""
+        """Replaces frozen rows by copies, which are stored from `spare` on. Returns where they end.
+        """
         cdef size_t i
         for i in range(count):
             if ids[i] < frozen:

@@ -1,4 +1,4 @@
-# The two ids in the cache that are not rows. With 2 added they wrap round to 0 and 1.
+# Two ids in the cache are not rows. Adding 2 wraps them round to 0 and 1, for table lookups.
 cdef extern from *:
     """
     #define W2V_ID_UNKNOWN 0xfffffffeu

@@ -1,4 +1,4 @@
-"""Joins known phrases in a run of tokens: the leftmost first, and of those the longest."""
+"""Joins known phrases in a run of tokens. The leftmost phrase wins, and of those the longest."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 cdef enum:
     FILTER_BITS = 22
-    GOES_ON = 1  # a phrase may start with this spelling
+    GOES_ON = 1  # A longer phrase may start with this text.
     IS_WHOLE = 2
 
 
@@ -15,8 +15,7 @@ cdef inline uint32_t extended(uint32_t code, uint8_t byte) noexcept:
 
 
 cdef class Joiner:
-    """A phrase is known by its spelling, with _ for any space. A filter of hashes spares nearly
-    all other text a look into the set."""
+    """A set of phrases, with _ for any space. A filter of hashes spares most text a set lookup."""
 
     cdef set phrases
     cdef uint8_t[::1] filter
@@ -36,7 +35,9 @@ cdef class Joiner:
             self.filter[code >> (32 - FILTER_BITS)] |= IS_WHOLE
 
     def join(self, bytearray text, bint is_last):
-        """Each token is followed by a NUL. Returns how much of the text no later token can change."""
+        """Joins in place. Each token ends in a NUL. Returns how many bytes no later token can
+        change.
+        """
         cdef uint8_t *letters = <uint8_t *><char *>text
         cdef Py_ssize_t length = len(text), start = 0, at, first_end, end
         cdef uint32_t code
@@ -62,5 +63,5 @@ cdef class Joiner:
             start = max(start, end) + 1
         return length
 
-    cdef bint has(self, bytes spelling):
-        return spelling.replace(b"\0", b"_").replace(b" ", b"_") in self.phrases
+    cdef bint has(self, bytes phrase):
+        return phrase.replace(b"\0", b"_").replace(b" ", b"_") in self.phrases

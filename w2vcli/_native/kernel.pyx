@@ -1,4 +1,4 @@
-"""The kernels that this CPU can run."""
+"""Lists the kernels that this CPU can run, and chooses one."""
 
 import os
 
@@ -38,7 +38,8 @@ cdef class Kernel:
 
     def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
                bint average=False, bint unit_inputs=False, bint softmax=False):
-        """One step on one block of the matrix's rows. Returns its loss and pull."""
+        """Takes one step on one block of the matrix's rows, for tests. Returns its loss and pull.
+        """
         if not inputs or (len(inputs) > W2V_TILE_INPUTS and not average):
             raise ValueError(f"a block takes 1 to {W2V_TILE_INPUTS} inputs")
         cdef Buffers buffers = Buffers()
@@ -62,7 +63,7 @@ cdef class Kernel:
 
 
 def available():
-    """The kernels by name, fastest first."""
+    """Returns the kernels by name, the fastest first."""
     cdef Kernel kernel
     kernels = {}
     while w2v_kernel_at(len(kernels)):
@@ -73,7 +74,7 @@ def available():
 
 
 def chosen():
-    """The kernel that W2V_KERNEL names, or else the fastest."""
+    """Returns the kernel that W2V_KERNEL names, or else the fastest."""
     kernels = available()
     name = os.environ.get("W2V_KERNEL") or next(iter(kernels))
     if name not in kernels:

@@ -1,9 +1,11 @@
-"""Training whose result does not depend on the threads.
+"""Training whose result does not depend on the number of threads.
 
-In a step, each of a fixed number of lanes trains a short piece on its own copies of the rows that
-it touches, while the model stands still. Then each row takes its lanes' changes, in their order.
+There is a fixed number of lanes. In a step, each lane trains a short piece on its own copies of the
+rows that it touches, while the model stands still. Then the copies are merged into the model, in
+the order of the lanes.
 
-A row's key is its place in the inputs, the outputs and the nodes laid end to end."""
+A row's key is its position if the inputs, the outputs and the nodes are laid end to end.
+"""
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from w2vcli._native.cap cimport __builtin_prefetch, squared_length
 from w2vcli._native.kernel cimport W2V_ROW_ALIGN, Buffers, first_row
 from w2vcli._native.plan cimport NODE_SHIFT, Batch
 
-cdef extern from "lanes/turns.h" nogil:
+cdef extern from "reproducible/turns.h" nogil:
     ctypedef struct w2v_turns:
         pass
 
@@ -27,8 +29,8 @@ cdef extern from "lanes/turns.h" nogil:
     void w2v_finish(w2v_turns *turns, int64_t phase_end)
 
 cdef enum:
-    SHARDS = 32  # the jobs that merging is cut into, by key
-    AHEAD = 6  # rows
+    SHARDS = 32  # Merging is cut into this many jobs, by key.
+    AHEAD = 6  # Rows are prefetched this far ahead.
 
 
 cdef struct Totals:
@@ -52,7 +54,7 @@ cdef struct Copy:
 
 @cython.final
 cdef class Lanes:
-    """What the threads share. `copies` has a matrix for each lane, with a row to spare."""
+    """The state that the threads share. `copies` has a matrix for each lane, with one spare row."""
 
     cdef Buffers buffers
     cdef object model, copies
@@ -94,9 +96,10 @@ cdef class Lanes:
 
     def assign(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
                uint64_t seed, double loss):
-        """The work for the next calls of `LaneWorker.help`, from the epoch's piece number `first`.
+        """Sets the work for the next calls of `LaneWorker.help`, from the epoch's piece `first` on.
 
-        The rate and the loss count from the epoch's start, so that no pause changes a rounding."""
+        The rate and the loss count from the epoch's start, so that a pause changes no rounding.
+        """
         self.first = first
         self.pieces, self.alpha, self.alpha_step, self.seed = pieces, alpha, alpha_step, seed
         self.steps = (pieces.shape[0] + self.count - 1) // self.count * self.parts
@@ -104,7 +107,7 @@ cdef class Lanes:
         w2v_turns_init(&self.turns)
 
     def result(self):
-        """The loss, the normaliser, and the numbers of predictions and of scores."""
+        """Returns the loss, the normaliser, and the numbers of predictions and of scores."""
         return self.totals.loss, self.totals.normalizer, self.totals.predictions, self.totals.scores
 
     cdef inline double rate(self, int64_t step, int64_t lane) noexcept nogil:
@@ -118,7 +121,8 @@ cdef class Lanes:
         return key < self.frozen_inputs or <uint32_t>(key - self.first_output) < self.frozen_outputs
 
     cdef void add_totals(self) noexcept nogil:
-        """Each lane has moved the normaliser most of the way, so it takes their mean."""
+        """Adds up the lanes' totals. The normaliser is averaged, as each lane alone nearly fits it.
+        """
         cdef const Totals *own
         cdef double weighted = 0
         cdef int64_t lane, scores = 0
@@ -146,7 +150,7 @@ cdef class LaneWorker(Worker):
 
     def join(self, Lanes lanes):
         self.shared, self.prefetched, self.last_prefetched = lanes, self.step.scratch, 0
-        cdef size_t most = lanes.count * lanes.capacity + 1  # hardly any of it is ever touched
+        cdef size_t most = lanes.count * lanes.capacity + 1  # Hardly any of it is touched.
         self.untouched = [np.zeros(size, np.uint8) for size in
                           (4 * lanes.keys, most * sizeof(Copy), 4 * most)]
         self.places = <uint32_t *>address(self.untouched[0])
@@ -209,7 +213,7 @@ cdef class LaneWorker(Worker):
         cdef uint32_t *keys = self.lane.keys
         cdef float *copies = self.lane.rows
         cdef size_t i, stride = self.stride
-        for i in range(count):  # with no branch, which would mispredict
+        for i in range(count):  # A branch here would mispredict.
             key = keys[used + 1] = ids[i] + first_keys[ids[i] >> NODE_SHIFT]
             is_new = places[key] == 0
             used += is_new
@@ -240,7 +244,7 @@ cdef class LaneWorker(Worker):
         cdef const Lane *lane
         cdef const Copy *later
         cdef int64_t number
-        for number in range(self.shared.count - 1, -1, -1):  # so that the lists run forward
+        for number in range(self.shared.count - 1, -1, -1):  # The lists then run forward.
             lane = self.shared.lanes + number
             for at in range(lane.shard_starts[shard], lane.shard_starts[shard + 1]):
                 slot = lane.slots_by_shard[at]
@@ -263,7 +267,7 @@ cdef class LaneWorker(Worker):
             self.shared.add_totals()
 
     cdef inline void merge_row(self, uint32_t key, const Copy *copy, float alpha) noexcept nogil:
-        """Adds the changes up; but where they would overshoot together, as little as their mean."""
+        """Adds up the lanes' changes, scaled down toward their mean if the sum would overshoot."""
         cdef float *row = self.shared.home(key)
         cdef size_t column, size = self.stride
         cdef int count = 0

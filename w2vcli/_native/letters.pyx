@@ -1,7 +1,8 @@
-"""Rewrites text as UTF-8 for the scanner, a character at a time and without the GIL.
+"""Rewrites text as UTF-8 for the scanner, one character at a time and without the GIL.
 
-What becomes of each character is asked of Python when it is first met. Only the three rules that
-look at its neighbours are here."""
+Python is asked what a character becomes when it is first met. Only the three rules that depend on a
+character's neighbours are written here.
+"""
 
 import numpy as np
 
@@ -38,7 +39,7 @@ ctypedef fused Unit:
 
 
 cdef class Letters:
-    """For one thread at a time. `describe` gives a character's bytes and traits."""
+    """One thread's table of characters. `describe` gives a character's bytes and traits."""
 
     cdef Letter *letters
     cdef object describe, room
@@ -54,9 +55,9 @@ cdef class Letters:
     def __dealloc__(self):
         free(self.letters)
 
-    def spell(self, parts):
-        """Parts are a text, a start and a stop, and hold whole tokens. The next call overwrites
-        the result."""
+    def rewrite(self, parts):
+        """Rewrites (text, start, stop) parts of whole tokens. The next call overwrites the result.
+        """
         cdef Py_ssize_t start, stop, needed = 4 * sum([stop - start for _, start, stop in parts]) + 4
         if len(self.room) < needed:
             self.room = np.empty(needed, np.uint8)
@@ -71,11 +72,11 @@ cdef class Letters:
             units, width = PyUnicode_DATA(text), PyUnicode_KIND(text)
             with nogil:
                 if width == 1:
-                    to = rewrite(self, <uint8_t *>units + start, stop - start, to)
+                    to = rewrite_text(self, <uint8_t *>units + start, stop - start, to)
                 elif width == 2:
-                    to = rewrite(self, <uint16_t *>units + start, stop - start, to)
+                    to = rewrite_text(self, <uint16_t *>units + start, stop - start, to)
                 else:
-                    to = rewrite(self, <uint32_t *>units + start, stop - start, to)
+                    to = rewrite_text(self, <uint32_t *>units + start, stop - start, to)
         return self.room[:to - <char *>&room[0]]
 
     cdef const Letter *letter(self, uint32_t code) except NULL nogil:
@@ -89,7 +90,7 @@ cdef class Letters:
         return letter
 
 
-cdef char *rewrite(Letters table, const Unit *text, Py_ssize_t length, char *to) except NULL nogil:
+cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length, char *to) except NULL nogil:
     cdef const Letter *letters = table.letters
     cdef const Letter *letter
     cdef Py_ssize_t run, start, at, decided = 0
@@ -135,7 +136,7 @@ cdef inline bint copy_ascii(const Unit *text, char *to) noexcept nogil:
 
 cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
                          int step, int skipped) except -2 nogil:
-    """The next place whose character neither vanishes nor has a `skipped` trait."""
+    """Returns the next position whose character is neither dropped nor has a `skipped` trait."""
     cdef const Letter *letter
     at += step
     while 0 <= at < length:

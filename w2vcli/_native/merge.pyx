@@ -1,4 +1,4 @@
-"""Row arithmetic for merging the changes of several processes, one pass over memory each."""
+"""The row arithmetic for merging the changes of several ranks. Each step reads memory once."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
 
 def take_changes(const float[:, :] matrix, const float[:, :] base, const int64_t[::1] rows,
                  float[:, :] changes):
-    """Each row of `changes` becomes a row's change, followed by its squared length."""
+    """Fills each row of `changes` with a row's change, followed by its squared length."""
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef const float *now
     cdef const float *then

@@ -6,13 +6,13 @@ from libc.stdint cimport int8_t, int64_t, uint32_t
 
 
 cdef inline uint32_t hashed(uint32_t value, char byte) noexcept nogil:
-    """A step of FNV-1a; but fastText extends the byte's sign."""
+    """Takes one step of FNV-1a. Unlike the standard, fastText extends the byte's sign."""
     return (value ^ <uint32_t><int8_t>byte) * 16777619u
 
 
 cdef Py_ssize_t hash_word(const char *word, const char *end, int shortest, int longest,
                           bint edges_only, uint32_t *hashes) noexcept nogil:
-    """The word has its marks, < and >. Returns the number of its n-grams."""
+    """Hashes the n-grams of a word that is wrapped in < and >. Returns their number."""
     cdef const char *start = word
     cdef const char *at
     cdef uint32_t value
@@ -36,7 +36,7 @@ cdef Py_ssize_t hash_word(const char *word, const char *end, int shortest, int l
 
 
 def hash_ngrams(list words, int shortest, int longest, bint edges_only=False):
-    """The n-grams' hashes, word after word; and where each word's start, and the last one's end."""
+    """Returns the hashes of the words' n-grams as CSR arrays: the starts, and the hashes."""
     cdef bytes text = b"<%b>" % b"><".join(words)
     cdef const char *at = text
     cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)

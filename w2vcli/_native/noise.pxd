@@ -1,6 +1,6 @@
-# Noise words by the alias method: a uniform cell, then the cell's own run of words or its alias,
-# then a uniform word of that run. Words of equal count form one run, which keeps the table small
-# enough to stay in the cache.
+# Draws noise words by the alias method: first a cell, then the cell's own run of words or its
+# alias, and then a word of that run. Words of equal count form one run, which keeps the table small
+# enough for the cache.
 from libc.stdint cimport uint32_t, uint64_t
 
 from w2vcli._native.random cimport below, next_random

@@ -1,7 +1,8 @@
-"""Reads one piece of the id cache and subsamples it.
+"""Reads one piece of the id cache, and subsamples it.
 
-A piece is cut without regard to lines. Its windows reach into the text on either side, so the
-cut loses no pair."""
+A piece may start or end within a line. Its windows reach into the text on either side, so the cut
+loses no pair.
+"""
 
 import os
 

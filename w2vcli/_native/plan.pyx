@@ -1,7 +1,8 @@
 """Turns pieces of text into blocks of row ids. It knows nothing of matrices or the kernel.
 
-Blocks are planned a batch at a time. That keeps the random draws out of the kernel's way, and
-tells it which rows to prefetch."""
+A block is one window's inputs with their outputs. Blocks are planned a batch at a time, which keeps
+the random draws out of the kernel's way, and tells it which rows to prefetch.
+"""
 
 cimport cython
 from libc.string cimport memcpy
@@ -14,14 +15,14 @@ from w2vcli._native.random cimport below, mix, next_random
 cdef enum:
     COPY_RUN = 8  # ids are copied this many at a time
     INPUTS_AHEAD = 4  # an input row is prefetched this many windows before its first use
-    FAR_APART = 32  # blocks; enough between two that share noise, however wide the window
+    FAR_APART = 32  # Blocks that share noise are at most this far apart, however wide the window.
     EXCLUSION_TRIES = 16
 
 NODE = 2 ** NODE_SHIFT
 
 
 cdef class Sink:
-    """What is done with each batch."""
+    """Receives each batch."""
 
     cdef void take(self, const Batch *batch) noexcept nogil:
         pass
@@ -71,7 +72,8 @@ cdef class Planner:
         self.batch.labels = <float *>self.buffers.take(self.most_outputs * sizeof(float))
 
     def blocks(self, pieces, uint64_t seed):
-        """The plan for these pieces, as a list of each block's inputs, outputs and labels."""
+        """Returns the plan for these pieces, as a list of each block's inputs, outputs and labels.
+        """
         cdef _Listing listing = _Listing()
         listing.blocks = []
         for piece in pieces:
@@ -79,13 +81,13 @@ cdef class Planner:
         return listing.blocks
 
     def most_rows(self, size_t tokens):
-        """How many distinct rows a piece of this length may touch."""
+        """Returns how many distinct rows a piece of this length may touch."""
         blocks = (2 * self.window + self.block_inputs - 1) // self.block_inputs
         outputs = self.most_outputs - self.batch_rows - W2V_OVERREAD
         return tokens * (1 + blocks * outputs) + 2 * self.window
 
     cdef void start_noise(self, size_t windows) noexcept nogil:
-        """Each piece draws its own noise, and sizes the ring so that little is left over."""
+        """Starts a piece's ring of noise draws, at a size that leaves few draws unused."""
         cdef size_t least = min(2 * self.window + 1, <int>FAR_APART)
         cdef size_t sharing = max(self.noise_sharing, 1)
         cdef size_t turns = sharing * max(windows // (sharing * least), <size_t>1)
@@ -115,9 +117,10 @@ cdef class Planner:
 
     cdef inline void plan_window(self, int64_t start, int64_t centre, int64_t stop,
                                  Sink sink) noexcept nogil:
-        """The words from start to stop, but for the centre, predict the centre.
+        """Plans how the words from `start` to `stop` predict the one at `centre`.
 
-        A wide skip-gram window becomes several blocks, each with noise of its own."""
+        A wide skip-gram window becomes several blocks, each with noise of its own.
+        """
         cdef const uint32_t *kept = self.reader.kept
         cdef int64_t context = stop - start - 1, left = centre - start, done = 0, count, before
         cdef Batch *batch = &self.batch
@@ -170,9 +173,11 @@ cdef class Planner:
         return count
 
     cdef inline const uint32_t *next_noise(self) noexcept nogil:
-        """Draws are made for a ring of blocks at once, and walked `noise_sharing` times.
+        """Returns the next block's noise words.
 
-        The windows that share a draw are just so far apart that no input meets it twice."""
+        Noise is drawn for a ring of blocks at once, and the ring is walked `noise_sharing` times.
+        Windows that share a draw are far enough apart that no input meets it twice.
+        """
         if self.noise_turn == self.ring:
             self.noise_turn = 0
             self.noise_passes -= 1
@@ -186,7 +191,7 @@ cdef class Planner:
         draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random, words, count)
 
     cdef uint32_t outside_window(self, uint32_t word, int64_t start, int64_t stop) noexcept nogil:
-        """Draws again while the word is in the window; a line end if that did not help."""
+        """Draws again while the word is in the window. Returns a line end if it gives up."""
         cdef int64_t i
         for _ in range(EXCLUSION_TRIES):
             for i in range(start, stop):
@@ -203,7 +208,7 @@ cdef class Planner:
 
 
 cdef inline void copy_ids(uint32_t *to, const uint32_t *source, int64_t count) noexcept nogil:
-    """May copy too many: a fixed run costs less than a loop of random length."""
+    """Copies in runs of fixed length, and so may copy too many. That avoids a mispredicted loop."""
     cdef int64_t done = 0
     while True:
         memcpy(to + done, source + done, COPY_RUN * sizeof(uint32_t))

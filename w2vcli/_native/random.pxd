@@ -14,5 +14,5 @@ cdef inline uint64_t next_random(uint64_t *state) noexcept nogil:
 
 
 cdef inline uint32_t below(uint64_t random, uint64_t limit) noexcept nogil:
-    """Uniform on 0 .. limit - 1, from the high half of a random number."""
+    """Returns a number from 0 to limit - 1, made from the high half of a random number."""
     return <uint32_t>((random >> 32) * limit >> 32)

@@ -1,4 +1,4 @@
-"""The inner loops of predicting items. Lists are laid out as in sparse.pyx."""
+"""The inner loops of predicting items. Lists come as CSR arrays, as in sparse.pyx."""
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
@@ -39,9 +39,10 @@ cdef void replace_worst(float *scores, uint32_t *columns, Py_ssize_t count, floa
 def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
               const uint32_t[::1] barred, const uint8_t[::1] allowed, float[:, ::1] best_scores,
               uint32_t[:, ::1] best):
-    """Takes the scores of the columns from `first` on into each row's heap of the best.
+    """Adds the scores of the columns from `first` on to each row's top-k heap.
 
-    A row's list of barred columns is in order."""
+    Each row's list of barred columns must be sorted.
+    """
     cdef Py_ssize_t row, strip, start, stop, at, width = scores.shape[1]
     cdef const float *values
     cdef float *heap
@@ -65,7 +66,10 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
 
 def fading_means(const int64_t[::1] starts, const uint32_t[::1] members, const float[:, :] source,
                  double decay, double[:, ::1] means):
-    """Of each list's rows, where a row weighs `decay` times the next. The means start as zeros."""
+    """Sets `means`, which start as zeros, to the weighted mean of each list's rows.
+
+    A row weighs `decay` times as much as the one after it.
+    """
     cdef Py_ssize_t i, at, column
     cdef const float *row
     cdef double *mean
@@ -82,9 +86,10 @@ def fading_means(const int64_t[::1] starts, const uint32_t[::1] members, const f
 def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint32_t[::1] text,
                uint32_t line_end, const float[::1] before, const float[::1] after,
                float[:, ::1] counts):
-    """Adds to each row the words around its list's places in the text, weighed by their distance.
+    """Counts the words around each list's positions in the text, weighted by their distance.
 
-    The text starts and ends with a line end."""
+    The text must start and end with a line end.
+    """
     cdef Py_ssize_t i, at, step, place
     with nogil:
         for i in range(counts.shape[0]):
@@ -103,7 +108,7 @@ def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint
 def add_neighbors(const int64_t[::1] starts, const uint32_t[::1] members, float decay,
                   const uint32_t[:, ::1] neighbors, const float[:, ::1] shares,
                   float[:, ::1] scores):
-    """Adds to each row the shares of its list's neighbours, which fade as in `fading_means`."""
+    """Adds up the neighbours' shares for each history, weighted as in `fading_means`."""
     cdef Py_ssize_t i, at, k
     cdef float weight
     with nogil:

@@ -1,4 +1,4 @@
-"""Rows of the word2vec formats, to and from bytes; and the words of fastText's."""
+"""Converts rows of the word2vec formats to and from bytes, and reads fastText's dictionary."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.string cimport memchr, memcpy
@@ -52,9 +52,10 @@ def read_binary(bytes data not None, float[:, ::1] matrix):
 
 
 def read_text(bytes line not None, float[::1] row):
-    """Fills the row from the line's last fields, and returns the key; None if they do not fit.
+    """Fills the row from the line's last fields. Returns the key, or None if they do not fit.
 
-    A key may hold spaces, but then must not end in a number: that is a row that is too long."""
+    A key may contain spaces. But if it then ends in a number, the row is taken to be too long.
+    """
     cdef const char *start = line
     cdef const char *end = start + len(line)
     cdef const char *field
@@ -91,7 +92,7 @@ def write_binary(list keys, const float[:, ::1] matrix):
 
 
 def write_text(const float[:, ::1] matrix, char separator, bint fixed):
-    """The numbers of each row, as one bytes object a row. They must be finite."""
+    """Returns each row's numbers as one bytes object. They must be finite."""
     cdef bytearray buffer = bytearray(matrix.shape[1] * (W2V_LONGEST_NUMBER + 1))
     cdef char *start = buffer
     cdef char *to
@@ -108,9 +109,10 @@ def write_text(const float[:, ::1] matrix, char separator, bint fixed):
 
 
 def read_dictionary(const unsigned char[::1] data, Py_ssize_t count):
-    """fastText's entries, each a key, a NUL, a count and a type; as many as are whole.
+    """Reads up to `count` whole entries. Each is a key, a NUL, a count and a type.
 
-    Returns the keys, the nine bytes that follow each, and the bytes used."""
+    Returns the keys, the nine bytes that follow each of them, and the number of bytes used.
+    """
     cdef Py_ssize_t used = 0, size = data.shape[0]
     cdef const char *start = <const char *>&data[0] if size else NULL
     cdef const char *nul

@@ -1,6 +1,7 @@
-"""Sums of listed rows, and the two steps of composing that are made of them.
+"""Sums of listed rows, and the two steps of composing subwords that are built from them.
 
-List i is `members[starts[i]:starts[i + 1]]`. Every member must be a row of the source."""
+List i is `members[starts[i]:starts[i + 1]]`. Every member must be a row of the source.
+"""
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def add_rows(starts, members, source, float[:, :] sums):
 
 def capped_sums(starts, members, changes, const float[::1] weights, float[:, :] sums,
                 Py_ssize_t size):
-    """Each row of `sums` becomes its weight times the capped sum of its list's changes."""
+    """Sets each row of `sums` to its weight times the capped sum of its list's changes."""
     cdef _Sums lists = _Sums(starts, members, changes)
     cdef Py_ssize_t i, column
     cdef float *total
@@ -67,9 +68,10 @@ def capped_sums(starts, members, changes, const float[::1] weights, float[:, :] 
 def compose(starts, members, sums, float[:, :] changes, const float[::1] own,
             const float[::1] shares, const int64_t[::1] rows, float[:, :] matrix,
             float[:, :] base):
-    """Moves each of the base's `rows` by a share of: `own` times its change, plus its list's sums.
+    """Moves each of `rows` by its share of a total: `own` times its change, plus its list's sums.
 
-    The matrix follows the base, and the changes are used up."""
+    Both the base and the matrix get the result. `changes` is overwritten.
+    """
     cdef _Sums lists = _Sums(starts, members, sums)
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef float *total
@@ -92,7 +94,7 @@ def compose(starts, members, sums, float[:, :] changes, const float[::1] own,
 
 
 def sort_by_member(const int64_t[::1] starts, const uint32_t[::1] members):
-    """Each member's list, and the member; by member, and then by list."""
+    """Returns the list and the member of each entry, sorted by member and then by list."""
     cdef uint32_t[:, ::1] pairs = np.empty((members.shape[0], 2), np.uint32)
     cdef uint32_t[:, ::1] sorted = np.empty_like(pairs)
     cdef Py_ssize_t[DIGITS + 1] places

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint32_t
 
 
 def alias_table(probabilities):
-    """A row per cell: its own word's share of it out of 2^32, and the word that has the rest."""
+    """Returns a row for each cell: its own word's share out of 2^32, and the other word."""
     cdef double[::1] mass = probabilities * len(probabilities)
     cdef Py_ssize_t words = mass.shape[0], cell, small = 0, large = words
     cdef uint32_t[:, ::1] table = np.empty((words, 2), np.uint32)
@@ -33,9 +33,10 @@ def alias_table(probabilities):
 
 
 def huffman_paths(counts):
-    """Word w's path from the root is paths[starts[w]:starts[w + 1]]; a step is 2 * node + label.
+    """Returns each word's path from the root as CSR arrays. A step is 2 * node + label.
 
-    Node 0 is the root. Stored models rely on the same counts always giving the same tree."""
+    Node 0 is the root. Stored models rely on the same counts always giving the same tree.
+    """
     cdef Py_ssize_t words = len(counts), leaf = 0, inner = words, made, child, word, at
     cdef Py_ssize_t root = 2 * words - 2
     cdef int64_t[::1] rarest_first = np.argsort(-counts, kind="stable")[::-1].astype(np.int64)

@@ -1,4 +1,4 @@
-"""Text to word ids and back. The long loops run without the GIL."""
+"""Turns text into word ids and back. The long loops run without the GIL."""
 
 import numpy as np
 
@@ -78,7 +78,8 @@ cdef class WordTable:
         return self.scanner.overlong
 
     def scan(self, const unsigned char[::1] text not None, bint is_cut=False):
-        """Counts the text's words, and returns their ids. In cut text, a NUL stands between them."""
+        """Counts the text's words, and returns their ids. With `is_cut`, NULs separate the words.
+        """
         self.scanner.is_cut = is_cut
         ids = np.empty(text.shape[0] + 1, np.uint32)
         cdef uint32_t[::1] view = ids
@@ -90,11 +91,11 @@ cdef class WordTable:
             raise MemoryError
         return ids[:count]
 
-    def add(self, bytes spelled not None, const int64_t[::1] counts):
-        """Adds the counts to the words, given as `spell` gives them, and returns their ids."""
+    def add(self, bytes text not None, const int64_t[::1] counts):
+        """Adds the counts to the words, each of which ends in a line feed. Returns their ids."""
         cdef uint32_t[::1] ids = np.empty(counts.shape[0], np.uint32)
-        cdef const char *at = spelled
-        cdef const char *end = at + len(spelled)
+        cdef const char *at = text
+        cdef const char *end = at + len(text)
         cdef const char *stop
         cdef w2v_token[W2V_BATCH] tokens
         cdef Py_ssize_t first, i, batch
@@ -120,10 +121,11 @@ cdef class WordTable:
             counts[i] = self.scanner.table.entries[i].count
         return np.asarray(counts)
 
-    def spell(self, const uint32_t[::1] ids, const unsigned char[::1] marks=None):
-        """The words, each followed by its mark byte, or else by a line feed.
+    def text_of(self, const uint32_t[::1] ids, const unsigned char[::1] marks=None):
+        """Returns the words, each followed by its byte in `marks`, or else by a line feed.
 
-        A line end has no spelling, and a mark of 0 is left out."""
+        A line end gives only its mark, and a mark of 0 is left out.
+        """
         cdef const w2v_table *table = &self.scanner.table
         cdef Py_ssize_t i, size = 0
         cdef size_t length
@@ -147,7 +149,7 @@ cdef class WordTable:
         return text
 
     def hashes(self, uint64_t base):
-        """Each word as a polynomial in `base`, and `base` to the power of its length."""
+        """Returns each word as a polynomial in `base`, and `base` to the power of its length."""
         cdef const w2v_table *table = &self.scanner.table
         cdef uint64_t[::1] values = np.zeros(table.size, np.uint64)
         cdef uint64_t[::1] powers = np.ones(table.size, np.uint64)
@@ -161,13 +163,13 @@ cdef class WordTable:
 
 
 def release_free_memory():
-    """Blocks of text leave holes in glibc's heap, which would otherwise grow with the corpus."""
+    """Returns the holes in glibc's heap to the system, or it would grow with the corpus."""
     with nogil:
         malloc_trim(0)
 
 
 def renumber(uint32_t[::1] ids, const uint32_t[::1] new_ids, uint64_t position):
-    """Replaces each word's id. Returns a digest whose sum over a text is the same for any cuts."""
+    """Replaces each word's id. Returns a digest, whose sum is the same however the text is cut."""
     cdef Py_ssize_t i
     cdef uint64_t digest = 0
     with nogil:

@@ -1,1 +1,1 @@
-"""Questions put to vectors and models."""
+"""Queries, scores and figures for vectors and models."""

@@ -1,4 +1,4 @@
-"""A is to B as C is to what? One question, or a scored set of them."""
+"""Answers "A is to B as C is to what?", for one question or for a scored set."""
 
 import math
 from collections.abc import Callable
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from w2vcli._compat import old_names
 from w2vcli._native.search import improve_answers
 from w2vcli.analysis.neighbors import Ranking, near_vector, ranking
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.formats.testsets import Section
+from w2vcli.lookup import folded
 from w2vcli.parallel import ordered_map
-from w2vcli.suggestions import folded
 from w2vcli.vectors import Vectors
 
-BLOCK_COSINES = 1 << 17  # stays in the cache while every question is tried against it
+BLOCK_COSINES = 1 << 17  # A block stays in the cache while every question is tried against it.
 
 
 @dataclass
@@ -35,7 +36,7 @@ class SectionScore:
 
 
 def complete(vectors: Vectors, asked: Vectors, count: int, method: str = "add") -> Ranking:
-    """The best answers to the three words asked."""
+    """Returns the best answers to the three words in `asked`."""
     a, b, c = unit = asked.unit()
     if method == "add":
         return near_vector(vectors, b + c - a, count, asked.words)
@@ -43,11 +44,6 @@ def complete(vectors: Vectors, asked: Vectors, count: int, method: str = "add") 
     return ranking(
         vectors.words, to_b * to_c / (to_a + 1e-6), count, vectors.rows_among(asked.words)
     )
-
-
-def solve(unit: Vectors, a: int, b: int, c: int, count: int, method: str = "add") -> Ranking:
-    """`complete`, for words that are given as rows."""
-    return complete(unit, unit.take([a, b, c]), count, method)
 
 
 def evaluate(
@@ -59,22 +55,23 @@ def evaluate(
     original_rules: bool = False,
     threads: int = 1,
 ) -> list[SectionScore]:
-    """Scores the questions whose four words are known. Words that `fold` makes equal are one.
+    """Scores the questions whose four words are known. Words that `fold` makes equal count as one.
 
-    By gensim's rules no spelling of A, B or C is an answer. By the original's, only their first
-    spellings are barred, and an answer must score above 0."""
+    By gensim's rules, no form of A, B or C may be the answer. By the original's, only their first
+    forms are barred, and an answer must score above 0.
+    """
     index = unit.folded_index(fold)
-    first_spelling = np.array([index[fold(word)] for word in unit.words])
+    first_form = np.array([index[fold(word)] for word in unit.words])
     asked = [word for section in sections for question in section.questions for word in question]
     row_of = {word: index.get(fold(word), -1) for word in set(asked)}
     rows = np.array([row_of[word] for word in asked], np.int64).reshape(-1, 4)
     known = rows.min(axis=1) >= 0
 
-    candidates = np.arange(len(unit)) if original_rules else first_spelling
+    candidates = np.arange(len(unit)) if original_rules else first_form
     floor = 0 if original_rules else -np.inf
     answers = _answer(unit, rows[known, :3], candidates, floor, method == "mul", threads)
     correct = known.copy()
-    correct[known] = (answers >= 0) & (first_spelling[answers] == rows[known, 3])
+    correct[known] = (answers >= 0) & (first_form[answers] == rows[known, 3])
 
     ends = np.cumsum([len(section.questions) for section in sections])[:-1]
     parts = zip(sections, np.split(correct, ends), np.split(known, ends), strict=True)
@@ -87,12 +84,14 @@ def evaluate(
 def _answer(
     vectors: Vectors, questions: Ints, candidates: Ints, floor: float, multiply: bool, threads: int
 ) -> Ints:
-    """Each question's best candidate, or -1.
+    """Returns each question's best candidate, or -1.
 
-    Questions share their words. So cosines are computed once for each word asked about, and a
-    question costs three additions a candidate, not a dot product."""
+    Questions share their words, so cosines are computed once for each word that is asked about. A
+    question then costs three additions for each candidate, and no dot product.
+    """
     words, local = np.unique(questions, return_inverse=True)
-    asked, local = vectors.unit(words), local.reshape(-1, 3)
+    asked = vectors.unit(words)
+    local = local.reshape(-1, 3)
     barred = np.ascontiguousarray(questions)
 
     def search(share: slice) -> tuple[Ints, Floats]:
@@ -107,3 +106,6 @@ def _answer(
     answers, scores = map(np.array, zip(*ordered_map(search, shares, threads), strict=True))
     chosen: Ints = answers[scores.argmax(axis=0), np.arange(len(local))]
     return chosen
+
+
+__getattr__ = old_names(__name__)

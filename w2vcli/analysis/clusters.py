@@ -1,4 +1,4 @@
-"""The original's k-means: unit centroids, the largest dot product, and a fixed start."""
+"""The original's k-means: centroids of length 1, the largest dot product, and a fixed start."""
 
 from collections.abc import Callable
 

@@ -1,6 +1,8 @@
-"""A vector for each text: the mean of its words', weighed by smooth inverse frequency (SIF).
+"""Makes a vector for each text: the mean of its words' vectors, with SIF weights.
 
-Weights and the common direction come from the model, so that no text depends on another."""
+Smooth inverse frequency (SIF) gives rare words more weight, and removes the direction that all
+words share. Both come from the model, so no text's vector depends on another text.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,26 +12,30 @@ import numpy as np
 from w2vcli import limits
 from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Doubles, Floats, Ids, Ints, row_blocks
-from w2vcli.corpus.indexed import NumberedCorpus
-from w2vcli.errors import W2VError
-from w2vcli.suggestions import underscored
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import W2VError, warn
+from w2vcli.escapes import examples
+from w2vcli.lookup import find_token
 from w2vcli.vectors import Vectors, nonfinite_rows
 
-SMOOTHING = 1e-3  # a word with this share of the text weighs half of what a rare one does
+SMOOTHING = 1e-3  # A word with this share of the text weighs half as much as a rare word.
+
+UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
 
 
-class Weighing:
+class SifWeighting:
     def __init__(self, vectors: Vectors) -> None:
-        self._vectors, shares = vectors, vectors.shares()
+        self._vectors = vectors
+        shares = vectors.shares()
         self._weights = SMOOTHING / (SMOOTHING + shares)
         mass = shares * self._weights
         common = sum(mass[r] @ vectors.packed(r) for r in row_blocks(len(vectors), vectors.size))
         self._common: Doubles = np.divide(common, np.linalg.norm(common) or 1)
 
     def parts(self, words: list[str]) -> tuple[Ids, Floats]:
-        """What each word adds to a text: its row of a table, or UNKNOWN; and the table."""
+        """Returns each word's row or UNKNOWN, and the table of what each row adds to a text."""
         vectors, index = self._vectors, self._vectors.index
-        words = [w if w in index or underscored(w) not in index else underscored(w) for w in words]
+        words = [find_token(vectors, word) for word in words]
         unseen = set(vectors.unseen(words))
         places = [place for place, word in enumerate(words) if word in index or word in unseen]
         rows = np.full(len(words), UNKNOWN, np.uint32)
@@ -39,7 +45,7 @@ class Weighing:
         for block in row_blocks(*table.shape, 1 << 22):
             some = [words[place] for place in places[block]]
             own = vectors.of_words(some).matrix.astype(np.float64)
-            # Not a matrix product, whose rounding would depend on the other rows.
+            # A matrix product would round differently depending on the other rows.
             own -= (own * self._common).sum(axis=1, keepdims=True) * self._common
             weights = [self._weights[index[word]] if word in index else 1 for word in some]
             table[block] = own * np.array(weights)[:, None]
@@ -47,11 +53,13 @@ class Weighing:
 
 
 class TextVectors(Vectors):
-    """Rows are worked out as they are written, so that they are never all in memory."""
+    """The vectors of texts. Rows are computed on demand, so writing them needs little memory."""
 
-    def __init__(self, weighing: Weighing, corpus: NumberedCorpus) -> None:
-        self.words, self._corpus = corpus.names, corpus  # type: ignore[assignment]
-        self.word_rows, self._table = weighing.parts(corpus.words)
+    def __init__(self, weighting: SifWeighting, corpus: IndexedCorpus) -> None:
+        self.words = corpus.names  # type: ignore[assignment]
+        self.name = "the texts' vectors"
+        self._corpus = corpus
+        self.word_rows, self._table = weighting.parts(corpus.words)
 
     @property
     def size(self) -> int:
@@ -63,7 +71,7 @@ class TextVectors(Vectors):
         return self.packed(slice(0, len(self)))
 
     def empty_rows(self) -> Ints:
-        """Of the texts that have no known word."""
+        """Returns the rows of the texts that have no known word."""
         found = (
             run.start + np.flatnonzero(self._corpus[run].as_rows(self.word_rows).lengths == 0)
             for run in self._corpus.runs(len(self))
@@ -71,7 +79,7 @@ class TextVectors(Vectors):
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def nonfinite_rows(self) -> Ints:
-        """Rows are checked as they are made."""
+        """Returns no rows, because `packed` checks each one as it computes it."""
         return np.empty(0, np.int64)
 
     def packed(self, rows: slice) -> Floats:
@@ -81,12 +89,32 @@ class TextVectors(Vectors):
             texts = self._corpus[run].as_rows(self.word_rows)
             block = texts.add_rows(self._table, means[run.start - start : run.stop - start])
             block /= np.maximum(texts.lengths, 1)[:, None].astype(np.float32)
-        for row in nonfinite_rows(means):
-            raise W2VError(f"record {start + row + 1:,}: its words' vectors are too large to add")
+        if len(bad := nonfinite_rows(means)):
+            raise W2VError(
+                f"record {start + bad[0] + 1:,}: its words' vectors are too large to add"
+            )
         return means
 
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         return self.packed(rows) if isinstance(rows, slice) else self.matrix[rows]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Vectors, (list(self.words), self.matrix)
+        return Vectors, (list(self.words), self.matrix, None, None, self.name)
+
+
+def embed_corpus(weighting: SifWeighting, corpus: IndexedCorpus) -> tuple[TextVectors, list[int]]:
+    """Returns the texts' vectors, and the rows of those with no known word, which get a warning."""
+    texts = TextVectors(weighting, corpus)
+    tokens = corpus.counts.sum()
+    unknown = corpus.counts[texts.word_rows == UNKNOWN].sum() / max(tokens, 1)
+    cure = ""
+    if unknown > UNKNOWN_WARNING:
+        cure = "; is the text read as the model's was? See `tokenize` and `lowercase`"
+    if empty := texts.empty_rows().tolist():
+        warn(
+            f"{len(empty):,} of {len(texts):,} records have no known word, and get zeros: "
+            f"{examples([texts.words[row] for row in empty[:10]])}{cure}"
+        )
+    elif unknown > UNKNOWN_WARNING and tokens >= 100:
+        warn(f"the model does not know {unknown:.0%} of the tokens{cure}")
+    return texts, empty

@@ -16,16 +16,17 @@ TINY = 1e-30
 
 class Estimates:
     def __init__(self, model: Model) -> None:
-        self.model, self.settings = model, model.settings
+        self.model = model
+        self.settings = model.settings
 
     @cached_property
     def seen(self) -> Flags:
-        """Whether the text has each word. One that came with earlier vectors may be missing."""
+        """Whether each word occurs in the text. One that came with earlier vectors may not."""
         return self.model.vocabulary.counts > 0
 
     @cached_property
     def log_prior(self) -> Doubles:
-        """log P(y): how often each word is trained on, after subsampling."""
+        """log P(y), the share of training that each word gets after subsampling."""
         kept = kept_shares(self.model.vocabulary, self.settings.sample)
         return np.log(np.maximum(kept / float(kept.sum()), TINY))
 
@@ -35,18 +36,18 @@ class Estimates:
 
     @cached_property
     def shift(self) -> Floats:
-        """What to add to a dot product with each output row, to make it log P(y|x)."""
+        """For each output row, what to add to a dot product to make it log P(y|x)."""
         if self.settings.traits.learns_pmi:
             return self.log_noise
         # A word that the text lacks has an output row that was never its target.
         return np.where(self.seen, self.model.normalizer, np.log(TINY)).astype(np.float32)
 
     def log_scores(self, rows: Rows) -> Floats:
-        """log P(y|x) for the inputs x and all y, as the model gives it: not normalised."""
+        """Returns the model's log P(y|x) for these inputs x and all y, without normalising it."""
         return self.scores_of(self.model.inputs[rows])
 
     def scores_of(self, inputs: Floats, words: slice = slice(None)) -> Floats:
-        """The same for any input vectors, and some of the y."""
+        """Returns `log_scores` for any input vectors, and for a slice of the words y."""
         if self.model.outputs is None:
             return self._tree_scores(inputs)[:, words]
         scores = inputs @ self.model.outputs[words].T
@@ -54,13 +55,13 @@ class Estimates:
         return scores
 
     def log_conditionals(self, rows: Rows) -> Floats:
-        """log P(y|x), scaled so that each row's probabilities sum to 1."""
+        """Returns log P(y|x), normalised so that each row's probabilities sum to 1."""
         scores = self.log_scores(rows)
         scores -= log_sum_exp(scores)[:, None]
         return scores
 
     def of_pair(self, given: int, word: int) -> tuple[float, float]:
-        """The PMI of two words, and P(word | given); NaN if the text lacks one of them."""
+        """Returns the PMI of two words and P(word | given), or NaN if the text lacks either."""
         if not self.seen[[given, word]].all():
             return math.nan, math.nan
         log_conditional = float(self.log_conditionals([given])[0, word])
@@ -71,7 +72,7 @@ class Estimates:
         return tree_paths(self.model.vocabulary.counts)
 
     def _tree_scores(self, inputs: Floats) -> Floats:
-        """The probabilities along a word's path multiply. They are pushed down level by level."""
+        """Adds up the log probabilities along each word's path, one level of the tree at a time."""
         assert self.model.nodes is not None
         starts, paths = self._paths
         scores = self.model.nodes @ inputs.T
@@ -83,7 +84,7 @@ class Estimates:
 
     @cached_property
     def _levels(self) -> list[tuple[Ids, Ids]]:
-        """For each depth below the root: its steps, and the step that leads to each."""
+        """For each depth below the root, its steps and the step that leads to each."""
         starts, paths = self._paths
         depths, levels = np.diff(starts), []
         for depth in range(1, depths.max()):

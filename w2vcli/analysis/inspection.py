@@ -1,4 +1,4 @@
-"""The facts about a model or vector file."""
+"""Collects the facts that `info` reports about a model or vectors."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from w2vcli import presets
 from w2vcli.formats.load import Loaded
-from w2vcli.formats.model_file import _version_for
+from w2vcli.formats.model_file import version_for
 from w2vcli.vectors import nonfinite_rows
 
 EXAMPLES = 5
@@ -33,7 +33,7 @@ def describe(loaded: Loaded) -> dict[str, Any]:
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if model := loaded.model:
         facts |= {
-            "format_version": _version_for(model),
+            "format_version": version_for(model),
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},

@@ -1,9 +1,10 @@
-"""The nearest rows to queries, by blocked matrix products in bounded memory."""
+"""Finds the nearest rows to queries, by blocked matrix products in bounded memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from w2vcli._compat import old_names
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.vectors import Vectors, normalize
 
@@ -15,14 +16,14 @@ GROUP = 64
 
 
 def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
-    """The columns and values of each row's highest scores, best first; ties go to the left."""
+    """Returns the columns and values of each row's top scores, the best first. Ties go left."""
     columns = np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
     groups = scores.shape[1] // GROUP
     if groups > 2 * count:
         # The best scores lie in the groups with the best maxima, which are far cheaper to find.
         maxima = scores[:, : groups * GROUP].reshape(len(scores), GROUP, groups).max(axis=1)
-        leaders = np.argpartition(maxima, -count, axis=1)[:, -count:]
-        members = (leaders[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(
+        top_groups = np.argpartition(maxima, -count, axis=1)[:, -count:]
+        members = (top_groups[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(
             len(scores), -1
         )
         columns = np.hstack([members, columns[:, groups * GROUP :]])
@@ -35,20 +36,20 @@ def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
 
 
 def ranking(words: list[str], scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
-    """One query's best words, without those at the `barred` rows."""
+    """Returns one query's best words, without those in the `barred` rows."""
     scores[list(barred)] = -np.inf
     [rows], [values] = best(scores[None], count)
     return _named(words, rows, values)
 
 
 def near_vector(vectors: Vectors, query: Floats, count: int, barred: Iterable[str] = ()) -> Ranking:
-    """The words nearest by cosine to a vector, but for the barred ones."""
+    """Returns the words nearest to a vector by cosine, without the barred ones."""
     [scores] = vectors.cosines(normalize(query[None].copy()))
     return ranking(vectors.words, scores, count, vectors.rows_among(barred))
 
 
 def near_each(vectors: Vectors, asked: Vectors, count: int) -> Iterator[Ranking]:
-    """For each word asked about, its nearest other words."""
+    """Yields the nearest other words for each word in `asked`."""
     count = min(count, len(vectors))
     for block in row_blocks(len(asked), max(count, BLOCK_SCORES // BLOCK_QUERIES), BLOCK_SCORES):
         query = asked.unit(block)
@@ -66,21 +67,15 @@ def near_each(vectors: Vectors, asked: Vectors, count: int) -> Iterator[Ranking]
 
 
 def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:
-    """The words nearest by cosine to a sum of unit rows, without the words summed."""
+    """Returns the words nearest to a sum of unit rows, without the words in the sum."""
     query = unit.matrix[list(plus)].sum(axis=0) - unit.matrix[list(minus)].sum(axis=0)
     scores = unit.matrix @ normalize(query[None])[0]
     return ranking(unit.words, scores, count, [*plus, *minus])
 
 
-def neighbors(
-    unit: Vectors, queries: Sequence[int], count: int, candidates: Sequence[int] | None = None
-) -> Iterator[Ranking]:
-    """`near_each`, for queries and candidates that are given as rows."""
-    return near_each(
-        unit if candidates is None else unit.take(candidates), unit.take(queries), count
-    )
-
-
 def _named(words: list[str], rows: Ints, scores: Floats) -> Ranking:
     pairs = zip(rows.tolist(), scores.tolist(), strict=True)
     return [(words[row], score) for row, score in pairs if score > -np.inf]
+
+
+__getattr__ = old_names(__name__)

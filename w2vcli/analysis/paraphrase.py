@@ -1,4 +1,4 @@
-"""The word whose contexts are most like those of a set of words (Gittens et al. 2017)."""
+"""Finds the word whose contexts are most like those of a set of words (Gittens et al. 2017)."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,10 @@ BLOCK_SCORES = 1 << 23
 
 
 def joint_contexts(estimates: Estimates, words: Sequence[int]) -> Floats:
-    """log P(w|C), which is proportional to P(w)^(1 - m) times the product of each P(w|c)."""
+    """Returns log P(w|C) for the m words C.
+
+    P(w|C) is proportional to P(w)^(1 - m) times the product of P(w|c) over the words c.
+    """
     joint = estimates.log_scores(list(words)).sum(axis=0, dtype=np.float64)
     joint += (1 - len(words)) * estimates.log_prior
     joint[~estimates.seen] = joint[estimates.seen].min() + np.log(TINY)
@@ -28,7 +31,7 @@ def divergences(
     candidates: int,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Floats:
-    """KL(target || P(.|c)) for each target and each of the first `candidates` words c."""
+    """Returns KL(target || P(.|c)) for each target, and each of the first `candidates` words c."""
     targets = np.exp(log_targets)
     targets[targets < 1e-20] = 0  # denormals would slow the product down many times
     found = np.repeat(np.einsum("ij,ij->i", targets, log_targets)[:, None], candidates, axis=1)
@@ -46,7 +49,7 @@ def paraphrases(
     limit: int | None = None,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Ranking:
-    """The best of the first `limit` words, with their divergences: lower is better."""
+    """Returns the best of the first `limit` words with their divergences, the lowest first."""
     candidates = len(estimates.model.words[:limit])
     [found] = divergences(
         estimates, joint_contexts(estimates, words)[None], candidates, on_progress
@@ -56,7 +59,10 @@ def paraphrases(
 
 
 def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
-    """What the theory says stands in for a paraphrase: the sum, with the lengths left in."""
+    """Returns the words nearest to the sum of the vectors, taken at their own lengths.
+
+    In theory, that sum stands for a paraphrase.
+    """
     total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))
     [cosines] = vectors.cosines(total, slice(limit))
     return ranking(vectors.words, cosines, count, [word for word in words if word < len(cosines)])

@@ -1,10 +1,10 @@
-"""Cosines of word pairs, against people's scores for them."""
+"""Compares the cosines of word pairs with people's ratings of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from w2vcli.analysis.statistics import pearson, spearman
-from w2vcli.suggestions import folded
+from w2vcli.lookup import find_test_words, folded
 from w2vcli.vectors import Vectors, normalize
 
 
@@ -14,7 +14,7 @@ class PairsScore:
     pearson: float
     answered: int
     total: int
-    unseen: int = 0  # answered pairs that rest on a word's spelling
+    unseen: int = 0  # This counts the answered pairs with a word that is known by spelling.
 
 
 def cosine(vectors: Vectors, first: int, second: int) -> float:
@@ -28,16 +28,16 @@ def evaluate_pairs(
     fold: Callable[[str], str] = folded,
     spelling: Callable[[str], str] = str,
 ) -> PairsScore:
-    """A word that is not in the vocabulary goes to any subwords, in the given `spelling`."""
-    index, words = vectors.folded_index(fold), {word for pair in pairs for word in pair[:2]}
-    found = {word: vectors.words[index[fold(word)]] for word in words if fold(word) in index}
-    others = {word: spelling(word) for word in words - found.keys()}
-    unseen = set(vectors.unseen(others.values()))
-    found |= {word: spelled for word, spelled in others.items() if spelled in unseen}
+    """Scores the pairs whose words are found. `spelling` rewrites a word for its n-grams."""
+    found = find_test_words(vectors, {word for pair in pairs for word in pair[:2]}, fold, spelling)
     known = [(found[a], found[b], score) for a, b, score in pairs if a in found and b in found]
     asked = vectors.of_words([word for pair in known for word in pair[:2]])
     cosines = [cosine(asked, row, row + 1) for row in range(0, len(asked), 2)]
     scores = [score for _, _, score in known]
-    by_spelling = sum(not unseen.isdisjoint(pair[:2]) for pair in known)
-    correlations = spearman(scores, cosines), pearson(scores, cosines)
-    return PairsScore(*correlations, len(known), len(pairs), by_spelling)
+    return PairsScore(
+        spearman=spearman(scores, cosines),
+        pearson=pearson(scores, cosines),
+        answered=len(known),
+        total=len(pairs),
+        unseen=sum(a not in vectors.index or b not in vectors.index for a, b, _ in known),
+    )

@@ -20,7 +20,7 @@ def spearman(first: ArrayLike, second: ArrayLike) -> float:
 
 
 def _ranks(values: ArrayLike) -> Doubles:
-    """Ties share the mean of their ranks."""
+    """Returns the rank of each value. Ties share the mean of their ranks."""
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Doubles = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
     return ranks

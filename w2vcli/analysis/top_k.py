@@ -1,36 +1,45 @@
-"""The best columns of each row of scores that arrive a tile at a time."""
+"""Keeps the k best columns of each row, from scores that arrive a slab of columns at a time."""
 
 import numpy as np
 
 from w2vcli._native.ranking import keep_best
 from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Flags, Floats, Ids
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 
-TILE_SCORES = 1 << 20  # smaller tiles spend more on the GIL than they save in the cache
+SLAB_SCORES = 1 << 20  # Smaller slabs lose more to the GIL than they gain from the cache.
 
 
-class Leaders:
-    def __init__(self, barred: Lists, allowed: Flags, count: int, floor: float = -np.inf) -> None:
-        """`barred` has a list for each row. Only scores above the floor count."""
+class TopK:
+    def __init__(self, barred: CSR, allowed: Flags, count: int, floor: float = -np.inf) -> None:
+        """`barred` lists the columns that each row may not take. Scores must exceed `floor`."""
         members = barred.members[np.lexsort((barred.members, barred.owners()))]
-        self._rules = barred.starts, members, allowed.view(np.uint8)
+        self._barred = CSR(barred.starts, members)
+        self._allowed = allowed.view(np.uint8)
         shape = len(barred), min(count, len(allowed))
         self._scores = np.full(shape, floor, np.float32)
         self._columns = np.full(shape, UNKNOWN, np.uint32)
 
-    def meet(self, scores: Floats, first: int = 0) -> "Leaders":
-        """Tiles come from left to right, and of equal scores the left one wins."""
-        keep_best(scores, first, *self._rules, self._scores, self._columns)
+    def add(self, scores: Floats, first: int = 0) -> "TopK":
+        """Takes the scores from column `first` on. Slabs come in order, and ties go left."""
+        keep_best(
+            scores,
+            first,
+            self._barred.starts,
+            self._barred.members,
+            self._allowed,
+            self._scores,
+            self._columns,
+        )
         return self
 
     def ranked(self) -> tuple[Ids, Floats]:
-        """Columns and scores, best first. A place that nothing took is UNKNOWN."""
+        """Returns the columns and their scores, the best first. An unfilled place is UNKNOWN."""
         order = np.lexsort((self._columns, -self._scores))
         return np.take_along_axis(self._columns, order, 1), np.take_along_axis(
             self._scores, order, 1
         )
 
 
-def empty_lists(count: int) -> Lists:
-    return Lists(np.zeros(count + 1, np.int64), np.zeros(0, np.uint32))
+def empty_csr(count: int) -> CSR:
+    return CSR(np.zeros(count + 1, np.int64), np.zeros(0, np.uint32))

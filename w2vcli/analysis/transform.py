@@ -1,10 +1,10 @@
-"""Centring and whitening, in place. Words are weighted by their counts, where there are any."""
+"""Centres or whitens a matrix in place. Words are weighted by their counts, if those are known."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vcli.arrays import Doubles, Floats, Ints, row_blocks
-from w2vcli.pool import interruptibly
+from w2vcli.parallel import interruptibly
 
 
 def center(matrix: Floats, counts: Ints | None) -> Floats:
@@ -26,7 +26,7 @@ def whiten(matrix: Floats, counts: Ints | None) -> Floats:
 
 def _inverse_root(covariance: ArrayLike) -> Doubles:
     variances, axes = np.linalg.eigh(np.asarray(covariance, np.float64))
-    spanned = variances > 1e-10 * variances.max()  # the other directions hold only rounding
+    spanned = variances > 1e-10 * variances.max()  # The other directions hold only rounding errors.
     root: Doubles = (axes[:, spanned] / np.sqrt(variances[spanned])) @ axes[:, spanned].T
     return root
 

@@ -1,3 +1,4 @@
-"""What each command means. `w2vcli` offers it to programs, and `cli` calls the same functions.
+"""The library. `w2vcli` offers these functions to programs, and `cli` calls the same ones.
 
-Commands that write a file are functions, a file each. Questions are methods of the vectors."""
+A command that writes a file is a function. A query is a method of `WordVectors` or `TrainedModel`.
+"""

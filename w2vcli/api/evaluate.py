@@ -1,26 +1,28 @@
+"""Scores a model's predictions of the next item."""
+
 import numpy as np
 
 from w2vcli._native.words import UNKNOWN
+from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items import evaluation
 from w2vcli.analysis.items.evaluation import Evaluation, Questions
-from w2vcli.api import arguments
-from w2vcli.api.arguments import Unpack
-from w2vcli.api.corpora import asked, reading_from
-from w2vcli.api.load import VectorsOrPath, model_from
-from w2vcli.api.predicting import known_rows
+from w2vcli.api.arguments import Unpack, refuse_unknown, with_keywords
+from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.api.load import VectorsOrPath, contents_of, require_model
+from w2vcli.api.predictions import known_rows, make_predictor
 from w2vcli.api.progress import Status, status_for
-from w2vcli.api.threads import matrix_threads, thread_count
 from w2vcli.arrays import Ids, Ints
-from w2vcli.corpus.indexed import NumberedCorpus
-from w2vcli.corpus.kinds import Corpus, sources_of
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.corpus.opening import Corpus
 from w2vcli.errors import warn
 from w2vcli.model import Model
-from w2vcli.settings import ReadingKeywords
+from w2vcli.parallel import matrix_threads, thread_count
+from w2vcli.reading import ReadingKeywords
 
 REPEATS_WARNING = 0.1
 
 
-@arguments.listing(ReadingKeywords)
+@with_keywords(ReadingKeywords)
 def evaluate(
     model: VectorsOrPath,
     corpus: Corpus,
@@ -32,16 +34,20 @@ def evaluate(
     progress: bool | Status = False,
     **options: Unpack[ReadingKeywords],
 ) -> Evaluation:
-    """Asks for each sentence's last token, and scores the model beside two kinds of counting."""
-    arguments.refuse_unknown(evaluate, options)
-    sources, status = sources_of(corpus, asked(options)), status_for(progress)
-    loaded, threads = model_from(model, "evaluate"), thread_count(threads)
-    predictor = loaded._predictor(n, decay, keep_seen)
-    reading = reading_from(options, loaded._reading, sources)
-    numbered = NumberedCorpus(sources, reading, threads, status.reading)
-    rows = known_rows(numbered, loaded.index)
-    questions = Questions(numbered[0 : len(numbered)], len(rows))
-    _warn_of_leaks(loaded._model, rows, questions.counts)
+    """Asks for each sentence's last token, and scores the model beside two counting baselines."""
+    refuse_unknown(evaluate, options)
+    given = CorpusOptions(options)
+    sources = given.sources(corpus)
+    status = status_for(progress)
+    trained, vectors = require_model(contents_of(model, whole=True), "evaluate")
+    threads = thread_count(threads)
+    everything = np.ones(len(vectors), bool)
+    predictor = make_predictor(Estimates(trained), n, decay, everything, keep_seen)
+    reading = given.reading(trained.reading, sources)
+    indexed = IndexedCorpus(sources, reading, threads, status.reading)
+    rows = known_rows(indexed, vectors)
+    questions = Questions(indexed[0 : len(indexed)], len(rows))
+    _warn_of_leaks(trained, rows, questions.counts)
     with matrix_threads(1):
         result = evaluation.evaluate(predictor, questions, rows, threads, status.update)
     status.clear()
@@ -54,8 +60,13 @@ def evaluate(
 
 
 def _warn_of_leaks(model: Model, rows: Ids, counts: Ints) -> None:
-    """The flag proves nothing if the model's own text went further than this corpus does."""
-    expected, known = np.zeros(len(model.words), np.int64), rows != UNKNOWN
+    """Warns if the model may have been trained on the answers.
+
+    `hold_out_last` alone does not rule that out: the model's text may go further than this corpus.
+    So the counts are compared too.
+    """
+    expected = np.zeros(len(model.words), np.int64)
+    known = rows != UNKNOWN
     expected[rows[known]] = counts[known]
     runs = model.vocabulary.counts.sum() // max(expected.sum(), 1)
     if not model.settings.hold_out_last:

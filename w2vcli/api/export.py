@@ -1,17 +1,22 @@
+"""Converts, cuts down or transforms vectors."""
+
 from w2vcli import checks
 from w2vcli import vectors as vector_tools
 from w2vcli.analysis import transform
+from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
-from w2vcli.api.load import VectorsOrPath, fullest, model_from, vectors_from
+from w2vcli.api.arguments import Path, WordList, paths_among
+from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
 from w2vcli.api.model import TrainedModel
-from w2vcli.api.paths import Path, paths_among
 from w2vcli.api.progress import Status, status_for
-from w2vcli.api.threads import matrix_threads
-from w2vcli.api.vectors import WordVectors
-from w2vcli.api.word_lists import WordList
+from w2vcli.api.vectors import WordVectors, unwrap, write_contents
 from w2vcli.errors import SettingsError
 from w2vcli.formats import save
+from w2vcli.formats.load import Loaded
+from w2vcli.parallel import matrix_threads
+from w2vcli.reading import Decoding
 from w2vcli.settings import MATRICES, SERVING_MATRICES
+from w2vcli.vectors import Vectors
 
 
 def export(
@@ -31,55 +36,65 @@ def export(
     threads: int | None = None,
     progress: bool | Status = False,
 ) -> WordVectors:
-    """Converts, cuts down or transforms vectors, in the order of the keywords; and returns them."""
+    """Converts, cuts down or transforms vectors, and returns the result.
+
+    The steps are taken in the order of the keywords.
+    """
     if matrix is not None:
         checks.choice("matrix", matrix, MATRICES + SERVING_MATRICES)
     checks.needs("format", format, "output", output)
-    top, status = None if top is None else checks.whole("top", top), status_for(progress)
+    top = None if top is None else checks.whole("top", top)
+    status = status_for(progress)
     targets = [save.Output.named(path, format) for path in paths_among(output)]
-    whole, transformed = any(t.traits.whole_model for t in targets), center or whiten or normalize
+    whole = any(target.traits.whole_model for target in targets)
+    transformed = center or whiten or normalize
     changes = matrix not in (None, "in") or top or words is not None or transformed
     if whole and changes:
         raise SettingsError("a model file is copied whole; write changed vectors as .bin")
     save.check(targets, [], paths_among(vectors, words))
 
-    result: WordVectors
+    keeps_model = whole or (not changes and any(target.traits.with_model for target in targets))
+    loaded = contents_of(vectors, Decoding(encoding, errors), whole=keeps_model or bool(matrix))
+    if keeps_model:
+        loaded = with_model(loaded)
     if whole:
-        result = model_from(vectors_from(vectors, encoding, errors, whole=True), "a model file")
-    elif not changes and any(target.traits.with_model for target in targets):
-        result = fullest(vectors_from(vectors, encoding, errors, whole=True))
-        if matrix and isinstance(result, TrainedModel) and result.settings.matrix != matrix:
-            result = _first_rows(result, matrix, top, encoding, errors)
+        require_model(loaded, "a model file")
+    elif keeps_model and matrix and loaded.model:
+        keeps_model = loaded.model.settings.matrix == matrix
+    if keeps_model:
+        result = vectors if isinstance(vectors, TrainedModel) else wrap(loaded)
     else:
-        result = _first_rows(vectors, matrix, top, encoding, errors)
+        chosen = _chosen_matrix(loaded, matrix)
+        result = WordVectors(chosen.take(slice(top)) if top else chosen)
     if words is not None:
         result = result.select(
             words, case_sensitive=case_sensitive, encoding=encoding, errors=errors, progress=status
         )
     if transformed:
-        # A matrix that was read for this call alone need not be held twice.
-        rows = result._vectors.matrix
-        rows = rows if rows.flags.writeable and paths_among(vectors) else rows.copy()
+        plain = unwrap(result).vectors
+        # A matrix that was read for this call alone is changed in place, to save memory.
+        is_ours = plain.matrix.flags.writeable and paths_among(vectors)
+        rows = plain.matrix if is_ours else plain.matrix.copy()
         with matrix_threads(threads):
-            if center or whiten:
-                (transform.whiten if whiten else transform.center)(rows, result.counts)
+            if whiten:
+                transform.whiten(rows, plain.counts)
+            elif center:
+                transform.center(rows, plain.counts)
         if normalize:
             vector_tools.normalize(rows)
-        result = WordVectors(result._vectors.with_matrix(rows), result._name, result._reading)
+        result = WordVectors(plain.with_matrix(rows))
     for target in targets:
-        result._write(target)
+        write_contents(target, unwrap(result))
         status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
     return result
 
 
-def _first_rows(
-    source: VectorsOrPath, matrix: str | None, top: int | None, encoding: str, errors: str
-) -> WordVectors:
-    loaded = vectors_from(source, encoding, errors, whole=matrix is not None)
-    if matrix is None or (matrix == "in" and not isinstance(loaded, TrainedModel)):
-        chosen = loaded._vectors
-    elif matrix in SERVING_MATRICES:
-        chosen = serving_vectors(model_from(loaded, f"`matrix={matrix!r}`")._estimates, matrix)
+def _chosen_matrix(loaded: Loaded, matrix: str | None) -> Vectors:
+    if matrix is None or (matrix == "in" and not loaded.model):
+        return loaded.vectors
+    model, vectors = require_model(loaded, f"`matrix={matrix!r}`")
+    if matrix in SERVING_MATRICES:
+        chosen = serving_vectors(Estimates(model), matrix)
     else:
-        chosen = model_from(loaded, f"`matrix={matrix!r}`")._model.vectors(matrix)
-    return WordVectors(chosen.take(slice(top)) if top else chosen, loaded._name, loaded._reading)
+        chosen = model.vectors(matrix)
+    return chosen.changed(name=vectors.name, reading=vectors.reading)

@@ -1,6 +1,5 @@
 """A whole model: its vectors, and the probabilities that it has learned."""
 
-import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -8,45 +7,48 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vcli import checks
+from w2vcli import checks, lookup
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.analysis.paraphrase import near_raw_sum, paraphrases
-from w2vcli.api import arguments, predicting
-from w2vcli.api.arguments import Unpack
-from w2vcli.api.corpora import asked, reading_from
-from w2vcli.api.predicting import Prediction
+from w2vcli.api import predictions
+from w2vcli.api.arguments import Unpack, WordList, one_or_many, refuse_unknown, with_keywords
+from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.api.predictions import Prediction
 from w2vcli.api.progress import Status, status_for
-from w2vcli.api.threads import matrix_threads, thread_count
 from w2vcli.api.vectors import WordVectors
-from w2vcli.api.word_lists import Word, WordList, examples
-from w2vcli.corpus.indexed import NumberedCorpus
-from w2vcli.corpus.kinds import Corpus, sources_of
-from w2vcli.csr import Lists
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.corpus.opening import Corpus
+from w2vcli.csr import CSR
 from w2vcli.errors import W2VError, warn
-from w2vcli.formats import save
+from w2vcli.escapes import examples
 from w2vcli.model import Model
-from w2vcli.settings import HISTORY_DECAY, PARAPHRASE_LIMIT, ReadingKeywords, Settings
+from w2vcli.parallel import matrix_threads, thread_count
+from w2vcli.reading import ReadingKeywords
+from w2vcli.settings import PARAPHRASE_LIMIT, Settings
+from w2vcli.vocab import Word
 
 
 class Estimate(NamedTuple):
-    pmi: float  # in natural logs; 0 is chance
-    conditional: float  # of the second word, in a training window of the first
+    pmi: float  # This is in natural logs, and 0 means chance.
+    conditional: float  # This is the probability of the second word in a window of the first.
 
 
 class Paraphrases(NamedTuple):
-    results: Ranking  # by KL divergence: lower is better
-    sum: Ranking  # by cosine to the sum of the vectors
+    results: Ranking  # These are ranked by KL divergence, where lower is better.
+    sum: Ranking  # These are ranked by their cosine to the sum of the vectors.
 
 
 class TrainedModel(WordVectors):
-    """Made by `train`, or by `load` from a .w2v file. It answers all that vectors do."""
+    """A model from `train`, or from `load` of a .w2v file. It has all that `WordVectors` has."""
+
+    _model: Model
 
     def __init__(self, model: Model, name: str, summary: dict[str, Any] | None = None) -> None:
-        super().__init__(model.vectors(), name, model.reading)
+        super().__init__(model.vectors(), name)
         self._model = model
-        self.summary = summary or {}  # of the run that has just made it
+        self.summary = summary or {}  # Only a model that comes straight from `train` has one.
 
     @property
     def settings(self) -> Settings:
@@ -58,7 +60,7 @@ class TrainedModel(WordVectors):
         return list(self._model.losses)
 
     def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
-        """The model's own estimates of the pair's PMI, and of P(b|a); NaN if it has none."""
+        """Returns the model's estimates of the pair's PMI and of P(b|a), or NaN if it has none."""
         if self.unseen(a, b):
             return Estimate(math.nan, math.nan)
         with matrix_threads(threads):
@@ -72,14 +74,19 @@ class TrainedModel(WordVectors):
         threads: int | None = None,
         progress: bool | Status = False,
     ) -> Paraphrases:
-        """Single words with the contexts of these together, among the first `limit`; 0 for all."""
+        """Finds the single words whose contexts are most like those of these words together.
+
+        It tries the first `limit` words, or all for 0.
+        """
         if not words:
             raise TypeError("paraphrase() needs at least one word")
-        rows, status = self._rows(*words), status_for(progress)
+        rows = self._rows(*words)
+        status = status_for(progress)
         for row in rows:
             if not self._estimates.seen[row]:
                 raise W2VError(f"{self.words[row]!r} has no contexts: the model's text lacks it")
-        n, first = checks.whole("n", n), checks.whole("limit", limit, 0) or None
+        n = checks.whole("n", n)
+        first = checks.whole("limit", limit, 0) or None
         with matrix_threads(threads):
             found = paraphrases(
                 self._estimates, rows, n, first, lambda share: status.update("ranking", share)
@@ -97,18 +104,21 @@ class TrainedModel(WordVectors):
         decay: float | None = None,
         threads: int | None = None,
     ) -> Ranking:
-        """The `n` words likeliest to come next, with their probabilities. Oldest first."""
-        parts = ([p] if isinstance(p, str) or not isinstance(p, Iterable) else p for p in history)
-        if not (words := [self._spelling(word) for part in parts for word in part]):
+        """Returns the `n` words likeliest to follow a history, each with its probability.
+
+        The history starts with its oldest word.
+        """
+        given = [word for part in history for word in one_or_many(part)]
+        if not (words := [lookup.find_word(self._vectors, word) for word in given]):
             raise W2VError("the history is empty")
         rows = self._vectors.rows_among(words) or [self._vectors.row(words[-1])]
         if unknown := [word for word in dict.fromkeys(words) if word not in self.index]:
             warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
         predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
         with matrix_threads(threads):
-            return predictor.rankings(Lists(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
+            return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
 
-    @arguments.listing(ReadingKeywords)
+    @with_keywords(ReadingKeywords)
     def prediction_table(
         self,
         corpus: Corpus | None = None,
@@ -123,17 +133,22 @@ class TrainedModel(WordVectors):
         progress: bool | Status = False,
         **options: Unpack[ReadingKeywords],
     ) -> Iterator[Prediction]:
-        """`predict` for each sentence of a corpus, or else for every word; in bounded memory."""
-        arguments.refuse_unknown(self.prediction_table, options)
+        """Yields `predict` for each sentence of a corpus, or else for every word.
+
+        The table is never in memory as a whole.
+        """
+        refuse_unknown(self.prediction_table, options)
         predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
-        threads, status = thread_count(threads), status_for(progress)
+        threads = thread_count(threads)
+        status = status_for(progress)
         if corpus is None:
-            return predicting.for_each_word(predictor, threads, status)
-        sources = sources_of(corpus, asked(options))
-        reading = reading_from({**options, "id": id, "by_record": True}, self._reading, sources)
-        numbered = NumberedCorpus(sources, reading, threads, status.reading)
-        rows = predicting.known_rows(numbered, self.index)
-        return predicting.for_each_sentence(predictor, numbered, rows, threads, status)
+            return predictions.for_each_word(predictor, threads, status)
+        given = CorpusOptions(options)
+        sources = given.sources(corpus)
+        reading = given.reading(self._vectors.reading, sources, id=id, by_record=True)
+        indexed = IndexedCorpus(sources, reading, threads, status.reading)
+        rows = predictions.known_rows(indexed, self._vectors)
+        return predictions.for_each_sentence(predictor, indexed, rows, threads, status)
 
     def _predictor(
         self,
@@ -146,17 +161,11 @@ class TrainedModel(WordVectors):
         allowed = np.full(len(self), candidates is None)
         if candidates is not None:
             allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
-        if decay is None:
-            decay = 1 if self.settings.fixed_window else HISTORY_DECAY
-        n, decay = checks.whole("n", n), checks.real("decay", decay, 0, 1)
-        return Predictor(self._estimates, n, decay, allowed, checks.flag("keep_seen", keep_seen))
+        return predictions.make_predictor(self._estimates, n, decay, allowed, keep_seen)
 
     @cached_property
     def _estimates(self) -> Estimates:
         return Estimates(self._model)
 
     def _rows(self, *words: Word) -> list[int]:
-        return [self._vectors.row(self._spelling(word)) for word in words]
-
-    def _write(self, output: save.Output) -> None:
-        save.save_model(output, dataclasses.replace(self._model, checkpoint=None))
+        return [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]

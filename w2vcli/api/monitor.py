@@ -1,24 +1,51 @@
-"""Those who hear how a training run is going: the display, the log and the caller."""
+"""Follows a training run: shows its progress, writes its log, and calls the caller back."""
 
-import dataclasses
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+import json
+import math
+import select
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO
 
-from w2vcli.api.log import Log
 from w2vcli.api.progress import Status
+from w2vcli.errors import W2VError, warn
+from w2vcli.files.writing import is_stream, open_to_append, pour, write_file
 from w2vcli.formats.save import Output
 from w2vcli.settings import Settings
 from w2vcli.training.job import EpochRecord, Growth, Listener, Progress
 from w2vcli.vocab import Vocabulary
 
-EPOCH_LINES = 10
+EPOCH_LINES = 10  # A run prints the loss of at most this many epochs.
 SMALL_CORPUS = 3_000_000  # tokens
+POLL_SECONDS = 0.1
 
 
-class Display(Listener):
-    def __init__(self, epochs: int, quiet: bool) -> None:
-        self.status, self._epochs = Status(quiet), epochs
+class Monitor(Listener):
+    def __init__(
+        self,
+        quiet: bool,
+        log: str | None = None,
+        callback: Callable[[EpochRecord], object] | None = None,
+    ) -> None:
+        self.status = Status(quiet)
+        self._log = EpochLog(log)
+        self._callback = callback
+        self._epochs = Settings.epochs
+        self._epochs_reported = 0
+        self._outputs: Sequence[Output] = ()
+        self._preset_to_suggest: str | None = None
+
+    @contextmanager
+    def watching(self, outputs: Sequence[Output], preset_to_suggest: str | None) -> Iterator[None]:
+        """Wraps a run that will write these outputs. The preset is suggested for a small corpus."""
+        self._outputs = outputs
+        self._preset_to_suggest = preset_to_suggest
+        self._log.open()
+        try:
+            yield
+        finally:
+            self.status.clear()
+            self._log.close()
 
     def on_settings(self, settings: Settings) -> None:
         self._epochs = settings.epochs
@@ -30,13 +57,19 @@ class Display(Listener):
         self.status.reading(tokens)
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
+        for output in self._outputs:  # Words that a file cannot hold are refused before training.
+            output.check_words(vocabulary.words)
         self.status.line(f"{len(vocabulary):,} words, {tokens:,} tokens")
+        if self._preset_to_suggest and tokens < SMALL_CORPUS:
+            self.on_advice(
+                f"that is few for the defaults; try `preset={self._preset_to_suggest!r}`"
+            )
 
     def on_growth(self, growth: Growth) -> None:
-        self.status.line(
-            f"added {growth.words_added:,} new word(s), and left out {growth.words_left_out:,}"
-            + " that are too rare in this text, or past a limit" * bool(growth.words_left_out)
-        )
+        line = f"added {growth.words_added:,} new word(s), and left out {growth.words_left_out:,}"
+        if growth.words_left_out:
+            line += " that are too rare in this text, or past a limit"
+        self.status.line(line)
 
     def on_resume(self, share: float) -> None:
         if share < 1:
@@ -49,64 +82,66 @@ class Display(Listener):
         self.status.update(f"{speed}  loss {_shown(progress.loss)}", progress.share)
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
-        if records and (last := records[-1]).epoch % -(-self._epochs // EPOCH_LINES) == 0:
-            held_out = last.validation_loss
-            more = "" if held_out is None else f", validation loss {_shown(held_out)}"
-            self.status.line(f"epoch {last.epoch}/{self._epochs}: loss {_shown(last.loss)}{more}")
-
-
-@dataclasses.dataclass
-class Relay(Listener):
-    """Passes all on to `inner`, and does what the keywords of `train` ask for."""
-
-    inner: Listener
-    outputs: Sequence[Output]
-    log: Log
-    callback: Callable[[EpochRecord], Any] | None
-    preset: str | None = None  # to name if the corpus is small
-    heard: int = 0
-
-    def on_reading(self, tokens: int) -> None:
-        self.inner.on_reading(tokens)
-
-    def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
-        for output in self.outputs:  # before the training, and not after it
-            output.check_words(vocabulary.words)
-        self.inner.on_vocabulary(vocabulary, tokens)
-        if self.preset and tokens < SMALL_CORPUS:
-            self.inner.on_advice(f"that is few for the defaults; try `preset={self.preset!r}`")
-
-    def on_growth(self, growth: Growth) -> None:
-        self.inner.on_growth(growth)
-
-    def on_resume(self, share: float) -> None:
-        self.inner.on_resume(share)
-
-    def on_progress(self, progress: Progress) -> None:
-        self.inner.on_progress(progress)
-
-    def on_epochs(self, records: list[EpochRecord]) -> None:
-        self.inner.on_epochs(records)
-        self.log.write(records, self.wants_stop)
-        fresh, self.heard = records[self.heard :], len(records)
-        if self.callback:
+        fresh = records[self._epochs_reported :]
+        self._epochs_reported = len(records)
+        if records and records[-1].epoch % math.ceil(self._epochs / EPOCH_LINES) == 0:
+            self._show_epoch(records[-1])
+        self._log.write(fresh, self.wants_stop)
+        if self._callback:
             for record in fresh:
-                self.callback(record)
+                self._callback(record)
 
-    def on_checkpoint(self, share: float) -> None:
-        self.inner.on_checkpoint(share)
+    def _show_epoch(self, record: EpochRecord) -> None:
+        line = f"epoch {record.epoch}/{self._epochs}: loss {_shown(record.loss)}"
+        if record.validation_loss is not None:
+            line += f", validation loss {_shown(record.validation_loss)}"
+        self.status.line(line)
 
-    def stoppable(self) -> AbstractContextManager[None]:
-        return self.inner.stoppable()
 
-    def wants_stop(self) -> bool:
-        return self.inner.wants_stop()
+class EpochLog:
+    """Writes a JSON line for each epoch. If that fails, it warns and the run goes on."""
 
-    def wants_save(self) -> bool:
-        return self.inner.wants_save()
+    def __init__(self, path: str | None) -> None:
+        self._path = path
+        self._file: IO[bytes] | None = None
 
-    def on_saving(self) -> None:
-        self.inner.on_saving()
+    def open(self) -> None:
+        """Opens a log that is a stream. A FIFO waits here for its reader or for a signal."""
+        if self._path and not self._file and is_stream(self._path):
+            self._file = open_to_append(self._path)
+
+    def write(self, records: list[EpochRecord], give_up: Callable[[], bool]) -> None:
+        if not self._path or not records:
+            return
+        lines = [f"{json.dumps(record.stored())}\n".encode() for record in records]
+        try:
+            self.open()
+            # The first lines replace an old file. A resumed run repeats its own.
+            if not self._file:
+                write_file(self._path, lines)
+                self._file = open_to_append(self._path)
+                return
+            for line in lines:
+                while not _has_room(self._file):  # A pipe's reader may have paused.
+                    if give_up():
+                        return
+                pour([line], self._file, self._path)
+        except (OSError, W2VError) as error:
+            if not isinstance(error, BrokenPipeError):
+                warn(f"going on without the log {self._path}: {error}")
+            self.close()
+
+    def close(self) -> None:
+        self._path = None
+        if self._file:
+            with suppress(OSError):
+                self._file.close()
+
+
+def _has_room(file: IO[bytes]) -> bool:
+    poll = select.poll()
+    poll.register(file, select.POLLOUT)
+    return bool(poll.poll(1000 * POLL_SECONDS))
 
 
 def _shown(loss: float | None) -> str:

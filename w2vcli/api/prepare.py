@@ -1,18 +1,37 @@
-from w2vcli.api import arguments
-from w2vcli.api.arguments import Unpack
-from w2vcli.api.corpora import inputs, reading_from
-from w2vcli.api.paths import Path, paths_among
+"""Prepares a corpus for training: counts its words, or joins its phrases."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from w2vcli import checks
+from w2vcli.api.arguments import (
+    Path,
+    Unpack,
+    WordList,
+    check_cut,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+    words_of,
+)
+from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.progress import Status, status_for
-from w2vcli.api.threads import thread_count
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.kinds import Corpus, sources_of
-from w2vcli.files.writing import check_outputs
+from w2vcli.corpus.opening import Corpus
+from w2vcli.corpus.phrases import Phrase, PhrasePass, join_phrases
+from w2vcli.corpus.tokenizers import as_token
+from w2vcli.errors import SettingsError
+from w2vcli.files.writing import check_outputs, write_files
+from w2vcli.formats import phrase_table
 from w2vcli.formats.vocabulary import write_vocabulary
-from w2vcli.settings import MIN_COUNT, ReadingKeywords
+from w2vcli.parallel import thread_count
+from w2vcli.reading import ReadingKeywords
+from w2vcli.settings import MIN_COUNT, PHRASE_THRESHOLD
 from w2vcli.vocab import Vocabulary
 
 
-@arguments.listing(ReadingKeywords)
+@with_keywords(ReadingKeywords)
 def build_vocab(
     corpus: Corpus,
     output: Path | None = None,
@@ -23,12 +42,15 @@ def build_vocab(
     progress: bool | Status = False,
     **options: Unpack[ReadingKeywords],
 ) -> Vocabulary:
-    """A corpus's `words` and their `counts`, most frequent first."""
-    arguments.refuse_unknown(build_vocab, options)
-    arguments.check_cut(min_count, max_vocab)
-    reading, threads = reading_from(options), thread_count(threads)
-    sources, status = sources_of(corpus, reading), status_for(progress)
-    check_outputs(paths_among(output), inputs(sources, options))
+    """Returns a corpus's `words` and their `counts`, the most frequent first."""
+    refuse_unknown(build_vocab, options)
+    check_cut(min_count, max_vocab)
+    given = CorpusOptions(options)
+    reading = given.reading()
+    threads = thread_count(threads)
+    sources = given.sources(corpus)
+    status = status_for(progress)
+    check_outputs(paths_among(output), given.input_files(sources))
     counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
     vocabulary = counts.require_vocabulary(min_count, max_vocab)
     for path in paths_among(output):
@@ -37,3 +59,56 @@ def build_vocab(
         f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
     )
     return vocabulary
+
+
+@dataclass
+class Pass:
+    threshold: float
+    phrases: list[Phrase]  # The best come first.
+
+    @property
+    def joined(self) -> int:
+        return sum(phrase.joined for phrase in self.phrases)
+
+
+@with_keywords(ReadingKeywords)
+def phrases(
+    corpus: Corpus,
+    output: Path,
+    *,
+    threshold: float | Iterable[float] = PHRASE_THRESHOLD,
+    min_count: int = MIN_COUNT,
+    scores: Path | None = None,
+    connectors: WordList | None = None,
+    threads: int | None = None,
+    progress: bool | Status = False,
+    **options: Unpack[ReadingKeywords],
+) -> list[Pass]:
+    """Writes the corpus with its frequent pairs joined, as new_york. Each threshold is a pass."""
+    refuse_unknown(phrases, options)
+    check_cut(min_count, None)
+    listed = threshold if isinstance(threshold, Iterable) else [threshold]
+    if not (thresholds := [checks.amount("threshold", value) for value in listed]):
+        raise SettingsError("`threshold` needs at least one number")
+    given = CorpusOptions(options)
+    reading = given.reading()
+    threads = thread_count(threads)
+    sources = given.sources(corpus)
+    status = status_for(progress)
+    check_outputs(paths_among(output, scores), paths_among(connectors) + given.input_files(sources))
+    listed_words = [] if connectors is None else words_of(connectors, reading.decoding)
+    within = [as_token(word, reading) for line in listed_words for word in line.split()]
+    passes: list[Pass] = []
+
+    def on_pass(finished: PhrasePass) -> None:
+        passes.append(last := Pass(thresholds[len(passes)], finished.phrases()))
+        status.line(
+            f"pass {len(passes)}: joined {len(last.phrases):,} phrases, {last.joined:,} times"
+        )
+
+    text = join_phrases(sources, reading, thresholds, min_count, threads, on_pass, within)
+    tables = {  # These are generators, which run after the text has been written.
+        path: phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
+    }
+    write_files({os.fspath(output): text, **tables})
+    return passes

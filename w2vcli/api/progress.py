@@ -1,20 +1,25 @@
-"""Progress on stderr, for those who ask for it."""
+"""Shows progress, and the failures within a batch of queries, on stderr."""
 
 import shutil
 import sys
 import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
+from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import for_terminal
 
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 30
 BAR_WIDTH = 20
 NOTEBOOK_COLUMNS = 80
+Query = TypeVar("Query")
+Result = TypeVar("Result")
 
 
 def say(message: str) -> None:
-    """A line on stderr, over any progress bar."""
+    """Prints a line on stderr, in place of any progress bar."""
     _write(f"{_eraser()}{for_terminal(message)}\n")
 
 
@@ -25,11 +30,13 @@ def clock(seconds: float) -> str:
 
 
 class Status:
-    """A terminal or notebook gets a bar that is redrawn, a log a few lines, and quiet nothing."""
+    """Shows progress: as a bar in a terminal or notebook, and as a few lines in a log file."""
 
     def __init__(self, quiet: bool) -> None:
-        self._quiet, self._live = quiet, bool(_eraser())
-        self._shown, self._shown_share = time.monotonic(), 0.0
+        self._quiet = quiet
+        self._live = bool(_eraser())
+        self._shown = time.monotonic()
+        self._shown_share = 0.0
         self._first: tuple[float, float] | None = None
 
     def line(self, message: str) -> None:
@@ -40,13 +47,15 @@ class Status:
         now = time.monotonic()
         is_due = now - self._shown >= (REDRAW_SECONDS if self._live else LOG_SECONDS)
         if share is not None and not self._first:
-            self._first, is_due = (now, share), is_due or self._live
+            self._first = now, share
+            is_due = is_due or self._live
         if self._quiet or not is_due:
             return
         if share is not None and self._first:
             if not self._live and share - self._shown_share < 0.05:
                 return
-            self._shown_share, (started, first_share) = share, self._first
+            self._shown_share = share
+            started, first_share = self._first
             text = f"{share:4.0%}  {text}"
             if share > first_share:
                 text += f"  {clock((now - started) * (1 - share) / (share - first_share))} left"
@@ -66,7 +75,7 @@ class Status:
             _write(_eraser())
 
     def _draw(self, text: str) -> None:
-        """Over the last bar: erasing that first would flicker."""
+        """Draws over the last bar. Erasing it first would flicker."""
         if _in_notebook():
             _write(f"\r{text:{NOTEBOOK_COLUMNS}.{NOTEBOOK_COLUMNS}}")
         else:
@@ -82,13 +91,37 @@ def _in_notebook() -> bool:
 
 
 def _eraser() -> str:
-    """What clears the current line, if anything does. A notebook has no code for that."""
-    if _in_notebook():
+    """Returns the text that clears the current line, or "" if stderr cannot do that."""
+    if _in_notebook():  # A notebook has no escape code for it.
         return f"\r{' ' * NOTEBOOK_COLUMNS}\r"
     return "\r\x1b[K" if sys.stderr and sys.stderr.isatty() else ""
 
 
 def _write(text: str) -> None:
     if sys.stderr:
-        with suppress(OSError):  # a log that has gone away must not end a run
+        with suppress(OSError):  # A closed stderr must not end a run.
             print(text, end="", file=sys.stderr, flush=True)
+
+
+def each_answer(
+    queries: Iterable[Query], answer: Callable[[Query], Result], tell: Callable[[str], None]
+) -> Iterator[Result]:
+    """Yields the answer to each query. A query that fails gets a warning, and the rest go on.
+
+    It is an error if all of them fail.
+    """
+    asked = answered = 0
+    for query in queries:
+        asked += 1
+        try:
+            result = answer(query)
+        except W2VError as error:
+            warn(str(error))
+        else:
+            answered += 1
+            yield result
+    if answered < asked:
+        summary = f"answered {answered} of {asked} queries"
+        if not answered:
+            raise W2VError(summary)
+        tell(summary)

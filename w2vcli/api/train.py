@@ -1,28 +1,30 @@
+"""Trains a model: checks the request, builds the job, runs it, and saves the result."""
+
 import dataclasses
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from w2vcli import checks
-from w2vcli.api import arguments, corpora
-from w2vcli.api import team as teams
-from w2vcli.api.arguments import Unpack
-from w2vcli.api.load import VectorsOrPath, fullest, vectors_from
-from w2vcli.api.log import Log
+from w2vcli._compat import relay
+from w2vcli.api.arguments import Path, Unpack, check_cut, paths_among, refuse_unknown, with_keywords
+from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.api.load import VectorsOrPath, contents_of, with_model
 from w2vcli.api.model import TrainedModel
-from w2vcli.api.monitor import Display, Relay
-from w2vcli.api.paths import Path, paths_among
-from w2vcli.api.threads import thread_count
-from w2vcli.api.vectors import WordVectors
-from w2vcli.corpus.kinds import Corpus, sources_of
-from w2vcli.corpus.sources import without_outputs
+from w2vcli.api.monitor import Monitor
+from w2vcli.api.train_settings import settings_from, with_preset
+from w2vcli.corpus.opening import Corpus
+from w2vcli.corpus.sources import AnySource, without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream
 from w2vcli.formats import save
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.model import Model
+from w2vcli.parallel import thread_count
 from w2vcli.settings import MIN_COUNT, TrainKeywords
 from w2vcli.training import run
-from w2vcli.training.job import EpochRecord, Job, Listener
+from w2vcli.training.job import EpochRecord, Job, Listener, Result
+from w2vcli.training.mpi import join
 from w2vcli.training.team import Team
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import SENTENCE_MARK, Vocabulary
@@ -39,7 +41,26 @@ class NotSaved(W2VError):
         return NotSaved, (str(self), self.model)
 
 
-@arguments.listing(TrainKeywords)
+@dataclasses.dataclass(kw_only=True)
+class Request:
+    """What a caller asks of a run. `train` explains the fields."""
+
+    corpus: Corpus
+    outputs: list[save.Output]
+    min_count: int | None
+    max_vocab: int | None
+    vocab: Path | Vocabulary | None
+    from_: VectorsOrPath | None
+    freeze: bool
+    reproducible: bool
+    validate: Corpus | None
+    checkpoint: Path | None
+    checkpoint_every: float | None
+    log: Path | None
+    options: Mapping[str, Any]  # These are the settings and the corpus options.
+
+
+@with_keywords(TrainKeywords)
 def train(
     corpus: Corpus,
     output: Path | Iterable[Path] | None = None,
@@ -56,99 +77,68 @@ def train(
     checkpoint: Path | None = None,
     checkpoint_every: float | None = None,
     log: Path | None = None,
-    mpi: bool | Team = False,
+    mpi: bool = False,
     syncs_per_epoch: int | None = None,
     threads: int | None = None,
-    progress: bool | Listener = False,
+    progress: bool = False,
     callback: Callable[[EpochRecord], object] | None = None,
     **options: Unpack[TrainKeywords],
 ) -> TrainedModel:
     """Trains word vectors on a path, several paths, or any iterable of token lists.
 
-    The keywords are the long options of `w2v train`, and what is left out has the same default.
-    `callback` gets each `epoch` with its `loss`, `alpha`, `words`, `seconds`, `validation_loss`."""
-    arguments.refuse_unknown(train, options)
-    arguments.check_cut(min_count, max_vocab)
-    checks.needs("freeze", freeze, "from_", from_ is not None)
-    _check_checkpoint(checkpoint, checkpoint_every)
-    outputs = _outputs(output, format, binary)
+    The keywords are the long options of `w2v train`, with the same defaults. After each epoch,
+    `callback` gets a record with `epoch`, `loss`, `alpha`, `words`, `seconds` and
+    `validation_loss`.
+    """
+    refuse_unknown(train, options)
+    request = Request(
+        corpus=corpus,
+        outputs=named_outputs(output, format, binary),
+        min_count=min_count,
+        max_vocab=max_vocab,
+        vocab=vocab,
+        from_=from_,
+        freeze=freeze,
+        reproducible=reproducible,
+        validate=validate,
+        checkpoint=checkpoint,
+        checkpoint_every=checkpoint_every,
+        log=log,
+        options=options,
+    )
+    # A past release also took a Team as `mpi`, and a Listener as `progress`.
     if isinstance(mpi, Team):
         team, threads = mpi, thread_count(threads)
     else:
-        team, threads = teams.join(mpi, syncs_per_epoch, threads)
-    if reproducible and team.size > 1:
-        raise SettingsError("`reproducible` is for one process, and not for several with `mpi`")
-    decoding = corpora.asked(options).decoding
-    if from_ is None:  # bad settings are reported before bad files
-        arguments.settings_from(options, None, team.default_alpha)
-    sources = sources_of(corpus, corpora.asked(options))
-    validation = () if validate is None else sources_of(validate, corpora.asked(options))
-    if checkpoint and os.path.exists(checkpoint):
-        written = [file for output in outputs for file in output.files()]
-        sources = without_outputs(sources, written + paths_among(checkpoint, log))
-    for name, given in (("from_", from_), ("phrases", options.get("phrases"))):
-        if team.size > 1 and any(map(is_stream, paths_among(given))):
-            raise W2VError(f"{given}: several ranks cannot share a pipe; give `{name}` a file")
-    if team.leads:
-        inputs = paths_among(vocab, from_) + corpora.inputs([*sources, *validation], options)
-        save.check(outputs, paths_among(checkpoint, log), inputs)
-
-    earlier = None
-    if from_ is not None:
-        earlier = _to_go_on_from(
-            fullest(vectors_from(from_, decoding.encoding, decoding.errors, whole=True))
-        )
-    remembered = earlier.reading if isinstance(earlier, Model) else None
-    chosen = arguments.with_preset({**options, "min_count": min_count}, earlier)
-    job = Job(
-        sources,
-        arguments.settings_from(options, earlier, team.default_alpha),
-        corpora.reading_from(options, remembered, sources),
-        threads,
-        int(chosen.get("min_count", MIN_COUNT)),
-        None if max_vocab is None else int(max_vocab),
-        earlier=earlier,
-        freeze=checks.flag("freeze", freeze),
-        checkpoint=None if checkpoint is None else os.fspath(checkpoint),
-        checkpoint_every=Job.checkpoint_every if checkpoint_every is None else checkpoint_every,
-        reproducible=checks.flag("reproducible", reproducible),
-        chooses_sharing="noise_sharing" not in chosen and not isinstance(earlier, Model),
-        validation=validation,
+        team, threads = join(checks.flag("mpi", mpi or False), syncs_per_epoch, threads)
+    is_shown = not isinstance(progress, Listener) and checks.flag("progress", progress or False)
+    monitor = Monitor(
+        quiet=not (is_shown and team.leads),
+        log=os.fspath(log) if log and team.leads else None,
+        callback=callback,
     )
-    if vocab is not None and team.leads:  # who alone chooses the words, so a pipe will do
-        if not isinstance(vocab, Vocabulary):
-            vocab = read_vocabulary(os.fspath(vocab), decoding)
-        job.vocabulary = vocab.cut(min_count or 0, max_vocab)
+    if isinstance(progress, Listener):
+        relay(monitor, progress)
+    return run_request(request, team, threads, monitor)
 
-    display = Display(
-        job.settings.epochs, quiet=isinstance(progress, Listener) or not (progress and team.leads)
-    )
-    own_log = Log(os.fspath(log) if log and team.leads else None)
-    listener = progress if isinstance(progress, Listener) else display
-    listener.on_settings(job.settings)
-    preset = "items" if job.reading.group_by or job.reading.separator else "small"
-    has_chosen = earlier is not None or chosen.keys() & {"preset", "epochs"}
-    relay = Relay(listener, outputs, own_log, callback, None if has_chosen else preset)
-    try:
-        result = run.train(job, relay, team)
-    finally:
-        display.status.clear()
-        own_log.close()
+
+def run_request(request: Request, team: Team, threads: int, monitor: Monitor) -> TrainedModel:
+    """Carries out a request. The command line calls this with a monitor that hears signals."""
+    _check_values(request, team)
+    options = CorpusOptions(request.options)
+    sources, validation = _find_sources(request, options)
+    _check_files(request, team, options.input_files([*sources, *validation]))
+    job = _build_job(request, options, sources, validation, team, threads)
+    with monitor.watching(request.outputs, _preset_to_suggest(request, job)):
+        result = run.train(job, monitor, team)
     summary = result.summary() | {"threads": threads} | team.summary()
-    model = TrainedModel(result.model, "the model", summary)
+    trained = TrainedModel(result.model, "the model", summary)
     if team.leads:
-        _save(outputs, model, result.checkpoint_failure)
-    return model
+        _save(request.outputs, result, trained)
+    return trained
 
 
-def _check_checkpoint(path: Path | None, every: float | None) -> None:
-    checks.needs("checkpoint_every", every is not None, "checkpoint", path)
-    checks.amount("checkpoint_every", every or 0)
-    if path and is_stream(os.fspath(path)):
-        raise SettingsError("`checkpoint` must be a file that can be read back")
-
-
-def _outputs(
+def named_outputs(
     output: Path | Iterable[Path] | None, format: str | None, binary: bool
 ) -> list[save.Output]:
     paths = [output] if isinstance(output, str | os.PathLike) else list(output or [])
@@ -158,23 +148,114 @@ def _outputs(
     return save.Output.all_named([os.fspath(path) for path in paths], "bin" if binary else format)
 
 
-def _to_go_on_from(earlier: WordVectors) -> Model | Vectors:
-    if isinstance(earlier, TrainedModel):
-        return dataclasses.replace(earlier._model, checkpoint=None)
-    vectors = earlier._vectors
-    if vectors.words[0] == SENTENCE_MARK:  # where the original puts it; this needs no copy
+def _check_values(request: Request, team: Team) -> None:
+    """Makes the checks that need no file, so that bad settings are reported before bad files."""
+    check_cut(request.min_count, request.max_vocab)
+    checks.needs("freeze", request.freeze, "from_", request.from_ is not None)
+    every = request.checkpoint_every
+    checks.needs("checkpoint_every", every is not None, "checkpoint", request.checkpoint)
+    checks.amount("checkpoint_every", every or 0)
+    if request.checkpoint and is_stream(os.fspath(request.checkpoint)):
+        raise SettingsError("`checkpoint` must be a file that can be read back")
+    if request.reproducible and team.size > 1:
+        raise SettingsError(
+            "`reproducible` works in one process only, not with several `mpi` ranks"
+        )
+    if request.from_ is None:
+        settings_from(request.options, None, team.default_alpha)
+
+
+def _find_sources(
+    request: Request, options: CorpusOptions
+) -> tuple[Sequence[AnySource], Sequence[AnySource]]:
+    """Returns the sources of the corpus, and those of the validation text."""
+    sources = options.sources(request.corpus)
+    validation = () if request.validate is None else options.sources(request.validate)
+    if request.checkpoint and os.path.exists(request.checkpoint):
+        written = [file for output in request.outputs for file in output.files()]
+        sources = without_outputs(sources, written + paths_among(request.checkpoint, request.log))
+    return sources, validation
+
+
+def _check_files(request: Request, team: Team, corpus_files: list[str]) -> None:
+    for name, given in (("from_", request.from_), ("phrases", request.options.get("phrases"))):
+        if team.size > 1 and any(map(is_stream, paths_among(given))):
+            raise W2VError(f"{given}: several ranks cannot share a pipe; give `{name}` a file")
+    if team.leads:
+        inputs = paths_among(request.vocab, request.from_) + corpus_files
+        save.check(request.outputs, paths_among(request.checkpoint, request.log), inputs)
+
+
+def _build_job(
+    request: Request,
+    options: CorpusOptions,
+    sources: Sequence[AnySource],
+    validation: Sequence[AnySource],
+    team: Team,
+    threads: int,
+) -> Job:
+    earlier = _load_earlier(request.from_, options)
+    settings = settings_from(request.options, earlier, team.default_alpha)
+    remembered = earlier.reading if isinstance(earlier, Model) else None
+    chosen = with_preset({**request.options, "min_count": request.min_count}, earlier)
+    every = request.checkpoint_every
+    return Job(
+        sources=sources,
+        settings=settings,
+        reading=options.reading(remembered, sources, hold_out_last=settings.hold_out_last),
+        threads=threads,
+        min_count=int(chosen.get("min_count", MIN_COUNT)),
+        max_vocab=None if request.max_vocab is None else int(request.max_vocab),
+        # Only the leader chooses the words, so the vocabulary may come from a pipe.
+        vocabulary=_load_vocabulary(request, options) if team.leads else None,
+        earlier=earlier,
+        freeze=checks.flag("freeze", request.freeze),
+        checkpoint=None if request.checkpoint is None else os.fspath(request.checkpoint),
+        checkpoint_every=Job.checkpoint_every if every is None else every,
+        reproducible=checks.flag("reproducible", request.reproducible),
+        chooses_sharing="noise_sharing" not in chosen and not isinstance(earlier, Model),
+        validation=validation,
+    )
+
+
+def _load_earlier(source: VectorsOrPath | None, options: CorpusOptions) -> Model | Vectors | None:
+    """Returns what the run goes on from. Plain vectors lose their row for </s>."""
+    if source is None:
+        return None
+    loaded = with_model(contents_of(source, options.decoding, whole=True))
+    if loaded.model:
+        return dataclasses.replace(loaded.model, checkpoint=None)
+    vectors = loaded.vectors
+    if vectors.words[0] == SENTENCE_MARK:  # The original puts it first, and a slice needs no copy.
         return vectors.take(slice(1, None))
     if SENTENCE_MARK in vectors.words:
         return vectors.of_words([word for word in vectors.words if word != SENTENCE_MARK])
     return vectors
 
 
-def _save(outputs: list[save.Output], model: TrainedModel, unsaved: W2VError | None) -> None:
-    """`unsaved` is why the checkpoint is missing, if it is."""
+def _load_vocabulary(request: Request, options: CorpusOptions) -> Vocabulary | None:
+    vocabulary = request.vocab
+    if vocabulary is None:
+        return None
+    if not isinstance(vocabulary, Vocabulary):
+        vocabulary = read_vocabulary(os.fspath(vocabulary), options.decoding)
+    return vocabulary.cut(request.min_count or 0, request.max_vocab)
+
+
+def _preset_to_suggest(request: Request, job: Job) -> str | None:
+    """Returns the preset that suits a small corpus, unless the caller has made a choice."""
+    if job.earlier is not None or with_preset(request.options).keys() & {"preset", "epochs"}:
+        return None
+    return "items" if job.reading.group_by or job.reading.separator else "small"
+
+
+def _save(outputs: list[save.Output], result: Result, trained: TrainedModel) -> None:
     try:
-        save.save_all(outputs, model._model)
+        save.save_all(outputs, result.model)
     except W2VError as error:
-        raise NotSaved(str(error), model) from error
-    if unsaved:
-        written = f"; but wrote {', '.join(output.path for output in outputs)}" * bool(outputs)
-        raise NotSaved(f"{unsaved}{written}", model) from unsaved
+        raise NotSaved(str(error), trained) from error
+    if failure := result.checkpoint_failure:
+        message = str(failure)
+        if outputs:
+            message += f"; but wrote {', '.join(output.path for output in outputs)}"
+        raise NotSaved(message, trained) from failure

@@ -1,1 +1,1 @@
-"""The command line: each subcommand's file parses, calls the library and prints."""
+"""The command line. Each subcommand's module parses options, calls the library, and prints."""

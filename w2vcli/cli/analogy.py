@@ -5,10 +5,10 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.answers import Answer, print_answers
-from w2vcli.cli.display import print_table, to_json
+from w2vcli.cli.display import Answer, print_answers, print_table, to_json
 from w2vcli.errors import W2VError
-from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS, Decoding
+from w2vcli.reading import Decoding
+from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS
 
 if TYPE_CHECKING:
     from w2vcli.api.scoring import AnalogyScore
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     "--limit",
     default=ANALOGY_LIMIT,
     type=click.IntRange(min=0),
-    help="Score with the first words only; 0 for all.",
+    help="Use only this many of the first words for --questions; 0 for all.",
 )
 @options.case_sensitive
 @options.decoding

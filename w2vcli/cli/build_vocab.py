@@ -1,9 +1,10 @@
+from typing import Any
+
 import click
 
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import Reading
 
 
 @click.command("build-vocab", epilog=options.example("w2v build-vocab corpus.txt -o vocab.txt"))
@@ -11,14 +12,14 @@ from w2vcli.settings import Reading
 @options.output
 @options.min_count
 @options.max_vocab
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     corpus: tuple[str, ...],
     output: str,
     min_count: int,
     max_vocab: int | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     threads: int,
     as_json: bool,
     quiet: bool,
@@ -35,7 +36,7 @@ def command(
         max_vocab=max_vocab,
         threads=threads,
         progress=not quiet,
-        **options.keywords(reading),
+        **corpus_options,
     )
     if as_json:
         print(to_json({"vocab_size": len(vocabulary), "tokens": int(vocabulary.counts.sum())}))

@@ -3,7 +3,7 @@ import click
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 
 @click.command(

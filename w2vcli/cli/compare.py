@@ -7,7 +7,7 @@ import click
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import print_table, printable, to_json
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 if TYPE_CHECKING:
     from w2vcli.analysis.comparison.findings import Change, Neighborhoods
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 @click.argument("b", type=options.PATH)
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @options.count
-@click.option("--control", type=options.PATH, help="A second run on A's text, to show the noise.")
+@click.option(
+    "--control",
+    type=options.PATH,
+    help="A second run on A's text, which shows how much words move by chance.",
+)
 @click.option("--aligned", type=options.PATH, help="Write B here, rotated into A's space.")
 @options.output_format
 @click.option("--report", type=options.PATH, help="Write a page with tables and charts here.")
@@ -46,7 +50,9 @@ def command(
 ) -> None:
     """List the words whose use differs most between two corpora.
 
-    A and B are their vectors or models. With words, shows each one's neighbours on both sides."""
+    A and B are the corpora's vectors or models. Given words, it shows each one's neighbours on both
+    sides.
+    """
     options.one_stdin(a, b, control)
     options.one_stdout(as_json, aligned, report)
     result = w2vcli.compare(
@@ -77,12 +83,11 @@ def command(
 
 
 def _print_changes(changes: "list[Change]", with_noise: bool) -> None:
-    rows = [("word", "score", "change", "noise" * with_noise, "")]
+    rows = [("word", "score", "change", "noise" if with_noise else "", "")]
     for c in changes:
         noise = "" if c.noise is None else f"{c.noise:.0%}"
-        rows.append(
-            (c.word, f"{c.score:.1f}", f"{c.change:.3f}", noise, "beyond noise" * c.beyond_noise)
-        )
+        verdict = "beyond noise" if c.beyond_noise else ""
+        rows.append((c.word, f"{c.score:.1f}", f"{c.change:.3f}", noise, verdict))
     print_table(rows, "<>>><")
 
 

@@ -1,11 +1,11 @@
 import textwrap
+from typing import Any
 
 import click
 
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import Reading
 
 NAME_WIDTH, LINE_WIDTH = 20, 100
 
@@ -16,13 +16,13 @@ NAME_WIDTH, LINE_WIDTH = 20, 100
 @options.model
 @options.corpus
 @click.option("--report", type=options.PATH, help="Write an HTML page with plots.")
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     path: str,
     corpus: tuple[str, ...],
     report: str | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     threads: int,
     as_json: bool,
     quiet: bool,
@@ -38,7 +38,7 @@ def command(
         report=report,
         threads=threads,
         progress=not quiet,
-        **options.keywords(reading),
+        **corpus_options,
     )
     if as_json:
         notes = {name: {"reading": c.reading, "note": c.note} for name, c in checks.items()}

@@ -1,23 +1,22 @@
-"""Results on stdout, as tables or JSON."""
+"""Prints results on stdout, as tables or as JSON."""
 
 import json
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from w2vcli.api import progress
-
-# Released here; progress now belongs to the library.
-from w2vcli.api.progress import Status as Status
-from w2vcli.api.progress import clock as clock
+from w2vcli._compat import old_names
+from w2vcli.escapes import cell
 from w2vcli.escapes import printable as printable
 
-REDRAW_SECONDS, LOG_SECONDS, BAR_WIDTH = (
-    progress.REDRAW_SECONDS,
-    progress.LOG_SECONDS,
-    progress.BAR_WIDTH,
-)
+if TYPE_CHECKING:
+    from w2vcli import WordVectors
+    from w2vcli.api.predictions import Prediction
+Ranking = Sequence[tuple[str, float]]
+Answer = tuple[Sequence[str], Ranking]
 
 
 def to_json(document: object) -> str:
@@ -36,7 +35,7 @@ def _without_nan(value: object) -> object:
 
 
 def width(text: str) -> int:
-    """Terminal columns: two for a Chinese character, none for a combining mark."""
+    """Returns the text's width in a terminal: 2 for a Chinese character, 0 for a combining mark."""
     if text.isascii():
         return len(text)
     visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
@@ -44,7 +43,7 @@ def width(text: str) -> int:
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
-    """`align` has a < or a > for each column."""
+    """Prints aligned columns. `align` has a < or a > for each column."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -53,3 +52,59 @@ def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
             for cell, full, side in zip(row, widths, align, strict=True)
         )
         print("  ".join(padded).rstrip(" "))
+
+
+def listed(ranking: Ranking) -> list[dict[str, object]]:
+    return [{"word": word, "score": score} for word, score in ranking]
+
+
+def unseen_among(query: Sequence[str], vectors: "WordVectors | None") -> dict[str, list[str]]:
+    """Returns a JSON entry for the query's words that are known by spelling, if it has any."""
+    unseen = vectors.unseen(*query) if vectors else []
+    return {"unseen": unseen} if unseen else {}
+
+
+def print_answers(
+    answers: Iterable[Answer], style: str, vectors: "WordVectors | None" = None
+) -> None:
+    """Prints in one of the styles `table`, `titled` (a table for each query), `tsv` or `json`."""
+    if style == "json":
+        _print_list(
+            {"query": list(query), "results": listed(ranking)} | unseen_among(query, vectors)
+            for query, ranking in answers
+        )
+        return
+    for query, ranking in answers:
+        title = " ".join(query)
+        if style == "tsv":
+            _print_rows(title, ranking, ".6f")
+            continue
+        if style == "titled":
+            print(f"{printable(title)}:")
+        indent = "  " if style == "titled" else ""
+        print_table(((indent + word, f"{score:.4f}") for word, score in ranking), "<>")
+
+
+def print_predictions(table: "Iterable[Prediction]", as_json: bool) -> None:
+    if as_json:
+        _print_list({"id": p.id, "query": p.history, "results": listed(p.results)} for p in table)
+        return
+    for prediction in table:
+        _print_rows(prediction.id, prediction.results, ".6g")
+
+
+def _print_list(documents: Iterable[object]) -> None:
+    """Prints a JSON list item by item, because a table of all words may not fit in memory."""
+    opening = "["
+    for document in documents:
+        print(opening + to_json(document), end="")
+        opening = ",\n"
+    print("[]" if opening == "[" else "]")
+
+
+def _print_rows(title: str, ranking: Ranking, digits: str) -> None:
+    title = cell(title)
+    sys.stdout.write("".join([f"{title}\t{cell(w)}\t{score:{digits}}\n" for w, score in ranking]))
+
+
+__getattr__ = old_names(__name__)

@@ -1,9 +1,10 @@
+from typing import Any
+
 import click
 
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import Reading
 
 
 @click.command(
@@ -18,7 +19,7 @@ from w2vcli.settings import Reading
 @options.output
 @options.output_format
 @options.record_id
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     path: str,
@@ -26,15 +27,16 @@ def command(
     output: str,
     format: str | None,
     id: str | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     threads: int,
     as_json: bool,
     quiet: bool,
 ) -> None:
     """Write a vector for each line or record.
 
-    It is a mean of the words' vectors, in which rare words weigh more. Row n is record n; one with
-    no known word gets zeros. MODEL may be any file of vectors."""
+    It is a mean of the words' vectors, in which rare words weigh more. Row n belongs to record n,
+    and is zeros if that has no known word. MODEL may be any file of vectors.
+    """
     options.one_stdin(path, *corpus)
     options.one_stdout(as_json, output)
     options.blas_threads(1)
@@ -46,7 +48,7 @@ def command(
         format=format,
         threads=threads,
         progress=not quiet,
-        **options.keywords(reading),
+        **corpus_options,
     )
     if as_json:
         print(to_json({"records": len(result), "empty": len(result.empty), "size": result.size}))

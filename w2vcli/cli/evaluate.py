@@ -1,11 +1,11 @@
 import dataclasses
+from typing import Any
 
 import click
 
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import print_table, to_json
-from w2vcli.settings import Reading
 
 
 @click.command(
@@ -20,7 +20,7 @@ from w2vcli.settings import Reading
 @options.count
 @options.keep_seen
 @options.decay
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     path: str,
@@ -28,14 +28,16 @@ def command(
     count: int,
     keep_seen: bool,
     decay: float | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     threads: int,
     as_json: bool,
     quiet: bool,
 ) -> None:
-    """Score predictions of each last item, beside counting.
+    """Score next-item predictions against counting baselines.
 
-    A hit is a sentence's last token among the first -n answers to those before it."""
+    The model gets each sentence without its last token. It scores a hit if that token is among its
+    first -n answers.
+    """
     options.one_stdin(path, *corpus)
     result = w2vcli.evaluate(
         path,
@@ -45,7 +47,7 @@ def command(
         decay=decay,
         threads=threads,
         progress=not quiet,
-        **options.keywords(reading),
+        **corpus_options,
     )
     if as_json:
         print(to_json(dataclasses.asdict(result)))

@@ -1,6 +1,10 @@
-"""How a command ends: errors as one line, signals as exit statuses, and never a traceback."""
+"""Runs a program: sets up its streams, and turns errors and signals into exit statuses.
+
+An error is shown as one line, never as a traceback.
+"""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -13,9 +17,9 @@ from typing import NoReturn
 import click
 
 from w2vcli.api.progress import say as say
-from w2vcli.cli import streams
 from w2vcli.cli.catalog import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
+from w2vcli.escapes import for_terminal
 
 
 class Interrupted(BaseException):
@@ -36,7 +40,7 @@ class Signals:
     def install(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._handle)
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Under nohup, it stays ignored.
             signal.signal(signal.SIGHUP, self._handle)
         signal.signal(signal.SIGUSR1, lambda *_: setattr(self, "save_asked", True))
 
@@ -62,7 +66,7 @@ SIGNALS = Signals()
 
 
 class Ending:
-    """Under MPI, a failing rank has to take the others with it."""
+    """How a failure ends the program. Under MPI, a failing rank has to stop the others too."""
 
     prefix = ""
     before_report: Callable[[], None] = staticmethod(lambda: None)
@@ -70,7 +74,7 @@ class Ending:
 
 
 def tell(text: str) -> None:
-    """Progress on stdout, where the original programs put it. It must not end a run either."""
+    """Prints progress on stdout, as the original does. A closed stdout does not end a run."""
     try:
         print(text, end="", flush=True)
     except OSError:
@@ -79,7 +83,7 @@ def tell(text: str) -> None:
 
 def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
     """Runs a whole program, and exits with its status."""
-    streams.prepare()
+    _prepare_streams()
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(
         f"{Ending.prefix}Warning: {reword(with_flags(str(message)))}"
@@ -91,11 +95,11 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
         status = 128 + interrupted.number
     if status and Ending.abort:
         Ending.abort(status)
-    if status > 128:  # a thread may still be inside NumPy, which a tidy exit would wait for
+    if status > 128:  # A thread may still be inside NumPy, and a normal exit would wait for it.
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
-    gc.freeze()  # or Python would search all that it has imported for cycles, on its way out
+    gc.freeze()  # This saves Python a search for cycles in all that it has imported.
     sys.exit(status)
 
 
@@ -135,5 +139,27 @@ def _describe(error: Exception) -> str:
 
 
 def drop_output() -> None:
-    """Keeps Python's last flush from failing aloud."""
+    """Discards stdout, so that Python's last flush does not print an error."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Terminal(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        super().write(for_terminal(text))
+        return len(text)
+
+
+def _prepare_streams() -> None:
+    """Makes the standard streams safe to use: open, in UTF-8, and with no control codes."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        # It is closed, so the next file to be opened would take its number.
+        if getattr(sys, name) is None:
+            if (null := os.open(os.devnull, os.O_RDWR)) != number:
+                os.dup2(null, number)
+                os.close(null)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r"))
+    if sys.stdout.isatty():
+        sys.stdout = _Terminal(sys.stdout.buffer, line_buffering=True)
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors=errors)

@@ -3,7 +3,8 @@ import click
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import MATRICES, SERVING_MATRICES, Decoding
+from w2vcli.reading import Decoding
+from w2vcli.settings import MATRICES, SERVING_MATRICES
 
 
 @click.command(
@@ -20,10 +21,10 @@ from w2vcli.settings import MATRICES, SERVING_MATRICES, Decoding
     "--matrix",
     show_default="as trained",
     type=click.Choice(MATRICES + SERVING_MATRICES),
-    help="A model's input or output vectors, or their sum; or the two that serve predict's "
-    "ranking by inner product.",
+    help="A model's input vectors, its output vectors or their sum. The inner product of "
+    "'history' and 'next' ranks as predict does.",
 )
-@click.option("--top", type=options.POSITIVE, help="Keep only the first words.")
+@click.option("--top", type=options.POSITIVE, help="Keep only this many of the first words.")
 @click.option("--words", "word_list", type=options.PATH, help="Keep only the words in this file.")
 @options.case_sensitive
 @click.option("--center", is_flag=True, help="Subtract the mean vector.")

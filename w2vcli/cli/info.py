@@ -4,7 +4,7 @@ import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import print_table, to_json
 from w2vcli.errors import W2VError
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 
 @click.command("info", epilog=options.example("w2v info model.w2v"))

@@ -1,6 +1,5 @@
 """The `w2v` command. Subcommands import NumPy only when they run, so `--help` is quick."""
 
-import importlib
 import sys
 from typing import NoReturn
 
@@ -8,30 +7,17 @@ import click
 
 from w2vcli import __version__
 from w2vcli.cli import exits
-
-JOBS = {
-    "Prepare and train": ("build-vocab", "phrases", "train"),
-    "Ask about words": ("neighbors", "analogy", "similarity", "cluster", "plot"),
-    "Recommend items": ("predict", "evaluate"),
-    "Work with texts and corpora": ("embed", "compare"),
-    "See what a model has learned": ("info", "diagnose", "paraphrase"),
-    "Take vectors elsewhere": ("export",),
-}
-COMMANDS = tuple(name for names in JOBS.values() for name in names)
+from w2vcli.cli.catalog import COMMANDS, JOBS, load_command
 
 
 class Commands(click.Group):
-    """Each subcommand is `command` in the module of its name."""
+    """A group that imports each subcommand only when it is needed."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"w2vcli.cli.{cmd_name.replace('-', '_')}")
-        command: click.Command = module.command
-        return command
+        return load_command(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
@@ -46,7 +32,7 @@ class Commands(click.Group):
         try:
             status = super().invoke(ctx)
             sys.stdout.flush()
-        except BrokenPipeError:  # Click would make it a failure
+        except BrokenPipeError:  # Click would report it as a failure.
             exits.drop_output()
             return 0
         return status

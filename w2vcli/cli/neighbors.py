@@ -4,8 +4,8 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.answers import Answer, print_answers
-from w2vcli.settings import Decoding
+from w2vcli.cli.display import Answer, print_answers
+from w2vcli.reading import Decoding
 
 
 @click.command(
@@ -26,7 +26,7 @@ from w2vcli.settings import Decoding
     default=0,
     type=click.IntRange(min=0),
     show_default=False,
-    help="Answer with no rarer word. Needs a file with counts.",
+    help="Leave rarer words out of the answers. Needs a file with counts.",
 )
 @options.case_sensitive
 @options.decoding

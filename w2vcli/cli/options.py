@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""The options that several commands share."""
 
 import dataclasses
 import functools
@@ -10,43 +10,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli import limits
-from w2vcli.settings import (
-    HISTORY_DECAY,
-    MIN_COUNT,
-    OUTPUT_FORMATS,
-    TOKENIZERS,
-    UNICODE_FORMS,
-    Decoding,
-    Reading,
-)
+from w2vcli._compat import old_names
+from w2vcli.formats import registry
+from w2vcli.reading import OPTIONS, Decoding
+from w2vcli.settings import HISTORY_DECAY, MIN_COUNT
 
 if TYPE_CHECKING:
     from w2vcli.corpus.sources import Source
-    from w2vcli.model import Model
 
 Command = Callable[..., Any]
 
-PATH = click.Path(allow_dash=True, readable=False)  # the readers and writers do the checking
+PATH = click.Path(allow_dash=True, readable=False)  # The readers and writers check the paths.
 POSITIVE = click.IntRange(min=1)
-_CORPUS_OPTIONS: dict[str, dict[str, Any]] = {
-    "separator": {"help": "Tokens end only here and at line ends."},
-    "paragraphs": {"is_flag": True, "help": "Only a blank line ends a sentence."},
-    "unicode": {"type": click.Choice(UNICODE_FORMS, False), "help": "Normalise the text."},
-    "language": {"metavar": "CODE", "help": "Lower case by this language's rules: tr, az."},
-    "phrases": {"type": PATH, "help": "Join the phrases that w2v phrases --scores wrote here."},
-    "field": {"metavar": "NAME", "help": "Read this field of JSON Lines, CSV, TSV or Parquet."},
-    "group_by": {"metavar": "NAME", "help": "Rows with the same value here are a sentence."},
-    "order_by": {"metavar": "NAME", "help": "The order of a group's rows."},
-    "include": {
-        "metavar": "GLOB",
-        "multiple": True,
-        "help": "Read only such files of folders and archives. May be repeated.",
-    },
-}
 
 
 class Amount(click.FloatRange):
-    """A number from 0 up. Click's own range lets NaN through."""
+    """A number that is 0 or more. Click's own range would accept NaN."""
 
     def __init__(self) -> None:
         super().__init__(min=0)
@@ -58,29 +37,23 @@ class Amount(click.FloatRange):
 
 
 def example(*lines: str) -> str:
-    """An epilog that Click does not rewrap."""
+    """Returns an epilog of examples, which Click does not rewrap."""
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
 
 
 def given(name: str) -> bool:
-    """Whether the user gave this option, rather than leaving it to its default."""
+    """Returns whether the user gave this option, and did not leave it to its default."""
     source = click.get_current_context().get_parameter_source(name)
     return source is not click.core.ParameterSource.DEFAULT
 
 
 def only_given(**values: Any) -> dict[str, Any]:
-    """The library fills in the others, by inheritance or with the same defaults."""
+    """Keeps the options that the user gave. The library inherits the rest, or has defaults."""
     return {name: value for name, value in values.items() if given(name)}
 
 
-def keywords(reading: Reading) -> dict[str, Any]:
-    values = click.get_current_context().params
-    later = {name: values[name] for name in _CORPUS_OPTIONS if name in values}
-    return only_given(**vars(reading.decoding), **reading.stored() | later)
-
-
 def files(corpus: Sequence[str]) -> "Iterator[Source]":
-    """As sources, so that a mistyped name is not taken for a sentence."""
+    """Yields the corpus's sources. Given a mistyped name, the library would suspect a sentence."""
     from w2vcli.corpus.sources import find_sources
 
     yield from find_sources(corpus)
@@ -101,14 +74,12 @@ def needs(option: str, used: object, other: str, other_used: object) -> None:
         raise click.UsageError(f"{option} needs {other}")
 
 
-def read_like(model: "Model", reading: Reading) -> Reading:
-    """Reads text as the model's own was read, unless the user said otherwise."""
-    return dataclasses.replace(reading, **model.reading.stored() | only_given(**reading.stored()))
-
-
 def blas_threads(count: int) -> None:
-    """How many threads NumPy starts when it is imported. A command with no matrix product spares
-    it a pool of them, which many ranks on one machine could not afford."""
+    """Sets how many threads NumPy starts when it is imported.
+
+    A command with no matrix product needs only one. Many MPI ranks on one machine could not afford
+    a thread pool each.
+    """
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = str(count)
 
@@ -118,18 +89,18 @@ vectors = click.argument("path", metavar="VECTORS", type=PATH)
 model = click.argument("path", metavar="MODEL", type=PATH)
 output = click.option("-o", "--output", required=True, type=PATH, help="The file to write.")
 output_format = click.option(
-    "--format", type=click.Choice(OUTPUT_FORMATS), help="In place of what the suffix says."
+    "--format", type=click.Choice(registry.NAMES), help="The format, if not the suffix's."
 )
 count = click.option("-n", "count", default=10, type=POSITIVE, help="How many words to list.")
 case_sensitive = click.option(
     "--case-sensitive", is_flag=True, help="Tell upper from lower case in a word list or test set."
 )
-keep_seen = click.option("--keep-seen", is_flag=True, help="Words of the history may be answers.")
+keep_seen = click.option("--keep-seen", is_flag=True, help="Allow answers that are in the history.")
 decay = click.option(
     "--decay",
     type=click.FloatRange(0, 1),
     show_default=f"{HISTORY_DECAY}; 1 if trained with --fixed-window",
-    help="Each item of a history weighs this much of the next.",
+    help="Weight of each history item relative to the one after it; 1 weighs all alike.",
 )
 candidates = click.option(
     "--candidates", type=PATH, help="Answer only with the words in this file."
@@ -158,12 +129,14 @@ def common(command: Command) -> Command:
 def decoding(command: Command) -> Command:
     """Adds --encoding and --errors, and passes them on as `decoding`."""
 
-    @click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input files.")
+    @click.option(
+        "--encoding", default="utf-8", metavar="NAME", help="The encoding of the input files."
+    )
     @click.option(
         "--errors",
         default="strict",
         type=click.Choice(["strict", "replace"]),
-        help="What undecodable bytes do.",
+        help="Whether to refuse or replace bytes that cannot be decoded.",
     )
     @functools.wraps(command)
     def wrapped(encoding: str, errors: str, **rest: Any) -> Any:
@@ -172,32 +145,36 @@ def decoding(command: Command) -> Command:
     return wrapped
 
 
-def reading(command: Command) -> Command:
-    """Adds the options for reading a corpus, and passes them on as `reading`."""
+def corpus_options(command: Command) -> Command:
+    """Adds the options for reading a corpus. Those that were given arrive as `corpus_options`."""
 
-    @decoding
-    @click.option(
-        "--lowercase/--no-lowercase", show_default=False, help="Put the text in lower case."
-    )
-    @click.option(
-        "--tokenize",
-        default="whitespace",
-        type=click.Choice(TOKENIZERS),
-        help="'words' drops punctuation from raw prose; 'chinese' also segments.",
-    )
-    @_corpus_options
     @functools.wraps(command)
-    def wrapped(decoding: Decoding, lowercase: bool, tokenize: str, **rest: Any) -> Any:
-        one_stdin(rest["phrases"], *set(rest.get("corpus", ())))
-        others = {name: value for name, value in rest.items() if name not in _CORPUS_OPTIONS}
-        return command(reading=Reading(decoding, lowercase, tokenize), **others)
+    def wrapped(decoding: Decoding, **rest: Any) -> Any:
+        values = {name: rest.pop(name) for name in OPTIONS}
+        one_stdin(values["phrases"], *set(rest.get("corpus", ())))
+        return command(corpus_options=only_given(**vars(decoding), **values), **rest)
 
-    return wrapped
+    for option in reversed(OPTIONS.values()):
+        _corpus_option(option)(wrapped)
+    return decoding(wrapped)
 
 
-def _corpus_options(command: Command) -> Command:
-    for name, details in reversed(_CORPUS_OPTIONS.items()):
-        flag = name.replace("_", "-")
-        flags = f"--{flag}/--no-{flag}" if details.get("is_flag") else f"--{flag}"
-        command = click.option(flags, show_default=False, **details)(command)
-    return command
+def _corpus_option(field: dataclasses.Field[Any]) -> Callable[[Command], Command]:
+    flag = field.name.replace("_", "-")
+    details = field.metadata
+    if field.type is bool:
+        return click.option(f"--{flag}/--no-{flag}", show_default=False, help=details["help"])
+    kind: Any = PATH if details.get("is_path") else None
+    if "choices" in details:
+        kind = click.Choice(details["choices"], case_sensitive=False)
+    return click.option(
+        f"--{flag}",
+        type=kind,
+        default=field.default or None,
+        multiple=details.get("multiple", False),
+        metavar=details.get("metavar"),
+        help=details["help"],
+    )
+
+
+__getattr__ = old_names(__name__)

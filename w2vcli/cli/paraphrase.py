@@ -1,8 +1,7 @@
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.answers import listed
-from w2vcli.cli.display import print_table, to_json
+from w2vcli.cli.display import listed, print_table, to_json
 from w2vcli.settings import PARAPHRASE_LIMIT
 
 
@@ -14,7 +13,7 @@ from w2vcli.settings import PARAPHRASE_LIMIT
     "--limit",
     default=PARAPHRASE_LIMIT,
     type=click.IntRange(min=0),
-    help="Try only the first words, as each costs a pass over the vocabulary; 0 for all.",
+    help="Try only this many of the first words; 0 for all. Each costs a pass over all words.",
 )
 @options.common
 def command(
@@ -26,12 +25,14 @@ def command(
     as_json: bool,
     quiet: bool,
 ) -> None:
-    """Find single words with the contexts of several together.
+    """Find the word that best stands for several together.
 
-    Ranks by KL divergence, where lower is better, and shows the vector sum's answer beside it."""
-    from w2vcli.api.load import model_from
+    Words are ranked by the KL divergence of their contexts, where lower is better. The words
+    nearest to the sum of the vectors are shown beside them.
+    """
+    from w2vcli.api.load import load_model
 
-    found, by_sum = model_from(path).paraphrase(
+    found, by_sum = load_model(path).paraphrase(
         *words, n=count, limit=limit, threads=threads, progress=not quiet
     )
     if as_json:

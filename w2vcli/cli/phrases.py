@@ -1,9 +1,11 @@
+from typing import Any
+
 import click
 
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.settings import PHRASE_THRESHOLD, Reading
+from w2vcli.settings import PHRASE_THRESHOLD
 
 
 @click.command(
@@ -18,14 +20,14 @@ from w2vcli.settings import PHRASE_THRESHOLD, Reading
     default=[PHRASE_THRESHOLD],
     multiple=True,
     type=options.Amount(),
-    help="Join pairs that score above this. Each one given is a pass.",
+    help="Join pairs that score above this. Repeat it for several passes.",
 )
 @options.min_count
 @click.option("--scores", type=options.PATH, help="Write a table of what was joined.")
 @click.option(
     "--connectors", type=options.PATH, help="Words such as 'of' that may stand within a phrase."
 )
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     corpus: tuple[str, ...],
@@ -33,7 +35,7 @@ def command(
     thresholds: tuple[float, ...],
     min_count: int,
     scores: str | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     threads: int,
     as_json: bool,
     quiet: bool,
@@ -52,7 +54,7 @@ def command(
         connectors=connectors,
         threads=threads,
         progress=not quiet,
-        **options.keywords(reading),
+        **corpus_options,
     )
     if as_json:
         listed = [

@@ -1,19 +1,24 @@
 import click
 
 import w2vcli
+from w2vcli._compat import old_names
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
-from w2vcli.limits import MOST_LABELS as MOST_LABELS
-from w2vcli.settings import PLOT_FORMATS, Decoding
+from w2vcli.reading import Decoding
+from w2vcli.settings import PLOT_FORMATS
 
 
 @click.command("plot", epilog=options.example("w2v plot vectors.bin paris guitar -o map.png"))
 @options.vectors
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, type=options.PATH, help="A .png, .svg or .pdf.")
-@click.option("--format", type=click.Choice(PLOT_FORMATS), help="In place of the suffix.")
+@click.option("--format", type=click.Choice(PLOT_FORMATS), help="The format, if not the suffix's.")
 @click.option(
-    "-n", "count", default=10, type=click.IntRange(min=0), help="Neighbours of each word."
+    "-n",
+    "count",
+    default=10,
+    type=click.IntRange(min=0),
+    help="How many neighbours of each word to draw.",
 )
 @options.decoding
 @options.common
@@ -42,3 +47,6 @@ def command(
     )
     if as_json:
         print(to_json({"query": picture.query, "format": picture.format}))
+
+
+__getattr__ = old_names(__name__)

@@ -3,8 +3,7 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.answers import Answer, print_answers, print_predictions
-from w2vcli.settings import Reading
+from w2vcli.cli.display import Answer, print_answers, print_predictions
 
 
 @click.command(
@@ -30,7 +29,7 @@ from w2vcli.settings import Reading
 @options.keep_seen
 @options.decay
 @options.record_id
-@options.reading
+@options.corpus_options
 @options.common
 def command(
     path: str,
@@ -41,7 +40,7 @@ def command(
     candidates: str | None,
     case_sensitive: bool,
     id: str | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     as_json: bool,
     quiet: bool,
     **rules: Any,
@@ -50,22 +49,25 @@ def command(
 
     The words are one history, oldest first. With none, reads a history a line from standard input.
     --corpus and --all print tab-separated lines of id, word and probability."""
-    if corpus:  # Click gives an option one value, and takes the others for words
+    if corpus:  # Click gives --corpus one value, and takes the further files for words.
         corpus, words = corpus + words, ()
     if everything and (words or corpus):
         raise click.UsageError("give words, --corpus or --all, but only one of them")
-    given = options.keywords(reading) | options.only_given(id=id)
+    given = corpus_options | options.only_given(id=id)
     for name in given.keys() - {"encoding", "errors", "separator"}:
         options.needs(f"--{name.replace('_', '-')}", True, "--corpus", corpus)
     options.one_stdin(path, candidates, *corpus, None if words or corpus or everything else "-")
-    from w2vcli.api.corpora import reading_from
-    from w2vcli.api.load import model_from
+    from w2vcli.api.corpus_options import CorpusOptions
+    from w2vcli.api.load import load_model
+    from w2vcli.api.vectors import unwrap
     from w2vcli.cli import queries
 
-    model, rules = model_from(path, "predict"), rules | {"n": count}
+    checked = CorpusOptions(corpus_options)
+    model = load_model(path, "predict")
+    rules["n"] = count
     if candidates:
         rules["candidates"] = model.select(
-            candidates, case_sensitive=case_sensitive, progress=not quiet, **vars(reading.decoding)
+            candidates, case_sensitive=case_sensitive, progress=not quiet, **vars(checked.decoding)
         )
 
     def answer(line: str) -> Answer:
@@ -81,6 +83,6 @@ def command(
     elif words:
         print_answers([(words, model.predict(words, **rules))], "json" if as_json else "table")
     else:
-        separator = reading_from(given, model._reading).separator
-        answers = queries.answer_each(queries.typed_lines("history> ", reading.decoding), answer)
+        separator = checked.reading(unwrap(model).vectors.reading).separator
+        answers = queries.answer_each(queries.typed_lines("history> ", checked.decoding), answer)
         print_answers(answers, "json" if as_json else "titled")

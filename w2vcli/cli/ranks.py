@@ -1,21 +1,20 @@
-"""Joins the other MPI ranks, so that a rank that fails takes them with it."""
+"""Joins the other MPI ranks, and has a rank that fails stop them all."""
 
 import sys
 import time
 from typing import NoReturn
 
-from w2vcli.api.team import join
 from w2vcli.cli.exits import Ending
 from w2vcli.cli.options import given
-from w2vcli.training.mpi import MpiTeam
+from w2vcli.training.mpi import MpiTeam, join
 from w2vcli.training.team import Team
 
-LEADER_HEAD_START = 1.0  # seconds: an error that every rank meets is then shown once
-FLUSH_SECONDS = 0.2  # for the launcher to pass a message on before it kills everything
+LEADER_HEAD_START = 1.0  # The others wait this many seconds, so that a shared error is shown once.
+FLUSH_SECONDS = 0.2  # The launcher needs this long to pass a message on before it kills all.
 
 
 def join_team(mpi: bool, syncs_per_epoch: int | None, threads: int) -> tuple[Team, int]:
-    """The team, and how many threads this rank should use."""
+    """Returns the team, and how many threads this rank should use."""
     team, threads = join(mpi, syncs_per_epoch, threads if not mpi or given("threads") else None)
     if isinstance(team, MpiTeam) and team.size > 1:
         _end_together(team)

@@ -1,28 +1,24 @@
-"""Shows how a training run is going, and passes signals on to it."""
+"""The command line's monitor of a training run. It passes signals on to the run."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from w2vcli.api.log import Log
-from w2vcli.api.monitor import EPOCH_LINES as EPOCH_LINES
-from w2vcli.api.monitor import Display
+from w2vcli._compat import old_names
+from w2vcli.api.monitor import Monitor
 from w2vcli.cli.catalog import with_flags
 from w2vcli.cli.exits import SIGNALS, Interrupted
-from w2vcli.training.job import EpochRecord, Stopped
+from w2vcli.training.job import Stopped
 
 
-class Reporter(Display):
+class Reporter(Monitor):
     def __init__(self, epochs: int, quiet: bool, log: str | None = None) -> None:
-        super().__init__(epochs, quiet)
-        self._log, self._was_asked = Log(log), False
+        super().__init__(quiet, log)
+        self._epochs = epochs
+        self._was_asked = False
 
     def on_advice(self, advice: str) -> None:
         super().on_advice(with_flags(advice))
-
-    def on_epochs(self, records: list[EpochRecord]) -> None:
-        super().on_epochs(records)
-        self._log.write(records, self.wants_stop)
 
     def on_checkpoint(self, share: float) -> None:
         if self.wants_stop():
@@ -34,7 +30,8 @@ class Reporter(Display):
         return SIGNALS.save_asked
 
     def on_saving(self) -> None:
-        self._was_asked, SIGNALS.save_asked = SIGNALS.save_asked, False
+        self._was_asked = SIGNALS.save_asked
+        SIGNALS.save_asked = False
 
     def stoppable(self) -> AbstractContextManager[None]:
         return SIGNALS.deferred()
@@ -44,10 +41,13 @@ class Reporter(Display):
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:
-        """Around a whole run: turns its stopping back into the signal that asked for it."""
+        """Wraps a whole run. If a signal stopped the run, this raises it as `Interrupted`."""
         try:
             yield
         except Stopped:
             raise Interrupted(SIGNALS.received or signal.SIGTERM) from None
         finally:
             self.status.clear()
+
+
+__getattr__ = old_names(__name__)

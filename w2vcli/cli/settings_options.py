@@ -1,24 +1,21 @@
-"""The options of `w2v train` that make up the Settings."""
+"""Makes an option of `w2v train` from each field of `Settings`."""
 
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from w2vcli.cli.options import Command, given
+from w2vcli._compat import old_names
+from w2vcli.cli.options import Command
 from w2vcli.settings import Settings
 
-if TYPE_CHECKING:
-    from w2vcli.model import Model
-    from w2vcli.vectors import Vectors
-
-PER_RUN = tuple(field.name for field in dataclasses.fields(Settings) if "per_run" in field.metadata)
-# Where a flag is not just the setting's name, and where a default depends on other settings.
+# These flags differ from their setting's name.
 _FLAGS = {
     "cbow": ["--cbow/--skip-gram"],
     "epochs": ["--iter", "--epochs"],
 }
+# These defaults depend on other settings.
 _DEFAULTS = {
     "alpha": "0.05; 0.025 for skip-gram without subwords",
     "min_alpha": "alpha / 10,000",
@@ -28,7 +25,8 @@ _TEXTS = {"subwords": "MIN-MAX"}
 
 
 def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:
-    name, choices = setting.name, setting.metadata.get("choices")
+    name = setting.name
+    choices = setting.metadata.get("choices")
     flag = name.replace("_", "-")
     return click.option(
         *_FLAGS.get(name, [f"--{flag}/--no-{flag}" if setting.type is bool else f"--{flag}"]),
@@ -51,14 +49,4 @@ def declare(command: Command) -> Command:
     return command
 
 
-def resolve(
-    chosen: dict[str, Any],
-    earlier: "Model | Vectors | None",
-    default_alpha: Callable[[bool], float],
-) -> Settings:
-    """What the user gave; or else what --from was trained with; or else the default."""
-    from w2vcli.api.arguments import settings_from
-
-    inheritable = set() if earlier is None else set(chosen) - set(PER_RUN)
-    own = {name: value for name, value in chosen.items() if name not in inheritable or given(name)}
-    return settings_from(own, earlier, default_alpha)
+__getattr__ = old_names(__name__)

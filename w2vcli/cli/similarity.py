@@ -4,9 +4,8 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.answers import unseen_among
-from w2vcli.cli.display import print_table, to_json
-from w2vcli.settings import Decoding
+from w2vcli.cli.display import print_table, to_json, unseen_among
+from w2vcli.reading import Decoding
 
 
 @click.command(
@@ -53,7 +52,7 @@ def command(
     table = [("cosine", f"{figures['cosine']:.4f}", "")]
     if isinstance(vectors, w2vcli.TrainedModel):
         figures |= vectors.estimate(a, b, threads=threads)._asdict()
-        caveat = "; rough, as CBOW is not trained on pairs" * vectors.settings.cbow
+        caveat = "; rough, as CBOW is not trained on pairs" if vectors.settings.cbow else ""
         table += [
             ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),
             (f"P({b}|{a})", f"{figures['conditional']:.4g}", "in a training window"),

@@ -3,12 +3,11 @@ from typing import Any
 
 import click
 
-import w2vcli
 from w2vcli import presets
+from w2vcli.api.progress import clock
 from w2vcli.cli import options, settings_options
-from w2vcli.cli.display import clock, to_json
+from w2vcli.cli.display import to_json
 from w2vcli.limits import MOST_SYNCS
-from w2vcli.settings import Reading
 
 
 def _presets_help() -> str:
@@ -51,10 +50,12 @@ def _presets_help() -> str:
 @options.min_count
 @options.max_vocab
 @click.option("--vocab", type=options.PATH, help="Use this file's words and counts.")
-@options.reading
-@click.option("--from", "earlier_path", type=options.PATH, help="Go on from a model or vectors.")
+@options.corpus_options
+@click.option(
+    "--from", "earlier_path", type=options.PATH, help="Go on training this model or these vectors."
+)
 @click.option("--freeze", is_flag=True, help="Keep the vectors of --from as they are.")
-@click.option("--reproducible", is_flag=True, help="The same bytes on any number of threads.")
+@click.option("--reproducible", is_flag=True, help="Write the same bytes on any number of threads.")
 @click.option(
     "--validate",
     multiple=True,
@@ -64,10 +65,16 @@ def _presets_help() -> str:
 )
 @click.option("--checkpoint", type=options.PATH, help="Save progress here; resume if it exists.")
 @click.option(
-    "--checkpoint-every", default=600, type=options.Amount(), metavar="SECONDS", help="How often."
+    "--checkpoint-every",
+    default=600,
+    type=options.Amount(),
+    metavar="SECONDS",
+    help="How often to save the checkpoint.",
 )
 @click.option("--log", type=options.PATH, help="Write a JSON line for each epoch.")
-@click.option("--mpi", is_flag=True, help="Be one of the processes that mpiexec started.")
+@click.option(
+    "--mpi", is_flag=True, help="Train together with the other processes that mpiexec started."
+)
 @click.option(
     "--syncs-per-epoch",
     type=click.IntRange(1, MOST_SYNCS),
@@ -83,7 +90,7 @@ def command(
     min_count: int,
     max_vocab: int | None,
     vocab: str | None,
-    reading: Reading,
+    corpus_options: dict[str, Any],
     earlier_path: str | None,
     freeze: bool,
     checkpoint: str | None,
@@ -100,37 +107,35 @@ def command(
 ) -> None:
     """Train word vectors on a corpus.
 
-    CORPUS is files, folders, archives, pipes or -, compressed or not. A line is a sentence, or
-    with --field a table's record."""
+    CORPUS is files, folders, archives, pipes or -, compressed or not. Each line is a sentence. With
+    --field, each record of a table is.
+    """
     options.one_stdin(*corpus, *validate, vocab, earlier_path)
     options.one_stdout(as_json, *paths, log)
     options.blas_threads(1)
+    from w2vcli.api.train import Request, named_outputs, run_request
     from w2vcli.cli.ranks import join_team
     from w2vcli.cli.reporter import Reporter
 
     team, threads = join_team(mpi, syncs_per_epoch, threads)
-    reporter = Reporter(chosen["epochs"], quiet or not team.leads)
-    given = options.only_given(**chosen, min_count=min_count, checkpoint_every=checkpoint_every)
+    request = Request(
+        corpus=options.files(corpus),
+        outputs=named_outputs(paths, format, binary),
+        min_count=min_count if options.given("min_count") else None,
+        max_vocab=max_vocab,
+        vocab=vocab,
+        from_=earlier_path,
+        freeze=freeze,
+        reproducible=reproducible,
+        validate=options.files(validate) if validate else None,
+        checkpoint=checkpoint,
+        checkpoint_every=checkpoint_every if options.given("checkpoint_every") else None,
+        log=log,
+        options=corpus_options | options.only_given(**chosen),
+    )
+    reporter = Reporter(chosen["epochs"], quiet or not team.leads, log if team.leads else None)
     with reporter.interruptible():
-        summary = w2vcli.train(
-            options.files(corpus),
-            paths,
-            format=format,
-            binary=binary,
-            max_vocab=max_vocab,
-            vocab=vocab,
-            from_=earlier_path,
-            freeze=freeze,
-            reproducible=reproducible,
-            validate=options.files(validate) if validate else None,
-            checkpoint=checkpoint,
-            log=log,
-            mpi=team,
-            threads=threads,
-            progress=reporter,
-            **options.keywords(reading),
-            **given,
-        ).summary
+        summary = run_request(request, team, threads, reporter).summary
     reporter.status.line(
         f"wrote {', '.join(paths)}: trained in {clock(summary['seconds'])}, "
         f"{summary['words_per_second'] / 1e6:.1f}M words/s, {summary['kernel']} kernel"

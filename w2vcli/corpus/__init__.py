@@ -1,1 +1,1 @@
-"""From text to a cache of word ids: sources -> blocks -> counts -> cache."""
+"""Reads a corpus: sources give blocks of text, whose words are counted and cached as ids."""

@@ -1,16 +1,18 @@
-"""Notices a corpus that will train, but not as its owner means. Each sign must hold for much of
-a sample, so that text which is ready never gets a warning."""
+"""Warns of a corpus that would train, but not as its owner intends, such as raw prose or CSV.
+
+A sign must hold for much of a sample, so that text which is ready gets no warning.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from w2vcli.corpus.source import Tokens
+from w2vcli.corpus.sources import Tokens
 from w2vcli.corpus.tokenizers import looks_unsegmented
 from w2vcli.errors import warn
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 
 SAMPLE = 20_000  # characters
-SPACING = 4  # each sample is from this many times as far into the corpus as the last
+SPACING = 4  # Each sample comes from this many times as far into the corpus as the last.
 FEWEST_SIGNS = 5
 SPACE_IT = "put spaces between its words first, with a segmenter such as"
 
@@ -30,10 +32,11 @@ THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khm
 
 
 class Inspector:
-    """Looks at ever fewer blocks of a corpus, and warns once at most."""
+    """Samples a corpus at growing intervals, and warns at most once."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._done = reading, reading.original or not reading.advise
+        self._reading = reading
+        self._done = reading.original or not reading.advise
         self._seen = self._due = 0  # characters
 
     def watch(self, texts: Iterable[str | Tokens], name: str) -> Iterator[str | Tokens]:
@@ -48,12 +51,13 @@ class Inspector:
 
 
 def advice(sample: str, reading: Reading) -> str | None:
-    """What the text looks like, and the cure."""
+    """Returns what the text looks like and what to do about it, or None if it looks ready."""
 
     def often(sign: re.Pattern[str], among: float) -> bool:
         return len(sign.findall(sample)) >= max(among, FEWEST_SIGNS)
 
-    tokens, keeps_punctuation = len(sample.split()), reading.tokenize == "whitespace"
+    tokens = len(sample.split())
+    keeps_punctuation = reading.tokenize == "whitespace"
     if not reading.field and len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
         return f"JSON Lines; {NAME_THE_FIELD}"
     if reading.separator:
@@ -77,7 +81,7 @@ def advice(sample: str, reading: Reading) -> str | None:
 
 
 def _is_delimited(sample: str) -> bool:
-    """Whether nearly every line has cells: as many as a header, or with no space between them."""
+    """Returns whether most lines have as many cells as a header, or cells without spaces."""
     first, *lines = sample.strip().split("\n")
     if len(lines) < FEWEST_SIGNS:
         return False
@@ -88,7 +92,7 @@ def _is_delimited(sample: str) -> bool:
 
 
 def _is_unspaced(script: str, sample: str, longest_word: int) -> bool:
-    """Whether much of the sample is in this script, and most of that in runs longer than words."""
+    """Returns whether much of the sample is in this script, in runs longer than words."""
     runs = list(map(len, re.findall(script, sample)))
     in_long_runs = sum(run for run in runs if run >= longest_word)
     return 4 * sum(runs) > len(sample) and 2 * in_long_runs > sum(runs)

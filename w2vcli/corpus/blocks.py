@@ -1,39 +1,34 @@
-"""Cuts a corpus into blocks of whole tokens. Nothing here relies on line ends."""
+"""Cuts a corpus into blocks of whole tokens. It works even if the text has no line ends."""
 
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
+from w2vcli._compat import old_names
 from w2vcli._native.words import LONGEST_TOKEN
 from w2vcli.corpus.advice import Inspector
 from w2vcli.corpus.opening import opened
-from w2vcli.corpus.source import AnySource, Tokens
+from w2vcli.corpus.sources import AnySource, Tokens
 from w2vcli.corpus.text_steps import prepared
 from w2vcli.corpus.tokenizers import spacer
 from w2vcli.files.reading import BOM
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 
 UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
-_EDGE = 200  # characters at each end of a text, among which a token's end is looked for
+_EDGE = 200  # A token's end is looked for in this many characters at each end of a text.
 
-# Parts of texts, by start and stop, that each hold whole tokens. So no long text is copied.
-Block = list[tuple[str, int, int]]
+# A block lists (text, start, stop) parts that hold whole tokens, so no text is copied.
+TextBlock = list[tuple[str, int, int]]
 
 
-def joined(block: Block) -> str:
+def joined(block: TextBlock) -> str:
     return "".join(text[start:stop] for text, start, stop in block)
-
-
-def text_blocks(sources: Sequence[AnySource], reading: Reading) -> Iterator[str | Tokens]:
-    """`blocks`, as text in which white space alone separates the tokens."""
-    for block in blocks(sources, reading):
-        yield block if isinstance(block, Tokens) else spacer(reading)(joined(block))
 
 
 def blocks(
     sources: Sequence[AnySource], reading: Reading, threads: int = 1
-) -> Generator[Block | Tokens, None, None]:
+) -> Generator[TextBlock | Tokens, None, None]:
     inspector = Inspector(reading)
     for source in opened(sources, reading, threads):
         # A file ends a line, unless the line goes on in another rank's share.
@@ -44,7 +39,7 @@ def blocks(
 
 def _blocks_of(
     texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
-) -> Iterator[Block | Tokens]:
+) -> Iterator[TextBlock | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
 
@@ -54,13 +49,14 @@ def _blocks_of(
     rest = ""
     for text in texts:
         if isinstance(text, Tokens):
-            if rest:  # the end of the record before
+            if rest:  # This is the end of the record before.
                 yield _whole(rest)
             yield text
             rest = ""
             continue
-        if BOM in text:  # files joined with cat bring their BOMs along
-            rest, text = "", (rest + text).replace("\n" + BOM, "\n")
+        if BOM in text:  # Files that were joined with cat each bring a BOM.
+            text = (rest + text).replace("\n" + BOM, "\n")
+            rest = ""
         places = range(len(text))
         first, last = gap(text, places[:_EDGE]), gap(text, reversed(places[-_EDGE:]))
         if first is not None and last is not None:
@@ -72,7 +68,7 @@ def _blocks_of(
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
             rest = text[cut:]
-        else:  # of a token that is too long, keep just enough that it still is
+        else:  # Keep only enough of an overlong token that it is still too long.
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
             yield [(text, 0, cut)]
@@ -80,5 +76,8 @@ def _blocks_of(
     yield _whole(rest if ended or leave_open else rest + "\n")
 
 
-def _whole(text: str) -> Block:
+def _whole(text: str) -> TextBlock:
     return [(text, 0, len(text))]
+
+
+__getattr__ = old_names(__name__)

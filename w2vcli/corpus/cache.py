@@ -15,14 +15,14 @@ from w2vcli.errors import W2VError, warn
 BLOCK_IDS = 1 << 20
 
 
-@cache  # to warn once
+@cache  # The cache makes it warn only once.
 def _check_folder(folder: str | None) -> None:
     if folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         warn(f"TMPDIR={folder} is no folder to write in, so {tempfile.gettempdir()} is used")
 
 
 class IdCache:
-    """The file has no name, so that no way of ending the process can leave it behind."""
+    """A temporary file of ids. It has no name, so it vanishes however the process ends."""
 
     def __init__(self) -> None:
         _check_folder(os.environ.get("TMPDIR"))
@@ -61,7 +61,7 @@ class IdCache:
         return range(0, self.length, BLOCK_IDS)
 
     def stripes(self, length: int) -> Iterator[Ids]:
-        """All the ids, as runs of whole lines. Only a line longer than `length` is broken."""
+        """Yields all ids in runs of whole lines. Only a line longer than `length` is broken."""
         start = 0
         while start < self.length:
             ids = self.read(start, start + length)
@@ -74,4 +74,5 @@ class IdCache:
         with closing(IdCache()) as fresh:
             for ids in parts:
                 fresh.append(ids)
-            self._file, fresh._file, self.length = fresh._file, self._file, fresh.length
+            self._file, fresh._file = fresh._file, self._file
+            self.length = fresh.length

@@ -1,7 +1,8 @@
-"""Words that may stand within a phrase, and never at its edge: the `of` in bank of england.
+"""Connectors: words that may stand within a phrase but not at its edge, as in bank of england.
 
-A run of them and the word that follows become one token, `of england`. As the second of a pair
-it is all of that, and as the first it is just its last word."""
+A run of connectors is glued to the next word, which gives the token `of england`. As the second
+half of a pair, that token counts whole. As the first half, only its last word counts.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,15 +20,16 @@ SPACE, JOIN, LINE_FEED = b" _\n"
 class Connected:
     def __init__(self, words: Counts, cache: IdCache, connectors: Sequence[str]) -> None:
         """Rewrites the cache, and adds the new tokens to the words with a count of 0."""
-        self._table, self._connectors = words.table, words.ids_of(list(connectors))
+        self._table = words.table
+        self._connectors = words.ids_of(list(connectors))
         self._made: list[tuple[Ids, ...]] = []
         if connectors:
             cache.refill(self._glued(cache))
-        self._last_words, self._joined = np.tile(
-            np.arange(len(self._table), dtype=np.uint32), (2, 1)
-        )
+        self._last_words = np.arange(len(self._table), dtype=np.uint32)
+        self._joined = self._last_words.copy()
         for tokens, last_words, joined in self._made:
-            self._last_words[tokens], self._joined[tokens] = last_words, joined
+            self._last_words[tokens] = last_words
+            self._joined[tokens] = joined
 
     def last_words(self, ids: Ids) -> Ids:
         if not self._made:
@@ -35,9 +37,9 @@ class Connected:
         return np.where(ids == LINE_END, ids, self._last_words.take(ids, mode="clip"))
 
     def joined(self, ids: Ids) -> Ids:
-        """The tokens as they are spelled within a phrase."""
-        spelled: Ids = self._joined[ids]
-        return spelled
+        """Returns the ids of the tokens as a phrase has them, with _ for each space."""
+        in_phrase: Ids = self._joined[ids]
+        return in_phrase
 
     def is_connector(self, ids: Ids) -> Flags:
         return np.isin(ids, self._connectors)
@@ -47,7 +49,7 @@ class Connected:
         while start < cache.length:
             ids = cache.read(start, start + BLOCK_IDS)
             ends = np.flatnonzero(~self.is_connector(ids))
-            ids = ids[: ends[-1] + 1] if len(ends) else ids  # no run is cut
+            ids = ids[: ends[-1] + 1] if len(ends) else ids  # A block never ends inside a run.
             start += len(ids)
             runs = np.diff(ends, prepend=-1) - 1
             chosen = (runs > 0) & (runs <= LONGEST_RUN) & (ids[ends] != LINE_END)
@@ -58,11 +60,9 @@ class Connected:
         for back in range(1, LONGEST_RUN + 1):
             marks[ends[runs >= back] - back] = SPACE
         marks[ends] = LINE_FEED
-        spelled = self._table.spell(ids[marks > 0], marks[marks > 0])
+        text = self._table.text_of(ids[marks > 0], marks[marks > 0])
         nothing = np.zeros(len(ends), np.int64)
-        tokens, joined = (
-            self._table.add(s, nothing) for s in (spelled, spelled.replace(b" ", b"_"))
-        )
+        tokens, joined = (self._table.add(s, nothing) for s in (text, text.replace(b" ", b"_")))
         _, first = np.unique(tokens, return_index=True)
         self._made.append((tokens[first], ids[ends[first]], joined[first]))
         ids[ends] = tokens

@@ -19,14 +19,14 @@ from w2vcli._native.words import (
     renumber,
 )
 from w2vcli.arrays import Ids, Ints
-from w2vcli.corpus.blocks import Block, blocks
+from w2vcli.corpus.blocks import TextBlock, blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.scanner import per_thread, warn_of_overlong
-from w2vcli.corpus.source import AnySource, Tokens
+from w2vcli.corpus.sources import AnySource, Tokens
 from w2vcli.corpus.token_steps import rewritten
 from w2vcli.errors import W2VError
 from w2vcli.parallel import ordered_map
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
 
 BLOCKS_PER_RELEASE = 32
@@ -44,20 +44,20 @@ class Counts:
         return int(self.table.counts().sum())
 
     def ids_of(self, words: list[str]) -> Ids:
-        """Words that the corpus lacks join the table with a count of 0."""
-        spelled = encode_word("\n".join([*words, ""]))
-        return self.table.add(spelled, np.zeros(len(words), np.int64))
+        """Returns the words' ids. A word that the corpus lacks is added with a count of 0."""
+        text = encode_word("\n".join([*words, ""]))
+        return self.table.add(text, np.zeros(len(words), np.int64))
 
     def counts_of(self, words: list[str]) -> Ints:
         ids = self.ids_of(words)
         return self.table.counts()[ids]
 
     def words_at(self, ids: Ints) -> list[str]:
-        return decode_word(self.table.spell(ids.astype(np.uint32))).split("\n")[:-1]
+        return decode_word(self.table.text_of(ids.astype(np.uint32))).split("\n")[:-1]
 
     def spaced_words(self) -> list[str]:
-        """Those that hold white space."""
-        words = decode_word(self.table.spell(np.arange(len(self.table), dtype=np.uint32)))
+        """Returns the words that contain white space."""
+        words = decode_word(self.table.text_of(np.arange(len(self.table), dtype=np.uint32)))
         if not re.search(r"[^\S\n]", words):
             return []
         return re.findall(r"^\S*[^\S\n].*", words, re.MULTILINE)
@@ -82,10 +82,12 @@ class Counts:
 
 
 @dataclass
-class _Block:
+class _Scanned:
+    """What is remembered of a block once a thread has scanned it."""
+
     thread: int
-    new_words: slice  # the ids that this block added to its thread's table
-    start: int = 0  # where its ids are in the cache
+    new_words: slice  # The block added these ids to its thread's table.
+    start: int = 0  # Its ids lie from here to `stop` in the cache.
     stop: int = 0
 
 
@@ -99,10 +101,11 @@ class CountedCorpus:
         on_progress: Callable[[int], None] = lambda ids: None,
     ) -> None:
         self.counts = Counts(WordTable())
-        self._threads, self._cache = threads, cache
-        self._blocks: list[_Block] = []
-        texts: Iterable[Block | Tokens]
-        # Closed at once on Ctrl-C too, since a sort has files to remove.
+        self._threads = threads
+        self._cache = cache
+        self._blocks: list[_Scanned] = []
+        texts: Iterable[TextBlock | Tokens]
+        # Ctrl-C must close the sources at once, because a sort has files to remove.
         with closing(blocks(sources, reading, threads)) as texts:
             if reading.phrases or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
@@ -112,22 +115,28 @@ class CountedCorpus:
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
 
     def _scan(
-        self, texts: Iterable[Block | Tokens], reading: Reading, on_progress: Callable[[int], None]
+        self,
+        texts: Iterable[TextBlock | Tokens],
+        reading: Reading,
+        on_progress: Callable[[int], None],
     ) -> dict[int, WordTable]:
         scanners, own = per_thread(reading)
 
-        def scan(text: Block | Tokens) -> tuple[_Block, Ids, int]:
+        def scan(text: TextBlock | Tokens) -> tuple[_Scanned, Ids, int]:
             scanner = own()
-            known, ids = len(scanner.table), scanner.scan(text)
-            block = _Block(threading.get_ident(), slice(known, len(scanner.table)))
+            known = len(scanner.table)
+            ids = scanner.scan(text)
+            block = _Scanned(threading.get_ident(), slice(known, len(scanner.table)))
             return block, ids, int(np.count_nonzero(ids == LINE_END))
 
-        position, at_line_start = 0, True
+        position = 0
+        at_line_start = True
         for block, ids, lines in ordered_map(scan, texts, self._threads):
             if len(ids) and not reading.keep_blank_lines:
                 blank = int(at_line_start and ids[0] == LINE_END)
                 at_line_start = ids[-1] == LINE_END
-                ids, lines = ids[blank:], lines - blank
+                ids = ids[blank:]
+                lines -= blank
             if self._cache:
                 self._cache.append(ids)
             block.start, block.stop = position, position + len(ids)
@@ -149,14 +158,15 @@ class CountedCorpus:
         maps = {thread: np.arange(len(table), dtype=np.uint32) for thread, table in tables.items()}
         for block in self._blocks:
             ids = maps[block.thread][block.new_words]
-            spelled = tables[block.thread].spell(ids)
-            ids[:] = self.counts.table.add(spelled, counts[block.thread][block.new_words])
+            text = tables[block.thread].text_of(ids)
+            ids[:] = self.counts.table.add(text, counts[block.thread][block.new_words])
         return maps
 
     def renumber(self, words: list[str] | None = None) -> int:
-        """Rewrites the cache, once, in positions among `words`, or else in the table's own ids.
+        """Rewrites the cached ids as positions in `words`, or else as ids of the merged table.
 
-        Returns a digest of the result."""
+        It may be called only once, and returns a digest of the result.
+        """
         cache = self._cache
         assert cache is not None
         maps = self._merged_ids
@@ -166,7 +176,7 @@ class CountedCorpus:
             rows[ids] = np.arange(len(words))
             maps = {thread: rows[merged] for thread, merged in maps.items()}
 
-        def rewrite(block: _Block) -> int:
+        def rewrite(block: _Scanned) -> int:
             ids = cache.read(block.start, block.stop)
             digest = renumber(ids, maps[block.thread], block.start)
             cache.write(block.start, ids)

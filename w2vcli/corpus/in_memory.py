@@ -1,4 +1,4 @@
-"""A corpus that is a Python iterable of token lists."""
+"""Sources that are in memory: lists of tokens, and strings."""
 
 import re
 import reprlib
@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.corpus.source import GAP, Tokens
+from w2vcli.corpus.sources import GAP, Tokens
 from w2vcli.errors import W2VError
-from w2vcli.settings import Decoding
-from w2vcli.vocab import spelled
+from w2vcli.reading import Decoding
+from w2vcli.vocab import as_word
 
 BLOCK_BYTES = 1 << 20
 SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
@@ -25,7 +25,7 @@ class Sentences:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[Tokens]:
-        block = _Block(1)
+        block = _SentenceBatch(1)
         for number, sentence in enumerate(self.sentences, 1):
             tokens = sentence if type(sentence) is list else _listed(sentence, number)
             block.lengths.append(len(tokens))
@@ -33,19 +33,22 @@ class Sentences:
             block.size += len(line) + 1
             if block.size >= BLOCK_BYTES:
                 yield from block.checked()
-                block = _Block(number + 1)
+                block = _SentenceBatch(number + 1)
         yield from block.checked()
 
 
 @dataclass
-class _Block:
-    first: int  # the number of its first sentence
+class _SentenceBatch:
+    first: int  # This is the number of its first sentence.
     lines: list[bytes] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     size: int = 0
 
     def checked(self) -> Iterator[Tokens]:
-        """A token that holds a separator shows as one too many. Counting by block is quickest."""
+        """Returns the batch's tokens, after checking that none holds a NUL or a line feed.
+
+        Such a token adds one separator too many, and counting those for a whole batch is quick.
+        """
         data = b"\n".join([*self.lines, b""])
         codes = np.frombuffer(data, np.uint8)
         separators = np.count_nonzero(codes == 0) + np.count_nonzero(codes == ord("\n"))
@@ -65,7 +68,7 @@ class _Block:
 
 
 def in_runs(data: bytes) -> Iterator[Tokens]:
-    """A huge sentence is shared among the threads."""
+    """Cuts tokenised text into runs, so that even one huge sentence is shared among threads."""
     start = 0
     while start < len(data):
         stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
@@ -74,7 +77,7 @@ def in_runs(data: bytes) -> Iterator[Tokens]:
 
 
 def _listed(sentence: Any, number: int) -> list[Any]:
-    if hasattr(sentence, "tolist"):  # an array gives its ids far sooner this way
+    if hasattr(sentence, "tolist"):  # This is far faster than iterating over an array.
         sentence = sentence.tolist()
     # These could be walked too, and would train as characters, bytes or keys.
     if isinstance(sentence, str | bytes | bytearray | Mapping) or not _is_iterable(sentence):
@@ -93,18 +96,18 @@ def _joined(tokens: list[Any], number: int) -> bytes:
         try:
             return GAP.join(tokens).encode()
         except TypeError:
-            spell = str if set(map(type, tokens)) == {int} else spelled
-            return GAP.join(map(spell, tokens)).encode()
+            to_text = str if set(map(type, tokens)) == {int} else as_word
+            return GAP.join(map(to_text, tokens)).encode()
     except (TypeError, UnicodeError) as error:
         raise W2VError(f"sentence {number:,}: {error}") from None
 
 
 @dataclass(frozen=True)
 class Texts:
-    """Strings that are still to be cut into tokens. Each is one line, whatever it holds."""
+    """Strings that have yet to be tokenised. Each is one sentence, even if it has line ends."""
 
     texts: Sequence[str]
-    gap: str  # in place of a line end
+    gap: str  # This replaces a line end within a text.
     name: str = "the texts"
     path: None = None
     ends_midline: bool = False

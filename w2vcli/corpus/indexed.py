@@ -1,24 +1,23 @@
-"""A corpus that a model is asked about: any run of its sentences, as the numbers of their words."""
+"""A corpus that is put to a model. Any run of its sentences can be read back as word ids."""
 
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import overload
 
 import numpy as np
 
-from w2vcli._native.words import LINE_END, UNKNOWN
-from w2vcli.arrays import Ids
+from w2vcli._native.words import LINE_END
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.opening import opened
-from w2vcli.corpus.source import AnySource
-from w2vcli.corpus.tables.source import Tables
-from w2vcli.csr import Lists
+from w2vcli.corpus.sources import AnySource
+from w2vcli.corpus.tables.source import TableSource
+from w2vcli.csr import CSR
 from w2vcli.errors import W2VError
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 
 
-class NumberedCorpus:
+class IndexedCorpus:
     def __init__(
         self,
         sources: Sequence[AnySource],
@@ -30,7 +29,7 @@ class NumberedCorpus:
         if reading.by_record and (reading.group_by or reading.id):
             sources = list(opened(sources, reading, threads))
             for source in sources:
-                assert isinstance(source, Tables)
+                assert isinstance(source, TableSource)
                 source.names = names
         self._cache = cache = IdCache()
         weakref.finalize(self, cache.close)
@@ -43,7 +42,7 @@ class NumberedCorpus:
             for start in cache.block_starts()
         )
         self._starts = np.concatenate([np.zeros(1, np.int64), *ends])
-        # Each sentence's group or id, or else its number from 1.
+        # A sentence is named by its group or id, or else by its number from 1.
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
             if not name or "\n" in name or "\0" in name:
@@ -54,26 +53,22 @@ class NumberedCorpus:
     def __len__(self) -> int:
         return len(self._starts) - 1
 
-    def __getitem__(self, some: slice) -> Lists:
+    def __getitem__(self, some: slice) -> CSR:
         starts = self._starts[some.start : some.stop + 1]
         ids = self._cache.read(int(starts[0]), int(starts[-1]))
-        return Lists(starts - starts[0], ids).where(ids != LINE_END)
+        return CSR(starts - starts[0], ids).where(ids != LINE_END)
 
     def runs(self, most: int, among: slice = slice(None)) -> Iterator[slice]:
-        """Of so many sentences, or of fewer if they are long."""
+        """Yields slices of at most `most` sentences. Long sentences make shorter slices."""
         start, stop, _ = among.indices(len(self))
         while start < stop:
             fitting = int(np.searchsorted(self._starts, self._starts[start] + BLOCK_IDS))
             yield (run := slice(start, min(start + most, fitting, stop)))
             start = run.stop
 
-    def rows_in(self, index: Mapping[str, int]) -> Ids:
-        """Each word's row, or UNKNOWN."""
-        return np.array([index.get(word, UNKNOWN) for word in self.words], np.uint32)
-
 
 class _Numerals(Sequence[str]):
-    """As a list, they would take more memory than all the rest."""
+    """The strings "1", "2" and so on. A list of them would take more memory than the rest."""
 
     def __init__(self, numbers: range) -> None:
         self._numbers = numbers

@@ -22,7 +22,7 @@ def unpack(pairs: Hashes) -> tuple[Ids, Ids]:
 def count_pairs(
     cache: IdCache, threads: int, as_first: Callable[[Ids], Ids] = lambda ids: ids
 ) -> tuple[Hashes, Ints]:
-    """The packed pairs in order, and their counts. A line end does not part two words."""
+    """Returns the packed pairs in order, and their counts. A pair may span a line end."""
 
     def count_block(start: int) -> tuple[Ids, tuple[Hashes, Ints]]:
         ids = cache.read(start, start + BLOCK_IDS)
@@ -47,7 +47,8 @@ def count_pairs(
 
 def _merge(one: tuple[Hashes, Ints], other: tuple[Hashes, Ints]) -> tuple[Hashes, Ints]:
     keys = np.concatenate([one[0], other[0]])
-    order = np.argsort(keys, kind="stable")  # finds the two sorted runs, and merges them
+    # A stable sort finds the two sorted runs, and merges them.
+    order = np.argsort(keys, kind="stable")
     keys, counts = keys[order], np.concatenate([one[1], other[1]])[order]
     del order
     repeated = np.flatnonzero(keys[1:] == keys[:-1])

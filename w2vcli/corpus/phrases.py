@@ -13,12 +13,11 @@ from w2vcli.corpus.cache import BLOCK_IDS, IdCache
 from w2vcli.corpus.connectors import Connected
 from w2vcli.corpus.counting import CountedCorpus, Counts
 from w2vcli.corpus.pair_counts import count_pairs, pack, unpack
-from w2vcli.corpus.source import AnySource
-from w2vcli.corpus.sources import Source
-from w2vcli.files.scratch import copy_of, path_of
+from w2vcli.corpus.sources import AnySource, Source
+from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.parallel import ordered_map
-from w2vcli.settings import UTF8, Reading
-from w2vcli.suggestions import respelled, warn_of_changes
+from w2vcli.reading import UTF8, Reading
+from w2vcli.vocab import renamed_words, warn_of_changes
 
 HASH_BASE = 0x9E3779B97F4A7C15
 FILTER_BITS = 22
@@ -46,7 +45,8 @@ class PhrasePass:
         threads: int,
         connectors: Sequence[str] = (),
     ) -> None:
-        self._cache, self._threads = IdCache(), threads
+        self._cache = IdCache()
+        self._threads = threads
         corpus = CountedCorpus(
             sources, replace(reading, keep_blank_lines=True), threads, self._cache
         )
@@ -58,7 +58,7 @@ class PhrasePass:
 
         pairs, counts = count_pairs(self._cache, threads, connected.last_words)
         word_counts = self._words.table.counts()
-        _pool_spellings(self._words.table, word_counts, pairs, counts)
+        _pool_equal_texts(self._words.table, word_counts, pairs, counts)
         frequent = counts >= min_count
         self.frequent = int(frequent.sum() + (word_counts >= min_count).sum())
         pairs, counts = pairs[frequent], counts[frequent]
@@ -69,13 +69,16 @@ class PhrasePass:
         chosen &= ~connected.is_connector(edges[0]) & ~connected.is_connector(edges[1])
         self._pairs, self._counts, self._scores = pairs[chosen], counts[chosen], scores[chosen]
         self._joined = np.zeros(len(self._pairs), np.int64)
-        self._maybe = np.zeros(1 << FILTER_BITS, bool)  # spares most pairs a binary search
+        # This filter spares most pairs a binary search.
+        self._maybe = np.zeros(1 << FILTER_BITS, bool)
         self._maybe[_filter_slots(self._pairs)] = True
 
     def text(self, leading_space: bool = False) -> Iterator[bytes]:
-        """The corpus with its phrases joined. The original starts each line with a space."""
+        """Yields the corpus with its phrases joined. `leading_space` starts each line as the
+        original does.
+        """
         with closing(self._cache):
-            taken = False  # whether the block's first word ends a phrase of the block before
+            taken = False  # The block's first word may end a phrase of the block before.
             if leading_space and self._cache.read(0, 1)[0] != LINE_END:
                 yield b" "
             blocks = ordered_map(self._find, self._cache.block_starts(), self._threads)
@@ -90,14 +93,14 @@ class PhrasePass:
                 marks[places[joins]] = JOIN
                 marks[ids[:-1] == LINE_END] = LINE_FEED
                 taken = marks[-1] == JOIN
-                text = self._words.table.spell(ids[:-1], marks)
-                if leading_space:  # but not on blank lines
+                text = self._words.table.text_of(ids[:-1], marks)
+                if leading_space:  # Blank lines get none.
                     text = text.replace(b"\n", b"\n ").replace(b" \n", b"\n")
                     text = text.removesuffix(b" ") if ids[-1] == LINE_END else text
                 yield text
 
     def phrases(self) -> list[Phrase]:
-        """Best first."""
+        """Returns the phrases that were joined, the best first."""
         order = np.argsort(-self._scores, kind="stable")
         order = order[self._joined[order] > 0]
         halves = map(self._connected.joined, unpack(self._pairs[order]))
@@ -106,7 +109,11 @@ class PhrasePass:
         return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
 
     def _find(self, start: int) -> tuple[Ids, Ints, Ints]:
-        """A block's ids and the next one; where chosen pairs start in it; and which they are."""
+        """Finds the chosen pairs in a block.
+
+        It returns the block's ids with the one after them, the places where a chosen pair starts,
+        and the number of each such pair.
+        """
         ids = self._cache.read(start, start + BLOCK_IDS + 1)
         if len(ids) <= BLOCK_IDS:
             ids = np.append(ids, np.uint32(LINE_END))
@@ -126,7 +133,7 @@ def join_phrases(
     on_pass: Callable[[PhrasePass], None],
     connectors: Sequence[str] = (),
 ) -> Iterator[bytes]:
-    """The text after a pass for each threshold. Nameless files carry it from pass to pass."""
+    """Yields the text after one pass for each threshold. Temporary files link the passes."""
     with ExitStack() as files:
         for threshold in thresholds[:-1]:
             current = PhrasePass(sources, reading, threshold, min_count, threads, connectors)
@@ -141,22 +148,24 @@ def join_phrases(
 
 
 def _without_spaces(counts: Counts) -> Counts:
-    """White space in a token would split it in the text that we write."""
+    """Puts _ for white space in tokens, which would split them in the written text."""
     if not (changes := {word: re.sub(r"\s", "_", word) for word in counts.spaced_words()}):
         return counts
-    name, plain = "a text", Counts(WordTable(), counts.lines)
-    words = respelled(counts.words_at(np.arange(len(counts.table))), changes, name)
+    name = "a text"
+    plain = Counts(WordTable(), counts.lines)
+    words = renamed_words(counts.words_at(np.arange(len(counts.table))), changes, name)
     plain.table.add("\n".join([*words, ""]).encode(), counts.table.counts())
     warn_of_changes(changes, name)
     return plain
 
 
-def _pool_spellings(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:
-    """Gives words and pairs that are spelled alike their joint count, as the original does.
+def _pool_equal_texts(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:
+    """Gives words and pairs with the same text their joint count, as the original does.
 
-    After one pass, `new_york times` and `new york_times` are the same phrase. Spellings are
-    compared by a 64-bit polynomial hash, which a pair gets from its two words."""
-    if JOIN not in table.spell(np.arange(len(table), dtype=np.uint32)):
+    After one pass, `new_york times` and `new york_times` are the same phrase. Texts are compared by
+    a 64-bit polynomial hash, so that a pair's hash follows from those of its two words.
+    """
+    if JOIN not in table.text_of(np.arange(len(table), dtype=np.uint32)):
         return
     hashes, powers = table.hashes(HASH_BASE)
     first, second = unpack(pairs)
@@ -178,7 +187,7 @@ def _filter_slots(keys: Hashes) -> Ints:
 
 
 def _leftmost(places: Ints) -> Flags:
-    """Of pairs that overlap in a chain, the first, the third, and so on."""
+    """Chooses among overlapping pairs: of each chain the first, the third, and so on."""
     order = np.arange(len(places))
     chain_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
     joins: Flags = (order - chain_starts) % 2 == 0

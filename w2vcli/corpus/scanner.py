@@ -1,4 +1,4 @@
-"""One thread's way from a block of text to word ids."""
+"""Turns blocks of text into word ids. Each thread has a scanner of its own."""
 
 import threading
 from collections.abc import Callable
@@ -9,39 +9,41 @@ import numpy as np
 from w2vcli._native.letters import Letters, Trait
 from w2vcli._native.words import LINE_END, LONGEST_TOKEN, WordTable
 from w2vcli.arrays import Ids
-from w2vcli.corpus.blocks import Block, joined
-from w2vcli.corpus.source import Tokens
+from w2vcli.corpus.blocks import TextBlock, joined
+from w2vcli.corpus.sources import Tokens
 from w2vcli.corpus.tokenizers import finisher, in_case, in_form, spacer
 from w2vcli.errors import warn
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 from w2vcli.vocab import encode_word
 
 
 class Scanner:
     def __init__(self, reading: Reading) -> None:
         self.table = WordTable(not reading.original, reading.keep_blank_lines, reading.by_record)
-        self._reading, self._letters = reading, Letters(partial(_describe, reading))
+        self._reading = reading
+        self._letters = Letters(partial(_describe, reading))
         self._segment = finisher(reading) if reading.tokenize == "chinese" else None
 
-    def scan(self, block: Block | Tokens) -> Ids:
+    def scan(self, block: TextBlock | Tokens) -> Ids:
         reading = self._reading
         if isinstance(block, Tokens):
             if reading.lowercase or reading.unicode:
                 block = Tokens(encode_word(in_case(in_form(block.decode(), reading), reading)))
             return self.table.scan(block, is_cut=True)
-        if self._segment:  # the segmenter needs Python's strings
+        if self._segment:  # The segmenter needs Python strings.
             return self.table.scan(encode_word(self._segment(spacer(reading)(joined(block)))))
-        return self.table.scan(self._letters.spell(block))
+        return self.table.scan(self._letters.rewrite(block))
 
-    def cut(self, block: Block | Tokens) -> bytes:
-        """The block's tokens, each followed by a GAP; and its line feeds."""
+    def cut(self, block: TextBlock | Tokens) -> bytes:
+        """Returns the block's tokens, each followed by a NUL, and its line feeds."""
         ids = self.scan(block)
-        marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))  # never in UTF-8
-        return self.table.spell(ids, marks).replace(b"\xff", b"\0")
+        # UTF-8 never has the byte 0xFF.
+        marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))
+        return self.table.text_of(ids, marks).replace(b"\xff", b"\0")
 
 
 def per_thread(reading: Reading) -> tuple[dict[int, Scanner], Callable[[], Scanner]]:
-    """The scanners by thread, and what gives the calling thread its own."""
+    """Returns the scanners by thread, and a function that gives the calling thread its own."""
     scanners: dict[int, Scanner] = {}
 
     def own() -> Scanner:
@@ -58,7 +60,10 @@ def warn_of_overlong(scanners: dict[int, Scanner]) -> None:
 
 
 def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
-    """All of it is found by trying the tokenizer's own steps, which are Python's `str` methods."""
+    """Returns what a character becomes, and its traits.
+
+    Both are found by running the tokenizer's own steps, so the native code agrees with Python.
+    """
     spaced = spacer(reading)(character)
     is_cased = f"{spaced}Σ".lower().endswith("ς")
     traits = {

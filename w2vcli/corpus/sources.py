@@ -1,15 +1,40 @@
-"""The files that make up a corpus, and the share of them that one process reads."""
+"""The sources of a corpus: which files belong to it, and which share of them one rank reads."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Protocol
 
-from w2vcli.corpus.choosing import is_hidden
-from w2vcli.corpus.source import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.files.archives import is_archive
 from w2vcli.files.reading import decode, is_plain_file, name_of, read_chunks
-from w2vcli.settings import Decoding, Reading
+from w2vcli.reading import Decoding, Reading
+
+GAP = "\0"
+
+
+class Tokens(bytes):
+    """UTF-8 text that is already tokenised: only a GAP or a line feed ends a token."""
+
+
+class AnySource(Protocol):
+    """What the reader needs from any kind of source."""
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+
+    @property
+    def path(self) -> str | None:
+        """The file that it reads, which no output may replace."""
+
+    @property
+    def ends_midline(self) -> bool:
+        """Whether its last line goes on in another rank's share."""
+
+    def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
+        """Yields text that may be cut anywhere, or else runs of whole tokens."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +44,8 @@ class Source:
     path: str
     start: int = 0
     stop: int | None = None
-    in_folder: bool = field(default=False, compare=False)  # found, and not named
+    # The file was found in a folder, and not named by the user.
+    in_folder: bool = field(default=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -37,7 +63,7 @@ class Source:
 
 
 def find_sources(paths: Sequence[str]) -> list[Source]:
-    """Folders are walked in sorted order, without their hidden files."""
+    """Returns the files at these paths. Folders are walked in order, without hidden files."""
     sources: list[Source] = []
     for path in paths:
         if path != "-" and not os.path.exists(path):
@@ -50,7 +76,7 @@ def find_sources(paths: Sequence[str]) -> list[Source]:
 
 
 def without_outputs(sources: Sequence[AnySource], outputs: Sequence[str]) -> list[AnySource]:
-    """For a run that resumes: what it has written into the corpus's folders is not its text."""
+    """Leaves out the files that an interrupted run wrote into the corpus's folders."""
     own = set(map(os.path.realpath, outputs))
     found = (source for source in sources if isinstance(source, Source) and source.in_folder)
     left_out = {id(source) for source in found if os.path.realpath(source.path) in own}
@@ -58,7 +84,7 @@ def without_outputs(sources: Sequence[AnySource], outputs: Sequence[str]) -> lis
 
 
 def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
-    if (real := os.path.realpath(folder)) in ancestors:  # a symlink that leads back up
+    if (real := os.path.realpath(folder)) in ancestors:  # A symlink leads back up.
         return
     for name in sorted(os.listdir(folder)):
         if not is_hidden(name):
@@ -73,22 +99,23 @@ def share_of(
     decoding: Decoding,
     reading: Reading | None = None,
 ) -> list[AnySource]:
-    """One of `ranks` consecutive shares, of about equal bytes.
+    """Returns one of `ranks` consecutive shares of the corpus, which have about equal bytes.
 
-    Whole files are dealt out if there are enough. Otherwise plain UTF-8 files are cut, unless the
-    `reading` needs more of a file than the token at hand."""
+    If there are enough files, they are dealt out whole. Otherwise plain UTF-8 files are cut, unless
+    the `reading` depends on the text around a token.
+    """
     if ranks == 1:
         return list(sources)
     paths = list(map(_shareable_path, sources))
     how = reading or Reading()
-    if how.group_by:  # a group's rows may be in any file
+    if how.group_by:  # A group's rows may be in any file.
         return list(sources) if rank == 0 else []
     needs_more = how.field or how.separator or how.paragraphs or how.phrases or how.hold_out_last
     may_cut = decoding.is_utf8 and not needs_more
     sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks
-    enough = max(sizes) * 4 * ranks <= total  # then whole files give nearly equal shares
+    enough = max(sizes) * 4 * ranks <= total  # Then whole files give nearly equal shares.
     share: list[AnySource] = []
     offset = 0
     for source, path, size in zip(sources, paths, sizes, strict=True):
@@ -111,7 +138,7 @@ def _shareable_path(source: AnySource) -> str:
 
 
 def _cut_near(path: str, position: int, size: int) -> int:
-    """The next line start from `position`; in a very long line, the next token start."""
+    """Returns the first line start after `position`, or in a very long line a token start."""
     if not 0 < position < size:
         return min(max(position, 0), size)
     for chunk in read_chunks(path, position):
@@ -120,3 +147,20 @@ def _cut_near(path: str, position: int, size: int) -> int:
                 return position + found + 1
         position += len(chunk)
     return size
+
+
+def is_hidden(path: str) -> bool:
+    """Returns whether a file is hidden, or is among the extras that macOS adds to an archive."""
+    return any(part == "__MACOSX" or (part[:1] == "." and part != "..") for part in path.split("/"))
+
+
+def is_included(path: str, globs: Sequence[str]) -> bool:
+    return not globs or any(matches(path, glob) for glob in globs)
+
+
+def matches(path: str, glob: str) -> bool:
+    """Matches a glob against the file's name, or if it has a slash against the end of its path."""
+    glob = glob.removeprefix("./").removeprefix("**/")
+    if "/" not in glob:
+        return fnmatchcase(path.rpartition("/")[2], glob)
+    return fnmatchcase(f"/{path}", "*/" + glob.lstrip("/").replace("**/", "*"))

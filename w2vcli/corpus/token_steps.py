@@ -1,18 +1,20 @@
-"""Steps that look at a token's neighbours. They follow the tokenizer, and see the text in order."""
+"""Steps that depend on a token's neighbours: joining phrases, and holding out last tokens."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from w2vcli._native.joining import Joiner
-from w2vcli.corpus.blocks import Block
+from w2vcli.corpus.blocks import TextBlock
 from w2vcli.corpus.scanner import per_thread, warn_of_overlong
-from w2vcli.corpus.source import Tokens
+from w2vcli.corpus.sources import Tokens
 from w2vcli.parallel import ordered_map
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 from w2vcli.vocab import encode_word
 
 
-def rewritten(blocks: Iterable[Block | Tokens], reading: Reading, threads: int) -> Iterator[Tokens]:
+def rewritten(
+    blocks: Iterable[TextBlock | Tokens], reading: Reading, threads: int
+) -> Iterator[Tokens]:
     scanners, own = per_thread(reading)
     texts = ordered_map(lambda block: own().cut(block), blocks, threads)
     for phrases in reading.phrases:
@@ -22,7 +24,8 @@ def rewritten(blocks: Iterable[Block | Tokens], reading: Reading, threads: int) 
 
 
 def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[bytes]:
-    joiner, rest = Joiner(list(map(encode_word, phrases))), b""
+    joiner = Joiner(list(map(encode_word, phrases)))
+    rest = b""
     for text in chain(texts, [None]):
         run = bytearray(rest + (text or b""))
         decided = joiner.join(run, text is None)
@@ -31,7 +34,7 @@ def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[by
 
 
 def _without_last(texts: Iterable[bytes]) -> Iterator[bytes]:
-    """A text's last token waits, as the next text may start with the end of its line."""
+    """Drops each line's last token. A block's last token waits, as its line may go on."""
 
     def last_start(line: bytes) -> int:
         return line.rfind(b"\0", 0, -1) + 1

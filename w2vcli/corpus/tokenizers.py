@@ -1,4 +1,4 @@
-"""Rewrites text so that white space alone separates its tokens."""
+"""Rewrites text so that only white space separates its tokens."""
 
 import re
 import unicodedata
@@ -7,19 +7,19 @@ from functools import partial
 from itertools import groupby
 
 from w2vcli.errors import import_extra
-from w2vcli.settings import Reading
-from w2vcli.suggestions import lower
+from w2vcli.reading import Reading
 
 HAN = re.compile("[\u3400-\u9fff]")
 UNSPACED_HAN = re.compile("[\u3400-\u9fff\u3001\u3002\uff0c]{8,}")
-_JOINERS = "\u200c\u200d\u180e"  # part of the spelling in Persian, Indic scripts and Mongolian
+_JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
 _LOOSE_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|(?<![{_JOINERS}])[{_JOINERS}]+(?!\S)")
 
 
 class _WordCharacters(dict[int, int | None]):
-    """For str.translate: letters, marks, digits, joiners and line feeds stay.
+    """A table for str.translate that keeps letters, marks, digits, joiners and line feeds.
 
-    What is invisible within a word goes, as a soft hyphen does. The rest becomes spaces."""
+    It drops what is invisible within a word, such as a soft hyphen. All else becomes a space.
+    """
 
     def __missing__(self, code: int) -> int | None:
         character = chr(code)
@@ -34,26 +34,28 @@ _WORD_CHARACTERS = _WordCharacters()
 
 
 def spacer(reading: Reading) -> Callable[[str], str]:
-    """The step that may run on text cut anywhere, since it looks at one character at a time."""
+    """Returns the step that turns punctuation into spaces. The text may be cut anywhere."""
     if reading.tokenize == "whitespace":
         return str
     return lambda text: text.translate(_WORD_CHARACTERS)
 
 
 def in_form(text: str, reading: Reading) -> str:
+    """Returns the text in the reading's Unicode form."""
     if reading.unicode:
         text = unicodedata.normalize("NFC" if reading.unicode == "nfc" else "NFKC", text)
     return text.replace("I\u0307", "İ") if reading.dotless_i else text
 
 
 def in_case(text: str, reading: Reading) -> str:
+    """Returns the text in the reading's letter case."""
     if not reading.lowercase:
         return text
     return lower(text.replace("I", "ı") if reading.dotless_i else text)
 
 
 def finisher(reading: Reading) -> Callable[[str], str]:
-    """The steps that need text cut at white space."""
+    """Returns the steps that follow `spacer`. They need text that is cut at white space."""
     if reading.tokenize == "whitespace":
         return partial(in_case, reading=reading)
     segment = _segmenter() if reading.tokenize == "chinese" else str
@@ -61,7 +63,7 @@ def finisher(reading: Reading) -> Callable[[str], str]:
 
 
 def _without_loose_joiners(text: str) -> str:
-    """Those at the edge of a word, or between what were two emoji."""
+    """Removes joiners at the edge of a word, or left over between two emoji."""
     return _LOOSE_JOINERS.sub("", text) if any(joiner in text for joiner in _JOINERS) else text
 
 
@@ -80,7 +82,7 @@ def _segmenter() -> Callable[[str], str]:
 
 
 def as_token(word: str, reading: Reading) -> str:
-    """The word as a corpus that is read this way would have it. It is never split."""
+    """Returns the word as a corpus that is read in this way would have it, but never split."""
     word = in_form(word, reading)
     parts = spacer(reading)(word).split()
     is_one = len(parts) == 1 or (reading.phrases and not (reading.separator or reading.group_by))
@@ -88,7 +90,13 @@ def as_token(word: str, reading: Reading) -> str:
 
 
 def looks_unsegmented(text: str) -> bool:
-    """Whether the text is mainly Chinese, in runs far longer than words."""
+    """Returns whether the text is mainly Chinese, in runs far longer than words."""
     sample = text[:20_000]
     han = len(HAN.findall(sample))
     return 4 * han > len(sample) and 2 * sum(map(len, UNSPACED_HAN.findall(sample))) > han
+
+
+def lower(text: str) -> str:
+    """Puts text in lower case. Python would give İ an extra dot, so that İyi differed from iyi."""
+    text = text.lower()
+    return text.replace("i\u0307", "i") if "\u0307" in text else text

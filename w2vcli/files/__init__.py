@@ -1,1 +1,1 @@
-"""Getting bytes and text from disk, and putting them there safely."""
+"""Reads bytes and text from files, and writes files safely."""

@@ -1,4 +1,4 @@
-"""The files in a .zip or .tar, in the order that their folder would have."""
+"""Reads the files in a .zip or .tar, in the order that they would have in a folder."""
 
 import io
 import posixpath
@@ -15,13 +15,13 @@ from typing import IO, Any
 
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.compression import as_file, zstd
-from w2vcli.files.reading import CHUNK_BYTES, _chunks_of, is_plain_file, read_chunks
-from w2vcli.files.scratch import needing_room
+from w2vcli.files.reading import CHUNK_BYTES, chunks_of, is_plain_file, read_chunks
+from w2vcli.files.temporary import needing_room
 
 SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
-HELD_BYTES = 1 << 27  # of a compressed tar's files, in memory
+HELD_BYTES = 1 << 27  # This much of a compressed tar's files is kept in memory.
 
-Openers = dict[str, Callable[[], Any]]  # for each file's name, what opens it
+Openers = dict[str, Callable[[], Any]]  # This maps each file's name to a function that opens it.
 Chooser = Callable[[str], bool]
 
 
@@ -30,12 +30,12 @@ def is_archive(path: str) -> bool:
 
 
 def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes]]]:
-    """Each file's name and bytes. They can be read until the last file has been passed."""
+    """Yields each file's name and bytes, which must be read before the next file is asked for."""
     kind = _zip if path.lower().endswith(".zip") else _tar if is_plain_file(path) else _tar_stream
     with _as_damage(path), kind(path, is_wanted) as openers:
         for name in sorted(openers, key=lambda name: name.split("/")):
             with openers[name]() as file:
-                yield f"{path}/{name}", _chunks_of(file, f"{path}/{name}")
+                yield f"{path}/{name}", chunks_of(file, f"{path}/{name}")
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def _as_damage(path: str) -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, tarfile.TarError, EOFError, UnicodeError) as error:
         raise W2VError(f"{path} is damaged or cut off, or is no archive: {error}") from error
-    except RuntimeError as error:  # a password, or a method that Python lacks
+    except RuntimeError as error:  # It has a password, or a compression method that Python lacks.
         raise W2VError(f"cannot read {path}: {error}; unpack it, and name the folder") from error
 
 
@@ -65,7 +65,7 @@ def _zip(path: str, is_wanted: Chooser) -> Iterator[Openers]:
 
 
 class _Entry(tarfile.TarInfo):
-    """tarfile takes a header that is damaged or missing for the end of the archive."""
+    """Refuses a damaged or missing header, which tarfile takes for the archive's end."""
 
     @classmethod
     def fromtarfile(cls, tarfile_: tarfile.TarFile) -> "_Entry":
@@ -85,8 +85,11 @@ def _tar(path: str, is_wanted: Chooser) -> Iterator[Openers]:
 
 @contextmanager
 def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
-    """It can be read only from its start, and its files come in any order. So they are packed
-    again, each by itself."""
+    """Opens a compressed tar, which cannot seek.
+
+    Its files come in any order, so each is compressed again into a temporary store, to be read back
+    in sorted order.
+    """
     chunks = read_chunks(path)
     with (
         tempfile.SpooledTemporaryFile(HELD_BYTES) as store,
@@ -106,7 +109,7 @@ def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
                 yield zstd.decompress(store.read(length))
 
         openers = _walk(path, archive, is_wanted, keep)
-        deque(chunks, maxlen=0)  # its checksum comes last
+        deque(chunks, maxlen=0)  # Read to the end, where the checksum is.
         yield openers
 
 

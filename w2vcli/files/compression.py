@@ -1,4 +1,4 @@
-"""Compressed streams. A damaged one gives an error, and never just a part of its text."""
+"""Reads and writes compressed streams. A damaged one gives an error, never part of its text."""
 
 import bz2
 import io
@@ -37,12 +37,12 @@ def compression_of(head: bytes, path: str) -> str | None:
 def decompressed(
     compression: str, head: bytes, file: IO[bytes], name: str, size: int
 ) -> Iterator[bytes]:
-    """Chunks of about `size` bytes, from a file whose `head` has been read."""
+    """Yields chunks of about `size` bytes, from a file whose `head` has already been read."""
     if not head:
         raise EOFError("it is empty")
     stream = as_file(chain([head], iter(partial(file.read, size), b"")))
     read = partial(stream.read, size)
-    # Python's own readers of these two take a later stream that is damaged for rubbish at the end.
+    # Python's readers of bz2 and xz would skip a damaged later stream as trailing rubbish.
     if compression == ".bz2":
         yield from _streams(bz2.BZ2Decompressor, partial(_next_bzip2, name=name), read, size)
     elif compression == ".xz":
@@ -53,7 +53,7 @@ def decompressed(
 
 
 def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
-    if compression == ".zst":  # the only one whose checksum has to be asked for
+    if compression == ".zst":  # Only zstd writes no checksum by default.
         options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
         return cast(IO[bytes], zstd.ZstdFile(file, "wb", options=options))
     return xopen(file, "wb", threads=0, format=compression[1:])
@@ -65,7 +65,8 @@ def as_file(chunks: Iterable[bytes]) -> IO[bytes]:
 
 class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._chunk = chunks, io.BytesIO()
+        self._chunks = chunks
+        self._chunk = io.BytesIO()
 
     def readable(self) -> bool:
         return True
@@ -88,7 +89,8 @@ def _streams(
         while not decompressor.eof:
             if decompressor.needs_input and not (data := data or read()):
                 raise EOFError("it ends inside a stream")
-            text, data = text + decompressor.decompress(data, size - len(text)), b""
+            text += decompressor.decompress(data, size - len(text))
+            data = b""
             if len(text) == size:
                 yield text
                 text = b""
@@ -98,7 +100,7 @@ def _streams(
 
 
 def _next_xz(data: bytes, read: Callable[[], bytes]) -> bytes:
-    """The start of the next stream. Zeros may stand before it, in fours."""
+    """Returns the start of the next stream, after any padding of zeros in fours."""
     zeros = 0
     for chunk in chain([data], iter(read, b"")):
         data = chunk.lstrip(b"\0")
@@ -111,7 +113,7 @@ def _next_xz(data: bytes, read: Callable[[], bytes]) -> bytes:
 
 
 def _next_bzip2(data: bytes, read: Callable[[], bytes], name: str) -> bytes:
-    """The start of the next stream. As bzip2 does, it passes over rubbish at the end."""
+    """Returns the start of the next stream. Like bzip2, it skips rubbish at the end."""
     while len(data) < MAGIC_BYTES and (more := read()):
         data += more
     if re.match(rb"BZh[1-9]|(B|BZ|BZh)?\Z", data):

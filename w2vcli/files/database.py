@@ -1,6 +1,7 @@
-"""DuckDB, in bounded memory. It fetches nothing, and leaves nothing behind.
+"""Runs DuckDB in bounded memory. It downloads nothing, and leaves no file behind.
 
-Names of files and fields reach it as parameters or by position, and never as SQL."""
+The names of files and fields reach it as parameters or by position, and never as SQL.
+"""
 
 import os
 import tempfile
@@ -11,16 +12,15 @@ from typing import Any, TypeVar
 
 from w2vcli import limits
 from w2vcli.errors import W2VError, import_extra
-from w2vcli.files.scratch import needing_room
-from w2vcli.files.temporary import partial_file, partial_folder
-from w2vcli.pool import Pool
+from w2vcli.files.temporary import needing_room, partial_file, partial_folder
+from w2vcli.parallel import Pool
 
 Result = TypeVar("Result")
 Row = tuple[Any, ...]
 
-MEMORY = 700_000_000  # bytes; a larger sort spills
-MOST_THREADS = 4  # each needs its part of that
-PARQUET = (b"PAR1\x15", b"PAR1\x19")  # how a file starts, with rows or with none
+MEMORY = 700_000_000  # A sort of more bytes than this spills to disk.
+MOST_THREADS = 4  # Each thread needs its share of the memory.
+PARQUET = (b"PAR1\x15", b"PAR1\x19")  # A Parquet file starts like this, with rows or without.
 
 
 class QueryError(W2VError):
@@ -29,7 +29,8 @@ class QueryError(W2VError):
 
 class Database:
     def __init__(self, connection: Any, pool: Pool) -> None:
-        self._connection, self._pool = connection, pool
+        self._connection = connection
+        self._pool = pool
 
     def run(self, sql: str, **parameters: object) -> list[Row]:
         return self._call(lambda: list(self._connection.execute(sql, parameters).fetchall()))
@@ -43,15 +44,16 @@ class Database:
         return list(columns.values())
 
     def columns(self, relation: str, **parameters: object) -> dict[str, str]:
-        """Each one's name and type."""
+        """Returns the name and type of each column."""
         return {row[0]: row[1] for row in self.run(f"DESCRIBE FROM {relation}", **parameters)}
 
     def register(self, name: str, table: object) -> None:
         self._call(partial(self._connection.register, name, table))
 
     def _call(self, work: Callable[[], Result]) -> Result:
-        """On another thread, so that this one hears Ctrl-C."""
-        task, duckdb = self._pool.submit(work), import_extra("duckdb", "tables")
+        """Runs the work on another thread, so that this one can hear Ctrl-C."""
+        duckdb = import_extra("duckdb", "tables")
+        task = self._pool.submit(work)
         try:
             while not task.wait(0.1):
                 pass
@@ -71,7 +73,8 @@ class Database:
 def database(threads: int) -> Iterator[Database]:
     duckdb = import_extra("duckdb", "tables")
     with ExitStack() as stack:
-        with needing_room("sort"):  # a later run sweeps up such a folder, once its file is unlocked
+        # If this run is killed, a later one removes the folder: its lock is then free.
+        with needing_room("sort"):
             place = os.path.join(tempfile.gettempdir(), f"w2v-{os.getuid()}")
             folder = stack.enter_context(partial_folder(place))
             os.chmod(folder, 0o700)

@@ -1,18 +1,20 @@
-"""Which encoding a file is read in, and what it loses if that does not fit.
+"""Chooses the encoding that a file is read in, and counts the characters that get replaced.
 
-`encoding` is that of the user's own files. Vectors and vocabularies may as well be ours, and ours
-are UTF-8. So those two kinds are read as UTF-8 if they are UTF-8, and otherwise in `encoding`."""
+`encoding` describes the user's own files. But vectors and vocabularies may have been written by
+w2v, which writes UTF-8. So those are read as UTF-8 if they are valid UTF-8, and otherwise in
+`encoding`.
+"""
 
 import codecs
 from dataclasses import dataclass
 
 from w2vcli.errors import warn
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 
 @dataclass(frozen=True)
 class MaybeOurs(Decoding):
-    """For a kind of file that w2v writes."""
+    """The decoding of a kind of file that w2v may have written itself, as UTF-8."""
 
     @classmethod
     def like(cls, decoding: Decoding) -> Decoding:
@@ -20,7 +22,7 @@ class MaybeOurs(Decoding):
 
 
 def settled(decoding: Decoding, sample: bytes) -> Decoding:
-    """The decoding of a file that has this sample in it."""
+    """Returns the decoding to use for a file that contains this sample."""
     if isinstance(decoding, MaybeOurs):
         return Decoding("utf-8" if _is_utf8(sample) else decoding.encoding, decoding.errors)
     return decoding
@@ -28,16 +30,18 @@ def settled(decoding: Decoding, sample: bytes) -> Decoding:
 
 class Decoder:
     def __init__(self, decoding: Decoding) -> None:
-        self.decoding, self._replaced = decoding, 0
+        self.decoding = decoding
+        self._replaced = 0
         self._decoders: list[codecs.IncrementalDecoder] = []
 
     def decode(self, data: bytes, final: bool) -> str:
         if not self._decoders:
             if isinstance(self.decoding, MaybeOurs) and data.isascii() and _is_utf8(data):
-                return data.decode()  # it does not tell yet
+                return data.decode()  # ASCII does not show the encoding yet.
             self.decoding = how = settled(self.decoding, data)
-            # What a second decoder ignores, the first has replaced. The file's own U+FFFD is not.
-            handlers = [how.errors] + ["ignore"] * (how.errors == "replace")
+            # A second decoder drops what the first replaces, so the difference in length counts the
+            # replacements. Counting U+FFFD would include the file's own.
+            handlers = ["replace", "ignore"] if how.errors == "replace" else [how.errors]
             self._decoders = list(map(codecs.getincrementaldecoder(how.encoding), handlers))
         texts = [decoder.decode(data, final) for decoder in self._decoders]
         self._replaced += len(texts[0]) - len(texts[-1])
@@ -52,7 +56,9 @@ class Decoder:
 
 
 def _is_utf8(sample: bytes) -> bool:
-    """UTF-16 and ISO 2022 may decode as UTF-8 too, but with NULs or escapes."""
+    """Returns whether this is UTF-8 text. UTF-16 and ISO 2022 may decode too, but have NULs or
+    escapes.
+    """
     try:
         codecs.utf_8_decode(sample)
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""Names the kind of a file that is not text, by how it starts."""
+"""Recognises files that are not text by their first bytes, so that an error can name their kind."""
 
 import re
 

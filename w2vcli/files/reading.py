@@ -16,7 +16,7 @@ from w2vcli.files import compression
 from w2vcli.files.decoders import Decoder
 from w2vcli.files.magic_numbers import refuse_other_kinds
 from w2vcli.limits import LONGEST_LINE
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 from w2vcli.vocab import encode_word
 
 CHUNK_BYTES = 1 << 20
@@ -29,17 +29,18 @@ def name_of(path: str) -> str:
 
 
 def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
-    """The file's bytes. A range is for plain files only."""
+    """Yields the file's bytes, decompressed. Only a plain file can have a range."""
     if os.path.isdir(path):
         raise W2VError(f"{path} is a folder; name a file")
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        yield from _chunks_of(file, name_of(path), start, stop)
+        yield from chunks_of(file, name_of(path), start, stop)
 
 
-def _chunks_of(
+def chunks_of(
     file: IO[bytes], name: str, start: int = 0, stop: int | None = None
 ) -> Iterator[bytes]:
-    position, end = start, 1 << 62 if stop is None else stop
+    position = start
+    end = 1 << 62 if stop is None else stop
     if start:
         file.seek(start)
     try:
@@ -59,7 +60,7 @@ def _chunks_of(
 
 
 def is_plain_file(path: str) -> bool:
-    """Whether the bytes that are read are those on disk, so that sizes and offsets hold."""
+    """Returns whether this is an uncompressed regular file, so that sizes and offsets hold."""
     if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
@@ -67,10 +68,12 @@ def is_plain_file(path: str) -> bool:
 
 
 def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
-    """Text without a leading BOM, in which every kind of line end is a line feed."""
+    """Yields text without a leading BOM, in which every kind of line end is a line feed."""
     decoder = Decoder(decoding)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    position, line, started = 0, 1, False
+    position = 0
+    line = 1
+    started = False
 
     def place(chunk: bytes, offset: int) -> str:
         lines_before = chunk.count(b"\n", 0, max(offset, 0))
@@ -94,10 +97,12 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
                 f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
                 "if it is UTF-16, use `encoding='utf-16'`"
             )
-        if "\r" in text or newlines.getstate()[1]:  # the state is a CR that may yet get its LF
+        # The decoder may hold a CR that is waiting for its LF.
+        if "\r" in text or newlines.getstate()[1]:
             text = newlines.decode(text, not chunk)
         if text and not started:
-            text, started = text.removeprefix(BOM), True
+            text = text.removeprefix(BOM)
+            started = True
         position += len(chunk)
         line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         yield text
@@ -107,7 +112,7 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
 def split_lines(
     texts: Iterable[str], name: str, *, keep_indent: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without the spaces and tabs around them, and without the blank ones."""
+    """Yields the lines that are not blank, numbered and stripped of spaces and tabs."""
     number, rest = 0, ""
     for text in chain(texts, ["\n"]):
         *lines, rest = (rest + text).split("\n")
@@ -125,5 +130,5 @@ def read_lines(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
 
 
 def excerpt(line: str) -> str:
-    """The start of a line, fit for an error message."""
-    return repr(encode_word(line[:60]).decode(errors="replace")) + "..." * (len(line) > 60)
+    """Returns the start of a line, quoted for an error message."""
+    return repr(encode_word(line[:60]).decode(errors="replace")) + ("..." if len(line) > 60 else "")

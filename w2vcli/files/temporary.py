@@ -1,23 +1,24 @@
-"""The hidden file or folder that an output is written to, and that takes its name once whole."""
+"""Temporary files: hidden ones that become an output, and nameless ones in TMPDIR."""
 
 import fcntl
 import glob
 import os
 import shutil
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
 from w2vcli.errors import W2VError
 
 PARTIAL = ".partial"
-BRAND_NEW_SECONDS = 0.1  # an empty one may be so new that it is not locked yet
+BRAND_NEW_SECONDS = 0.1  # An empty partial file may be too new to be locked yet.
 
 
 @contextmanager
 def partial_file(target: str) -> Iterator[IO[bytes]]:
-    """Removed on the way out, unless it has been renamed."""
+    """Opens a hidden file beside `target`. It is removed afterwards, unless it was renamed."""
     partial = _new_name(target)
     try:
         file = open(partial, "xb")  # noqa: SIM115 - closing must not hide the first error
@@ -44,7 +45,7 @@ def partial_folder(target: str) -> Iterator[str]:
 
 
 def rename(partial: str, target: str) -> None:
-    """If that fails, what was written is kept under another name."""
+    """Renames a finished file. If that fails, the file is kept under another name."""
     try:
         os.replace(partial, target)
     except OSError as error:
@@ -59,7 +60,7 @@ def rename(partial: str, target: str) -> None:
 
 
 def _new_name(target: str) -> str:
-    """Also sweeps up after killed runs."""
+    """Returns a new hidden name beside `target`, and removes what killed runs left there."""
     folder, name = os.path.split(target)
     prefix = os.path.join(folder, f".{name[:50]}.")
     for leftover in glob.glob(glob.escape(prefix) + "*" + PARTIAL):
@@ -70,7 +71,7 @@ def _new_name(target: str) -> str:
 
 
 def _is_abandoned(path: str) -> bool:
-    """A file is locked while it is in use, so this raises OSError for one that is."""
+    """Returns whether no run is writing this. A file in use is locked, and raises OSError."""
     is_old = time.time() - os.stat(path).st_mtime > BRAND_NEW_SECONDS
     if os.path.isdir(path):
         files = [os.path.join(path, name) for name in os.listdir(path)]
@@ -78,3 +79,34 @@ def _is_abandoned(path: str) -> bool:
     with open(path, "r+b") as file:  # NFS locks only what is open for writing
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         return is_old or os.path.getsize(path) > 0
+
+
+@contextmanager
+def needing_room(task: str) -> Iterator[None]:
+    """Turns an OSError into advice about TMPDIR."""
+    try:
+        yield
+    except OSError as error:
+        raise W2VError(
+            f"cannot {task} in {tempfile.gettempdir()}: {error.strerror}; "
+            "set TMPDIR to a folder with more room"
+        ) from error
+
+
+@contextmanager
+def copy_of(chunks: Iterable[bytes], name: str) -> Iterator[IO[bytes]]:
+    """Stores the chunks in a file that has no name, so it vanishes however the process ends."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - closing must not hide the first error
+    try:
+        with needing_room(f"unpack {name}"):
+            file.writelines(chunks)
+            file.seek(0)
+        yield file
+    finally:
+        with suppress(OSError):
+            file.close()
+
+
+def path_of(descriptor: int) -> str:
+    """Returns a path to an open file, with no character that a library might take for a glob."""
+    return f"/dev/fd/{descriptor}"

@@ -1,4 +1,4 @@
-"""Outputs that are checked before the work starts, and appear whole or not at all."""
+"""Writes outputs. They are checked before the work starts, and appear whole or not at all."""
 
 import os
 import re
@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
+from w2vcli._compat import old_names
 from w2vcli.errors import W2VError
 from w2vcli.escapes import for_terminal
 from w2vcli.files.compression import compressing
 from w2vcli.files.reading import COMPRESSIONS
-from w2vcli.files.temporary import PARTIAL as PARTIAL
 from w2vcli.files.temporary import partial_file, partial_folder, rename
 from w2vcli.parallel import ordered_map
 from w2vcli.vocab import decode_word, encode_word
@@ -24,7 +24,7 @@ DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def is_stream(path: str) -> bool:
-    """Whether the path is written through: `-`, a device, a FIFO or an open descriptor."""
+    """Returns whether the path is written in place: `-`, a device, a FIFO or a descriptor."""
     if path == "-" or os.path.abspath(path).startswith(DESCRIPTOR_PATHS):
         return True
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
@@ -66,12 +66,14 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
                 try:
                     with _naming(path), open_to_append(path) as stream:
                         pour(chunks, stream, path)
-                except BrokenPipeError as error:  # its reader has enough; the others have not
+                # This reader has had enough, but the other files are still wanted.
+                except BrokenPipeError as error:
                     closed_pipe = error
                     if path != list(contents)[-1]:
-                        deque(chunks, maxlen=0)  # a later file may tell of what this one held
+                        # A later file may describe what this one held, so make all of it.
+                        deque(chunks, maxlen=0)
                 continue
-            target = os.path.realpath(path)  # a symlink stays, and its file is replaced
+            target = os.path.realpath(path)  # A symlink stays, and the file behind it is replaced.
             with _naming(path):
                 file = partials.enter_context(partial_file(target))
                 pour(chunks, file, path)
@@ -79,7 +81,7 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
                 if os.path.exists(target):
                     shutil.copymode(target, file.name)
             renames[file.name] = target
-        # The first file goes last: it is the one that make looks at.
+        # The first file is renamed last, because it is the one that make looks at.
         failures = []
         for partial, target in reversed(renames.items()):
             try:
@@ -121,17 +123,17 @@ def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
     with ExitStack() as stack:
         sink = file
         if (suffix := os.path.splitext(path)[1]) in COMPRESSIONS:
-            # A second descriptor, because some compressors close the file that they are given.
+            # Some compressors close the file that they are given, so they get a second descriptor.
             copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
             sink = stack.enter_context(compressing(suffix, copy))
-        # The next chunk is made while one is stored. A pipe may block, and is no job for a thread.
+        # A thread stores one chunk while the next is made. A pipe may block, so it gets no thread.
         is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
         deque(ordered_map(sink.write, chunks, 1) if is_file else map(sink.write, chunks), maxlen=0)
     file.flush()
 
 
 def _is_mounted(path: str) -> bool:
-    """As by `docker -v file:file`. Nothing can be renamed to such a file."""
+    """Returns whether the file is a mount point, as with `docker -v`. No rename can replace it."""
     listed = re.sub(rb"[ \t\n\\]", lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
     with suppress(OSError), open(_MOUNTS, "rb") as mounts:
         return any(line.split(b" ")[4] == listed for line in mounts)
@@ -140,6 +142,7 @@ def _is_mounted(path: str) -> bool:
 
 @contextmanager
 def _naming(path: str) -> Iterator[None]:
+    """Turns an OSError into a message that names the output."""
     try:
         yield
     except BrokenPipeError:
@@ -151,9 +154,12 @@ def _naming(path: str) -> Iterator[None]:
 
 
 def _identity(path: str) -> object:
-    """Equal for all names of one file, `-` as standard input among them."""
+    """Returns a value that is equal for all names of one file. `-` means standard input."""
     try:
         status = os.stat(0 if path == "-" else path)
     except OSError:
         return os.path.realpath(path)
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else path
+
+
+__getattr__ = old_names(__name__)

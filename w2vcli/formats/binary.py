@@ -8,7 +8,7 @@ from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.formats import binary_faults, binary_words
 from w2vcli.limits import LONGEST_LINE
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import encode_word
 
@@ -19,7 +19,8 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
     keys: list[bytes] = []
     rest = b""
     for chunk, following in pairwise(chain(body, [b""])):
-        data, done = rest + chunk, len(keys)
+        data = rest + chunk
+        done = len(keys)
         fresh, used = read_binary(data, matrix[done:])
         keys += fresh
         seen = data + following[: binary_faults.LOOKAHEAD]

@@ -1,6 +1,7 @@
-"""Binary vectors whose rows are not where the header puts them, and why.
+"""Explains why the rows of a binary file are not where its header says.
 
-The format has no marks between a word and its values, so such a file may even read to its end."""
+The format has no mark between a word and its values, so a faulty file may even be read to its end.
+"""
 
 import re
 
@@ -9,7 +10,7 @@ import numpy as np
 from w2vcli.arrays import Flags, Floats
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt
-from w2vcli.settings import UTF8, Decoding
+from w2vcli.reading import UTF8, Decoding
 from w2vcli.vocab import decode_word
 
 LOOKAHEAD = 256  # bytes
@@ -21,10 +22,10 @@ REST_OF_KEY = re.compile(rb"[^\0- ]{1,60} ")
 
 
 def refuse_other_floats(body: bytes, rows: int, size: int, name: str) -> None:
-    """Called once a file has failed to read as float32."""
+    """Checks whether a file that failed to read as float32 holds float64 or float16."""
     for bits in (64, 16):
         row = rb"\n?[^\0- ]+ .{%d}" % (bits // 8 * size)
-        layout = row * min(rows, 20) + rb"\n?\Z" * (rows <= 20)
+        layout = row * rows + rb"\n?\Z" if rows <= 20 else row * 20
         if re.match(layout, body, re.DOTALL):
             raise W2VError(
                 f"{name} holds float{bits} values, and the word2vec format has float32; "
@@ -35,14 +36,16 @@ def refuse_other_floats(body: bytes, rows: int, size: int, name: str) -> None:
 def refuse_spaced_key(
     data: bytes, keys: list[bytes], rows: Floats, before: int, name: str, decoding: Decoding
 ) -> None:
-    """A word with a space, which gensim writes, has its second part read as values.
+    """Refuses a word with a space, which gensim can write.
 
-    Then its values look odd, or the next word does. `keys` and `rows` were read from the start of
-    `data`, after `before` other rows."""
+    The rest of such a word is read as values, so its values or the next word look odd. `keys` and
+    `rows` were read from the start of `data`, which follows `before` other rows.
+    """
     odd = np.asarray(_odd(rows[:, :FIRST_VALUES]).any(axis=1))
     if not odd.any() and _is_text(b" ".join(keys), decoding):
         return
-    width, position = rows.shape[1] * 4, 0
+    width = rows.shape[1] * 4
+    position = 0
     for row, key in enumerate(keys):
         start = data.index(b" ", position) + 1
         position = start + width
@@ -53,7 +56,7 @@ def refuse_spaced_key(
 
 
 def _is_text(words: bytes, decoding: Decoding) -> bool:
-    """In another encoding than UTF-8, only control characters tell."""
+    """Returns whether the bytes can be words. Outside UTF-8, only control codes cannot."""
     return not (NO_TEXT if decoding == UTF8 else CONTROL).search(decode_word(words))
 
 
@@ -71,7 +74,7 @@ def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: s
 
 
 def _odd(values: Floats) -> Flags:
-    """Values that no training gives. Floats read from the wrong place are mostly such."""
+    """Marks values that no training gives. Most floats that are read at a wrong offset are such."""
     with np.errstate(invalid="ignore"):
         sizes = abs(values)
         flags: Flags = ~((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e6)))

@@ -1,4 +1,4 @@
-"""From the keys of a binary file to words."""
+"""Checks and decodes the words of a binary file."""
 
 import re
 
@@ -6,7 +6,7 @@ from w2vcli.arrays import row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.files.decoders import Decoder, settled
 from w2vcli.files.reading import excerpt
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 from w2vcli.vocab import decode_word
 
 _NOT_IN_A_KEY = re.compile(rb"[\n\0]")

@@ -1,4 +1,4 @@
-"""The lines of a test set as rows of cells, whatever separates them."""
+"""Splits the lines of a test set into cells, whatever separates them."""
 
 import csv
 import math
@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 SEPARATORS = "\t;, "
-FILLER = re.compile(r"[,;\s]*|sep=.")  # what spreadsheets add
+FILLER = re.compile(r"[,;\s]*|sep=.")  # Spreadsheets add such lines.
 SAMPLE_LINES = 50
 
 
@@ -16,7 +16,7 @@ SAMPLE_LINES = 50
 class Row:
     number: int
     line: str
-    cells: list[str]  # empty ones keep their place, unless they end the row
+    cells: list[str]  # Empty cells keep their place, unless they end the row.
     separator: str
 
     def cell(self, column: int) -> str:
@@ -24,8 +24,10 @@ class Row:
 
 
 def split_rows(numbered: Iterable[tuple[int, str]], least: int) -> tuple[list[Row], str]:
-    """Each line is cut at the file's usual separator, or else at the first that gives `least`
-    cells. Also returns the usual one."""
+    """Returns the rows, and the file's usual separator.
+
+    A line is split at the usual separator, or else at the first one that gives `least` cells.
+    """
     lines = [(number, line) for number, line in numbered if not FILLER.fullmatch(line)]
     rows = (_split(*line, SEPARATORS, least) for line in lines[:SAMPLE_LINES][::-1])
     votes = Counter(row.separator for row in rows if row.separator)

@@ -1,4 +1,4 @@
-"""Tells apart the formats that have no mark: word2vec binary and text, and GloVe."""
+"""Tells apart the formats that have no magic number: word2vec binary, word2vec text and GloVe."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from w2vcli.files.reading import BOM, decode, split_lines
 from w2vcli.formats import binary, binary_faults, text
 from w2vcli.formats.opened import Opened
 from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 from w2vcli.vectors import Vectors
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
@@ -22,7 +22,7 @@ SAMPLE_LINES = 20
 
 
 def read(file: Opened) -> tuple[str, Vectors]:
-    """The format's name, and the vectors. A blank word is still among them."""
+    """Returns the format's name and the vectors. Rows with a blank word are still among them."""
     name, head, decoding = file.name, file.head, file.decoding
     body = split_lines(decode(file.chunks(), name, decoding), name, keep_indent=True)
     encoding = settled(decoding, head[: head.find(b"\n") + 1 or None]).encoding
@@ -53,7 +53,7 @@ def read(file: Opened) -> tuple[str, Vectors]:
         )
     # Float bytes hardly ever look like a line that ends in a number.
     if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
-        if (file.size or 0) >= 2 * rows * size:  # or else the header may be what is wrong
+        if (file.size or 0) >= 2 * rows * size:  # In a smaller file, the header is what is wrong.
             limits.require_memory(4 * rows * size, f"{name} ({rows} x {size})", "keep fewer words")
         vectors = text.read_rows(islice(body, 1, None), size, name)
         if len(vectors) != rows:
@@ -69,7 +69,7 @@ def read(file: Opened) -> tuple[str, Vectors]:
 
 
 def _has_no_words(vectors: Vectors) -> bool:
-    """Whether the words are just the first column of values. Codes such as 250.01 are larger."""
+    """Returns whether the "words" are just a column of values. Codes like 250.01 are larger."""
     first = vectors.take(slice(1000))
     if not all(text.NUMBER.fullmatch(word) and "," not in word for word in first.words):
         return False

@@ -1,7 +1,8 @@
-"""Opens a model or a vector file, whose format is told by its content."""
+"""Opens a model or a vector file. Its content tells its format."""
 
 from dataclasses import dataclass
 
+from w2vcli._compat import old_names
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.magic_numbers import refuse_other_kinds
@@ -9,11 +10,8 @@ from w2vcli.files.reading import name_of
 from w2vcli.formats import detect, registry
 from w2vcli.formats.opened import Opened, opened
 from w2vcli.model import Model
-from w2vcli.settings import UTF8, Decoding
+from w2vcli.reading import UTF8, Decoding
 from w2vcli.vectors import Vectors
-
-# Released here; they live with the code that uses them.
-HEADER, LINE_END, SAMPLE_LINES = detect.HEADER, detect.LINE_END, detect.SAMPLE_LINES
 
 
 @dataclass
@@ -27,18 +25,13 @@ def load_vectors(path: str, decoding: Decoding = UTF8) -> Vectors:
     return load(path, decoding, inputs_only=True).vectors
 
 
-def load_model(path: str) -> Model:
-    if not (model := load(path).model):
-        raise W2VError(f"{name_of(path)} holds plain vectors; this needs a model (a .w2v file)")
-    return model
-
-
 def load(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Loaded:
-    """The file's contents, with finite values and each word once.
+    """Returns the file's contents, after checking that all values are finite and no word repeats.
 
-    A `mapped` model's matrices are read-only views of its file, if that is not compressed."""
+    With `mapped`, a model's matrices are read-only views of its file, unless that is compressed.
+    """
     loaded = load_as_is(path, decoding, inputs_only=inputs_only, mapped=mapped)
     vectors, name = loaded.vectors, name_of(path)
     vectors.require_finite(name)
@@ -52,8 +45,10 @@ def load(
 def load_as_is(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Loaded:
+    """Returns the file's contents with any flawed rows, except those that have no word."""
     with opened(path, MaybeOurs.like(decoding), mapped=mapped, inputs_only=inputs_only) as file:
         loaded = _recognized(file)
+    loaded.vectors.name = file.name
     if loaded.model or loaded.vectors.subwords:
         return loaded
     if blank := [row for row, word in enumerate(loaded.vectors.words) if not word]:
@@ -73,3 +68,6 @@ def _recognized(file: Opened) -> Loaded:
             return Loaded(format, found)
     refuse_other_kinds(file.head, file.name)
     return Loaded(*detect.read(file))
+
+
+__getattr__ = old_names(__name__)

@@ -28,7 +28,7 @@ def tsv(vectors: Vectors) -> Iterator[bytes]:
 
 
 def labels(words: list[str]) -> Iterator[bytes]:
-    """The Projector skips a blank line, and shifts all later labels. So blanks are spelled out."""
+    """Encodes the Projector's labels. Blank words are escaped, as it would skip their lines."""
     return text.word_lines(
         [_code_points(word) if BLANK.fullmatch(word) else word for word in words]
     )

@@ -1,4 +1,4 @@
-"""The `.w2v` model file. docs/formats.md has the layout of each version."""
+"""Reads and writes the `.w2v` model file. docs/formats.md has the layout of each version."""
 
 import json
 import mmap
@@ -13,22 +13,22 @@ from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
 from w2vcli.formats.opened import Opened
 from w2vcli.model import Model, matrix_rows, zero_matrix
-from w2vcli.settings import Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import Settings
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
-VERSION = 1  # of a model that uses nothing later, so that every w2v opens it
+VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
 _LATEST = 2
 
 
-def _version_for(model: Model) -> int:
-    stored, first = (
-        model.settings.stored() | model.reading.stored(),
-        Settings().stored() | Reading().stored(),
-    )
-    return VERSION if stored.keys() == first.keys() else _LATEST
+def version_for(model: Model) -> int:
+    """Returns the oldest format version that can hold this model."""
+    stored = model.settings.stored() | model.reading.stored()
+    in_first_version = Settings().stored() | Reading().stored()
+    return VERSION if stored.keys() == in_first_version.keys() else _LATEST
 
 
 def encode(model: Model) -> Iterator[bytes]:
@@ -36,7 +36,7 @@ def encode(model: Model) -> Iterator[bytes]:
     phrases = {"phrases": np.frombuffer(json.dumps(passes).encode(), np.uint8)} if passes else {}
     metadata = {
         "format": FORMAT,
-        "version": str(_version_for(model)),
+        "version": str(version_for(model)),
         "settings": json.dumps(model.settings.stored()),
         "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.described()}),
         "checkpoint": json.dumps(model.checkpoint),
@@ -57,7 +57,7 @@ def encode(model: Model) -> Iterator[bytes]:
 
 
 def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
-    """A checkpoint spends no time on fitting rows, which only a query needs."""
+    """Returns the n-gram rows. A checkpoint skips fitting them, as only queries need them."""
     if not model.settings.subwords:
         return {}
     if model.checkpoint:
@@ -80,9 +80,11 @@ def read(
     inputs_only: bool,
     memory: mmap.mmap | None = None,
 ) -> Model:
-    """The matrices are views of `memory`, the mapped file, if that is given.
+    """Reads a model. If `memory` is the mapped file, the matrices are views of it.
 
-    Otherwise, with `inputs_only`, the other matrices are checked but left as untouched zeros."""
+    Otherwise, with `inputs_only`, the other matrices are checked but left as zeros, which take no
+    memory.
+    """
     with _as_damage(name):
         reader = tensors.TensorReader(chunks)
         metadata = reader.metadata
@@ -116,7 +118,8 @@ def read(
             else:
                 reader.read_into(matrix, matrices[matrix])
         model = Model.of_matrices(vocabulary, settings, matrices)
-        model.losses, model.normalizer = losses, normalizer
+        model.losses = losses
+        model.normalizer = normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
         if settings.subwords and version == VERSION:
             raise ValueError("its version does not fit its settings")
@@ -137,8 +140,11 @@ def read(
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:
             raise ValueError("its words and counts differ in number")
     if settings.subwords:
-        known = Ngrams.of(settings), model.words
-        model.subwords = Subwords(*known, table) if table else Subwords.fitted(*known, model.rows())
+        ngrams = Ngrams.of(settings)
+        if table:
+            model.subwords = Subwords(ngrams, model.words, table)
+        else:
+            model.subwords = Subwords.fitted(ngrams, model.words, model.rows())
     return model
 
 

@@ -1,4 +1,4 @@
-"""A file of vectors whose format is not yet known."""
+"""An open file of vectors whose format is not yet known."""
 
 import mmap
 import os
@@ -9,10 +9,10 @@ from functools import partial
 from itertools import chain, islice
 
 from w2vcli.files import reading
-from w2vcli.files.scratch import copy_of
-from w2vcli.settings import Decoding
+from w2vcli.files.temporary import copy_of
+from w2vcli.reading import Decoding
 
-HEAD_CHUNKS = 4  # they hold a whole row, even of the largest size as text
+HEAD_CHUNKS = 4  # This many chunks hold a whole row, even of the largest size as text.
 
 
 @dataclass
@@ -20,10 +20,10 @@ class Opened:
     name: str
     head: bytes
     rest: Iterator[bytes]
-    size: int | None  # of a plain file; a pipe or a compressed file has none
-    descriptor: int | None  # of a plain file
-    mapped: bool  # whether a model's matrices may be read-only views of the file
-    inputs_only: bool  # whether a model's other matrices may be left out
+    size: int | None  # A pipe or a compressed file has no size, and no descriptor.
+    descriptor: int | None
+    mapped: bool  # A model's matrices may be read-only views of the file.
+    inputs_only: bool  # A model's other matrices may be left out.
     decoding: Decoding
 
     def chunks(self) -> Iterator[bytes]:
@@ -33,7 +33,7 @@ class Opened:
         return self._map() if self.mapped else None
 
     def whole(self) -> mmap.mmap:
-        """The contents, mapped in any case: from a nameless copy, if need be."""
+        """Returns the contents as a memory map, from a temporary copy if that is needed."""
         if memory := self._map():
             return memory
         with copy_of(self.chunks(), self.name) as copy:
@@ -41,20 +41,22 @@ class Opened:
 
     def _map(self) -> mmap.mmap | None:
         if self.descriptor is not None:
-            with suppress(OSError):  # some file systems cannot map; the file is then read
+            with suppress(OSError):  # Some file systems cannot map. The file is then read.
                 return mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
         return None
 
 
 @contextmanager
 def opened(path: str, decoding: Decoding, *, mapped: bool, inputs_only: bool) -> Iterator[Opened]:
-    name, how = reading.name_of(path), (mapped, inputs_only, decoding)
+    def with_head(rest: Iterator[bytes], size: int | None, descriptor: int | None) -> Opened:
+        head = b"".join(islice(rest, HEAD_CHUNKS))
+        name = reading.name_of(path)
+        return Opened(name, head, rest, size, descriptor, mapped, inputs_only, decoding)
+
     if not reading.is_plain_file(path):
-        rest = reading.read_chunks(path)
-        yield Opened(name, b"".join(islice(rest, HEAD_CHUNKS)), rest, None, None, *how)
+        yield with_head(reading.read_chunks(path), None, None)
         return
-    # One descriptor serves all, since a run may replace its checkpoint while that is being read.
+    # The file is opened only once, since a run may replace its checkpoint while that is being read.
     with open(path, "rb") as file:
-        size, descriptor = os.fstat(file.fileno()).st_size, file.fileno()
-        rest = iter(partial(file.read, reading.CHUNK_BYTES), b"")
-        yield Opened(name, b"".join(islice(rest, HEAD_CHUNKS)), rest, size, descriptor, *how)
+        chunks = iter(partial(file.read, reading.CHUNK_BYTES), b"")
+        yield with_head(chunks, os.fstat(file.fileno()).st_size, file.fileno())

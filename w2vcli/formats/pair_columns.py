@@ -22,7 +22,7 @@ COUNTED = re.compile(r"(\D*)(\d{1,18})")
 class Column:
     place: int
     name: str | None
-    cells: list[str]  # those that are not empty
+    cells: list[str]  # Empty cells are left out.
 
     def __str__(self) -> str:
         return f"{self.place + 1} ({excerpt(self.name or self.cells[0])})"
@@ -42,7 +42,7 @@ class Column:
 
     @property
     def is_id(self) -> bool:
-        """Named so, or counting up: 1, 2, 3 or p1, p2, p3."""
+        """Whether it is named like an id, or counts up as 1, 2, 3 or p1, p2, p3."""
         if self.name is not None and ID_NAME.fullmatch(self.name):
             return True
         found = [match for cell in self.cells if (match := COUNTED.fullmatch(cell))]
@@ -51,14 +51,15 @@ class Column:
 
     @property
     def is_label(self) -> bool:
-        """A part of speech or a relation: short, in capitals, or one of a few."""
+        """Whether it looks like a tag, such as a part of speech: short, capitals or repeats."""
         kinds = set(self.cells)
         short = all(cell.isascii() and (len(cell) < 3 or cell.isupper()) for cell in kinds)
         return short or len(kinds) <= min(len(self.cells) / 2, 12)
 
 
 def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str, float]]:
-    if all(sum(map(bool, row.cells)) == 3 for row in rows[1:] or rows):  # such as tabs to align
+    # Empty cells come from tabs that only align the columns.
+    if all(sum(map(bool, row.cells)) == 3 for row in rows[1:] or rows):
         for row in rows:
             row.cells = [cell for cell in row.cells if cell]
     header, rows = _without_header(rows, usual)
@@ -68,8 +69,8 @@ def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str,
     pairs = []
     for row in rows:
         if not (row.cell(first) or row.cell(second) or row.cell(score)):
-            continue  # an id alone
-        too_long = 0 < len(header) < len(row.cells)  # as from a decimal comma among commas
+            continue  # The row has only an id.
+        too_long = 0 < len(header) < len(row.cells)  # A decimal comma between commas causes this.
         if (value := number_in(row.cell(score))) is None or too_long:
             raise W2VError(
                 f"{name}, line {row.number}: expected two words and a score, "
@@ -80,10 +81,14 @@ def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str,
 
 
 def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
-    """Title lines may stand above a header. A row with anything like a score in it is data."""
+    """Returns the header and the rows below it.
+
+    Titles may stand above a header. A row with anything like a score in it is data.
+    """
     for at, row in enumerate(rows[:-1][:SAMPLE_LINES]):
         if _is_header(row, _columns([], rows[at + 1 : at + SAMPLE_LINES])):
-            # A name may hold the space that separates, and then the names say nothing.
+            # If spaces separate the cells, a name with a space shifts the others. Then none is
+            # used.
             fits = row.separator != " " or len(row.cells) == len(rows[at + 1].cells)
             return row.cells if fits else [], rows[at + 1 :]
         if row.separator == usual and len(row.cells) > 2:
@@ -107,7 +112,7 @@ def _columns(header: list[str], rows: list[Row]) -> list[Column]:
     width = max(len(row.cells) for row in rows)
     columns = [Column(at, None, [c for row in rows if (c := row.cell(at))]) for at in range(width)]
     if 0 < len(header) == width - 1 and (columns[0].is_id or columns[-1].is_id):
-        header.insert(0 if columns[0].is_id else width, "")  # an index has no name
+        header.insert(0 if columns[0].is_id else width, "")  # An index column has no name.
     for column, name in zip(columns, header, strict=False):
         column.name = name
     return [column for column in columns if column.cells]
@@ -135,7 +140,7 @@ def _places(columns: list[Column], place: str) -> list[int]:
     named = [column for column in numbers if column.is_named_score]
     after = [column for column in numbers if column.place > words[1].place]
     scores = named or after or numbers
-    # A mean may be followed by its ratings. Two bare numbers might be anything, such as 7,5.
+    # A mean may be followed by its ratings. But two bare numbers may be one, as in 7,5.
     is_mean = not scores[0].is_whole and scores[-1].is_whole
     if len(scores) > 1 and not named and (not after or not (has_header or is_mean or scores[2:])):
         raise ambiguous("the score", scores)
@@ -143,7 +148,7 @@ def _places(columns: list[Column], place: str) -> list[int]:
 
 
 def _unnamed_words(columns: list[Column], has_header: bool) -> list[Column]:
-    """Two columns, or else all that might be the words."""
+    """Returns the two columns of words, or more if it cannot tell which they are."""
     texts = [column for column in columns if not column.is_numbers]
     if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):  # words may be numbers
         rest = columns[len(columns) > 3 and columns[0].is_id :]

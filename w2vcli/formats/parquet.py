@@ -12,17 +12,17 @@ from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.files.database import PARQUET, Database, QueryError, database
 from w2vcli.files.reading import CHUNK_BYTES
-from w2vcli.files.scratch import copy_of, path_of
+from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.formats.opened import Opened
 from w2vcli.vectors import Vectors
 
-GROUP_VALUES = 1 << 22  # in a group of rows, which readers and writers hold whole
+GROUP_VALUES = 1 << 22  # A row group has this many values. Readers and writers hold a group whole.
 NUMBERS = re.compile(r"(FLOAT|DOUBLE)\[\d*\]")
 TABLE = "read_parquet($path, file_row_number = true)"
 
 
 def encode(vectors: Vectors) -> Iterator[bytes]:
-    """On one thread, so that the same vectors give the same bytes."""
+    """Yields the file's bytes. It uses one thread, so that the same vectors give the same bytes."""
     count = "" if vectors.counts is None else ", count"
     with database(1) as db, copy_of([], "a table") as file:
         db.run("CREATE TABLE vectors (word VARCHAR, vector FLOAT[], count BIGINT)")
@@ -50,7 +50,8 @@ def recognize(file: Opened) -> Vectors | None:
     if not file.head.startswith(PARQUET):
         return None
     with ExitStack() as stack:
-        db, descriptor = stack.enter_context(database(limits.usable_cpus())), file.descriptor
+        db = stack.enter_context(database(limits.usable_cpus()))
+        descriptor = file.descriptor
         if descriptor is None:
             descriptor = stack.enter_context(copy_of(file.chunks(), file.name)).fileno()
         try:
@@ -74,14 +75,14 @@ def _read(db: Database, path: str, name: str) -> Vectors:
     words: list[str] = texts.tolist()
     if not words or not sizes[0]:
         raise W2VError(f"{name} holds no vectors")
-    unfit = (row for row, word in enumerate(words) if "\n" in word or "\0" in word)
+    unfit = [row for row, word in enumerate(words) if "\n" in word or "\0" in word]
     for flaw, rows in (
         (f"has no vector of size {sizes[0]}, as the first has", np.flatnonzero(sizes != sizes[0])),
         ("has a count below 0", np.flatnonzero(counts < 0)),
         ("holds a line feed or a NUL", unfit),
     ):
-        for row in rows:
-            raise W2VError(f"{name}, row {row + 1}: {words[row]!r} {flaw}")
+        if len(rows):
+            raise W2VError(f"{name}, row {rows[0] + 1}: {words[rows[0]]!r} {flaw}")
     limits.require_memory(4 * len(words) * int(sizes[0]), name, "use a larger machine")
     matrix = _matrix(db, path, len(words), int(sizes[0]))
     return Vectors(words, matrix, counts if "count" in types else None)

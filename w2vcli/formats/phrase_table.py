@@ -1,4 +1,4 @@
-"""The table that `phrases` writes, and that a later command joins its phrases by."""
+"""The table of phrases that `phrases` writes, and that `--phrases` reads."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from w2vcli.escapes import cell
 from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.formats.cells import number_in
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 COLUMNS = ["phrase", "score", "count", "joined", "pass"]
 
@@ -23,7 +23,7 @@ def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 
 
 def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
-    """The phrases of each pass. A plain list, with one on each line, is a single pass."""
+    """Returns the phrases of each pass. A plain list, with one on each line, is a single pass."""
     passes: dict[int, list[str]] = {}
     names = COLUMNS
     for number, line in read_lines(path, MaybeOurs.like(decoding)):
@@ -44,7 +44,7 @@ def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
 
 
 def _cells(line: str) -> list[str]:
-    """A spreadsheet may have saved the table with another delimiter."""
+    """Splits a line at tabs, or at the delimiter that a spreadsheet has saved the table with."""
     for delimiter in "\t;," if len(line) < csv.field_size_limit() else "":
         if len(cells := next(csv.reader([line], delimiter=delimiter))) >= len(COLUMNS):
             return [cell.strip() for cell in cells]

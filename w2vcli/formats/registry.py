@@ -1,7 +1,8 @@
-"""The formats of vector files.
+"""The table of formats for vector files.
 
-A format names its functions in `formats/` and does not import them, so that `w2v --help` can
-list the formats without NumPy."""
+A format names its functions, and does not import them, so that `w2v --help` can list the formats
+without NumPy.
+"""
 
 import pkgutil
 from collections.abc import Callable
@@ -11,16 +12,16 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Format:
-    encoder: str  # yields the bytes of the file
+    encoder: str  # The encoder yields the bytes of the file.
     suffix: str | None = None
-    # Returns what a file holds, or None if it starts otherwise. The word2vec formats have no
-    # mark, and are tried last.
+    # The reader returns what a file holds, or None if the file starts in another way. The word2vec
+    # formats have no magic number, and are tried last.
     reader: str | None = None
-    whole_model: bool = False  # the encoder takes a model, and not vectors
-    with_model: bool = False  # it takes vectors, and their model if there is one
-    decimal: bool = False  # the encoder can write the original's six decimals
-    forbidden: str = ""  # characters that no word may hold
-    word_test: str | None = None  # whether any other word can be read back
+    whole_model: bool = False  # The encoder takes a model in place of vectors.
+    with_model: bool = False  # The encoder takes vectors, and their model if there is one.
+    decimal: bool = False  # The encoder can write the original's six decimals.
+    forbidden: str = ""  # No word may contain these characters.
+    word_test: str | None = None  # This function says whether any other word can be read back.
     # The words may have a file of their own: one with this suffix, or the second of a folder.
     words_suffix: str | None = None
     folder: tuple[str, str] | None = None
@@ -47,6 +48,7 @@ BY_NAME = {
     "parquet": Format("parquet:encode", ".parquet", "parquet:recognize"),
     "fasttext": Format("fasttext.write:encode", None, "fasttext.read:recognize", with_model=True),
 }
+NAMES = tuple(BY_NAME)
 
 
 def function(name: str) -> Callable[..., Any]:

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from w2vcli import checks
+from w2vcli._compat import old_names
 from w2vcli.arrays import row_blocks
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry
-from w2vcli.formats.registry import PROJECTOR_FILES as PROJECTOR_FILES
 from w2vcli.model import Model
-from w2vcli.suggestions import respelled, underscored, warn_of_changes
 from w2vcli.vectors import Vectors
+from w2vcli.vocab import renamed_words, underscored, warn_of_changes
 
 BY_SUFFIX = {kind.suffix: name for name, kind in registry.BY_NAME.items() if kind.suffix}
 FORBIDDEN = {
@@ -30,7 +30,8 @@ _SUITS_TEXT = re.compile(r"|\.(te?xt|vec(tor)?s?|emb(edding)?s?|out|te?mp|\d.*|v
 class Output:
     path: str
     format: str
-    guessed: bool = field(default=False, compare=False)  # the suffix promises something else
+    # The suffix is unknown, so text was assumed.
+    guessed: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         checks.choice("format", self.format, registry.BY_NAME)
@@ -48,7 +49,7 @@ class Output:
 
     @classmethod
     def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
-        """Among several outputs, `format` is meant for the vectors: a .w2v stays a model."""
+        """Names several outputs. `format` is for the vectors, so a .w2v stays a model."""
         return [
             cls.named(
                 path, None if len(paths) > 1 and cls.named(path).traits.whole_model else format
@@ -70,10 +71,10 @@ class Output:
         return [self.path.rstrip("/")]
 
     def check_words(self, words: list[str]) -> None:
-        respelled(words, self._changes(words), self.path)
+        renamed_words(words, self._changes(words), self.path)
 
     def _changes(self, words: list[str]) -> dict[str, str]:
-        """Another spelling for each word that the format cannot hold."""
+        """Returns a replacement for each word that the format cannot hold."""
         unfit: list[str] = []
         forbidden = FORBIDDEN.get(self.format)
         for some in (words[rows] for rows in row_blocks(len(words), 4)):
@@ -85,7 +86,7 @@ class Output:
 
 
 def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str]) -> None:
-    """Checks these outputs and the `others` of the same command together."""
+    """Checks these outputs, together with the `others` that the same command writes."""
     check_outputs([*(file for output in outputs for file in output.files()), *others], inputs)
     for output in outputs:
         if output.guessed:
@@ -96,7 +97,7 @@ def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str
 
 
 def save_all(outputs: Sequence[Output], model: Model) -> None:
-    """Tries every output before it reports a failure: one that is written saves the run."""
+    """Tries every output before it reports a failure, as any one of them saves the run."""
     failures = []
     for output in outputs:
         try:
@@ -120,7 +121,7 @@ def save_vectors(
     if (traits := output.traits).whole_model:
         raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
     if changes := output._changes(vectors.words):
-        vectors = vectors.renamed(respelled(vectors.words, changes, output.path))
+        vectors = vectors.renamed(renamed_words(vectors.words, changes, output.path))
         warn_of_changes(changes, output.path)
     if len(bad := vectors.nonfinite_rows()):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
@@ -136,6 +137,9 @@ def save_vectors(
 
 
 def _split_suffix(path: str) -> tuple[str, str]:
-    """The suffix under any compression suffix, and what stands before it."""
+    """Returns the stem and the suffix, after taking off any compression suffix."""
     stem, suffix = os.path.splitext(path)
     return os.path.splitext(stem) if suffix in COMPRESSIONS else (stem, suffix)
+
+
+__getattr__ = old_names(__name__)

@@ -1,7 +1,8 @@
-"""The safetensors layout, streamed, and closed by a checksum.
+"""Reads and writes the safetensors layout as a stream, with a checksum at its end.
 
-The safetensors library reads these files. It is not used here because it cannot work on a pipe
-or a compressed stream, and copies every matrix."""
+The safetensors library can read these files. We do not use it, because it cannot work on a pipe or
+a compressed stream, and it copies every matrix.
+"""
 
 import json
 import math
@@ -47,7 +48,9 @@ class TensorReader:
     """Reads tensors in the order in which they were written. Raises ValueError on damage."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks, self._rest, self._checksum = iter(chunks), memoryview(b""), 0
+        self._chunks = iter(chunks)
+        self._rest = memoryview(b"")
+        self._checksum = 0
         self._position = 0
         length = int.from_bytes(self._take(8), "little")
         if length > LONGEST_HEADER:
@@ -71,7 +74,9 @@ class TensorReader:
             block[...] = np.frombuffer(self._take(block.nbytes), array.dtype).reshape(block.shape)
 
     def view(self, name: str, dtype: type[np.generic], file: mmap.mmap) -> NDArray[Any]:
-        """The tensor in the mapped file. It is read all the same, for the checksum."""
+        """Returns the tensor as a view of the mapped file. Its bytes are still read, for the
+        checksum.
+        """
         self._require(name, np.dtype(dtype), shape := self.shape(name))
         start = self._position
         self.skip(name)
@@ -101,7 +106,8 @@ class TensorReader:
             if not (rest := self._rest or memoryview(next(self._chunks, b""))):
                 raise ValueError("it is cut off")
             parts.append(rest[:count])
-            self._rest, count = rest[count:], count - len(parts[-1])
+            self._rest = rest[count:]
+            count -= len(parts[-1])
         data = b"".join(parts)
         self._position += len(data)
         self._checksum = zlib.crc32(data, self._checksum)

@@ -1,20 +1,19 @@
-"""Analogy questions, scored word pairs and word lists."""
+"""Reads analogy questions, scored word pairs and word lists."""
 
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
+from w2vcli._compat import old_names
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
-from w2vcli.formats.cells import FILLER as FILLER
 from w2vcli.formats.cells import Row, split_rows
-from w2vcli.formats.pair_columns import BAD_SCORE as BAD_SCORE
 from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
-from w2vcli.settings import UTF8, Decoding
+from w2vcli.reading import UTF8, Decoding
 
 _QUESTION_COLUMN = re.compile(r"word[ _]?[1-4]|target|answer", re.IGNORECASE)
-_MOST_TITLES = 5  # lines, with the header
+_MOST_TITLES = 5  # The header must be among this many first lines.
 _SECTION_COLUMN = re.compile(r"type|section|category", re.IGNORECASE)
 
 
@@ -33,7 +32,7 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
                 return _table_of_questions(header, rows, name_of(path))
     sections: list[Section] = []
     for number, line in entries:
-        if line == "EXIT":  # how the original's input may end
+        if line == "EXIT":  # The original's input may end with this.
             break
         words = split_words(line, 4)
         if words[0] == ":" or (line[0] == ":" and len(words) == 1):
@@ -53,7 +52,7 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
 
 def _table_of_questions(header: Row, rows: list[Row], name: str) -> list[Section]:
     if rows and len(header.cells) == len(rows[0].cells) - 1 and rows[0].cells[0].isdigit():
-        header.cells.insert(0, "")  # an index has no name
+        header.cells.insert(0, "")  # An index column has no name.
     columns, titles = _named(_QUESTION_COLUMN, header), _named(_SECTION_COLUMN, header)
     sections: dict[str, Section] = {}
     for row in rows:
@@ -71,13 +70,13 @@ def _table_of_questions(header: Row, rows: list[Row], name: str) -> list[Section
 
 
 def _named(pattern: re.Pattern[str], header: Row) -> list[int]:
-    """The columns with such a name: word1 to word4 in that order, and then any other."""
+    """Returns the columns whose name matches: word1 to word4 in that order, and then any other."""
     places = [place for place, name in enumerate(header.cells) if pattern.fullmatch(name)]
     return sorted(places, key=lambda place: header.cells[place][-1])
 
 
 def split_words(line: str, expected: int) -> list[str]:
-    """Splits at any white space, unless spaces and tabs alone give the number expected."""
+    """Splits at any white space, unless only spaces and tabs give the expected number of words."""
     words = line.split()
     if len(words) != expected and len(plain := BLANKS.split(line.strip(" \t"))) == expected:
         return plain
@@ -85,12 +84,12 @@ def split_words(line: str, expected: int) -> list[str]:
 
 
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
-    """Two words and a score from each row of a table."""
+    """Returns two words and a score from each row of a table."""
     return scored_pairs(*split_rows(_entries(path, decoding), 3), name_of(path))
 
 
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
-    """A word a line. A known word that starts with `#`, such as a hashtag, is no comment."""
+    """Reads a word from each line. `#` starts a comment, unless the line is a known hashtag."""
     lines = (line for _, line in read_lines(path, decoding))
     words = [line for line in lines if line[0] != "#" or (line in known and line != "#")]
     if not words:
@@ -101,3 +100,6 @@ def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str
 def _entries(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
     lines = read_lines(path, decoding)
     return ((number, line) for number, line in lines if line.strip() and line[0] != "#")
+
+
+__getattr__ = old_names(__name__)

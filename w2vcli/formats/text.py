@@ -22,13 +22,13 @@ GROWTH_CELLS = 1 << 22
 
 
 def count_numbers(line: str) -> int:
-    """How many numbers end the line, leaving a field for the word."""
+    """Returns how many numbers end the line. The first field is never counted."""
     fields = BLANKS.split(line.strip(" \t"))[:0:-1]
     return sum(1 for _ in takewhile(NUMBER.fullmatch, fields))
 
 
 def usual_size(lines: Iterable[str]) -> int:
-    """The size of vectors that have no header: what most of the first lines have."""
+    """Returns the size of vectors without a header: the count of numbers on most of the lines."""
     sizes = Counter(map(count_numbers, lines)).most_common(1)
     return sizes[0][0] if sizes else 0
 
@@ -42,7 +42,8 @@ def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors
             limits.require_memory(matrix.nbytes, f"{name} up to line {number}", "keep fewer words")
             matrix.resize((len(words) + GROWTH_CELLS // size + 1, size), refcheck=False)
         key = read_text(encode_word(line), matrix[len(words)])
-        if key is None and line[0] in " \t":  # a blank word, if all that follows is the numbers
+        # The word may be blank, if the rest of the line is just the numbers.
+        if key is None and line[0] in " \t":
             key = b"" if read_text(b"_" + encode_word(line), matrix[len(words)]) == b"_" else None
         if key is None:
             found = count_numbers(line)
@@ -57,13 +58,13 @@ def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors
 
 
 def reads_back(word: str) -> bool:
-    """Whether a word with spaces in it can be told from the numbers that follow it."""
+    """Returns whether a word with spaces can be told from the numbers that follow it."""
     key = encode_word(word)
     return read_text(key + b" 0", np.empty(1, np.float32)) == key
 
 
 def encode(vectors: Vectors, *, fixed: bool = False) -> Iterator[bytes]:
-    """A line a word. `fixed` is the original's layout: six decimals, a space after each number."""
+    """Yields a line for each word. `fixed` gives the original's six decimals and trailing space."""
     layout = b"%b %b \n" if fixed else b"%b %b\n"
     for rows in row_blocks(len(vectors), vectors.size):
         numbers = write_text(vectors.packed(rows), ord(" "), fixed)

@@ -10,9 +10,15 @@ from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.files.writing import write_file
-from w2vcli.settings import UTF8, Decoding
-from w2vcli.suggestions import respelled, underscored, warn_of_changes
-from w2vcli.vocab import SENTENCE_MARK, Vocabulary, encode_word
+from w2vcli.reading import UTF8, Decoding
+from w2vcli.vocab import (
+    SENTENCE_MARK,
+    Vocabulary,
+    encode_word,
+    renamed_words,
+    underscored,
+    warn_of_changes,
+)
 
 ENTRY = re.compile(r"([^ \t]+)[ \t]+([0-9]{1,18})")
 LARGEST_TOTAL = 2**62
@@ -45,14 +51,14 @@ def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
     words = vocabulary.words
     if _WHITE_SPACE.search("".join(words)):
         changes = {word: underscored(word) for word in filter(_WHITE_SPACE.search, words)}
-        words = respelled(words, changes, path)
+        words = renamed_words(words, changes, path)
         warn_of_changes(changes, path)
     counts = np.append(vocabulary.lines, vocabulary.counts)
     write_file(path, word_number_lines([SENTENCE_MARK, *words], counts))
 
 
 def word_number_lines(words: list[str], numbers: Ints) -> Iterator[bytes]:
-    """The layout of vocabularies and of class files."""
+    """Yields `word number` lines, as vocabularies and class files have them."""
     for rows in row_blocks(len(words), 4):
         pairs = zip(words[rows], numbers[rows].tolist(), strict=True)
         yield encode_word("".join([f"{word} {number}\n" for word, number in pairs]))

@@ -1,4 +1,4 @@
-"""From words to the buckets of their n-grams."""
+"""Hashes the character n-grams of words into buckets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ import numpy as np
 
 from w2vcli._native.ngrams import hash_ngrams
 from w2vcli.arrays import Ids, row_blocks
-from w2vcli.csr import Lists, is_first
+from w2vcli.csr import CSR, is_first
 from w2vcli.settings import Settings
 from w2vcli.vocab import encode_word
 
-NO_SHARING = 2**32 - 1  # so many buckets that hardly any two n-grams meet
+COLLISION_FREE_BUCKETS = 2**32 - 1  # With this many buckets, two n-grams hardly ever collide.
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,20 @@ class Ngrams:
     def lengths(self) -> str:
         return f"{self.shortest}-{self.longest}"
 
-    def of_words(self, words: Sequence[str]) -> Lists:
+    def of_words(self, words: Sequence[str]) -> CSR:
         return self.of_bytes(list(map(encode_word, words)))
 
-    def of_bytes(self, words: list[bytes], edges_only: bool = False) -> Lists:
+    def of_bytes(self, words: list[bytes], edges_only: bool = False) -> CSR:
         starts, hashes = hash_ngrams(words, self.shortest, self.longest, edges_only)
         hashes %= self.buckets
-        return Lists(starts, hashes)
+        return CSR(starts, hashes)
 
     def at_edges(self, words: Sequence[str]) -> Ids:
-        """The buckets of the n-grams that start or end these words, in order."""
+        """Returns the sorted buckets of the n-grams that start or end these words."""
         return _distinct(self.of_bytes(list(map(encode_word, words)), edges_only=True).members)
 
     def in_use(self, words: Sequence[str]) -> Ids:
-        """The buckets of these words, in order."""
+        """Returns the sorted buckets of all n-grams of these words."""
         blocks = (self.of_words(words[block]).members for block in row_blocks(len(words), 1))
         return _distinct(np.concatenate(list(map(_distinct, blocks))))
 

@@ -7,46 +7,48 @@ import numpy as np
 
 from w2vcli import limits
 from w2vcli.arrays import Flags, Floats, Ids, Ints
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 from w2vcli.subwords.fit import fit
-from w2vcli.subwords.groups import Sharing
-from w2vcli.subwords.ngrams import NO_SHARING, Ngrams
+from w2vcli.subwords.groups import NgramGroups
+from w2vcli.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 
-Table = tuple[Ids, Floats]  # the buckets in use, in order, and a row for each
+BucketRows = tuple[Ids, Floats]  # These are the buckets in use, in order, and a row for each.
 
 
 class Subwords:
     def __init__(
-        self, ngrams: Ngrams, words: list[str], table: Table | Callable[[], Table]
+        self, ngrams: Ngrams, words: list[str], table: BucketRows | Callable[[], BucketRows]
     ) -> None:
         """`words` are those that the rows were learned from."""
-        self.ngrams, self._words, self._table = ngrams, words, table
+        self.ngrams = ngrams
+        self._words = words
+        self._table = table
 
     @classmethod
     def fitted(cls, ngrams: Ngrams, words: list[str], matrix: Floats) -> "Subwords":
-        """The fit waits until it is needed: known words and plain vector files do without."""
+        """Returns subwords that are fitted on first use. Known words never need the fit."""
         return cls(ngrams, words, partial(_fit_anew, ngrams, words, matrix))
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> BucketRows:
         return self._table() if callable(self._table) else self._table
 
     def vectors(self, words: Sequence[str]) -> Floats:
-        """The mean of each word's n-gram rows; zero if none of its n-grams was trained."""
+        """Returns the mean of each word's n-gram rows, or zeros if none was trained."""
         lists = self.ngrams.of_words(words)
         means = self.sums(lists)
         means *= (self._trained(words) / np.maximum(lists.lengths, 1))[:, None]
         return means
 
-    def sums(self, lists: Lists) -> Floats:
-        """Of the rows of each list's buckets. A bucket that is not in use counts as zero."""
+    def sums(self, lists: CSR) -> Floats:
+        """Returns the sum of the rows of each list's buckets. An unused bucket counts as zero."""
         buckets, rows = self.table
         places, found = _find(lists.members, buckets)
-        stored = Lists(lists.starts, places.astype(np.uint32)).where(found)
+        stored = CSR(lists.starts, places.astype(np.uint32)).where(found)
         return stored.add_rows(rows, np.zeros((len(lists), rows.shape[1]), np.float32))
 
     def every_row(self, buckets: slice) -> Floats:
-        """The rows of these buckets, in use or not."""
+        """Returns a row for each of these buckets, with zeros for those that are not in use."""
         used, rows = self.table
         some = slice(*np.searchsorted(used, np.array([buckets.start, buckets.stop], used.dtype)))
         block = np.zeros((buckets.stop - buckets.start, rows.shape[1]), np.float32)
@@ -59,17 +61,20 @@ class Subwords:
 
     @property
     def _sieve(self) -> Ngrams:
-        """Buckets would not do: most strings hit one that is in use, by chance alone. A word that
-        shares any n-gram shares one of the shortest."""
-        return Ngrams(self.ngrams.shortest, self.ngrams.shortest, NO_SHARING)
+        """The n-grams that tell whether a string has any trained n-gram.
+
+        The model's buckets cannot tell: most strings hit one that is in use by chance. The shortest
+        n-grams are enough, because two words that share any n-gram share one of those.
+        """
+        return Ngrams(self.ngrams.shortest, self.ngrams.shortest, COLLISION_FREE_BUCKETS)
 
     @cached_property
     def _seen(self) -> Ids:
         return self._sieve.in_use(self._words)
 
 
-def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats) -> Table:
-    return fit(Sharing(words, ngrams), matrix, limits.usable_cpus())
+def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats) -> BucketRows:
+    return fit(NgramGroups(words, ngrams), matrix, limits.usable_cpus())
 
 
 def _find(wanted: Ids, ordered: Ids) -> tuple[Ints, Flags]:

@@ -1,1 +1,1 @@
-"""From a cache of ids to a model. `run` ties the other modules together."""
+"""Trains a model on a cache of ids. `run` ties the other modules together."""

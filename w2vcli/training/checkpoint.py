@@ -12,6 +12,7 @@ from w2vcli.errors import W2VError
 from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.model import Model
+from w2vcli.reading import options_marked
 from w2vcli.training.job import EpochRecord, Job
 from w2vcli.training.merge_plan import count_tiers
 from w2vcli.training.schedule import Schedule
@@ -21,8 +22,10 @@ from w2vcli.training.words import Words
 from w2vcli.vocab import encode_word
 
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
-# The constants of the schedule and the merge plan, for checkpoints that do not store their cuts.
-_FIRST_PIECES, _FIRST_ROUNDS = (1 << 16, 64, 1 << 16, 2e9), (10_000, 5)
+# Checkpoints that do not store their cuts used these constants for pieces and merges.
+_FIRST_PIECES = (1 << 16, 64, 1 << 16, 2e9)
+_FIRST_ROUNDS = (10_000, 5)
+# A checkpoint that is older than these options ran with these values.
 _BEFORE_THEY_EXISTED = {
     "subwords": None,
     "reproducible": False,
@@ -44,7 +47,7 @@ class Checkpoint:
             "reproducible": job.reproducible,
             "syncs_per_epoch": syncs_per_epoch,
         }
-        if job.chooses_sharing:  # then the checkpoint's own value holds
+        if job.chooses_sharing:  # The checkpoint's own value holds.
             del self._options["noise_sharing"]
         self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
         self.model: Model | None = None
@@ -56,7 +59,8 @@ class Checkpoint:
                 raise W2VError(
                     f"{path} is not a checkpoint; name another file, or go on from it with `from_`"
                 )
-            self._state, self.model.checkpoint = self.model.checkpoint, None
+            self._state = self.model.checkpoint
+            self.model.checkpoint = None
             self._refuse_differences()
 
     def identify(self, words: Words, digests: list[int]) -> None:
@@ -67,16 +71,17 @@ class Checkpoint:
         self._refuse_differences()
 
     def keep_cuts(self, schedule: Schedule, team: Team, tokens: int) -> None:
-        """A position counts pieces and rounds, so a resumed run must cut them as the first did."""
-        merges = team.syncs_per_epoch, tokens // team.size, bool(self._options["cbow"])
+        """Makes a resumed run cut its pieces and rounds as before, since a position counts them."""
         if "cuts" in self._state:
             cuts = self._state["cuts"][team.rank]
         else:
             lengths = schedule.piece_length, schedule.chunk_pieces, schedule.lanes, schedule.parts
+            bounds = _FIRST_ROUNDS if self._state else ()
+            is_cbow = bool(self._options["cbow"])
             cuts = {
                 "length": schedule.length,
                 "pieces": schedule.lengths(*_FIRST_PIECES) if self._state else lengths,
-                "tiers": count_tiers(*merges, *(_FIRST_ROUNDS if self._state else ())),
+                "tiers": count_tiers(team.syncs_per_epoch, tokens // team.size, is_cbow, *bounds),
                 "syncs": team.syncs_per_epoch,
             }
         if cuts["length"] != schedule.length:
@@ -85,7 +90,8 @@ class Checkpoint:
                 "another way; finish the run with that one, or go on from it with `from_`"
             )
         schedule.cut(*cuts["pieces"])
-        team.tiers, team.syncs_per_epoch = cuts["tiers"], cuts.get("syncs", team.syncs_per_epoch)
+        team.tiers = cuts["tiers"]
+        team.syncs_per_epoch = cuts.get("syncs", team.syncs_per_epoch)
         self._cuts = {"cuts": team.gather(cuts)}
 
     def position(self, rank: int) -> Position:
@@ -108,10 +114,13 @@ class Checkpoint:
     def _refuse_differences(self) -> None:
         if not self._state:
             return
-        options, inputs = _BEFORE_THEY_EXISTED | self._state["options"], self._state["inputs"]
+        # A corpus option is stored only when it is used, on both sides.
+        unused = dict.fromkeys(options_marked("stored"))
+        options = unused | _BEFORE_THEY_EXISTED | self._state["options"]
+        inputs = self._state["inputs"]
         differences = [
             f"{OPTION_NAMES.get(name, f'`{name}`')} was {was}, is now {now}"
-            for name, now in self._options.items()
+            for name, now in (unused | self._options).items()
             if (was := options.get(name, now)) != now
         ]
         for name, difference in (

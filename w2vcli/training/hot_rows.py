@@ -1,8 +1,9 @@
-"""A thread's own copy of the output rows that every thread uses all the time.
+"""Gives each thread its own copy of the most used output rows.
 
-Shared, those rows would pass from core to core at every step. The copies are averaged between
-chunks; adding their changes up would overshoot. An average moves a row no further than one thread
-does, so only rows that one thread alone sees often enough are copied."""
+If they were shared, those rows would move from core to core at every step. The copies are averaged
+between chunks, because the sum of their changes would overshoot. An average moves a row only as far
+as one thread does, so a row is copied only if each thread alone trains it enough.
+"""
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from w2vcli.arrays import Floats
 from w2vcli.model import Model, zero_matrix
 
 MOST_HOT_ROWS = 512
-FEWEST_PREDICTIONS = 10_000  # of a hot row's word or node, by one thread over the whole run
+FEWEST_PREDICTIONS = 10_000  # One thread must predict a hot row's word or node this often in a run.
 
 
 def count_hot_rows(kept: Floats, tokens_per_thread: float) -> dict[str, int]:
-    """Words and tree nodes are both in order of use, so the hot rows are the first."""
+    """Returns how many rows to copy. Words and nodes are sorted by use, so they are the first."""
     words = kept[:MOST_HOT_ROWS] * tokens_per_thread >= FEWEST_PREDICTIONS
-    nodes = kept.sum() * tokens_per_thread / FEWEST_PREDICTIONS  # node n is on about 1 path in n
+    nodes = kept.sum() * tokens_per_thread / FEWEST_PREDICTIONS  # Node n is on about one path in n.
     return {"outputs": int(np.cumprod(words).sum()), "nodes": min(int(nodes), MOST_HOT_ROWS)}
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from w2vcli.corpus.source import AnySource
+from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
-from w2vcli.settings import MIN_COUNT, Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import MIN_COUNT, Settings
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
 
@@ -20,13 +21,13 @@ class Job:
     threads: int = 1
     min_count: int = MIN_COUNT
     max_vocab: int | None = None
-    vocabulary: Vocabulary | None = None  # used as it is, in place of the corpus's own
-    earlier: Model | Vectors | None = None  # what to go on from
+    vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
+    earlier: Model | Vectors | None = None  # The run goes on from this.
     freeze: bool = False
     checkpoint: str | None = None
     checkpoint_every: float = 600
     reproducible: bool = False
-    chooses_sharing: bool = False  # whether `noise_sharing` is left to the vocabulary
+    chooses_sharing: bool = False  # If set, the size of the vocabulary decides `noise_sharing`.
     validation: Sequence[AnySource] = ()
 
 
@@ -34,14 +35,14 @@ class Job:
 class Progress:
     share: float
     words_per_second: float
-    loss: float | None  # the mean over this epoch so far
+    loss: float | None  # This is the mean over the epoch so far.
     alpha: float
 
 
 @dataclass(frozen=True)
 class EpochRecord:
     epoch: int
-    loss: float | None  # None if subsampling left nothing to predict
+    loss: float | None  # This is None if subsampling left nothing to predict.
     alpha: float
     words: int
     seconds: float
@@ -63,12 +64,12 @@ class Growth:
 @dataclass
 class Result:
     model: Model
-    tokens: int  # of the vocabulary's words, in the corpus
-    seconds: float  # spent training
+    tokens: int  # This many of the corpus's tokens are in the vocabulary.
+    seconds: float  # This is the time spent training, without reading and writing.
     words_per_second: float
     kernel: str
     growth: Growth | None = None
-    checkpoint_failure: W2VError | None = None  # of the last save
+    checkpoint_failure: W2VError | None = None  # This is set if the last save failed.
     validation_losses: list[float | None] | None = None
 
     def summary(self) -> dict[str, object]:
@@ -85,7 +86,7 @@ class Result:
 
 
 class Listener:
-    """Hears how a run is going, and may ask it to stop. This one does neither."""
+    """Hears how a run is going, and may ask it to stop. This base class ignores everything."""
 
     def on_settings(self, settings: Settings) -> None:
         pass
@@ -109,7 +110,7 @@ class Listener:
         pass
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
-        """Called with all the finished epochs, whenever there is a new one."""
+        """Gets all the finished epochs, whenever there is a new one."""
 
     def on_checkpoint(self, share: float) -> None:
         pass
@@ -122,7 +123,7 @@ class Listener:
         return False
 
     def wants_save(self) -> bool:
-        """Whether to save the checkpoint now, and go on. It holds until `on_saving`."""
+        """Returns whether to save the checkpoint now and go on. `on_saving` resets it."""
         return False
 
     def on_saving(self) -> None:

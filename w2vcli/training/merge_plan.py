@@ -1,19 +1,20 @@
-"""When the ranks merge, and which rows.
+"""Plans when MPI ranks merge, and which rows.
 
 A frequent word's row changes fastest, so the ranks' copies of it drift apart soonest. Between two
-merges of all rows come merges of the first rows alone: half as many rows, twice as often. Each
-such tier costs a quarter as much as the full merges. CBOW needs them; skip-gram gains nothing."""
+merges of all rows come partial merges of the first rows. Each tier of these merges half as many
+rows, twice as often, and costs a quarter as much as the full merges. Only CBOW gains from them.
+"""
 
 from dataclasses import dataclass
 
 MOST_TIERS = 5
-SHORTEST_ROUND = 10_000  # tokens on each rank; a shorter one would be mostly waiting
+SHORTEST_ROUND = 10_000  # A round of fewer tokens on each rank would be mostly waiting.
 
 
 @dataclass(frozen=True)
 class Round:
-    end: float = 1.0  # as a share of the epoch
-    merged: float = 1.0  # the share of each matrix's rows, from the first on
+    end: float = 1.0  # The round ends at this share of the epoch.
+    merged: float = 1.0  # This share of each matrix is merged after it, from the first row on.
 
 
 def count_tiers(syncs: int, tokens: int, cbow: bool, *bounds: int) -> int:

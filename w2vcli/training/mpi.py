@@ -1,28 +1,26 @@
-"""A team of MPI ranks. Each trains its own copy of the model, and between rounds they merge."""
+"""A team of MPI ranks. Each trains its own copy of the model, and they merge between rounds."""
 
 import math
 import os
 from typing import NoReturn
 
-from w2vcli import limits
+from w2vcli import checks, limits
+from w2vcli._compat import old_names
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
-from w2vcli.errors import W2VError, import_extra
+from w2vcli.errors import W2VError, import_extra, warn
 from w2vcli.model import Model
-from w2vcli.training import exchange, merging
+from w2vcli.parallel import thread_count
+from w2vcli.training import exchange
 from w2vcli.training.merge_plan import MergePlan, Round
 from w2vcli.training.team import Team, Value
-
-# Released here; they live with the code that uses them.
-STRIPE_IDS, STRIPES_PER_MESSAGE = exchange.STRIPE_IDS, exchange.STRIPES_PER_MESSAGE
-MESSAGE_WORDS, MESSAGE_FLOATS = exchange.MESSAGE_WORDS, merging.MESSAGE_FLOATS
 
 MOST_DEFAULT_SYNCS = 8
 RANK_COUNT_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
 
 
 def launched_ranks() -> int:
-    """How many copies of this process a launcher says that it started."""
+    """Returns how many copies of this process a launcher says that it has started."""
     sizes = (os.environ.get(variable, "") for variable in RANK_COUNT_VARIABLES)
     return max((int(size) for size in sizes if size.isdigit()), default=1)
 
@@ -47,7 +45,7 @@ class MpiTeam(Team):
         self._syncs_were_given = self.size > 1 and bool(syncs_per_epoch)
 
     def default_alpha(self, cbow: bool) -> float:
-        """The merge damps changes that agree, and a higher rate makes up for it."""
+        """Returns a higher rate, to make up for the merge, which damps changes that agree."""
         return super().default_alpha(cbow) * math.pow(min(self.size, 8), 1 / 8 if cbow else 1 / 4)
 
     def sync_at_least(self, times_per_epoch: int) -> None:
@@ -80,15 +78,16 @@ class MpiTeam(Team):
         return exchange.total_counts(self._world, counts)
 
     def deal(self, cache: IdCache) -> None:
-        """Ranks that read about different things would pull the model different ways."""
+        """Mixes the ranks' text. Ranks with different topics would pull the model apart."""
         if self.size > 1:
             cache.refill(exchange.dealt(self._world, cache))
 
     def start(self, model: Model, tokens: int) -> None:
         if self.size > 1:
-            self._merger = merging.Merger(self._mpi, model)
-            work = tokens // self.size, model.settings.cbow
-            self._plan = MergePlan(self.syncs_per_epoch, *work, self.tiers)
+            self._merger = exchange.Merger(self._mpi, model)
+            self._plan = MergePlan(
+                self.syncs_per_epoch, tokens // self.size, model.settings.cbow, self.tiers
+            )
 
     def adopt(self, model: Model) -> None:
         if self.size > 1:
@@ -98,3 +97,42 @@ class MpiTeam(Team):
         if self.size > 1:
             self.bytes_merged += self._merger.merge(model, share)
             self.merges += share == 1
+
+
+def join(mpi: bool, syncs_per_epoch: int | None, threads: int | None) -> tuple[Team, int]:
+    """Joins the other ranks. Returns the team, and how many threads this rank should use.
+
+    It warns of a launch that would waste the machine.
+    """
+    checks.needs("syncs_per_epoch", syncs_per_epoch, "mpi", mpi)
+    if not mpi:
+        if (copies := launched_ranks()) > 1:
+            warn(f"started as one of {copies} ranks without `mpi`, so each trains alone; add `mpi`")
+        return Team(), thread_count(threads)
+
+    if syncs_per_epoch is not None:
+        syncs_per_epoch = checks.whole("syncs_per_epoch", syncs_per_epoch, 1, limits.MOST_SYNCS)
+    team = MpiTeam(syncs_per_epoch)
+    cpus = limits.usable_cpu_numbers()
+    neighbors = team.ranks_on_these_cpus()
+    # A quota is for the whole container, and so for all its ranks.
+    host = os.uname().nodename
+    beside = [theirs for place, theirs in team.gather((host, cpus)) if place == host]
+    if threads is None:
+        quota = limits.usable_cpus()
+        threads = max(1, len(cpus) // neighbors if quota == len(cpus) else quota // len(beside))
+        # Open MPI binds each rank to one core, which may have two CPUs.
+        is_cramped = len(cpus) <= 2 and len(cpus.union(*beside)) < (os.cpu_count() or 1)
+    else:
+        is_cramped = len(cpus) < min(thread_count(threads), os.cpu_count() or 1)
+    cramped = [rank for rank in team.gather((len(cpus), threads) if is_cramped else None) if rank]
+    if cramped and team.leads:
+        cores = "one core" if cramped[0][0] == 1 else f"{cramped[0][0]} CPUs"
+        warn(
+            f"a rank is bound to {cores} and runs {cramped[0][1]} thread(s) there, though the "
+            "machine has more; start it with mpiexec --bind-to none, or srun --cpus-per-task"
+        )
+    return team, threads
+
+
+__getattr__ = old_names(__name__)

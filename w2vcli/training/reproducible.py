@@ -1,4 +1,4 @@
-"""The trainer of a reproducible run. `_native/lanes.pyx` has the method."""
+"""Trains so that the result does not depend on threads. `_native/lanes.pyx` has the method."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -13,18 +13,18 @@ from w2vcli._native.lanes import Lanes, LaneWorker
 from w2vcli._native.plan import Planner
 from w2vcli.arrays import Floats, Ints
 from w2vcli.model import Model, padded, zero_matrix
-from w2vcli.pool import Pool
+from w2vcli.parallel import Pool
 from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.tables import Tables
 from w2vcli.training.trainer import Trainer
 
 # About how much of a row's error one score corrects, at a rate of 1. Runs diverge below 0.1.
 CURVATURE = 0.3
-MOST_WEIGHTY_OUTPUTS = 16  # of more noise words, most are too far off to matter
+MOST_WEIGHTY_OUTPUTS = 16  # Among more noise words, most are too far off to matter.
 
 
 class LaneTrainer(Trainer):
-    def _hire(
+    def _make_workers(
         self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
     ) -> None:
         model, schedule = self.model, self.schedule
@@ -37,8 +37,12 @@ class LaneTrainer(Trainer):
         crowding = _crowding(model, tables, length * schedule.lanes)
         last = (schedule.length - 1) // length
         self._lanes = Lanes(model, copies, crowding, schedule.parts, last, frozen)
-        shared = kernel, model, tables.noise_offsets, HotRows(model, {}), np.zeros(1, np.int64)
-        self._helpers = [LaneWorker(one, *shared, *frozen) for one in planners[: schedule.lanes]]
+        no_hot_rows = HotRows(model, {})
+        begun = np.zeros(1, np.int64)
+        self._helpers = [
+            LaneWorker(planner, kernel, model, tables.noise_offsets, no_hot_rows, begun, *frozen)
+            for planner in planners[: schedule.lanes]
+        ]
         for helper in self._helpers:
             helper.join(self._lanes)
 
@@ -46,7 +50,7 @@ class LaneTrainer(Trainer):
         return [partial(self._conduct, order, seed)]
 
     def _conduct(self, order: Ints, seed: int) -> None:
-        """A run pauses only where all lanes have finished their pieces."""
+        """Trains the pieces in batches. A run can pause only between batches."""
         position, schedule = self.position, self.schedule
         waves = -(-schedule.chunk_pieces * len(self._helpers) // schedule.lanes)
         first = schedule.alpha(position.epoch, 0)
@@ -65,19 +69,20 @@ class LaneTrainer(Trainer):
 
 
 def _crowding(model: Model, tables: Tables, tokens: int) -> Floats:
-    """For each row, how many times over a step of so many tokens corrects it, at a rate of 1.
+    """Returns how many times over a step of `tokens` corrects each row's error, at a rate of 1.
 
     This follows from the counts. A cap that looked at the changes themselves would damp the noise
-    words, on which lanes agree, more than the targets; and so would shift what is learned."""
+    words, on which lanes agree, more than the targets. That would shift what is learned.
+    """
     settings, kept = model.settings, tables.kept
     context = settings.window * 2 if settings.fixed_window else settings.window + 1
     predictions = 1 if settings.cbow else context
-    as_noise = kept.sum() * np.exp(-tables.noise_offsets) * settings.uses_noise
+    as_noise = kept.sum() * np.exp(-tables.noise_offsets) if settings.uses_noise else 0
     scores: dict[str, Any] = {}
     scores["inputs"] = kept * context * min(tables.mean_outputs, MOST_WEIGHTY_OUTPUTS)
-    scores["inputs" if settings.tie else "outputs"] = (
-        scores["inputs"] * settings.tie + (kept + as_noise) * predictions
-    )
+    scores["outputs"] = (kept + as_noise) * predictions
+    if settings.tie:
+        scores["inputs"] = scores["inputs"] + scores["outputs"]
     if settings.uses_tree:
         on_path = np.repeat(kept, np.diff(tables.path_starts))
         scores["nodes"] = np.bincount(tables.paths >> 1, on_path) * predictions

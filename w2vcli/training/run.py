@@ -1,7 +1,8 @@
-"""A whole training run: read, choose the words, then train in rounds.
+"""Runs a whole training job: it reads the corpus, chooses the words, and trains in rounds.
 
 Between rounds no thread is at work. That is where ranks merge, subwords are composed, and
-checkpoints are saved."""
+checkpoints are saved.
+"""
 
 import math
 import time
@@ -31,7 +32,9 @@ KEPT_SHARE_WARNING = 0.1
 
 
 def train(job: Job, listener: Listener | None = None, team: Team | None = None) -> Result:
-    listener, team = listener or Listener(), team or Team()
+    listener = listener or Listener()
+    team = team or Team()
+    listener.on_settings(job.settings)
     kernel = kernels.chosen()
     check_earlier(job)
     checkpoint = (
@@ -56,7 +59,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         schedule = Schedule(job.settings, cache.length, tables.mean_outputs, team.rank)
         if job.reproducible:
             schedule.cut_for_lanes()
-        frozen, composer = frozen_rows(job), None
+        frozen = frozen_rows(job)
+        composer = None
         if job.settings.subwords:
             composer = Composer(model, job.threads, frozen[0])
             kept_tokens = float(tables.kept.sum()) * words.tokens / team.size
@@ -67,8 +71,9 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         trainer = kind(model, tables, cache, kernel, job.threads, frozen, schedule=schedule)
         rounds = _Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
         if held_out.length:
-            sample = held_out, cache.length, job.threads
-            rounds.validate = validation.Validator(model, tables, kernel, *sample).loss
+            rounds.validate = validation.Validator(
+                model, tables, kernel, held_out, cache.length, job.threads
+            ).loss
         with listener.stoppable():
             rounds.run()
     if all(map(math.isnan, model.losses)):
@@ -79,8 +84,15 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     require_sound(model, job.threads)
     if composer:
         composer.finish()
-    speed = rounds.seconds, rounds.words_per_second
-    result = Result(model, words.tokens, *speed, kernel.name, words.growth, rounds.save_failure)
+    result = Result(
+        model,
+        words.tokens,
+        rounds.seconds,
+        rounds.words_per_second,
+        kernel.name,
+        words.growth,
+        rounds.save_failure,
+    )
     if job.validation:
         result.validation_losses = [record.validation_loss for record in rounds.records]
     return result
@@ -111,13 +123,19 @@ class _Rounds:
         team: Team,
         composer: Composer | None,
     ) -> None:
-        self.job, self.trainer, self.tokens, self.composer = job, trainer, tokens, composer
-        self.checkpoint, self.listener, self.team = checkpoint, listener, team
+        self.job = job
+        self.trainer = trainer
+        self.tokens = tokens
+        self.checkpoint = checkpoint
+        self.listener = listener
+        self.team = team
+        self.composer = composer
         self.records: list[EpochRecord] = []
         self.save_failure: W2VError | None = None
         self.validate: Callable[[], float | None] = lambda: None
         if checkpoint:
-            trainer.position, self.records = checkpoint.position(team.rank), checkpoint.records()
+            trainer.position = checkpoint.position(team.rank)
+            self.records = checkpoint.records()
             if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
                 raise W2VError(f"the ranks see different files at {job.checkpoint}; share a folder")
             if checkpoint.model:
@@ -143,9 +161,9 @@ class _Rounds:
     def run(self) -> None:
         try:
             self._train()
-        except KeyboardInterrupt:  # where no listener has turned Ctrl-C into a wish to stop
+        except KeyboardInterrupt:  # No listener has turned Ctrl-C into a request to stop.
             if self.team.size == 1:
-                epoch = self.trainer.position.epoch  # it may have come halfway through `_end_epoch`
+                epoch = self.trainer.position.epoch  # `_end_epoch` may have been cut short.
                 del self.records[epoch:], self.trainer.model.losses[epoch:]
                 self._save()
             raise
@@ -203,7 +221,8 @@ class _Rounds:
         seconds = now - self.epoch_started
         self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, held_out))
         self.trainer.model.losses.append(math.nan if loss is None else loss)
-        self.trainer.position, self.epoch_started = Position(epoch), now
+        self.trainer.position = Position(epoch)
+        self.epoch_started = now
         self.listener.on_epochs(self.records)
 
     def _save(self) -> None:
@@ -212,15 +231,15 @@ class _Rounds:
             positions = self.team.gather(self.trainer.position)
             if self.team.leads:
                 self._try_saving(self.checkpoint, positions)
-            self.team.gather(None)  # a rank that left now would have the leader killed mid-save
+            self.team.gather(None)  # If a rank left now, the leader would be killed mid-save.
             self.saved = time.perf_counter()
 
     def _try_saving(self, checkpoint: Checkpoint, positions: list[Position]) -> None:
-        """A failure is not worth the run. The next save may work, and so may the outputs."""
+        """Saves, or warns if it cannot. The next save may work, and so may the outputs."""
         try:
             checkpoint.save(self.trainer.model, positions, self.records)
         except W2VError as error:
-            require_sound(self.trainer.model)  # a run that has diverged does end
+            require_sound(self.trainer.model)  # A run that has diverged must end here.
             if str(error) != str(self.save_failure):
                 warn(f"{error}; going on without this checkpoint")
             self.save_failure = error

@@ -1,7 +1,9 @@
-"""The order of the text, and the learning rate and random seed of each part of it.
+"""Decides the order of the text, and the learning rate and random seed for each part of it.
 
-The cache is cut into pieces, which are shuffled each epoch. All of this follows from the settings
-and the place in the run, never from a thread or the time, so a resumed run is exact."""
+The cache is cut into pieces, which are shuffled in each epoch. A thread claims a chunk of pieces at
+a time. All of this depends only on the settings and on the place in the run, so a resumed run is
+exact.
+"""
 
 import numpy as np
 
@@ -10,11 +12,15 @@ from w2vcli.settings import Settings
 
 # Short pieces shuffle well, and long ones read well from a cache that does not fit in memory.
 PIECES = 1 << 16
-SHORTEST_PIECE, LONGEST_PIECE = 64, 1 << 16
-CHUNK_MULTIPLY_ADDS = 2e9  # some tens of milliseconds: how soon a thread can stop
+SHORTEST_PIECE = 64
+LONGEST_PIECE = 1 << 16
+CHUNK_MULTIPLY_ADDS = 2e9  # A chunk takes some tens of milliseconds, so a run can stop that soon.
 # In a reproducible run, a step's lanes do not see each other's changes. So a step must be short,
 # and a small part of the run.
-_MOST_LANES, _LANE_TOKENS, _FEWEST_STEPS = 16, (128, 256), 4000
+_MOST_LANES = 16
+_FEWEST_LANE_TOKENS = 128
+_MOST_LANE_TOKENS = 256
+_FEWEST_STEPS = 4000
 
 
 class Schedule:
@@ -23,12 +29,14 @@ class Schedule:
     pieces: int
 
     def __init__(self, settings: Settings, length: int, outputs: float, rank: int = 0) -> None:
-        self._settings, self._rank, self.length = settings, rank, length
+        self.length = length
+        self._settings = settings
+        self._rank = rank
         self._outputs = outputs
         self.cut(*self.lengths(PIECES, SHORTEST_PIECE, LONGEST_PIECE, CHUNK_MULTIPLY_ADDS))
 
     def lengths(self, pieces: int, shortest: int, longest: int, work: float) -> tuple[int, int]:
-        """The tokens of a piece, and the pieces of a chunk."""
+        """Returns how many tokens a piece has, and how many pieces a chunk has."""
         settings = self._settings
         context = settings.window * 2 if settings.fixed_window else settings.window + 1
         pairs = self._outputs + context if settings.cbow else self._outputs * context
@@ -37,17 +45,20 @@ class Schedule:
         return piece_length, chunk_length // piece_length
 
     def cut(self, piece_length: int, chunk_pieces: int, lanes: int = 0, parts: int = 1) -> None:
-        """A lane trains a piece in so many `parts`, one in each step."""
-        self.piece_length, self.chunk_pieces = piece_length, chunk_pieces
-        self.lanes, self.parts, self.part_length = lanes, parts, piece_length // parts
+        """Sets the lengths. In a reproducible run, a lane trains a piece in `parts` steps."""
+        self.piece_length = piece_length
+        self.chunk_pieces = chunk_pieces
+        self.lanes = lanes
+        self.parts = parts
+        self.part_length = piece_length // parts
         self.pieces = -(-self.length // piece_length)
 
     def cut_for_lanes(self) -> None:
-        (fewest, most), chunk_length = _LANE_TOKENS, self.piece_length * self.chunk_pieces
+        chunk_length = self.piece_length * self.chunk_pieces
         step = self.length * self._settings.epochs // _FEWEST_STEPS
-        lanes = min(max(step // fewest, 1), _MOST_LANES)
-        longest = max(chunk_length // lanes, 1)  # so that a run can stop as soon as any other
-        part = min(max(step // lanes, SHORTEST_PIECE), most, longest)
+        lanes = min(max(step // _FEWEST_LANE_TOKENS, 1), _MOST_LANES)
+        longest = max(chunk_length // lanes, 1)  # The run can then stop as soon as any other.
+        part = min(max(step // lanes, SHORTEST_PIECE), _MOST_LANE_TOKENS, longest)
         parts = max(min(self.piece_length, longest) // part, 1)
         self.cut(part * parts, max(chunk_length // (part * parts), 1), lanes, parts)
 

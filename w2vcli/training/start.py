@@ -1,4 +1,4 @@
-"""The model that a run starts from: random, or grown from earlier vectors."""
+"""Makes the model that a run starts from: random, or grown from earlier vectors."""
 
 from dataclasses import replace
 
@@ -9,7 +9,8 @@ from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_model
 from w2vcli.parallel import ordered_map
-from w2vcli.settings import Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import Settings
 from w2vcli.subwords.rows import Subwords
 from w2vcli.training.job import Job
 from w2vcli.training.trainer import EXPLODED_VALUE
@@ -18,19 +19,21 @@ from w2vcli.vocab import Vocabulary
 
 # Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
 SPREAD = 5.0
-_COPIES_FOR_SUBWORDS = 2  # about what composing takes, and later the fit
+_COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
 
 
 def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
     settings = job.settings
+    if settings.subwords:
+        copies += _COPIES_FOR_SUBWORDS
     limits.require_memory(
-        (copies + _COPIES_FOR_SUBWORDS * bool(settings.subwords))
-        * model_bytes(settings, len(vocabulary)),
+        copies * model_bytes(settings, len(vocabulary)),
         f"{len(vocabulary):,} words at `size={settings.size}`",
         "lower `size`, raise `min_count`, or use `max_vocab`",
     )
     if job.earlier and not (isinstance(job.earlier, Model) and job.earlier.settings.hold_out_last):
-        settings = replace(settings, hold_out_last=False)  # those vectors may know the answers
+        # The earlier vectors may know the answers.
+        settings = replace(settings, hold_out_last=False)
     model = zero_model(vocabulary, settings)
     model.reading = Reading(**job.reading.stored())
     randomize(model.inputs, settings, job.threads)
@@ -53,8 +56,8 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
 def _start_from_spelling(model: Model, subwords: Subwords, old: int) -> None:
     words, rows = model.words[old:], model.inputs[old:]
     for block in row_blocks(*rows.shape):
-        spelled = subwords.vectors(words[block])
-        np.copyto(rows[block], spelled, where=spelled.any(axis=1, keepdims=True))
+        from_ngrams = subwords.vectors(words[block])
+        np.copyto(rows[block], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
 
 
 def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
@@ -74,13 +77,13 @@ def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
 
 
 def frozen_rows(job: Job) -> tuple[int, int]:
-    """How many input rows, and output rows, `freeze` protects."""
+    """Returns how many of the first input rows, and of the first output rows, must not change."""
     if not job.freeze or job.earlier is None:
         return 0, 0
     if isinstance(job.earlier, Model):
         return len(job.earlier.inputs), len(job.earlier.inputs)
     # Plain vectors bring no output rows, so those have to be learned.
-    return len(job.earlier), len(job.earlier) * job.settings.tie
+    return len(job.earlier), len(job.earlier) if job.settings.tie else 0
 
 
 def check_earlier(job: Job) -> None:
@@ -100,8 +103,9 @@ def check_earlier(job: Job) -> None:
     if isinstance(earlier, Model):
         was, now = earlier.settings, job.settings
         if (was.objective, was.tie) != (now.objective, now.tie):
+            tied = " `tie`" if was.tie else ""
             raise W2VError(
-                f"`from_` was trained with `objective={was.objective!r}`{' `tie`' * was.tie}, and "
+                f"`from_` was trained with `objective={was.objective!r}`{tied}, and "
                 "its output vectors suit nothing else; keep that, or export it to .bin and go "
                 "on from those vectors"
             )

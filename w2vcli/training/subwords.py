@@ -1,8 +1,9 @@
 """Trains n-grams between rounds. docs/subwords.md has the method.
 
-A word is a mean of its own row and its n-grams' rows. All that matters of those rows is how they
-move that mean, so they are never stored: the kernel trains the means, and here each word's change
-since the last time is passed through its n-grams to the words that share them."""
+A word's vector is the mean of its own row and its n-grams' rows. Only that mean is stored, and the
+kernel trains it. Between rounds, each word's change is passed on to the words that share its
+n-grams. This step is called composing.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -15,68 +16,76 @@ from w2vcli._native.merge import take_changes
 from w2vcli._native.sparse import capped_sums, compose
 from w2vcli.arrays import row_blocks
 from w2vcli.model import Model, padded, zero_matrix
-from w2vcli.parallel import ordered_map
-from w2vcli.pool import Pool
+from w2vcli.parallel import Pool, ordered_map
 from w2vcli.subwords.fit import fit
-from w2vcli.subwords.groups import Sharing
+from w2vcli.subwords.groups import NgramGroups
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 
-# Changes that a word takes over from others are noisy, and a step that falls short averages that.
+# Changes that come from other words are noisy. A shorter step averages the noise out.
 STEP = 2 / 3
-EDGE_WEIGHT = 3  # of a word's own row, and of the n-grams at its start and end: stems and endings
-TOKENS_PER_NGRAM = 0.5  # trained between two times; composing then adds about a quarter to the run
-LEAST_WORK = 200_000  # n-grams; with fewer, stopping and starting the threads is what takes time
-FEWEST_IN_A_RUN, MOST_IN_AN_EPOCH = 20, 200
-PART = 1 << 15  # rows that a thread adds up at a time
+EDGE_WEIGHT = 3  # This weighs a word's own row, and the n-grams at its ends: stems and endings.
+TOKENS_PER_NGRAM = 0.5  # With this much training between them, compositions add a quarter to a run.
+LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
+FEWEST_IN_A_RUN = 20
+MOST_IN_AN_EPOCH = 200
+PART = 1 << 15  # A thread adds up this many rows at a time.
 
 
 class Composer:
     def __init__(self, model: Model, threads: int, frozen: int = 0) -> None:
         """The first `frozen` words keep their vectors."""
-        self._model, self._matrix, self._threads = model, model.inputs, threads
+        self._model = model
+        self._matrix = model.inputs
+        self._threads = threads
         self._ngrams = Ngrams.of(model.settings)
-        self._sharing = sharing = Sharing(model.words, self._ngrams)
+        self._layout = layout = NgramGroups(model.words, self._ngrams)
 
-        weights, words = np.ones(len(sharing.buckets)), len(sharing.rows)
-        weights[np.searchsorted(sharing.buckets, self._ngrams.at_edges(model.words))] = EDGE_WEIGHT
-        by_owner = np.bincount(sharing.owners, weights, words).astype(np.float32)
-        self._own, self._weights = EDGE_WEIGHT + by_owner[:words], by_owner[words:]
-        totals = sharing.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
-        self._shares = np.where(sharing.rows < frozen, 0, STEP / totals[:, 0])
+        words = len(layout.rows)
+        weights = np.ones(len(layout.buckets))
+        weights[np.searchsorted(layout.buckets, self._ngrams.at_edges(model.words))] = EDGE_WEIGHT
+        by_owner = np.bincount(layout.owners, weights, words).astype(np.float32)
+        self._own = EDGE_WEIGHT + by_owner[:words]
+        self._weights = by_owner[words:]
+        totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
+        self._shares = np.where(layout.rows < frozen, 0, STEP / totals[:, 0])
 
-        width = padded(model.settings.size + 1)  # one column is for the cap
+        # The extra column holds the squared length, for the cap.
+        width = padded(model.settings.size + 1)
         self._changes = zero_matrix(words, width)
         self._sums = zero_matrix(len(self._weights), width)
 
     def times_per_epoch(self, tokens: float) -> int:
-        """For an epoch that trains on so many tokens."""
-        work = max(int(self._sharing.ngrams.sum()), LEAST_WORK)
+        """Returns how often to compose in an epoch that trains on this many tokens."""
+        work = max(int(self._layout.ngrams.sum()), LEAST_WORK)
         affordable = round(tokens / (TOKENS_PER_NGRAM * work))
         fewest = math.ceil(FEWEST_IN_A_RUN / self._model.settings.epochs)
         return min(max(affordable, fewest), MOST_IN_AN_EPOCH)
 
     def start(self) -> None:
-        """Notes the vectors that changes count from, unless a checkpoint has brought them."""
+        """Notes the vectors that changes are measured from, unless a checkpoint has them."""
         if self._model.composed is None:
             self._model.composed = self._matrix.copy()
         self._base = self._model.composed
 
     def compose(self) -> None:
-        """Ctrl-C waits for it. Composing again, with nothing trained between, changes nothing."""
+        """Passes the changes on. It runs on another thread, so that Ctrl-C cannot cut it short.
+
+        Composing again, with no training in between, changes nothing.
+        """
         with closing(Pool(1)) as pool:
             pool.submit(self._compose).result()
 
     def _compose(self) -> None:
-        """Each step writes rows that no other thread reads, so any threads give the same bytes."""
-        sharing = self._sharing
-        self._on_threads(self._take_changes, row_blocks(len(sharing.rows), 8, PART))
-        self._on_threads(self._sum_changes, sharing.words_of_groups.parts(PART))
-        self._on_threads(self._move_words, sharing.groups_of_words.parts(PART))
+        """No step writes a row that another thread reads, so threads do not change the result."""
+        layout = self._layout
+        self._on_threads(self._take_changes, row_blocks(len(layout.rows), 8, PART))
+        self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
+        self._on_threads(self._move_words, layout.groups_of_words.parts(PART))
 
     def finish(self) -> None:
-        """The rows as trained would serve unseen words badly, so the model gets fitted ones."""
-        table = partial(fit, self._sharing, self._model.rows(), self._threads)
+        """Fits n-gram rows to the model's vectors, for words that it never saw."""
+        table = partial(fit, self._layout, self._model.rows(), self._threads)
         self._model.subwords = Subwords(self._ngrams, self._model.words, table)
         self._model.composed = None
 
@@ -84,10 +93,10 @@ class Composer:
         list(ordered_map(step, parts, self._threads))
 
     def _take_changes(self, words: slice) -> None:
-        take_changes(self._matrix, self._base, self._sharing.rows[words], self._changes[words])
+        take_changes(self._matrix, self._base, self._layout.rows[words], self._changes[words])
 
     def _sum_changes(self, groups: slice) -> None:
-        lists = self._sharing.words_of_groups[groups]
+        lists = self._layout.words_of_groups[groups]
         capped_sums(
             lists.starts,
             lists.members,
@@ -98,6 +107,15 @@ class Composer:
         )
 
     def _move_words(self, words: slice) -> None:
-        lists, rows = self._sharing.groups_of_words[words], self._sharing.rows[words]
-        weighted = self._changes[words], self._own[words], self._shares[words]
-        compose(lists.starts, lists.members, self._sums, *weighted, rows, self._matrix, self._base)
+        lists = self._layout.groups_of_words[words]
+        compose(
+            lists.starts,
+            lists.members,
+            self._sums,
+            changes=self._changes[words],
+            own=self._own[words],
+            shares=self._shares[words],
+            rows=self._layout.rows[words],
+            matrix=self._matrix,
+            base=self._base,
+        )

@@ -1,4 +1,4 @@
-"""What the training loop looks up for each word."""
+"""The tables that the training loop looks up for each word: subsampling, noise and tree paths."""
 
 from dataclasses import dataclass
 
@@ -15,18 +15,18 @@ _SHARING_FROM = ((0, 1), (10_000, 2), (20_000, 4), (40_000, 8))
 
 @dataclass
 class Tables:
-    keep: Ids  # out of CERTAIN: for an unknown word, a line end, and then each word
+    keep: Ids  # The chance to keep a token, out of CERTAIN: an unknown word, a line end, each word.
     alias: Ids
-    noise_offsets: Floats  # -log(k q): what NCE adds to a dot product
+    noise_offsets: Floats  # NCE adds this to a dot product: -log(k q).
     path_starts: Ints
     paths: Ids
-    most_outputs: int  # in one block
+    most_outputs: int  # One prediction scores at most this many outputs.
     mean_outputs: float
-    kept: Floats  # the share of all tokens that is each word, and survives subsampling
+    kept: Floats  # Each word's share of all tokens, counting only those that subsampling keeps.
 
 
 def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tables:
-    """Sampling follows the counts in `text`; the tree belongs to the model."""
+    """Builds the tables. Sampling follows the counts in `text`, and the tree `tree_counts`."""
     starts, paths = np.zeros(1, np.int64), np.zeros(0, np.uint32)
     most = settings.negative + 1 if settings.uses_noise else 0
     mean = float(most)
@@ -49,16 +49,18 @@ def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tab
 
 
 def usual_sharing(settings: Settings, counts: Ints) -> int:
-    """How many windows share noise by default. The more words there are, the less one draw
-    matters, and the more it costs to fetch its rows."""
-    if settings.tie or not settings.uses_noise:  # a tied noise row is also the word's own vector
+    """Returns how many windows share a draw of noise by default.
+
+    The more words there are, the less one draw matters, and the more it costs to fetch its rows.
+    """
+    if settings.tie or not settings.uses_noise:  # A tied noise row is also the word's own vector.
         return 1
     words = np.count_nonzero(counts)
     return max(sharing for fewest, sharing in _SHARING_FROM if words >= fewest)
 
 
 def _noise_cells(probabilities: Doubles) -> Ids:
-    """The alias table over runs of equally likely words, laid out as noise.pxd reads it."""
+    """Returns the alias table over runs of equally likely words, as noise.pxd reads it."""
     starts = np.flatnonzero(np.diff(probabilities, prepend=-1))
     runs = np.column_stack([starts, np.diff(starts, append=len(probabilities))])
     shares, aliases = alias_table(probabilities[starts] * runs[:, 1]).T
@@ -66,7 +68,7 @@ def _noise_cells(probabilities: Doubles) -> Ids:
 
 
 def keep_probabilities(vocabulary: Vocabulary, sample: float) -> Doubles:
-    """The original's subsampling. As there, line ends count toward the total."""
+    """Returns the original's subsampling. As there, line ends count toward the total."""
     if sample == 0:
         return np.ones(len(vocabulary))
     total = int(vocabulary.counts.sum()) + vocabulary.lines
@@ -79,23 +81,23 @@ def keep_thresholds(vocabulary: Vocabulary, sample: float) -> Ids:
 
 
 def kept_shares(vocabulary: Vocabulary, sample: float) -> Doubles:
-    """The share of all tokens that is each word, and survives subsampling."""
+    """Returns each word's share of all tokens, counting only those that subsampling keeps."""
     kept: Doubles = vocabulary.counts * keep_probabilities(vocabulary, sample)
     return kept / int(vocabulary.counts.sum())
 
 
 def tree_paths(counts: Ints) -> tuple[Ints, Ids]:
-    return huffman_paths(np.maximum(counts, 1))  # counts of 0 would make one long chain
+    return huffman_paths(np.maximum(counts, 1))  # Counts of 0 would make one long chain.
 
 
 def log_noise(counts: Ints, settings: Settings) -> Floats:
-    """log(k q): how often each word is expected among one prediction's noise."""
+    """Returns log(k q), where k q is how often each word is expected in one draw of noise."""
     expected = max(settings.negative, 1) * noise_distribution(counts, settings.noise_power)
     return np.log(np.maximum(expected, 1e-30)).astype(np.float32)
 
 
 def noise_distribution(counts: Ints, power: float) -> Doubles:
-    """Proportional to count^power, for any power. A word that never occurs is never noise."""
+    """Returns probabilities in proportion to count^power. A count of 0 always gets 0."""
     seen = counts > 0
     logs = np.log(counts[seen])
     weights = np.zeros(len(counts))

@@ -1,4 +1,4 @@
-"""The processes that share a run. This team is one process alone; `mpi` has the other kind."""
+"""The processes that share a run. `Team` is one process alone, and `MpiTeam` extends it."""
 
 from typing import TypeVar
 
@@ -14,8 +14,8 @@ Value = TypeVar("Value")
 class Team:
     rank = 0
     size = 1
-    syncs_per_epoch = 1  # rounds after which all rows are merged, and subwords composed
-    tiers: int | None = None  # of partial merges, if a checkpoint has fixed them
+    syncs_per_epoch = 1  # This often in an epoch, all rows are merged and subwords are composed.
+    tiers: int | None = None  # A checkpoint fixes how many tiers of partial merges there are.
 
     @property
     def leads(self) -> bool:
@@ -33,16 +33,16 @@ class Team:
         return MergePlan(self.syncs_per_epoch, 0, cbow=False).round(epoch, number)
 
     def gather(self, value: Value) -> list[Value]:
-        """Every rank's value, on every rank."""
+        """Returns every rank's value, on every rank."""
         return [value]
 
     def broadcast(self, value: Value | None) -> Value:
-        """The leader's value, on every rank."""
+        """Returns the leader's value, on every rank."""
         assert value is not None
         return value
 
     def total_counts(self, counts: Counts) -> Counts:
-        """On the leader, the counts of the whole corpus."""
+        """Returns the counts of the whole corpus on the leader."""
         return counts
 
     def deal(self, cache: IdCache) -> None:

@@ -16,8 +16,8 @@ from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
-from w2vcli.parallel import ordered_map
-from w2vcli.pool import Pool
+from w2vcli.parallel import Pool, ordered_map
+from w2vcli.settings import Settings
 from w2vcli.training.hot_rows import HotRows, count_hot_rows
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import Tables
@@ -37,7 +37,7 @@ class Position:
     epoch: int = 0
     round: int = 0
     piece: int = 0
-    loss: float = 0.0  # summed over the epoch so far
+    loss: float = 0.0  # This is summed over the epoch so far.
     predictions: int = 0
 
 
@@ -53,39 +53,53 @@ class Trainer:
         rank: int = 0,
         schedule: Schedule | None = None,
     ) -> None:
-        """`frozen` is how many of the first input rows, and output rows, must not change."""
-        self.model, self.position = model, Position()
+        """`frozen` says how many of the first input rows and output rows must not change."""
+        self.model = model
+        self.position = Position()
         self.schedule = schedule or Schedule(
             model.settings, cache.length, tables.mean_outputs, rank
         )
-        layout = cache.descriptor, cache.length, self.schedule.part_length, model.settings.window
         batch_rows = _FROZEN_BATCH_ROWS if frozen[0] else _BATCH_ROWS
         planners = [
-            Planner(model.settings, tables, PieceReader(*layout, tables.keep), batch_rows)
+            Planner(
+                model.settings,
+                tables,
+                piece_reader(cache, self.schedule.part_length, model.settings, tables),
+                batch_rows,
+            )
             for _ in range(threads)
         ]
-        self._begun = np.zeros(32, np.int64)[16:17]  # on a cache line of its own
-        self._lock, self._paused = threading.Lock(), threading.Event()
+        self._begun = np.zeros(32, np.int64)[16:17]  # It has a cache line to itself.
+        self._lock = threading.Lock()
+        self._paused = threading.Event()
         self._order: tuple[int, Ints] | None = None
         self.workers: list[Worker] = []
-        self._hire(planners, kernel, tables, frozen)
+        self._make_workers(planners, kernel, tables, frozen)
 
-    def _hire(
+    def _make_workers(
         self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
     ) -> None:
         model, threads = self.model, len(planners)
         tokens = self.schedule.length * model.settings.epochs
         hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
-        shared = kernel, model, tables.noise_offsets
         self.workers = [
-            Worker(planner, *shared, HotRows(model, hot), self._begun, *frozen)
+            Worker(
+                planner,
+                kernel,
+                model,
+                tables.noise_offsets,
+                HotRows(model, hot),
+                self._begun,
+                *frozen,
+            )
             for planner in planners
         ]
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
         """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
 
-        Either way no thread is at work on return, and `position` is exact."""
+        Either way, no thread is at work on return, and `position` is exact.
+        """
         epoch = self.position.epoch
         if not self._order or self._order[0] != epoch:
             self._order = epoch, self.schedule.order(epoch)
@@ -130,20 +144,24 @@ class Trainer:
                     position.loss += loss
                     position.predictions += predictions
                     # The normaliser settles within a chunk: adding up changes would overshoot.
-                    if chunk.start >= self._latest:  # and not from a thread that had stalled
+                    if chunk.start >= self._latest:  # A thread that had stalled is out of date.
                         self.model.normalizer, self._latest = worker.normalizer, chunk.start
         except BaseException:
             self._paused.set()
             raise
 
     def _claim(self, stop: int) -> range:
-        """The next chunk of pieces. Chunks shrink toward the end, so threads finish together."""
+        """Claims the next chunk of pieces. Chunks shrink at the end, so threads finish together."""
         with self._lock:
             start = self.position.piece
             if not self._paused.is_set():
                 fair_share = -((start - stop) // (2 * len(self.workers)))
                 self.position.piece += min(self.schedule.chunk_pieces, fair_share)
             return range(start, self.position.piece)
+
+
+def piece_reader(cache: IdCache, length: int, settings: Settings, tables: Tables) -> PieceReader:
+    return PieceReader(cache.descriptor, cache.length, length, settings.window, tables.keep)
 
 
 def diverged(model: Model) -> W2VError:

@@ -1,4 +1,4 @@
-"""The loss on other text. Every epoch meets the same windows and the same noise."""
+"""Computes the loss on held-out text. Every epoch meets the same windows and the same noise."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,22 +7,27 @@ import numpy as np
 
 from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
-from w2vcli._native.pieces import PieceReader
 from w2vcli._native.plan import Planner
 from w2vcli.arrays import Ints
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.source import AnySource
+from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.parallel import ordered_map
 from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.job import Job
 from w2vcli.training.tables import Tables
+from w2vcli.training.trainer import piece_reader
 
-SHARE, FEWEST_TOKENS, MOST_TOKENS = 0.01, 5_000, 1_000_000  # of an epoch, in the sample
-PIECE_LENGTH, PARTS, BATCH_ROWS = 64, 16, 64
-ALL_ROWS = 2**32  # frozen, so that the kernel works on copies
+# The sample is this share of an epoch's tokens, within these bounds.
+SHARE = 0.01
+FEWEST_TOKENS = 5_000
+MOST_TOKENS = 1_000_000
+PIECE_LENGTH = 64
+PARTS = 16
+BATCH_ROWS = 64
+ALL_ROWS = 2**32  # All rows are frozen, so that the kernel works on copies.
 
 
 def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCache) -> None:
@@ -45,9 +50,12 @@ class Validator:
         tokens: int,
         threads: int,
     ) -> None:
-        """An epoch of training has so many `tokens`."""
-        self._model, self._tables, self._kernel = model, tables, kernel
-        self._cache, self._threads = cache, threads
+        """`tokens` is the length of an epoch of training."""
+        self._model = model
+        self._tables = tables
+        self._kernel = kernel
+        self._cache = cache
+        self._threads = threads
         pieces = -(-cache.length // PIECE_LENGTH)
         wanted = int(min(max(SHARE * tokens, FEWEST_TOKENS), MOST_TOKENS)) // PIECE_LENGTH
         spread = np.linspace(0, pieces, min(wanted, pieces), endpoint=False).astype(np.int64)
@@ -60,10 +68,19 @@ class Validator:
         return sum(losses) / sum(predictions) if any(predictions) else None
 
     def _score(self, pieces: Ints) -> tuple[float, int]:
-        model, tables, cache = self._model, self._tables, self._cache
-        layout = cache.descriptor, cache.length, PIECE_LENGTH, model.settings.window
-        planner = Planner(model.settings, tables, PieceReader(*layout, tables.keep), BATCH_ROWS)
-        rows = model, tables.noise_offsets, HotRows(model, {})
-        worker = Worker(planner, self._kernel, *rows, np.zeros(1, np.int64), ALL_ROWS, ALL_ROWS)
+        model, tables = self._model, self._tables
+        reader = piece_reader(self._cache, PIECE_LENGTH, model.settings, tables)
+        planner = Planner(model.settings, tables, reader, BATCH_ROWS)
+        begun = np.zeros(1, np.int64)
+        worker = Worker(
+            planner,
+            self._kernel,
+            model,
+            tables.noise_offsets,
+            HotRows(model, {}),
+            begun,
+            ALL_ROWS,
+            ALL_ROWS,
+        )
         worker.normalizer = model.normalizer
         return worker.train(pieces, 0, 0, 0, 0)[:2]

@@ -8,18 +8,17 @@ import numpy as np
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
-from w2vcli.suggestions import underscored
 from w2vcli.training.job import Growth, Job
-from w2vcli.vocab import Vocabulary
+from w2vcli.vocab import Vocabulary, underscored
 
 MISSED_SHARE_WARNING = 0.25
 
 
 @dataclass
 class Words:
-    stored: Vocabulary  # goes into the model
-    sampled: Vocabulary  # the same words, with the counts that subsampling and noise follow
-    tokens: int  # how many of the corpus's tokens are these words
+    stored: Vocabulary  # The model gets this vocabulary.
+    sampled: Vocabulary  # Subsampling and noise follow these counts of the same words.
+    tokens: int  # This many of the corpus's tokens are in the vocabulary.
     growth: Growth | None = None
 
 
@@ -58,17 +57,17 @@ def choose_words(job: Job, counts: Counts) -> Words:
 
 
 def _with_spaces(words: list[str], counts: Counts) -> list[str]:
-    """A file has whole_milk where the corpus has `whole milk`."""
+    """Restores the spaces that a file lost: it has whole_milk for the corpus's `whole milk`."""
     if not (spaced := set(counts.spaced_words()).difference(words)):
         return words
     missing = compress(words, counts.counts_of(words) == 0)
-    spellings = {underscored(word): word for word in sorted(spaced)}
-    changes = {word: spellings[word] for word in missing if word in spellings}
+    with_spaces = {underscored(word): word for word in sorted(spaced)}
+    changes = {word: with_spaces[word] for word in missing if word in with_spaces}
     return [changes.get(word, word) for word in words]
 
 
 def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Vocabulary]:
-    """The earlier words in their order, then the new ones."""
+    """Returns the stored and the sampled vocabulary: the earlier words in order, then the new."""
     assert job.earlier is not None
     model = job.earlier if isinstance(job.earlier, Model) else None
     old = model.words if model else _with_spaces(job.earlier.words, counts)
@@ -88,13 +87,16 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
                 f"tree; keep its words with `max_vocab={len(old)}`, or export it to .bin and "
                 "go on from that"
             )
-        return model.vocabulary, sampled  # the tree follows from these counts
+        return model.vocabulary, sampled  # The tree follows from these counts.
     total = sampled.counts + np.pad(model.vocabulary.counts, (0, len(new)))
     return Vocabulary(words, total, counts.lines + model.vocabulary.lines), sampled
 
 
 def check_vocabulary(words: list[str], counts: Counts) -> None:
-    """A vocabulary that is just the corpus's most frequent words is its own, however few."""
+    """Checks that the vocabulary fits the corpus.
+
+    It always does if it is just the corpus's most frequent words, however few.
+    """
     known = counts.counts_of(words)
     rarest = known.min()
     if not rarest or (known > rarest).sum() < (counts.table.counts() > rarest).sum():
@@ -117,7 +119,8 @@ def _check_size(job: Job, words: int) -> None:
         )
     traits = job.settings.traits
     if words > (most := traits.most_words):
+        other = ", or `objective='nce'`" if traits.dense else ""
         raise W2VError(
             f"`objective={job.settings.objective!r}` takes at most {most:,} words, and there are "
-            f"{words:,}; use `max_vocab={most}`" + ", or `objective='nce'`" * traits.dense
+            f"{words:,}; use `max_vocab={most}`{other}"
         )

@@ -1,21 +1,22 @@
-"""How far each shared word has moved toward or away from other words.
+"""Measures how far each shared word has moved toward or away from other words.
 
 Noise moves a word in any direction, and so changes all its cosines a little. A new use moves it
-toward particular words, and changes a few cosines a lot."""
+toward particular words, and changes a few cosines a lot.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from w2vcli.analysis.comparison.shared import Shared
-from w2vcli.analysis.top_k import Leaders, empty_lists
+from w2vcli.analysis.top_k import TopK, empty_csr
 from w2vcli.arrays import Doubles, Floats, row_blocks
 from w2vcli.parallel import ordered_map
 from w2vcli.vectors import normalize
 
-COMPANY = 12  # near anchors, whose common step is not a word's own
-STRETCH = 0.25  # each axis by its variance to this power: the weak ones hold most of the noise
-LEAST_CHANGE = 1e-4  # less is rounding
+NEAR_ANCHORS = 12  # The mean shift of this many nearest anchors is not counted as a word's own.
+STRETCH = 0.25  # Axes are scaled by their variance to this power, as weak ones are mostly noise.
+LEAST_CHANGE = 1e-4  # A smaller change is only rounding.
 
 
 class Moves:
@@ -40,7 +41,7 @@ class Moves:
             on_progress(rows.stop / len(shared))
 
     def places(self, rows: slice | list[int]) -> list[Floats]:
-        """Where the words lie in A and in B: centred, in one space, and at length 1."""
+        """Returns the words' positions in A and in B: centred, in one space, and at length 1."""
         return [normalize(side.astype(np.float32)) for side in self._placed(rows)]
 
     def _placed(self, rows: slice | list[int]) -> list[Doubles]:
@@ -48,7 +49,9 @@ class Moves:
         return [(side.matrix[rows] - mean) @ map for side, mean, map in sides]
 
     def _measure(self, rows: slice) -> slice:
-        """The change is the power mean, with power 8, of the changes in cosine to the anchors."""
+        """Sets each word's change to the power mean, with power 8, of its cosine changes to the
+        anchors.
+        """
         self.length[rows] = np.linalg.norm(self._placed(rows), axis=2).max(axis=0)
         steps = self._own_steps(rows)
         distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
@@ -62,15 +65,19 @@ class Moves:
         return rows
 
     def _own_steps(self, rows: slice) -> Floats:
-        """Where a whole topic lies is partly chance. So a word's step is less its company's mean
-        step, where that makes it shorter."""
+        """Returns each word's shift, less the mean shift of its nearest anchors if that shortens
+        it.
+
+        Where a whole topic lies is partly chance, so a shift that a word shares with its topic is
+        not its own.
+        """
         before, after = self.places(rows)
         nearness = (before + after) @ self._landmarks.T
         np.fill_diagonal(nearness[:, rows], -np.inf)
         anchors = np.ones(len(self._landmarks), bool)
-        leaders = Leaders(empty_lists(len(before)), anchors, min(COMPANY, len(anchors) - 1))
-        company, _ = leaders.meet(nearness).ranked()
+        top_k = TopK(empty_csr(len(before)), anchors, min(NEAR_ANCHORS, len(anchors) - 1))
+        nearest, _ = top_k.add(nearness).ranked()
         steps = before - after
-        own = steps - self._anchor_steps[company].mean(axis=1)
+        own = steps - self._anchor_steps[nearest].mean(axis=1)
         is_shorter = np.linalg.norm(own, axis=1) < np.linalg.norm(steps, axis=1)
         return np.where(is_shorter[:, None], own, steps)

@@ -1,4 +1,4 @@
-"""A comparison's figures, and what it says of each word."""
+"""Decides which words have changed beyond noise, and describes each word's change."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,15 +10,15 @@ from w2vcli.analysis.comparison.noise import Noise
 from w2vcli.analysis.comparison.shared import Shared
 from w2vcli.analysis.neighbors import Ranking
 
-MOST_NOISE = 2 / 3  # of a change that counts as real
+MOST_NOISE = 2 / 3  # A change counts as real only if the control shows less than this share of it.
 
 
 @dataclass
 class Change:
     word: str
-    score: float  # standard deviations above the change that is usual for such a word
-    change: float  # in its cosines to other words
-    noise: float | None  # the share of that change which the control shows too
+    score: float  # The change is this many standard deviations above the usual one.
+    change: float  # The word's cosines to other words changed by about this much.
+    noise: float | None  # The control shows this share of the change too.
     beyond_noise: bool
 
     def __str__(self) -> str:
@@ -30,11 +30,11 @@ class Change:
 @dataclass
 class Neighborhoods:
     word: str
-    a: Ranking  # empty if that side lacks the word
+    a: Ranking  # A side that lacks the word has an empty ranking.
     b: Ranking
     came: list[str]
     went: list[str]
-    change: Change | None  # if the word is shared
+    change: Change | None  # This is None unless both sides have the word.
 
     @classmethod
     def of(cls, word: str, sides: list[Ranking], change: Change | None) -> "Neighborhoods":
@@ -53,9 +53,11 @@ class Findings:
         threads: int,
         on_progress: Callable[[float], None],
     ) -> None:
-        self.shared, self.control = shared, control
+        self.shared = shared
+        self.control = control
         self.moves = Moves(shared, threads, on_progress)
-        self.noise, change = Noise(self.moves), self.moves.change
+        self.noise = Noise(self.moves)
+        change = self.moves.change
         self.scores = np.where(change > LEAST_CHANGE, self.noise.scores(change), 0)
         self.is_beyond = self.scores > self.noise.bar
         self._noise_shares = np.full(len(shared), np.nan)

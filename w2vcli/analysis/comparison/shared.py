@@ -1,4 +1,4 @@
-"""The words that two sets of vectors share, and the rotation that lays one set over the other."""
+"""Finds the words that two sets of vectors share, and the rotation that aligns the sets."""
 
 from functools import cached_property
 
@@ -9,13 +9,15 @@ from w2vcli.arrays import Doubles
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import SENTENCE_MARK
 
-ANCHORS = 10_000  # the commonest words, whose vectors are the surest
-STEADY_SHARE, REFITS = 0.8, 2
-OVERLAP_WORDS, OVERLAP_NEIGHBORS = 1000, 10
+ANCHORS = 10_000  # The most frequent words serve as anchors, since their vectors are the surest.
+STEADY_SHARE = 0.8
+REFITS = 2
+OVERLAP_WORDS = 1000
+OVERLAP_NEIGHBORS = 10
 
 
 class Shared:
-    """Both sides' vectors in one order: the words that both know best come first."""
+    """Both sides' vectors of the shared words. The words most frequent in both come first."""
 
     def __init__(self, a: Vectors, b: Vectors) -> None:
         in_b = set(_placed(b))
@@ -25,23 +27,25 @@ class Shared:
         rarity = self._rarity(a)[rows_a] + self._rarity(b)[rows_b]
         order = np.argsort(rarity, kind="stable")
         self.a, self.b = a.take(rows_a[order].tolist()), b.take(rows_b[order].tolist())
-        self.words, self.anchors = self.a.words, slice(max(ANCHORS, 4 * a.size))
+        self.words = self.a.words
+        self.anchors = slice(max(ANCHORS, 4 * a.size))
 
     def __len__(self) -> int:
         return len(self.words)
 
     @cached_property
     def rotation(self) -> Doubles:
-        """From B's space to A's (Procrustes). The next fit leaves out the worst anchors."""
+        """The Procrustes rotation from B's space to A's. Each refit drops the worst anchors."""
         a, b = (side.unit(self.anchors).astype(np.float64) for side in (self.a, self.b))
-        rotation, steady = _procrustes(a, b), int(STEADY_SHARE * len(a))
+        rotation = _procrustes(a, b)
+        steady = int(STEADY_SHARE * len(a))
         for _ in range(REFITS if steady >= 2 * max(self.a.size, self.b.size) else 0):
             kept = np.argsort(np.linalg.norm(a - b @ rotation, axis=1), kind="stable")[:steady]
             rotation = _procrustes(a[kept], b[kept])
         return rotation
 
     def overlap(self) -> float:
-        """The mean share of neighbours in common, for words from all along the order."""
+        """Returns the mean share of neighbours that the sides agree on, over all ranks."""
         rows = np.linspace(0, len(self) - 1, min(len(self), OVERLAP_WORDS)).round().astype(int)
         near_a, near_b = (
             near_each(side, side.take(rows.tolist()), OVERLAP_NEIGHBORS)
@@ -57,7 +61,7 @@ class Shared:
 
 
 def _placed(side: Vectors) -> list[str]:
-    """A row of zeros has no direction, and the original's line mark is no word."""
+    """Returns the words that can be compared: not </s>, and none with a row of zeros."""
     placed = zip(side.words, np.asarray(side.matrix.any(axis=1)).tolist(), strict=True)
     return [word for word, is_placed in placed if is_placed and word != SENTENCE_MARK]
 

@@ -1,1 +1,1 @@
-"""Whether a model has learned what its objective promises. docs/diagnostics.md explains."""
+"""Checks whether a model has learned what its objective promises. See docs/diagnostics.md."""

@@ -1,4 +1,4 @@
-"""Whether adding two vectors finds a word that paraphrases the two."""
+"""Checks whether the sum of two vectors finds a word that paraphrases the two."""
 
 import math
 
@@ -12,12 +12,12 @@ from w2vcli.analysis.paraphrase import divergences, joint_contexts
 from w2vcli.vectors import normalize
 
 TRIALS = 100
-MOST_SCORES = 1 << 24  # trials times words: fewer trials on a huge vocabulary
+MOST_SCORES = 1 << 24  # This bounds trials times words, so a huge vocabulary gets fewer trials.
 AMONG_BEST = 10
 
 
 def additivity(estimates: Estimates, checks: PairChecks) -> Check:
-    """Tried on pairs of frequent words that occur together; the frequent words are the answers."""
+    """Tries pairs of frequent words that occur together. The answers are frequent words too."""
     pairs = np.column_stack([checks.x, checks.y])[checks.x < checks.y]
     trials = max(1, min(TRIALS, MOST_SCORES // len(estimates.model.words)))
     pairs = np.random.default_rng(0).permutation(pairs)[:trials]

@@ -1,4 +1,4 @@
-"""What each check returns."""
+"""The result of a check, and helpers to describe it."""
 
 from dataclasses import dataclass, field
 
@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 @dataclass
 class Check:
-    figures: dict[str, float]  # NaN where there is too little to measure
-    reading: str  # in plain words
-    samples: dict[str, NDArray[np.floating]] = field(default_factory=dict)  # for the plots
-    note: str | None = None  # why the theory does not apply to this model
+    figures: dict[str, float]  # A figure is NaN if there is too little to measure.
+    reading: str  # This says in plain words what the figures mean.
+    # The report plots these.
+    samples: dict[str, NDArray[np.floating]] = field(default_factory=dict)
+    note: str | None = None  # This says why the theory does not apply to the model, if it does not.
 
     def summary(self) -> str:
         def shown(value: float) -> str:
@@ -30,6 +31,6 @@ def strength(correlation: float) -> str:
 
 
 def some(*columns: ArrayLike, count: int = 4000) -> NDArray[np.floating]:
-    """A sample of points that is small enough to plot."""
+    """Returns a sample of the points that is small enough to plot."""
     points = np.column_stack(columns).astype(np.float64)
     return points[np.random.default_rng(0).permutation(len(points))[:count]]

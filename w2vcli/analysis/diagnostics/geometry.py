@@ -8,19 +8,20 @@ from w2vcli.analysis.diagnostics.check import Check
 from w2vcli.analysis.transform import center, whiten
 from w2vcli.arrays import Doubles, Floats, row_blocks
 from w2vcli.model import Model
-from w2vcli.pool import interruptibly
+from w2vcli.parallel import interruptibly
 from w2vcli.vectors import normalize
 
-MOST_WORDS = 200_000  # the shape is measured on these first words, to bound time and memory
+MOST_WORDS = 200_000  # Only this many of the first words are measured, to bound time and memory.
 DIRECTIONS = 500
 PROJECTIONS = 16
 PROJECTED_WORDS = 20_000
 
 
 def partition(model: Model) -> Check:
-    """Z(c), the sum of exp(v.c) over the output vectors v, for many unit vectors c."""
+    """Checks that Z(c), the sum of exp(v.c) over the outputs v, is alike for all directions c."""
     outputs = (model.inputs if model.outputs is None else model.outputs)[:MOST_WORDS]
-    random, counts = np.random.default_rng(0), model.vocabulary.counts[:MOST_WORDS]
+    random = np.random.default_rng(0)
+    counts = model.vocabulary.counts[:MOST_WORDS]
     anywhere = _random_unit(random, DIRECTIONS, model.settings.size)
     own = normalize(model.inputs[random.choice(len(counts), DIRECTIONS, p=counts / counts.sum())])
     samples = {
@@ -47,9 +48,10 @@ def _relative_sums(outputs: Floats, directions: Floats) -> Doubles:
 
 
 def sphere(model: Model) -> Check:
-    """How the words' weight spreads over the 2 * size cells around the signed axes."""
+    """Checks how evenly the words' counts spread over the 2 * size cells around the signed axes."""
     inputs, counts = model.inputs[:MOST_WORDS], model.vocabulary.counts[:MOST_WORDS]
-    random, size = np.random.default_rng(0), model.settings.size
+    random = np.random.default_rng(0)
+    size = model.settings.size
     rotation = interruptibly(lambda: np.linalg.qr(random.standard_normal((size, size))))[0]
     rotation = rotation.astype(np.float32)
 
@@ -83,8 +85,9 @@ def sphere(model: Model) -> Check:
 
 
 def projection(model: Model) -> Check:
-    """Unit input vectors along fixed directions, scaled so that a uniform sphere gives N(0, 1)."""
-    random, size = np.random.default_rng(0), model.settings.size
+    """Checks that unit inputs project onto a line as N(0, 1), as a uniform sphere would."""
+    random = np.random.default_rng(0)
+    size = model.settings.size
     unit = normalize(model.inputs[random.permutation(len(model.inputs))[:PROJECTED_WORDS]])
     directions = _random_unit(random, PROJECTIONS, size) * math.sqrt(size)
     values = (directions @ unit.T).astype(np.float64)
@@ -102,7 +105,7 @@ def projection(model: Model) -> Check:
 
 
 def _distance_from_normal(values: Doubles) -> float:
-    """The Kolmogorov-Smirnov statistic."""
+    """Returns the Kolmogorov-Smirnov statistic."""
     normal = np.array(
         [0.5 * math.erfc(-value / math.sqrt(2)) for value in np.sort(values).tolist()]
     )

@@ -18,7 +18,9 @@ BLOCK_SCORES = 1 << 23
 
 class PairChecks:
     def __init__(self, estimates: Estimates, counts: PairCounts) -> None:
-        self.estimates, self.model, self.counts = estimates, estimates.model, counts
+        self.estimates = estimates
+        self.model = estimates.model
+        self.counts = counts
         self.top = len(counts.pairs)
         self.x, self.y = np.nonzero(counts.pairs >= LEAST_PAIRS)
         self.log_conditional = np.log(counts.pairs[self.x, self.y] / counts.totals[self.x])
@@ -31,7 +33,8 @@ class PairChecks:
             scores[rows], self.log_sums[rows] = block[:, : self.top], log_sum_exp(block)
         # For hs there is no dot product, and the path's log probability stands in for it.
         self.dots = (scores[self.x, self.y] - estimates.shift[self.y]).astype(np.float64)
-        self.objective, self._traits = self.model.settings.objective, self.model.settings.traits
+        self.objective = self.model.settings.objective
+        self._traits = self.model.settings.traits
         self.sampling = self._traits.learns_pmi
 
     def pmi(self) -> Check:
@@ -89,7 +92,7 @@ class PairChecks:
 
 
 def _line(truth: Doubles | Floats, estimate: Doubles, reading: str) -> Check:
-    """A least-squares line. A perfect model has slope 1 and intercept 0."""
+    """Fits a least-squares line. A perfect model has slope 1 and intercept 0."""
     r, slope, intercept = pearson(truth, estimate), math.nan, math.nan
     if not math.isnan(r):
         slope = r * float(estimate.std() / truth.std())

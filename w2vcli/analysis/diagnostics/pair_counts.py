@@ -1,4 +1,4 @@
-"""N(x, y): the expected number of training pairs of the frequent words, in one epoch."""
+"""Counts N(x, y), the expected number of training pairs of two frequent words in one epoch."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,10 +11,10 @@ from w2vcli._native.pieces import PieceReader
 from w2vcli.arrays import Doubles
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.source import AnySource
+from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import W2VError
 from w2vcli.model import Model
-from w2vcli.settings import Reading
+from w2vcli.reading import Reading
 from w2vcli.training.tables import keep_thresholds
 from w2vcli.training.words import check_vocabulary
 
@@ -24,8 +24,8 @@ PIECE_LENGTH = 1 << 16
 
 @dataclass
 class PairCounts:
-    pairs: Doubles  # among the first words
-    totals: Doubles  # N(x): each of those words with any word at all
+    pairs: Doubles  # This is N(x, y) for the most frequent words.
+    totals: Doubles  # This is N(x): the pairs of each of those words with any word.
     all_pairs: float
 
 
@@ -36,7 +36,8 @@ def count_pairs(
     threads: int,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> PairCounts:
-    window, top = model.settings.window, min(TOP_WORDS, len(model.words))
+    window = model.settings.window
+    top = min(TOP_WORDS, len(model.words))
     weights = (window + 1.0 - np.arange(window + 1)) / window
     if model.settings.fixed_window:
         weights[:] = 1

@@ -1,4 +1,4 @@
-"""Figures without a display, in which any text is plain text."""
+"""Makes figures without a display, in which a word is never taken for markup."""
 
 import io
 import threading
@@ -34,7 +34,7 @@ def require_matplotlib() -> None:
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Our style for a while. The caller's own plots keep theirs."""
+    """Applies our style for a while, so that the caller's own plots keep theirs."""
     with _DRAWING, import_extra("matplotlib", "plot").rc_context(STYLE):
         yield
 

@@ -48,11 +48,11 @@ def _loss(axes: "Axes", model: Model) -> None:
 
 
 def _guessing_loss(model: Model) -> float:
-    """The loss if every choice were a toss of a fair coin or die."""
+    """Returns the loss of a model that guesses every choice at random."""
     settings = model.settings
     if settings.traits.dense:
         return float(np.log(len(model.words)))
-    choices = (settings.negative + 1.0) * settings.uses_noise
+    choices = settings.negative + 1.0 if settings.uses_noise else 0.0
     if settings.uses_tree:
         depths = np.diff(tree_paths(model.vocabulary.counts)[0])
         choices += np.exp(Estimates(model).log_prior) @ depths
@@ -86,7 +86,7 @@ def _partition(axes: "Axes", check: Check) -> None:
 def _sphere(axes: "Axes", check: Check) -> None:
     for name, shares in check.samples.items():
         control = name == "random"
-        label = f"{name}{' (control)' * control}: KL {check.figures[name]:.2f}"
+        label = f"{name}{' (control)' if control else ''}: KL {check.figures[name]:.2f}"
         colour = CONTROL_COLOUR if control else None
         axes.plot(
             np.append(0, shares.cumsum()), color=colour, ls="--" if control else "-", label=label

@@ -1,4 +1,4 @@
-"""The report of a comparison."""
+"""The HTML report of a comparison."""
 
 from html import escape
 
@@ -12,7 +12,9 @@ from w2vcli.analysis.figures.word_map import scatter_flat
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.escapes import printable
 
-LABELLED, MAPPED, MAPPED_NEIGHBORS = 12, 6, 3
+LABELLED = 12
+MAPPED = 6
+MAPPED_NEIGHBORS = 3
 PAGE = (
     html_page.HEAD
     + """<title>{a} and {b}</title>
@@ -60,7 +62,7 @@ def comparison_page(
 
 
 def _shown(word: str) -> str:
-    """Set apart, so that a right-to-left word does not turn its list around."""
+    """Returns a word as HTML. <bdi> keeps a right-to-left word from reversing its list."""
     return f"<bdi>{escape(printable(word))}</bdi>"
 
 
@@ -74,8 +76,10 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
     axes = new_figure(10, 5).add_subplot()
     ranks, change = np.arange(len(found.shared)) + 1, np.exp(found.noise.adjusted)
     axes.scatter(ranks, change, 5, CONTROL_COLOUR, linewidths=0, alpha=0.5, rasterized=True)
-    beyond = ranks[found.is_beyond], change[found.is_beyond]
-    axes.scatter(*beyond, 16, "C3", linewidths=0, rasterized=True, label="beyond noise")
+    beyond = found.is_beyond
+    axes.scatter(
+        ranks[beyond], change[beyond], 16, "C3", linewidths=0, rasterized=True, label="beyond noise"
+    )
     for own, colour, label in (
         (found, "C0", "noise"),
         (found.control, "C2", "noise, by the control"),
@@ -83,8 +87,9 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
         if own:
             at = np.unique(np.geomspace(1, len(own.shared), 200).astype(int)) - 1
             usual, spread = own.noise.usual[at], own.noise.spread[at]
-            band = np.exp(usual - 2 * spread), np.exp(usual + own.noise.bar * spread)
-            axes.fill_between(at + 1, *band, color=colour, alpha=0.15, lw=0, label=label)
+            low = np.exp(usual - 2 * spread)
+            high = np.exp(usual + own.noise.bar * spread)
+            axes.fill_between(at + 1, low, high, color=colour, alpha=0.15, lw=0, label=label)
             axes.plot(at + 1, np.exp(usual), color=colour, lw=1)
     axes.set(xscale="log", yscale="log", xlabel="rank by frequency")
     axes.set(ylabel="change, allowing for a vector's length")
@@ -99,8 +104,9 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
 
 
 def _map(found: Findings, moved: list[Neighborhoods]) -> bytes:
-    """An arrow for each word, among the neighbours that it lost and gained."""
-    shared, colours = found.shared.a, [f"C{place}" for place in range(len(moved))]
+    """Draws an arrow for each word, among the neighbours that it lost and gained."""
+    shared = found.shared.a
+    colours = [f"C{place}" for place in range(len(moved))]
     words = [word.change.word for word in moved if word.change]
     near = {
         word: colour
@@ -110,7 +116,8 @@ def _map(found: Findings, moved: list[Neighborhoods]) -> bytes:
     }
     before, after = found.moves.places(shared.rows_among(words))
     others = np.mean(found.moves.places(shared.rows_among(near)), axis=0)
-    axes, labelled = new_figure(10, 7).add_subplot(), len(words) + len(near)
+    axes = new_figure(10, 7).add_subplot()
+    labelled = len(words) + len(near)
     colours += near.values()
     rows = np.vstack([after, others, before])
     plane = scatter_flat(axes, rows, colours + colours[: len(words)], len(words))

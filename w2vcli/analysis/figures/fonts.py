@@ -1,4 +1,4 @@
-"""Finds installed fonts that between them can draw some text."""
+"""Finds installed fonts that together can draw a text."""
 
 import atexit
 import os
@@ -11,7 +11,7 @@ DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
 
 
 def families_for(text: str) -> tuple[list[str], set[str]]:
-    """The font families to try in turn, and the characters that none of them has."""
+    """Returns the font families to try in turn, and the characters that none of them has."""
     from matplotlib import font_manager
 
     def lacking(path: str, characters: set[str]) -> set[str]:
@@ -23,7 +23,7 @@ def families_for(text: str) -> tuple[list[str], set[str]]:
     # The system is asked, not matplotlib's cache, which misses fonts installed since.
     paths = font_manager.findSystemFonts() if missing else []
     for path in sorted(paths, key=lambda path: ("Sans" not in path, "Regular" not in path, path)):
-        with suppress(RuntimeError, OSError):  # not a font that FreeType can scale
+        with suppress(RuntimeError, OSError):  # FreeType cannot scale this font.
             if missing and (left := lacking(path, missing)) != missing:
                 path = _face_for(path, _region_of(text))
                 font_manager.fontManager.addfont(path)
@@ -33,7 +33,7 @@ def families_for(text: str) -> tuple[list[str], set[str]]:
 
 
 def _region_of(text: str) -> str:
-    """Whose forms of the Han characters the text wants, as Noto's faces name them."""
+    """Returns the region whose Han characters suit the text, as Noto's faces name it."""
     if re.search("[\u3041-\u30ff]", text):
         return "JP"
     if re.search("[\uac00-\ud7a3]", text):
@@ -44,9 +44,10 @@ def _region_of(text: str) -> str:
 
 @cache
 def _face_for(path: str, region: str) -> str:
-    """A collection's face for the region, as a file of its own.
+    """Copies a font collection's face for the region into a file of its own.
 
-    The first face of Noto's is the Japanese one, and matplotlib before 3.11 can open no other."""
+    matplotlib before 3.11 opens only a collection's first face, and Noto's is the Japanese one.
+    """
     from fontTools.ttLib import TTCollection
 
     if path.lower().endswith((".ttc", ".otc")):

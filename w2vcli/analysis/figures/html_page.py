@@ -1,4 +1,4 @@
-"""What the reports share: one HTML page that needs no other file, and runs no script."""
+"""The frame of a report: one HTML page that needs no other file, and runs no script."""
 
 from base64 import b64encode
 
@@ -17,11 +17,11 @@ figure {{ margin: 1.2em 1em 0 0 }}
 figcaption {{ font-weight: 600 }}
 img {{ width: 100% }}
 </style>
-"""  # the start of a format string
+"""  # This starts a format string, so its braces are doubled.
 
 
 def figures(images: dict[str, bytes]) -> str:
-    """Of SVG images by title. An image can run nothing, whatever words it shows."""
+    """Returns HTML for SVG images by title. As an <img>, an SVG can run no script."""
     return "\n".join(
         f'<figure><figcaption>{title}</figcaption><img alt="{title}" '
         f'src="data:image/svg+xml;base64,{b64encode(image).decode()}"></figure>'

@@ -1,4 +1,4 @@
-"""Words beside their points: in fonts that have them, and clear of one another."""
+"""Places words beside their points, in fonts that can draw them and without overlaps."""
 
 import warnings
 from typing import TYPE_CHECKING, cast
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.text import Annotation
 
 LONGEST_LABEL = 40
-# Where a label may stand, in points from its word: rings, the nearest first.
+# A label may stand on these rings around its point. The nearest are tried first.
 RADII = (5, 14, 26, 40, 58, 80, 110)
 ANGLES = np.radians([0, 180, 45, 315, 135, 225, 90, 270, 20, 340, 160, 200])
 
@@ -29,8 +29,9 @@ def render_labelled(
     large: int,
     format: str,
 ) -> bytes:
-    """The axes' figure with its words, of which the first so many are `large`."""
-    labels, figure = list(map(_label, words)), cast("Figure", axes.figure)
+    """Labels the points, and renders the figure. The first `large` labels are larger."""
+    labels = list(map(_label, words))
+    figure = cast("Figure", axes.figure)
     families, missing = families_for("".join(labels))
     if missing and format != "svg":
         warn(

@@ -1,14 +1,11 @@
-"""Some words and their neighbours, on the plane that shows most of their spread."""
+"""Draws words and their neighbours on their first two principal components."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from w2vcli._compat import old_names
 from w2vcli.analysis.figures.canvas import new_figure, styled
-from w2vcli.analysis.figures.labels import ANGLES as ANGLES
-from w2vcli.analysis.figures.labels import LONGEST_LABEL as LONGEST_LABEL
-from w2vcli.analysis.figures.labels import RADII as RADII
 from w2vcli.analysis.figures.labels import render_labelled
 from w2vcli.analysis.neighbors import near_each
 from w2vcli.arrays import Floats
@@ -16,11 +13,6 @@ from w2vcli.vectors import Vectors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def draw_map(unit: Vectors, queries: Sequence[int], count: int, format: str) -> bytes:
-    """`draw_words`, for words that are given as rows."""
-    return draw_words(unit, unit.take(queries), count, format)
 
 
 @styled()
@@ -37,7 +29,7 @@ def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> byt
 
 
 def scatter_flat(axes: "Axes", unit: Floats, colours: list[str], large: int) -> Floats:
-    """Draws the rows, the first so many of them `large`, and returns their points."""
+    """Draws the rows as points, and returns the points. The first `large` are drawn larger."""
     centred = unit - unit.mean(axis=0)
     plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
@@ -46,3 +38,6 @@ def scatter_flat(axes: "Axes", unit: Floats, colours: list[str], large: int) -> 
     axes.margins(0.14)
     axes.set_axis_off()
     return plane
+
+
+__getattr__ = old_names(__name__)

@@ -1,1 +1,1 @@
-"""What comes next: by the model, by counting, and which of them is right more often."""
+"""Predicts the next item, by the model and by counting, and scores the two against each other."""

@@ -1,5 +1,7 @@
-"""Predicting by counting alone. Items are numbered by falling count, so a tie goes to the more
-popular one."""
+"""Baselines that predict the next item by counting.
+
+Items are numbered by falling count, so a tie goes to the more popular one.
+"""
 
 from dataclasses import dataclass
 
@@ -7,22 +9,22 @@ import numpy as np
 
 from w2vcli._native.ranking import add_neighbors, count_near
 from w2vcli._native.words import LINE_END
-from w2vcli.analysis.top_k import TILE_SCORES, Leaders, empty_lists
+from w2vcli.analysis.top_k import SLAB_SCORES, TopK, empty_csr
 from w2vcli.arrays import Floats, Ids, row_blocks
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 from w2vcli.parallel import ordered_map
 
-NEIGHBORS = 200  # kept for each item
+NEIGHBORS = 200  # This many neighbours are kept for each item.
 
 
 @dataclass(frozen=True)
 class Counting:
     """A way to count what occurs with an item."""
 
-    before: int  # places
+    before: int  # This many positions before the item are counted.
     after: int
-    falloff: float  # a pair counts 1 / distance to this power
-    decay: float  # an item of the history weighs this much of the next
+    falloff: float  # A pair counts 1 / distance to this power.
+    decay: float  # This is the weight of each history item relative to the one after it.
 
 
 WAYS = {
@@ -34,14 +36,16 @@ WAYS = {
 
 class Popularity:
     def __init__(self, items: int, count: int, keep_seen: bool) -> None:
-        self._all, self._count, self._keep_seen = np.ones(items, bool), count, keep_seen
-        self.batch = max(1, TILE_SCORES // items)
+        self._all = np.ones(items, bool)
+        self._count = count
+        self._keep_seen = keep_seen
+        self.batch = max(1, SLAB_SCORES // items)
 
-    def best(self, histories: Lists) -> Ids:
-        barred = empty_lists(len(histories)) if self._keep_seen else histories
-        return Leaders(barred, self._all, self._count).meet(self._scores(histories)).ranked()[0]
+    def best(self, histories: CSR) -> Ids:
+        barred = empty_csr(len(histories)) if self._keep_seen else histories
+        return TopK(barred, self._all, self._count).add(self._scores(histories)).ranked()[0]
 
-    def _scores(self, histories: Lists) -> Floats:
+    def _scores(self, histories: CSR) -> Floats:
         width = min(len(self._all), self._count + int(histories.lengths.max()))
         return np.zeros((len(histories), width), np.float32)
 
@@ -55,30 +59,33 @@ class Cooccurrence(Popularity):
             np.arange(1, reach + 1, dtype=np.float32) ** -way.falloff
             for reach in (way.before, way.after)
         )
-        self._decay, shape = way.decay, (items, min(NEIGHBORS, items))
-        self._neighbors, self._shares = np.empty(shape, np.uint32), np.empty(shape, np.float32)
+        self._decay = way.decay
+        shape = (items, min(NEIGHBORS, items))
+        self._neighbors = np.empty(shape, np.uint32)
+        self._shares = np.empty(shape, np.float32)
 
         def count_block(rows: slice) -> None:
             places = text.places[rows]
             counts = np.zeros((len(places), items), np.float32)
             count_near(places.starts, places.members, text.ids, LINE_END, before, after, counts)
-            leaders = Leaders(empty_lists(len(places)), self._all, NEIGHBORS, 0).meet(counts)
-            self._neighbors[rows], kept = leaders.ranked()
+            top_k = TopK(empty_csr(len(places)), self._all, NEIGHBORS, 0).add(counts)
+            self._neighbors[rows], kept = top_k.ranked()
             self._shares[rows] = kept / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
 
-        list(ordered_map(count_block, row_blocks(items, items, TILE_SCORES), threads))
+        list(ordered_map(count_block, row_blocks(items, items, SLAB_SCORES), threads))
 
-    def _scores(self, histories: Lists) -> Floats:
+    def _scores(self, histories: CSR) -> Floats:
         scores = np.zeros((len(histories), len(self._all)), np.float32)
-        near = self._neighbors, self._shares
-        add_neighbors(histories.starts, histories.members, self._decay, *near, scores)
+        add_neighbors(
+            histories.starts, histories.members, self._decay, self._neighbors, self._shares, scores
+        )
         return scores
 
 
 class Text:
-    """All histories, with a line end on both sides of each; and the places of each item."""
+    """All histories in one array, between line ends, and each item's positions in it."""
 
-    def __init__(self, histories: Lists) -> None:
+    def __init__(self, histories: CSR) -> None:
         self.ids = np.insert(histories.members, histories.starts, LINE_END)
         places = np.argsort(self.ids, kind="stable").astype(np.uint32)
-        self.places = Lists(np.append(0, np.bincount(histories.members).cumsum()), places)
+        self.places = CSR(np.append(0, np.bincount(histories.members).cumsum()), places)

@@ -1,4 +1,4 @@
-"""The words that a model holds likeliest, given a history."""
+"""Ranks the words that a model expects after a history."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from w2vcli._native.ranking import fading_means
 from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
-from w2vcli.analysis.top_k import TILE_SCORES, Leaders, empty_lists
+from w2vcli.analysis.top_k import SLAB_SCORES, TopK, empty_csr
 from w2vcli.arrays import Flags, Floats, Ids, row_blocks
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 from w2vcli.errors import W2VError
 from w2vcli.vectors import Vectors
 
-MOST_HISTORIES = 384  # in a batch; fewer would starve the matrix product
+MOST_HISTORIES = 384  # A smaller batch would make the matrix product inefficient.
 BATCH_CELLS = 1 << 22
 
 
@@ -29,46 +29,52 @@ class Predictor:
 
     @property
     def batch(self) -> int:
-        """How many histories to give at a time. A tree scores all its words at once."""
+        """How many histories to pass at a time. With hs, all words must be scored at once."""
         words = len(self.allowed)
         width = words if self.estimates.model.outputs is None else min(self.count, words)
         return max(1, min(MOST_HISTORIES, BATCH_CELLS // width))
 
-    def best(self, histories: Lists) -> tuple[Ids, Floats]:
-        """Rows and their probabilities, for each list of rows. An empty list gets no answers."""
+    def best(self, histories: CSR) -> tuple[Ids, Floats]:
+        """Returns each history's best rows and their probabilities; an empty one gets none."""
         inputs = self.estimates.model.inputs
         means = np.zeros((len(histories), inputs.shape[1]))
         fading_means(histories.starts, histories.members, inputs, self.decay, means)
-        barred = empty_lists(len(histories)) if self.keep_seen else histories
-        leaders, log_total = Leaders(barred, self.allowed, self.count), np.full(len(means), -np.inf)
-        for first, scores in self._tiles(means.astype(np.float32)):
-            leaders.meet(scores, first)
+        barred = empty_csr(len(histories)) if self.keep_seen else histories
+        top_k = TopK(barred, self.allowed, self.count)
+        log_total = np.full(len(means), -np.inf)
+        for first, scores in self._slabs(means.astype(np.float32)):
+            top_k.add(scores, first)
             top = scores.max(axis=1)
             scores -= top[:, None]
             total = np.exp(scores, out=scores) @ np.ones(scores.shape[1], np.float32)
             log_total = np.logaddexp(log_total, top + np.log(total, dtype=np.float64))
-        rows, scores = leaders.ranked()
+        rows, scores = top_k.ranked()
         rows[histories.lengths == 0] = UNKNOWN
         return rows, np.exp(scores - log_total[:, None]).astype(np.float32)
 
-    def rankings(self, histories: Lists) -> list[Ranking]:
-        words, (rows, scores) = self.estimates.model.words, self.best(histories)
+    def rankings(self, histories: CSR) -> list[Ranking]:
+        words = self.estimates.model.words
+        rows, scores = self.best(histories)
         return [
             [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
             for found in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
 
-    def _tiles(self, inputs: Floats) -> Iterator[tuple[int, Floats]]:
+    def _slabs(self, inputs: Floats) -> Iterator[tuple[int, Floats]]:
         if self.estimates.model.outputs is None:
             yield 0, self.estimates.scores_of(inputs)
             return
-        for words in row_blocks(len(self.allowed), len(inputs), TILE_SCORES):
+        for words in row_blocks(len(self.allowed), len(inputs), SLAB_SCORES):
             yield words.start, self.estimates.scores_of(inputs, words)
 
 
 def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
-    """With one more column, which makes history · next the log probability, less a constant."""
-    model, is_next = estimates.model, matrix == "next"
+    """Returns the `history` or `next` vectors for an inner-product index.
+
+    They have one extra column, which makes history · next the log probability plus a constant.
+    """
+    model = estimates.model
+    is_next = matrix == "next"
     if model.outputs is None:
         raise W2VError(f"`matrix={matrix!r}`: an hs model does not rank by an inner product")
     last = estimates.shift if is_next else np.ones(len(model.words), np.float32)

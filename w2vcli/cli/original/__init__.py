@@ -1,1 +1,1 @@
-"""Drop-ins for the five original programs: their flags, messages and layouts on our code."""
+"""Drop-in replacements for the five original programs, with their flags, messages and layouts."""

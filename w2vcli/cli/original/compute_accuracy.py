@@ -12,7 +12,7 @@ from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
 from w2vcli.errors import SettingsError
 from w2vcli.formats.testsets import read_questions
-from w2vcli.settings import RAW_BYTES
+from w2vcli.reading import RAW_BYTES
 
 SEMANTIC_SECTIONS = 5
 ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
@@ -32,7 +32,7 @@ def program() -> None:
         threads=limits.usable_cpus(),
     )
     for done, score in enumerate(scores, 1):
-        answered = score.answered or 1  # the original shows an empty section as 0 / 1
+        answered = score.answered or 1  # The original shows an empty section as 0 / 1.
         semantic, syntactic = scores[:done][:SEMANTIC_SECTIONS], scores[SEMANTIC_SECTIONS:done]
         print(f"{score.name}:")
         print(
@@ -53,7 +53,7 @@ def _accuracy(scores: list[SectionScore]) -> str:
 
 
 def _percent(part: int, whole: int) -> str:
-    """In float32, so that halves round as they do in the original."""
+    """Computes in float32, so that halves round as they do in the original."""
     return f"{np.float32(part) / np.float32(whole) * np.float32(100):.2f}" if whole else "-nan"
 
 

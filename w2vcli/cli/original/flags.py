@@ -1,4 +1,4 @@
-"""The original's `-name value` flags. Unlike there, a flag or value that is wrong is an error."""
+"""Parses the original's `-name value` flags. A wrong flag or value is an error here."""
 
 import math
 import sys
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from w2vcli.errors import SettingsError
-from w2vcli.settings import RAW_BYTES, Reading
+from w2vcli.reading import RAW_BYTES, Reading
 
 READING = Reading(RAW_BYTES, keep_blank_lines=True, original=True)
 KINDS = {int: "a whole number", float: "a number"}
@@ -21,7 +21,7 @@ class Flag:
 
 
 def parse(flags: dict[str, Flag], arguments: Sequence[str]) -> dict[str, Any]:
-    """The first occurrence of a flag wins."""
+    """Returns the value of each flag. If a flag is repeated, the first one wins."""
     values: dict[str, Any] = {}
     for at in range(0, len(arguments), 2):
         name = arguments[at]
@@ -29,7 +29,8 @@ def parse(flags: dict[str, Flag], arguments: Sequence[str]) -> dict[str, Any]:
             raise SettingsError(f"unknown flag {name}; the flags are {' '.join(flags)}")
         if at + 1 == len(arguments):
             raise SettingsError(f"Argument missing for {name}")
-        kind, text = flags[name].kind, arguments[at + 1]
+        kind = flags[name].kind
+        text = arguments[at + 1]
         try:
             value = kind(text)
             if kind is float and not math.isfinite(value):

@@ -7,7 +7,7 @@ from w2vcli.analysis.neighbors import Ranking
 from w2vcli.cli.original.flags import wants_usage
 from w2vcli.cli.queries import load_unit_vectors
 from w2vcli.formats.text import BLANKS
-from w2vcli.settings import RAW_BYTES
+from w2vcli.reading import RAW_BYTES
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import decode_word, encode_word
 
@@ -22,7 +22,7 @@ def open_vectors(usage: str) -> Vectors | None:
 
 
 def queries(prompt: str) -> Iterator[list[str]]:
-    """The words of each line, until EXIT or the end of the input."""
+    """Yields the words of each line, until EXIT or the end of the input."""
     while True:
         print(f"Enter {prompt} (EXIT to break): ", end="", flush=True)
         typed = sys.stdin.buffer.readline()
@@ -33,7 +33,7 @@ def queries(prompt: str) -> Iterator[list[str]]:
 
 
 def look_up(unit: Vectors, words: list[str], unknown: int) -> list[int] | None:
-    """Prints each word's row, or `unknown` for the first word that has none."""
+    """Prints and returns the words' rows. At the first word without one, it prints `unknown`."""
     for word in words:
         print(f"\nWord: {word}  Position in vocabulary: {unit.index.get(word, unknown)}")
         if word not in unit.index:
@@ -43,8 +43,8 @@ def look_up(unit: Vectors, words: list[str], unknown: int) -> list[int] | None:
 
 
 def print_ranking(heading: str, ranking: Ranking, floor: float) -> None:
-    """Always 40 rows: those that nothing fills are blank, and score `floor`."""
+    """Prints 40 rows, as the original does. Rows without a word show the score `floor`."""
     print(f"\n{'Word':>50}{heading:>22}\n{'-' * 72}")
     rows = [row for row in ranking if row[1] > floor]
     for word, score in rows + [("", floor)] * (ROWS - len(rows)):
-        print(f"{decode_word(encode_word(word).rjust(50))}\t\t{score:f}")  # C pads by bytes
+        print(f"{decode_word(encode_word(word).rjust(50))}\t\t{score:f}")  # C pads by bytes.

@@ -18,7 +18,8 @@ from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.formats.vocabulary import read_vocabulary, word_number_lines, write_vocabulary
 from w2vcli.model import Model
-from w2vcli.settings import MIN_COUNT, RAW_BYTES, Settings, default_alpha, default_min_alpha
+from w2vcli.reading import RAW_BYTES
+from w2vcli.settings import MIN_COUNT, Settings, default_alpha, default_min_alpha
 from w2vcli.training.job import Job, Listener, Progress
 from w2vcli.training.run import train
 from w2vcli.vectors import Vectors
@@ -48,14 +49,16 @@ PROGRESS_STEP = 0.001
 
 class Messages(Listener):
     def __init__(self, flags: dict[str, Any], threads: int) -> None:
-        self._flags, self._threads, self._shown = flags, threads, -1.0
+        self._flags = flags
+        self._threads = threads
+        self._shown = -1.0
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         if self._flags["-debug"] > 0:
             total = vocabulary.counts.sum() + vocabulary.lines
             exits.tell(f"Vocab size: {len(vocabulary) + 1}\nWords in train file: {total}\n")
         if self._flags["-save-vocab"]:
-            with suppress(BrokenPipeError):  # not worth the vectors
+            with suppress(BrokenPipeError):  # A closed pipe must not cost the vectors.
                 write_vocabulary(self._flags["-save-vocab"], vocabulary)
 
     def on_progress(self, progress: Progress) -> None:
@@ -116,7 +119,7 @@ def _settings(flags: dict[str, Any]) -> Settings:
 
 
 def _with_sentence_mark(model: Model) -> Vectors:
-    """Row 0 is never trained. It is not zero, because the original's readers divide by it."""
+    """Puts </s> in row 0, with random values: the original's readers divide by its length."""
     size = model.settings.size
     mark = (np.random.default_rng(1).random((1, size), np.float32) - 0.5) / size
     return Vectors([SENTENCE_MARK, *model.words], np.concatenate([mark, model.inputs]))
@@ -136,5 +139,5 @@ def main() -> NoReturn:
 
 
 def _own_flag(option: re.Match[str]) -> str:
-    """Errors name w2v's options; this program's have one dash."""
+    """Turns one of w2v's options in an error into this program's flag, which has one dash."""
     return option[1] if option[1] in FLAGS else option[0]

@@ -1,1 +1,1 @@
-"""Tables as a corpus. Each kind yields parts, of which DuckDB makes records or groups."""
+"""Reads tables as a corpus. Each format yields queries, which DuckDB runs for records or groups."""

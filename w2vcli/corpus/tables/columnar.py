@@ -1,4 +1,4 @@
-"""Tables whose columns have types: Parquet, and those of pandas, Polars and Arrow."""
+"""Reads tables whose columns have types: Parquet files, and pandas, Polars and Arrow tables."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 from w2vcli.corpus.tables.part import Part, as_text, as_tokens, place_of
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.database import Database
-from w2vcli.settings import Decoding
+from w2vcli.reading import Decoding
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Frame:
 
 
 def is_frame(corpus: object) -> bool:
-    """A single column is none: it holds lists of tokens."""
+    """Returns whether this is a table. A single column is not: it holds lists of tokens."""
     if _is_pandas(corpus):
         return hasattr(type(corpus), "columns")
     return hasattr(corpus, "__arrow_c_stream__") and hasattr(corpus, "schema")
@@ -39,11 +39,11 @@ def _is_pandas(table: object) -> bool:
 
 def frame_part(database: Database, frame: Frame, fields: Sequence[str]) -> Part:
     table = frame.table
-    if _is_pandas(table):  # its other columns may be of types that DuckDB refuses
+    if _is_pandas(table):  # DuckDB might refuse the types of the columns that are not needed.
         names = list(map(str, table.columns))
         places = sorted({place_of(field, names, frame.name) for field in fields})
         table = table.iloc[:, places].rename(columns=str)
-    else:  # by this way alone, Polars needs no pyarrow
+    else:  # Only through this protocol does Polars work without pyarrow.
         table = SimpleNamespace(__arrow_c_stream__=table.__arrow_c_stream__)
     database.register("frame", table)
     return _part(database, Part(frame.name, "frame", {}), fields)
@@ -64,7 +64,8 @@ def _part(database: Database, whole: Part, fields: Sequence[str]) -> Part:
         if lists > 1 or kind.startswith(("STRUCT", "MAP", "UNION", "BLOB")):
             raise W2VError(f"{whole.name}: {field!r} is neither text nor a list of tokens")
         column = f"c{place}"
-        if kind in ("DOUBLE", "FLOAT") and not lists:  # as pandas makes of ids, if one is missing
+        # pandas turns ids into floats if one of them is missing.
+        if kind in ("DOUBLE", "FLOAT") and not lists:
             column = rf"regexp_replace(nullif({column}::VARCHAR, 'nan'), '\.0$', '')"
         values.append((as_tokens if lists else as_text)(column))
     names = ", ".join(f"c{place}" for place in range(len(types)))

@@ -1,4 +1,4 @@
-"""CSV and TSV. The header is the row that has the fields, which also tells the delimiter."""
+"""Reads CSV and TSV. The header is the row that names the fields, and it shows the delimiter."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from w2vcli.files.reading import excerpt
 from w2vcli.limits import LONGEST_RECORD
 
 DELIMITERS = ",;\t|"
-NO_DELIMITER = "\x1f"  # for a table of one column, whose commas are text
+NO_DELIMITER = "\x1f"  # A table of one column gets this, so that its commas stay text.
 TITLE_LINES, SAMPLE_LINES = 50, 200
 SAMPLE_WIDTH = 20_000
 ONLY_SPACES = re.compile(r"\n[ \t]+(?=\n)")
@@ -20,10 +20,10 @@ ONLY_SPACES = re.compile(r"\n[ \t]+(?=\n)")
 
 @dataclass
 class Header:
-    line: int  # from 0
+    line: int  # Lines count from 0 here.
     names: list[str]
     delimiter: str
-    fit: float  # the share of the rows below that are as wide
+    fit: float  # This is the share of the sampled rows that have as many cells.
 
     @property
     def is_one_cell(self) -> bool:
@@ -53,7 +53,7 @@ def parts(head: str, rest: Iterable[str], name: str, fields: Sequence[str]) -> I
 
 
 def _header(lines: list[str], fields: Sequence[str]) -> Header:
-    """A title may stand above it, and may even be a field's name."""
+    """Finds the header. A title may stand above it, and may even be the name of a field."""
     lines = [line[:SAMPLE_WIDTH] for line in lines]
     found = []
     for delimiter in DELIMITERS:
@@ -73,7 +73,7 @@ def _header(lines: list[str], fields: Sequence[str]) -> Header:
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    """Only to find the header: the rows of a sample, as far as they can be read."""
+    """Yields a sample's rows, as far as they can be read. They serve only to find the header."""
     try:
         yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     except csv.Error:
@@ -81,7 +81,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
 
 
 def _has_loose_quotes(body: str) -> bool:
-    """Whether a cell that starts with a quote goes on after the next one."""
+    """Returns whether a cell that starts with a quote goes on after the closing one."""
     for cell in islice(re.finditer(r'(?<![^\t\n])"(?:[^"]|"")*"(?!")(.?)', body), 10_000):
         if cell[1] not in ("", "\t"):
             return True
@@ -89,8 +89,9 @@ def _has_loose_quotes(body: str) -> bool:
 
 
 def _first_fault(sheet: Sheet, header: Header, quote: str) -> str | None:
-    """DuckDB's own line numbers leave out the line breaks within quotes."""
-    lines, width = list(sheet.lines()), len(header.names)
+    """Finds the first bad row. DuckDB's line numbers skip the line breaks within quotes."""
+    lines = list(sheet.lines())
+    width = len(header.names)
     rows = csv.reader(
         lines,
         delimiter=header.delimiter,
@@ -98,7 +99,9 @@ def _first_fault(sheet: Sheet, header: Header, quote: str) -> str | None:
         skipinitialspace=True,
         strict=True,
     )
-    start, fault, usual_limit = 0, None, csv.field_size_limit(LONGEST_RECORD)
+    start = 0
+    fault = None
+    usual_limit = csv.field_size_limit(LONGEST_RECORD)
     try:
         for cells in rows:
             if cells and (len(cells) < width or any(cells[width:])):

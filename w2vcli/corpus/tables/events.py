@@ -1,10 +1,10 @@
-"""An event log: the rows of each group, in order, are a sentence."""
+"""Reads an event log, in which the sorted rows of each group are a sentence."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 
-from w2vcli.corpus.source import GAP
+from w2vcli.corpus.sources import GAP
 from w2vcli.corpus.tables.order import sort_key
 from w2vcli.corpus.tables.part import Part
 from w2vcli.errors import warn
@@ -14,8 +14,10 @@ FETCHED_EVENTS = 1 << 16
 
 
 def groups(db: Database, parts: Iterable[Part], fields: Sequence[str]) -> Iterator[Row]:
-    """Each group's tokens and name, in order of first appearance. The fields are the token's, the
-    group's and perhaps the order's."""
+    """Yields each group's tokens and its name, in order of first appearance.
+
+    `fields` names the token's column, the group's column, and optionally the order column.
+    """
     columns = ["token", "grouping_key", "place"][: len(fields)]
     db.run(f"CREATE TABLE log ({', '.join(f'{column} VARCHAR' for column in columns)})")
     trimmed = ", ".join(f"nullif(trim({column}), '')" for column in columns)

@@ -1,4 +1,4 @@
-"""JSON Lines: an object on each line."""
+"""Reads JSON Lines, which has an object on each line."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,32 +11,34 @@ from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt
 from w2vcli.limits import LONGEST_RECORD
 
-Keys = tuple[str, ...]  # the way to a value, through objects within objects
+Keys = tuple[str, ...]  # These keys lead to a value through nested objects.
 FIRST_RECORDS = 100
 
-# The record with quotes around its numbers, since DuckDB would read 1e5 as 100000.0. The 0 that is
-# added gives the rest of the line a number to end in.
+# This puts quotes around the record's numbers, because DuckDB would read 1e5 as 100000.0. The
+# pattern must end in a number, so a 0 is appended and then cut off again.
 AS_WRITTEN = r"""regexp_replace(
     json || ' 0', '((?:"(?:[^"\\]|\\.)*"|[^"\d-])*)(-?\d[\d.eE+-]*)', '\1"\2"', 'g')[:-5]"""
 
 
 def parts(texts: Iterable[str], name: str, fields: Sequence[str]) -> Iterator[Part]:
-    ways: list[Keys] = []
+    paths: list[Keys] = []
     for sheet in sheets(texts, name):
-        ways = ways or _find(fields, sheet, name)
-        pointers = ["".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in ways]
+        paths = paths or _find(fields, sheet, name)
+        pointers = [
+            "".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in paths
+        ]
         query = f"""
-            SELECT {", ".join(map(_value, range(1, len(ways) + 1)))} FROM (
+            SELECT {", ".join(map(_value, range(1, len(paths) + 1)))} FROM (
                 SELECT json, json_extract_string(json, $pointers) AS found
                 FROM read_ndjson_objects(
                     $path, compression = 'uncompressed', maximum_object_size = {LONGEST_RECORD})
                 WHERE starts_with(json, '{{') OR error('no object'))"""
         parameters = {"path": sheet.path, "pointers": pointers}
-        yield Part(name, query, dict(parameters), partial(_first_fault, sheet, ways))
+        yield Part(name, query, dict(parameters), partial(_first_fault, sheet, paths))
 
 
 def _value(number: int) -> str:
-    """Most values are told by their first characters, and need no second look at the record."""
+    """Returns SQL for a field's text. Only lists and floats need a second look at the record."""
     found, pointer = f"found[{number}]", f"$pointers[{number}]"
     return rf"""CASE WHEN regexp_matches({found}, '^([\[{{]|-?\d+[.e]|NaN$)') THEN
         CASE json_type(json, {pointer})
@@ -52,22 +54,22 @@ def _value(number: int) -> str:
 
 
 def _find(fields: Sequence[str], sheet: Sheet, name: str) -> list[Keys]:
-    """A field may be missing from the first records."""
-    ways: dict[str, Keys] = {}
+    """Returns the keys of each field. It reads on if the first records lack one of the fields."""
+    paths: dict[str, Keys] = {}
     for count in (FIRST_RECORDS, None):
         try:
             for _, record in islice(_records(sheet), count):
-                ways |= {".".join(keys): keys for keys in _ways(record)}
+                paths |= {".".join(keys): keys for keys in _paths(record)}
         except W2VError as error:
             raise W2VError(f"{name}, {error}") from None
-        if all(places_of(field, list(ways)) for field in fields):
+        if all(places_of(field, list(paths)) for field in fields):
             break
-    return [list(ways.values())[place_of(field, list(ways), name)] for field in fields]
+    return [list(paths.values())[place_of(field, list(paths), name)] for field in fields]
 
 
-def _ways(record: dict[str, Any]) -> Iterator[Keys]:
+def _paths(record: dict[str, Any]) -> Iterator[Keys]:
     for key, value in record.items():
-        inner = _ways(value) if isinstance(value, dict) else [()]
+        inner = _paths(value) if isinstance(value, dict) else [()]
         yield from ((key, *keys) for keys in inner)
 
 
@@ -86,13 +88,13 @@ def _records(sheet: Sheet) -> Iterator[tuple[int, dict[str, Any]]]:
             yield number, record
 
 
-def _first_fault(sheet: Sheet, ways: list[Keys]) -> str | None:
-    """DuckDB's own line numbers leave out blank lines."""
+def _first_fault(sheet: Sheet, paths: list[Keys]) -> str | None:
+    """Finds the first bad record. DuckDB's line numbers skip blank lines."""
     try:
         for number, record in _records(sheet):
             if not _is_text(json.dumps(record, ensure_ascii=False)):
                 return f"line {number}: a \\u escape is half of a character"
-            for keys in ways:
+            for keys in paths:
                 value: Any = record
                 for key in keys:
                     value = isinstance(value, dict) and value.get(key)

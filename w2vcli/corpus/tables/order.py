@@ -1,4 +1,4 @@
-"""How the order column of an event log sorts: as numbers, as times, or else as text."""
+"""Decides how to sort the order column of an event log: as numbers, as times, or as text."""
 
 from w2vcli.errors import W2VError
 from w2vcli.files.database import Database
@@ -12,12 +12,12 @@ def _matching(pattern: str, value: str) -> str:
 
 
 def _dates(*days: str) -> str:
-    """A year of two digits is tried first, or it would be read as the first century's."""
+    """Returns SQL that parses these dates. It tries two-digit years first, or 24 would be 0024."""
     forms = [day.replace("%Y", y) + clock for day in days for y in ("%y", "%Y") for clock in CLOCKS]
     return f"try_strptime(replace(place, ',', ''), {forms})"
 
 
-# Each is NULL for a value of another kind. Those that lose no digits come first.
+# Each expression is NULL for a value of another kind. The exact ones come first.
 DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
 KINDS = {
     _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): "numbers",
@@ -39,7 +39,7 @@ KINDS = {
 
 
 def sort_key(db: Database, field: str) -> str:
-    """An expression of the column `place` of `events`."""
+    """Returns the SQL expression by which the column `place` of `events` sorts."""
 
     def misfit(key: str, rows: str = "events") -> str | None:
         found = db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
@@ -67,7 +67,8 @@ def _require_one_order(db: Database, field: str) -> None:
         SELECT place FROM (SELECT DISTINCT place FROM events)
         QUALIFY rank() OVER (ORDER BY {DAY_FIRST}) <> rank() OVER (ORDER BY {MONTH_FIRST})
         LIMIT 1"""
-    for (value,) in db.run(query):
+    if ambiguous := db.run(query):
+        [(value,)] = ambiguous
         raise W2VError(
             f"`order_by`: in {field!r}, a date such as {value!r} may have its day or its month "
             "first; write the dates as 2024-12-31"

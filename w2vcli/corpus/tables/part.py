@@ -1,4 +1,4 @@
-"""What every kind of table hands to DuckDB."""
+"""The parts of a table that each format hands to DuckDB, and the temporary files behind them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from w2vcli.errors import W2VError
 from w2vcli.escapes import printable
 from w2vcli.files.database import QueryError
 from w2vcli.files.reading import BOM
-from w2vcli.files.scratch import copy_of, path_of
+from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.limits import LONGEST_RECORD
 from w2vcli.vocab import encode_word
 
@@ -20,17 +20,20 @@ LISTED_FIELDS = 50
 
 @dataclass
 class Part:
-    """Some records. The query has a column of text for each field that was asked for.
+    """A query for some records, with a column of text for each field that was asked for.
 
-    A list is its tokens, with a GAP before each."""
+    A list becomes its tokens, each with a NUL before it.
+    """
 
     name: str
     query: str
     parameters: dict[str, object]
-    find_fault: Callable[[], str | None] = lambda: None  # the line, and what is wrong with it
+    # After a failure, this finds the faulty line and says what is wrong with it.
+    find_fault: Callable[[], str | None] = lambda: None
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
+        """Turns DuckDB's error into one that names the table and the line."""
         try:
             yield
         except QueryError as error:
@@ -47,7 +50,7 @@ def as_tokens(column: str) -> str:
 
 
 def places_of(field: str, names: Sequence[str]) -> list[int]:
-    """Where the names have the field: as it is, or else in another letter case."""
+    """Returns the positions of the field among the names. An exact match beats other cases."""
     exact = [at for at, name in enumerate(names) if name == field]
     folded = field.strip().casefold()
     return exact or [at for at, name in enumerate(names) if name.strip().casefold() == folded]
@@ -57,15 +60,16 @@ def place_of(field: str, names: Sequence[str], table: str) -> int:
     if len(places := places_of(field, names)) == 1:
         return places[0]
     listed = ", ".join(name[:60] for name in names[:LISTED_FIELDS])
+    more = ", ..." if len(names) > LISTED_FIELDS else ""
     raise W2VError(
         f"{table} has {'several fields' if places else 'no field'} named {field!r}; its fields "
-        f"are: {printable(listed)}{', ...' * (len(names) > LISTED_FIELDS)}"
+        f"are: {printable(listed)}{more}"
     )
 
 
 @dataclass
 class Sheet:
-    """Whole records of a table, as UTF-8 with line feeds: the one form that DuckDB gets."""
+    """A temporary file with some whole records of a table, as UTF-8 with line feeds."""
 
     file: IO[bytes]
     first_line: int
@@ -80,7 +84,7 @@ class Sheet:
 
 
 def sheets(texts: Iterable[str], name: str, line: int = 1, quote: str = "") -> Iterator[Sheet]:
-    """A sheet never ends between two quotes."""
+    """Cuts the text into sheets. None of them ends inside a quoted field."""
     runs = _whole_lines(texts, name)
 
     def filling(first: bytes) -> Iterator[bytes]:
@@ -88,7 +92,8 @@ def sheets(texts: Iterable[str], name: str, line: int = 1, quote: str = "") -> I
         size = quotes = 0
         for run in chain([first], runs):
             yield run
-            size, line = size + len(run), line + run.count(b"\n")
+            size += len(run)
+            line += run.count(b"\n")
             quotes += run.count(quote.encode()) if quote else 0
             if size >= SHEET_BYTES and quotes % 2 == 0:
                 return
@@ -103,7 +108,7 @@ def _whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
     rest = ""
     for text in texts:
         lines, end, tail = text.rpartition("\n")
-        if end:  # files joined with cat bring their BOMs along
+        if end:  # Files that were joined with cat each bring a BOM.
             yield encode_word(f"{rest}{lines}\n".removeprefix(BOM).replace("\n" + BOM, "\n"))
         if len(rest := tail if end else rest + tail) > LONGEST_RECORD:
             raise W2VError(f"{name} has a line of more than {LONGEST_RECORD:,} characters")

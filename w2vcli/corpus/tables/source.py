@@ -1,4 +1,4 @@
-"""All the tables of a corpus, as one source. A record or a group is a sentence."""
+"""Reads all the tables of a corpus as one source, in which a record or a group is a sentence."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from operator import methodcaller
 from typing import Protocol
 
 from w2vcli.corpus.in_memory import BLOCK_BYTES, in_runs
-from w2vcli.corpus.source import GAP, Tokens
+from w2vcli.corpus.sources import GAP, Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.columnar import Frame, frame_part, parquet_part
 from w2vcli.corpus.tables.events import groups
@@ -16,11 +16,12 @@ from w2vcli.corpus.tables.part import Part
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.database import PARQUET, Database, Row, database
 from w2vcli.files.reading import decode, is_plain_file
-from w2vcli.files.scratch import copy_of, path_of
-from w2vcli.settings import Decoding, Reading
+from w2vcli.files.temporary import copy_of, path_of
+from w2vcli.reading import Decoding, Reading
 from w2vcli.vocab import encode_word
 
-JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")  # a comment above them is then named as the fault
+# A comment may come first, so that the error can name it as the fault.
+JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
 FETCHED_RECORDS = 2048
 
 
@@ -35,12 +36,12 @@ class File(Protocol):
 
 
 @dataclass
-class Tables:
+class TableSource:
     name: str
     tables: Iterable[File | Frame]
     reading: Reading
     threads: int
-    names: list[str] | None = None  # gets each sentence's group or id, if it is a list
+    names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
     path = None
     ends_midline = False
 
@@ -75,7 +76,7 @@ def _parts(
         yield from json_lines.parts(chain([head], texts), table.name, fields)
     elif start.startswith("[") and start[1:].lstrip().startswith("{"):
         raise W2VError(f"{table.name} is one JSON array; make it JSON Lines with: jq -c '.[]'")
-    elif start:  # an empty file has no fields to miss
+    elif start:  # An empty file is skipped, though it lacks the fields.
         yield from delimited.parts(head, texts, table.name, fields)
 
 

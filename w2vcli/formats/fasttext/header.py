@@ -1,4 +1,4 @@
-"""The first 92 bytes."""
+"""The header of a fastText file, which is its first 92 bytes."""
 
 import struct
 from typing import NamedTuple
@@ -9,10 +9,10 @@ from w2vcli.subwords.ngrams import Ngrams
 MAGIC = b"\xba\x16\x4f\x2f"
 LAYOUT = struct.Struct("<4s13id3i2q")
 MATRIX = struct.Struct("<B2q")  # whether it is quantised, its rows, its columns
-NEGATIVE_SAMPLING = 2  # a loss
+NEGATIVE_SAMPLING = 2  # This is fastText's number for that loss.
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
 NOISE_POWER = 0.5
-SETTINGS = ("size", "window", "epochs", "negative", "sample")  # they mean the same here
+SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the same in w2v.
 
 
 class Header(NamedTuple):
@@ -40,7 +40,8 @@ class Header(NamedTuple):
     @property
     def ngrams(self) -> Ngrams | None:
         shortest = max(self.shortest, 1)
-        is_old_classifier = self.model == SUPERVISED and self.version == 11  # its lengths are void
+        # Such a file has lengths, but used no n-grams.
+        is_old_classifier = self.model == SUPERVISED and self.version == 11
         if is_old_classifier or not self.buckets or shortest > self.longest:
             return None
         return Ngrams(shortest, self.longest, self.buckets)

@@ -1,4 +1,4 @@
-"""Checks the file's layout, and maps its matrices. No row is read here."""
+"""Checks a fastText file's layout, and maps its matrices without reading any row."""
 
 import mmap
 
@@ -62,16 +62,14 @@ def _read(file: Opened) -> FastTextVectors:
     outputs, end = _matrix(memory, end, header.outputs, header.size)
     if end < len(memory):
         raise ValueError(f"{len(memory) - end:,} bytes follow its end")
-    words, counts = (
-        binary_words.decode(keys, file.name, file.decoding),
-        entries["count"][: header.words],
-    )
+    words = binary_words.decode(keys, file.name, file.decoding)
+    counts = entries["count"][: header.words]
     rows = MappedRows(file.name, memory, inputs, outputs)
     return FastTextVectors(header, words, keys, counts.copy(), rows)
 
 
 def _matrix(memory: mmap.mmap, start: int, rows: int, size: int) -> tuple[Floats, int]:
-    """A view of the matrix that starts here, and where it ends."""
+    """Returns a view of the matrix that starts here, and the position of its end."""
     _, *shape = MATRIX.unpack(_whole(memory[start : start + MATRIX.size], MATRIX.size))
     if shape != [rows, size]:
         raise ValueError(f"a matrix is {shape[0]} x {shape[1]}, and should be {rows} x {size}")

@@ -1,4 +1,4 @@
-"""The vectors of a mapped file. A word's vector is a mean of rows, worked out when it is needed."""
+"""The vectors of a mapped fastText file. Each is a mean of rows, which is computed on demand."""
 
 import mmap
 from collections.abc import Sequence
@@ -10,29 +10,29 @@ import numpy as np
 
 from w2vcli import limits
 from w2vcli.arrays import Floats, Ints, row_blocks
-from w2vcli.csr import Lists
+from w2vcli.csr import CSR
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats.fasttext import header as fields
 from w2vcli.formats.fasttext.header import Header
 from w2vcli.model import Model
 from w2vcli.settings import Settings
 from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import Subwords, Table
+from w2vcli.subwords.rows import BucketRows, Subwords
 from w2vcli.vectors import Vectors, nonfinite_rows
 from w2vcli.vocab import SENTENCE_MARK, Vocabulary
 
-WINDOW = 1 << 26  # floats of the file that are in memory at a time
+WINDOW = 1 << 26  # This many of the file's floats are in memory at a time.
 
 
 @dataclass
 class MappedRows:
     name: str
     memory: mmap.mmap
-    inputs: Floats  # the words' own rows, and then the buckets'
+    inputs: Floats  # The words' own rows come first, and then the buckets' rows.
     outputs: Floats
 
-    def add(self, matrix: Floats, lists: Sequence[Lists], sums: Floats) -> Floats:
-        """Adds each list's rows of one of the matrices, going through it a window at a time."""
+    def add(self, matrix: Floats, lists: Sequence[CSR], sums: Floats) -> Floats:
+        """Adds each list's rows to `sums`. It reads a window at a time, to bound memory."""
         for window in row_blocks(len(matrix), matrix.shape[1], WINDOW):
             done = 0
             for some in lists:
@@ -46,18 +46,19 @@ class MappedRows:
     def take(self, matrix: Floats, rows: Ints) -> Floats:
         shape = len(rows), matrix.shape[1]
         limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
-        lists = Lists(np.arange(len(rows) + 1), rows.astype(np.uint32))
+        lists = CSR(np.arange(len(rows) + 1), rows.astype(np.uint32))
         return self.add(matrix, [lists], np.zeros(shape, np.float32))
 
 
 class _FileSubwords(Subwords):
-    """Every bucket has a row. As in fastText, those that no word has count too."""
+    """Subwords in which every bucket has a row. As in fastText, unused buckets count too."""
 
     def __init__(self, ngrams: Ngrams, words: list[str], rows: MappedRows) -> None:
         super().__init__(ngrams, words, self._in_use)
-        self.file, self.buckets = rows, rows.inputs[len(words) :]
+        self.file = rows
+        self.buckets = rows.inputs[len(words) :]
 
-    def sums(self, lists: Lists) -> Floats:
+    def sums(self, lists: CSR) -> Floats:
         sums = np.zeros((len(lists), self.buckets.shape[1]), np.float32)
         return self.file.add(self.buckets, [lists], sums)
 
@@ -68,7 +69,7 @@ class _FileSubwords(Subwords):
     def _sieve(self) -> Ngrams:
         return self.ngrams
 
-    def _in_use(self) -> Table:
+    def _in_use(self) -> BucketRows:
         return self._seen, self.file.take(self.buckets, self._seen.astype(np.int64))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -79,9 +80,12 @@ class FastTextVectors(Vectors):
     def __init__(
         self, header: Header, words: list[str], keys: list[bytes], counts: Ints, rows: MappedRows
     ) -> None:
-        """`keys` are the words as the file spells them, which is what was hashed."""
-        self.header, self.words, self.counts = header, words, counts
-        self._keys, self._file = keys, rows
+        """`keys` are the words' bytes in the file, which are what fastText hashed."""
+        self.header = header
+        self.words = words
+        self.counts = counts
+        self._keys = keys
+        self._file = rows
         self._subwords = _FileSubwords(header.ngrams, words, rows) if header.ngrams else None
         self.subwords = self._subwords
 
@@ -94,7 +98,7 @@ class FastTextVectors(Vectors):
         return self._composed(np.arange(len(self)))
 
     def require_finite(self, name: str) -> None:
-        """Rows are checked as they are read."""
+        """Does nothing, because rows are checked as they are read."""
 
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         if "matrix" in vars(self):
@@ -112,7 +116,10 @@ class FastTextVectors(Vectors):
         return means
 
     def as_model(self) -> Model | None:
-        """Only negative sampling's output rows mean the same in w2v."""
+        """Returns the whole model, or None unless it was trained by negative sampling.
+
+        The output rows of fastText's other losses mean nothing to w2v.
+        """
         header, ngrams = self.header, self.header.ngrams
         if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
             return None
@@ -137,4 +144,4 @@ class FastTextVectors(Vectors):
         return Model(vocabulary, settings, words.matrix, outputs, None, subwords=self.subwords)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vectors, (self.words, self.matrix, self.counts, self.subwords)
+        return Vectors, (self.words, self.matrix, self.counts, self.subwords, self.name)

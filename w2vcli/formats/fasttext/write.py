@@ -1,4 +1,4 @@
-"""Each word's own row is chosen so that fastText's mean of rows is the word's vector."""
+"""Writes a fastText file. A word's own row is chosen so that fastText's mean gives its vector."""
 
 import struct
 from collections.abc import Iterator
@@ -18,10 +18,10 @@ BLOCK = 1 << 22  # floats
 
 
 def encode(vectors: Vectors, model: Model | None = None) -> Iterator[bytes]:
-    """Without a model that has output vectors, those are zeros."""
+    """Yields the file's bytes. The output rows are zeros, unless a model has them."""
     words, size, subwords = len(vectors), vectors.size, vectors.subwords
     ngrams = subwords.ngrams if subwords else Ngrams(0, 0, 0)
-    # fastText draws noise by the counts, so they must be above 0, and ranks do for missing ones.
+    # fastText draws noise by the counts, so they must be above 0. Ranks replace missing ones.
     counts = np.arange(words, 0, -1) if vectors.counts is None else np.maximum(vectors.counts, 1)
     settings = model.settings if model else Settings(size=size)
     header = Header(

@@ -1,5 +1,7 @@
-"""What the training threads share, for each million tokens. It is counted, and not timed, since
-its cost shows only on more cores than a small machine has."""
+"""Counts what the training threads share, for each million tokens.
+
+It is not timed, because its cost shows only on more cores than a small machine has.
+"""
 
 import time
 from collections.abc import Iterator
@@ -13,7 +15,8 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source
 from w2vcli.model import padded
-from w2vcli.settings import MIN_COUNT, Reading, Settings
+from w2vcli.reading import Reading
+from w2vcli.settings import MIN_COUNT, Settings
 from w2vcli.training.job import Job
 from w2vcli.training.start import first_model
 from w2vcli.training.tables import build_tables, usual_sharing
@@ -22,7 +25,7 @@ from w2vcli.training.trainer import Trainer
 THREADS, PIECES, REPEATS = 16, 500, 100
 
 
-def sharing(bench: Bench) -> Iterator[Row]:
+def contention(bench: Bench) -> Iterator[Row]:
     with closing(IdCache()) as cache:
         corpus = CountedCorpus([Source(str(bench.corpus))], Reading(), 1, cache)
         words = corpus.counts.vocabulary(MIN_COUNT)

@@ -1,27 +1,45 @@
-"""Histories from a caller, and tables of predictions."""
+"""Sets up a predictor from a caller's keywords, and yields tables of predictions."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from w2vcli import checks
 from w2vcli._native.words import UNKNOWN
+from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.neighbors import Ranking
 from w2vcli.api.progress import Status
-from w2vcli.api.threads import matrix_threads
-from w2vcli.api.word_lists import examples
-from w2vcli.arrays import Ids, row_blocks
-from w2vcli.corpus.indexed import NumberedCorpus
-from w2vcli.csr import Lists
+from w2vcli.arrays import Flags, Ids, row_blocks
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.csr import CSR
 from w2vcli.errors import W2VError, warn
-from w2vcli.parallel import ordered_map
+from w2vcli.escapes import examples
+from w2vcli.lookup import token_rows
+from w2vcli.parallel import matrix_threads, ordered_map
+from w2vcli.settings import HISTORY_DECAY
+from w2vcli.vectors import Vectors
 
 
 class Prediction(NamedTuple):
-    id: str  # the group, the record's id, the line's number or the word
+    id: str  # This is the group, the record's id, the line's number or the word.
     history: list[str]
     results: Ranking
+
+
+def make_predictor(
+    estimates: Estimates, n: int, decay: float | None, allowed: Flags, keep_seen: bool
+) -> Predictor:
+    if decay is None:
+        decay = 1 if estimates.settings.fixed_window else HISTORY_DECAY
+    return Predictor(
+        estimates,
+        count=checks.whole("n", n),
+        decay=checks.real("decay", decay, 0, 1),
+        allowed=allowed,
+        keep_seen=checks.flag("keep_seen", keep_seen),
+    )
 
 
 def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterator[Prediction]:
@@ -29,29 +47,32 @@ def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterato
 
     def answer(some: slice) -> list[Prediction]:
         rows = np.arange(some.start, some.stop, dtype=np.uint32)
-        rankings = predictor.rankings(Lists(np.arange(len(rows) + 1), rows))
+        rankings = predictor.rankings(CSR(np.arange(len(rows) + 1), rows))
         return [Prediction(w, [w], found) for w, found in zip(words[some], rankings, strict=True)]
 
     batches = ordered_map(answer, row_blocks(len(words), 1, predictor.batch), threads)
-    return _in_turn(batches, len(words), status)
+    return _with_progress(batches, len(words), status)
 
 
 def for_each_sentence(
-    predictor: Predictor, corpus: NumberedCorpus, rows: Ids, threads: int, status: Status
+    predictor: Predictor, corpus: IndexedCorpus, rows: Ids, threads: int, status: Status
 ) -> Iterator[Prediction]:
     def answer(some: slice) -> list[Prediction]:
         sentences = corpus[some]
         tokens = [corpus.words[id] for id in sentences.members.tolist()]
-        starts, rankings = sentences.starts.tolist(), predictor.rankings(sentences.as_rows(rows))
+        starts = sentences.starts.tolist()
+        rankings = predictor.rankings(sentences.as_rows(rows))
         found = zip(corpus.names[some], starts, starts[1:], rankings, strict=False)
         return [Prediction(id, tokens[a:b], ranking) for id, a, b, ranking in found if a < b]
 
-    return _in_turn(ordered_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status)
+    return _with_progress(
+        ordered_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status
+    )
 
 
-def known_rows(corpus: NumberedCorpus, index: dict[str, int]) -> Ids:
-    """Each of the corpus's words as a row of the model. Says which are not."""
-    rows = corpus.rows_in(index)
+def known_rows(corpus: IndexedCorpus, vectors: Vectors) -> Ids:
+    """Returns the model's row for each of the corpus's words, and warns of those without one."""
+    rows = token_rows(vectors, corpus.words)
     if not len(rows):
         raise W2VError("the corpus is empty: it holds no words")
     unknown = np.flatnonzero(rows == UNKNOWN)
@@ -70,14 +91,15 @@ def known_rows(corpus: NumberedCorpus, index: dict[str, int]) -> Ids:
     return rows
 
 
-def _in_turn(
+def _with_progress(
     batches: Iterator[list[Prediction]], total: int, status: Status
 ) -> Iterator[Prediction]:
     done = unanswered = 0
-    with matrix_threads(1):  # each of our threads has a product of its own
+    with matrix_threads(1):  # Each of our threads makes matrix products of its own.
         for batch in batches:
             status.update(f"{done:,} of {total:,} histories", done / total)
-            done, unanswered = done + len(batch), unanswered + sum(not p.results for p in batch)
+            done += len(batch)
+            unanswered += sum(not prediction.results for prediction in batch)
             yield from batch
     if unanswered:
         warn(f"{unanswered:,} of {done:,} histories have no known item, or no answer left")

@@ -1,0 +1,64 @@
+"""Each field of `Reading` is offered, stored, inherited and checked as its description says."""
+
+import click
+import pandas as pd
+import pytest
+
+import w2vcli
+from tests.support import KEYWORDS, model_in, planted_text, write
+from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.cli.main import w2v
+from w2vcli.reading import FIELDS, OPTIONS, ReadingKeywords
+
+EVENTS = {"field": "item", "group_by": "user"}
+# For each stored option: a value, another value, and the options that it needs.
+EXAMPLES = {
+    "lowercase": (True, False, {}),
+    "tokenize": ("words", "whitespace", {}),
+    "separator": (" ", "_", {}),
+    "paragraphs": (True, False, {}),
+    "unicode": ("nfc", "nfkc", {}),
+    "language": ("tr", "az", {"lowercase": True}),
+    "phrases": ("one.tsv", "other.tsv", {}),
+    "field": ("item", "time", {"group_by": "user"}),
+    "group_by": ("user", "time", {"field": "item"}),
+    "order_by": ("time", "user", EVENTS),
+}
+
+
+def test_every_field_is_an_option_or_says_what_sets_it():
+    for name, field in FIELDS.items():
+        assert (name in OPTIONS) != ("set_by" in field.metadata), name
+    assert {name for name, field in FIELDS.items() if field.metadata["stored"]} == set(EXAMPLES)
+    assert set(ReadingKeywords.__annotations__) == {*OPTIONS, "encoding", "errors"}
+
+
+@pytest.mark.parametrize("command", ["train", "build-vocab", "embed", "evaluate", "diagnose"])
+def test_every_option_has_a_flag(command):
+    flags = {flag for p in w2v.get_command(click.Context(w2v), command).params for flag in p.opts}
+    assert {"--" + name.replace("_", "-") for name in OPTIONS} <= flags
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_stored_option_is_kept_inherited_and_checked_on_resume(name):
+    value, other, needed = EXAMPLES[name]
+    corpus = write("c.txt", planted_text(300))
+    if OPTIONS[name].metadata.get("layout"):
+        events = [(f"u{n % 50}", f"i{n % 7}", n % 40) for n in range(900)]
+        corpus = "c.csv"
+        pd.DataFrame(events, columns=["user", "item", "time"]).to_csv(corpus, index=False)
+    if name == "phrases":
+        for table, threshold in ((value, 1), (other, 3)):
+            w2vcli.phrases(corpus, "joined.txt", threshold=threshold, scores=table)
+    common = KEYWORDS | needed | {"checkpoint": "run.w2v"}
+
+    w2vcli.train(corpus, "first.w2v", **common, **{name: value})
+    given = getattr(CorpusOptions(needed | {name: value}).reading(), name)
+    assert given != OPTIONS[name].default
+    assert getattr(model_in("first.w2v").reading, name) == given
+
+    w2vcli.train(corpus, "second.w2v", from_="first.w2v", **KEYWORDS)
+    assert getattr(model_in("second.w2v").reading, name) == given
+
+    with pytest.raises(w2vcli.W2VError, match=name):
+        w2vcli.train(corpus, **common, **{name: other})

@@ -1,0 +1,71 @@
+"""Turns a caller's corpus keywords into sources and a `Reading`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from w2vcli import checks
+from w2vcli.api.arguments import paths_among
+from w2vcli.corpus.opening import Corpus, look_like_tables, sources_of
+from w2vcli.corpus.sources import AnySource
+from w2vcli.errors import SettingsError
+from w2vcli.formats import phrase_table
+from w2vcli.reading import OPTIONS, Decoding, Reading, checked, options_marked
+
+CONFLICTS = {
+    ("separator", "tokenize"): "both say where tokens end",
+    ("group_by", "tokenize"): "an event is one token",
+    ("group_by", "separator"): "an event is one token",
+    ("field", "paragraphs"): "a record is one sentence",
+}
+
+
+class CorpusOptions:
+    """The corpus options among a call's keywords. They are checked before any file is read."""
+
+    def __init__(self, keywords: Mapping[str, Any]) -> None:
+        values = {name: value for name, value in keywords.items() if value is not None}
+        if values.get("separator") == r"\t":  # A tab is hard to type.
+            values["separator"] = "\t"
+        decoding = {f.name: values[f.name] for f in fields(Decoding) if f.name in values}
+        self.decoding = Decoding(**decoding)
+        self.given = {name: checked(name, values[name]) for name in OPTIONS if name in values}
+        self._changed = {
+            name: value for name, value in self.given.items() if value != OPTIONS[name].default
+        }
+        for (first, second), reason in CONFLICTS.items():
+            if first in self._changed and second in self._changed:
+                raise SettingsError(f"give `{first}` or `{second}`, as {reason}")
+
+    def sources(self, corpus: Corpus) -> Sequence[AnySource]:
+        return sources_of(corpus, self._changed)
+
+    def input_files(self, sources: Sequence[AnySource]) -> list[str]:
+        """Returns the files that are read for these sources, which no output may replace."""
+        return paths_among(self.given.get("phrases"), *(source.path for source in sources))
+
+    def reading(
+        self, remembered: Reading | None = None, sources: Sequence[AnySource] = (), **fixed: Any
+    ) -> Reading:
+        """Builds the Reading. Options that were not given come from the `remembered` one.
+
+        `fixed` has the fields that the command itself sets.
+        """
+        values = self._inherited(remembered or Reading(), sources) | self.given | fixed
+        if "phrases" in self.given:
+            values["phrases"] = phrase_table.read(os.fspath(values["phrases"]), self.decoding)
+        reading = Reading(self.decoding, **values)
+        checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
+        return reading
+
+    def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
+        """Returns the remembered options that suit these sources and the given options."""
+        stored = remembered.stored()
+        replaced = []
+        if "separator" in self.given or "tokenize" in self.given:
+            replaced += ["separator", "tokenize"]
+        has_new_separator = "separator" in self.given and "separator" not in stored
+        if "field" in self.given or has_new_separator or not look_like_tables(sources):
+            replaced += options_marked("layout")
+        return {name: value for name, value in stored.items() if name not in replaced}

@@ -1,0 +1,78 @@
+"""Turns a caller's training keywords into `Settings`.
+
+A setting comes from the first of these that has it: the keywords, their preset, the model that the
+run goes on from, and the defaults.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from w2vcli import checks, objectives, presets
+from w2vcli.errors import SettingsError
+from w2vcli.model import Model
+from w2vcli.settings import NOISE_SETTINGS, Settings, default_alpha, ngram_lengths, rate_factor
+from w2vcli.vectors import Vectors
+
+
+def settings_from(
+    given: Mapping[str, Any],
+    earlier: Model | Vectors | None = None,
+    first_rate: Callable[[bool], float] = default_alpha,
+) -> Settings:
+    """Builds the Settings. `first_rate` gives the default learning rate, for CBOW or skip-gram."""
+    chosen = with_preset(given, earlier)
+    names = [setting.name for setting in dataclasses.fields(Settings)]
+    values = _inherited(earlier) | {name: chosen[name] for name in names if name in chosen}
+    cbow = values.get("cbow", Settings.cbow)
+    subwords = ngram_lengths(values.get("subwords"))
+    if not subwords:
+        checks.needs("buckets", given.get("buckets") is not None, "subwords", subwords)
+        values.pop("buckets", None)
+    values.setdefault("alpha", first_rate(cbow) * rate_factor(cbow, subwords))
+    return Settings(**values)
+
+
+def with_preset(given: Mapping[str, Any], earlier: Model | Vectors | None = None) -> dict[str, Any]:
+    """Returns the given keywords, with those of their preset that suit them and `earlier`."""
+    own = _without_aliases(given)
+    if "preset" not in own:
+        return own
+    options = presets.BY_NAME[checks.choice("preset", own["preset"], presets.BY_NAME)].options
+    start = earlier.settings if isinstance(earlier, Model) else Settings()
+    objective = own.get("objective", start.objective)
+    traits = objectives.BY_NAME[checks.choice("objective", objective, objectives.BY_NAME)]
+    ruled_out: list[str] = []
+    if not traits.noise:
+        ruled_out += NOISE_SETTINGS
+    if earlier is not None:
+        ruled_out.append("size")
+    if not traits.has_outputs or isinstance(earlier, Vectors):  # Plain vectors become the inputs.
+        ruled_out.append("matrix")
+    if any(own.get(name, getattr(start, name)) for name in ("tie", "unit_input")):
+        ruled_out.append("subwords")
+    if own.get("cbow", options["cbow"]) != options["cbow"]:
+        ruled_out.append("alpha")
+    return {name: value for name, value in options.items() if name not in ruled_out} | own
+
+
+def _without_aliases(given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {name: value for name, value in given.items() if value is not None}
+    if "skip_gram" in values:
+        values["skip_gram"] = not checks.flag("skip_gram", values["skip_gram"])
+    for alias, name in (("iter", "epochs"), ("skip_gram", "cbow")):
+        if alias in values and values.setdefault(name, values[alias]) != values[alias]:
+            raise SettingsError(f"`{alias}` contradicts `{name}`; give one of them")
+    return values
+
+
+def _inherited(earlier: Model | Vectors | None) -> dict[str, Any]:
+    if earlier is None:
+        return {}
+    if isinstance(earlier, Model):
+        kept = (field for field in dataclasses.fields(Settings) if "per_run" not in field.metadata)
+        return {field.name: getattr(earlier.settings, field.name) for field in kept}
+    if not earlier.subwords:
+        return {"size": earlier.size}
+    ngrams = earlier.subwords.ngrams
+    return {"size": earlier.size, "subwords": ngrams.lengths, "buckets": ngrams.buckets}
