@@ -14,10 +14,12 @@ CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 # Cython's own support code. A copy in each module would make the build three times as long.
 SHARED = Extension("w2vcli._native.support", ["w2vcli/_native/support.c"], extra_compile_args=FLAGS)
 C_SOURCES = {
-    "kernel": sorted(glob("csrc/kernel/*.c")),
+    "kernel": ["csrc/kernel/dispatch.c", *sorted(glob("csrc/blocks/*.c") + glob("csrc/tiles/*.c"))],
     "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],
     "rows": ["csrc/text/decimal.c"],
 }
+# These are the only headers that the other modules include.
+INTERFACES = ["csrc/blocks/blocks.h", "csrc/tiles/tiles.h", "csrc/reproducible/turns.h"]
 
 
 def extension(path: str) -> Extension:
@@ -26,7 +28,7 @@ def extension(path: str) -> Extension:
         f"w2vcli._native.{name}",
         [path, *C_SOURCES.get(name, [])],
         include_dirs=["csrc"],
-        depends=sorted(glob("csrc/*/*.h")),
+        depends=sorted(glob("csrc/*/*.h")) if name in C_SOURCES else INTERFACES,
         extra_compile_args=FLAGS,
         libraries=["m"],
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-TILE_OUTPUTS = 6
+PANEL_OUTPUTS = 6
 
 
 def logistic_loss(hidden, outputs, labels, offsets):
@@ -32,15 +32,15 @@ def update(
     loss_of, errors_of = (
         (softmax_loss, softmax_errors) if softmax else (logistic_loss, logistic_errors)
     )
-    width = len(outputs) if softmax else TILE_OUTPUTS
+    width = len(outputs) if softmax else PANEL_OUTPUTS
     mean, mean_change, loss, pull = matrix[inputs].mean(axis=0, keepdims=True), 0, 0, 0
     for first in range(0, len(outputs), width):
-        tile = slice(first, first + width)
-        hidden, rows = mean if average else matrix[inputs], matrix[outputs[tile]]
-        errors = errors_of(hidden, rows, labels[tile], offsets[tile])
-        loss += loss_of(hidden, rows, labels[tile], offsets[tile])
+        panel = slice(first, first + width)
+        hidden, rows = mean if average else matrix[inputs], matrix[outputs[panel]]
+        errors = errors_of(hidden, rows, labels[panel], offsets[panel])
+        loss += loss_of(hidden, rows, labels[panel], offsets[panel])
         pull += errors.sum()
-        np.add.at(matrix, outputs[tile], alpha * errors.T @ hidden)
+        np.add.at(matrix, outputs[panel], alpha * errors.T @ hidden)
         if average:
             mean_change += alpha * errors @ rows
         else:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
+Shorts = NDArray[np.int16]
 Ints = NDArray[np.int64]
 Ids = NDArray[np.uint32]
 Hashes = NDArray[np.uint64]

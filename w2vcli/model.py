@@ -45,6 +45,7 @@ class Model:
     subwords: Subwords | None = field(default=None, kw_only=True)  # Set when training has ended.
     # While subwords are being trained, this has the inputs as they were last composed.
     composed: Floats | None = field(default=None, kw_only=True)
+    update: str = field(default="blocks", kw_only=True)  # It was trained by blocks or by tiles.
 
     @classmethod
     def of_matrices(

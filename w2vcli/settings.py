@@ -12,6 +12,7 @@ from w2vcli.reading import ReadingKeywords
 
 OBJECTIVES = tuple(objectives.BY_NAME)
 INITS = ("uniform", "normal")
+UPDATES = ("tiles", "blocks")
 MIN_COUNT = 5
 
 # The commands other than `train` have these choices and defaults.

@@ -1,7 +1,7 @@
-/* Chooses among the kernels at run time, so that one build serves every CPU. */
-#include "kernel.h"
+#include "dispatch.h"
 
 extern const w2v_kernel w2v_avx512, w2v_avx2, w2v_neon, w2v_portable;
+extern const w2v_tile_kernel w2v_avx512_tiles, w2v_avx2_tiles, w2v_neon_tiles, w2v_portable_tiles;
 
 const w2v_kernel *w2v_kernel_at(int index) {
     const w2v_kernel *usable[4];
@@ -19,9 +19,15 @@ const w2v_kernel *w2v_kernel_at(int index) {
     return index < count ? usable[index] : NULL;
 }
 
-size_t w2v_scratch_floats(size_t size, size_t softmax_outputs) {
-    size_t row = (size + W2V_ROW_ALIGN - 1) / W2V_ROW_ALIGN * W2V_ROW_ALIGN;
-    size_t tiles = (softmax_outputs + W2V_TILE_OUTPUTS - 1) / W2V_TILE_OUTPUTS;
-    /* CBOW's mean and gradient, a copy of a tile's inputs, and the softmax's scores. */
-    return (2 + W2V_TILE_INPUTS) * row + tiles * W2V_TILE_INPUTS * 8;
+const w2v_tile_kernel *w2v_tiles_of(const w2v_kernel *kernel) {
+#if defined(__x86_64__)
+    /* The first CPUs with AVX-512 lack VNNI, and use AVX2 for tiles. */
+    if (kernel == &w2v_avx512 && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vnni"))
+        return &w2v_avx512_tiles;
+    if (kernel != &w2v_portable) return &w2v_avx2_tiles;
+#elif defined(__aarch64__)
+    if (kernel != &w2v_portable) return &w2v_neon_tiles;
+#endif
+    return &w2v_portable_tiles;
 }

@@ -16,7 +16,7 @@ ROWS = 40
 
 
 def cases():
-    """Odd sizes, every width of tile, wide blocks, repeated rows, and rows on both sides."""
+    """Odd sizes, every width of panel, wide blocks, repeated rows, and rows on both sides."""
     random = np.random.default_rng(0)
     shapes = [(1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (10, 6), (7, 7), (16, 26), (15, 101)]
     for size, (inputs, outputs), average, softmax in itertools.product(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.support import make_trainer, numbered, zipf_text
-from w2vcli._native.plan import NODE
+from w2vcli._native.block_plan import NODE
 from w2vcli.settings import Settings
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import noise_distribution, tree_paths

@@ -6,3 +6,6 @@ cdef extern from *:
     """
     const unsigned int UNKNOWN_ID "W2V_ID_UNKNOWN"
     const unsigned int LINE_END_ID "W2V_ID_LINE_END"
+
+cdef enum:
+    NODE_SHIFT = 31  # An output id with this bit set is a node of the Huffman tree.

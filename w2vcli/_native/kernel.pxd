@@ -1,9 +1,9 @@
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int16_t, int64_t, uint32_t, uintptr_t
 
-cdef extern from "kernel/kernel.h" nogil:
+cdef extern from "blocks/blocks.h" nogil:
     enum:
         W2V_ROW_ALIGN
-        W2V_TILE_INPUTS
+        W2V_PANEL_INPUTS
         W2V_OVERREAD
 
     ctypedef struct w2v_block:
@@ -37,13 +37,54 @@ cdef extern from "kernel/kernel.h" nogil:
         void (*merge_copies)(float *row, size_t size, float **copies, int count,
                              float share) noexcept nogil
 
-    const w2v_kernel *w2v_kernel_at(int index)
     size_t w2v_scratch_floats(size_t size, size_t softmax_outputs)
+
+cdef extern from "tiles/tiles.h" nogil:
+    enum:
+        W2V_TILE_INPUTS
+        W2V_TILE_OUTPUTS
+        W2V_TILE_WINDOW
+        W2V_SCORE_BITS
+        W2V_WEIGHT_BITS
+        W2V_DITHER_BITS
+
+    ctypedef struct w2v_tile:
+        int first, count, step
+        int first_target, targets
+        int first_noise, noise
+        int noise_share, radius, dither
+
+    ctypedef struct w2v_piece:
+        int16_t **inputs
+        int16_t **outputs
+        int16_t *before
+        int16_t *after
+        int *centres
+        w2v_tile *tiles
+        int tile_count
+
+    ctypedef struct w2v_tiling:
+        int size, window
+        const int16_t *pair_weights
+        const int *reach_weights
+        int bits, rate, rate_shift
+        uintptr_t first_free_input, first_free_output
+        void *scratch
+        int64_t loss
+        int peak, score_peak
+
+    ctypedef struct w2v_tile_kernel:
+        void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
+        void (*cbow)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
+        int (*merge_copies)(int16_t *row, int size, int16_t **copies, int count,
+                            int share) noexcept nogil
+
+    size_t w2v_tile_scratch_bytes(size_t size)
 
 
 cdef class Kernel:
     cdef const w2v_kernel *functions
-    cdef size_t scratch_floats(self, size_t size, size_t softmax_outputs)
+    cdef const w2v_tile_kernel *tiles
 
 
 cdef class Buffers:
@@ -51,4 +92,4 @@ cdef class Buffers:
     cdef void *take(self, size_t size) except NULL
 
 
-cdef float *first_row(float[:, :] matrix) except NULL
+cdef char *first_row(matrix) except NULL

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from w2vcli.arrays import Floats
 
 ROW_ALIGN: int
+WIDEST_TILE_WINDOW: int
 
 class Kernel:
     @property

@@ -6,7 +6,12 @@ from libc.stdint cimport uintptr_t
 
 from w2vcli.errors import W2VError
 
+cdef extern from "kernel/dispatch.h":
+    const w2v_kernel *w2v_kernel_at(int index)
+    const w2v_tile_kernel *w2v_tiles_of(const w2v_kernel *kernel)
+
 ROW_ALIGN = W2V_ROW_ALIGN
+WIDEST_TILE_WINDOW = W2V_TILE_WINDOW
 
 
 cdef class Buffers:
@@ -21,11 +26,11 @@ cdef class Buffers:
         return <void *>((<uintptr_t><char *>memory + 127) & ~<uintptr_t>127)
 
 
-cdef float *first_row(float[:, :] matrix) except NULL:
-    cdef Py_ssize_t line = W2V_ROW_ALIGN * sizeof(float)
-    if <uintptr_t>&matrix[0, 0] % line or (matrix.shape[0] > 1 and matrix.strides[0] % line):
+cdef char *first_row(matrix) except NULL:
+    cdef uintptr_t address = matrix.ctypes.data, line = W2V_ROW_ALIGN * sizeof(float)
+    if address % line or matrix.strides[0] % line:
         raise ValueError("the kernel needs a matrix from w2vcli.model.zero_matrix")
-    return &matrix[0, 0]
+    return <char *>address
 
 
 cdef class Kernel:
@@ -33,15 +38,12 @@ cdef class Kernel:
     def name(self):
         return self.functions.name.decode()
 
-    cdef size_t scratch_floats(self, size_t size, size_t softmax_outputs):
-        return w2v_scratch_floats(size, softmax_outputs)
-
     def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
                bint average=False, bint unit_inputs=False, bint softmax=False):
         """Takes one step on one block of the matrix's rows, for tests. Returns its loss and pull.
         """
-        if not inputs or (len(inputs) > W2V_TILE_INPUTS and not average):
-            raise ValueError(f"a block takes 1 to {W2V_TILE_INPUTS} inputs")
+        if not inputs or (len(inputs) > W2V_PANEL_INPUTS and not average):
+            raise ValueError(f"a block takes 1 to {W2V_PANEL_INPUTS} inputs")
         cdef Buffers buffers = Buffers()
         cdef size_t room = len(outputs) + W2V_OVERREAD
         cdef float *label_list = <float *>buffers.take(room * sizeof(float))
@@ -49,13 +51,13 @@ cdef class Kernel:
         cdef w2v_block block = w2v_block(
             <float **>buffers.take(len(inputs) * sizeof(float *)),
             <float **>buffers.take(room * sizeof(float *)),
-            label_list, offset_list, first_row(matrix), len(inputs), len(outputs))
+            label_list, offset_list, &matrix[0, 0], len(inputs), len(outputs))
         for i, row in enumerate(inputs):
             block.inputs[i] = &matrix[<Py_ssize_t>row, 0]
         for i, row in enumerate(outputs):
             block.outputs[i] = &matrix[<Py_ssize_t>row, 0]
             label_list[i], offset_list[i] = labels[i], offsets[i]
-        cdef size_t scratch = self.scratch_floats(matrix.shape[1], len(outputs) * softmax)
+        cdef size_t scratch = w2v_scratch_floats(matrix.shape[1], len(outputs) * softmax)
         cdef w2v_step step = w2v_step(matrix.shape[1], average, unit_inputs, alpha,
                                       <float *>buffers.take(scratch * sizeof(float)), 0, 0)
         (self.functions.softmax if softmax else self.functions.logistic)(&step, &block, 1)
@@ -69,6 +71,7 @@ def available():
     while w2v_kernel_at(len(kernels)):
         kernel = Kernel()
         kernel.functions = w2v_kernel_at(len(kernels))
+        kernel.tiles = w2v_tiles_of(kernel.functions)
         kernels[kernel.name] = kernel
     return kernels
 

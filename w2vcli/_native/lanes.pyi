@@ -1,12 +1,12 @@
-from w2vcli._native.apply import Worker
+from w2vcli._native.worker import Worker
 from w2vcli.arrays import Floats, Ints
-from w2vcli.model import Model
+from w2vcli.training.weights import Matrix, Weights
 
 class Lanes:
     def __init__(
         self,
-        model: Model,
-        copies: list[Floats],
+        weights: Weights,
+        copies: list[Matrix],
         crowding: Floats,
         parts: int,
         last_piece: int,
@@ -15,8 +15,9 @@ class Lanes:
     def assign(
         self, pieces: Ints, first: int, alpha: float, alpha_step: float, seed: int, loss: float
     ) -> None: ...
+    def go_on(self) -> bool: ...
     def result(self) -> tuple[float, float, int, int]: ...
 
-class LaneWorker(Worker):
-    def join(self, lanes: Lanes) -> None: ...
+class LaneWorker:
+    def __init__(self, lanes: Lanes, worker: Worker) -> None: ...
     def help(self) -> None: ...

@@ -10,14 +10,14 @@ A row's key is its position if the inputs, the outputs and the nodes are laid en
 import numpy as np
 
 cimport cython
-from libc.math cimport sqrtf
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from w2vcli._native.apply cimport Worker
-from w2vcli._native.cap cimport __builtin_prefetch, squared_length
-from w2vcli._native.kernel cimport W2V_ROW_ALIGN, Buffers, first_row
-from w2vcli._native.plan cimport NODE_SHIFT, Batch
+from w2vcli._native.atomic cimport RELAXED, atomic_load, atomic_store
+from w2vcli._native.cap cimport __builtin_prefetch
+from w2vcli._native.ids cimport NODE_SHIFT
+from w2vcli._native.kernel cimport Buffers, first_row
+from w2vcli._native.worker cimport RowFinder, Worker
 
 cdef extern from "reproducible/turns.h" nogil:
     ctypedef struct w2v_turns:
@@ -39,7 +39,7 @@ cdef struct Totals:
 
 # The row at `slot`, from 1 on, is a copy of the row `keys[slot]`.
 cdef struct Lane:
-    float *rows
+    char *rows
     uint32_t *keys
     uint32_t *slots_by_shard
     uint32_t[SHARDS + 1] shard_starts
@@ -48,7 +48,7 @@ cdef struct Lane:
 
 # In a merge: one lane's copy of a row, and where the next lane's is listed, or 0.
 cdef struct Copy:
-    float *row
+    char *row
     uint32_t next
 
 
@@ -57,14 +57,15 @@ cdef class Lanes:
     """The state that the threads share. `copies` has a matrix for each lane, with one spare row."""
 
     cdef Buffers buffers
-    cdef object model, copies
+    cdef object weights, copies
     cdef Lane *lanes
     cdef int64_t count, parts, last_piece, first, steps
-    cdef size_t capacity, stride, size, words, keys
-    cdef float *matrices[3]
+    cdef int64_t first_step, stop_step  # An alarm moves the stop to the end of the current step.
+    cdef int64_t[::1] alarms
+    cdef size_t capacity, row_bytes, words, keys
+    cdef char *matrices[3]
     cdef uint32_t first_output, first_node, frozen_inputs, frozen_outputs
-    cdef bint unit_inputs
-    cdef const float[::1] crowding  # by key
+    cdef const float[::1] crowding  # This has an entry for each key.
 
     cdef const int64_t[::1] pieces
     cdef double alpha, alpha_step
@@ -73,21 +74,27 @@ cdef class Lanes:
     cdef Totals totals
     cdef w2v_turns turns
 
-    def __init__(self, model, copies, crowding, int64_t parts, int64_t last_piece, frozen):
+    def __init__(self, weights, copies, crowding, int64_t parts, int64_t last_piece, frozen):
         """The schedule's pieces are each `parts` of the planner's, and take as many steps."""
-        self.model, self.copies, self.parts, self.last_piece = model, copies, parts, last_piece
-        self.crowding, (self.frozen_inputs, self.frozen_outputs) = crowding, frozen
-        self.words, self.size = model.inputs.shape
-        self.stride = model.inputs.strides[0] // sizeof(float)
-        self.unit_inputs = model.settings.unit_input
-        matrices = model.matrices()
+        self.weights = weights
+        self.alarms = weights.alarms
+        self.copies = copies
+        self.crowding = crowding
+        self.parts = parts
+        self.last_piece = last_piece
+        self.frozen_inputs, self.frozen_outputs = frozen
+        self.words = len(weights.inputs)
+        self.row_bytes = weights.inputs.strides[0]
+        matrices = weights.matrices
         for place, matrix in enumerate(matrices.values()):
             self.matrices[place] = first_row(matrix)
-        self.first_output = self.words * ("outputs" in matrices)
+        self.first_output = self.words if "outputs" in matrices else 0
         self.first_node = self.words + self.first_output
         self.keys = self.words * len(matrices)
 
-        self.count, self.capacity, self.buffers = len(copies), len(copies[0]), Buffers()
+        self.count = len(copies)
+        self.capacity = len(copies[0])
+        self.buffers = Buffers()
         self.lanes = <Lane *>self.buffers.take(self.count * sizeof(Lane))
         for lane, rows in enumerate(copies):
             self.lanes[lane].rows = first_row(rows)
@@ -101,10 +108,20 @@ cdef class Lanes:
         The rate and the loss count from the epoch's start, so that a pause changes no rounding.
         """
         self.first = first
-        self.pieces, self.alpha, self.alpha_step, self.seed = pieces, alpha, alpha_step, seed
+        self.pieces = pieces
+        self.alpha = alpha
+        self.alpha_step = alpha_step
+        self.seed = seed
         self.steps = (pieces.shape[0] + self.count - 1) // self.count * self.parts
-        self.totals = Totals(loss, self.model.normalizer, 0, 0)
+        self.totals = Totals(loss, self.weights.model.normalizer, 0, 0)
+        self.stop_step = 0
+
+    def go_on(self):
+        """Gets ready for the steps that are left. Returns whether there are any."""
+        self.first_step = self.stop_step
+        self.stop_step = self.steps
         w2v_turns_init(&self.turns)
+        return self.first_step < self.steps
 
     def result(self):
         """Returns the loss, the normaliser, and the numbers of predictions and of scores."""
@@ -113,9 +130,9 @@ cdef class Lanes:
     cdef inline double rate(self, int64_t step, int64_t lane) noexcept nogil:
         return self.alpha + self.alpha_step * (self.first + step // self.parts * self.count + lane)
 
-    cdef inline float *home(self, uint32_t key) noexcept nogil:
+    cdef inline char *home(self, uint32_t key) noexcept nogil:
         cdef size_t matrix = (key >= self.words) + (key >= 2 * self.words)
-        return self.matrices[matrix] + (key - matrix * self.words) * self.stride
+        return self.matrices[matrix] + (key - matrix * self.words) * self.row_bytes
 
     cdef inline bint is_frozen(self, uint32_t key) noexcept nogil:
         return key < self.frozen_inputs or <uint32_t>(key - self.first_output) < self.frozen_outputs
@@ -137,88 +154,114 @@ cdef class Lanes:
 
 
 @cython.final
-cdef class LaneWorker(Worker):
+cdef class LaneWorker(RowFinder):
+    """Runs one thread's worker on the lanes that it claims, and gives it copies of the rows."""
+
+    cdef char padding[128]
     cdef Lanes shared
+    cdef Worker worker
     cdef Lane *lane
-    cdef uint32_t used  # slots of the lane
-    cdef uint32_t *places  # for each key its slot, or its first Copy; 0 between jobs
+    cdef uint32_t used  # The lane has this many slots in use.
+    cdef uint32_t *places  # This has each key's slot, or its first Copy. It is 0 between jobs.
     cdef Copy *listed
     cdef uint32_t *merged_keys
-    cdef float **copies
+    cdef char **copies
     cdef object untouched
     cdef char last_padding[128]
 
-    def join(self, Lanes lanes):
-        self.shared, self.prefetched, self.last_prefetched = lanes, self.step.scratch, 0
+    def __init__(self, Lanes lanes, Worker worker):
+        self.shared = lanes
+        self.worker = worker
         cdef size_t most = lanes.count * lanes.capacity + 1  # Hardly any of it is touched.
         self.untouched = [np.zeros(size, np.uint8) for size in
                           (4 * lanes.keys, most * sizeof(Copy), 4 * most)]
         self.places = <uint32_t *>address(self.untouched[0])
         self.listed = <Copy *>address(self.untouched[1])
         self.merged_keys = <uint32_t *>address(self.untouched[2])
-        self.copies = <float **>self.buffers.take(lanes.count * sizeof(float *))
+        self.copies = <char **>worker.buffers.take(lanes.count * sizeof(char *))
 
     def help(self):
         """Does jobs until none is left: in each step the lanes, and then the shards."""
         cdef w2v_turns *turns = &self.shared.turns
         cdef int64_t lanes = self.shared.count, jobs = lanes + SHARDS, job, step, start
-        with nogil:
-            while True:
-                job = w2v_claim(turns)
-                step = job // jobs
-                if step >= self.shared.steps:
-                    break
-                start = step * jobs
-                if job < start + lanes:
-                    w2v_await(turns, start)
-                    try:
-                        self.train_lane(step, job - start)
-                    finally:
-                        self.list_by_shard()
-                        w2v_finish(turns, start + lanes)
-                else:
-                    w2v_await(turns, start + lanes)
-                    self.merge_shard(job - start - lanes, self.shared.rate(step, 0))
-                    w2v_finish(turns, start + jobs)
+        cdef RowFinder shared_rows = self.worker.rows
+        self.worker.prepare()
+        self.worker.use_copies(self)
+        try:
+            with nogil:
+                while True:
+                    job = w2v_claim(turns)
+                    step = self.shared.first_step + job // jobs
+                    if step >= self.shared.steps:
+                        break
+                    start = job - job % jobs
+                    if job < start + lanes:
+                        w2v_await(turns, start)
+                        try:
+                            self.train_lane(step, job - start)
+                        finally:
+                            self.end_job(step, start + lanes)
+                    else:
+                        w2v_await(turns, start + lanes)
+                        self.merge_shard(step, job - start - lanes)
+                        self.end_job(step, start + jobs)
+        finally:
+            self.worker.rows = shared_rows  # A cycle of references would hold on to the weights.
+
+    cdef inline bint is_due(self, int64_t step) noexcept nogil:
+        return step < atomic_load(&self.shared.stop_step, RELAXED)
+
+    cdef void end_job(self, int64_t step, int64_t phase_end) noexcept nogil:
+        if self.is_due(step) and atomic_load(&self.shared.alarms[0], RELAXED):
+            atomic_store(&self.shared.stop_step, step + 1, RELAXED)
+        w2v_finish(&self.shared.turns, phase_end)
 
     cdef int train_lane(self, int64_t step, int64_t lane) except -1 nogil:
+        if not self.is_due(step):
+            return 0
         cdef int64_t parts = self.shared.parts, lanes = self.shared.count
         cdef int64_t piece, place = step // parts * lanes + lane
-        self.lane, self.used = self.shared.lanes + lane, 0
-        self.step.loss = self.predictions = self.scores = 0
-        self.normalizer = self.shared.totals.normalizer
-        if place < self.shared.pieces.shape[0]:
-            piece = self.shared.pieces[place] * parts + step % parts
-            self.first_alpha = self.shared.rate(step, lane)
-            if piece <= self.shared.last_piece:
-                self.planner.plan(piece, self.shared.seed, self)
-        self.lane.totals = Totals(self.step.loss, self.normalizer, self.predictions, self.scores)
+        self.lane = self.shared.lanes + lane
+        self.used = 0
+        self.worker.loss = self.worker.predictions = self.worker.scores = 0
+        self.worker.normalizer = self.shared.totals.normalizer
+        try:
+            if place < self.shared.pieces.shape[0]:
+                piece = self.shared.pieces[place] * parts + step % parts
+                self.worker.first_alpha = self.shared.rate(step, lane)
+                if piece <= self.shared.last_piece:
+                    self.worker.train_piece(piece, self.shared.seed)
+        finally:
+            self.list_by_shard()
+        self.lane.totals = Totals(self.worker.loss, self.worker.normalizer,
+                                  self.worker.predictions, self.worker.scores)
         return 0
 
-    cdef void find_rows(self, const Batch *batch) noexcept nogil:
+    cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
+                   const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
         cdef uint32_t slot, fresh = self.used + 1
-        cdef size_t stride = self.stride
-        self.give_slots(batch.inputs, batch.input_count, 0, self.inputs)
-        self.give_slots(batch.outputs, batch.output_count, self.shared.first_output, self.outputs)
+        cdef size_t row_bytes = self.shared.row_bytes
+        self.give_slots(input_ids, input_count, 0, inputs)
+        self.give_slots(output_ids, output_count, self.shared.first_output, outputs)
         for slot in range(fresh, self.used + 1):
-            prefetch(self.shared.home(self.lane.keys[min(slot + AHEAD, self.used)]), stride)
-            memcpy(self.lane.rows + slot * stride, self.shared.home(self.lane.keys[slot]),
-                   4 * stride)
+            prefetch(self.shared.home(self.lane.keys[min(slot + AHEAD, self.used)]), row_bytes)
+            memcpy(self.lane.rows + slot * row_bytes, self.shared.home(self.lane.keys[slot]),
+                   row_bytes)
 
     cdef inline void give_slots(self, const uint32_t *ids, size_t count, uint32_t first_key,
-                                float **rows) noexcept nogil:
+                                char **rows) noexcept nogil:
         cdef uint32_t[2] first_keys = [first_key, self.shared.first_node - (1u << NODE_SHIFT)]
         cdef uint32_t key, slot, is_new, used = self.used
         cdef uint32_t *places = self.places
         cdef uint32_t *keys = self.lane.keys
-        cdef float *copies = self.lane.rows
-        cdef size_t i, stride = self.stride
+        cdef char *copies = self.lane.rows
+        cdef size_t i, row_bytes = self.shared.row_bytes
         for i in range(count):  # A branch here would mispredict.
             key = keys[used + 1] = ids[i] + first_keys[ids[i] >> NODE_SHIFT]
             is_new = places[key] == 0
             used += is_new
             slot = places[key] = places[key] | (used & -is_new)
-            rows[i] = copies + slot * stride
+            rows[i] = copies + slot * row_bytes
         self.used = used
 
     cdef void list_by_shard(self) noexcept nogil:
@@ -237,8 +280,11 @@ cdef class LaneWorker(Worker):
             lane.slots_by_shard[ends[shard]] = slot
             ends[shard] += 1
 
-    cdef void merge_shard(self, int64_t shard, float alpha) noexcept nogil:
-        cdef uint32_t at, slot, key, copies = 0, rows = 0, stride = self.stride
+    cdef void merge_shard(self, int64_t step, int64_t shard) noexcept nogil:
+        if not self.is_due(step):
+            return
+        cdef float alpha = self.shared.rate(step, 0)
+        cdef uint32_t at, slot, key, copies = 0, rows = 0, row_bytes = self.shared.row_bytes
         cdef uint32_t *places = self.places
         cdef uint32_t *keys = self.merged_keys
         cdef const Lane *lane
@@ -251,14 +297,14 @@ cdef class LaneWorker(Worker):
                 key = keys[rows] = lane.keys[slot]
                 rows += places[key] == 0
                 copies += 1
-                self.listed[copies] = Copy(lane.rows + <size_t>slot * stride, places[key])
+                self.listed[copies] = Copy(lane.rows + <size_t>slot * row_bytes, places[key])
                 places[key] = copies
         for at in range(rows):
             if at + AHEAD < rows:
-                prefetch(self.shared.home(keys[at + AHEAD]), stride)
+                prefetch(self.shared.home(keys[at + AHEAD]), row_bytes)
                 later = self.listed + places[keys[at + AHEAD]]
                 while later != self.listed:
-                    prefetch(later.row, stride)
+                    prefetch(later.row, row_bytes)
                     later = self.listed + later.next
             if not self.shared.is_frozen(keys[at]):
                 self.merge_row(keys[at], self.listed + places[keys[at]], alpha)
@@ -268,29 +314,24 @@ cdef class LaneWorker(Worker):
 
     cdef inline void merge_row(self, uint32_t key, const Copy *copy, float alpha) noexcept nogil:
         """Adds up the lanes' changes, scaled down toward their mean if the sum would overshoot."""
-        cdef float *row = self.shared.home(key)
-        cdef size_t column, size = self.stride
+        cdef char *row = self.shared.home(key)
         cdef int count = 0
-        cdef float scale
         if not copy.next:
-            memcpy(row, copy.row, 4 * size)
+            memcpy(row, copy.row, self.shared.row_bytes)
             return
         while copy != self.listed:
-            self.copies[count], copy = copy.row, self.listed + copy.next
+            self.copies[count] = copy.row
+            copy = self.listed + copy.next
             count += 1
-        scale = 1 / min(max(alpha * self.shared.crowding[key], <float>1), <float>count)
-        self.kernel.merge_copies(row, self.shared.size, self.copies, count, scale)
-        if self.shared.unit_inputs and key < self.shared.words:
-            scale = 1 / sqrtf(squared_length(row, size))
-            for column in range(size):
-                row[column] *= scale
+        cdef float share = 1 / min(max(alpha * self.shared.crowding[key], <float>1), <float>count)
+        self.worker.merge_copies(row, key < self.shared.words, self.copies, count, share)
 
 
 cdef void *address(unsigned char[::1] memory):
     return &memory[0]
 
 
-cdef inline void prefetch(const float *row, size_t stride) noexcept nogil:
+cdef inline void prefetch(const char *row, size_t row_bytes) noexcept nogil:
     cdef size_t line
-    for line in range(stride // W2V_ROW_ALIGN):
-        __builtin_prefetch(row + line * W2V_ROW_ALIGN)
+    for line in range(row_bytes // 64):
+        __builtin_prefetch(row + 64 * line)

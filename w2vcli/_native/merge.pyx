@@ -3,9 +3,10 @@
 import numpy as np
 
 from libc.stdint cimport int64_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
 from w2vcli._native.cap cimport cap, prefetch_row, squared_length
+from w2vcli._native.rounding cimport round_row
 
 
 def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
@@ -35,8 +36,8 @@ def take_changes(const float[:, :] matrix, const float[:, :] base, const int64_t
 
 
 def apply_changes(float[:, :] matrix, float[:, ::1] base, const int64_t[::1] rows,
-                  const float[:, ::1] sums):
-    """Moves the base and the matrix by the capped sum of the changes."""
+                  const float[:, ::1] sums, float unit):
+    """Moves the base and the matrix by the capped sum of the changes, and rounds to the unit."""
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef float *now
     cdef float *then
@@ -48,4 +49,5 @@ def apply_changes(float[:, :] matrix, float[:, ::1] base, const int64_t[::1] row
             scale = cap(total, size)
             for column in range(size):
                 then[column] += scale * total[column]
-                now[column] = then[column]
+            round_row(then, size, unit)
+            memcpy(now, then, 4 * size)

@@ -14,5 +14,6 @@ def compose(
     rows: Ints,
     matrix: Floats,
     base: Floats,
+    unit: float,
 ) -> None: ...
 def sort_by_member(starts: Ints, members: Ids) -> tuple[Ids, Ids]: ...

@@ -6,10 +6,11 @@ List i is `members[starts[i]:starts[i + 1]]`. Every member must be a row of the 
 import numpy as np
 
 from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from w2vcli._native.cap cimport cap, prefetch_row
 from w2vcli._native.kernel cimport Kernel, w2v_kernel, w2v_list
+from w2vcli._native.rounding cimport round_row
 
 from w2vcli._native.kernel import chosen
 
@@ -67,10 +68,10 @@ def capped_sums(starts, members, changes, const float[::1] weights, float[:, :] 
 
 def compose(starts, members, sums, float[:, :] changes, const float[::1] own,
             const float[::1] shares, const int64_t[::1] rows, float[:, :] matrix,
-            float[:, :] base):
+            float[:, :] base, float unit):
     """Moves each of `rows` by its share of a total: `own` times its change, plus its list's sums.
 
-    Both the base and the matrix get the result. `changes` is overwritten.
+    Both the base and the matrix get the result, rounded to the unit. `changes` is overwritten.
     """
     cdef _Sums lists = _Sums(starts, members, sums)
     cdef Py_ssize_t i, column, size = base.shape[1]
@@ -90,7 +91,9 @@ def compose(starts, members, sums, float[:, :] changes, const float[::1] own,
             scale = shares[i]
             for column in range(size):
                 then[column] += scale * total[column]
-                now[column] = then[column]
+            if scale:  # A frozen word has no share, and keeps every bit.
+                round_row(then, size, unit)
+            memcpy(now, then, 4 * size)
 
 
 def sort_by_member(const int64_t[::1] starts, const uint32_t[::1] members):

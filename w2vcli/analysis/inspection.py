@@ -36,6 +36,7 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             "format_version": version_for(model),
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
+            "update": model.update,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
             "settings": model.settings.stored() | model.reading.described(),
         }

@@ -21,7 +21,7 @@ from w2vcli.formats import save
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.model import Model
 from w2vcli.parallel import thread_count
-from w2vcli.settings import MIN_COUNT, TrainKeywords
+from w2vcli.settings import MIN_COUNT, UPDATES, TrainKeywords
 from w2vcli.training import run
 from w2vcli.training.job import EpochRecord, Job, Listener, Result
 from w2vcli.training.mpi import join
@@ -53,11 +53,13 @@ class Request:
     from_: VectorsOrPath | None
     freeze: bool
     reproducible: bool
+    update: str | None
     validate: Corpus | None
     checkpoint: Path | None
     checkpoint_every: float | None
     log: Path | None
     options: Mapping[str, Any]  # These are the settings and the corpus options.
+    uses_result: bool = True  # If not, only the outputs have to be right.
 
 
 @with_keywords(TrainKeywords)
@@ -73,6 +75,7 @@ def train(
     from_: VectorsOrPath | None = None,
     freeze: bool = False,
     reproducible: bool = False,
+    update: str | None = None,
     validate: Corpus | None = None,
     checkpoint: Path | None = None,
     checkpoint_every: float | None = None,
@@ -100,6 +103,7 @@ def train(
         from_=from_,
         freeze=freeze,
         reproducible=reproducible,
+        update=update,
         validate=validate,
         checkpoint=checkpoint,
         checkpoint_every=checkpoint_every,
@@ -155,6 +159,8 @@ def _check_values(request: Request, team: Team) -> None:
     every = request.checkpoint_every
     checks.needs("checkpoint_every", every is not None, "checkpoint", request.checkpoint)
     checks.amount("checkpoint_every", every or 0)
+    if request.update is not None:
+        checks.choice("update", request.update, UPDATES)
     if request.checkpoint and is_stream(os.fspath(request.checkpoint)):
         raise SettingsError("`checkpoint` must be a file that can be read back")
     if request.reproducible and team.size > 1:
@@ -214,8 +220,16 @@ def _build_job(
         checkpoint_every=Job.checkpoint_every if every is None else every,
         reproducible=checks.flag("reproducible", request.reproducible),
         chooses_sharing="noise_sharing" not in chosen and not isinstance(earlier, Model),
+        inherits_sharing="noise_sharing" not in chosen and isinstance(earlier, Model),
         validation=validation,
+        update=request.update,
+        inputs_only=settings.matrix == "in" and not _needs_whole_model(request),
     )
+
+
+def _needs_whole_model(request: Request) -> bool:
+    formats = [output.traits for output in request.outputs]
+    return request.uses_result or any(kind.whole_model or kind.with_model for kind in formats)
 
 
 def _load_earlier(source: VectorsOrPath | None, options: CorpusOptions) -> Model | Vectors | None:

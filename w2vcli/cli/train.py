@@ -8,6 +8,7 @@ from w2vcli.api.progress import clock
 from w2vcli.cli import options, settings_options
 from w2vcli.cli.display import to_json
 from w2vcli.limits import MOST_SYNCS
+from w2vcli.settings import UPDATES
 
 
 def _presets_help() -> str:
@@ -57,6 +58,12 @@ def _presets_help() -> str:
 @click.option("--freeze", is_flag=True, help="Keep the vectors of --from as they are.")
 @click.option("--reproducible", is_flag=True, help="Write the same bytes on any number of threads.")
 @click.option(
+    "--update",
+    type=click.Choice(UPDATES),
+    show_default="tiles, where they are as accurate",
+    help="Train on tiles of 16-bit rows, which is faster, or on blocks of float32 rows.",
+)
+@click.option(
     "--validate",
     multiple=True,
     type=options.PATH,
@@ -103,6 +110,7 @@ def command(
     quiet: bool,
     reproducible: bool = False,
     validate: tuple[str, ...] = (),
+    update: str | None = None,
     **chosen: Any,
 ) -> None:
     """Train word vectors on a corpus.
@@ -127,18 +135,21 @@ def command(
         from_=earlier_path,
         freeze=freeze,
         reproducible=reproducible,
+        update=update,
         validate=options.files(validate) if validate else None,
         checkpoint=checkpoint,
         checkpoint_every=checkpoint_every if options.given("checkpoint_every") else None,
         log=log,
         options=corpus_options | options.only_given(**chosen),
+        uses_result=False,
     )
     reporter = Reporter(chosen["epochs"], quiet or not team.leads, log if team.leads else None)
     with reporter.interruptible():
         summary = run_request(request, team, threads, reporter).summary
     reporter.status.line(
         f"wrote {', '.join(paths)}: trained in {clock(summary['seconds'])}, "
-        f"{summary['words_per_second'] / 1e6:.1f}M words/s, {summary['kernel']} kernel"
+        f"{summary['words_per_second'] / 1e6:.1f}M words/s, {summary['kernel']} kernel, "
+        f"{summary['update']}"
     )
     if as_json and team.leads:
         print(to_json(summary))

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from w2vcli import limits
+from w2vcli import checks, limits
 from w2vcli.arrays import Floats, Ids
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
 from w2vcli.formats.opened import Opened
 from w2vcli.model import Model, matrix_rows, zero_matrix
 from w2vcli.reading import Reading
-from w2vcli.settings import Settings
+from w2vcli.settings import UPDATES, Settings
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.vocab import Vocabulary, decode_word
@@ -41,6 +41,8 @@ def encode(model: Model) -> Iterator[bytes]:
         "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.described()}),
         "checkpoint": json.dumps(model.checkpoint),
     }
+    if model.update != Model.update:  # Readers that do not know this key can do without it.
+        metadata["update"] = model.update
     words = b"".join(text.word_lines(model.vocabulary.words))
     return tensors.encode(
         metadata,
@@ -119,6 +121,7 @@ def read(
                 reader.read_into(matrix, matrices[matrix])
         model = Model.of_matrices(vocabulary, settings, matrices)
         model.losses = losses
+        model.update = checks.choice("update", metadata.get("update", Model.update), UPDATES)
         model.normalizer = normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
         if settings.subwords and version == VERSION:

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ _BEFORE_THEY_EXISTED = {
     "reproducible": False,
     "matrix": "in",
     "hold_out_last": False,
+    "update": "blocks",
 }
 
 
@@ -47,6 +49,8 @@ class Checkpoint:
             "reproducible": job.reproducible,
             "syncs_per_epoch": syncs_per_epoch,
         }
+        if job.update:
+            self._options["update"] = job.update
         if job.chooses_sharing:  # The checkpoint's own value holds.
             del self._options["noise_sharing"]
         self._inputs: dict[str, object] = {"ranks": ranks, "from": _earlier_digest(job)}
@@ -75,7 +79,9 @@ class Checkpoint:
         if "cuts" in self._state:
             cuts = self._state["cuts"][team.rank]
         else:
-            lengths = schedule.piece_length, schedule.chunk_pieces, schedule.lanes, schedule.parts
+            lengths = [schedule.piece_length, schedule.chunk_pieces, schedule.lanes, schedule.parts]
+            if schedule.slices > 1:
+                lengths.append(schedule.slices)
             bounds = _FIRST_ROUNDS if self._state else ()
             is_cbow = bool(self._options["cbow"])
             cuts = {
@@ -97,18 +103,31 @@ class Checkpoint:
     def position(self, rank: int) -> Position:
         return Position(**self._state["positions"][rank]) if self._state else Position()
 
+    def bits(self, rank: int) -> int | None:
+        """Returns the fraction bits of this rank's weights, if they were in fixed point."""
+        return int(self._state["bits"][rank]) if "bits" in self._state else None
+
     def records(self) -> list[EpochRecord]:
         return [EpochRecord(**record) for record in self._state.get("log", [])]
 
-    def save(self, model: Model, positions: list[Position], records: list[EpochRecord]) -> None:
+    def save(
+        self,
+        model: Model,
+        positions: list[Position],
+        records: list[EpochRecord],
+        bits: Sequence[int] = (),
+    ) -> None:
         require_sound(model)
-        state = {
-            "options": self._options | {"noise_sharing": model.settings.noise_sharing},
+        chosen = {"noise_sharing": model.settings.noise_sharing, "update": model.update}
+        state: dict[str, Any] = {
+            "options": self._options | chosen,
             "inputs": self._inputs,
             "positions": list(map(dataclasses.asdict, positions)),
             "log": [record.stored() for record in records],
             **self._cuts,
         }
+        if any(bits):
+            state["bits"] = bits
         save_model(Output(self._path, "model"), dataclasses.replace(model, checkpoint=state))
 
     def _refuse_differences(self) -> None:

@@ -79,12 +79,12 @@ class Merger:
     def adopt(self, model: Model) -> None:
         self._bases["inputs"][:] = model.inputs
 
-    def merge(self, model: Model, share: float) -> int:
+    def merge(self, model: Model, share: float, unit: float) -> int:
         """Merges this share of the rows, from the first on. Returns the bytes sent."""
         sent = 0
         for name, matrix in model.matrices().items():
             base = self._bases[name][: math.ceil(share * len(matrix))]
-            rows = self._merge_matrix(matrix[: len(base)], base)
+            rows = self._merge_matrix(matrix[: len(base)], base, unit)
             sent += math.ceil(len(base) / 8) + 4 * len(rows) * (base.shape[1] + 1)
             if name == "inputs" and model.settings.unit_input:
                 for block in row_blocks(len(rows), base.shape[1]):
@@ -95,7 +95,7 @@ class Merger:
         model.normalizer = self._normalizer = float(np.mean(moved or [self._normalizer]))
         return sent
 
-    def _merge_matrix(self, matrix: Floats, base: Floats) -> Ints:
+    def _merge_matrix(self, matrix: Floats, base: Floats, unit: float) -> Ints:
         """Merges the rows that any rank has changed, and returns them."""
         changed = np.packbits(changed_rows(matrix, base))
         self._world.Allreduce(self._mpi.IN_PLACE, changed, self._mpi.BOR)
@@ -105,5 +105,5 @@ class Merger:
             changes = np.empty((block.stop - block.start, width), np.float32)
             take_changes(matrix, base, rows[block], changes)
             self._world.Allreduce(self._mpi.IN_PLACE, changes)
-            apply_changes(matrix, base, rows[block], changes)
+            apply_changes(matrix, base, rows[block], changes, unit)
         return rows

@@ -29,6 +29,9 @@ class Job:
     reproducible: bool = False
     chooses_sharing: bool = False  # If set, the size of the vocabulary decides `noise_sharing`.
     validation: Sequence[AnySource] = ()
+    update: str | None = None  # If this is not given, `choose_update` decides.
+    inherits_sharing: bool = False  # If set, `noise_sharing` is that of the earlier model.
+    inputs_only: bool = False  # If set, the finished model may have zeros for its output vectors.
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class Result:
             "words_per_second": self.words_per_second,
             "loss": self.model.losses,
             "kernel": self.kernel,
+            "update": self.model.update,
             **(vars(self.growth) if self.growth else {}),
             **({"validation_loss": self.validation_losses} if self.validation_losses else {}),
         }

@@ -93,9 +93,9 @@ class MpiTeam(Team):
         if self.size > 1:
             self._merger.adopt(model)
 
-    def merge(self, model: Model, share: float) -> None:
+    def merge(self, model: Model, share: float, unit: float = 0) -> None:
         if self.size > 1:
-            self.bytes_merged += self._merger.merge(model, share)
+            self.bytes_merged += self._merger.merge(model, share, unit)
             self.merges += share == 1
 
 

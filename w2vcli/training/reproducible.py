@@ -1,22 +1,18 @@
 """Trains so that the result does not depend on threads. `_native/lanes.pyx` has the method."""
 
-from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from w2vcli import limits
-from w2vcli._native.kernel import Kernel
 from w2vcli._native.lanes import Lanes, LaneWorker
-from w2vcli._native.plan import Planner
 from w2vcli.arrays import Floats, Ints
-from w2vcli.model import Model, padded, zero_matrix
+from w2vcli.model import Model
 from w2vcli.parallel import Pool
-from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.tables import Tables
 from w2vcli.training.trainer import Trainer
+from w2vcli.training.workers import WorkerFactory
 
 # About how much of a row's error one score corrects, at a rate of 1. Runs diverge below 0.1.
 CURVATURE = 0.3
@@ -24,32 +20,23 @@ MOST_WEIGHTY_OUTPUTS = 16  # Among more noise words, most are too far off to mat
 
 
 class LaneTrainer(Trainer):
-    def _make_workers(
-        self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
-    ) -> None:
-        model, schedule = self.model, self.schedule
-        length, size = schedule.part_length, model.settings.size
-        rows = 1 + min(planners[0].most_rows(length), sum(map(len, model.matrices().values())))
+    def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
+        weights, schedule = self.weights, self.schedule
+        workers = [factory.make() for _ in range(min(threads, schedule.lanes))]
+        length = schedule.part_length
+        rows = 1 + min(workers[0].most_rows(length), sum(map(len, weights.matrices.values())))
         limits.require_memory(
-            4 * schedule.lanes * rows * padded(size), "`reproducible`", "lower `size` or `negative`"
+            schedule.lanes * rows * weights.inputs.strides[0],
+            "`reproducible`",
+            "lower `size` or `negative`",
         )
-        copies = [zero_matrix(rows, size) for _ in range(schedule.lanes)]
-        crowding = _crowding(model, tables, length * schedule.lanes)
+        copies = [weights.zero_rows(rows) for _ in range(schedule.lanes)]
+        crowding = _crowding(self.model, factory.tables, length * schedule.lanes)
         last = (schedule.length - 1) // length
-        self._lanes = Lanes(model, copies, crowding, schedule.parts, last, frozen)
-        no_hot_rows = HotRows(model, {})
-        begun = np.zeros(1, np.int64)
-        self._helpers = [
-            LaneWorker(planner, kernel, model, tables.noise_offsets, no_hot_rows, begun, *frozen)
-            for planner in planners[: schedule.lanes]
-        ]
-        for helper in self._helpers:
-            helper.join(self._lanes)
+        self._lanes = Lanes(weights, copies, crowding, schedule.parts, last, factory.frozen)
+        self._helpers = [LaneWorker(self._lanes, worker) for worker in workers]
 
-    def _tasks(self, order: Ints, seed: int) -> list[Callable[[], None]]:
-        return [partial(self._conduct, order, seed)]
-
-    def _conduct(self, order: Ints, seed: int) -> None:
+    def _train(self, order: Ints, seed: int) -> None:
         """Trains the pieces in batches. A run can pause only between batches."""
         position, schedule = self.position, self.schedule
         waves = -(-schedule.chunk_pieces * len(self._helpers) // schedule.lanes)
@@ -58,8 +45,10 @@ class LaneTrainer(Trainer):
         with closing(Pool(len(self._helpers))) as pool:
             while len(pieces := order[position.piece :][: waves * schedule.lanes]):
                 self._lanes.assign(pieces, position.piece, first, step, seed, position.loss)
-                for task in [pool.submit(helper.help) for helper in self._helpers]:
-                    task.result()
+                while self._lanes.go_on():
+                    for task in [pool.submit(helper.help) for helper in self._helpers]:
+                        task.result()
+                    self.weights.make_room()
                 loss, self.model.normalizer, predictions, scores = self._lanes.result()
                 self._require_stable(loss - position.loss, scores)
                 position.loss, position.piece = loss, position.piece + len(pieces)

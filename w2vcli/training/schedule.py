@@ -21,6 +21,7 @@ _MOST_LANES = 16
 _FEWEST_LANE_TOKENS = 128
 _MOST_LANE_TOKENS = 256
 _FEWEST_STEPS = 4000
+_FEWEST_TILE_PIECES = 200
 
 
 class Schedule:
@@ -44,14 +45,29 @@ class Schedule:
         piece_length = min(max(self.length // pieces, shortest), longest, chunk_length)
         return piece_length, chunk_length // piece_length
 
-    def cut(self, piece_length: int, chunk_pieces: int, lanes: int = 0, parts: int = 1) -> None:
+    def cut(
+        self, piece_length: int, chunk_pieces: int, lanes: int = 0, parts: int = 1, slices: int = 1
+    ) -> None:
         """Sets the lengths. In a reproducible run, a lane trains a piece in `parts` steps."""
         self.piece_length = piece_length
         self.chunk_pieces = chunk_pieces
         self.lanes = lanes
         self.parts = parts
+        self.slices = slices
         self.part_length = piece_length // parts
         self.pieces = -(-self.length // piece_length)
+
+    def cut_for_tiles(self) -> None:
+        """Makes each piece of several slices, so that a tile's windows can lie far apart."""
+        import os
+
+        chunk_length = self.piece_length * self.chunk_pieces
+        length = min(max(self.piece_length, int(os.environ.get("X_SLICE", 64))), chunk_length)
+        most = min(
+            int(os.environ.get("X_PIECE", 4096)), chunk_length, self.length // _FEWEST_TILE_PIECES
+        )
+        slices = max(most // length, 1)
+        self.cut(length * slices, chunk_length // (length * slices), slices=slices)
 
     def cut_for_lanes(self) -> None:
         chunk_length = self.piece_length * self.chunk_pieces

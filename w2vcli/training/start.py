@@ -1,19 +1,23 @@
-"""Makes the model that a run starts from: random, or grown from earlier vectors."""
+"""Makes the weights that a run starts from: random, grown from earlier vectors, or resumed."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from w2vcli import limits
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli.arrays import Flags, Floats, row_blocks
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.model import Model, model_bytes, zero_model
+from w2vcli.model import Model, model_bytes, zero_matrix, zero_model
 from w2vcli.parallel import ordered_map
 from w2vcli.reading import Reading
 from w2vcli.settings import Settings
 from w2vcli.subwords.rows import Subwords
 from w2vcli.training.job import Job
 from w2vcli.training.trainer import EXPLODED_VALUE
+from w2vcli.training.weights import FixedPointWeights, Weights
+from w2vcli.training.words import Words
 from w2vcli.vectors import normalize
 from w2vcli.vocab import Vocabulary
 
@@ -22,12 +26,48 @@ SPREAD = 5.0
 _COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
 
 
-def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
+def first_weights(
+    job: Job, words: Words, copies: int, resumed: Model | None, bits: int | None
+) -> Weights:
+    """Returns the weights to train, for the job's update. A `resumed` model has these `bits`."""
+    if job.update != "tiles":
+        return Weights(resumed or first_model(job, words.stored, copies))
+    # The integers come on top of the floats, in a run that needs the floats while it trains.
+    needs_floats = job.earlier is not None or job.settings.subwords or copies > 1
+    room = copies + 0.5 if needs_floats else copies
+    if not resumed and job.earlier is None:
+        weights = FixedPointWeights(_empty_model(job, words.stored, room), job.threads)
+        weights.model.update = "tiles"
+        _draw(partial(weights.put, "inputs"), len(words.stored), job.settings, job.threads)
+        return weights
+
+    model = resumed or first_model(job, words.stored, room)
+    model.update = "tiles"
+    weights = FixedPointWeights(model, job.threads, _still_rows(job, words))
+    weights.bits = bits or weights.bits
+    weights.load(weights.heights)
+    if not needs_floats:
+        model.inputs = zero_matrix(*model.inputs.shape)
+        model.outputs = zero_matrix(*model.inputs.shape)
+    return weights
+
+
+def _still_rows(job: Job, words: Words) -> dict[str, Flags] | None:
+    """Marks the earlier rows that training cannot change: the frozen, and those the text lacks."""
+    if job.earlier is None:
+        return None
+    rows = np.arange(len(words.stored))
+    frozen = zip(("inputs", "outputs"), frozen_rows(job), strict=True)
+    return {name: (rows < count) | (words.sampled.counts == 0) for name, count in frozen}
+
+
+def _empty_model(job: Job, vocabulary: Vocabulary, copies: float) -> Model:
+    """Returns a model of zeros, if the memory has room for this many copies of it."""
     settings = job.settings
     if settings.subwords:
         copies += _COPIES_FOR_SUBWORDS
     limits.require_memory(
-        copies * model_bytes(settings, len(vocabulary)),
+        int(copies * model_bytes(settings, len(vocabulary))),
         f"{len(vocabulary):,} words at `size={settings.size}`",
         "lower `size`, raise `min_count`, or use `max_vocab`",
     )
@@ -36,6 +76,12 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: int = 1) -> Model:
         settings = replace(settings, hold_out_last=False)
     model = zero_model(vocabulary, settings)
     model.reading = Reading(**job.reading.stored())
+    return model
+
+
+def first_model(job: Job, vocabulary: Vocabulary, copies: float = 1) -> Model:
+    model = _empty_model(job, vocabulary, copies)
+    settings = model.settings
     randomize(model.inputs, settings, job.threads)
     if isinstance(job.earlier, Model):
         model.normalizer = job.earlier.normalizer
@@ -61,19 +107,28 @@ def _start_from_spelling(model: Model, subwords: Subwords, old: int) -> None:
 
 
 def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
+    _draw(matrix.__setitem__, len(matrix), settings, threads)
+
+
+def _draw(
+    put: Callable[[slice, Floats], object], height: int, settings: Settings, threads: int
+) -> None:
+    """Draws the first input vectors, and hands them to `put` a block at a time."""
     limit = SPREAD / settings.size
 
     def fill(rows: slice) -> None:
         random = np.random.default_rng([settings.seed, rows.start])
-        shape = matrix[rows].shape
+        shape = rows.stop - rows.start, settings.size
         if settings.init == "normal":
-            matrix[rows] = random.standard_normal(shape, np.float32) * (limit / 3**0.5)
+            values = random.standard_normal(shape, np.float32)
+            values *= limit / 3**0.5
         else:
             values = random.random(shape, np.float32)
             values -= 0.5
-            np.multiply(values, 2 * limit, out=matrix[rows])
+            values *= 2 * limit
+        put(rows, values)
 
-    list(ordered_map(fill, row_blocks(*matrix.shape), threads))
+    list(ordered_map(fill, row_blocks(height, settings.size), threads))
 
 
 def frozen_rows(job: Job) -> tuple[int, int]:

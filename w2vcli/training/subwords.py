@@ -7,7 +7,6 @@ n-grams. This step is called composing.
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from w2vcli._native.merge import take_changes
 from w2vcli._native.sparse import capped_sums, compose
 from w2vcli.arrays import row_blocks
 from w2vcli.model import Model, padded, zero_matrix
-from w2vcli.parallel import Pool, ordered_map
+from w2vcli.parallel import ordered_map
 from w2vcli.subwords.fit import fit
 from w2vcli.subwords.groups import NgramGroups
 from w2vcli.subwords.ngrams import Ngrams
@@ -68,20 +67,16 @@ class Composer:
             self._model.composed = self._matrix.copy()
         self._base = self._model.composed
 
-    def compose(self) -> None:
-        """Passes the changes on. It runs on another thread, so that Ctrl-C cannot cut it short.
+    def compose(self, unit: float = 0) -> None:
+        """Passes the changes on, and rounds the vectors to the `unit` of the weights.
 
-        Composing again, with no training in between, changes nothing.
+        Composing again, with no training in between, changes nothing. No step writes a row that
+        another thread reads, so threads do not change the result.
         """
-        with closing(Pool(1)) as pool:
-            pool.submit(self._compose).result()
-
-    def _compose(self) -> None:
-        """No step writes a row that another thread reads, so threads do not change the result."""
         layout = self._layout
         self._on_threads(self._take_changes, row_blocks(len(layout.rows), 8, PART))
         self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
-        self._on_threads(self._move_words, layout.groups_of_words.parts(PART))
+        self._on_threads(partial(self._move_words, unit), layout.groups_of_words.parts(PART))
 
     def finish(self) -> None:
         """Fits n-gram rows to the model's vectors, for words that it never saw."""
@@ -106,7 +101,7 @@ class Composer:
             self._matrix.shape[1],
         )
 
-    def _move_words(self, words: slice) -> None:
+    def _move_words(self, unit: float, words: slice) -> None:
         lists = self._layout.groups_of_words[words]
         compose(
             lists.starts,
@@ -118,4 +113,5 @@ class Composer:
             rows=self._layout.rows[words],
             matrix=self._matrix,
             base=self._base,
+            unit=unit,
         )

@@ -57,5 +57,8 @@ class Team:
     def adopt(self, model: Model) -> None:
         """Notes that all ranks have changed their inputs alike, right after a full merge."""
 
-    def merge(self, model: Model, share: float) -> None:
-        """Makes this share of the rows, from the first on, equal on all ranks again."""
+    def merge(self, model: Model, share: float, unit: float = 0) -> None:
+        """Makes this share of the rows, from the first on, equal on all ranks again.
+
+        The rows are rounded to the `unit` of the weights.
+        """

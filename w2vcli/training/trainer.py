@@ -6,28 +6,22 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
-from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
-from w2vcli._native.pieces import PieceReader
-from w2vcli._native.plan import Planner
+from w2vcli._native.worker import Worker
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.errors import W2VError
 from w2vcli.model import Model
 from w2vcli.parallel import Pool, ordered_map
-from w2vcli.settings import Settings
-from w2vcli.training.hot_rows import HotRows, count_hot_rows
+from w2vcli.training.hot_rows import count_hot_rows
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.tables import Tables
+from w2vcli.training.weights import Weights, diverged, lone_counter
+from w2vcli.training.workers import WorkerFactory
 
 POLL_SECONDS = 0.05
 # An untrained model loses less than 1 on a score, or about log(words) on a softmax.
 DIVERGED_LOSS = 50
 EXPLODED_VALUE = 1e6
-# A batch's lists fit in the first-level cache, and so do its copies of frozen rows.
-_BATCH_ROWS, _FROZEN_BATCH_ROWS = 1024, 64
 
 
 @dataclass
@@ -52,48 +46,37 @@ class Trainer:
         frozen: tuple[int, int] = (0, 0),
         rank: int = 0,
         schedule: Schedule | None = None,
+        weights: Weights | None = None,
     ) -> None:
         """`frozen` says how many of the first input rows and output rows must not change."""
         self.model = model
+        self.weights = weights or Weights(model)
         self.position = Position()
         self.schedule = schedule or Schedule(
             model.settings, cache.length, tables.mean_outputs, rank
         )
-        batch_rows = _FROZEN_BATCH_ROWS if frozen[0] else _BATCH_ROWS
-        planners = [
-            Planner(
-                model.settings,
-                tables,
-                piece_reader(cache, self.schedule.part_length, model.settings, tables),
-                batch_rows,
-            )
-            for _ in range(threads)
-        ]
-        self._begun = np.zeros(32, np.int64)[16:17]  # It has a cache line to itself.
+        self._begun = lone_counter()
         self._lock = threading.Lock()
         self._paused = threading.Event()
         self._order: tuple[int, Ints] | None = None
+        self._unfinished: list[range] = []  # An alarm has cut these chunks short.
         self.workers: list[Worker] = []
-        self._make_workers(planners, kernel, tables, frozen)
+        factory = WorkerFactory(
+            self.weights,
+            tables,
+            kernel,
+            cache,
+            self.schedule.part_length,
+            self.schedule.slices,
+            frozen,
+        )
+        self._make_workers(factory, threads)
 
-    def _make_workers(
-        self, planners: list[Planner], kernel: Kernel, tables: Tables, frozen: tuple[int, int]
-    ) -> None:
-        model, threads = self.model, len(planners)
-        tokens = self.schedule.length * model.settings.epochs
-        hot = count_hot_rows(tables.kept, tokens / threads) if threads > 1 and not frozen[1] else {}
-        self.workers = [
-            Worker(
-                planner,
-                kernel,
-                model,
-                tables.noise_offsets,
-                HotRows(model, hot),
-                self._begun,
-                *frozen,
-            )
-            for planner in planners
-        ]
+    def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
+        tokens = self.schedule.length * self.model.settings.epochs
+        copies_hot_rows = threads > 1 and not factory.frozen[1]
+        hot = count_hot_rows(factory.tables.kept, tokens / threads) if copies_hot_rows else {}
+        self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
         """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
@@ -105,23 +88,28 @@ class Trainer:
             self._order = epoch, self.schedule.order(epoch)
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
         self._begun[0] = self._latest = self.position.piece
-        self._paused = paused = threading.Event()
-        work = self._tasks(order, seed)
-        with closing(Pool(len(work))) as pool:
+        self._paused = threading.Event()
+        with closing(Pool(1)) as pool:  # Ctrl-C reaches this thread, and so cuts no step short.
             try:
-                tasks = list(map(pool.submit, work))
-                for task in tasks:
-                    while not task.wait(POLL_SECONDS):
-                        if not paused.is_set() and should_pause():
-                            paused.set()
+                task = pool.submit(partial(self._train, order, seed))
+                while not task.wait(POLL_SECONDS):
+                    if not self._paused.is_set() and should_pause():
+                        self._paused.set()
             except BaseException:
-                paused.set()
+                self._paused.set()
                 raise
-        for task in tasks:
-            task.result()
+        task.result()
 
-    def _tasks(self, order: Ints, seed: int) -> list[Callable[[], None]]:
-        return [partial(self._work, worker, order, seed) for worker in self.workers]
+    def _train(self, order: Ints, seed: int) -> None:
+        """Trains until the pieces are done or the run is paused. An alarm stops all threads."""
+        with closing(Pool(len(self.workers))) as pool:
+            while True:
+                work = [partial(self._work, worker, order, seed) for worker in self.workers]
+                for task in [pool.submit(one) for one in work]:
+                    task.result()
+                if not self.weights.alarms[0]:
+                    return
+                self.weights.make_room()
 
     def _require_stable(self, loss: float, scores: int) -> None:
         if not loss <= DIVERGED_LOSS * scores:
@@ -141,6 +129,8 @@ class Trainer:
                 self._require_stable(loss, scores)
                 with self._lock:
                     worker.hot_rows.contribute(1 / len(self.workers))
+                    if rest := chunk[worker.pieces_done :]:
+                        self._unfinished.append(rest)
                     position.loss += loss
                     position.predictions += predictions
                     # The normaliser settles within a chunk: adding up changes would overshoot.
@@ -153,23 +143,15 @@ class Trainer:
     def _claim(self, stop: int) -> range:
         """Claims the next chunk of pieces. Chunks shrink at the end, so threads finish together."""
         with self._lock:
+            if self.weights.alarms[0]:
+                return range(0)
+            if self._unfinished:
+                return self._unfinished.pop()
             start = self.position.piece
             if not self._paused.is_set():
                 fair_share = -((start - stop) // (2 * len(self.workers)))
                 self.position.piece += min(self.schedule.chunk_pieces, fair_share)
             return range(start, self.position.piece)
-
-
-def piece_reader(cache: IdCache, length: int, settings: Settings, tables: Tables) -> PieceReader:
-    return PieceReader(cache.descriptor, cache.length, length, settings.window, tables.keep)
-
-
-def diverged(model: Model) -> W2VError:
-    alpha = model.settings.alpha
-    return W2VError(
-        f"training diverged at `alpha={alpha:g}`; try a lower rate, such as "
-        f"`alpha={min(alpha / 2, 0.025):g}`"
-    )
 
 
 def require_sound(model: Model, threads: int = 1) -> None:

@@ -5,20 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2vcli._native.apply import Worker
 from w2vcli._native.kernel import Kernel
-from w2vcli._native.plan import Planner
 from w2vcli.arrays import Ints
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.model import Model
 from w2vcli.parallel import ordered_map
-from w2vcli.training.hot_rows import HotRows
 from w2vcli.training.job import Job
 from w2vcli.training.tables import Tables
-from w2vcli.training.trainer import piece_reader
+from w2vcli.training.weights import Weights
+from w2vcli.training.workers import WorkerFactory
 
 # The sample is this share of an epoch's tokens, within these bounds.
 SHARE = 0.01
@@ -26,8 +23,7 @@ FEWEST_TOKENS = 5_000
 MOST_TOKENS = 1_000_000
 PIECE_LENGTH = 64
 PARTS = 16
-BATCH_ROWS = 64
-ALL_ROWS = 2**32  # All rows are frozen, so that the kernel works on copies.
+ALL_ROWS = 2**32  # All rows are frozen.
 
 
 def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCache) -> None:
@@ -43,7 +39,7 @@ def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCach
 class Validator:
     def __init__(
         self,
-        model: Model,
+        weights: Weights,
         tables: Tables,
         kernel: Kernel,
         cache: IdCache,
@@ -51,11 +47,11 @@ class Validator:
         threads: int,
     ) -> None:
         """`tokens` is the length of an epoch of training."""
-        self._model = model
-        self._tables = tables
-        self._kernel = kernel
-        self._cache = cache
+        self._model = weights.model
         self._threads = threads
+        self._factory = WorkerFactory(
+            weights, tables, kernel, cache, PIECE_LENGTH, frozen=(ALL_ROWS, ALL_ROWS)
+        )
         pieces = -(-cache.length // PIECE_LENGTH)
         wanted = int(min(max(SHARE * tokens, FEWEST_TOKENS), MOST_TOKENS)) // PIECE_LENGTH
         spread = np.linspace(0, pieces, min(wanted, pieces), endpoint=False).astype(np.int64)
@@ -68,19 +64,7 @@ class Validator:
         return sum(losses) / sum(predictions) if any(predictions) else None
 
     def _score(self, pieces: Ints) -> tuple[float, int]:
-        model, tables = self._model, self._tables
-        reader = piece_reader(self._cache, PIECE_LENGTH, model.settings, tables)
-        planner = Planner(model.settings, tables, reader, BATCH_ROWS)
-        begun = np.zeros(1, np.int64)
-        worker = Worker(
-            planner,
-            self._kernel,
-            model,
-            tables.noise_offsets,
-            HotRows(model, {}),
-            begun,
-            ALL_ROWS,
-            ALL_ROWS,
-        )
-        worker.normalizer = model.normalizer
+        worker = self._factory.make()
+        worker.ignore_alarms()
+        worker.normalizer = self._model.normalizer
         return worker.train(pieces, 0, 0, 0, 0)[:2]

@@ -1,10 +1,10 @@
 /* The block update, written once and compiled for each instruction set.
  *
- * A block's outputs are taken six at a time. Each such tile is one exact gradient step: all of
+ * A block's outputs are taken six at a time. Each such panel is one exact gradient step: all of
  * its scores and changes come from the values before it. */
 #include <math.h>
 
-#include "tile.h"
+#include "panel.h"
 
 /* The loss of a score z with margin m = +-z is max(-m, 0) + log(1 + exp(-|z|)). The factors
  * 1 + exp(-|z|) are multiplied up, so that thousands of scores share one logarithm. */
@@ -37,37 +37,37 @@ INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
     sum->product = (scores)(((bits)sum->product & 0x007fffff) | 0x3f800000);
 }
 
-INLINE void logistic_tile(const tile *t, const w2v_block *block, int first, const int outputs,
+INLINE void logistic_panel(const panel *p, const w2v_block *block, int first, const int outputs,
                           float alpha, totals *sum) {
-    scores slots[W2V_TILE_INPUTS * SCORE_VECS];
-    score_tile(t, block->outputs + first, outputs, slots);
-    logistic_gradients(slots, t->inputs, block->labels + first, block->offsets + first, outputs,
+    scores slots[W2V_PANEL_INPUTS * SCORE_VECS];
+    score_panel(p, block->outputs + first, outputs, slots);
+    logistic_gradients(slots, p->inputs, block->labels + first, block->offsets + first, outputs,
                        alpha, sum);
-    update_tile(t, block->outputs + first, outputs, (const float *)slots);
+    update_panel(p, block->outputs + first, outputs, (const float *)slots);
 }
 
-INLINE void logistic_block(const tile *t, const w2v_block *block, float alpha, totals *sum) {
-    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS) {
+INLINE void logistic_block(const panel *p, const w2v_block *block, float alpha, totals *sum) {
+    for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS) {
         switch (block->output_count - first) {
-        case 1: logistic_tile(t, block, first, 1, alpha, sum); break;
-        case 2: logistic_tile(t, block, first, 2, alpha, sum); break;
-        case 3: logistic_tile(t, block, first, 3, alpha, sum); break;
-        case 4: logistic_tile(t, block, first, 4, alpha, sum); break;
-        case 5: logistic_tile(t, block, first, 5, alpha, sum); break;
-        default: logistic_tile(t, block, first, 6, alpha, sum);
+        case 1: logistic_panel(p, block, first, 1, alpha, sum); break;
+        case 2: logistic_panel(p, block, first, 2, alpha, sum); break;
+        case 3: logistic_panel(p, block, first, 3, alpha, sum); break;
+        case 4: logistic_panel(p, block, first, 4, alpha, sum); break;
+        case 5: logistic_panel(p, block, first, 5, alpha, sum); break;
+        default: logistic_panel(p, block, first, 6, alpha, sum);
         }
     }
 }
 
-/* Turns one input's scores, `stride` vectors apart per tile, into alpha * (label - softmax). */
+/* Turns one input's scores, `stride` vectors apart per panel, into alpha * (label - softmax). */
 INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *block, float alpha,
                               totals *sum) {
 #define EACH_SCORE_VECTOR(statement)                                                            \
-    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)                 \
+    for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)                 \
         for (int part = 0; part < SCORE_VECS; part++) {                                         \
             int left = block->output_count - first;                                             \
-            bits used = first_slots(left < W2V_TILE_OUTPUTS ? left : W2V_TILE_OUTPUTS, part);   \
-            scores *s = slots + first / W2V_TILE_OUTPUTS * stride + part;                       \
+            bits used = first_slots(left < W2V_PANEL_OUTPUTS ? left : W2V_PANEL_OUTPUTS, part);   \
+            scores *s = slots + first / W2V_PANEL_OUTPUTS * stride + part;                       \
             scores label = only(used, ((const loose_scores *)(block->labels + first))[part]);   \
             (void)label;                                                                        \
             statement;                                                                          \
@@ -84,24 +84,24 @@ INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *blo
 #undef EACH_SCORE_VECTOR
 }
 
-/* The softmax needs every score before any gradient, so the tiles are walked twice. A last,
- * partial tile is filled up with repeats of a row, whose gradients are zero. */
-INLINE void softmax_block(const tile *t, const w2v_block *block, float alpha, totals *sum) {
-    scores *slots = (scores *)(t->before + W2V_TILE_INPUTS * t->columns);
-    size_t stride = (size_t)t->inputs * SCORE_VECS;
-    int whole = block->output_count / W2V_TILE_OUTPUTS * W2V_TILE_OUTPUTS;
-    float *last[W2V_TILE_OUTPUTS + W2V_LOOKAHEAD];
-    for (int j = 0; j < W2V_TILE_OUTPUTS + W2V_LOOKAHEAD; j++)
+/* The softmax needs every score before any gradient, so the panels are walked twice. A last,
+ * partial panel is filled up with repeats of a row, whose gradients are zero. */
+INLINE void softmax_block(const panel *p, const w2v_block *block, float alpha, totals *sum) {
+    scores *slots = (scores *)(p->before + W2V_PANEL_INPUTS * p->columns);
+    size_t stride = (size_t)p->inputs * SCORE_VECS;
+    int whole = block->output_count / W2V_PANEL_OUTPUTS * W2V_PANEL_OUTPUTS;
+    float *last[W2V_PANEL_OUTPUTS + W2V_LOOKAHEAD];
+    for (int j = 0; j < W2V_PANEL_OUTPUTS + W2V_LOOKAHEAD; j++)
         last[j] = block->outputs[whole + j < block->output_count ? whole + j : 0];
 
-    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)
-        score_tile(t, first < whole ? block->outputs + first : last, W2V_TILE_OUTPUTS,
-                   slots + first / W2V_TILE_OUTPUTS * stride);
-    for (int i = 0; i < t->inputs; i++)
+    for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
+        score_panel(p, first < whole ? block->outputs + first : last, W2V_PANEL_OUTPUTS,
+                   slots + first / W2V_PANEL_OUTPUTS * stride);
+    for (int i = 0; i < p->inputs; i++)
         softmax_gradients(slots + i * SCORE_VECS, stride, block, alpha, sum);
-    for (int first = 0; first < block->output_count; first += W2V_TILE_OUTPUTS)
-        update_tile(t, first < whole ? block->outputs + first : last, W2V_TILE_OUTPUTS,
-                    (const float *)(slots + first / W2V_TILE_OUTPUTS * stride));
+    for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
+        update_panel(p, first < whole ? block->outputs + first : last, W2V_PANEL_OUTPUTS,
+                    (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
 }
 
 #include "rows.h"
@@ -116,13 +116,13 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
     totals sum = {.product = splat(1.0f)};
 
     for (const w2v_block *block = blocks; block < blocks + count; block++) {
-        tile t = {block->inputs, block->inputs, block->input_count, columns, before, block->upcoming};
+        panel p = {block->inputs, block->inputs, block->input_count, columns, before, block->upcoming};
         if (average) {
-            t.sources = &mean, t.sinks = &gradient, t.inputs = 1;
+            p.sources = &mean, p.sinks = &gradient, p.inputs = 1;
             gather_mean(block, columns, (vec *)mean, (vec *)gradient);
         }
-        if (softmax) softmax_block(&t, block, alpha, &sum);
-        else logistic_block(&t, block, alpha, &sum);
+        if (softmax) softmax_block(&p, block, alpha, &sum);
+        else logistic_block(&p, block, alpha, &sum);
         if (average) scatter_gradient(block, columns, (vec *)gradient);
         if (step->unit_inputs) rescale_inputs(block, columns);
     }

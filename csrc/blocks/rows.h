@@ -1,4 +1,4 @@
-/* Whole-row work on a block's inputs, before and after its tiles. */
+/* Whole-row work on a block's inputs, before and after its panels. */
 
 /* Columns are taken in strips that stay in registers while the inputs go by. */
 #define EACH_STRIP(function, ...)                                        \

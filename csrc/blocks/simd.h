@@ -1,6 +1,6 @@
 /* The small vector types that the kernel is written in. The includer defines WIDTH and TARGET.
  *
- * `vec` is a slice of a row. `scores` holds one input's scores against a tile's outputs, which
+ * `vec` is a slice of a row. `scores` holds one input's scores against a panel's outputs, which
  * take 8 slots: one vector, or two where vectors have 4 elements. */
 #include <stdint.h>
 

@@ -4,20 +4,17 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from w2vcli._native.kernel cimport Buffers
 from w2vcli._native.pieces cimport PieceReader
 
-cdef enum:
-    NODE_SHIFT = 31  # an output id with this bit set is a node of the Huffman tree
-
 
 cdef struct Block:
     int input_count, output_count
-    uint32_t upcoming  # an input that a later block may need; any number at a line's end
+    uint32_t upcoming  # A later block may need this input. At a line's end it is any number.
 
 # Blocks, and the ids of their rows laid end to end.
 cdef struct Batch:
     Block *blocks
     uint32_t *inputs
     uint32_t *outputs
-    float *labels  # for each output
+    float *labels  # Each output has one.
     size_t block_count, input_count, output_count
 
 
@@ -26,7 +23,7 @@ cdef class Sink:
 
 
 @cython.final
-cdef class Planner:
+cdef class BlockPlanner:
     cdef char padding[128]
     cdef Buffers buffers
     cdef PieceReader reader

@@ -6,7 +6,7 @@ from w2vcli.training.tables import Tables
 
 NODE: int
 
-class Planner:
+class BlockPlanner:
     def __init__(
         self, settings: Settings, tables: Tables, reader: PieceReader, batch_rows: int
     ) -> None: ...

@@ -1,21 +1,21 @@
-/* The training kernel: gradient steps on blocks of matrix rows. */
-#ifndef W2V_KERNEL_H
-#define W2V_KERNEL_H
+/* The block update: gradient steps on blocks of float32 rows, for every objective. */
+#ifndef W2V_BLOCKS_H
+#define W2V_BLOCKS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     W2V_ROW_ALIGN = 16,   /* rows are aligned to, and zero-padded to, this many floats */
-    W2V_TILE_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
-    W2V_TILE_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
+    W2V_PANEL_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
+    W2V_PANEL_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
     W2V_LOOKAHEAD = 24,   /* how far down the list of outputs rows are prefetched */
     W2V_OVERREAD = 32     /* spare entries required after outputs, labels and offsets */
 };
 
 /* A few input rows predicting a few output rows. A row may occur more than once. */
 typedef struct {
-    float **inputs;        /* W2V_TILE_INPUTS at most, unless they are averaged */
+    float **inputs;        /* W2V_PANEL_INPUTS at most, unless they are averaged */
     float **outputs;       /* consecutive blocks share one list, so that it can be read ahead */
     const float *labels;   /* per output: 1 or 0 */
     const float *offsets;  /* per output: added to the dot product */
@@ -56,10 +56,12 @@ typedef struct {
     void (*merge_copies)(float *row, size_t size, float *const *copies, int count, float share);
 } w2v_kernel;
 
-/* The kernels that this CPU can run, fastest first; NULL past the last. */
-const w2v_kernel *w2v_kernel_at(int index);
-
 /* `softmax_outputs` is 0 for the logistic update. */
-size_t w2v_scratch_floats(size_t size, size_t softmax_outputs);
+static inline size_t w2v_scratch_floats(size_t size, size_t softmax_outputs) {
+    size_t row = (size + W2V_ROW_ALIGN - 1) / W2V_ROW_ALIGN * W2V_ROW_ALIGN;
+    size_t panels = (softmax_outputs + W2V_PANEL_OUTPUTS - 1) / W2V_PANEL_OUTPUTS;
+    /* CBOW's mean and gradient, a copy of a panel's inputs, and the softmax's scores. */
+    return (2 + W2V_PANEL_INPUTS) * row + panels * W2V_PANEL_INPUTS * 8;
+}
 
 #endif

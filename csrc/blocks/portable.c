@@ -1,4 +1,4 @@
-/* The kernel for any CPU: the compiler maps 4 elements onto whatever the baseline offers. */
+/* The block update for any CPU: the compiler maps 4 elements onto whatever the baseline offers. */
 #define TARGET
 #define WIDTH 4
 #include "update.h"

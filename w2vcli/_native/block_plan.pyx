@@ -7,14 +7,14 @@ the random draws out of the kernel's way, and tells it which rows to prefetch.
 cimport cython
 from libc.string cimport memcpy
 
-from w2vcli._native.ids cimport LINE_END_ID
-from w2vcli._native.kernel cimport W2V_OVERREAD, W2V_TILE_INPUTS
+from w2vcli._native.ids cimport LINE_END_ID, NODE_SHIFT
+from w2vcli._native.kernel cimport W2V_OVERREAD, W2V_PANEL_INPUTS
 from w2vcli._native.noise cimport Cell, draw_noise
 from w2vcli._native.random cimport below, mix, next_random
 
 cdef enum:
-    COPY_RUN = 8  # ids are copied this many at a time
-    INPUTS_AHEAD = 4  # an input row is prefetched this many windows before its first use
+    COPY_RUN = 8  # Ids are copied this many at a time.
+    INPUTS_AHEAD = 4  # An input row is prefetched this many windows before its first use.
     FAR_APART = 32  # Blocks that share noise are at most this far apart, however wide the window.
     EXCLUSION_TRIES = 16
 
@@ -45,7 +45,7 @@ cdef class _Listing(Sink):
 
 
 @cython.final
-cdef class Planner:
+cdef class BlockPlanner:
     """One thread's planner. A batch ends once it has `batch_rows` inputs or outputs."""
 
     def __init__(self, settings, tables, PieceReader reader, size_t batch_rows):
@@ -57,7 +57,7 @@ cdef class Planner:
         self.noise_sharing, self.exclude_window = settings.noise_sharing, settings.exclude_window
         self.tree, self.target_may_be_noise = traits.tree, not traits.learns_pmi
         self.dense_outputs = tables.most_outputs if traits.dense else 0
-        self.block_inputs = W2V_TILE_INPUTS if settings.noise_sharing else 1
+        self.block_inputs = W2V_PANEL_INPUTS if settings.noise_sharing else 1
         if settings.cbow:
             self.block_inputs = 2 * self.window
 

@@ -1,0 +1,217 @@
+/* CBOW on tiles: the means of 16 windows that lie far apart each meet their own target, and one
+ * shared draw of noise.
+ *
+ * A window has few outputs, so its mean and its change stay in registers while they go by. A window
+ * is finished just before the next one of its run is begun, since they share most of their rows. */
+
+enum {
+    /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
+     * gradients on values below 2^14 then fit in 16 bits. */
+    CHANGE_BITS = 3
+};
+
+typedef struct {
+    int16_t *const *start, *const *centre, *const *stop; /* These point into the input rows. */
+    int16_t *target;
+} window;
+
+/* What a tile's windows have in common. */
+typedef struct {
+    int noise;
+    shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
+    shorts dither;
+    per_input gradients[W2V_TILE_OUTPUTS]; /* The targets' come after those of the noise. */
+} cbow_step;
+
+/* Calls a function on strips of up to 8 columns. */
+#define EACH_STRIP(columns, function, ...)                               \
+    do {                                                                 \
+        switch ((columns) % 8) {                                         \
+        case 1: function(__VA_ARGS__, 0, 1); break;                      \
+        case 2: function(__VA_ARGS__, 0, 2); break;                      \
+        case 3: function(__VA_ARGS__, 0, 3); break;                      \
+        case 4: function(__VA_ARGS__, 0, 4); break;                      \
+        case 5: function(__VA_ARGS__, 0, 5); break;                      \
+        case 6: function(__VA_ARGS__, 0, 6); break;                      \
+        case 7: function(__VA_ARGS__, 0, 7); break;                      \
+        }                                                                \
+        for (int c = (columns) % 8; c < (columns); c += 8) function(__VA_ARGS__, c, 8); \
+    } while (0)
+
+/* Returns a row from column c on. Without the barrier, gcc keeps each column's offset in a register,
+ * and runs out of them. */
+INLINE shorts *strip_of(const void *row, int c) {
+    shorts *strip = (shorts *)row + c;
+    __asm__("" : "+r"(strip));
+    return strip;
+}
+
+#define EACH_COLUMN UNROLL for (int k = 0; k < width; k++)
+
+INLINE void prefetch_strip(const int16_t *row, int c, const int width) {
+    UNROLL for (int k = 0; k < width; k += VECTORS_PER_LINE)
+        __builtin_prefetch((const shorts *)row + c + k, 1);
+}
+
+INLINE void score_strip(partials *score, const shorts *sum, const shorts *output, int c,
+                        const int width) {
+    partials total = c ? *score : (partials){0};
+    output = strip_of(output, c);
+    EACH_COLUMN total = dot_add(total, sum[k], output[k]);
+    *score = total;
+}
+
+/* Takes the mean of a window's inputs, and its dot products with the noise and the target. */
+INLINE void begin_strip(const workspace *w, const cbow_step *step, window around, shorts share,
+                        shorts *mean, partials *scores, const int16_t *upcoming, int c,
+                        const int width) {
+    shorts sum[8] = {{0}};
+    prefetch_strip(upcoming, c, width);
+    for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
+        const shorts *values = strip_of(row[row >= around.centre], c);
+        EACH_COLUMN sum[k] += multiply(values[k], share);
+    }
+    mean = strip_of(mean, c);
+    EACH_COLUMN mean[k] = sum[k];
+    int noise = step->noise, columns = w->columns;
+    const shorts *output = step->noise_rows;
+    for (int n = 0; n < noise; n++, output += columns, scores += W2V_TILE_INPUTS)
+        score_strip(scores, sum, output, c, width);
+    score_strip(scores, sum, (const shorts *)around.target, c, width);
+}
+
+/* Moves a window's target and inputs. Every input gets the mean's whole change, undivided, as in
+ * the original word2vec. To save time, an input counts toward the peak only once: as the centre. */
+INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
+                         window around, int input, const shorts *mean, const int16_t *upcoming,
+                         int c, const int width) {
+    shorts change[8], peak = w->peak, *target = strip_of(around.target, c);
+    int noise = step->noise, columns = w->columns, shift = w->change_shift;
+    shorts own = same_short(step->gradients[noise].of[input]), dither = step->dither;
+    uintptr_t first_free_input = state->first_free_input;
+    mean = strip_of(mean, c);
+    prefetch_strip(upcoming, c, width);
+    EACH_COLUMN change[k] = dither + multiply(target[k], own);
+    if ((uintptr_t)target >= state->first_free_output)
+        EACH_COLUMN add_change(target + k, (dither + multiply(mean[k], own)) >> shift, &peak);
+    const shorts *output = strip_of(step->noise_rows, c), *centre = strip_of(*around.centre, c);
+    for (int n = 0; n < noise; n++, output += columns) {
+        shorts gradient = same_short(step->gradients[n].of[input]);
+        EACH_COLUMN change[k] += multiply(output[k], gradient);
+    }
+    EACH_COLUMN change[k] >>= shift;
+    for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
+        shorts *values = strip_of(row[row >= around.centre], c);
+        if ((uintptr_t)values >= first_free_input)
+            EACH_COLUMN values[k] = add_saturated(values[k], change[k]);
+    }
+    EACH_COLUMN peak = with_peak_of(peak, centre[k]);
+    w->peak = peak;
+}
+
+INLINE void move_noise_strip(workspace *w, const cbow_step *step, const per_input *gradients,
+                             const shorts *means, int count, shorts *row, const int16_t *upcoming,
+                             int c, const int width) {
+    shorts change[8], peak = w->peak;
+    int columns = w->columns, shift = w->change_shift;
+    prefetch_strip(upcoming, c, width);
+    EACH_COLUMN change[k] = step->dither;
+    means = strip_of(means, c);
+    for (int i = 0; i < count; i++, means += columns) {
+        shorts gradient = same_short(gradients->of[i]);
+        EACH_COLUMN change[k] += multiply(means[k], gradient);
+    }
+    row = strip_of(row, c);
+    EACH_COLUMN add_change(row + k, change[k] >> shift, &peak);
+    w->peak = peak;
+}
+
+/* Every output weighs 1, but a word is no noise for the window whose target it is. */
+INLINE void weigh_noise(per_input *weights, const w2v_tile *tile, int16_t *const *noise,
+                        const window *windows, uint8_t *is_target) {
+    per_input used = {{{0}}};
+    for (int i = 0; i < tile->count; i++) {
+        used.of[i] = 1 << W2V_WEIGHT_BITS;
+        is_target[row_hash(windows[i].target)] = 1;
+    }
+    for (int n = 0; n < tile->noise; n++) {
+        weights[n] = used;
+        if (is_target[row_hash(noise[n])])
+            for (int i = 0; i < tile->count; i++)
+                if (windows[i].target == noise[n]) weights[n].of[i] = 0;
+    }
+    weights[tile->noise] = used;
+    for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
+}
+
+INLINE void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
+                       int16_t *const *noise) {
+    step->noise = tile->noise;
+    step->dither = same_short(tile->dither >> (W2V_DITHER_BITS - w->change_shift));
+    for (int n = 0; n < tile->noise; n++)
+        for (int c = 0; c < w->columns; c++)
+            step->noise_rows[n * w->columns + c] = ((const shorts *)noise[n])[c];
+}
+
+/* Turns the windows' dot products into gradients. */
+INLINE void end_scoring(workspace *w, cbow_step *step, const partials *scores,
+                        const per_input *weights) {
+    for (int o = 0; o <= step->noise; o++)
+        for (int part = 0; part < PARTS; part++, scores += WIDTH)
+            step->gradients[o].part[part] = narrow(add_up(scores, w->half_score), w->score_shift);
+    take_gradients(w, step->gradients, weights, 0, step->noise, 0);
+    take_gradients(w, step->gradients, weights, step->noise, step->noise + 1, 1);
+}
+
+static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
+    workspace w;
+    cbow_step steps[2];
+    window windows[W2V_TILE_INPUTS];
+    per_input weights[W2V_TILE_OUTPUTS];
+    partials scores[W2V_TILE_OUTPUTS * W2V_TILE_INPUTS];
+    uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
+    int16_t shares[2 * W2V_TILE_WINDOW + 1] = {0, INT16_MAX};
+    start_piece(&w, state, state->rate_shift > CHANGE_BITS ? state->rate_shift - CHANGE_BITS : 0, 15);
+    int columns = w.columns, noise_count = piece->tiles->noise, unfinished = 0;
+    shorts *means = state->scratch;
+    steps[0].noise_rows = means + W2V_TILE_INPUTS * columns;
+    steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
+    for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
+    memset(scores, 0, (noise_count + 1) * W2V_TILE_INPUTS * sizeof(partials));
+
+    /* The turn after the last tile only finishes its windows. */
+    for (int t = 0; t <= piece->tile_count; t++) {
+        int is_over = t == piece->tile_count;
+        const w2v_tile *tile = piece->tiles + t - is_over;
+        cbow_step *step = &steps[t % 2], *previous = &steps[1 - t % 2];
+        int16_t *const *noise = piece->outputs + tile->first_noise;
+        int count = is_over ? 0 : tile->count;
+        start_step(&w, step, tile, noise);
+        for (int i = 0; i < count || i < unfinished; i++) {
+            const int *centre = piece->centres + tile->first + (i < count ? i * tile->step : 0);
+            shorts *mean = means + i * columns;
+            if (i < unfinished)
+                EACH_STRIP(columns, finish_strip, &w, state, previous, windows[i], i, mean,
+                           piece->outputs[centre[1]]);
+            if (i >= count) continue;
+            int before = clamped(piece->before[*centre], 0, tile->radius);
+            int after = clamped(piece->after[*centre], 0, tile->radius);
+            int16_t *const *middle = piece->inputs + *centre;
+            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre]};
+            EACH_STRIP(columns, begin_strip, &w, step, windows[i], same_short(shares[before + after]),
+                       mean, scores + i, piece->inputs[centre[state->window + 1]]);
+        }
+        if (is_over) break;
+        unfinished = count;
+
+        weigh_noise(weights, tile, noise, windows, is_target);
+        end_scoring(&w, step, scores, weights);
+        int16_t *const *upcoming = t + 1 < piece->tile_count ? noise + noise_count : noise;
+        for (int n = 0; n < noise_count; n++)
+            if ((uintptr_t)noise[n] >= state->first_free_output)
+                EACH_STRIP(columns, move_noise_strip, &w, step, &step->gradients[n], means, count,
+                           (shorts *)noise[n], upcoming[n]);
+        end_tile(&w, state);
+    }
+    end_piece(&w, state);
+}

@@ -1,0 +1,122 @@
+/* What skip-gram and CBOW share: the step from scores to gradients, the loss, and the peaks.
+ *
+ * Here and in the files that use this one, an argument marked `const int` is a constant at every
+ * call. So its loops unroll, and its arrays stay in registers. */
+#include <string.h>
+
+#include "tiles.h"
+
+enum {
+    PARTS = W2V_TILE_INPUTS / WIDTH, /* This many vectors hold one number for each input. */
+    VECTORS_PER_LINE = 32 / WIDTH
+};
+
+/* One number for each input of a tile. */
+typedef union {
+    shorts part[PARTS];
+    int16_t of[W2V_TILE_INPUTS];
+} per_input;
+
+typedef struct {
+    int columns; /* A row has this many vectors. */
+    int score_shift, change_shift; /* These bring a sum back to the bits of a score, or of a row. */
+    int half_score;                /* Added to a sum, this makes `score_shift` round to nearest. */
+    int16_t rate;
+    sums loss;
+    shorts peak, score_peak;
+} workspace;
+
+/* A change will be the sum of its gradients times rows, shifted by `change_shift`. Gradients get
+ * the fraction bits that this needs, if each product is also shifted by `product_shift`. */
+INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift, int product_shift) {
+    w->columns = (state->size + WIDTH - 1) / WIDTH;
+    w->score_shift = 2 * state->bits - W2V_SCORE_BITS;
+    w->half_score = 1 << (w->score_shift - 1);
+    w->change_shift = change_shift;
+    int rate_bits = change_shift + product_shift + 15 - W2V_WEIGHT_BITS;
+    w->rate = (((int64_t)state->rate << rate_bits >> (14 + state->rate_shift)) + 1) >> 1;
+    w->loss = same_sum(0);
+    w->peak = w->score_peak = (shorts){0};
+}
+
+INLINE int clamped(int value, int low, int high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+INLINE int largest(int so_far, shorts v) {
+    for (int i = 0; i < WIDTH; i++) so_far = v[i] > so_far ? v[i] : so_far;
+    return so_far;
+}
+
+INLINE void end_piece(const workspace *w, w2v_tiling *state) {
+    state->peak = largest(state->peak, w->peak);
+    state->score_peak = largest(state->score_peak, w->score_peak);
+}
+
+/* Moves the tile's loss out of its 32-bit sums, before they can overflow. */
+INLINE void end_tile(workspace *w, w2v_tiling *state) {
+    int64_t loss = 0;
+    for (size_t i = 0; i < sizeof(sums) / sizeof(pair); i++) loss += ((const pair *)&w->loss)[i];
+    state->loss += loss;
+    w->loss = same_sum(0);
+}
+
+/* Returns sigmoid(-x) for x >= 0, with 15 fraction bits and an error below 0.0008.
+ * Its eighth root is nearly a polynomial from 0 to 10, and beyond that it is 0. */
+INLINE shorts sigmoid_tail(shorts x) {
+    shorts y = (smaller(x, same_short(10 << W2V_SCORE_BITS)) - (5 << W2V_SCORE_BITS)) * 25;
+    shorts root = multiply(y, same_short(-3588)) - 1662;
+    root = multiply(root, y) + 3762;
+    root = multiply(root, y) - 10901;
+    root = multiply(root, y) + 17535;
+    UNROLL for (int i = 0; i < 3; i++) root = multiply(root, root);
+    return root;
+}
+
+/* Returns -log(1 - t) for t up to a half, with 15 fraction bits and an error below 0.0003. */
+INLINE shorts minus_log_of_rest(shorts t) {
+    shorts series = multiply(multiply(t, same_short(23692)) + 4437, t) + 17143;
+    return t + multiply(multiply(t, t), series);
+}
+
+/* Turns the scores of a range of outputs into weight * rate * (label - sigmoid(score)), and adds up
+ * their loss. A score on the wrong side of 0 loses its magnitude, and every score loses
+ * -log(1 - tail) as well. */
+INLINE void take_gradients(workspace *w, per_input *scores, const per_input *weights, int from,
+                           int to, const int is_target) {
+    const pairs to_loss_bits = same_pair(pair_of(1 << (15 - W2V_SCORE_BITS), 1));
+    shorts rate = same_short(is_target ? w->rate : -w->rate), peak = w->score_peak;
+    sums loss = w->loss;
+    for (int o = from; o < to; o++)
+        for (int part = 0; part < PARTS; part++) {
+            shorts score = scores[o].part[part], weight = weights[o].part[part];
+            shorts size = magnitude(score), tail = sigmoid_tail(size);
+            shorts is_wrong = (is_target ? score : ~score) >> 15;
+            shorts error = tail ^ (is_wrong & INT16_MAX);
+            scores[o].part[part] = multiply(multiply(error, weight), rate);
+            shorts linear = multiply(size & is_wrong, weight);
+            shorts curved = multiply(minus_log_of_rest(tail), weight);
+            loss = multiply_add(loss, interleave(linear, curved), to_loss_bits);
+            peak = larger(peak, size);
+        }
+    w->loss = loss;
+    w->score_peak = peak;
+}
+
+/* This is quicker than the magnitude, and at most 1 below it. */
+INLINE shorts with_peak_of(shorts peak, shorts value) { return larger(peak, value ^ (value >> 15)); }
+
+/* Adds to what is in memory now, so a row that occurs twice gets both of its changes. */
+INLINE void add_change(shorts *to, shorts change, shorts *peak) {
+    shorts value = add_saturated(*to, change);
+    *to = value;
+    *peak = with_peak_of(*peak, value);
+}
+
+/* A noise word that equals the target is skipped. That is rare, and a table of hashes of the
+ * targets' rows rules out most other noise words at one look. */
+enum { TARGET_HASH_BITS = 11 };
+
+INLINE unsigned row_hash(const int16_t *row) {
+    return (uint32_t)((uintptr_t)row >> 6) * 0x9e3779b1u >> (32 - TARGET_HASH_BITS);
+}

@@ -1,0 +1,71 @@
+/* The tile update: negative sampling on 16 windows at once, in 16-bit fixed point.
+ *
+ * All of its arithmetic is on integers, so every instruction set gives the same result. */
+#ifndef W2V_TILES_H
+#define W2V_TILES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    W2V_TILE_INPUTS = 16,
+    W2V_TILE_OUTPUTS = 64,  /* A tile has at most this many targets and noise words. */
+    W2V_TILE_WINDOW = 64,   /* This is the widest window. */
+    W2V_SCORE_BITS = 8,     /* A score has this many fraction bits. */
+    W2V_WEIGHT_BITS = 14,   /* So have the weight of a pair, and the loss. */
+    W2V_DITHER_BITS = 30
+};
+
+/* One gradient step. Its numbers are positions in the piece. */
+typedef struct {
+    /* Skip-gram's inputs are consecutive. CBOW's are the windows around `centres[first + i * step]`,
+     * which lie far apart. */
+    int first, count, step;
+    /* Skip-gram's targets are `first_target + j * step`. CBOW's are the centres. */
+    int first_target, targets;
+    int first_noise, noise;
+    int noise_share; /* Skip-gram: a noise word's weight for each unit of pair weight, out of 2^16. */
+    int radius;      /* CBOW: this many words on each side are the context. */
+    int dither;      /* This random number rounds the changes up or down without bias. */
+} w2v_tile;
+
+/* Some lines of text, and the tiles that cover them. */
+typedef struct {
+    int16_t *const *inputs;  /* This is the input row of the word at each position. */
+    int16_t *const *outputs; /* This is its output row. The rows of the noise words follow. */
+    /* The word at each position has this many words of its line on each side, up to the window. */
+    int16_t *before, *after;
+    int *centres; /* These can be read W2V_TILE_WINDOW + 2 entries past their end. */
+    w2v_tile *tiles;
+    int tile_count;
+} w2v_piece;
+
+/* One thread's settings, working memory and running totals. */
+typedef struct {
+    int size, window;
+    /* This is skip-gram's weight of a pair, by the signed distance between its words. It can be
+     * read W2V_TILE_INPUTS entries beyond the window. */
+    const int16_t *pair_weights;
+    const int *reach_weights; /* Entry n is the sum of the weights at the distances 1 to n. */
+    int bits;             /* The rows have this many fraction bits. */
+    int rate, rate_shift; /* The learning rate is rate / 2^(15 + rate_shift). */
+    /* A row at a lower address is frozen. */
+    uintptr_t first_free_input, first_free_output;
+    void *scratch; /* This has w2v_tile_scratch_bytes() zeros, and is aligned to 64 bytes. */
+    int64_t loss;
+    int peak, score_peak; /* These are the largest magnitudes so far, in a row and of a score. */
+} w2v_tiling;
+
+typedef struct {
+    void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece);
+    void (*cbow)(w2v_tiling *state, const w2v_piece *piece);
+    /* Moves a row by a share, out of 2^12, of its copies' changes. Returns its largest magnitude. */
+    int (*merge_copies)(int16_t *row, int size, int16_t *const *copies, int count, int share);
+} w2v_tile_kernel;
+
+/* The working memory holds copies of the rows of two tiles. */
+static inline size_t w2v_tile_scratch_bytes(size_t size) {
+    return 2 * (W2V_TILE_INPUTS + W2V_TILE_OUTPUTS) * ((size + 31) / 32 * 64);
+}
+
+#endif

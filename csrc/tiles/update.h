@@ -1,0 +1,21 @@
+/* The tile update, written once. The includer defines TARGET, and includes one `ops_*.h` first. */
+#include "step.h"
+
+#include "skip_gram.h"
+
+#include "cbow.h"
+
+static TARGET int merge_copies(int16_t *row, int size, int16_t *const *copies, int count,
+                               int share) {
+    pairs difference = same_pair(pair_of(share, -share));
+    shorts *values = (shorts *)row, peak = {0};
+    for (int c = 0; c < (size + WIDTH - 1) / WIDTH; c++) {
+        sums total = same_sum(1 << 11);
+        for (int i = 0; i < count; i++)
+            total = multiply_add(total, interleave(((shorts *)copies[i])[c], values[c]), difference);
+        add_change(values + c, narrow(total, 12), &peak);
+    }
+    return largest(0, peak);
+}
+
+#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies}

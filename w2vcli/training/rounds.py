@@ -1,0 +1,187 @@
+"""Trains in rounds. Between them, ranks merge, subwords are composed and checkpoints are saved."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from w2vcli.errors import W2VError, warn
+from w2vcli.parallel import Pool
+from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Stopped
+from w2vcli.training.subwords import Composer
+from w2vcli.training.team import Team
+from w2vcli.training.trainer import Position, Trainer, require_sound
+
+
+class Rounds:
+    def __init__(
+        self,
+        job: Job,
+        trainer: Trainer,
+        tokens: int,
+        checkpoint: Checkpoint | None,
+        listener: Listener,
+        team: Team,
+        composer: Composer | None,
+    ) -> None:
+        self.job = job
+        self.trainer = trainer
+        self.tokens = tokens
+        self.checkpoint = checkpoint
+        self.listener = listener
+        self.team = team
+        self.composer = composer
+        self.records: list[EpochRecord] = []
+        self.save_failure: W2VError | None = None
+        self.validate: Callable[[], float | None] = lambda: None
+        if checkpoint:
+            trainer.position = checkpoint.position(team.rank)
+            self.records = checkpoint.records()
+            if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
+                raise W2VError(f"the ranks see different files at {job.checkpoint}; share a folder")
+            if checkpoint.model:
+                listener.on_resume(self.share)
+                listener.on_epochs(self.records)
+        self._start_from_floats()
+        self.first_share = self.share
+        self.started = self.epoch_started = self.saved = time.perf_counter()
+        self.seconds = 0.0
+
+    def _start_from_floats(self) -> None:
+        """Merging and composing work on the model's floats, and measure changes from here."""
+        weights = self.trainer.weights
+        merged = self._merged_rows(1.0)
+        weights.store(merged or self._composed_rows())
+        self.team.start(weights.model, self.tokens)
+        weights.load(merged)
+        if self.composer:
+            self.composer.start()
+
+    @property
+    def share(self) -> float:
+        position = self.trainer.position
+        return self.trainer.schedule.share_done(position.epoch, position.piece)
+
+    @property
+    def words_per_second(self) -> float:
+        words = (self.share - self.first_share) * self.tokens * self.job.settings.epochs
+        return words / self.seconds if self.seconds else 0.0
+
+    def run(self) -> None:
+        try:
+            self._train()
+        except KeyboardInterrupt:  # No listener has turned Ctrl-C into a request to stop.
+            if self.team.size == 1:
+                epoch = self.trainer.position.epoch  # `_end_epoch` may have been cut short.
+                del self.records[epoch:], self.trainer.model.losses[epoch:]
+                self._save()
+            raise
+
+    def _train(self) -> None:
+        trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
+        while trainer.position.epoch < epochs:
+            planned = team.round(trainer.position.epoch, trainer.position.round)
+            stop = round(trainer.schedule.pieces * planned.end)
+            trainer.advance(stop, self._poll)
+            self._poll()
+            wishes = self.listener.wants_stop(), self._save_is_asked(), self._save_is_due()
+            states = team.gather((trainer.position.piece == stop, *wishes))
+            done, stopping, asked, due = zip(*states, strict=True)
+            at_once = any(stopping) or any(asked)
+            self._share_changes(
+                merged=1.0 if at_once else planned.merged,
+                composes=all(done) and planned.merged == 1,
+            )
+            if all(done):
+                trainer.position.round += 1
+                if planned.end == 1:
+                    self._end_epoch()
+            ended = trainer.position.epoch == epochs
+            if at_once or ended or (any(due) and planned.merged == 1):
+                self._save()
+            if any(stopping):
+                raise Stopped
+
+    def _share_changes(self, merged: float, composes: bool) -> None:
+        """Merges this share of the rows among the ranks, and then perhaps composes subwords."""
+        weights, team = self.trainer.weights, self.team
+        rows = self._merged_rows(merged) or (self._composed_rows() if composes else {})
+        # All ranks must round alike, so they take the coarsest of their units.
+        unit = max(team.gather(weights.unit))
+
+        def share() -> None:
+            if self.composer and composes:
+                self.composer.compose(unit)
+                team.adopt(weights.model)
+            weights.load(rows)
+
+        weights.store(rows)
+        team.merge(weights.model, merged, unit)
+        with closing(Pool(1)) as pool:  # On another thread, Ctrl-C cannot cut this short.
+            pool.submit(share).result()
+
+    def _merged_rows(self, share: float) -> dict[str, int]:
+        heights = self.trainer.weights.heights if self.team.size > 1 else {}
+        return {name: math.ceil(share * height) for name, height in heights.items()}
+
+    def _composed_rows(self) -> dict[str, int]:
+        return {"inputs": len(self.trainer.model.words)} if self.composer else {}
+
+    def _poll(self) -> bool:
+        """Reports progress, and says whether to cut the round short."""
+        position = self.trainer.position
+        self.seconds = time.perf_counter() - self.started
+        loss = position.loss / position.predictions if position.predictions else None
+        alpha = self.trainer.schedule.alpha(position.epoch, position.piece)
+        self.listener.on_progress(Progress(self.share, self.words_per_second, loss, alpha))
+        # Ranks save at their next full merge: an extra one would change the result.
+        is_due = self.team.size == 1 and self._save_is_due()
+        return self.listener.wants_stop() or self._save_is_asked() or is_due
+
+    def _save_is_asked(self) -> bool:
+        return self.checkpoint is not None and self.listener.wants_save()
+
+    def _save_is_due(self) -> bool:
+        waited = time.perf_counter() - self.saved
+        return self.checkpoint is not None and waited >= self.job.checkpoint_every
+
+    def _end_epoch(self) -> None:
+        positions = self.team.gather(self.trainer.position)
+        predictions = sum(position.predictions for position in positions)
+        loss = sum(position.loss for position in positions) / predictions if predictions else None
+        held_out = self.team.gather(self.validate())[0]
+        epoch, now = self.trainer.position.epoch + 1, time.perf_counter()
+        alpha = self.trainer.schedule.alpha(epoch, 0)
+        seconds = now - self.epoch_started
+        self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, held_out))
+        self.trainer.model.losses.append(math.nan if loss is None else loss)
+        self.trainer.position = Position(epoch)
+        self.epoch_started = now
+        self.listener.on_epochs(self.records)
+
+    def _save(self) -> None:
+        if self.checkpoint:
+            self.listener.on_saving()
+            positions = self.team.gather(self.trainer.position)
+            bits = self.team.gather(self.trainer.weights.bits)
+            if self.team.leads:
+                self._try_saving(self.checkpoint, positions, bits)
+            self.team.gather(None)  # If a rank left now, the leader would be killed mid-save.
+            self.saved = time.perf_counter()
+
+    def _try_saving(
+        self, checkpoint: Checkpoint, positions: list[Position], bits: list[int]
+    ) -> None:
+        """Saves, or warns if it cannot. The next save may work, and so may the outputs."""
+        model = self.trainer.weights.snapshot()
+        try:
+            checkpoint.save(model, positions, self.records, bits)
+        except W2VError as error:
+            require_sound(model)  # A run that has diverged must end here.
+            if str(error) != str(self.save_failure):
+                warn(f"{error}; going on without this checkpoint")
+            self.save_failure = error
+        else:
+            self.save_failure = None
+            self.listener.on_checkpoint(self.share)
