@@ -1,5 +1,7 @@
 """Every objective in float64 NumPy: the loss, and the step that the kernel must make."""
 
+import itertools
+
 import numpy as np
 
 PANEL_OUTPUTS = 6
@@ -50,6 +52,71 @@ def update(
     if unit_inputs:
         matrix[inputs] /= np.linalg.norm(matrix[inputs], axis=1, keepdims=True)
     return matrix, loss, pull
+
+
+def pair_weights(distances, settings):
+    """The chance that a window's random radius reaches each distance."""
+    window = settings.window
+    chances = 1 if settings.fixed_window else (window + 1 - distances) / window
+    return np.where((distances > 0) & (distances <= window), chances, 0)
+
+
+def weighted_step(matrices, hidden, outputs, labels, weights, alpha):
+    """Takes one exact step. Each hidden row is the mean of a list of inputs. Returns the loss."""
+    means = np.array([matrices[0][rows].mean(axis=0) for rows in hidden])
+    targets = matrices[1][outputs]
+    scores = means @ targets.T
+    errors = alpha * weights * logistic_errors(means, targets, labels, 0)
+    np.add.at(matrices[1], outputs, errors.T @ means)
+    for rows, change in zip(hidden, errors @ targets, strict=True):
+        np.add.at(matrices[0], rows, change)
+    return (weights * np.logaddexp(0, np.where(labels, -scores, scores))).sum()
+
+
+def train_tiles(matrices, plan, settings, alpha):
+    """Returns the input and output matrices after the tiles of a planned piece, and the loss."""
+    matrices, loss = matrices.copy(), 0
+    words, before, after = (np.array(plan[name]) for name in ("words", "before", "after"))
+    for tile in plan["tiles"]:
+        first, count, step = tile["first"], tile["count"], tile["step"]
+        noise = words[tile["first_noise"] :][: tile["noise"]]
+        if settings.cbow:
+            targets = np.array(plan["centres"][first::step][:count])
+            hidden = [
+                np.delete(words[at - left : at + right + 1], left)
+                for at in targets
+                for left, right in [np.minimum((before[at], after[at]), tile["radius"])]
+            ]
+            on_targets, on_noise = np.eye(count), words[targets, None] != noise
+        else:
+            inputs = np.arange(first, first + count)
+            hidden = words[inputs, None]
+            distances = np.arange(len(before)) - inputs[:, None]
+            in_line = (distances <= after[inputs, None]) & (-distances <= before[inputs, None])
+            pairs = in_line * pair_weights(abs(distances), settings)
+            targets = tile["first_target"] + step * np.arange(tile["targets"])
+            on_targets = pairs[:, targets]
+            share = settings.negative / (step * len(noise))
+            on_noise = share * pairs @ (words[: len(before), None] != noise)
+        labels = np.arange(len(targets) + len(noise)) < len(targets)
+        outputs, weights = [*words[targets], *noise], np.hstack([on_targets, on_noise])
+        loss += weighted_step(matrices, hidden, outputs, labels, weights, alpha)
+    return matrices, loss
+
+
+def expected_step(matrices, lines, noise, settings, alpha):
+    """The original's change over these lines, as the mean over all radii and all draws of noise."""
+    change, words = np.zeros_like(matrices), np.arange(len(noise))
+    radii = [settings.window] if settings.fixed_window else range(1, settings.window + 1)
+    for line, radius in itertools.product(lines, radii):
+        for at, target in enumerate(line):
+            if context := line[max(at - radius, 0) : at] + line[at + 1 : at + radius + 1]:
+                hidden = [context] if settings.cbow else [[word] for word in context]
+                weights = np.where(words == target, 1, settings.negative * noise)
+                moved = matrices.copy()
+                weighted_step(moved, hidden, words, words == target, weights, alpha / len(radii))
+                change += moved - matrices
+    return change
 
 
 def ngrams(word, shortest, longest):

@@ -25,9 +25,10 @@ from w2vcli.training.job import Job
 from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.run import train
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.start import first_model
+from w2vcli.training.start import first_weights
 from w2vcli.training.tables import build_tables
 from w2vcli.training.trainer import Trainer
+from w2vcli.training.words import Words
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
@@ -125,9 +126,11 @@ def files_here():
     return sorted(os.listdir())
 
 
-def trained(path, threads=1, **settings):
+def trained(path, threads=1, update=None, **settings):
     settings = {"size": 24, "sample": 0, "epochs": 2} | settings
-    return train(Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)).model
+    job = Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)
+    job.update, job.chooses_sharing = update, update == "tiles"
+    return train(job).model
 
 
 def model_in(path):
@@ -146,19 +149,31 @@ def sentences_of(corpus, threads=2, remembered=None, hold_out_last=False, **opti
     return [[words[id] for id in line] for is_text, line in lines if is_text]
 
 
-def make_trainer(text, threads=1, min_count=1, lanes=False, **settings):
+def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **settings):
     cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
     corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
     vocabulary = corpus.counts.vocabulary(min_count)
     corpus.renumber(vocabulary.words)
     tables = build_tables(job.settings, vocabulary, vocabulary.counts)
-    parts = first_model(job, vocabulary), tables, cache, kernel.chosen(), threads
+    job.update = update
+    weights = first_weights(job, Words(vocabulary, vocabulary, 0), 1, None, None)
+    schedule = Schedule(job.settings, cache.length, tables.mean_outputs)
     if lanes:
-        schedule = Schedule(job.settings, cache.length, tables.mean_outputs)
         schedule.cut_for_lanes()
-    trainer = LaneTrainer(*parts, schedule=schedule) if lanes else Trainer(*parts)
+    elif update == "tiles":
+        schedule.cut_for_tiles()
+    parts = weights.model, tables, cache, kernel.chosen(), threads
+    trainer = (LaneTrainer if lanes else Trainer)(*parts, schedule=schedule, weights=weights)
     trainer.cache = cache
     return trainer
+
+
+def randomize_weights(trainer):
+    """Gives weights in fixed point values whose scores spread over the whole sigmoid."""
+    random, weights = np.random.default_rng(0), trainer.weights
+    for name, matrix in weights.matrices.items():
+        values = random.normal(0, 1.3 / matrix.shape[1] ** 0.25, matrix.shape).clip(-3, 3)
+        weights.put(name, slice(None), np.float32(values))
 
 
 def numbered(tokens, line):

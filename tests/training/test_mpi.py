@@ -54,7 +54,7 @@ def test_the_merge_adds_orthogonal_changes_and_averages_equal_ones():
     rows, changes = np.array([0, 1]), np.empty((2, 2, 3), np.float32)
     for copy, change in zip(copies, changes, strict=True):
         take_changes(copy, base, rows, change)
-    apply_changes(copies[0], base, rows, changes.sum(axis=0))
+    apply_changes(copies[0], base, rows, changes.sum(axis=0), 0)
     assert copies[0].tolist() == base.tolist() == [[2, 2], [3, 3], [1, 1]]
 
 
@@ -114,7 +114,7 @@ def test_dealing_gives_each_line_to_one_rank_and_each_rank_an_even_mix():
 
 
 @pytest.mark.parametrize(
-    "options", [["--objective", name] for name in OBJECTIVES] + [["--unit-input"]], ids=str
+    "options", [["--objective", name] for name in OBJECTIVES] + [["--unit-input"], ["--update", "tiles"], ["--update", "tiles", "--cbow", "--subwords", "3-4"]], ids=str
 )
 def test_two_ranks_learn(corpus, questions, options):
     done = train_on(2, corpus, "-o", "m.w2v", "--skip-gram", "--iter", 4, "--json", *options)
@@ -147,6 +147,22 @@ def test_ranks_with_nothing_to_train_leave_the_schedule_alone():
     alone = w2v_json("train", *QUICK, *options, "-o", "v.bin")
     team = json.loads(train_on(3, *options, "-o", "v.bin").out)
     assert team["loss"] == pytest.approx(alone["loss"], rel=0.02)
+
+
+COARSE_RANK = """
+import numpy as np, sys, w2vcli
+from mpi4py.MPI import COMM_WORLD as world
+from w2vcli.training import weights
+
+weights.MOST_BITS -= 3 * world.rank
+model = w2vcli.train(sys.argv[1], mpi=True, update="tiles", size=24, sample=0, threads=1)
+np.save(str(world.rank), [model._model.inputs, model._model.outputs])
+"""
+
+
+def test_ranks_whose_fixed_point_differs_end_with_one_model(corpus):
+    run([SCRIPTS / "mpiexec", "-n", "2", sys.executable, "-c", COARSE_RANK, corpus])
+    assert (np.load("0.npy") == np.load("1.npy")).all() and np.load("0.npy").std() > 0.1
 
 
 def test_one_rank_is_one_process(corpus):

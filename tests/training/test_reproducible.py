@@ -25,6 +25,7 @@ from tests.support import (
     zipf_text,
 )
 from tests.training.test_checkpoint import Impatient, saved_at
+from w2vcli._native import kernel
 from w2vcli.corpus.sources import Source
 from w2vcli.formats import model_file
 from w2vcli.settings import OBJECTIVES, Settings
@@ -38,6 +39,9 @@ SETTINGS = [
     {"subwords": "3-6", "objective": "nce"},
     {"tie": True, "objective": "hs+negative"},
     {"unit_input": True, "cbow": False},
+    {"update": "tiles"},
+    {"update": "tiles", "cbow": False, "window": 9},
+    {"update": "tiles", "subwords": "2-4"},
     {"noise_sharing": 0, "cbow": False},
     {"noise_sharing": 4, "window": 20, "exclude_window": True, "cbow": False},
 ]
@@ -50,9 +54,11 @@ def many_lanes(monkeypatch):
     monkeypatch.setattr(schedule, "PIECES", 64)
 
 
-def job_for(text, **settings):
+def job_for(text, update=None, **settings):
     settings = Settings(**{"size": 20, "epochs": 2, "sample": 0.01} | settings)
-    return Job([Source(str(write("c.txt", text)))], settings, min_count=1, reproducible=True)
+    job = Job([Source(str(write("c.txt", text)))], settings, min_count=1, reproducible=True)
+    job.update, job.chooses_sharing = update, update == "tiles"
+    return job
 
 
 def bytes_of(job, threads):
@@ -64,6 +70,17 @@ def bytes_of(job, threads):
 def test_any_number_of_threads_gives_the_same_model_and_loss(settings, many_lanes):
     job = job_for(zipf_text(20_000, 300), **settings)
     assert len({bytes_of(job, threads) for threads in (1, 2, 3, 7)}) == 1
+
+
+@pytest.mark.parametrize("options", ["", "--skip-gram", "--subwords 2-4"])
+def test_tiles_give_the_same_bytes_on_any_kernel(options):
+    command = "train", write("c.txt", zipf_text(600_000, 3000)), "--size", 20, "--iter", 2
+    command += "-o", "-", "--format", "model", "--reproducible", "--update", "tiles"
+    # NumPy chooses among instruction sets too, and the last run leaves it only its baseline.
+    optional = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    machines = [{"W2V_KERNEL": name} for name in kernel.available()]
+    machines[-1]["NPY_DISABLE_CPU_FEATURES"] = " ".join(optional)
+    assert len({w2v(*command, *options.split(), env=env).stdout for env in machines}) == 1
 
 
 @pytest.mark.parametrize("settings", [{"objective": "nce"}, {"subwords": "2-4"}], ids=str)

@@ -23,6 +23,7 @@ class Listing:
     def train(self, pieces, first, alpha, alpha_step, seed):
         blocks = self.planner.blocks(pieces, seed)
         self.trainer.blocks += [(inputs, outputs) for inputs, outputs, _ in blocks]
+        self.pieces_done = len(pieces)
         self.trainer.labels += [labels for _, _, labels in blocks]
         return 0.0, 0, 0
 

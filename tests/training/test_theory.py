@@ -32,8 +32,9 @@ class Fit:
 
 @pytest.mark.parametrize(("k", "power"), [(1, 0.75), (5, 0.75), (15, 1.0), (5, 0.0)])
 @pytest.mark.parametrize("cbow", [False, True])
-def test_negative_sampling_learns_pmi_shifted_by_its_noise(toy, k, power, cbow):
-    fit = Fit(toy, k, power, objective="negative", cbow=cbow)
+@pytest.mark.parametrize("update", ["blocks", "tiles"])
+def test_negative_sampling_learns_pmi_shifted_by_its_noise(toy, k, power, cbow, update):
+    fit = Fit(toy, k, power, objective="negative", cbow=cbow, update=update)
     assert fit.distance(fit.dots, fit.shifted_pmi) < CLOSE
     assert fit.distance(fit.dots, fit.log_conditional) > FAR
 

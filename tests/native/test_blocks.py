@@ -89,7 +89,7 @@ def test_other_builds_match_the_reference(build):
         pytest.skip(f"needs {compiler[0]} {' '.join(emulator)}")
     if name == "avx2" and name not in kernel.available():
         pytest.skip(f"no AVX2 on this {platform.machine()}")
-    sources = [ROOT / "tests/native/driver.c", *(ROOT / "csrc/kernel").glob("*.c")]
+    sources = [ROOT / "tests/native/block_driver.c", ROOT / f"csrc/blocks/{name}.c"]
     flags = ["-O1", "-ffp-contract=fast", "-Wall"]
     flags += [f"-DKERNEL=w2v_{name}", f"-I{ROOT / 'csrc'}"]
     subprocess.run([*compiler, *flags, *sources, "-o", "driver", "-lm"], check=True)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/kernel.h"
+#include "blocks/blocks.h"
 
 extern const w2v_kernel KERNEL;
 
