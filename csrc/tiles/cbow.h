@@ -1,5 +1,5 @@
-/* CBOW on tiles: the means of 16 windows that lie far apart each meet their own target, and one
- * shared draw of noise.
+/* CBOW on tiles: the means of 16 windows that lie far apart each meet their own target, and
+ * a draw of noise that eight of them share.
  *
  * A window has few outputs, so its mean and its change stay in registers while they go by. A window
  * is finished just before the next one of its run is begun, since they share most of their rows. */
@@ -7,18 +7,20 @@
 enum {
     /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
      * gradients on values below 2^14 then fit in 16 bits. */
-    CHANGE_BITS = 3
+    CHANGE_BITS = 3,
+    DRAWS = W2V_TILE_INPUTS / W2V_CBOW_SHARING
 };
 
 typedef struct {
     int16_t *const *start, *const *centre, *const *stop; /* These point into the input rows. */
     int16_t *target;
+    const shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
 } window;
 
 /* What a tile's windows have in common. */
 typedef struct {
     int noise;
-    shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
+    shorts *noise_rows;
     shorts dither;
     per_input gradients[W2V_TILE_OUTPUTS]; /* The targets' come after those of the noise. */
 } cbow_step;
@@ -74,7 +76,7 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
     mean = strip_of(mean, c);
     EACH_COLUMN mean[k] = sum[k];
     int noise = step->noise, columns = w->columns;
-    const shorts *output = step->noise_rows;
+    const shorts *output = around.noise_rows;
     for (int n = 0; n < noise; n++, output += columns, scores += W2V_TILE_INPUTS)
         score_strip(scores, sum, output, c, width);
     score_strip(scores, sum, (const shorts *)around.target, c, width);
@@ -94,7 +96,7 @@ INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step 
     EACH_COLUMN change[k] = dither + multiply(target[k], own);
     if ((uintptr_t)target >= state->first_free_output)
         EACH_COLUMN add_change(target + k, (dither + multiply(mean[k], own)) >> shift, &peak);
-    const shorts *output = strip_of(step->noise_rows, c), *centre = strip_of(*around.centre, c);
+    const shorts *output = strip_of(around.noise_rows, c), *centre = strip_of(*around.centre, c);
     for (int n = 0; n < noise; n++, output += columns) {
         shorts gradient = same_short(step->gradients[n].of[input]);
         EACH_COLUMN change[k] += multiply(output[k], gradient);
@@ -109,7 +111,7 @@ INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step 
     w->peak = peak;
 }
 
-INLINE void move_noise_strip(workspace *w, const cbow_step *step, const per_input *gradients,
+INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t *gradients,
                              const shorts *means, int count, shorts *row, const int16_t *upcoming,
                              int c, const int width) {
     shorts change[8], peak = w->peak;
@@ -118,12 +120,24 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const per_inpu
     EACH_COLUMN change[k] = step->dither;
     means = strip_of(means, c);
     for (int i = 0; i < count; i++, means += columns) {
-        shorts gradient = same_short(gradients->of[i]);
+        shorts gradient = same_short(gradients[i]);
         EACH_COLUMN change[k] += multiply(means[k], gradient);
     }
     row = strip_of(row, c);
     EACH_COLUMN add_change(row + k, change[k] >> shift, &peak);
     w->peak = peak;
+}
+
+/* Moves each noise row by the means that share it. The next tile's noise follows in the list. */
+INLINE void move_noise(workspace *w, const w2v_tiling *state, const cbow_step *step,
+                       int16_t *const *noise, const shorts *means, int count, int has_next) {
+    int ahead = has_next ? DRAWS * step->noise : 0;
+    for (int first = 0; first < count; first += W2V_CBOW_SHARING)
+        for (int n = 0; n < step->noise; n++, noise++)
+            if ((uintptr_t)*noise >= state->first_free_output)
+                EACH_STRIP(w->columns, move_noise_strip, w, step, step->gradients[n].of + first,
+                           means + first * w->columns, clamped(count - first, 0, W2V_CBOW_SHARING),
+                           (shorts *)*noise, noise[ahead]);
 }
 
 /* Every output weighs 1, but a word is no noise for the window whose target it is. */
@@ -136,9 +150,12 @@ INLINE void weigh_noise(per_input *weights, const w2v_tile *tile, int16_t *const
     }
     for (int n = 0; n < tile->noise; n++) {
         weights[n] = used;
-        if (is_target[row_hash(noise[n])])
+        for (int draw = 0; draw < DRAWS; draw++) {
+            const int16_t *row = noise[draw * tile->noise + n];
+            if (!is_target[row_hash(row)]) continue;
             for (int i = 0; i < tile->count; i++)
-                if (windows[i].target == noise[n]) weights[n].of[i] = 0;
+                if (i / W2V_CBOW_SHARING == draw && windows[i].target == row) weights[n].of[i] = 0;
+        }
     }
     weights[tile->noise] = used;
     for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
@@ -148,7 +165,7 @@ INLINE void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile
                        int16_t *const *noise) {
     step->noise = tile->noise;
     step->dither = same_short(tile->dither >> (W2V_DITHER_BITS - w->change_shift));
-    for (int n = 0; n < tile->noise; n++)
+    for (int n = 0; n < DRAWS * tile->noise; n++)
         for (int c = 0; c < w->columns; c++)
             step->noise_rows[n * w->columns + c] = ((const shorts *)noise[n])[c];
 }
@@ -175,7 +192,7 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
     int columns = w.columns, noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
     steps[0].noise_rows = means + W2V_TILE_INPUTS * columns;
-    steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
+    steps[1].noise_rows = steps[0].noise_rows + DRAWS * noise_count * columns;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
     memset(scores, 0, (noise_count + 1) * W2V_TILE_INPUTS * sizeof(partials));
 
@@ -197,7 +214,8 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
             int before = clamped(piece->before[*centre], 0, tile->radius);
             int after = clamped(piece->after[*centre], 0, tile->radius);
             int16_t *const *middle = piece->inputs + *centre;
-            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre]};
+            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre],
+                                  step->noise_rows + i / W2V_CBOW_SHARING * noise_count * columns};
             EACH_STRIP(columns, begin_strip, &w, step, windows[i], same_short(shares[before + after]),
                        mean, scores + i, piece->inputs[centre[state->window + 1]]);
         }
@@ -206,11 +224,7 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
 
         weigh_noise(weights, tile, noise, windows, is_target);
         end_scoring(&w, step, scores, weights);
-        int16_t *const *upcoming = t + 1 < piece->tile_count ? noise + noise_count : noise;
-        for (int n = 0; n < noise_count; n++)
-            if ((uintptr_t)noise[n] >= state->first_free_output)
-                EACH_STRIP(columns, move_noise_strip, &w, step, &step->gradients[n], means, count,
-                           (shorts *)noise[n], upcoming[n]);
+        move_noise(&w, state, step, noise, means, count, t + 1 < piece->tile_count);
         end_tile(&w, state);
     }
     end_piece(&w, state);

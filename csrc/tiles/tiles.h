@@ -10,6 +10,7 @@
 enum {
     W2V_TILE_INPUTS = 16,
     W2V_TILE_OUTPUTS = 64,  /* A tile has at most this many targets and noise words. */
+    W2V_CBOW_SHARING = 8,   /* This many of CBOW's windows share a draw of noise. */
     W2V_TILE_WINDOW = 64,   /* This is the widest window. */
     W2V_SCORE_BITS = 8,     /* A score has this many fraction bits. */
     W2V_WEIGHT_BITS = 14,   /* So have the weight of a pair, and the loss. */
@@ -23,7 +24,7 @@ typedef struct {
     int first, count, step;
     /* Skip-gram's targets are `first_target + j * step`. CBOW's are the centres. */
     int first_target, targets;
-    int first_noise, noise;
+    int first_noise, noise; /* A draw has this many words. CBOW's further draws follow the first. */
     int noise_share; /* Skip-gram: a noise word's weight for each unit of pair weight, out of 2^16. */
     int radius;      /* CBOW: this many words on each side are the context. */
     int dither;      /* This random number rounds the changes up or down without bias. */
@@ -65,7 +66,8 @@ typedef struct {
 
 /* The working memory holds copies of the rows of two tiles. */
 static inline size_t w2v_tile_scratch_bytes(size_t size) {
-    return 2 * (W2V_TILE_INPUTS + W2V_TILE_OUTPUTS) * ((size + 31) / 32 * 64);
+    size_t rows = W2V_TILE_INPUTS + W2V_TILE_INPUTS / W2V_CBOW_SHARING * W2V_TILE_OUTPUTS;
+    return 2 * rows * ((size + 31) / 32 * 64);
 }
 
 #endif

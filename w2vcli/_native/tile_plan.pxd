@@ -12,6 +12,7 @@ cdef class TilePlanner:
     cdef PieceReader reader
     cdef const uint32_t[:, ::1] alias
     cdef int window, negative
+    cdef int draws  # A tile has this many draws of noise.
     cdef bint cbow, fixed_window
     cdef int64_t slices, slice_step, piece_step
     cdef int16_t *pair_weights

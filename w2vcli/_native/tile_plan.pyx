@@ -9,7 +9,7 @@ from libc.stdint cimport int16_t
 
 from w2vcli._native.ids cimport LINE_END_ID
 from w2vcli._native.kernel cimport (
-    W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOW, W2V_WEIGHT_BITS)
+    W2V_CBOW_SHARING, W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOW, W2V_WEIGHT_BITS)
 from w2vcli._native.noise cimport Cell, draw_noise
 from w2vcli._native.random cimport below, mix, next_random
 
@@ -57,6 +57,7 @@ cdef class TilePlanner:
             self.pair_weights[distance] = self.pair_weights[-distance] = weight
             self.reach_weights[distance] = self.reach_weights[distance - 1] + weight
 
+        self.draws = W2V_TILE_INPUTS // W2V_CBOW_SHARING if self.cbow else 1
         cdef int steps = 1, noise = self.negative
         if not self.cbow:
             self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
@@ -64,7 +65,7 @@ cdef class TilePlanner:
             steps, noise = steps + 1, STEP_ROWS  # A short line can need a little more.
         cdef int tiles = steps * slices * divide_up(reader.piece_length, W2V_TILE_INPUTS)
         self.most_positions = slices * (reader.piece_length + 2 * self.window)
-        self.most_outputs = self.most_positions + tiles * noise
+        self.most_outputs = self.most_positions + tiles * self.draws * noise
         self.words = <uint32_t *>self.buffers.take(4 * self.most_outputs)
         self.piece.before = <int16_t *>self.buffers.take(2 * self.most_positions)
         self.piece.after = <int16_t *>self.buffers.take(2 * self.most_positions)
@@ -149,7 +150,7 @@ cdef class TilePlanner:
         tile.radius = self.window if self.fixed_window else 1 + below(bits, self.window)
         tile.dither = bits & ((1 << W2V_DITHER_BITS) - 1)
         self.piece.tile_count += 1
-        self.noise += noise
+        self.noise += self.draws * noise
         return tile
 
     cdef void plan_cbow(self) noexcept nogil:
