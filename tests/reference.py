@@ -87,9 +87,7 @@ def train_tiles(matrices, plan, settings, alpha):
                 for at in targets
                 for left, right in [np.minimum((before[at], after[at]), tile["radius"])]
             ]
-            noise = words[tile["first_noise"] :][: 2 * tile["noise"]]
-            is_shared = np.arange(count)[:, None] // 8 == np.arange(len(noise)) // tile["noise"]
-            on_targets, on_noise = np.eye(count), is_shared & (words[targets, None] != noise)
+            on_targets, on_noise = np.eye(count), words[targets, None] != noise
         else:
             inputs = np.arange(first, first + count)
             hidden = words[inputs, None]

@@ -1,5 +1,5 @@
-/* CBOW on tiles: the means of 16 windows that lie far apart each meet their own target, and
- * a draw of noise that eight of them share.
+/* CBOW on tiles: the means of 8 windows that lie far apart each meet their own target, and one
+ * shared draw of noise.
  *
  * A window has few outputs, so its mean and its change stay in registers while they go by. A window
  * is finished just before the next one of its run is begun, since they share most of their rows. */
@@ -8,21 +8,26 @@ enum {
     /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
      * gradients on values below 2^14 then fit in 16 bits. */
     CHANGE_BITS = 3,
-    DRAWS = W2V_TILE_INPUTS / W2V_CBOW_SHARING
+    WINDOWS = W2V_TILE_WINDOWS
 };
 
 typedef struct {
     int16_t *const *start, *const *centre, *const *stop; /* These point into the input rows. */
     int16_t *target;
-    const shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
 } window;
+
+/* One number for each output of each window. The noise comes first, and then the target. */
+typedef union {
+    shorts vectors[W2V_TILE_OUTPUTS * WINDOWS / WIDTH];
+    int16_t of[W2V_TILE_OUTPUTS][WINDOWS];
+} per_score;
 
 /* What a tile's windows have in common. */
 typedef struct {
     int noise;
-    shorts *noise_rows;
+    shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
     shorts dither;
-    per_input gradients[W2V_TILE_OUTPUTS]; /* The targets' come after those of the noise. */
+    per_score gradients;
 } cbow_step;
 
 /* Calls a function on strips of up to 8 columns. */
@@ -76,8 +81,8 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
     mean = strip_of(mean, c);
     EACH_COLUMN mean[k] = sum[k];
     int noise = step->noise, columns = w->columns;
-    const shorts *output = around.noise_rows;
-    for (int n = 0; n < noise; n++, output += columns, scores += W2V_TILE_INPUTS)
+    const shorts *output = step->noise_rows;
+    for (int n = 0; n < noise; n++, output += columns, scores += WINDOWS)
         score_strip(scores, sum, output, c, width);
     score_strip(scores, sum, (const shorts *)around.target, c, width);
 }
@@ -89,16 +94,16 @@ INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step 
                          int c, const int width) {
     shorts change[8], peak = w->peak, *target = strip_of(around.target, c);
     int noise = step->noise, columns = w->columns, shift = w->change_shift;
-    shorts own = same_short(step->gradients[noise].of[input]), dither = step->dither;
+    shorts own = same_short(step->gradients.of[noise][input]), dither = step->dither;
     uintptr_t first_free_input = state->first_free_input;
     mean = strip_of(mean, c);
     prefetch_strip(upcoming, c, width);
     EACH_COLUMN change[k] = dither + multiply(target[k], own);
     if ((uintptr_t)target >= state->first_free_output)
         EACH_COLUMN add_change(target + k, (dither + multiply(mean[k], own)) >> shift, &peak);
-    const shorts *output = strip_of(around.noise_rows, c), *centre = strip_of(*around.centre, c);
+    const shorts *output = strip_of(step->noise_rows, c), *centre = strip_of(*around.centre, c);
     for (int n = 0; n < noise; n++, output += columns) {
-        shorts gradient = same_short(step->gradients[n].of[input]);
+        shorts gradient = same_short(step->gradients.of[n][input]);
         EACH_COLUMN change[k] += multiply(output[k], gradient);
     }
     EACH_COLUMN change[k] >>= shift;
@@ -128,36 +133,22 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t 
     w->peak = peak;
 }
 
-/* Moves each noise row by the means that share it. The next tile's noise follows in the list. */
-INLINE void move_noise(workspace *w, const w2v_tiling *state, const cbow_step *step,
-                       int16_t *const *noise, const shorts *means, int count, int has_next) {
-    int ahead = has_next ? DRAWS * step->noise : 0;
-    for (int first = 0; first < count; first += W2V_CBOW_SHARING)
-        for (int n = 0; n < step->noise; n++, noise++)
-            if ((uintptr_t)*noise >= state->first_free_output)
-                EACH_STRIP(w->columns, move_noise_strip, w, step, step->gradients[n].of + first,
-                           means + first * w->columns, clamped(count - first, 0, W2V_CBOW_SHARING),
-                           (shorts *)*noise, noise[ahead]);
-}
-
 /* Every output weighs 1, but a word is no noise for the window whose target it is. */
-INLINE void weigh_noise(per_input *weights, const w2v_tile *tile, int16_t *const *noise,
-                        const window *windows, uint8_t *is_target) {
-    per_input used = {{{0}}};
-    for (int i = 0; i < tile->count; i++) {
-        used.of[i] = 1 << W2V_WEIGHT_BITS;
-        is_target[row_hash(windows[i].target)] = 1;
+INLINE void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *const *noise,
+                             const window *windows, uint8_t *is_target) {
+    int16_t as_target[WINDOWS], as_noise[WINDOWS];
+    for (int i = 0; i < WINDOWS; i++) {
+        as_target[i] = i < tile->count ? 1 << W2V_WEIGHT_BITS : 0;
+        as_noise[i] = -as_target[i];
     }
+    for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 1;
     for (int n = 0; n < tile->noise; n++) {
-        weights[n] = used;
-        for (int draw = 0; draw < DRAWS; draw++) {
-            const int16_t *row = noise[draw * tile->noise + n];
-            if (!is_target[row_hash(row)]) continue;
+        memcpy(weights->of[n], as_noise, sizeof as_noise);
+        if (is_target[row_hash(noise[n])])
             for (int i = 0; i < tile->count; i++)
-                if (i / W2V_CBOW_SHARING == draw && windows[i].target == row) weights[n].of[i] = 0;
-        }
+                if (windows[i].target == noise[n]) weights->of[n][i] = 0;
     }
-    weights[tile->noise] = used;
+    memcpy(weights->of[tile->noise], as_target, sizeof as_target);
     for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
 }
 
@@ -165,36 +156,35 @@ INLINE void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile
                        int16_t *const *noise) {
     step->noise = tile->noise;
     step->dither = same_short(tile->dither >> (W2V_DITHER_BITS - w->change_shift));
-    for (int n = 0; n < DRAWS * tile->noise; n++)
+    for (int n = 0; n < tile->noise; n++)
         for (int c = 0; c < w->columns; c++)
             step->noise_rows[n * w->columns + c] = ((const shorts *)noise[n])[c];
 }
 
 /* Turns the windows' dot products into gradients. */
 INLINE void end_scoring(workspace *w, cbow_step *step, const partials *scores,
-                        const per_input *weights) {
-    for (int o = 0; o <= step->noise; o++)
-        for (int part = 0; part < PARTS; part++, scores += WIDTH)
-            step->gradients[o].part[part] = narrow(add_up(scores, w->half_score), w->score_shift);
-    take_gradients(w, step->gradients, weights, 0, step->noise, 0);
-    take_gradients(w, step->gradients, weights, step->noise, step->noise + 1, 1);
+                        const per_score *weights) {
+    int vectors = ((step->noise + 1) * WINDOWS + WIDTH - 1) / WIDTH;
+    for (int i = 0; i < vectors; i++)
+        step->gradients.vectors[i] = narrow(add_up(scores + i * WIDTH, w->half_score), w->score_shift);
+    take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
 }
 
 static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
     workspace w;
     cbow_step steps[2];
-    window windows[W2V_TILE_INPUTS];
-    per_input weights[W2V_TILE_OUTPUTS];
-    partials scores[W2V_TILE_OUTPUTS * W2V_TILE_INPUTS];
+    window windows[WINDOWS];
+    per_score weights = {{{0}}};
+    partials scores[W2V_TILE_OUTPUTS * WINDOWS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
-    int16_t shares[2 * W2V_TILE_WINDOW + 1] = {0, INT16_MAX};
+    int16_t shares[2 * W2V_WIDEST_WINDOW + 1] = {0, INT16_MAX};
     start_piece(&w, state, state->rate_shift > CHANGE_BITS ? state->rate_shift - CHANGE_BITS : 0, 15);
     int columns = w.columns, noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
-    steps[0].noise_rows = means + W2V_TILE_INPUTS * columns;
-    steps[1].noise_rows = steps[0].noise_rows + DRAWS * noise_count * columns;
+    steps[0].noise_rows = means + WINDOWS * columns;
+    steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
-    memset(scores, 0, (noise_count + 1) * W2V_TILE_INPUTS * sizeof(partials));
+    memset(scores, 0, (noise_count + 2) * WINDOWS * sizeof(partials));
 
     /* The turn after the last tile only finishes its windows. */
     for (int t = 0; t <= piece->tile_count; t++) {
@@ -209,22 +199,25 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
             shorts *mean = means + i * columns;
             if (i < unfinished)
                 EACH_STRIP(columns, finish_strip, &w, state, previous, windows[i], i, mean,
-                           piece->outputs[centre[1]]);
+                           piece->outputs[centre[2]]);
             if (i >= count) continue;
             int before = clamped(piece->before[*centre], 0, tile->radius);
             int after = clamped(piece->after[*centre], 0, tile->radius);
             int16_t *const *middle = piece->inputs + *centre;
-            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre],
-                                  step->noise_rows + i / W2V_CBOW_SHARING * noise_count * columns};
+            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre]};
             EACH_STRIP(columns, begin_strip, &w, step, windows[i], same_short(shares[before + after]),
                        mean, scores + i, piece->inputs[centre[state->window + 1]]);
         }
         if (is_over) break;
         unfinished = count;
 
-        weigh_noise(weights, tile, noise, windows, is_target);
-        end_scoring(&w, step, scores, weights);
-        move_noise(&w, state, step, noise, means, count, t + 1 < piece->tile_count);
+        weigh_outputs_of(&weights, tile, noise, windows, is_target);
+        end_scoring(&w, step, scores, &weights);
+        int16_t *const *upcoming = t + 1 < piece->tile_count ? noise + noise_count : noise;
+        for (int n = 0; n < noise_count; n++)
+            if ((uintptr_t)noise[n] >= state->first_free_output)
+                EACH_STRIP(columns, move_noise_strip, &w, step, step->gradients.of[n], means, count,
+                           (shorts *)noise[n], upcoming[n]);
         end_tile(&w, state);
     }
     end_piece(&w, state);

@@ -9,7 +9,7 @@
 #include "ops.h"
 
 typedef __m512i pairs;
-typedef __m512i sums;
+typedef int32_t sums __attribute__((vector_size(64), may_alias));
 
 #include "ops_x86.h"
 
@@ -23,11 +23,11 @@ INLINE pairs interleave(shorts a, shorts b) {
 
 INLINE pairs same_pair(pair value) { return _mm512_set1_epi32(value); }
 
-INLINE sums same_sum(int32_t value) { return _mm512_set1_epi32(value); }
+INLINE sums same_sum(int32_t value) { return value - (sums){0}; }
 
 INLINE sums multiply_add(sums s, pairs p, pairs q) {
 #ifdef W2V_ANY_CPU
-    return _mm512_dpwssd_epi32(s, p, q);
+    return (sums)_mm512_dpwssd_epi32((__m512i)s, p, q);
 #else
     /* Given the intrinsic, gcc 12 copies the sums at every step. */
     __asm__("vpdpwssd %2, %1, %0" : "+v"(s) : "v"(p), "v"(q));
@@ -36,10 +36,10 @@ INLINE sums multiply_add(sums s, pairs p, pairs q) {
 }
 
 INLINE sums add_up(const partials *each, int32_t start) {
-    return _mm512_inserti64x4(_mm512_castsi256_si512(add_up_half(each, 0, start)),
-                              add_up_half(each, 1, start), 1);
+    __m512i low = _mm512_castsi256_si512(add_up_half(each, 0, start));
+    return (sums)_mm512_inserti64x4(low, add_up_half(each, 1, start), 1);
 }
 
 INLINE shorts narrow(sums s, int shift) {
-    return (shorts)_mm512_cvtsepi32_epi16(_mm512_srav_epi32(s, _mm512_set1_epi32(shift)));
+    return (shorts)_mm512_cvtsepi32_epi16((__m512i)(s >> shift));
 }

@@ -3,6 +3,14 @@
  * In place of a random radius, each pair has its expected weight. An input's noise weighs
  * `negative` times as much as its pairs. */
 
+enum { PARTS = W2V_TILE_INPUTS / WIDTH };
+
+/* One number for each input of a tile. */
+typedef union {
+    shorts part[PARTS];
+    int16_t of[W2V_TILE_INPUTS];
+} per_input;
+
 /* A tile's rows. The noise comes first among the outputs, and zero rows fill up the groups. */
 typedef struct {
     int16_t *inputs[W2V_TILE_INPUTS], *outputs[W2V_TILE_OUTPUTS];
@@ -34,6 +42,10 @@ INLINE per_input weigh_target(const w2v_tiling *state, const per_input *before,
     return weights;
 }
 
+INLINE int16_t noise_weight(const w2v_tile *tile, int64_t pair_weight) {
+    return -((pair_weight * tile->noise_share + 0x8000) >> 16);
+}
+
 INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v_piece *piece,
                           const w2v_tile *tile, const tile_rows *rows, uint8_t *is_target) {
     per_input before = {{{0}}}, after = {{{0}}}, as_noise;
@@ -42,7 +54,7 @@ INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v
         before.of[i] = piece->before[tile->first + i], after.of[i] = piece->after[tile->first + i];
     for (int i = 0; i < W2V_TILE_INPUTS; i++) {
         pair_weight[i] = state->reach_weights[before.of[i]] + state->reach_weights[after.of[i]];
-        as_noise.of[i] = ((int64_t)pair_weight[i] * tile->noise_share + 0x8000) >> 16;
+        as_noise.of[i] = noise_weight(tile, pair_weight[i]);
     }
 
     int start = tile->first - piece->before[tile->first], stop = last + piece->after[last] + 1;
@@ -56,8 +68,8 @@ INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v
             if (piece->outputs[at] == rows->outputs[n]) {
                 per_input own = weigh_target(state, &before, &after, at - tile->first);
                 for (int i = 0; i < W2V_TILE_INPUTS; i++) {
-                    int64_t rest = pair_weight[i] - (skipped[i] += own.of[i]);
-                    weights[n].of[i] = (rest * tile->noise_share + 0x8000) >> 16;
+                    skipped[i] += own.of[i];
+                    weights[n].of[i] = noise_weight(tile, pair_weight[i] - skipped[i]);
                 }
             }
     }

@@ -173,8 +173,7 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
         weigh_outputs(weights, state, piece, tile, step.rows, is_target);
         copy_rows(&step, w.columns);
         EACH_GROUP(outputs, score_outputs, &w, state, &step);
-        take_gradients(&w, step.gradients, weights, 0, tile->noise, 0);
-        take_gradients(&w, step.gradients, weights, tile->noise, outputs, 1);
+        take_gradients(&w, (shorts *)step.gradients, (shorts *)weights, outputs * PARTS);
         pair_gradients(&step);
         EACH_GROUP(outputs, move_outputs, &w, state, &step);
         EACH_GROUP((tile->count + 3) / 4 * 4, move_inputs, &w, state, &step);

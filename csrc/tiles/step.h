@@ -6,16 +6,7 @@
 
 #include "tiles.h"
 
-enum {
-    PARTS = W2V_TILE_INPUTS / WIDTH, /* This many vectors hold one number for each input. */
-    VECTORS_PER_LINE = 32 / WIDTH
-};
-
-/* One number for each input of a tile. */
-typedef union {
-    shorts part[PARTS];
-    int16_t of[W2V_TILE_INPUTS];
-} per_input;
+enum { VECTORS_PER_LINE = 32 / WIDTH };
 
 typedef struct {
     int columns; /* A row has this many vectors. */
@@ -79,26 +70,23 @@ INLINE shorts minus_log_of_rest(shorts t) {
     return t + multiply(multiply(t, t), series);
 }
 
-/* Turns the scores of a range of outputs into weight * rate * (label - sigmoid(score)), and adds up
- * their loss. A score on the wrong side of 0 loses its magnitude, and every score loses
- * -log(1 - tail) as well. */
-INLINE void take_gradients(workspace *w, per_input *scores, const per_input *weights, int from,
-                           int to, const int is_target) {
+/* Turns scores into weight * rate * (label - sigmoid(score)), and adds up their loss. The weight of
+ * noise is given as a negative number. A score on the wrong side of 0 loses its magnitude, and
+ * every score loses -log(1 - tail) as well. */
+INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, int count) {
     const pairs to_loss_bits = same_pair(pair_of(1 << (15 - W2V_SCORE_BITS), 1));
-    shorts rate = same_short(is_target ? w->rate : -w->rate), peak = w->score_peak;
+    shorts rate = same_short(w->rate), peak = w->score_peak;
     sums loss = w->loss;
-    for (int o = from; o < to; o++)
-        for (int part = 0; part < PARTS; part++) {
-            shorts score = scores[o].part[part], weight = weights[o].part[part];
-            shorts size = magnitude(score), tail = sigmoid_tail(size);
-            shorts is_wrong = (is_target ? score : ~score) >> 15;
-            shorts error = tail ^ (is_wrong & INT16_MAX);
-            scores[o].part[part] = multiply(multiply(error, weight), rate);
-            shorts linear = multiply(size & is_wrong, weight);
-            shorts curved = multiply(minus_log_of_rest(tail), weight);
-            loss = multiply_add(loss, interleave(linear, curved), to_loss_bits);
-            peak = larger(peak, size);
-        }
+    for (int i = 0; i < count; i++) {
+        shorts size = magnitude(scores[i]), tail = sigmoid_tail(size);
+        shorts is_wrong = (scores[i] ^ weights[i]) >> 15, weight = larger(weights[i], -weights[i]);
+        shorts error = tail ^ (is_wrong & INT16_MAX);
+        scores[i] = multiply(multiply(error, weights[i]), rate);
+        shorts linear = multiply(size & is_wrong, weight);
+        shorts curved = multiply(minus_log_of_rest(tail), weight);
+        loss = multiply_add(loss, interleave(linear, curved), to_loss_bits);
+        peak = larger(peak, size);
+    }
     w->loss = loss;
     w->score_peak = peak;
 }

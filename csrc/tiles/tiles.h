@@ -1,4 +1,4 @@
-/* The tile update: negative sampling on 16 windows at once, in 16-bit fixed point.
+/* The tile update: negative sampling on many windows at once, in 16-bit fixed point.
  *
  * All of its arithmetic is on integers, so every instruction set gives the same result. */
 #ifndef W2V_TILES_H
@@ -8,10 +8,10 @@
 #include <stdint.h>
 
 enum {
-    W2V_TILE_INPUTS = 16,
+    W2V_TILE_INPUTS = 16,   /* A tile of skip-gram has this many inputs. */
+    W2V_TILE_WINDOWS = 8,   /* A tile of CBOW has this many windows. Their rows fit in the cache. */
     W2V_TILE_OUTPUTS = 64,  /* A tile has at most this many targets and noise words. */
-    W2V_CBOW_SHARING = 8,   /* This many of CBOW's windows share a draw of noise. */
-    W2V_TILE_WINDOW = 64,   /* This is the widest window. */
+    W2V_WIDEST_WINDOW = 64,   /* This is the widest window. */
     W2V_SCORE_BITS = 8,     /* A score has this many fraction bits. */
     W2V_WEIGHT_BITS = 14,   /* So have the weight of a pair, and the loss. */
     W2V_DITHER_BITS = 30
@@ -24,7 +24,7 @@ typedef struct {
     int first, count, step;
     /* Skip-gram's targets are `first_target + j * step`. CBOW's are the centres. */
     int first_target, targets;
-    int first_noise, noise; /* A draw has this many words. CBOW's further draws follow the first. */
+    int first_noise, noise;
     int noise_share; /* Skip-gram: a noise word's weight for each unit of pair weight, out of 2^16. */
     int radius;      /* CBOW: this many words on each side are the context. */
     int dither;      /* This random number rounds the changes up or down without bias. */
@@ -36,7 +36,7 @@ typedef struct {
     int16_t *const *outputs; /* This is its output row. The rows of the noise words follow. */
     /* The word at each position has this many words of its line on each side, up to the window. */
     int16_t *before, *after;
-    int *centres; /* These can be read W2V_TILE_WINDOW + 2 entries past their end. */
+    int *centres; /* These can be read W2V_WIDEST_WINDOW + 2 entries past their end. */
     w2v_tile *tiles;
     int tile_count;
 } w2v_piece;
@@ -66,8 +66,7 @@ typedef struct {
 
 /* The working memory holds copies of the rows of two tiles. */
 static inline size_t w2v_tile_scratch_bytes(size_t size) {
-    size_t rows = W2V_TILE_INPUTS + W2V_TILE_INPUTS / W2V_CBOW_SHARING * W2V_TILE_OUTPUTS;
-    return 2 * rows * ((size + 31) / 32 * 64);
+    return 2 * (W2V_TILE_INPUTS + W2V_TILE_OUTPUTS) * ((size + 31) / 32 * 64);
 }
 
 #endif

@@ -47,7 +47,7 @@ def test_tiles_match_the_reference():
         expected, expected_loss = reference.train_tiles(before, plan, trainer.model.settings, ALPHA)
         assert train(trainer) == pytest.approx(expected_loss, rel=0.005)
         for error, change in zip(floats(trainer) - expected, expected - before, strict=True):
-            assert np.linalg.norm(error) < 0.04 * np.linalg.norm(change)
+            assert np.linalg.norm(error) < 0.04 * np.linalg.norm(change), trainer.model.settings
         for matrix in trainer.weights.matrices.values():
             assert np.count_nonzero(matrix.base.view(np.int16)) == np.count_nonzero(matrix)
 

@@ -30,7 +30,7 @@ int main(void) {
         w2v_piece piece = {.tile_count = c.tiles};
         piece.before = read_array(c.positions, 0, 2);
         piece.after = read_array(c.positions, 0, 2);
-        piece.centres = read_array(c.centres, W2V_TILE_WINDOW + 2, 4);
+        piece.centres = read_array(c.centres, W2V_WIDEST_WINDOW + 2, 4);
         piece.tiles = read_array(c.tiles, 0, sizeof(w2v_tile));
         size_t values = (size_t)2 * c.words * c.stride;
         int16_t *matrix = read_array(values, 0, 2);

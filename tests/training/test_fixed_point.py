@@ -34,7 +34,7 @@ def little_room(monkeypatch):
     monkeypatch.setattr(weights, "MOST_BITS", 14)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::w2vcli.W2VWarning")
 @pytest.mark.parametrize("reproducible", [False, True])
 @pytest.mark.parametrize("threads", [1, 4])
 def test_values_grow_past_the_first_range(corpus, questions, little_room, threads, reproducible):
@@ -100,17 +100,18 @@ def test_frozen_rows_and_rows_that_the_text_lacks_keep_every_bit(model, options,
     assert (moved["w0_0"] == new["w0_0"]).all() and (moved["w7_0"] != new["w7_0"]).any()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::w2vcli.W2VWarning")
 @pytest.mark.parametrize("cbow", [True, False])
 @pytest.mark.parametrize(
     ("text", "options"),
     [
-        ("word " * 30_000, {"iter": 50}),
+        ("word " * 30_000 + "other " * 5, {"iter": 50}),
+        (zipf_text(100_000, 3000) + "w9 " * 20_000, {"shuffle": False}),
         ("yes no " * 20_000, {}),
         (zipf_text(100_000, 3000), {}),
         (zipf_text(100_000, 3000), {"alpha": 1e-4}),
     ],
-    ids=["one word", "two words", "no subsampling", "a low rate"],
+    ids=["one word", "a long run", "two words", "no subsampling", "a low rate"],
 )
 def test_odd_runs_lose_as_much_as_with_floats(text, options, cbow):
     options = KEYWORDS | options | {"cbow": cbow}

@@ -114,7 +114,14 @@ def test_dealing_gives_each_line_to_one_rank_and_each_rank_an_even_mix():
 
 
 @pytest.mark.parametrize(
-    "options", [["--objective", name] for name in OBJECTIVES] + [["--unit-input"], ["--update", "tiles"], ["--update", "tiles", "--cbow", "--subwords", "3-4"]], ids=str
+    "options",
+    [["--objective", name] for name in OBJECTIVES]
+    + [
+        ["--unit-input"],
+        ["--update", "tiles"],
+        ["--update", "tiles", "--cbow", "--subwords", "3-4"],
+    ],
+    ids=str,
 )
 def test_two_ranks_learn(corpus, questions, options):
     done = train_on(2, corpus, "-o", "m.w2v", "--skip-gram", "--iter", 4, "--json", *options)

@@ -40,7 +40,7 @@ def test_the_mean_step_is_the_gradient_of_the_settings(cbow, shape):
     randomize_weights(trainer)
     start = np.array([*weights.matrices.values()])
     alpha = 0.003 / (settings.negative + 1) / (1 if cbow else settings.window)
-    total, seeds = 0, 3000
+    total, seeds = 0, 10_000
     for seed in range(seeds):
         weights.inputs[:], weights.outputs[:] = start
         trainer.workers[0].train(np.array([0]), 0, alpha, 0, seed)
@@ -59,7 +59,7 @@ def test_the_mean_step_is_the_gradient_of_the_settings(cbow, shape):
 def test_tiles_make_as_many_predictions_and_scores_as_blocks(cbow, line, shape):
     counts = {}
     for kind in ("tiles", "blocks"):
-        trainer = make_trainer(numbered(60_000, line), update=kind, cbow=cbow, **shape)
+        trainer = make_trainer(numbered(60_000, line), update=kind, size=8, cbow=cbow, **shape)
         pieces = np.arange(trainer.schedule.pieces)
         counts[kind] = trainer.workers[0].train(pieces, 0, 0, 0, 0)
     loss, predictions, scores = np.divide(counts["tiles"], counts["blocks"])
@@ -123,6 +123,7 @@ def test_tiles_are_the_default_where_they_suit(wide):
         assert update_for(wide, *options) == "blocks"
         assert update_for(wide, *options, "--update", "tiles") == "tiles"
     assert update_for(wide, "--update", "blocks") == "blocks"
+    assert update_for(write("lopsided.txt", wide.read_text() + "7 " * 5000)) == "blocks"
 
 
 @pytest.mark.parametrize(

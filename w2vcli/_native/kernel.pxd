@@ -43,8 +43,8 @@ cdef extern from "tiles/tiles.h" nogil:
     enum:
         W2V_TILE_INPUTS
         W2V_TILE_OUTPUTS
-        W2V_CBOW_SHARING
-        W2V_TILE_WINDOW
+        W2V_TILE_WINDOWS
+        W2V_WIDEST_WINDOW
         W2V_SCORE_BITS
         W2V_WEIGHT_BITS
         W2V_DITHER_BITS

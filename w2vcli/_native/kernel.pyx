@@ -11,7 +11,7 @@ cdef extern from "kernel/dispatch.h":
     const w2v_tile_kernel *w2v_tiles_of(const w2v_kernel *kernel)
 
 ROW_ALIGN = W2V_ROW_ALIGN
-WIDEST_TILE_WINDOW = W2V_TILE_WINDOW
+WIDEST_TILE_WINDOW = W2V_WIDEST_WINDOW
 
 
 cdef class Buffers:

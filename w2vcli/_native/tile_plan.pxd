@@ -12,13 +12,13 @@ cdef class TilePlanner:
     cdef PieceReader reader
     cdef const uint32_t[:, ::1] alias
     cdef int window, negative
-    cdef int draws  # A tile has this many draws of noise.
     cdef bint cbow, fixed_window
     cdef int64_t slices, slice_step, piece_step
     cdef int16_t *pair_weights
     cdef int *reach_weights
     cdef int most_positions, most_outputs
 
+    cdef unsigned char repeats[1024]  # This counts words by a hash, and is 0 between uses.
     cdef uint64_t random
     cdef w2v_piece piece
     cdef uint32_t *words  # This has the word at each position, and then the noise words.
@@ -28,6 +28,7 @@ cdef class TilePlanner:
 
     cdef int plan(self, int64_t piece, uint64_t seed) except -1 nogil
     cdef void add_lines(self) noexcept nogil
+    cdef int count_fitting(self, int first, int step, int most, int repeats) noexcept nogil
     cdef w2v_tile *add_tile(self, int first, int count, int step, int noise) noexcept nogil
     cdef void plan_cbow(self) noexcept nogil
     cdef void plan_skip_gram(self, int first, int count) noexcept nogil

@@ -9,7 +9,7 @@ from libc.stdint cimport int16_t
 
 from w2vcli._native.ids cimport LINE_END_ID
 from w2vcli._native.kernel cimport (
-    W2V_CBOW_SHARING, W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOW, W2V_WEIGHT_BITS)
+    W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOWS, W2V_WEIGHT_BITS, W2V_WIDEST_WINDOW)
 from w2vcli._native.noise cimport Cell, draw_noise
 from w2vcli._native.random cimport below, mix, next_random
 
@@ -18,6 +18,10 @@ cdef enum:
     STEP_ROWS = 32
     # It also gives an input at most this much weight. A longer step could overshoot.
     STEP_WEIGHT = 40
+    # A tile ends before it has one word more often than this. The word would get the same
+    # correction many times over, and overshoot.
+    CBOW_REPEATS = 2
+    SKIP_GRAM_REPEATS = 3
     WHOLE = 1 << W2V_WEIGHT_BITS
 
 MOST_CBOW_NOISE = 48  # With more, the sum of a window's gradients could overflow.
@@ -57,20 +61,22 @@ cdef class TilePlanner:
             self.pair_weights[distance] = self.pair_weights[-distance] = weight
             self.reach_weights[distance] = self.reach_weights[distance - 1] + weight
 
-        self.draws = W2V_TILE_INPUTS // W2V_CBOW_SHARING if self.cbow else 1
         cdef int steps = 1, noise = self.negative
         if not self.cbow:
             self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
                              2 * self.window + W2V_TILE_INPUTS, &steps, &noise)
             steps, noise = steps + 1, STEP_ROWS  # A short line can need a little more.
-        cdef int tiles = steps * slices * divide_up(reader.piece_length, W2V_TILE_INPUTS)
+        cdef int fewest = CBOW_REPEATS if self.cbow else SKIP_GRAM_REPEATS
+        cdef int tiles = steps * slices * divide_up(reader.piece_length, fewest)
+        if self.cbow:  # Each tile that is cut may leave a single window over.
+            tiles += divide_up(slices * reader.piece_length, W2V_TILE_WINDOWS)
         self.most_positions = slices * (reader.piece_length + 2 * self.window)
-        self.most_outputs = self.most_positions + tiles * self.draws * noise
+        self.most_outputs = self.most_positions + tiles * noise
         self.words = <uint32_t *>self.buffers.take(4 * self.most_outputs)
         self.piece.before = <int16_t *>self.buffers.take(2 * self.most_positions)
         self.piece.after = <int16_t *>self.buffers.take(2 * self.most_positions)
         self.piece.centres = <int *>self.buffers.take(
-            4 * (self.most_positions + W2V_TILE_WINDOW + 2))
+            4 * (self.most_positions + W2V_WIDEST_WINDOW + 2))
         self.piece.tiles = <w2v_tile *>self.buffers.take(tiles * sizeof(w2v_tile))
 
     def listing(self, int64_t piece, uint64_t seed):
@@ -86,7 +92,7 @@ cdef class TilePlanner:
 
     cdef int plan(self, int64_t piece, uint64_t seed) except -1 nogil:
         cdef int64_t number, slice
-        cdef int first, window
+        cdef int count, window
         self.random = mix(seed + mix(piece))
         self.positions = self.windows = self.noise = self.piece.tile_count = 0
         self.predictions = self.scores = 0
@@ -98,9 +104,10 @@ cdef class TilePlanner:
             window = self.windows
             self.add_lines()
             while not self.cbow and window < self.windows:
-                self.plan_skip_gram(self.piece.centres[window],
-                                    min(self.windows - window, <int>W2V_TILE_INPUTS))
-                window += W2V_TILE_INPUTS
+                count = min(self.windows - window, <int>W2V_TILE_INPUTS)
+                count = self.count_fitting(window, 1, count, SKIP_GRAM_REPEATS)
+                self.plan_skip_gram(self.piece.centres[window], count)
+                window += count
         if self.cbow:
             self.plan_cbow()
         else:
@@ -139,6 +146,20 @@ cdef class TilePlanner:
             line_start = line_stop + 1
         self.windows = windows
 
+    cdef int count_fitting(self, int first, int step, int most, int repeats) noexcept nogil:
+        """Returns how many of these windows have no centre word more often than `repeats`."""
+        cdef unsigned char *seen[W2V_TILE_INPUTS]
+        cdef int i, count = 0
+        while count < most:
+            seen[count] = self.repeats + self.words[self.piece.centres[first + count * step]] % 1024
+            if seen[count][0] == repeats:
+                break
+            seen[count][0] += 1
+            count += 1
+        for i in range(count):
+            seen[i][0] = 0
+        return count
+
     cdef w2v_tile *add_tile(self, int first, int count, int step, int noise) noexcept nogil:
         cdef w2v_tile *tile = self.piece.tiles + self.piece.tile_count
         cdef uint64_t bits = next_random(&self.random)
@@ -150,14 +171,18 @@ cdef class TilePlanner:
         tile.radius = self.window if self.fixed_window else 1 + below(bits, self.window)
         tile.dither = bits & ((1 << W2V_DITHER_BITS) - 1)
         self.piece.tile_count += 1
-        self.noise += self.draws * noise
+        self.noise += noise
         return tile
 
     cdef void plan_cbow(self) noexcept nogil:
-        """Cuts the windows into 16 runs of equal length. A tile takes one window from each."""
-        cdef int first, step = divide_up(self.windows, W2V_TILE_INPUTS)
+        """Cuts the windows into 8 runs of equal length. A tile takes one window from each."""
+        cdef int first, at, count, step = divide_up(self.windows, W2V_TILE_WINDOWS)
         for first in range(step):
-            self.add_tile(first, divide_up(self.windows - first, step), step, self.negative)
+            at = first
+            while at < self.windows:
+                count = self.count_fitting(at, step, divide_up(self.windows - at, step), CBOW_REPEATS)
+                self.add_tile(at, count, step, self.negative)
+                at += count * step
         for first in range(self.windows, self.windows + self.window + 2):
             self.piece.centres[first] = 0  # The kernel looks ahead to prefetch.
         self.predictions = self.windows
@@ -194,7 +219,8 @@ cdef class TilePlanner:
         The input gets at least as many scores as in the original, and no noise word weighs more
         than 5/4.
         """
-        cdef int scores = divide_up(<int64_t>(self.negative + 1) * weight - W2V_TILE_WINDOW, WHOLE)
+        cdef int rounded_up = pairs // 2  # The pairs' weights were rounded by at most this much.
+        cdef int scores = divide_up(<int64_t>(self.negative + 1) * (weight - rounded_up), WHOLE)
         cdef int total = max(scores - pairs, divide_up(<int64_t>4 * self.negative * weight, 5 * WHOLE))
         steps[0] = max(divide_up(max(total, targets), STEP_ROWS), divide_up(scores, STEP_WEIGHT))
         noise[0] = 2 * divide_up(total, 2 * steps[0])

@@ -18,6 +18,7 @@ cpdef enum:
 
 cdef enum:
     LONGEST_RATE_SHIFT = 16  # A longer shift would leave no room for the dither.
+    ROOMY_BITS = 9  # A score would now wrap round only at 8192, long after a run has diverged.
     CLIPPED_VALUE = 30_000  # A value this large may have been clipped before it was seen.
 
 
@@ -54,6 +55,8 @@ cdef class TileWorker(Worker):
         # A dot product wraps round at 2^31, and a score is held to 16 bits.
         cdef int score_shift = 2 * self.state.bits - W2V_SCORE_BITS
         self.large_score = min(1 << (30 - score_shift), INT16_MAX)
+        if self.state.bits <= ROOMY_BITS:
+            self.large_score = INT16_MAX + 1
         return 0
 
     cdef int use_copies(self, RowFinder copies) except -1:

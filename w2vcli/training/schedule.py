@@ -21,6 +21,8 @@ _MOST_LANES = 16
 _FEWEST_LANE_TOKENS = 128
 _MOST_LANE_TOKENS = 256
 _FEWEST_STEPS = 4000
+# The learning rate is the same for a whole piece, so an epoch needs many of them.
+_TILE_PIECE = 4096
 _FEWEST_TILE_PIECES = 200
 
 
@@ -58,16 +60,11 @@ class Schedule:
         self.pieces = -(-self.length // piece_length)
 
     def cut_for_tiles(self) -> None:
-        """Makes each piece of several slices, so that a tile's windows can lie far apart."""
-        import os
-
+        """Joins short pieces, as slices of a longer one, so that a tile's windows lie far apart."""
         chunk_length = self.piece_length * self.chunk_pieces
-        length = min(max(self.piece_length, int(os.environ.get("X_SLICE", 64))), chunk_length)
-        most = min(
-            int(os.environ.get("X_PIECE", 4096)), chunk_length, self.length // _FEWEST_TILE_PIECES
-        )
-        slices = max(most // length, 1)
-        self.cut(length * slices, chunk_length // (length * slices), slices=slices)
+        wanted = min(_TILE_PIECE, chunk_length, self.length // _FEWEST_TILE_PIECES)
+        slices = max(wanted // self.piece_length, 1)
+        self.cut(self.piece_length * slices, self.chunk_pieces // slices, slices=slices)
 
     def cut_for_lanes(self) -> None:
         chunk_length = self.piece_length * self.chunk_pieces

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from w2vcli import limits
+from w2vcli._native.tile_worker import LARGE_VALUE
 from w2vcli.arrays import Flags, Floats, row_blocks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_matrix, zero_model
-from w2vcli.parallel import ordered_map
+from w2vcli.parallel import Result, ordered_map
 from w2vcli.reading import Reading
 from w2vcli.settings import Settings
 from w2vcli.subwords.rows import Subwords
@@ -38,7 +39,9 @@ def first_weights(
     if not resumed and job.earlier is None:
         weights = FixedPointWeights(_empty_model(job, words.stored, room), job.threads)
         weights.model.update = "tiles"
-        _draw(partial(weights.put, "inputs"), len(words.stored), job.settings, job.threads)
+        put = partial(weights.put, "inputs")
+        while max(_draw(put, len(words.stored), job.settings, job.threads)) >= LARGE_VALUE:
+            weights.bits -= 1  # The values of a very short vector start large.
         return weights
 
     model = resumed or first_model(job, words.stored, room)
@@ -111,12 +114,12 @@ def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
 
 
 def _draw(
-    put: Callable[[slice, Floats], object], height: int, settings: Settings, threads: int
-) -> None:
+    put: Callable[[slice, Floats], Result], height: int, settings: Settings, threads: int
+) -> list[Result]:
     """Draws the first input vectors, and hands them to `put` a block at a time."""
     limit = SPREAD / settings.size
 
-    def fill(rows: slice) -> None:
+    def fill(rows: slice) -> Result:
         random = np.random.default_rng([settings.seed, rows.start])
         shape = rows.stop - rows.start, settings.size
         if settings.init == "normal":
@@ -126,9 +129,9 @@ def _draw(
             values = random.random(shape, np.float32)
             values -= 0.5
             values *= 2 * limit
-        put(rows, values)
+        return put(rows, values)
 
-    list(ordered_map(fill, row_blocks(height, settings.size), threads))
+    return list(ordered_map(fill, row_blocks(height, settings.size), threads))
 
 
 def frozen_rows(job: Job) -> tuple[int, int]:

@@ -7,11 +7,12 @@ from w2vcli._native.tile_plan import MOST_CBOW_NOISE
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
 from w2vcli.training.job import Job
-from w2vcli.training.tables import usual_sharing
+from w2vcli.training.tables import kept_shares, noise_distribution, usual_sharing
 from w2vcli.vocab import Vocabulary
 
 # Tiles can train outside these bounds, but blocks are then more accurate or more stable.
 FEWEST_WORDS = 10_000
+LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or of the noise.
 USUAL_RATES = (0.005, 0.2)
 USUAL_EARLIER_VALUES = (1 / 16, 32)
 # Tiles cannot train outside these.
@@ -30,6 +31,7 @@ def choose_update(job: Job, text: Vocabulary, resumed: Model | None) -> str:
     suits_tiles = (
         not _obstacle_to_tiles(job)
         and np.count_nonzero(text.counts) >= FEWEST_WORDS
+        and _largest_share(job, text) <= LARGEST_SHARE
         and USUAL_RATES[0] <= job.settings.alpha <= USUAL_RATES[1]
         and (job.earlier is None or _earlier_suits_tiles(job))
     )
@@ -61,6 +63,12 @@ def _obstacle_to_tiles(job: Job) -> str | None:
     if not obstacle and _largest_earlier_value(job) > LARGEST_VALUE:
         return f"values above {LARGEST_VALUE} in `from_`"
     return obstacle
+
+
+def _largest_share(job: Job, text: Vocabulary) -> float:
+    kept = kept_shares(text, job.settings.sample)
+    noise = noise_distribution(text.counts, job.settings.noise_power)
+    return float(max(kept.max() / kept.sum(), noise.max()))
 
 
 def _earlier_suits_tiles(job: Job) -> bool:

@@ -23,9 +23,7 @@ from w2vcli.parallel import Result, ordered_map
 Matrix = Floats | Shorts
 
 # A run starts with the most fraction bits, and gives up one whenever its values need the room.
-import os
-
-MOST_BITS = int(os.environ.get("X_BITS", 12))
+MOST_BITS = 12
 FEWEST_BITS = 6
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
