@@ -3,6 +3,7 @@
 It is not timed, because its cost shows only on more cores than a small machine has.
 """
 
+from w2vcli._native.worker import PIECES_PER_COUNT
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -10,7 +11,6 @@ from itertools import product
 
 from benchmarks.harness import Bench, Row
 from w2vcli._native import kernel
-from w2vcli._native.apply import PIECES_PER_COUNT
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import Source

@@ -75,33 +75,54 @@ def weighted_step(matrices, hidden, outputs, labels, weights, alpha):
 
 def train_tiles(matrices, plan, settings, alpha):
     """Returns the input and output matrices after the tiles of a planned piece, and the loss."""
-    matrices, loss = matrices.copy(), 0
-    words, before, after = (np.array(plan[name]) for name in ("words", "before", "after"))
+    matrices = matrices.copy()
+    lists = (np.array(plan[name]) for name in ("words", "before", "after"))
+    train = cbow_tiles if settings.cbow else skip_gram_tiles
+    return matrices, train(matrices, plan, *lists, settings, alpha)
+
+
+def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha):
+    loss = 0
     for tile in plan["tiles"]:
-        first, count, step = tile["first"], tile["count"], tile["step"]
         noise = words[tile["first_noise"] :][: tile["noise"]]
-        if settings.cbow:
-            targets = np.array(plan["centres"][first::step][:count])
-            hidden = [
-                np.delete(words[at - left : at + right + 1], left)
-                for at in targets
-                for left, right in [np.minimum((before[at], after[at]), tile["radius"])]
-            ]
-            on_targets, on_noise = np.eye(count), words[targets, None] != noise
-        else:
-            inputs = np.arange(first, first + count)
-            hidden = words[inputs, None]
-            distances = np.arange(len(before)) - inputs[:, None]
-            in_line = (distances <= after[inputs, None]) & (-distances <= before[inputs, None])
-            pairs = in_line * pair_weights(abs(distances), settings)
-            targets = tile["first_target"] + step * np.arange(tile["targets"])
-            on_targets = pairs[:, targets]
-            share = settings.negative / (step * len(noise))
-            on_noise = share * pairs @ (words[: len(before), None] != noise)
+        inputs = tile["first"] + np.arange(tile["count"])
+        distances = np.arange(len(before)) - inputs[:, None]
+        in_line = (distances <= after[inputs, None]) & (-distances <= before[inputs, None])
+        pairs = in_line * pair_weights(abs(distances), settings)
+        targets = tile["first_target"] + tile["step"] * np.arange(tile["targets"])
+        share = settings.negative / (tile["step"] * len(noise))
+        on_noise = share * pairs @ (words[: len(before), None] != noise)
         labels = np.arange(len(targets) + len(noise)) < len(targets)
-        outputs, weights = [*words[targets], *noise], np.hstack([on_targets, on_noise])
-        loss += weighted_step(matrices, hidden, outputs, labels, weights, alpha)
-    return matrices, loss
+        outputs, weights = [*words[targets], *noise], np.hstack([pairs[:, targets], on_noise])
+        loss += weighted_step(matrices, words[inputs, None], outputs, labels, weights, alpha)
+    return loss
+
+
+def cbow_tiles(matrices, plan, words, before, after, settings, alpha):
+    """A window moves its target and its inputs just before the next one of its run is begun."""
+    (inputs, outputs), loss, unfinished = matrices, 0, []
+    for tile in [*plan["tiles"], plan["tiles"][0] | {"count": 0}]:
+        noise = words[tile["first_noise"] :][: tile["noise"]]
+        noise_rows, begun = outputs[noise], []
+        centres = plan["centres"][tile["first"] :: tile["step"]][: tile["count"]]
+        for at, waiting in itertools.zip_longest(centres, unfinished):
+            if waiting:
+                context, target, mean, error, from_noise = waiting
+                np.add.at(inputs, context, error * outputs[target] + from_noise)
+                outputs[target] += error * mean
+            if at is not None:
+                left, right = np.minimum((before[at], after[at]), tile["radius"])
+                context = np.delete(words[at - left : at + right + 1], left)
+                mean = inputs[context].mean(axis=0)
+                begun.append((context, words[at], mean, [outputs[words[at]], *noise_rows] @ mean))
+        unfinished = []
+        for context, target, mean, scores in begun:
+            labels, weights = np.arange(len(scores)) == 0, np.append(True, noise != target)
+            errors = alpha * weights * (labels - 1 / (1 + np.exp(-scores)))
+            loss += (weights * np.logaddexp(0, np.where(labels, -scores, scores))).sum()
+            np.add.at(outputs, noise, np.outer(errors[1:], mean))
+            unfinished.append((context, target, mean, errors[0], errors[1:] @ noise_rows))
+    return loss
 
 
 def expected_step(matrices, lines, noise, settings, alpha):

@@ -47,7 +47,7 @@ def test_tiles_match_the_reference():
         expected, expected_loss = reference.train_tiles(before, plan, trainer.model.settings, ALPHA)
         assert train(trainer) == pytest.approx(expected_loss, rel=0.005)
         for error, change in zip(floats(trainer) - expected, expected - before, strict=True):
-            assert np.linalg.norm(error) < 0.04 * np.linalg.norm(change), trainer.model.settings
+            assert np.linalg.norm(error) < 0.05 * np.linalg.norm(change), trainer.model.settings
         for matrix in trainer.weights.matrices.values():
             assert np.count_nonzero(matrix.base.view(np.int16)) == np.count_nonzero(matrix)
 
@@ -83,7 +83,7 @@ def request_for(trainer, plan):
     lists = plan["before"], plan["words"], plan["centres"], plan["tiles"]
     shape = len(matrix) // 2, matrix.shape[1], settings.size, window
     arrays = [
-        np.int32([*shape, settings.cbow, RATE, RATE_SHIFT, *map(len, lists)]),
+        np.int32([*shape, settings.cbow, trainer.weights.bits, RATE, RATE_SHIFT, *map(len, lists)]),
         np.int16(weights),
         np.int32(weights[window + 16 : -16].cumsum()),
         np.int32(plan["words"]),

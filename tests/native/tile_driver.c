@@ -18,10 +18,13 @@ static void *read_array(size_t count, size_t spare, size_t width) {
 }
 
 int main(void) {
-    struct { int words, stride, size, window, cbow, rate, rate_shift, positions, outputs, centres, tiles; } c;
+    struct {
+        int words, stride, size, window, cbow, bits, rate, rate_shift;
+        int positions, outputs, centres, tiles;
+    } c;
     while (fread(&c, sizeof c, 1, stdin)) {
         int reach = c.window + W2V_TILE_INPUTS;
-        w2v_tiling state = {.size = c.size, .window = c.window, .bits = 12, .rate = c.rate,
+        w2v_tiling state = {.size = c.size, .window = c.window, .bits = c.bits, .rate = c.rate,
                             .rate_shift = c.rate_shift};
         state.scratch = read_array(0, w2v_tile_scratch_bytes(c.size), 1);
         state.pair_weights = (int16_t *)read_array(2 * reach + 1, 0, 2) + reach;

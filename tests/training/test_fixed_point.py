@@ -30,7 +30,7 @@ TILES = KEYWORDS | {"update": "tiles"}
 
 @pytest.fixture
 def little_room(monkeypatch):
-    """Starts with a range of 1/2, which every run soon outgrows."""
+    """Starts with room for values up to 1, which every run soon outgrows."""
     monkeypatch.setattr(weights, "MOST_BITS", 14)
 
 
@@ -48,7 +48,7 @@ def test_values_grow_past_the_first_range(corpus, questions, little_room, thread
 @pytest.mark.parametrize("lanes", [False, True])
 def test_making_room_skips_and_repeats_no_piece(lanes, monkeypatch):
     monkeypatch.setattr(schedule, "_FEWEST_STEPS", 30)
-    trainer = make_trainer(numbered(90_000, 10), threads=4, lanes=lanes, update="tiles")
+    trainer = make_trainer(numbered(90_000, 10), threads=4, lanes=lanes, update="tiles", size=8)
     trainer.weights.inputs[::9000] = 20_000
     trainer.advance(trainer.schedule.pieces)
     assert trainer.weights.bits == weights.MOST_BITS - 1
@@ -127,10 +127,9 @@ def test_a_run_that_diverges_stops(corpus, options):
     assert not Path("v.bin").exists()
 
 
-def test_clipping_gets_a_warning(corpus, monkeypatch):
-    monkeypatch.setattr(weights, "MOST_BITS", 15)
+def test_clipping_gets_a_warning(corpus, little_room):
     with pytest.warns(w2vcli.W2VWarning, match="clipped"):
-        w2vcli.train(corpus, alpha=0.3, size=4, **{k: v for k, v in TILES.items() if k != "size"})
+        w2vcli.train(corpus, **TILES | {"alpha": 0.3, "size": 8, "skip_gram": False})
 
 
 def test_plain_vectors_are_those_of_the_whole_model(corpus):
