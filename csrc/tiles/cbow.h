@@ -60,17 +60,17 @@ INLINE void prefetch_strip(const int16_t *row, int c, const int width) {
         __builtin_prefetch((const shorts *)row + c + k, 1);
 }
 
-INLINE void score_strip(partials *score, const shorts *sum, const shorts *output, int c,
+INLINE void score_strip(sums *score, const shorts *sum, const shorts *output, int c,
                         const int width) {
-    partials total = c ? *score : (partials){0};
+    sums total = c ? *score : same_sum(0);
     output = strip_of(output, c);
-    EACH_COLUMN total = dot_add(total, sum[k], output[k]);
+    EACH_COLUMN total = multiply_add(total, sum[k], output[k]);
     *score = total;
 }
 
 /* Takes the mean of a window's inputs, and its dot products with the noise and the target. */
 INLINE void begin_strip(const workspace *w, const cbow_step *step, window around, shorts share,
-                        shorts *mean, partials *scores, const int16_t *upcoming, int c,
+                        shorts *mean, sums *scores, const int16_t *upcoming, int c,
                         const int width) {
     shorts sum[8] = {{0}};
     prefetch_strip(upcoming, c, width);
@@ -162,29 +162,31 @@ INLINE void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile
 }
 
 /* Turns the windows' dot products into gradients. */
-INLINE void end_scoring(workspace *w, cbow_step *step, const partials *scores,
+INLINE void end_scoring(workspace *w, cbow_step *step, const sums *scores,
                         const per_score *weights) {
     int vectors = ((step->noise + 1) * WINDOWS + WIDTH - 1) / WIDTH;
     for (int i = 0; i < vectors; i++)
-        step->gradients.vectors[i] = narrow(add_up(scores + i * WIDTH, w->half_score), w->score_shift);
+        step->gradients.vectors[i] =
+            scores_from(w, add_up(scores + i * WIDTH), add_up(scores + i * WIDTH + HALF));
     take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
 }
 
-static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
+INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns) {
     workspace w;
     cbow_step steps[2];
     window windows[WINDOWS];
     per_score weights = {{{0}}};
-    partials scores[W2V_TILE_OUTPUTS * WINDOWS];
+    sums scores[W2V_TILE_OUTPUTS * WINDOWS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
     int16_t shares[2 * W2V_WIDEST_WINDOW + 1] = {0, INT16_MAX};
     start_piece(&w, state, state->rate_shift > CHANGE_BITS ? state->rate_shift - CHANGE_BITS : 0, 15);
-    int columns = w.columns, noise_count = piece->tiles->noise, unfinished = 0;
+    w.columns = columns;
+    int noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
     steps[0].noise_rows = means + WINDOWS * columns;
     steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
-    memset(scores, 0, (noise_count + 2) * WINDOWS * sizeof(partials));
+    memset(scores, 0, (noise_count + 4) * WINDOWS * sizeof(sums));
 
     /* The turn after the last tile only finishes its windows. */
     for (int t = 0; t <= piece->tile_count; t++) {
@@ -213,7 +215,7 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
 
         weigh_outputs_of(&weights, tile, noise, windows, is_target);
         end_scoring(&w, step, scores, &weights);
-        int16_t *const *upcoming = t + 1 < piece->tile_count ? noise + noise_count : noise;
+        int16_t *const *upcoming = t + 2 < piece->tile_count ? noise + 2 * noise_count : noise;
         for (int n = 0; n < noise_count; n++)
             if ((uintptr_t)noise[n] >= state->first_free_output)
                 EACH_STRIP(columns, move_noise_strip, &w, step, step->gradients.of[n], means, count,
@@ -221,4 +223,12 @@ static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
         end_tile(&w, state);
     }
     end_piece(&w, state);
+}
+
+/* The code is 7 % faster if the length of a row is a constant, so common sizes get a copy. */
+static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
+    int columns = columns_for(state->size);
+    if (columns == columns_for(64)) train_windows(state, piece, columns_for(64));
+    else if (columns == columns_for(100)) train_windows(state, piece, columns_for(100));
+    else train_windows(state, piece, columns);
 }

@@ -3,39 +3,24 @@
 
 #define WIDTH 16
 #define GROUP 4
-/* AVX2 interleaves within each half of a register, which swaps the middle two quarters. */
-#define PLACE(i) (((i) & 3) | ((i) & 4) << 1 | ((i) & 8) >> 1)
 #include "ops.h"
 
-typedef struct { __m256i low, high; } pairs;
-typedef struct { partials low, high; } sums;
-
+#define OP(name) _mm256_##name
+typedef __m256i vector;
 #include "ops_x86.h"
 
-INLINE pairs interleave(shorts a, shorts b) {
-    return (pairs){_mm256_unpacklo_epi16((__m256i)a, (__m256i)b),
-                   _mm256_unpackhi_epi16((__m256i)a, (__m256i)b)};
+INLINE sums multiply_add(sums s, shorts a, shorts b) { return s + (sums)APPLY(madd_epi16, a, b); }
+
+INLINE shorts in_order(shorts a) { return (shorts)_mm256_permute4x64_epi64((vector)a, 0xd8); }
+
+INLINE sums add_up(const sums *each) {
+    vector a = add_up_fours(each), b = add_up_fours(each + 4);
+    return (sums)_mm256_permute2x128_si256(a, b, 0x21) + (sums)_mm256_blend_epi32(a, b, 0xf0);
 }
 
-INLINE pairs same_pair(pair value) {
-    return (pairs){_mm256_set1_epi32(value), _mm256_set1_epi32(value)};
-}
-
-INLINE sums same_sum(int32_t value) {
-    return (sums){(partials)_mm256_set1_epi32(value), (partials)_mm256_set1_epi32(value)};
-}
-
-INLINE sums multiply_add(sums s, pairs p, pairs q) {
-    return (sums){dot_add(s.low, (shorts)p.low, (shorts)q.low),
-                  dot_add(s.high, (shorts)p.high, (shorts)q.high)};
-}
-
-INLINE sums add_up(const partials *each, int32_t start) {
-    return (sums){(partials)add_up_half(each, 0, start), (partials)add_up_half(each, 1, start)};
-}
-
-INLINE shorts narrow(sums s, int shift) {
-    __m256i count = _mm256_set1_epi32(shift);
-    return (shorts)_mm256_packs_epi32(_mm256_srav_epi32((__m256i)s.low, count),
-                                      _mm256_srav_epi32((__m256i)s.high, count));
+INLINE void transpose(int16_t *const *rows, int k, shorts *out) {
+    vector in[4];
+    UNROLL for (int i = 0; i < 4; i++)
+        in[i] = _mm256_set_m128i(four_pairs(rows[i + 4], k), four_pairs(rows[i], k));
+    transpose_fours(in, (vector *)out);
 }

@@ -1,45 +1,47 @@
-/* The operations of ops.h for AVX-512 with VNNI. A register holds 16 pairs or 16 sums. */
+/* The operations of ops.h for AVX-512 with VNNI. */
 #ifndef W2V_ANY_CPU
 #include <immintrin.h>
 #endif
 
-#define WIDTH 16
+#define WIDTH 32
 #define GROUP 8
-#define PLACE(i) (i)
 #include "ops.h"
 
-typedef __m512i pairs;
-typedef int32_t sums __attribute__((vector_size(64), may_alias));
-
+#define OP(name) _mm512_##name
+typedef __m512i vector;
 #include "ops_x86.h"
 
-INLINE pairs interleave(shorts a, shorts b) {
-    static const int16_t order[32] __attribute__((aligned(64))) = {
-        0, 32, 1, 33, 2,  34, 3,  35, 4,  36, 5,  37, 6,  38, 7,  39,
-        8, 40, 9, 41, 10, 42, 11, 43, 12, 44, 13, 45, 14, 46, 15, 47};
-    return _mm512_permutex2var_epi16(_mm512_castsi256_si512((__m256i)a), _mm512_load_si512(order),
-                                     _mm512_castsi256_si512((__m256i)b));
-}
-
-INLINE pairs same_pair(pair value) { return _mm512_set1_epi32(value); }
-
-INLINE sums same_sum(int32_t value) { return value - (sums){0}; }
-
-INLINE sums multiply_add(sums s, pairs p, pairs q) {
+INLINE sums multiply_add(sums s, shorts a, shorts b) {
 #ifdef W2V_ANY_CPU
-    return (sums)_mm512_dpwssd_epi32((__m512i)s, p, q);
+    return (sums)_mm512_dpwssd_epi32((vector)s, (vector)a, (vector)b);
 #else
     /* Given the intrinsic, gcc 12 copies the sums at every step. */
-    __asm__("vpdpwssd %2, %1, %0" : "+v"(s) : "v"(p), "v"(q));
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(s) : "v"(a), "v"(b));
     return s;
 #endif
 }
 
-INLINE sums add_up(const partials *each, int32_t start) {
-    __m512i low = _mm512_castsi256_si512(add_up_half(each, 0, start));
-    return (sums)_mm512_inserti64x4(low, add_up_half(each, 1, start), 1);
+INLINE shorts in_order(shorts a) {
+    return (shorts)_mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), (vector)a);
 }
 
-INLINE shorts narrow(sums s, int shift) {
-    return (shorts)_mm512_cvtsepi32_epi16((__m512i)(s >> shift));
+/* Adds each quarter to its neighbour. The results from `a` come before those from `b`. */
+INLINE vector add_quarters(vector a, vector b) {
+    return _mm512_add_epi32(_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(a, b, 0xdd));
+}
+
+INLINE sums add_up(const sums *each) {
+    return (sums)add_quarters(add_quarters(add_up_fours(each), add_up_fours(each + 4)),
+                              add_quarters(add_up_fours(each + 8), add_up_fours(each + 12)));
+}
+
+INLINE void transpose(int16_t *const *rows, int k, shorts *out) {
+    vector in[4];
+    UNROLL for (int i = 0; i < 4; i++) {
+        in[i] = _mm512_castsi128_si512(four_pairs(rows[i], k));
+        in[i] = _mm512_inserti32x4(in[i], four_pairs(rows[i + 4], k), 1);
+        in[i] = _mm512_inserti32x4(in[i], four_pairs(rows[i + 8], k), 2);
+        in[i] = _mm512_inserti32x4(in[i], four_pairs(rows[i + 12], k), 3);
+    }
+    transpose_fours(in, (vector *)out);
 }

@@ -3,12 +3,12 @@
 
 #define WIDTH 8
 #define GROUP 4
-#define PLACE(i) (i)
 #include "ops.h"
 
-typedef struct { int16x8_t low, high; } __attribute__((may_alias)) pairs;
-/* The two products of a pair have a sum each, and `narrow` adds them up. */
-typedef struct { int32x4_t part[4]; } sums;
+/* The two products of a pair have a sum each, which are added only at the end. */
+typedef struct { int32x4_t low, high; } sums;
+
+INLINE int32x4_t joined(sums s) { return vpaddq_s32(s.low, s.high); }
 
 INLINE shorts multiply(shorts a, shorts b) { return vqrdmulhq_s16(a, b); }
 
@@ -18,56 +18,40 @@ INLINE shorts larger(shorts a, shorts b) { return vmaxq_s16(a, b); }
 
 INLINE shorts smaller(shorts a, shorts b) { return vminq_s16(a, b); }
 
-INLINE shorts magnitude(shorts a) { return vqabsq_s16(a); }
-
-INLINE pairs interleave(shorts a, shorts b) { return (pairs){vzip1q_s16(a, b), vzip2q_s16(a, b)}; }
-
-INLINE pairs same_pair(pair value) {
-    int16x8_t all = vreinterpretq_s16_s32(vdupq_n_s32(value));
-    return (pairs){all, all};
-}
+INLINE shorts same_pair(pair value) { return vreinterpretq_s16_s32(vdupq_n_s32(value)); }
 
 INLINE sums same_sum(int32_t value) {
     int32x4_t two = {value, 0, value, 0};
-    return (sums){{two, two, two, two}};
+    return (sums){two, two};
 }
 
-INLINE sums multiply_add(sums s, pairs p, pairs q) {
-    return (sums){{vmlal_s16(s.part[0], vget_low_s16(p.low), vget_low_s16(q.low)),
-                   vmlal_high_s16(s.part[1], p.low, q.low),
-                   vmlal_s16(s.part[2], vget_low_s16(p.high), vget_low_s16(q.high)),
-                   vmlal_high_s16(s.part[3], p.high, q.high)}};
+INLINE sums multiply_add(sums s, shorts a, shorts b) {
+    return (sums){vmlal_s16(s.low, vget_low_s16(a), vget_low_s16(b)), vmlal_high_s16(s.high, a, b)};
 }
 
-INLINE partials dot_add(partials p, shorts a, shorts b) {
-    return (partials)vmlal_high_s16(vmlal_s16((int32x4_t)p, vget_low_s16(a), vget_low_s16(b)), a, b);
+INLINE shorts interleave(shorts a, shorts b, const int half) {
+    return half ? vzip2q_s16(a, b) : vzip1q_s16(a, b);
 }
 
-INLINE sums add_up(const partials *each, int32_t start) {
-    sums s = same_sum(start);
-    UNROLL for (int i = 0; i < 4; i++)
-        s.part[i] = vaddq_s32(s.part[i], vpaddq_s32((int32x4_t)each[2 * i], (int32x4_t)each[2 * i + 1]));
-    return s;
-}
-
-INLINE shorts narrow(sums s, int shift) {
+INLINE shorts narrow(sums s, sums t, int shift) {
     int32x4_t count = vdupq_n_s32(-shift);
-    int32x4_t low = vshlq_s32(vpaddq_s32(s.part[0], s.part[1]), count);
-    int32x4_t high = vshlq_s32(vpaddq_s32(s.part[2], s.part[3]), count);
-    return vqmovn_high_s32(vqmovn_s32(low), high);
+    return vqmovn_high_s32(vqmovn_s32(vshlq_s32(joined(s), count)), vshlq_s32(joined(t), count));
 }
 
-INLINE void transpose(int16_t *const *rows, int c, pairs *out) {
-    UNROLL for (int half = 0; half < 2; half++) {
-        int32x4_t r[4];
-        UNROLL for (int i = 0; i < 4; i++)
-            r[i] = vreinterpretq_s32_s16(((const shorts *)rows[4 * half + i])[c]);
-        int32x4_t a = vzip1q_s32(r[0], r[2]), b = vzip1q_s32(r[1], r[3]);
-        int32x4_t x = vzip2q_s32(r[0], r[2]), y = vzip2q_s32(r[1], r[3]);
-        shorts *to = (shorts *)out + half;
-        to[0] = vreinterpretq_s16_s32(vzip1q_s32(a, b));
-        to[2] = vreinterpretq_s16_s32(vzip2q_s32(a, b));
-        to[4] = vreinterpretq_s16_s32(vzip1q_s32(x, y));
-        to[6] = vreinterpretq_s16_s32(vzip2q_s32(x, y));
-    }
+INLINE shorts in_order(shorts a) { return a; }
+
+INLINE sums add_up(const sums *each) {
+    return (sums){vpaddq_s32(joined(each[0]), joined(each[1])),
+                  vpaddq_s32(joined(each[2]), joined(each[3]))};
+}
+
+INLINE void transpose(int16_t *const *rows, int k, shorts *out) {
+    int32x4_t in[4];
+    UNROLL for (int i = 0; i < 4; i++) in[i] = vreinterpretq_s32_s16(vld1q_s16(rows[i] + 2 * k));
+    int32x4_t a = vzip1q_s32(in[0], in[2]), b = vzip1q_s32(in[1], in[3]);
+    int32x4_t c = vzip2q_s32(in[0], in[2]), d = vzip2q_s32(in[1], in[3]);
+    out[0] = vreinterpretq_s16_s32(vzip1q_s32(a, b));
+    out[1] = vreinterpretq_s16_s32(vzip2q_s32(a, b));
+    out[2] = vreinterpretq_s16_s32(vzip1q_s32(c, d));
+    out[3] = vreinterpretq_s16_s32(vzip2q_s32(c, d));
 }

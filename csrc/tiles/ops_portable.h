@@ -1,26 +1,24 @@
 /* The operations of ops.h in plain C, which the compiler vectorises as far as it can. */
 #define WIDTH 8
 #define GROUP 4
-#define PLACE(i) (i)
 #include "ops.h"
 
-#define EACH_ELEMENT for (int i = 0; i < WIDTH; i++)
+#define EACH(count) for (int i = 0; i < (count); i++)
 
-typedef struct { int16_t half[2 * WIDTH]; } __attribute__((may_alias, aligned(16))) pairs;
-/* The two products of a pair have a sum each, and `narrow` adds them up. */
-typedef struct { uint32_t half[2 * WIDTH]; } sums;
+/* The two products of a pair have a sum each, which are added only at the end. */
+typedef struct { uint32_t of[WIDTH]; } sums;
 
 INLINE int16_t saturated(int32_t value) {
     return value < INT16_MIN ? INT16_MIN : value > INT16_MAX ? INT16_MAX : value;
 }
 
 INLINE shorts multiply(shorts a, shorts b) {
-    EACH_ELEMENT a[i] = (a[i] * b[i] + (1 << 14)) >> 15;
+    EACH(WIDTH) a[i] = (a[i] * b[i] + (1 << 14)) >> 15;
     return a;
 }
 
 INLINE shorts add_saturated(shorts a, shorts b) {
-    EACH_ELEMENT a[i] = saturated(a[i] + b[i]);
+    EACH(WIDTH) a[i] = saturated(a[i] + b[i]);
     return a;
 }
 
@@ -28,54 +26,45 @@ INLINE shorts larger(shorts a, shorts b) { return a ^ ((a ^ b) & (b > a)); }
 
 INLINE shorts smaller(shorts a, shorts b) { return a ^ ((a ^ b) & (b < a)); }
 
-INLINE shorts magnitude(shorts a) {
-    a = larger(a, same_short(-INT16_MAX));
-    return larger(a, -a);
-}
-
-INLINE pairs interleave(shorts a, shorts b) {
-    pairs both;
-    EACH_ELEMENT both.half[2 * i] = a[i], both.half[2 * i + 1] = b[i];
-    return both;
-}
-
-INLINE pairs same_pair(pair value) {
-    pairs all;
-    EACH_ELEMENT((pair *)&all)[i] = value;
-    return all;
+INLINE shorts same_pair(pair value) {
+    typedef int32_t pairs __attribute__((vector_size(2 * WIDTH)));
+    return (shorts)(value - (pairs){0});
 }
 
 INLINE sums same_sum(int32_t value) {
     sums all;
-    EACH_ELEMENT all.half[2 * i] = value, all.half[2 * i + 1] = 0;
+    EACH(HALF) all.of[2 * i] = value, all.of[2 * i + 1] = 0;
     return all;
 }
 
-INLINE sums multiply_add(sums s, pairs p, pairs q) {
-    for (int i = 0; i < 2 * WIDTH; i++) s.half[i] += (uint32_t)(p.half[i] * q.half[i]);
+INLINE sums multiply_add(sums s, shorts a, shorts b) {
+    EACH(WIDTH) s.of[i] += (uint32_t)(a[i] * b[i]);
     return s;
 }
 
-INLINE partials dot_add(partials p, shorts a, shorts b) {
-    uint32_t products[WIDTH];
-    EACH_ELEMENT products[i] = a[i] * b[i];
-    for (int i = 0; i < WIDTH / 2; i++) p[i] += products[i] + products[i + WIDTH / 2];
-    return p;
+INLINE shorts interleave(shorts a, shorts b, const int half) {
+    shorts both = {0};
+    EACH(HALF) both[2 * i] = a[half * HALF + i], both[2 * i + 1] = b[half * HALF + i];
+    return both;
 }
 
-INLINE sums add_up(const partials *each, int32_t start) {
-    sums s = same_sum(start);
-    EACH_ELEMENT s.half[2 * i + 1] = each[i][0] + each[i][1] + each[i][2] + each[i][3];
-    return s;
-}
-
-INLINE shorts narrow(sums s, int shift) {
+INLINE shorts narrow(sums s, sums t, int shift) {
     shorts result = {0};
-    EACH_ELEMENT result[i] = saturated((int32_t)(s.half[2 * i] + s.half[2 * i + 1]) >> shift);
+    EACH(HALF) {
+        result[i] = saturated((int32_t)(s.of[2 * i] + s.of[2 * i + 1]) >> shift);
+        result[HALF + i] = saturated((int32_t)(t.of[2 * i] + t.of[2 * i + 1]) >> shift);
+    }
     return result;
 }
 
-INLINE void transpose(int16_t *const *rows, int c, pairs *out) {
-    for (int k = 0; k < WIDTH / 2; k++)
-        EACH_ELEMENT((pair *)(out + k))[i] = ((const pair *)rows[i])[c * (WIDTH / 2) + k];
+INLINE shorts in_order(shorts a) { return a; }
+
+INLINE sums add_up(const sums *each) {
+    sums totals = same_sum(0);
+    for (int k = 0; k < HALF; k++) EACH(WIDTH) totals.of[2 * k] += each[k].of[i];
+    return totals;
+}
+
+INLINE void transpose(int16_t *const *rows, int k, shorts *out) {
+    for (int j = 0; j < 4; j++) EACH(HALF) ((pair *)(out + j))[i] = ((const pair *)rows[i])[k + j];
 }

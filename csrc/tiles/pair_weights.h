@@ -3,13 +3,8 @@
  * In place of a random radius, each pair has its expected weight. An input's noise weighs
  * `negative` times as much as its pairs. */
 
-enum { PARTS = W2V_TILE_INPUTS / WIDTH };
-
 /* One number for each input of a tile. */
-typedef union {
-    shorts part[PARTS];
-    int16_t of[W2V_TILE_INPUTS];
-} per_input;
+typedef int16_t per_input __attribute__((vector_size(2 * W2V_TILE_INPUTS), may_alias, aligned(2)));
 
 /* A tile's rows. The noise comes first among the outputs, and zero rows fill up the groups. */
 typedef struct {
@@ -29,17 +24,13 @@ INLINE void list_rows(tile_rows *rows, const w2v_piece *piece, const w2v_tile *t
     while (output < rows->outputs + rows->output_count) *output++ = zero_row;
 }
 
-/* Returns each input's weight with the target that is `offset` places after the first input. */
-INLINE per_input weigh_target(const w2v_tiling *state, const per_input *before,
-                              const per_input *after, int offset) {
-    static const per_input number = {.of = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
-    per_input weights;
-    for (int part = 0; part < PARTS; part++) {
-        shorts distance = (int16_t)offset - number.part[part];
-        shorts is_outside = ((after->part[part] - distance) | (before->part[part] + distance)) >> 15;
-        weights.part[part] = ((const loose_shorts *)(state->pair_weights - offset))[part] & ~is_outside;
-    }
-    return weights;
+/* Sets each input's weight with the target that is `offset` places after the first input. */
+INLINE void weigh_target(per_input *weights, const w2v_tiling *state, const per_input *before,
+                         const per_input *after, int offset) {
+    const per_input number = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    per_input distance = (int16_t)offset - number;
+    per_input is_outside = ((*after - distance) | (*before + distance)) >> 15;
+    *weights = *(const per_input *)(state->pair_weights - offset) & ~is_outside;
 }
 
 INLINE int16_t noise_weight(const w2v_tile *tile, int64_t pair_weight) {
@@ -48,13 +39,13 @@ INLINE int16_t noise_weight(const w2v_tile *tile, int64_t pair_weight) {
 
 INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v_piece *piece,
                           const w2v_tile *tile, const tile_rows *rows, uint8_t *is_target) {
-    per_input before = {{{0}}}, after = {{{0}}}, as_noise;
+    per_input before = {0}, after = {0}, as_noise;
     int pair_weight[W2V_TILE_INPUTS], last = tile->first + tile->count - 1;
     for (int i = 0; i < tile->count; i++)
-        before.of[i] = piece->before[tile->first + i], after.of[i] = piece->after[tile->first + i];
+        before[i] = piece->before[tile->first + i], after[i] = piece->after[tile->first + i];
     for (int i = 0; i < W2V_TILE_INPUTS; i++) {
-        pair_weight[i] = state->reach_weights[before.of[i]] + state->reach_weights[after.of[i]];
-        as_noise.of[i] = noise_weight(tile, pair_weight[i]);
+        pair_weight[i] = state->reach_weights[before[i]] + state->reach_weights[after[i]];
+        as_noise[i] = noise_weight(tile, pair_weight[i]);
     }
 
     int start = tile->first - piece->before[tile->first], stop = last + piece->after[last] + 1;
@@ -66,10 +57,11 @@ INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v
         int skipped[W2V_TILE_INPUTS] = {0};
         for (int at = start; at < stop; at++)
             if (piece->outputs[at] == rows->outputs[n]) {
-                per_input own = weigh_target(state, &before, &after, at - tile->first);
+                per_input own;
+                weigh_target(&own, state, &before, &after, at - tile->first);
                 for (int i = 0; i < W2V_TILE_INPUTS; i++) {
-                    skipped[i] += own.of[i];
-                    weights[n].of[i] = noise_weight(tile, pair_weight[i] - skipped[i]);
+                    skipped[i] += own[i];
+                    weights[n][i] = noise_weight(tile, pair_weight[i] - skipped[i]);
                 }
             }
     }
@@ -77,6 +69,6 @@ INLINE void weigh_outputs(per_input *weights, const w2v_tiling *state, const w2v
 
     int o = tile->noise, offset = tile->first_target - tile->first;
     for (int j = 0; j < tile->targets; j++)
-        weights[o++] = weigh_target(state, &before, &after, offset + j * tile->step);
-    while (o < rows->output_count) weights[o++] = (per_input){{{0}}};
+        weigh_target(&weights[o++], state, &before, &after, offset + j * tile->step);
+    while (o < rows->output_count) weights[o++] = (per_input){0};
 }

@@ -11,18 +11,18 @@ enum { VECTORS_PER_LINE = 32 / WIDTH };
 typedef struct {
     int columns; /* A row has this many vectors. */
     int score_shift, change_shift; /* These bring a sum back to the bits of a score, or of a row. */
-    int half_score;                /* Added to a sum, this makes `score_shift` round to nearest. */
     int16_t rate;
     sums loss;
     shorts peak, score_peak;
 } workspace;
 
+INLINE int columns_for(int size) { return (size + WIDTH - 1) / WIDTH; }
+
 /* A change will be the sum of its gradients times rows, shifted by `change_shift`. Gradients get
  * the fraction bits that this needs, if each product is also shifted by `product_shift`. */
 INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift, int product_shift) {
-    w->columns = (state->size + WIDTH - 1) / WIDTH;
+    w->columns = columns_for(state->size);
     w->score_shift = 2 * state->bits - W2V_SCORE_BITS;
-    w->half_score = 1 << (w->score_shift - 1);
     w->change_shift = change_shift;
     int rate_bits = change_shift + product_shift + 15 - W2V_WEIGHT_BITS;
     w->rate = (((int64_t)state->rate << rate_bits >> (14 + state->rate_shift)) + 1) >> 1;
@@ -52,6 +52,11 @@ INLINE void end_tile(workspace *w, w2v_tiling *state) {
     w->loss = same_sum(0);
 }
 
+/* Turns dot products into scores. */
+INLINE shorts scores_from(const workspace *w, sums first, sums second) {
+    return in_order(narrow(first, second, w->score_shift));
+}
+
 /* Returns sigmoid(-x) for x >= 0, with 15 fraction bits and an error below 0.0008.
  * Its eighth root is nearly a polynomial from 0 to 10, and beyond that it is 0. */
 INLINE shorts sigmoid_tail(shorts x) {
@@ -74,17 +79,17 @@ INLINE shorts minus_log_of_rest(shorts t) {
  * noise is given as a negative number. A score on the wrong side of 0 loses its magnitude, and
  * every score loses -log(1 - tail) as well. */
 INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, int count) {
-    const pairs to_loss_bits = same_pair(pair_of(1 << (15 - W2V_SCORE_BITS), 1));
     shorts rate = same_short(w->rate), peak = w->score_peak;
     sums loss = w->loss;
     for (int i = 0; i < count; i++) {
-        shorts size = magnitude(scores[i]), tail = sigmoid_tail(size);
+        shorts size = scores[i] ^ (scores[i] >> 15), tail = sigmoid_tail(size);
         shorts is_wrong = (scores[i] ^ weights[i]) >> 15, weight = larger(weights[i], -weights[i]);
         shorts error = tail ^ (is_wrong & INT16_MAX);
         scores[i] = multiply(multiply(error, weights[i]), rate);
         shorts linear = multiply(size & is_wrong, weight);
         shorts curved = multiply(minus_log_of_rest(tail), weight);
-        loss = multiply_add(loss, interleave(linear, curved), to_loss_bits);
+        loss = multiply_add(loss, linear, same_short(1 << (15 - W2V_SCORE_BITS)));
+        loss = multiply_add(loss, curved, same_short(1));
         peak = larger(peak, size);
     }
     w->loss = loss;

@@ -83,6 +83,7 @@ def tell(text: str) -> None:
 
 def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
     """Runs a whole program, and exits with its status."""
+    gc.set_threshold(100_000)  # Imports make many objects, and no garbage worth a search.
     _prepare_streams()
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(

@@ -8,9 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import IO, Any, cast
-
-from xopen import xopen
+from typing import IO, Any, Literal, cast
 
 from w2vcli.errors import warn
 
@@ -48,7 +46,7 @@ def decompressed(
     elif compression == ".xz":
         yield from _streams(lzma.LZMADecompressor, _next_xz, read, size)
     else:
-        with xopen(stream, "rb", threads=0, format=compression[1:]) as text:
+        with _xopen(stream, "rb", compression) as text:
             yield from iter(partial(text.read, size), b"")
 
 
@@ -56,7 +54,13 @@ def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
     if compression == ".zst":  # Only zstd writes no checksum by default.
         options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
         return cast(IO[bytes], zstd.ZstdFile(file, "wb", options=options))
-    return xopen(file, "wb", threads=0, format=compression[1:])
+    return _xopen(file, "wb", compression)
+
+
+def _xopen(file: IO[bytes], mode: Literal["rb", "wb"], compression: str) -> IO[bytes]:
+    from xopen import xopen  # It is slow to import, and most runs do without it.
+
+    return xopen(file, mode, threads=0, format=compression[1:])
 
 
 def as_file(chunks: Iterable[bytes]) -> IO[bytes]:

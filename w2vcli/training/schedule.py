@@ -24,6 +24,7 @@ _FEWEST_STEPS = 4000
 # The learning rate is the same for a whole piece, so an epoch needs many of them.
 _TILE_PIECE = 4096
 _FEWEST_TILE_PIECES = 200
+_MOST_SLICES = 8  # Each window of a CBOW tile then has a slice to itself.
 
 
 class Schedule:
@@ -63,8 +64,9 @@ class Schedule:
         """Joins short pieces, as slices of a longer one, so that a tile's windows lie far apart."""
         chunk_length = self.piece_length * self.chunk_pieces
         wanted = min(_TILE_PIECE, chunk_length, self.length // _FEWEST_TILE_PIECES)
-        slices = max(wanted // self.piece_length, 1)
-        self.cut(self.piece_length * slices, self.chunk_pieces // slices, slices=slices)
+        slices = min(max(wanted // self.piece_length, 1), _MOST_SLICES)
+        length = max(wanted // slices, self.piece_length) * slices
+        self.cut(length, chunk_length // length, slices=slices)
 
     def cut_for_lanes(self) -> None:
         chunk_length = self.piece_length * self.chunk_pieces
