@@ -20,6 +20,9 @@ from benchmarks.plot import plot
 
 SUITES = {
     "release": release.release,
+    "release-others": release.release_others,
+    "counting": release.counting,
+    "updates": release.updates,
     "reproducible": release.reproducible,
     "contention": contention.contention,
     "headline": speed.headline,

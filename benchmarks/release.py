@@ -9,34 +9,36 @@ import numpy as np
 
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
 
-TURNS = 5
+TURNS = 9
 CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
 Command = list[object]
 
 
 def release(bench: Bench) -> Iterator[Row]:
     """Each ratio is the release's time over ours."""
+    for work in ("--cbow", "--skip-gram"):
+        yield from _in_turns(bench, work, _both(bench, bench.training(work)), scored=True)
 
-    def both(command: Command) -> dict[str, Command]:
-        return {"the release": [bench.release(), *command[len(W2V) :]], "w2v": command}
 
-    million = _million_words(bench)
-    for work, options, corpus in (
-        ("skip-gram", "--skip-gram", None),
-        ("CBOW", "--cbow", None),
-        ("skip-gram, hs", "--skip-gram --objective hs", None),
-        ("a million words", "--size 300 --iter 1 --min-count 1", million),
-    ):
-        commands = both(bench.training(options, corpus))
-        if "hs" not in options:
-            commands["--noise-sharing 1"] = [*commands["w2v"], "--noise-sharing", 1]
-        yield from _in_turns(bench, work, commands, seeded=True, scored=not corpus)
+def release_others(bench: Bench) -> Iterator[Row]:
+    """Compares other kinds of work with the release, in fewer turns."""
+    for work in ("--cbow", "--skip-gram"):
+        commands = _both(bench, bench.training(work))
+        on_avx2 = {name: ["env", "W2V_KERNEL=avx2", *line] for name, line in commands.items()}
+        yield from _in_turns(bench, f"{work} on AVX2", on_avx2, turns=5)
+        commands = _both(bench, bench.training(f"{work} --reproducible"))
+        yield from _in_turns(bench, f"{work} --reproducible", commands, scored=True, turns=5)
+    million = bench.training("--size 300 --iter 1 --min-count 1", _million_words(bench))
+    yield from _in_turns(bench, "a million words", _both(bench, million), turns=5)
 
-    counting: Command = [*W2V, "build-vocab", "-q", "-o", bench.folder / "vocab.txt", "--threads"]
+
+def counting(bench: Bench) -> Iterator[Row]:
+    """Times `build-vocab` beside the release, and on two threads beside one."""
+    start: Command = [*W2V, "build-vocab", "-q", "-o", bench.folder / "vocab.txt", "--threads"]
     for alphabet, letters in (("Latin", {}), ("Cyrillic", CYRILLIC)):
-        command = [*counting, THREADS, _prose(bench, letters), "--tokenize", "words", "--lowercase"]
-        yield from _in_turns(bench, f"counting {alphabet} prose", both(command))
-    threads = {f"{count} thread(s)": [*counting, count, bench.corpus] for count in (1, THREADS)}
+        command = [*start, THREADS, _prose(bench, letters), "--tokenize", "words", "--lowercase"]
+        yield from _in_turns(bench, f"counting {alphabet} prose", _both(bench, command))
+    threads = {f"{count} thread(s)": [*start, count, bench.corpus] for count in (1, THREADS)}
     yield from _in_turns(bench, "counting", threads)
 
 
@@ -48,7 +50,18 @@ def reproducible(bench: Bench) -> Iterator[Row]:
             "on one thread": bench.training(f"{work} --reproducible --threads 1"),
             "the default": bench.training(work),
         }
-        yield from _in_turns(bench, work, commands, seeded=True, scored=True, turns=3)
+        yield from _in_turns(bench, work, commands, scored=True, turns=3)
+
+
+def updates(bench: Bench) -> Iterator[Row]:
+    """Each ratio is the time of the block update over that of the tile update."""
+    for work in ("--cbow", "--skip-gram"):
+        commands = {kind: bench.training(f"{work} --update {kind}") for kind in ("blocks", "tiles")}
+        yield from _in_turns(bench, work, commands, scored=True)
+
+
+def _both(bench: Bench, command: Command) -> dict[str, Command]:
+    return {"the release": [bench.release(), *command[len(W2V) :]], "w2v": command}
 
 
 def _in_turns(
@@ -56,7 +69,6 @@ def _in_turns(
     work: str,
     commands: dict[str, Command],
     *,
-    seeded: bool = False,
     scored: bool = False,
     turns: int = TURNS,
 ) -> Iterator[Row]:
@@ -65,7 +77,7 @@ def _in_turns(
     scores: dict[str, list[Row]] = {name: [] for name in commands}
     for turn in range(1, 2 if bench.quick else turns + 1):
         for name in list(commands)[:: 1 if turn % 2 else -1]:
-            seed = ["--seed", turn] if seeded else []
+            seed = ["--seed", turn] if scored else []
             runs[name].append(bench.run(*commands[name], *seed))
             scores[name].append(bench.scores() if scored else {})
     first = next(iter(runs.values()))

@@ -12,13 +12,14 @@ from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
 
-from w2vcli._native.apply import Worker
 from w2vcli._native.letters import Letters
 from w2vcli._native.words import WordTable, renumber
 from w2vcli.cli.main import main
+from w2vcli.training.workers import WorkerFactory
 
 parallel_seconds: list[float] = []
 scores: list[int] = []
+make_worker = WorkerFactory.make
 
 
 def timed(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,8 +34,11 @@ def timed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 class TimedWorker:
     def __init__(self, *arguments: Any) -> None:
-        worker = Worker(*arguments)
-        self.hot_rows, self._train = worker.hot_rows, timed(worker.train)
+        self._worker = make_worker(*arguments)
+        self._train = timed(self._worker.train)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._worker, name)
 
     def train(self, *arguments: Any) -> Any:
         result = self._train(*arguments)
@@ -50,7 +54,7 @@ class TimedLetters(Letters):
     rewrite = timed(Letters.rewrite)
 
 
-mock.patch("w2vcli.training.trainer.Worker", TimedWorker).start()
+mock.patch.object(WorkerFactory, "make", lambda *arguments: TimedWorker(*arguments)).start()
 mock.patch.multiple("w2vcli.corpus.scanner", WordTable=TimedTable, Letters=TimedLetters).start()
 mock.patch("w2vcli.corpus.counting.renumber", timed(renumber)).start()
 atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))

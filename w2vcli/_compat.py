@@ -6,6 +6,7 @@ layer import this one, it reaches the live code by name, and only when an old na
 
 import dataclasses
 import functools
+import os
 import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -55,6 +56,13 @@ RETIRED = {
     "formats.load": ("load_model",),
 }
 PER_RUN = ("epochs", "alpha", "min_alpha", "seed", "shuffle", "init", "hold_out_last", "preset")
+# What the presets that have changed meant in the second release.
+_BOTH = {"cbow": True, "noise_sharing": 16, "sample": 4e-05, "subwords": "5-5", "matrix": "sum"}
+_RELEASED_PRESETS = {
+    "fast": {"size": 64, "window": 8, "negative": 11, "epochs": 2, "alpha": 0.15, **_BOTH},
+    "best": {"size": 192, "window": 10, "negative": 17, "epochs": 10, "alpha": 0.065, **_BOTH}
+    | {"noise_power": 0.5},
+}
 
 
 def old_names(module: str) -> Callable[[str], Any]:
@@ -73,6 +81,15 @@ def old_names(module: str) -> Callable[[str], Any]:
 
 def _live(name: str) -> Any:
     return pkgutil.resolve_name(f"w2vcli.{name}")
+
+
+def preset_of_checkpoint(name: Any, path: Any) -> dict[str, Any] | None:
+    """Returns a preset's old options, if the checkpoint at `path` was begun with them."""
+    if not (isinstance(name, str) and name in _RELEASED_PRESETS and path and os.path.exists(path)):
+        return None
+    model = _live("formats.load:load")(os.fspath(path)).model
+    is_old = model and model.checkpoint and "update" not in model.checkpoint["options"]
+    return _RELEASED_PRESETS[name] if is_old else None
 
 
 def solve(unit: Any, a: int, b: int, c: int, count: int, method: str = "add") -> Any:

@@ -27,7 +27,7 @@ from tests.support import (
 from w2vcli.corpus.sources import Source
 from w2vcli.formats import model_file
 from w2vcli.settings import OBJECTIVES, Settings
-from w2vcli.training import run, schedule, trainer
+from w2vcli.training import schedule, trainer
 from w2vcli.training.job import Job, Listener, Stopped
 from w2vcli.training.run import train
 
@@ -190,9 +190,18 @@ def test_a_run_resumes_with_its_files_inside_the_corpus_folder(corpus):
     assert Path("text/a.txt").read_bytes() == corpus.read_bytes()
 
 
+def test_a_checkpoint_keeps_what_its_preset_meant_when_it_was_begun():
+    write("old.w2v", (ROOT / "tests/data/checkpoint-preset-v2.w2v").read_bytes())
+    text, options = write("c.txt", "one two three\n" * 9), {"size": 4, "sample": 0}
+    old = w2vcli.train(text, preset="fast", checkpoint="old.w2v", **options).settings
+    new = w2vcli.train(text, preset="fast", checkpoint="new.w2v", **options).settings
+    assert (old.negative, old.epochs, old.subwords) == (11, 2, "5-5") and new.negative != 11
+    assert w2vcli.train(text, preset="fast", checkpoint="old.w2v", **options).settings == old
+
+
 def test_saves_come_when_due_and_within_an_epoch(corpus, monkeypatch):
     saves, ticks = [], itertools.count()
-    monkeypatch.setattr(run.time, "perf_counter", lambda: next(ticks))
+    monkeypatch.setattr(time, "perf_counter", lambda: next(ticks))
     monkeypatch.setattr(Listener, "on_checkpoint", lambda _, share: saves.append(share))
     w2vcli.train(
         write("c.txt", "a b\n" * 9), checkpoint="a", checkpoint_every=30, iter=60, sample=0
@@ -231,7 +240,7 @@ def test_ctrl_c_while_an_epoch_is_booked_does_not_book_it_twice(corpus, monkeypa
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(run, "Position", interrupt)
+        patch.setattr("w2vcli.training.rounds.Position", interrupt)
         w2vcli.train(corpus, checkpoint="c.w2v", **KEYWORDS)
     resumed = w2vcli.train(corpus, checkpoint="c.w2v", **KEYWORDS)
     assert resumed.losses == w2vcli.train(corpus, **KEYWORDS).losses

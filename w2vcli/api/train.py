@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from w2vcli import checks
-from w2vcli._compat import relay
+from w2vcli._compat import preset_of_checkpoint, relay
 from w2vcli.api.arguments import Path, Unpack, check_cut, paths_among, refuse_unknown, with_keywords
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of, with_model
@@ -201,9 +201,10 @@ def _build_job(
     threads: int,
 ) -> Job:
     earlier = _load_earlier(request.from_, options)
-    settings = settings_from(request.options, earlier, team.default_alpha)
+    old_preset = preset_of_checkpoint(request.options.get("preset"), request.checkpoint)
+    settings = settings_from(request.options, earlier, team.default_alpha, old_preset)
     remembered = earlier.reading if isinstance(earlier, Model) else None
-    chosen = with_preset({**request.options, "min_count": request.min_count}, earlier)
+    chosen = with_preset({**request.options, "min_count": request.min_count}, earlier, old_preset)
     every = request.checkpoint_every
     return Job(
         sources=sources,

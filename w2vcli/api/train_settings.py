@@ -19,9 +19,10 @@ def settings_from(
     given: Mapping[str, Any],
     earlier: Model | Vectors | None = None,
     first_rate: Callable[[bool], float] = default_alpha,
+    old_preset: dict[str, Any] | None = None,
 ) -> Settings:
     """Builds the Settings. `first_rate` gives the default learning rate, for CBOW or skip-gram."""
-    chosen = with_preset(given, earlier)
+    chosen = with_preset(given, earlier, old_preset)
     names = [setting.name for setting in dataclasses.fields(Settings)]
     values = _inherited(earlier) | {name: chosen[name] for name in names if name in chosen}
     cbow = values.get("cbow", Settings.cbow)
@@ -33,12 +34,20 @@ def settings_from(
     return Settings(**values)
 
 
-def with_preset(given: Mapping[str, Any], earlier: Model | Vectors | None = None) -> dict[str, Any]:
-    """Returns the given keywords, with those of their preset that suit them and `earlier`."""
+def with_preset(
+    given: Mapping[str, Any],
+    earlier: Model | Vectors | None = None,
+    old_preset: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Returns the given keywords, with those of their preset that suit them and `earlier`.
+
+    A run that was begun by a past release keeps the options that its preset had then.
+    """
     own = _without_aliases(given)
     if "preset" not in own:
         return own
-    options = presets.BY_NAME[checks.choice("preset", own["preset"], presets.BY_NAME)].options
+    preset = presets.BY_NAME[checks.choice("preset", own["preset"], presets.BY_NAME)]
+    options = old_preset or preset.options
     start = earlier.settings if isinstance(earlier, Model) else Settings()
     objective = own.get("objective", start.objective)
     traits = objectives.BY_NAME[checks.choice("objective", objective, objectives.BY_NAME)]
