@@ -2,4 +2,5 @@
 #define TARGET
 #define WIDTH 4
 #include "update.h"
-const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows, merge_copies};
+const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows,
+                                 merge_copies};

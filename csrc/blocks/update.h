@@ -116,7 +116,8 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
     totals sum = {.product = splat(1.0f)};
 
     for (const w2v_block *block = blocks; block < blocks + count; block++) {
-        panel p = {block->inputs, block->inputs, block->input_count, columns, before, block->upcoming};
+        panel p = {block->inputs, block->inputs, block->input_count, columns, before,
+                   block->upcoming};
         if (average) {
             p.sources = &mean, p.sinks = &gradient, p.inputs = 1;
             gather_mean(block, columns, (vec *)mean, (vec *)gradient);

@@ -18,7 +18,8 @@ typedef struct {
 } w2v_turns;
 
 static inline void w2v_turns_init(w2v_turns *turns) {
-    *turns = (w2v_turns){.lock = PTHREAD_MUTEX_INITIALIZER, .phase_ended = PTHREAD_COND_INITIALIZER};
+    *turns = (w2v_turns){.lock = PTHREAD_MUTEX_INITIALIZER,
+                         .phase_ended = PTHREAD_COND_INITIALIZER};
 }
 
 static inline int64_t w2v_claim(w2v_turns *turns) {

@@ -45,8 +45,8 @@ typedef struct {
         for (int c = (columns) % 8; c < (columns); c += 8) function(__VA_ARGS__, c, 8); \
     } while (0)
 
-/* Returns a row from column c on. Without the barrier, gcc keeps each column's offset in a register,
- * and runs out of them. */
+/* Returns a row from column c on. Without the barrier, gcc keeps each column's offset in a
+ * register, and runs out of them. */
 INLINE shorts *strip_of(const void *row, int c) {
     shorts *strip = (shorts *)row + c;
     __asm__("" : "+r"(strip));
@@ -62,7 +62,7 @@ INLINE void prefetch_strip(const int16_t *row, int c, const int width) {
 
 INLINE void score_strip(sums *score, const shorts *sum, const shorts *output, int c,
                         const int width) {
-    sums total = c ? *score : same_sum(0);
+    sums total = c ? *score : same_sum(0); /* The first strip starts the sum. */
     output = strip_of(output, c);
     EACH_COLUMN total = multiply_add(total, sum[k], output[k]);
     *score = total;
@@ -179,13 +179,14 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
     sums scores[W2V_TILE_OUTPUTS * WINDOWS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
     int16_t shares[2 * W2V_WIDEST_WINDOW + 1] = {0, INT16_MAX};
-    start_piece(&w, state, state->rate_shift > CHANGE_BITS ? state->rate_shift - CHANGE_BITS : 0, 15);
+    start_piece(&w, state, clamped(state->rate_shift - CHANGE_BITS, 0, state->rate_shift), 15);
     w.columns = columns;
     int noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
     steps[0].noise_rows = means + WINDOWS * columns;
     steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
+    /* The last vector of scores reaches past the target's, where it must find zeros. */
     memset(scores, 0, (noise_count + 4) * WINDOWS * sizeof(sums));
 
     /* The turn after the last tile only finishes its windows. */
@@ -206,9 +207,11 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
             int before = clamped(piece->before[*centre], 0, tile->radius);
             int after = clamped(piece->after[*centre], 0, tile->radius);
             int16_t *const *middle = piece->inputs + *centre;
-            windows[i] = (window){middle - before, middle, middle + after + 1, piece->outputs[*centre]};
-            EACH_STRIP(columns, begin_strip, &w, step, windows[i], same_short(shares[before + after]),
-                       mean, scores + i, piece->inputs[centre[state->window + 1]]);
+            int16_t *target = piece->outputs[*centre];
+            windows[i] = (window){middle - before, middle, middle + after + 1, target};
+            shorts share = same_short(shares[before + after]);
+            EACH_STRIP(columns, begin_strip, &w, step, windows[i], share, mean, scores + i,
+                       piece->inputs[centre[state->window + 1]]);
         }
         if (is_over) break;
         unfinished = count;

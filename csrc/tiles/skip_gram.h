@@ -93,11 +93,13 @@ INLINE void add_products(sums (*total)[2], const skip_gram_step *step, int first
     const shorts *input_pairs = step->input_pairs + 2 * INPUT_PAIRS * c;
     for (ptrdiff_t k = from; k < to; k++) {
         shorts other[2];
-        EACH_HALF other[half] = of_inputs ? interleave(outputs[2 * k][c], outputs[2 * k + 1][c], half)
-                                          : input_pairs[2 * k + half];
+        EACH_HALF other[half] =
+            of_inputs ? interleave(outputs[2 * k][c], outputs[2 * k + 1][c], half)
+                      : input_pairs[2 * k + half];
         EACH_ROW {
-            shorts gradients = same_pair(of_inputs ? ((const pair *)step->gradient_pairs[k][first])[r]
-                                                   : ((const pair *)step->gradients[first])[r * INPUT_PAIRS + k]);
+            shorts gradients =
+                same_pair(of_inputs ? ((const pair *)step->gradient_pairs[k][first])[r]
+                                    : ((const pair *)step->gradients[first])[r * INPUT_PAIRS + k]);
             EACH_HALF total[r][half] = multiply_add(total[r][half], other[half], gradients);
         }
     }

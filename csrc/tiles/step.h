@@ -20,7 +20,8 @@ INLINE int columns_for(int size) { return (size + WIDTH - 1) / WIDTH; }
 
 /* A change will be the sum of its gradients times rows, shifted by `change_shift`. Gradients get
  * the fraction bits that this needs, if each product is also shifted by `product_shift`. */
-INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift, int product_shift) {
+INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift,
+                        int product_shift) {
     w->columns = columns_for(state->size);
     w->score_shift = 2 * state->bits - W2V_SCORE_BITS;
     w->change_shift = change_shift;
@@ -52,6 +53,9 @@ INLINE void end_tile(workspace *w, w2v_tiling *state) {
     w->loss = same_sum(0);
 }
 
+/* This is 1 too low for a negative value. It is quicker than the exact one, and cannot overflow. */
+INLINE shorts magnitude(shorts value) { return value ^ (value >> 15); }
+
 /* Turns dot products into scores. */
 INLINE shorts scores_from(const workspace *w, sums first, sums second) {
     return in_order(narrow(first, second, w->score_shift));
@@ -82,7 +86,7 @@ INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, 
     shorts rate = same_short(w->rate), peak = w->score_peak;
     sums loss = w->loss;
     for (int i = 0; i < count; i++) {
-        shorts size = scores[i] ^ (scores[i] >> 15), tail = sigmoid_tail(size);
+        shorts size = magnitude(scores[i]), tail = sigmoid_tail(size);
         shorts is_wrong = (scores[i] ^ weights[i]) >> 15, weight = larger(weights[i], -weights[i]);
         shorts error = tail ^ (is_wrong & INT16_MAX);
         scores[i] = multiply(multiply(error, weights[i]), rate);
@@ -96,8 +100,7 @@ INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, 
     w->score_peak = peak;
 }
 
-/* This is quicker than the magnitude, and at most 1 below it. */
-INLINE shorts with_peak_of(shorts peak, shorts value) { return larger(peak, value ^ (value >> 15)); }
+INLINE shorts with_peak_of(shorts peak, shorts value) { return larger(peak, magnitude(value)); }
 
 /* Adds to what is in memory now, so a row that occurs twice gets both of its changes. */
 INLINE void add_change(shorts *to, shorts change, shorts *peak) {

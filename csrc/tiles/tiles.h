@@ -8,24 +8,24 @@
 #include <stdint.h>
 
 enum {
-    W2V_TILE_INPUTS = 16,   /* A tile of skip-gram has this many inputs. */
-    W2V_TILE_WINDOWS = 8,   /* A tile of CBOW has this many windows. Their rows fit in the cache. */
-    W2V_TILE_OUTPUTS = 64,  /* A tile has at most this many targets and noise words. */
-    W2V_WIDEST_WINDOW = 64,   /* This is the widest window. */
-    W2V_SCORE_BITS = 8,     /* A score has this many fraction bits. */
-    W2V_WEIGHT_BITS = 14,   /* So have the weight of a pair, and the loss. */
+    W2V_TILE_INPUTS = 16,  /* A tile of skip-gram has this many inputs. */
+    W2V_TILE_WINDOWS = 8,  /* A tile of CBOW has this many windows. Their rows fit in the cache. */
+    W2V_TILE_OUTPUTS = 64, /* A tile has at most this many targets and noise words. */
+    W2V_WIDEST_WINDOW = 64,
+    W2V_SCORE_BITS = 8,   /* A score has this many fraction bits. */
+    W2V_WEIGHT_BITS = 14, /* So have the weight of a pair, and the loss. */
     W2V_DITHER_BITS = 30
 };
 
 /* One gradient step. Its numbers are positions in the piece. */
 typedef struct {
-    /* Skip-gram's inputs are consecutive. CBOW's are the windows around `centres[first + i * step]`,
-     * which lie far apart. */
+    /* Skip-gram's inputs are consecutive. CBOW's are the windows around
+     * `centres[first + i * step]`, which lie far apart. */
     int first, count, step;
     /* Skip-gram's targets are `first_target + j * step`. CBOW's are the centres. */
     int first_target, targets;
     int first_noise, noise;
-    int noise_share; /* Skip-gram: a noise word's weight for each unit of pair weight, out of 2^16. */
+    int noise_share; /* Skip-gram: noise weighs this share, out of 2^16, of an input's pairs. */
     int radius;      /* CBOW: this many words on each side are the context. */
     int dither;      /* This random number rounds the changes up or down without bias. */
 } w2v_tile;
@@ -60,11 +60,11 @@ typedef struct {
 typedef struct {
     void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece);
     void (*cbow)(w2v_tiling *state, const w2v_piece *piece);
-    /* Moves a row by a share, out of 2^12, of its copies' changes. Returns its largest magnitude. */
+    /* Moves a row by a share, out of 2^12, of its copies' changes. Returns its peak. */
     int (*merge_copies)(int16_t *row, int size, int16_t *const *copies, int count, int share);
 } w2v_tile_kernel;
 
-/* The working memory holds copies of the rows of two tiles. */
+/* The working memory has room for copies of the rows of two tiles. */
 static inline size_t w2v_tile_scratch_bytes(size_t size) {
     return 2 * (W2V_TILE_INPUTS + W2V_TILE_OUTPUTS) * ((size + 31) / 32 * 64);
 }

@@ -19,7 +19,10 @@ static void *read_array(size_t count, size_t spare, size_t width) {
 }
 
 int main(void) {
-    struct { int rows, stride, size, inputs, outputs, average, unit_inputs, softmax; float alpha; } c;
+    struct {
+        int rows, stride, size, inputs, outputs, average, unit_inputs, softmax;
+        float alpha;
+    } c;
     while (fread(&c, sizeof c, 1, stdin)) {
         int *numbers = read_array(c.inputs + c.outputs, 0, sizeof(int));
         float *labels = read_array(c.outputs, W2V_OVERREAD, sizeof(float));

@@ -9,7 +9,7 @@ from w2vcli._native.rounding cimport rounded
 
 
 def narrow(const float[:, :] values, int16_t[:, :] integers, float unit):
-    """Rounds to the nearest integers. Returns the largest magnitude among them, which may not fit."""
+    """Rounds to the nearest integers. Returns their largest magnitude, which may not fit."""
     cdef Py_ssize_t row, column, size = values.shape[1]
     cdef const float *source
     cdef int16_t *target

@@ -21,7 +21,8 @@ cdef extern from "blocks/blocks.h" nogil:
         float *scratch
         double loss, pull
 
-    ctypedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count) noexcept nogil
+    ctypedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks,
+                                size_t count) noexcept nogil
 
     ctypedef struct w2v_list:
         const char *rows

@@ -58,7 +58,8 @@ cdef class Letters:
     def rewrite(self, parts):
         """Rewrites (text, start, stop) parts of whole tokens. The next call overwrites the result.
         """
-        cdef Py_ssize_t start, stop, needed = 4 * sum([stop - start for _, start, stop in parts]) + 4
+        cdef Py_ssize_t start, stop
+        cdef Py_ssize_t needed = 4 * sum([stop - start for _, start, stop in parts]) + 4
         if len(self.room) < needed:
             self.room = np.empty(needed, np.uint8)
         cdef uint8_t[::1] room = self.room
@@ -90,7 +91,8 @@ cdef class Letters:
         return letter
 
 
-cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length, char *to) except NULL nogil:
+cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
+                        char *to) except NULL nogil:
     cdef const Letter *letters = table.letters
     cdef const Letter *letter
     cdef Py_ssize_t run, start, at, decided = 0

@@ -180,7 +180,8 @@ cdef class TilePlanner:
         for first in range(step):
             at = first
             while at < self.windows:
-                count = self.count_fitting(at, step, divide_up(self.windows - at, step), CBOW_REPEATS)
+                count = divide_up(self.windows - at, step)
+                count = self.count_fitting(at, step, count, CBOW_REPEATS)
                 self.add_tile(at, count, step, self.negative)
                 at += count * step
         for first in range(self.windows, self.windows + self.window + 2):
@@ -204,13 +205,14 @@ cdef class TilePlanner:
         cdef int first_target = first - before[first]
         cdef int targets = before[first] + count + after[first + count - 1]
         self.count_steps(most_weight, most_pairs, targets, &steps, &noise)
-        self.scores += count * steps * noise
+        cdef int all_noise = steps * noise
+        self.scores += count * all_noise
         cdef w2v_tile *tile
         for at in range(steps):
             tile = self.add_tile(first, count, steps, noise)
             tile.first_target = first_target + at
             tile.targets = divide_up(max(targets - at, 0), steps)
-            tile.noise_share = ((<int64_t>self.negative << 16) + steps * noise // 2) // (steps * noise)
+            tile.noise_share = ((<int64_t>self.negative << 16) + all_noise // 2) // all_noise
 
     cdef void count_steps(self, int weight, int pairs, int targets, int *steps,
                           int *noise) noexcept nogil:
@@ -221,6 +223,7 @@ cdef class TilePlanner:
         """
         cdef int rounded_up = pairs // 2  # The pairs' weights were rounded by at most this much.
         cdef int scores = divide_up(<int64_t>(self.negative + 1) * (weight - rounded_up), WHOLE)
-        cdef int total = max(scores - pairs, divide_up(<int64_t>4 * self.negative * weight, 5 * WHOLE))
+        cdef int fewest = divide_up(<int64_t>4 * self.negative * weight, 5 * WHOLE)
+        cdef int total = max(scores - pairs, fewest)
         steps[0] = max(divide_up(max(total, targets), STEP_ROWS), divide_up(scores, STEP_WEIGHT))
         noise[0] = 2 * divide_up(total, 2 * steps[0])

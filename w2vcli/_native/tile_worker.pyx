@@ -1,4 +1,4 @@
-"""Calls the tile update on planned pieces, and raises an alarm before fixed point runs out of room."""
+"""Calls the tile update on planned pieces, and raises an alarm before a value is clipped."""
 
 cimport cython
 from libc.math cimport frexp, ldexp
@@ -41,8 +41,10 @@ cdef class TileWorker(Worker):
         self.state.window = planner.window
         self.state.pair_weights = planner.pair_weights
         self.state.reach_weights = planner.reach_weights
-        self.state.first_free_input = <uintptr_t>first_row(weights.inputs) + frozen[0] * self.row_bytes
-        self.state.first_free_output = <uintptr_t>first_row(weights.outputs) + frozen[1] * self.row_bytes
+        cdef uintptr_t inputs = <uintptr_t>first_row(weights.inputs)
+        cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs)
+        self.state.first_free_input = inputs + frozen[0] * self.row_bytes
+        self.state.first_free_output = outputs + frozen[1] * self.row_bytes
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
         self.inputs = <int16_t **>self.buffers.take(planner.most_positions * sizeof(int16_t *))
         self.outputs = <int16_t **>self.buffers.take(planner.most_outputs * sizeof(int16_t *))
