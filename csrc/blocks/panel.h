@@ -36,7 +36,8 @@ INLINE void score_some(const panel *p, int first, const int inputs, float *const
     UNROLL for (int i = 0; i < inputs; i++) sum_each(sum[i], slots + (first + i) * SCORE_VECS);
 }
 
-INLINE void score_panel(const panel *p, float *const *output_rows, const int outputs, scores *slots) {
+INLINE void score_panel(const panel *p, float *const *output_rows, const int outputs,
+                        scores *slots) {
     int i = 0;
     for (; i + 2 <= p->inputs; i += 2) score_some(p, i, 2, output_rows, outputs, slots);
     if (i < p->inputs) score_some(p, i, 1, output_rows, outputs, slots);

@@ -8,7 +8,8 @@ enum {
     /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
      * gradients on values below 2^14 then fit in 16 bits. */
     CHANGE_BITS = 3,
-    WINDOWS = W2V_TILE_WINDOWS
+    WINDOWS = W2V_TILE_WINDOWS,
+    SUMMED_COLUMNS = 4 /* The 32-bit sums of this many columns fit in the registers. */
 };
 
 typedef struct {
@@ -25,9 +26,12 @@ typedef union {
 /* What a tile's windows have in common. */
 typedef struct {
     int noise;
-    shorts *noise_rows; /* These are copies, so that all changes come from the same values. */
+    /* These are copies, so that all changes come from the same values. The pairs are the same rows
+     * two by two: [pair of noise words][column][half]. */
+    shorts *noise_rows, *noise_pairs;
     shorts dither;
     per_score gradients;
+    int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][WINDOWS][2];
 } cbow_step;
 
 /* Calls a function on strips of up to 8 columns. */
@@ -87,13 +91,32 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
     score_strip(scores, sum, (const shorts *)around.target, c, width);
 }
 
+/* Adds the noise rows times their gradients to a window's change, and rounds only their sum. A
+ * single product is often below the last bit, and if all those were lost the inputs would drift. */
+INLINE void add_noise(shorts *change, const workspace *w, const cbow_step *step, int input, int c,
+                      const int width) {
+    UNROLL for (int first = 0; first < width; first += SUMMED_COLUMNS) {
+        const int count = width - first < SUMMED_COLUMNS ? width - first : SUMMED_COLUMNS;
+        const shorts *values = strip_of(step->noise_pairs, 2 * (c + first));
+        const pair *gradients = (const pair *)step->gradient_pairs[0][input];
+        const pair *stop = gradients + (step->noise + 1) / 2 * WINDOWS;
+        sums total[2 * SUMMED_COLUMNS];
+        UNROLL for (int k = 0; k < 2 * count; k++) total[k] = same_sum(1 << 14);
+        for (; gradients < stop; gradients += WINDOWS, values += 2 * w->columns)
+            UNROLL for (int k = 0; k < 2 * count; k++)
+                total[k] = multiply_add(total[k], values[k], same_pair(*gradients));
+        UNROLL for (int k = 0; k < count; k++)
+            change[first + k] += narrow(total[2 * k], total[2 * k + 1], 15);
+    }
+}
+
 /* Moves a window's target and inputs. Every input gets the mean's whole change, undivided, as in
  * the original word2vec. To save time, an input counts toward the peak only once: as the centre. */
 INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
                          window around, int input, const shorts *mean, const int16_t *upcoming,
                          int c, const int width) {
     shorts change[8], peak = w->peak, *target = strip_of(around.target, c);
-    int noise = step->noise, columns = w->columns, shift = w->change_shift;
+    int noise = step->noise, shift = w->change_shift;
     shorts own = same_short(step->gradients.of[noise][input]), dither = step->dither;
     uintptr_t first_free_input = state->first_free_input;
     mean = strip_of(mean, c);
@@ -101,17 +124,14 @@ INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step 
     EACH_COLUMN change[k] = dither + multiply(target[k], own);
     if ((uintptr_t)target >= state->first_free_output)
         EACH_COLUMN add_change(target + k, (dither + multiply(mean[k], own)) >> shift, &peak);
-    const shorts *output = strip_of(step->noise_rows, c), *centre = strip_of(*around.centre, c);
-    for (int n = 0; n < noise; n++, output += columns) {
-        shorts gradient = same_short(step->gradients.of[n][input]);
-        EACH_COLUMN change[k] += multiply(output[k], gradient);
-    }
+    add_noise(change, w, step, input, c, width);
     EACH_COLUMN change[k] >>= shift;
     for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
         shorts *values = strip_of(row[row >= around.centre], c);
         if ((uintptr_t)values >= first_free_input)
             EACH_COLUMN values[k] = add_saturated(values[k], change[k]);
     }
+    const shorts *centre = strip_of(*around.centre, c);
     EACH_COLUMN peak = with_peak_of(peak, centre[k]);
     w->peak = peak;
 }
@@ -134,8 +154,8 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t 
 }
 
 /* Every output weighs 1, but a word is no noise for the window whose target it is. */
-INLINE void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *const *noise,
-                             const window *windows, uint8_t *is_target) {
+APART void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *const *noise,
+                            const window *windows, uint8_t *is_target) {
     int16_t as_target[WINDOWS], as_noise[WINDOWS];
     for (int i = 0; i < WINDOWS; i++) {
         as_target[i] = i < tile->count ? 1 << W2V_WEIGHT_BITS : 0;
@@ -152,23 +172,37 @@ INLINE void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *
     for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
 }
 
-INLINE void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
-                       int16_t *const *noise) {
+APART void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
+                      int16_t *const *noise) {
     step->noise = tile->noise;
     step->dither = same_short(tile->dither >> (W2V_DITHER_BITS - w->change_shift));
-    for (int n = 0; n < tile->noise; n++)
-        for (int c = 0; c < w->columns; c++)
-            step->noise_rows[n * w->columns + c] = ((const shorts *)noise[n])[c];
+    int columns = w->columns;
+    shorts *rows = step->noise_rows, *pairs = step->noise_pairs;
+    for (int n = 0; n < tile->noise; n += 2, rows += 2 * columns) {
+        const shorts *first = (const shorts *)noise[n];
+        const shorts *second = (const shorts *)noise[n + (n + 1 < tile->noise)];
+        shorts keep = same_short(n + 1 < tile->noise ? -1 : 0); /* An odd row is paired with 0. */
+        for (int c = 0; c < columns; c++) {
+            shorts a = rows[c] = first[c], b = rows[columns + c] = second[c] & keep;
+            *pairs++ = interleave(a, b, 0);
+            *pairs++ = interleave(a, b, 1);
+        }
+    }
 }
 
 /* Turns the windows' dot products into gradients. */
-INLINE void end_scoring(workspace *w, cbow_step *step, const sums *scores,
-                        const per_score *weights) {
+APART void end_scoring(workspace *w, cbow_step *step, const sums *scores,
+                       const per_score *weights) {
     int vectors = ((step->noise + 1) * WINDOWS + WIDTH - 1) / WIDTH;
     for (int i = 0; i < vectors; i++)
         step->gradients.vectors[i] =
             scores_from(w, add_up(scores + i * WIDTH), add_up(scores + i * WIDTH + HALF));
     take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
+    for (int k = 0; k < (step->noise + 1) / 2; k++)
+        for (int i = 0; i < WINDOWS; i++) {
+            step->gradient_pairs[k][i][0] = step->gradients.of[2 * k][i];
+            step->gradient_pairs[k][i][1] = step->gradients.of[2 * k + 1][i];
+        }
 }
 
 INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns) {
@@ -183,8 +217,10 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
     w.columns = columns;
     int noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
-    steps[0].noise_rows = means + WINDOWS * columns;
-    steps[1].noise_rows = steps[0].noise_rows + noise_count * columns;
+    int noise_vectors = (noise_count + 1) / 2 * 2 * columns;
+    steps[0].noise_rows = steps[1].noise_rows = means + WINDOWS * columns;
+    steps[0].noise_pairs = steps[0].noise_rows + noise_vectors;
+    steps[1].noise_pairs = steps[0].noise_pairs + noise_vectors;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
     /* The last vector of scores reaches past the target's, where it must find zeros. */
     memset(scores, 0, (noise_count + 4) * WINDOWS * sizeof(sums));

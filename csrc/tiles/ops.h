@@ -22,6 +22,8 @@
 
 #define HALF (WIDTH / 2)
 #define INLINE static inline __attribute__((always_inline)) TARGET
+/* Code that runs once for each tile stays apart, so the inner loops keep their registers. */
+#define APART static __attribute__((noinline)) TARGET
 #if defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else

@@ -52,6 +52,22 @@ def test_tiles_match_the_reference():
             assert np.count_nonzero(matrix.base.view(np.int16)) == np.count_nonzero(matrix)
 
 
+@pytest.mark.parametrize("cbow", [True, False])
+def test_noise_counts_where_each_product_is_below_the_last_bit(cbow):
+    """Every score is -4, so 48 noise words take back nearly all of the target's pull."""
+    text = zipf_text(4000, 2000, line=50)
+    trainer = make_trainer(text, update="tiles", cbow=cbow, size=2, window=1, negative=48)
+    weights, worker = trainer.weights, trainer.workers[0]
+    weights.bits = 9
+    moved = pulled = 0
+    for seed in range(100):
+        weights.inputs[:], weights.outputs[:] = (2**10, 0), (-(2**10), 100)
+        _, predictions, _ = worker.train(np.array([1]), 0, ALPHA, 0, seed)
+        moved += weights.inputs[:, 1].sum()
+        pulled += predictions * (2 if cbow else 1) * ALPHA * 100
+    assert moved / pulled == pytest.approx(1 - 49 / (1 + np.exp(4)), abs=0.05)
+
+
 def test_every_kernel_of_this_cpu_gives_the_same_bits(monkeypatch):
     results = set()
     for name in kernel.available():

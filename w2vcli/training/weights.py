@@ -19,12 +19,16 @@ from w2vcli.arrays import Flags, Floats, Ints, Shorts, row_blocks
 from w2vcli.errors import W2VError
 from w2vcli.model import Model, padded, zero_matrix
 from w2vcli.parallel import Result, ordered_map
+from w2vcli.settings import Settings
 
 Matrix = Floats | Shorts
 
-# A run starts with the most fraction bits, and gives up one whenever its values need the room.
+# A run starts with many fraction bits, and gives up one whenever its values need the room.
 MOST_BITS = 12
 FEWEST_BITS = 6
+# With a large alpha * window * negative, CBOW's most frequent words leap in the first steps, too
+# fast for the alarm. So the run starts with one bit less for each of these that the product passes.
+LEAPING_PRODUCTS = (8, 32, 128)
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
 
@@ -88,7 +92,7 @@ class FixedPointWeights(Weights):
         self._still = still or {}
         self._integers = {name: self.zero_rows(len(rows)) for name, rows in self.matrices.items()}
         self.matrices = dict(self._integers)
-        self.bits = MOST_BITS
+        self.bits = _first_bits(model.settings)
 
     def zero_rows(self, count: int) -> Shorts:
         size = self.model.settings.size
@@ -175,6 +179,11 @@ class _Widened:
 
     def __getitem__(self, rows: slice) -> Floats:
         return self._weights.get(self._name, rows)
+
+
+def _first_bits(settings: Settings) -> int:
+    product = settings.alpha * settings.window * settings.negative if settings.cbow else 0
+    return MOST_BITS - sum(product > bound for bound in LEAPING_PRODUCTS)
 
 
 def lone_counter() -> Ints:
