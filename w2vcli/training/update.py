@@ -13,7 +13,7 @@ from w2vcli.vocab import Vocabulary
 # Tiles can train outside these bounds, but blocks are then more accurate or more stable.
 FEWEST_WORDS = 10_000
 LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or of the noise.
-USUAL_RATES = (0.005, 0.2)
+USUAL_RATES = (0.005, 0.125)
 USUAL_EARLIER_VALUES = (1 / 16, 32)
 # Tiles cannot train outside these.
 LARGEST_SIZE = 2048  # The first values of a longer vector would be rounded to nearly nothing.
