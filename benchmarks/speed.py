@@ -1,4 +1,4 @@
-"""Times training as whole processes, beside the original, gensim and fastText."""
+"""Times training as whole processes, beside the original and gensim."""
 
 import json
 import sys
@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import THREADS, W2V, Bench, Row
-from benchmarks.subwords import fasttext
 from w2vcli._native import kernel
 
 ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
@@ -86,7 +85,6 @@ def _beside(bench: Bench, work: str, options: str, peers: dict[str, list[object]
         note(peer, bench.peer(f"{peer}, {work}", partial(measure, command)))
         note("w2v", measure(bench.training(options)))
     if work == "skip-gram":
-        note("fastText", fasttext(bench))
         for name in list(kernel.available())[1:]:
             note(f"w2v, {name} kernel", measure(bench.training(options), W2V_KERNEL=name))
     for program, results in runs.items():

@@ -27,7 +27,7 @@ def subwords(bench: Bench) -> Iterator[Row]:
             file = bench.model if "{model}" in options else bench.vectors
             rows[program].append(_row(bench, run, file))
         if seed == 1:
-            rows["fastText"] = [fasttext(bench)]
+            rows["fastText"] = [_fasttext(bench)]
     for program, results in rows.items():
         seconds = [row.pop("seconds") for row in results]
         if program == "w2v":
@@ -36,7 +36,7 @@ def subwords(bench: Bench) -> Iterator[Row]:
         yield {"program": program, "seconds": seconds, "x w2v": median(seconds) / plain} | means
 
 
-def fasttext(bench: Bench) -> Row:
+def _fasttext(bench: Bench) -> Row:
     """Runs fastText's skip-gram with its defaults, which are the benchmark's settings."""
 
     def measure() -> Row:
