@@ -1,3 +1,3 @@
-from w2vcli.cli.main import main
+from w2vcli.cli.programs import w2v
 
-main()
+w2v()

@@ -17,6 +17,14 @@ class SettingsError(W2VError):
     """Settings that are out of range, or that cannot be combined."""
 
 
+class WrongKind(SettingsError, TypeError):
+    """An argument is a kind of object that the function does not take."""
+
+    def __init__(self, message: str, *given: object) -> None:
+        kinds = (f"; got {type(value).__name__}" for value in given)
+        super().__init__(message + "".join(kinds))
+
+
 class W2VWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
 

@@ -44,6 +44,13 @@ def usable_memory() -> int:
     return min([*limits, *_memory_limits(CGROUP_MEMORY.parent)])
 
 
+def memory_in_use() -> int:
+    """Returns how much of `usable_memory` the process has taken, or 0 where that is unknown."""
+    pages = _numbers(Path("/proc/self/statm")) or [0, 0]
+    counts_addresses = resource.getrlimit(resource.RLIMIT_AS)[0] == usable_memory()
+    return pages[0 if counts_addresses else 1] * os.sysconf("SC_PAGE_SIZE")
+
+
 def require_memory(needed: int, what: str, cure: str) -> None:
     if needed > (usable := usable_memory()):
         raise W2VError(

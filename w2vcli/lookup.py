@@ -18,13 +18,14 @@ from functools import partial
 
 import numpy as np
 
+from w2vcli._native.joining import Joiner
 from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Ids
 from w2vcli.corpus.tokenizers import as_token, lower
 from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import examples
 from w2vcli.vectors import Vectors
-from w2vcli.vocab import Word, as_word, underscored
+from w2vcli.vocab import Word, as_word, decode_word, encode_word, underscored
 
 Rewrite = Callable[[str], str]
 
@@ -52,6 +53,26 @@ def find_word(vectors: Vectors, word: Word) -> str:
         return text
     token = find_token(vectors, as_token(text, vectors.reading))
     return token if token in vectors.index or vectors.subwords else text
+
+
+class Histories:
+    """Finds the words of a history. Phrases are joined, as they are in a corpus."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        self._vectors = vectors
+        self._joiners = [Joiner(list(map(encode_word, one))) for one in vectors.reading.phrases]
+
+    def find(self, history: Sequence[Word]) -> list[str]:
+        words = [find_word(self._vectors, word) for word in history]
+        if not self._joiners or not words:
+            return words
+        # A word may be known only as a part of a phrase, so it needs the corpus's form too.
+        reading, known = self._vectors.reading, self._vectors.index
+        tokens = [word if word in known else as_token(word, reading) for word in words]
+        line = bytearray(encode_word("".join(f"{token}\0" for token in tokens)))
+        for joiner in self._joiners:
+            joiner.join(line, True)
+        return [find_token(self._vectors, t) for t in decode_word(bytes(line)).split("\0")[:-1]]
 
 
 def find_unseen(vectors: Vectors, words: Iterable[Word]) -> list[str]:

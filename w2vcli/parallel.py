@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
@@ -144,6 +145,34 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
             _users -= 1
             if not _users:
                 _restorers.close()
+
+
+def with_matrix_threads(
+    items: Iterable[Item], threads: int | None, at_once: int = 1
+) -> Iterator[Item]:
+    """Makes items under `matrix_threads`, some at once, and lifts the limit while they are used."""
+    pending = iter(items)
+    while True:
+        with matrix_threads(threads):
+            made = list(islice(pending, at_once))
+        if not made:
+            return
+        yield from made
+
+
+def matrix_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Works like `ordered_map`, for a function that makes matrix products on its own thread.
+
+    If NumPy has to be limited for that, nothing runs ahead while the caller uses a result.
+    """
+    if not _users and all(pool["num_threads"] == 1 for pool in _pools().info()):
+        return ordered_map(function, items, threads)
+    pending = iter(items)
+    rounds = iter(lambda: list(islice(pending, 4 * threads)), [])
+    done = (list(ordered_map(function, some, threads)) for some in rounds)
+    return chain.from_iterable(with_matrix_threads(done, 1))
 
 
 @cache

@@ -8,7 +8,7 @@ import codecs
 import dataclasses
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -109,11 +109,13 @@ class Reading:
         for_text=True,
         metavar="NAME",
     )
-    group_by: str | None = _option(
+    # One name is kept as a string, and several as a tuple.
+    group_by: str | tuple[str, ...] | None = _option(
         None,
-        "Make one sentence of the rows that have the same value in this field.",
+        "Make one sentence of the rows that have the same value in this field. May be repeated.",
         stored=True,
         layout=True,
+        multiple=True,
         metavar="NAME",
     )
     order_by: str | None = _option(
@@ -132,6 +134,21 @@ class Reading:
     by_record: bool = _set_by(False, "`embed` and `predict`")
     # The field that names each record.
     id: str | None = _set_by(None, "the option of that name in `embed` and `predict`")
+    order_format: str | None = _option(
+        None,
+        "Read the --order-by field with this strptime pattern, or sort it as 'text'.",
+        stored=True,
+        layout=True,
+        metavar="PATTERN",
+    )
+    columns: tuple[str, ...] = _option(
+        (),
+        "The CSV or TSV has no header, and these are its columns.",
+        stored=True,
+        layout=True,
+        for_text=True,
+        metavar="A,B,...",
+    )
 
     def __post_init__(self) -> None:
         values = vars(self)  # This is writable, though the class is frozen.
@@ -140,9 +157,16 @@ class Reading:
         values["keep_blank_lines"] = self.keep_blank_lines or self.by_record
         checks.needs("group_by", self.group_by, "field", self.field)
         checks.needs("order_by", self.order_by, "group_by", self.group_by)
+        checks.needs("order_format", self.order_format, "order_by", self.order_by)
+        checks.needs("columns", self.columns, "field", self.field)
         checks.needs("id", self.id, "field", self.field)
         if self.id and self.group_by not in (None, self.id):
             raise SettingsError("a group is named by its `group_by`, so leave `id` out")
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The fields of `group_by`."""
+        return (self.group_by,) if isinstance(self.group_by, str) else self.group_by or ()
 
     @property
     def dotless_i(self) -> bool:
@@ -156,8 +180,9 @@ class Reading:
         return {name: value for name, value in values.items() if value or name in always}
 
     def described(self) -> dict[str, Any]:
-        """Returns `stored()`, with the number of phrases in place of the phrases."""
-        return self.stored() | ({"phrases": sum(map(len, self.phrases))} if self.phrases else {})
+        """Returns `stored()` as JSON has it, with the number of phrases in place of the phrases."""
+        plain = {name: list(v) if isinstance(v, tuple) else v for name, v in self.stored().items()}
+        return plain | ({"phrases": sum(map(len, self.phrases))} if self.phrases else {})
 
 
 FIELDS = {field.name: field for field in dataclasses.fields(Reading)}
@@ -177,8 +202,10 @@ class ReadingKeywords(TypedDict, total=False):
     language: str | None
     phrases: str | os.PathLike[str] | None
     field: str | None
-    group_by: str | None
+    columns: str | Sequence[str] | None
+    group_by: str | Sequence[str] | None
     order_by: str | None
+    order_format: str | None
     include: str | Sequence[str] | None
 
 
@@ -191,10 +218,10 @@ def checked(name: str, value: Any) -> Any:
     field = FIELDS[name]
     if field.type is bool:
         return checks.flag(name, value)
-    if field.metadata.get("multiple"):
-        return (value,) if isinstance(value, str) else tuple(value)
     if field.metadata.get("is_path") or (value is None and field.default is None):
         return value
+    if name == "columns" or field.metadata.get("multiple"):
+        return _names(name, value)
     if name == "unicode":
         form = checks.choice(name, str(value).lower(), UNICODE_FORMS)
         return None if form == "none" else form
@@ -203,6 +230,22 @@ def checked(name: str, value: Any) -> Any:
     checks.text(name, value)
     if name == "separator" and set(value) & set("\r\n\0"):
         raise SettingsError("`separator` cannot contain a line end, which ends the sentence")
+    if name == "order_format" and value != "text" and "%" not in value:
+        raise SettingsError(
+            f"`order_format` is a strptime pattern such as %d/%m/%Y, or text; not {value!r}"
+        )
     if name == "language" and not re.fullmatch(r"[A-Za-z]{2}([-_][\w.-]+)?", value):
         raise SettingsError(f"`language={value!r}`: give a two-letter code, such as tr")
     return value
+
+
+def _names(option: str, value: Any) -> str | tuple[str, ...] | None:
+    """Checks an option that takes one name or several."""
+    if isinstance(value, str):
+        value = [name.strip() for name in value.split(",")] if option == "columns" else [value]
+    names = tuple(value) if isinstance(value, Iterable) else (value,)
+    for name in names:
+        checks.text(option, name or "")
+    if option == "columns" and len(set(names)) < len(names):
+        raise SettingsError("`columns` has a name twice")
+    return names if option != "group_by" or len(names) > 1 else next(iter(names), None)

@@ -66,6 +66,8 @@ class Vectors:
         return UnknownWord(f"{word!r} is not in the vocabulary{more}", lambda: self._hint(word))
 
     def _hint(self, word: str) -> str:
+        if word.isdecimal():  # An id that is spelled alike is just another item.
+            return ""
         return self._speller.hint(word, self.index.__contains__)
 
     @cached_property

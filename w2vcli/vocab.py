@@ -1,9 +1,10 @@
 """Words and their counts."""
 
+import numbers
 import re
 import reprlib
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, SupportsInt, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from w2vcli.arrays import Ints
 from w2vcli.errors import W2VError, warn
 
 SENTENCE_MARK = "</s>"
+LARGEST_ID = 1e38  # A larger float is not written out in digits.
 Word: TypeAlias = str | int | np.integer[Any]
 
 
@@ -48,14 +50,36 @@ def decode_word(word: bytes) -> str:
 
 
 def as_word(token: object) -> str:
-    """Returns a token from Python as a string. An integer id becomes its digits."""
+    """Returns a token from Python as a string.
+
+    A whole number becomes its digits, whatever its type: pandas turns ids into floats if one of
+    them is missing. `files/columns.py` has the same rule in SQL.
+    """
     if isinstance(token, str):
         return token
-    if isinstance(token, int | np.integer) and not isinstance(token, bool):
+    if is_whole_number(token):
         return str(int(token))
     raise TypeError(
-        f"a token is a string or an integer, and {reprlib.repr(token)} is {type(token).__name__}"
+        f"a token is a string or a whole number, and {reprlib.repr(token)} is "
+        f"{type(token).__name__}"
     )
+
+
+def is_whole_number(value: object) -> TypeGuard[SupportsInt]:
+    if isinstance(value, int | np.integer):
+        return not isinstance(value, bool | np.timedelta64)
+    # A Decimal is a Number too. It is not named here, as its module is slow to import.
+    number: Any = value
+    if isinstance(value, numbers.Number) and not isinstance(value, complex | np.complexfloating):
+        return bool(abs(float(number)) < LARGEST_ID and number == int(number))
+    return False
+
+
+def in_order(items: Any) -> Any:
+    """Sorts a set, whose own order changes from run to run. Anything else is returned as it is."""
+    if isinstance(items, set | frozenset):
+        return sorted(items, key=lambda item: str(in_order(item)))
+    return items
 
 
 def underscored(word: str) -> str:

@@ -9,7 +9,18 @@ from pathlib import Path
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, QUICK, W2V, files_here, refusal, run, w2v, write, zipf_text
+from tests.support import (
+    KEYWORDS,
+    QUICK,
+    W2V,
+    files_here,
+    refusal,
+    run,
+    script,
+    w2v,
+    write,
+    zipf_text,
+)
 from w2vcli.files.writing import write_file, write_files
 from w2vcli.formats.load import load
 
@@ -149,3 +160,32 @@ def test_past_a_limit_comes_a_refusal():
     assert "at most 10,000" in refusal(*command, "--negative", 10**9, status=2, limit=limit)
     assert "longer than" in refusal(*command, "--vocab", write("long", "x" * 20_000_000))
     assert files_here() == ["c.txt", "long"]
+
+
+def test_a_report_on_standard_output_is_the_page_alone(model, corpus):
+    page = w2v("diagnose", model, corpus, "--report", "/dev/stdout").out
+    assert page == w2v("diagnose", model, corpus, "--report", "-").out
+
+
+@pytest.mark.parametrize("failure", [MemoryError, RuntimeError])
+def test_whatever_one_output_raises_the_others_are_written(failure, corpus, monkeypatch):
+    def fail(model):
+        raise failure
+
+    monkeypatch.setattr("w2vcli.formats.model_file._subword_tensors", fail)
+    with pytest.raises(w2vcli.NotSaved, match=r"cannot write m\.w2v") as error:
+        w2vcli.train(corpus, ["m.w2v", "m.bin"], **KEYWORDS)
+    assert w2vcli.load("m.bin").words == error.value.model.words
+
+
+def test_ngram_rows_that_cannot_fit_are_refused_before_training(inflected, monkeypatch):
+    monkeypatch.setattr("w2vcli.limits.memory_in_use", lambda: 10**15)
+    options = KEYWORDS | {"subwords": "3-6"}
+    with pytest.raises(w2vcli.W2VError, match=r"n-grams .* would need"):
+        w2vcli.train(inflected, "m.w2v", callback=pytest.fail, **options)
+    assert len(w2vcli.train(inflected, "m.bin", **options).losses) == 2
+
+
+def test_ctrl_c_during_the_first_imports_is_quiet():
+    write("click.py", "import os, signal, time\nos.kill(os.getpid(), signal.SIGINT)\ntime.sleep(9)")
+    assert not script("w2v", "--help", env={"PYTHONPATH": "."}, status=130).err

@@ -23,6 +23,8 @@ EXAMPLES = {
     "field": ("item", "time", {"group_by": "user"}),
     "group_by": ("user", "time", {"field": "item"}),
     "order_by": ("time", "user", EVENTS),
+    "order_format": ("text", "%M", EVENTS | {"order_by": "time"}),
+    "columns": ("user,item,time", "item,user,time", EVENTS),
 }
 
 
@@ -62,3 +64,10 @@ def test_a_stored_option_is_kept_inherited_and_checked_on_resume(name):
 
     with pytest.raises(w2vcli.W2VError, match=name):
         w2vcli.train(corpus, **common, **{name: other})
+
+
+@pytest.mark.parametrize("name", ["unicode", "paragraphs", "separator", "lowercase"])
+def test_an_option_that_is_added_on_resume_is_named(name, corpus):
+    w2vcli.train(corpus, checkpoint="run.w2v", **KEYWORDS)
+    with pytest.raises(w2vcli.W2VError, match=f"`{name}` was"):
+        w2vcli.train(corpus, checkpoint="run.w2v", **KEYWORDS, **{name: EXAMPLES[name][0]})

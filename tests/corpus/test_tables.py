@@ -33,7 +33,7 @@ from tests.support import (
     w2v,
     write,
 )
-from w2vcli.corpus.tables import part
+from w2vcli.corpus.tables import sheets
 from w2vcli.files import database, reading
 
 LINES = planted_text(400).splitlines()
@@ -43,7 +43,7 @@ LOG = {"field": "item", "group_by": "user"}
 
 @pytest.fixture
 def small_sheets(monkeypatch):
-    monkeypatch.setattr(part, "SHEET_BYTES", 1500)
+    monkeypatch.setattr(sheets, "SHEET_BYTES", 1500)
     monkeypatch.setattr(reading, "CHUNK_BYTES", 1000)
 
 
@@ -156,42 +156,6 @@ def test_any_name_is_a_field(field):
 def test_a_dot_reaches_into_an_object():
     write("t.jsonl", as_json_lines([{"review": {"text": "a b"}}]))
     assert sentences_of("t.jsonl", field="review.text") == [["a", "b"]]
-
-
-@pytest.mark.parametrize(
-    "rising",
-    [
-        ["9", "10", "100"],
-        ["1700000000000000001", "1700000000000000002", "1700000000000000010"],
-        ["-1", "9.5", "1e1"],
-        ["9,5", "10", "10,25"],
-        ["999", "1,000", "10,000.5"],
-        ["2024-1-9", "2024-01-10 9:00", "2024-01-10T10:00:00"],
-        ["2024-01-01T12:00:00+05:00", "2024-01-01T08:00:00Z", "2024-01-01 04:00:00-05:00"],
-        ["2024-01-01 00:00:00.000000001", "2024-01-01 00:00:00.000000002", "2024-01-02"],
-        ["31.12.2023", "1.2.2024 9:00", "01.02.2024 10:00"],
-        ["12/31/23", "2/1/2024 9:00 AM", "2/1/2024 1:00 PM"],
-        ["31/12/2023", "02/01/2024", "01/02/2024"],
-        ["Dec 31, 2023", "April 1, 2024", "Feb 2, 2025"],
-        ["9:05", "10:00", "10:00:01"],
-        ["a10", "a9", "b"],
-    ],
-    ids=lambda values: values[0],
-)
-def test_an_order_sorts_as_what_it_is(rising):
-    rows = [["u", item, rising[at]] for item, at in zip("dbac", (2, 1, 0, 1), strict=True)]
-    write("l.csv", as_csv([["user", "item", "time"], *rows]))
-    assert sentences_of("l.csv", order_by="time", **LOG) == [list("abcd")]
-
-
-@pytest.mark.parametrize(
-    ("values", "message"),
-    [(["9", "10", "n/a"], "numbers, but also 'n/a'"), (["01/02/2024", "02/01/2024"], "day or")],
-)
-def test_an_order_that_is_in_doubt_is_refused(values, message):
-    write("l.csv", as_csv([["user", "item", "time"], *(["u", "a", value] for value in values)]))
-    with pytest.raises(w2vcli.W2VError, match=message):
-        sentences_of("l.csv", order_by="time", **LOG)
 
 
 def random_log(events):

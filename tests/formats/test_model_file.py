@@ -106,6 +106,15 @@ def test_version_2_keeps_how_a_model_was_read_and_trained():
     assert b"".join(model_file.encode(model)) == (DATA / "reading-v2.w2v").read_bytes()
 
 
+def test_version_3_keeps_a_tables_columns_groups_and_order_format():
+    model = model_in(str(DATA / "reading-v3.w2v"))
+    reading = model.reading
+    assert model.words == ["a", "b"] and reading.columns == ("user", "visit", "item", "day")
+    assert (reading.group_by, reading.order_format) == (("user", "visit"), "%d/%m/%Y")
+    assert model_file.version_for(model) == 3
+    assert b"".join(model_file.encode(model)) == (DATA / "reading-v3.w2v").read_bytes()
+
+
 def test_version_2_checkpoint_resumes():
     write("c.w2v", (DATA / "checkpoint-v2.w2v").read_bytes())
     options = "--size", 3, "--sample", 0, "--iter", 2, "--subwords", "2-3", "--buckets", 100
@@ -117,7 +126,7 @@ def test_version_2_checkpoint_resumes():
     )
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_checkpoint_of_each_version_opens_whole(version):
     path = DATA / f"checkpoint-v{version}.w2v"
     assert b"".join(model_file.encode(model_in(str(path)))) == path.read_bytes()

@@ -129,3 +129,16 @@ def test_a_tree_has_no_such_matrices():
 def test_a_corpus_that_the_model_does_not_know_is_refused(items):
     with pytest.raises(w2vcli.W2VError, match=r"knows none.*'i1,i2'"):
         w2vcli.load(items).prediction_table(write("c.txt", as_text([["i1,i2"]])))
+
+
+def test_a_history_is_read_alike_wherever_it_comes_from():
+    text = write("c.txt", "The United States won\nthe whole_milk fell\nstates united\n" * 50)
+    options = {"phrases": write("p.txt", "united_states\n"), "lowercase": True, "sample": 0}
+    model = w2vcli.train(text, "m.w2v", **options)
+    for history, token in ((["United", "States"], "united_states"), (["whole milk"], "whole_milk")):
+        expected = [word for word, _ in model.predict(token)]
+        [listed] = model.prediction_table([history])
+        assert [word for word, _ in listed.results] == expected
+        assert [word for word, _ in model.predict(history)] == expected
+    typed, joined = w2v_json("predict", "m.w2v", stdin="United States\nunited_states\n")
+    assert typed["results"] == joined["results"]

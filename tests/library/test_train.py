@@ -82,7 +82,7 @@ def test_integer_ids_are_their_digits():
         ([{"text": "the cat"}], "not a list of tokens"),
         ([1, 2, 3], "not a list of tokens"),
         ([["a"], None], "sentence 2 is None"),
-        ([["a", 1.0]], "1.0 is float"),
+        ([["a", 1.5]], "1.5 is float"),
         ([["a", True]], "True is bool"),
         ([["a", b"b"]], "is bytes"),
         ([[["a", "b"]]], "is list"),

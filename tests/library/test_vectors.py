@@ -1,15 +1,19 @@
 """What vectors and models answer in Python."""
 
+import json
 import multiprocessing
 import pickle
+import random
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors, Word2Vec
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import w2vcli
 from tests.support import KEYWORDS, w2v, w2v_json, write
@@ -173,3 +177,57 @@ def test_to_and_from_gensim(model, vectors):
 def test_arrays_are_checked(words, matrix, message):
     with pytest.raises(w2vcli.W2VError, match=message):
         w2vcli.from_arrays(words, matrix)
+
+
+def test_vectors_cannot_be_changed_through_their_attributes(model):
+    model = w2vcli.load(model)
+    assert model.index[model.words[1]] == 1
+    for vectors in (model, pickle.loads(pickle.dumps(model))):
+        for change in (
+            vectors.words.sort,
+            partial(random.shuffle, vectors.words),
+            vectors.index.clear,
+            vectors.counts.sort,
+        ):
+            with pytest.raises((TypeError, ValueError), match=r"read-only|cannot be changed"):
+                change()
+    assert json.loads(json.dumps([model.words, model.index])) == [model.words, model.index]
+
+
+def test_gensims_added_vectors_come_without_counts(model):
+    keyed = w2vcli.load(model).to_gensim()
+    keyed.add_vectors(["added"], np.ones((1, keyed.vector_size)))
+    vectors = w2vcli.from_gensim(keyed)
+    assert vectors.counts is None and vectors["added"].min() == 1
+
+
+def test_an_unknown_id_is_offered_no_spellings():
+    with pytest.raises(w2vcli.UnknownWord, match=r"vocabulary$"):
+        w2vcli.from_arrays([1007, 1008], np.eye(2)).neighbors(1009)
+
+
+def test_a_table_limits_numpy_only_while_it_computes(model):
+    def blas_threads():
+        return [pool["num_threads"] for pool in threadpool_info()]
+
+    model = w2vcli.load(model)
+    with threadpool_limits(2):
+        before = blas_threads()
+        for table in (model.prediction_table(threads=2), model.neighbor_table(threads=1)):
+            next(table)
+            assert blas_threads() == before
+
+
+def test_a_thread_never_gets_the_candidates_of_another():
+    class Interrupted(w2vcli.WordVectors):
+        """Each look at the cache is followed by another thread's write to it."""
+
+        def __getattribute__(self, name):
+            value = super().__getattribute__(name)
+            if name == "_frequent" and value:
+                self._frequent = 1, self._vectors
+            return value
+
+    plain = w2vcli.from_arrays("abc", np.eye(3), [9, 5, 1])
+    vectors = Interrupted(plain._vectors)
+    assert [len(vectors.neighbors("a", min_count=5)) for _ in range(2)] == [1, 1]

@@ -10,10 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
+from gensim.models.fasttext import (
+    FastText,
+    load_facebook_model,
+    load_facebook_vectors,
+    save_facebook_model,
+)
 
 import w2vcli
-from tests.support import inflected_text, refusal, run, w2v, w2v_json, write
+from tests.support import KEYWORDS, inflected_text, refusal, run, w2v, w2v_json, write
 from w2vcli.formats.fasttext import vectors as mapped
 from w2vcli.formats.fasttext.header import LAYOUT, Header
 
@@ -148,9 +153,14 @@ def test_a_word_whose_buckets_no_word_has_is_unknown(subword_model):
 
 def test_a_word_that_is_not_utf8_is_hashed_as_it_stands(tiny):
     write("bad.bin", tiny.replace("grün".encode(), b"gr\xc3\xc3n"))
-    assert "--errors replace" in refusal("info", "bad.bin")
+    with pytest.warns(w2vcli.W2VWarning, match="not UTF-8, and got escapes"):
+        escaped = w2vcli.load("bad.bin")
+    assert escaped.words[0] == r"gr\xc3\xc3n"
+    for command in (["predict", "bad.bin", "sat"], ["diagnose", "bad.bin", write("c", "猫 sat")]):
+        assert "replaced" in w2v(*command, "--errors", "replace").err
     with pytest.warns(w2vcli.W2VWarning, match="replaced"):
         ours = w2vcli.load("bad.bin", errors="replace")
+    assert (ours.matrix == escaped.matrix).all()
     if shutil.which("fasttext"):
         line = run(["fasttext", "print-word-vectors"], "bad.bin", stdin=b"gr\xc3\xc3n\n").out
         assert ours.matrix[0] == pytest.approx(np.array(line.split()[1:], float), rel=1e-4)
@@ -205,3 +215,51 @@ def test_any_change_gives_sound_vectors_or_a_clear_error(tiny):
         else:
             opened += 1
     assert len(tiny) < opened < 2.7 * len(tiny)
+
+
+def test_unseen_words_stay_when_a_file_is_pickled_copied_or_frozen(inflected):
+    theirs = FastText(corpus_file=str(inflected), vector_size=8, bucket=5000, epochs=1, workers=1)
+    save_facebook_model(theirs, "ft.bin")
+    ours = w2vcli.load("ft.bin")
+    ours.save("copy.w2v")
+    more = write("more.txt", inflected_text(500) + "walkers grünlich\n" * 9)
+    w2vcli.train(more, "frozen.w2v", from_="ft.bin", freeze=True, preset="fast", threads=1)
+    copies = [pickle.loads(pickle.dumps(ours)), *map(w2vcli.load, ["copy.w2v", "frozen.w2v"])]
+    words = ["walkами", "grüningxyz", theirs.wv.index_to_key[0]]
+    for copy in (ours, *copies, w2vcli.from_gensim(theirs)):
+        assert copy[words] == pytest.approx(theirs.wv[words], rel=1e-4, abs=1e-6)
+    command = w2v_json("predict", "ft.bin", words[-1])[0]["results"]
+    for copy in (ours, copies[0]):
+        assert [word for word, _ in copy.predict(words[-1])] == [one["word"] for one in command]
+
+
+@pytest.mark.parametrize(
+    ("options", "predicts"),
+    [
+        ({}, True),
+        ({"noise_power": -0.25}, True),
+        ({"objective": "hs"}, False),
+        ({"objective": "nce"}, False),
+        ({"matrix": "sum"}, False),
+        ({"fixed_window": True}, False),
+    ],
+)
+def test_an_exported_model_predicts_the_same_or_not_at_all(corpus, options, predicts):
+    model = w2vcli.train(corpus, "ft.bin", format="fasttext", **KEYWORDS, **options)
+    history = model.words[:2]
+    if predicts:
+        found = dict(w2vcli.load("ft.bin").predict(history))
+        assert found == pytest.approx(dict(model.predict(history)), rel=1e-4)
+    else:
+        assert "no output matrix" in refusal("predict", "ft.bin", *history)
+
+
+def test_an_empty_word_gets_a_name(tiny):
+    with pytest.warns(w2vcli.W2VWarning, match="1 word.* empty"):
+        vectors = w2vcli.load(write("m.bin", tiny.replace(b"sat\0", b"\0")))
+    assert vectors.words == ["grün", "猫", "\\x00"]
+
+
+def test_a_file_that_is_not_read_is_named_for_what_it_is(tiny):
+    assert "limit is 50" in refusal("info", write("m.bin", with_header(tiny, longest=100)))
+    assert "before May 2017" in refusal("info", write("m.bin", tiny[8:]))

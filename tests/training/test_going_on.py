@@ -116,3 +116,11 @@ def test_an_inherited_flag_can_be_switched_off():
     )
     new = model_in("m.w2v")
     assert new.settings.exclude_window and not (new.settings.fixed_window or new.lowercase)
+
+
+def test_a_preset_gives_way_to_frozen_vectors(model, corpus):
+    options = {"from_": model, "freeze": True, "iter": 1}
+    frozen = w2vcli.train(corpus, preset="fast", **options)
+    assert (frozen.matrix == w2vcli.load(model).matrix).all()
+    with pytest.raises(w2vcli.SettingsError, match="`matrix` would change"):
+        w2vcli.train(corpus, matrix="sum", **options)

@@ -119,7 +119,7 @@ def read_dictionary(const unsigned char[::1] data, Py_ssize_t count):
     keys, numbers = [], bytearray()
     while len(keys) < count and used < size:
         nul = <const char *>memchr(start + used, 0, min(size - used, LONGEST_KEY))
-        if not nul or nul == start + used or start + size - nul < 10:
+        if not nul or start + size - nul < 10:
             break
         keys.append(start[used:nul - start])
         numbers += nul[1:10]

@@ -5,13 +5,16 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Collection, Container, Iterable
+from io import IOBase
 from typing import Any, TypeAlias, TypeVar
 
 from w2vcli import checks
+from w2vcli.corpus.libraries import cells_of, is_column, is_frame
+from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.formats.testsets import read_words
 from w2vcli.reading import OPTIONS, Decoding
 from w2vcli.settings import Settings
-from w2vcli.vocab import Word, as_word
+from w2vcli.vocab import Word, as_word, in_order
 
 if sys.version_info >= (3, 11):
     from typing import Unpack as Unpack
@@ -19,6 +22,7 @@ else:
     from typing_extensions import Unpack as Unpack
 
 Path: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = Path | Iterable[Path]
 WordList: TypeAlias = Path | Iterable[Word]  # A path names a file with a word on each line.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,14 +47,40 @@ def paths_among(*given: object) -> list[str]:
     return [os.fspath(item) for item in given if isinstance(item, str | os.PathLike)]
 
 
+def output_paths(name: str, given: object) -> list[str]:
+    """Returns the files that an argument asks to have written: none, one or several."""
+    if given is None or given is False:
+        return []
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | IOBase)
+    paths = list(in_order(given)) if is_several else [given]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise WrongKind(f"`{name}` is the path of a file to write", path)
+    return paths_among(*paths)
+
+
+def output_path(name: str, given: object) -> str | None:
+    """Returns the file to write, for an argument that can name only one."""
+    if len(paths := output_paths(name, given)) > 1:
+        raise SettingsError(f"`{name}` names one file, and not {len(paths)}")
+    return next(iter(paths), None)
+
+
 def one_or_many(words: Word | Iterable[Word]) -> list[Word]:
-    return [words] if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
+    # These could be walked too, and would give bytes, or the names of columns.
+    if isinstance(words, bytes) or is_frame(words):
+        raise WrongKind("words are strings or whole numbers, in a list or a column", words)
+    if is_column(words):
+        return list(cells_of(words))
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        return [words]
+    return list(in_order(words))
 
 
 def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) -> list[str]:
     if isinstance(words, str | os.PathLike):
         return read_words(os.fspath(words), decoding, known)
-    return list(map(as_word, words))
+    return list(map(as_word, one_or_many(words)))
 
 
 def check_cut(min_count: int | None, max_vocab: int | None) -> None:

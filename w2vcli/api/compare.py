@@ -12,7 +12,7 @@ from w2vcli.analysis.comparison.shared import Shared
 from w2vcli.analysis.figures.canvas import require_matplotlib
 from w2vcli.analysis.figures.comparison_report import comparison_page
 from w2vcli.analysis.neighbors import Ranking, near_vector
-from w2vcli.api.arguments import Path, one_or_many, paths_among
+from w2vcli.api.arguments import Path, Paths, one_or_many, output_path, output_paths, paths_among
 from w2vcli.api.load import VectorsOrPath, contents_of
 from w2vcli.api.progress import Status, status_for
 from w2vcli.errors import SettingsError, W2VError, warn
@@ -47,7 +47,7 @@ def compare(
     *,
     n: int = 10,
     control: VectorsOrPath | None = None,
-    aligned: Path | None = None,
+    aligned: Paths | None = None,
     format: str | None = None,
     report: Path | None = None,
     encoding: str = "utf-8",
@@ -63,7 +63,8 @@ def compare(
     n = checks.whole("n", n)
     status = status_for(progress)
     checks.needs("format", format, "aligned", aligned)
-    targets = [save.Output.named(path, format) for path in paths_among(aligned)]
+    targets = save.Output.all_named(output_paths("aligned", aligned), format)
+    report = output_path("report", report)
     if any(target.traits.whole_model for target in targets):
         raise SettingsError("`aligned` writes vectors, not a model; name a .bin or .parquet")
     save.check(targets, paths_among(report), paths_among(a, b, control))

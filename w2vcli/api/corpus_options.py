@@ -7,7 +7,9 @@ from typing import Any
 
 from w2vcli import checks
 from w2vcli.api.arguments import paths_among
-from w2vcli.corpus.opening import Corpus, look_like_tables, sources_of
+from w2vcli.corpus.column import Column
+from w2vcli.corpus.given import Corpus, sources_of
+from w2vcli.corpus.opening import look_like_tables, name_their_fields
 from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import SettingsError
 from w2vcli.formats import phrase_table
@@ -38,8 +40,8 @@ class CorpusOptions:
             if first in self._changed and second in self._changed:
                 raise SettingsError(f"give `{first}` or `{second}`, as {reason}")
 
-    def sources(self, corpus: Corpus) -> Sequence[AnySource]:
-        return sources_of(corpus, self._changed)
+    def sources(self, corpus: Corpus, *, strings_are_texts: bool = False) -> Sequence[AnySource]:
+        return sources_of(corpus, self._changed, strings_are_texts=strings_are_texts)
 
     def input_files(self, sources: Sequence[AnySource]) -> list[str]:
         """Returns the files that are read for these sources, which no output may replace."""
@@ -66,6 +68,13 @@ class CorpusOptions:
         if "separator" in self.given or "tokenize" in self.given:
             replaced += ["separator", "tokenize"]
         has_new_separator = "separator" in self.given and "separator" not in stored
-        if "field" in self.given or has_new_separator or not look_like_tables(sources):
+        is_table = look_like_tables(sources) or "columns" in self.given
+        if "field" in self.given or has_new_separator or not is_table:
             replaced += options_marked("layout")
+        if "order_by" in self.given and self.given["order_by"] != remembered.order_by:
+            replaced.append("order_format")
+        if name_their_fields(sources):
+            replaced.append("columns")
+        if any(isinstance(source, Column) for source in sources):  # A cell is one sentence.
+            replaced.append("paragraphs")
         return {name: value for name, value in stored.items() if name not in replaced}

@@ -2,13 +2,20 @@
 
 from w2vcli import checks
 from w2vcli.analysis.embedding import SifWeighting, TextVectors, embed_corpus
-from w2vcli.api.arguments import Path, Unpack, paths_among, refuse_unknown, with_keywords
+from w2vcli.api.arguments import (
+    Paths,
+    Unpack,
+    output_paths,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+)
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of
 from w2vcli.api.progress import Status, status_for
 from w2vcli.api.vectors import WordVectors
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.corpus.opening import Corpus
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.escapes import examples
 from w2vcli.formats import save
@@ -23,19 +30,12 @@ class Embedded(WordVectors):
         super().__init__(texts)
         self.empty = empty  # These rows are zeros, because their text has no known word.
 
-    @property
-    def words(self) -> list[str]:
-        # The numbers take no memory until they are asked for.
-        if not isinstance(self._vectors.words, list):
-            self._vectors.words = self._vectors.words[:]
-        return self._vectors.words
-
 
 @with_keywords(ReadingKeywords)
 def embed(
     model: VectorsOrPath,
     corpus: Corpus,
-    output: Path | None = None,
+    output: Paths | None = None,
     *,
     id: str | None = None,
     format: str | None = None,
@@ -49,7 +49,7 @@ def embed(
     given = CorpusOptions(options)
     sources = given.sources(corpus)
     status = status_for(progress)
-    targets = [save.Output.named(path, format) for path in paths_among(output)]
+    targets = save.Output.all_named(output_paths("output", output), format)
     if any(target.traits.whole_model for target in targets):
         raise SettingsError(
             "the vectors of texts cannot be saved as a model; write .npy, .parquet, .bin or .txt"

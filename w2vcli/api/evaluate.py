@@ -12,8 +12,8 @@ from w2vcli.api.load import VectorsOrPath, contents_of, require_model
 from w2vcli.api.predictions import known_rows, make_predictor
 from w2vcli.api.progress import Status, status_for
 from w2vcli.arrays import Ids, Ints
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.corpus.opening import Corpus
 from w2vcli.errors import warn
 from w2vcli.model import Model
 from w2vcli.parallel import matrix_threads, thread_count
@@ -39,7 +39,7 @@ def evaluate(
     given = CorpusOptions(options)
     sources = given.sources(corpus)
     status = status_for(progress)
-    trained, vectors = require_model(contents_of(model, whole=True), "evaluate")
+    trained, vectors = require_model(contents_of(model, given.decoding, whole=True), "evaluate")
     threads = thread_count(threads)
     everything = np.ones(len(vectors), bool)
     predictor = make_predictor(Estimates(trained), n, decay, everything, keep_seen)

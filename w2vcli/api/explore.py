@@ -16,8 +16,11 @@ from w2vcli.analysis.figures.word_map import draw_words
 from w2vcli.analysis.inspection import describe
 from w2vcli.api.arguments import (
     Path,
+    Paths,
     Unpack,
     one_or_many,
+    output_path,
+    output_paths,
     paths_among,
     refuse_unknown,
     with_keywords,
@@ -26,7 +29,7 @@ from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model
 from w2vcli.api.progress import Status, each_answer, status_for
 from w2vcli.api.vectors import WordVectors, unwrap
-from w2vcli.corpus.opening import Corpus
+from w2vcli.corpus.given import Corpus
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.formats.load import load_as_is
@@ -52,10 +55,10 @@ def diagnose(
     given = CorpusOptions(options)
     sources = given.sources(corpus)
     status = status_for(progress)
-    if report:
+    if report := output_path("report", report):
         check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
         require_matplotlib()
-    trained, vectors = require_model(contents_of(model, whole=True))
+    trained, vectors = require_model(contents_of(model, given.decoding, whole=True))
     counts = count_pairs(
         trained,
         sources,
@@ -74,7 +77,7 @@ def diagnose(
 
 def cluster(
     vectors: VectorsOrPath,
-    output: Path | None = None,
+    output: Paths | None = None,
     *,
     classes: int,
     encoding: str = "utf-8",
@@ -85,7 +88,7 @@ def cluster(
     """Sorts the words into classes by k-means, and returns the class of each."""
     classes = checks.whole("classes", classes)
     status = status_for(progress)
-    check_outputs(paths_among(output), paths_among(vectors))
+    check_outputs(paths := output_paths("output", output), paths_among(vectors))
     loaded = contents_of(vectors, Decoding(encoding, errors)).vectors
     if classes > len(loaded):
         raise W2VError(f"{loaded.name} has {len(loaded):,} words, too few for `classes={classes}`")
@@ -93,7 +96,7 @@ def cluster(
         labels = k_means(loaded.matrix, classes, lambda share: status.update("clustering", share))
     status.clear()
     found = dict(zip(loaded.words, labels.tolist(), strict=True))
-    for path in paths_among(output):
+    for path in paths:
         write_file(path, word_number_lines(loaded.words, labels))
         status.line(f"wrote {path}: {len(found):,} words in {len(set(found.values())):,} classes")
     return found
@@ -130,6 +133,7 @@ def plot(
     listed = one_or_many(words)
     n = checks.whole("n", n, 0)
     status = status_for(progress)
+    output = output_path("output", output)
     format = format or (os.path.splitext(output)[1][1:].lower() if output else "png")
     if format not in PLOT_FORMATS:
         raise SettingsError(

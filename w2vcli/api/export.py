@@ -5,7 +5,7 @@ from w2vcli import vectors as vector_tools
 from w2vcli.analysis import transform
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
-from w2vcli.api.arguments import Path, WordList, paths_among
+from w2vcli.api.arguments import Paths, WordList, output_paths, paths_among
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
 from w2vcli.api.model import TrainedModel
 from w2vcli.api.progress import Status, status_for
@@ -18,10 +18,12 @@ from w2vcli.reading import Decoding
 from w2vcli.settings import MATRICES, SERVING_MATRICES
 from w2vcli.vectors import Vectors
 
+COPIED_WHOLE = "a model file is copied whole; write changed vectors as .bin"
+
 
 def export(
     vectors: VectorsOrPath,
-    output: Path | None = None,
+    output: Paths | None = None,
     *,
     format: str | None = None,
     matrix: str | None = None,
@@ -45,12 +47,13 @@ def export(
     checks.needs("format", format, "output", output)
     top = None if top is None else checks.whole("top", top)
     status = status_for(progress)
-    targets = [save.Output.named(path, format) for path in paths_among(output)]
+    targets = save.Output.all_named(output_paths("output", output), format)
     whole = any(target.traits.whole_model for target in targets)
-    transformed = center or whiten or normalize
+    steps = {"center": center, "whiten": whiten, "normalize": normalize}
+    transformed = sum(checks.flag(name, value or False) for name, value in steps.items())
     changes = matrix not in (None, "in") or top or words is not None or transformed
     if whole and changes:
-        raise SettingsError("a model file is copied whole; write changed vectors as .bin")
+        raise SettingsError(COPIED_WHOLE)
     save.check(targets, [], paths_among(vectors, words))
 
     keeps_model = whole or (not changes and any(target.traits.with_model for target in targets))
@@ -59,8 +62,10 @@ def export(
         loaded = with_model(loaded)
     if whole:
         require_model(loaded, "a model file")
-    elif keeps_model and matrix and loaded.model:
-        keeps_model = loaded.model.settings.matrix == matrix
+    if keeps_model and matrix and loaded.model and loaded.model.settings.matrix != matrix:
+        if whole:
+            raise SettingsError(f"`matrix={matrix!r}` would change the vectors, but {COPIED_WHOLE}")
+        keeps_model = False
     if keeps_model:
         result = vectors if isinstance(vectors, TrainedModel) else wrap(loaded)
     else:

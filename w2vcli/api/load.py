@@ -1,21 +1,28 @@
 """Gets vectors from a file, from arrays or from gensim."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli.api.arguments import Path
-from w2vcli.api.model import TrainedModel
+from w2vcli import checks, limits
+from w2vcli.analysis.neighbors import Ranking
+from w2vcli.api.arguments import Path, one_or_many
+from w2vcli.api.model import Estimate, Paraphrases, TrainedModel
+from w2vcli.api.predictions import Prediction
 from w2vcli.api.vectors import WordVectors, no_model, unwrap
-from w2vcli.errors import W2VError
+from w2vcli.errors import W2VError, WrongKind
 from w2vcli.formats import load as files
 from w2vcli.formats.fasttext.vectors import FastTextVectors
 from w2vcli.formats.load import Loaded
+from w2vcli.formats.save import Output
 from w2vcli.model import Model
 from w2vcli.reading import UTF8, Decoding
+from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.subwords.rows import BucketSubwords
 from w2vcli.vectors import Vectors, nonfinite_rows
 from w2vcli.vocab import Word, as_word
 
@@ -36,6 +43,8 @@ def contents_of(source: VectorsOrPath, decoding: Decoding = UTF8, *, whole: bool
     """Returns what an object or a file holds. A file's model is read only if `whole` is set."""
     if isinstance(source, WordVectors):
         return unwrap(source)
+    if not isinstance(source, str | os.PathLike):
+        raise WrongKind("vectors are a path, or come from load, train or from_gensim", source)
     loaded = files.load(os.fspath(source), decoding, inputs_only=not whole, mapped=True)
     return loaded if whole else Loaded(loaded.format, loaded.vectors)
 
@@ -44,7 +53,42 @@ def wrap(loaded: Loaded) -> WordVectors:
     """Returns the object that a caller gets for these contents."""
     if loaded.model:
         return TrainedModel(loaded.model, loaded.vectors.name)
+    if isinstance(loaded.vectors, FastTextVectors):
+        return FastTextFile(loaded.vectors)
     return WordVectors(loaded.vectors)
+
+
+class FastTextFile(WordVectors):
+    """The vectors of a fastText file. Its model takes far more memory, so it is read on demand."""
+
+    @cached_property
+    def _trained(self) -> TrainedModel | None:
+        model = with_model(unwrap(self)).model
+        return TrainedModel(model, self._vectors.name) if model else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_trained": self._trained}
+
+    def predict(self, *history: Any, **options: Any) -> Ranking:
+        return self._require_model("predict").predict(*history, **options)
+
+    def prediction_table(self, *corpus: Any, **options: Any) -> Iterator[Prediction]:
+        return self._require_model("predict").prediction_table(*corpus, **options)
+
+    def estimate(self, *words: Any, **options: Any) -> Estimate:
+        return self._require_model("estimate").estimate(*words, **options)
+
+    def paraphrase(self, *words: Any, **options: Any) -> Paraphrases:
+        return self._require_model("paraphrase").paraphrase(*words, **options)
+
+    def _contents_for(self, output: Output) -> Loaded:
+        needs_model = output.traits.whole_model or output.traits.with_model
+        return unwrap((self._trained or self) if needs_model else self)
+
+    def _require_model(self, need: str) -> TrainedModel:
+        if self._trained is None:
+            raise no_model(self._vectors, need)
+        return self._trained
 
 
 def with_model(loaded: Loaded) -> Loaded:
@@ -62,8 +106,8 @@ def require_model(loaded: Loaded, need: str = "this") -> tuple[Model, Vectors]:
     return loaded.model, loaded.vectors
 
 
-def load_model(path: Path, need: str = "this") -> TrainedModel:
-    model, vectors = require_model(contents_of(path, whole=True), need)
+def load_model(path: Path, need: str = "this", decoding: Decoding = UTF8) -> TrainedModel:
+    model, vectors = require_model(contents_of(path, decoding, whole=True), need)
     return TrainedModel(model, vectors.name)
 
 
@@ -71,7 +115,8 @@ def from_arrays(
     words: Iterable[Word], matrix: ArrayLike, counts: ArrayLike | None = None
 ) -> WordVectors:
     """Returns vectors with a copy of this matrix, which has a row for each word."""
-    vectors = Vectors(list(map(as_word, words)), np.array(matrix, np.float32))
+    listed = words if isinstance(words, str) else one_or_many(words)
+    vectors = Vectors(list(map(as_word, listed)), np.array(matrix, np.float32))
     if vectors.matrix.ndim != 2 or len(vectors.matrix) != len(vectors) or not vectors.matrix.size:
         raise W2VError(
             f"{len(vectors):,} words need a row each, and the matrix has the shape "
@@ -95,8 +140,16 @@ def from_arrays(
 def from_gensim(vectors: Any) -> WordVectors:
     """Returns a copy of gensim's KeyedVectors, or of the vectors of a gensim model."""
     keyed = getattr(vectors, "wv", vectors)
-    counts = keyed.expandos.get("count")
-    # Where a file has no counts, gensim makes them up, counting down.
-    if np.array_equal(counts, np.arange(len(keyed), 0, -1)):
+    if not hasattr(keyed, "expandos"):
+        raise WrongKind("from_gensim takes gensim's KeyedVectors, or one of its models", vectors)
+    counts = keyed.expandos.get("count", ())
+    # Added vectors have no counts. And where a file has none, gensim makes them up, counting down.
+    if len(counts) != len(keyed) or np.array_equal(counts, np.arange(len(keyed), 0, -1)):
         counts = None
-    return from_arrays(keyed.index_to_key, keyed.vectors, counts)
+    plain = unwrap(from_arrays(keyed.index_to_key, keyed.vectors, counts)).vectors
+    if getattr(keyed, "bucket", 0) and keyed.max_n >= keyed.min_n:
+        longest = checks.whole("max_n", keyed.max_n, 1, limits.LONGEST_NGRAM)
+        ngrams = Ngrams(max(keyed.min_n, 1), longest, keyed.bucket)
+        table = np.arange(keyed.bucket, dtype=np.uint32), np.array(keyed.vectors_ngrams, np.float32)
+        plain.subwords = BucketSubwords(ngrams, plain.words, table)
+    return WordVectors(plain)

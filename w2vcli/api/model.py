@@ -18,8 +18,8 @@ from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.predictions import Prediction
 from w2vcli.api.progress import Status, status_for
 from w2vcli.api.vectors import WordVectors
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.corpus.opening import Corpus
 from w2vcli.csr import CSR
 from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import examples
@@ -84,7 +84,9 @@ class TrainedModel(WordVectors):
         status = status_for(progress)
         for row in rows:
             if not self._estimates.seen[row]:
-                raise W2VError(f"{self.words[row]!r} has no contexts: the model's text lacks it")
+                raise W2VError(
+                    f"{self._vectors.words[row]!r} has no contexts: the model's text lacks it"
+                )
         n = checks.whole("n", n)
         first = checks.whole("limit", limit, 0) or None
         with matrix_threads(threads):
@@ -109,10 +111,10 @@ class TrainedModel(WordVectors):
         The history starts with its oldest word.
         """
         given = [word for part in history for word in one_or_many(part)]
-        if not (words := [lookup.find_word(self._vectors, word) for word in given]):
+        if not (words := self._histories.find(given)):
             raise W2VError("the history is empty")
         rows = self._vectors.rows_among(words) or [self._vectors.row(words[-1])]
-        if unknown := [word for word in dict.fromkeys(words) if word not in self.index]:
+        if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
             warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
         predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
         with matrix_threads(threads):
@@ -142,6 +144,8 @@ class TrainedModel(WordVectors):
         threads = thread_count(threads)
         status = status_for(progress)
         if corpus is None:
+            for name, value in {"id": id, **options}.items():
+                checks.needs(name, value is not None, "corpus", corpus)
             return predictions.for_each_word(predictor, threads, status)
         given = CorpusOptions(options)
         sources = given.sources(corpus)
@@ -166,6 +170,13 @@ class TrainedModel(WordVectors):
     @cached_property
     def _estimates(self) -> Estimates:
         return Estimates(self._model)
+
+    @cached_property
+    def _histories(self) -> lookup.Histories:
+        return lookup.Histories(self._vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_histories"}
 
     def _rows(self, *words: Word) -> list[int]:
         return [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]

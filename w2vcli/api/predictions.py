@@ -17,7 +17,7 @@ from w2vcli.csr import CSR
 from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import examples
 from w2vcli.lookup import token_rows
-from w2vcli.parallel import matrix_threads, ordered_map
+from w2vcli.parallel import matrix_map
 from w2vcli.settings import HISTORY_DECAY
 from w2vcli.vectors import Vectors
 
@@ -50,7 +50,7 @@ def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterato
         rankings = predictor.rankings(CSR(np.arange(len(rows) + 1), rows))
         return [Prediction(w, [w], found) for w, found in zip(words[some], rankings, strict=True)]
 
-    batches = ordered_map(answer, row_blocks(len(words), 1, predictor.batch), threads)
+    batches = matrix_map(answer, row_blocks(len(words), 1, predictor.batch), threads)
     return _with_progress(batches, len(words), status)
 
 
@@ -66,7 +66,7 @@ def for_each_sentence(
         return [Prediction(id, tokens[a:b], ranking) for id, a, b, ranking in found if a < b]
 
     return _with_progress(
-        ordered_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status
+        matrix_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status
     )
 
 
@@ -95,12 +95,11 @@ def _with_progress(
     batches: Iterator[list[Prediction]], total: int, status: Status
 ) -> Iterator[Prediction]:
     done = unanswered = 0
-    with matrix_threads(1):  # Each of our threads makes matrix products of its own.
-        for batch in batches:
-            status.update(f"{done:,} of {total:,} histories", done / total)
-            done += len(batch)
-            unanswered += sum(not prediction.results for prediction in batch)
-            yield from batch
+    for batch in batches:
+        status.update(f"{done:,} of {total:,} histories", done / total)
+        done += len(batch)
+        unanswered += sum(not prediction.results for prediction in batch)
+        yield from batch
     if unanswered:
         warn(f"{unanswered:,} of {done:,} histories have no known item, or no answer left")
     status.line(f"predicted for {done - unanswered:,} histories")

@@ -1,15 +1,17 @@
 """Prepares a corpus for training: counts its words, or joins its phrases."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from w2vcli import checks
 from w2vcli.api.arguments import (
     Path,
+    Paths,
     Unpack,
     WordList,
     check_cut,
+    output_path,
+    output_paths,
     paths_among,
     refuse_unknown,
     with_keywords,
@@ -18,10 +20,10 @@ from w2vcli.api.arguments import (
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.progress import Status, status_for
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.opening import Corpus
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.phrases import Phrase, PhrasePass, join_phrases
 from w2vcli.corpus.tokenizers import as_token
-from w2vcli.errors import SettingsError
+from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.files.writing import check_outputs, write_files
 from w2vcli.formats import phrase_table
 from w2vcli.formats.vocabulary import write_vocabulary
@@ -34,7 +36,7 @@ from w2vcli.vocab import Vocabulary
 @with_keywords(ReadingKeywords)
 def build_vocab(
     corpus: Corpus,
-    output: Path | None = None,
+    output: Paths | None = None,
     *,
     min_count: int = MIN_COUNT,
     max_vocab: int | None = None,
@@ -50,10 +52,10 @@ def build_vocab(
     threads = thread_count(threads)
     sources = given.sources(corpus)
     status = status_for(progress)
-    check_outputs(paths_among(output), given.input_files(sources))
+    check_outputs(paths := output_paths("output", output), given.input_files(sources))
     counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
     vocabulary = counts.require_vocabulary(min_count, max_vocab)
-    for path in paths_among(output):
+    for path in paths:
         write_vocabulary(path, vocabulary)
     status.line(
         f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
@@ -95,7 +97,10 @@ def phrases(
     threads = thread_count(threads)
     sources = given.sources(corpus)
     status = status_for(progress)
-    check_outputs(paths_among(output, scores), paths_among(connectors) + given.input_files(sources))
+    if (joined := output_path("output", output)) is None:
+        raise WrongKind("`output` is the path of a file to write", output)
+    scores = output_path("scores", scores)
+    check_outputs(paths_among(joined, scores), paths_among(connectors) + given.input_files(sources))
     listed_words = [] if connectors is None else words_of(connectors, reading.decoding)
     within = [as_token(word, reading) for line in listed_words for word in line.split()]
     passes: list[Pass] = []
@@ -110,5 +115,5 @@ def phrases(
     tables = {  # These are generators, which run after the text has been written.
         path: phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
     }
-    write_files({os.fspath(output): text, **tables})
+    write_files({joined: text, **tables})
     return passes

@@ -2,18 +2,28 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from w2vcli import checks
 from w2vcli._compat import preset_of_checkpoint, relay
-from w2vcli.api.arguments import Path, Unpack, check_cut, paths_among, refuse_unknown, with_keywords
+from w2vcli.api.arguments import (
+    Path,
+    Paths,
+    Unpack,
+    check_cut,
+    output_path,
+    output_paths,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+)
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of, with_model
 from w2vcli.api.model import TrainedModel
 from w2vcli.api.monitor import Monitor
 from w2vcli.api.train_settings import settings_from, with_preset
-from w2vcli.corpus.opening import Corpus
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.sources import AnySource, without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream
@@ -65,7 +75,7 @@ class Request:
 @with_keywords(TrainKeywords)
 def train(
     corpus: Corpus,
-    output: Path | Iterable[Path] | None = None,
+    output: Paths | None = None,
     *,
     format: str | None = None,
     binary: bool = False,
@@ -87,7 +97,7 @@ def train(
     callback: Callable[[EpochRecord], object] | None = None,
     **options: Unpack[TrainKeywords],
 ) -> TrainedModel:
-    """Trains word vectors on a path, several paths, or any iterable of token lists.
+    """Trains word vectors on files, tables, a column of texts, or lists of tokens.
 
     The keywords are the long options of `w2v train`, with the same defaults. After each epoch,
     `callback` gets a record with `epoch`, `loss`, `alpha`, `words`, `seconds` and
@@ -105,9 +115,9 @@ def train(
         reproducible=reproducible,
         update=update,
         validate=validate,
-        checkpoint=checkpoint,
+        checkpoint=output_path("checkpoint", checkpoint),
         checkpoint_every=checkpoint_every,
-        log=log,
+        log=(log_path := output_path("log", log)),
         options=options,
     )
     # A past release also took a Team as `mpi`, and a Listener as `progress`.
@@ -118,7 +128,7 @@ def train(
     is_shown = not isinstance(progress, Listener) and checks.flag("progress", progress or False)
     monitor = Monitor(
         quiet=not (is_shown and team.leads),
-        log=os.fspath(log) if log and team.leads else None,
+        log=log_path if team.leads else None,
         callback=callback,
     )
     if isinstance(progress, Listener):
@@ -142,14 +152,12 @@ def run_request(request: Request, team: Team, threads: int, monitor: Monitor) ->
     return trained
 
 
-def named_outputs(
-    output: Path | Iterable[Path] | None, format: str | None, binary: bool
-) -> list[save.Output]:
-    paths = [output] if isinstance(output, str | os.PathLike) else list(output or [])
+def named_outputs(output: Paths | None, format: str | None, binary: bool) -> list[save.Output]:
+    paths = output_paths("output", output)
     checks.needs("format" if format else "binary", format or binary, "output", paths)
     if binary and format not in (None, "bin"):
         raise SettingsError(f"`binary` contradicts `format={format!r}`")
-    return save.Output.all_named([os.fspath(path) for path in paths], "bin" if binary else format)
+    return save.Output.all_named(paths, "bin" if binary else format)
 
 
 def _check_values(request: Request, team: Team) -> None:
@@ -202,9 +210,10 @@ def _build_job(
 ) -> Job:
     earlier = _load_earlier(request.from_, options)
     old_preset = preset_of_checkpoint(request.options.get("preset"), request.checkpoint)
-    settings = settings_from(request.options, earlier, team.default_alpha, old_preset)
+    given = {**request.options, "freeze": request.freeze, "min_count": request.min_count}
+    settings = settings_from(given, earlier, team.default_alpha, old_preset)
     remembered = earlier.reading if isinstance(earlier, Model) else None
-    chosen = with_preset({**request.options, "min_count": request.min_count}, earlier, old_preset)
+    chosen = with_preset(given, earlier, old_preset)
     every = request.checkpoint_every
     return Job(
         sources=sources,
@@ -224,13 +233,14 @@ def _build_job(
         inherits_sharing="noise_sharing" not in chosen and isinstance(earlier, Model),
         validation=validation,
         update=request.update,
-        inputs_only=settings.matrix == "in" and not _needs_whole_model(request),
+        inputs_only=settings.matrix == "in" and not (request.uses_result or _writes_model(request)),
+        writes_subwords=_writes_model(request),
     )
 
 
-def _needs_whole_model(request: Request) -> bool:
+def _writes_model(request: Request) -> bool:
     formats = [output.traits for output in request.outputs]
-    return request.uses_result or any(kind.whole_model or kind.with_model for kind in formats)
+    return any(kind.whole_model or kind.with_model for kind in formats)
 
 
 def _load_earlier(source: VectorsOrPath | None, options: CorpusOptions) -> Model | Vectors | None:

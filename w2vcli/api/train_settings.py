@@ -58,6 +58,8 @@ def with_preset(
         ruled_out.append("size")
     if not traits.has_outputs or isinstance(earlier, Vectors):  # Plain vectors become the inputs.
         ruled_out.append("matrix")
+    if own.get("freeze") and earlier is not None:  # These would change the frozen vectors.
+        ruled_out += ["matrix", "subwords"] if earlier.subwords else ["matrix"]
     if any(own.get(name, getattr(start, name)) for name in ("tie", "unit_input")):
         ruled_out.append("subwords")
     if own.get("cbow", options["cbow"]) != options["cbow"]:

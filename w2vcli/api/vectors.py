@@ -4,32 +4,46 @@ import dataclasses
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from w2vcli import checks, lookup
 from w2vcli.analysis.analogy import complete
 from w2vcli.analysis.embedding import SifWeighting, embed_corpus
-from w2vcli.analysis.neighbors import Ranking, near_each, near_vector
+from w2vcli.analysis.neighbors import BLOCK_QUERIES, Ranking, near_each, near_vector
 from w2vcli.analysis.similarity import PairsScore
 from w2vcli.api import scoring
-from w2vcli.api.arguments import Path, WordList, paths_among, words_of
+from w2vcli.api.arguments import (
+    Path,
+    Paths,
+    Unpack,
+    WordList,
+    one_or_many,
+    output_paths,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+    words_of,
+)
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.progress import Status, status_for
+from w2vcli.api.read_only import ReadOnlyDict, ReadOnlyList
 from w2vcli.arrays import Floats, Ints
-from w2vcli.corpus.in_memory import Texts
+from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.errors import W2VError, import_extra
+from w2vcli.errors import W2VError, WrongKind, import_extra, warn
 from w2vcli.formats.load import Loaded
 from w2vcli.formats.save import Output, check, save_model, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.model import Model
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import Decoding, Reading
+from w2vcli.parallel import matrix_threads, thread_count, with_matrix_threads
+from w2vcli.reading import Decoding, Reading, ReadingKeywords
 from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS
 from w2vcli.vectors import Vectors
-from w2vcli.vocab import Word
+from w2vcli.vocab import Word, as_word, is_whole_number
+
+Array = TypeVar("Array", Floats, Ints)
 
 
 class WordVectors:
@@ -46,29 +60,31 @@ class WordVectors:
         self._has_warned = False
         self._frequent: tuple[int, Vectors] | None = None
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the cached copies, which would come back as a plain list and dict."""
+        return {key: value for key, value in vars(self).items() if key not in ("words", "index")}
+
+    @cached_property
     def words(self) -> list[str]:
-        return self._vectors.words
+        return ReadOnlyList(self._vectors.words[:])
 
     @property
     def matrix(self) -> Floats:
         """A read-only array with a row for each word."""
-        view = self._vectors.matrix.view()
-        view.flags.writeable = False
-        return view
+        return _read_only(self._vectors.matrix)
 
     @property
     def counts(self) -> Ints | None:
-        return self._vectors.counts
+        return None if self._vectors.counts is None else _read_only(self._vectors.counts)
 
     @property
     def size(self) -> int:
         return self._vectors.size
 
-    @property
+    @cached_property
     def index(self) -> dict[str, int]:
         """The row of each word."""
-        return self._vectors.index
+        return ReadOnlyDict(self._vectors.index)
 
     def __len__(self) -> int:
         return len(self._vectors)
@@ -77,13 +93,15 @@ class WordVectors:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str | int | np.integer) and str(word) in self.index
+        is_word = isinstance(word, str) or is_whole_number(word)
+        return is_word and as_word(word) in self._vectors.index
 
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """Returns a copy of a word's vector, or for several words a matrix with a row each."""
         if isinstance(words, str) or not isinstance(words, Iterable):
             return self[[words]].reshape(-1)
-        found = self._vectors.of_words([lookup.find_word(self._vectors, word) for word in words])
+        forms = [lookup.find_word(self._vectors, word) for word in one_or_many(words)]
+        found = self._vectors.of_words(forms)
         if not self._has_warned:  # Programs look up millions of words, so one warning must do.
             self._has_warned = lookup.warn_of_unseen(self._vectors, found.words)
         return found.matrix
@@ -110,9 +128,13 @@ class WordVectors:
             if word.shape != (self.size,) or not np.isfinite(word).all():
                 raise W2VError(f"a vector to search with must be {self.size} finite numbers")
             query, own = word.astype(np.float32), []
+            if not query.any():
+                raise W2VError("a vector of zeros, as for a text of unknown words, is near nothing")
         else:
             asked = lookup.query_vectors(self._vectors, [word])
             query, own = asked.matrix[0], asked.words
+            if not query.any():
+                warn(f"the vector of {own[0]!r} is zeros, so its neighbours mean nothing")
         pool = self._among(candidates, case_sensitive, min_count)
         with matrix_threads(threads):
             return near_vector(pool, query, checks.whole("n", n), own)
@@ -136,11 +158,15 @@ class WordVectors:
         status = status_for(progress)
         pool = self._among(candidates, case_sensitive, min_count)
         rankings = near_each(pool, asked, checks.whole("n", n))
-        with matrix_threads(threads):
-            for done, ranking in enumerate(rankings):
+        threads = None if threads is None else thread_count(threads)
+
+        def table() -> Iterator[tuple[str, Ranking]]:
+            for done, ranking in enumerate(with_matrix_threads(rankings, threads, BLOCK_QUERIES)):
                 status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
                 yield asked.words[done], ranking
-        status.line(f"listed the neighbours of {len(asked):,} words")
+            status.line(f"listed the neighbours of {len(asked):,} words")
+
+        return table()
 
     def analogy(
         self,
@@ -197,20 +223,19 @@ class WordVectors:
         scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
         return scoring.score_pairs(self._vectors, scored, case_sensitive)
 
-    def embed(self, texts: str | Iterable[str]) -> Floats:
+    @with_keywords(ReadingKeywords)
+    def embed(self, texts: Corpus, **options: Unpack[ReadingKeywords]) -> Floats:
         """Returns the vector of a text, or for several texts a matrix with a row each.
 
-        A text is read in the same way as the model's corpus was.
+        It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
+        refuse_unknown(self.embed, options)
         if isinstance(texts, str):
-            return self.embed([texts]).reshape(-1)
-        source = Texts(list(texts), self._vectors.reading.separator or " ")
-        if not all(isinstance(text, str) for text in source.texts):
-            raise W2VError("a text is a string; for lists of tokens, use w2vcli.embed")
-        reading = CorpusOptions({}).reading(
-            self._vectors.reading, by_record=True, paragraphs=False, advise=False
-        )
-        return embed_corpus(self._weighting, IndexedCorpus([source], reading, 1))[0].matrix
+            return self.embed([texts], **options).reshape(-1)
+        given = CorpusOptions(options)
+        sources = given.sources(texts, strings_are_texts=True)
+        reading = given.reading(self._vectors.reading, sources, by_record=True, advise=False)
+        return embed_corpus(self._weighting, IndexedCorpus(sources, reading, 1))[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
         """Raises an error that explains that only a whole model can predict."""
@@ -229,24 +254,29 @@ class WordVectors:
         warning.
         """
         [name] = paths_among(words) or ["the list"]
-        listed = words_of(words, Decoding(encoding, errors), self.index)
+        listed = words_of(words, Decoding(encoding, errors), self._vectors.index)
         tell = status_for(progress).line
         known = lookup.find_list(self._vectors, listed, name, tell, case_sensitive)
         return WordVectors(self._vectors.of_words(known))
 
-    def save(self, path: Path, format: str | None = None) -> None:
-        """Writes a file, whole or not at all. Its suffix gives the format."""
-        output = Output.named(os.fspath(path), format)
-        check([output], [], [])
-        write_contents(output, unwrap(self))
+    def save(self, path: Paths, format: str | None = None) -> None:
+        """Writes one file or several, each whole or not at all. A suffix gives the format."""
+        if not (outputs := Output.all_named(output_paths("path", path), format)):
+            raise WrongKind("`path` is the path of a file to write", path)
+        check(outputs, [], [])
+        for output in outputs:
+            write_contents(output, self._contents_for(output))
 
     def to_gensim(self) -> Any:
         """Returns a copy as gensim's KeyedVectors."""
         keyed = import_extra("gensim.models", "gensim").KeyedVectors(self.size)
-        keyed.add_vectors(self.words, self.matrix)
+        keyed.add_vectors(self.words.copy(), self.matrix)
         if self.counts is not None:
             keyed.expandos["count"] = self.counts.copy()
         return keyed
+
+    def _contents_for(self, output: Output) -> Loaded:
+        return unwrap(self)
 
     @cached_property
     def _weighting(self) -> SifWeighting:
@@ -266,8 +296,9 @@ class WordVectors:
 
     def _at_least(self, min_count: int) -> Vectors:
         """Returns the words with at least this count. The answer is cached for the next query."""
-        if self._frequent and self._frequent[0] == min_count:
-            return self._frequent[1]
+        cached = self._frequent  # It is read only once, as another thread may replace it.
+        if cached and cached[0] == min_count:
+            return cached[1]
         if (counts := self.counts) is None:
             raise W2VError(
                 f"{self._vectors.name} holds no counts, which `min_count` needs; "
@@ -280,6 +311,12 @@ class WordVectors:
         kept = self._vectors.take(slice(len(rows)) if is_start else rows.tolist())
         self._frequent = min_count, kept
         return kept
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def unwrap(vectors: WordVectors) -> Loaded:

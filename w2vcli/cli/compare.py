@@ -74,7 +74,7 @@ def command(
             for side in "ab":
                 word[side] = [{"word": near, "score": score} for near, score in word[side]]
         print(to_json(document))
-    elif not {aligned, report} & {"-", "/dev/stdout"}:
+    elif not (options.is_stdout(aligned) or options.is_stdout(report)):
         for asked in result.words:
             _print_neighbors(asked, a, b)
         if not words and (changed := [change for change in result.changed if change.change]):

@@ -43,7 +43,7 @@ def command(
     if as_json:
         notes = {name: {"reading": c.reading, "note": c.note} for name, c in checks.items()}
         print(to_json({name: check.figures | notes[name] for name, check in checks.items()}))
-    elif report != "-":
+    elif not options.is_stdout(report):
         indent = " " * NAME_WIDTH
         for name, check in checks.items():
             print(f"{name:<{NAME_WIDTH}}{check.summary()}")

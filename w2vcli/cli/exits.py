@@ -117,6 +117,8 @@ def _status_of(program: Callable[[], object], reword: Callable[[str], str]) -> i
         drop_output()
         return 0
     except Exception as error:
+        if SIGNALS.received:  # An import that is interrupted may raise an error of its own.
+            raise Interrupted(SIGNALS.received) from error
         Ending.before_report()
         if os.environ.get("W2V_TRACEBACK"):
             sys.excepthook(type(error), error, error.__traceback__)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 PATH = click.Path(allow_dash=True, readable=False)  # The readers and writers check the paths.
+STDOUT_PATHS = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 POSITIVE = click.IntRange(min=1)
 
 
@@ -64,8 +65,12 @@ def one_stdin(*paths: str | None) -> None:
         raise click.UsageError("only one input can come from standard input")
 
 
+def is_stdout(path: str | None) -> bool:
+    return path == "-" or os.path.abspath(path or ".") in STDOUT_PATHS
+
+
 def one_stdout(as_json: bool, *paths: str | None) -> None:
-    if as_json + sum(path in ("-", "/dev/stdout") for path in paths) > 1:
+    if as_json + sum(map(is_stdout, paths)) > 1:
         raise click.UsageError("only one output, --json included, can go to standard output")
 
 

@@ -57,13 +57,16 @@ def command(
     for name in given.keys() - {"encoding", "errors", "separator"}:
         options.needs(f"--{name.replace('_', '-')}", True, "--corpus", corpus)
     options.one_stdin(path, candidates, *corpus, None if words or corpus or everything else "-")
+    if corpus or everything:
+        options.blas_threads(1)  # Each of our threads makes matrix products of its own.
     from w2vcli.api.corpus_options import CorpusOptions
     from w2vcli.api.load import load_model
     from w2vcli.api.vectors import unwrap
     from w2vcli.cli import queries
+    from w2vcli.corpus.tokenizers import tokens_of
 
     checked = CorpusOptions(corpus_options)
-    model = load_model(path, "predict")
+    model = load_model(path, "predict", checked.decoding)
     rules["n"] = count
     if candidates:
         rules["candidates"] = model.select(
@@ -71,18 +74,22 @@ def command(
         )
 
     def answer(line: str) -> Answer:
-        gap = separator or ("\t" if "\t" in line else None)
-        parts = [line] if line in model else map(str.strip, line.split(gap))
-        history = [part for part in parts if part]
+        if line in model:
+            history = [line]
+        elif gap := reading.separator or ("\t" if "\t" in line else None):
+            history = [part for part in map(str.strip, line.split(gap)) if part]
+        else:
+            history = line.split() if reading.tokenize == "whitespace" else tokens_of(line, reading)
         return history, model.predict(history, **rules)
 
     if corpus or everything:
         sources = options.files(corpus) if corpus else None
+        given = given if corpus else {}  # The encoding was that of the model and the candidates.
         table = model.prediction_table(sources, progress=not quiet, **rules, **given)
         print_predictions(table, as_json)
     elif words:
         print_answers([(words, model.predict(words, **rules))], "json" if as_json else "table")
     else:
-        separator = checked.reading(unwrap(model).vectors.reading).separator
+        reading = checked.reading(unwrap(model).vectors.reading)
         answers = queries.answer_each(queries.typed_lines("history> ", checked.decoding), answer)
         print_answers(answers, "json" if as_json else "titled")

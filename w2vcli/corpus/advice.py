@@ -21,6 +21,11 @@ NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `g
 HEADER = re.compile(r'"?[A-Za-z_ ]{0,30}"?([,;\t])(?:"?[A-Za-z_][A-Za-z_ ]{0,30}"?(?:\1|$))+')
 BETWEEN_CELLS = re.compile(r"(?<=[^\s\d])[,;]\S|\d[,;][^\s\d]|^\d+[,;][\d,;.]+$", re.MULTILINE)
 JSON_LINE = re.compile(r'^[ \t]*(\{\s*"[^"\n]*"\s*:|\[\s*")', re.MULTILINE)
+# This is how Python prints a list, tuple, set or array of strings or of several numbers.
+PRINTED_LIST = re.compile(
+    r"""^"?[\[({](?:['"].*['"],?| *\d+(?:\.\d*)?(?:,? +\d+(?:\.\d*)?)*)?[\])}]"?$""", re.MULTILINE
+)
+QUOTED_LINE = re.compile(r'^"([^"\n]*)"$', re.MULTILINE)
 HTML_TAG = re.compile(
     r"</(a|b|i|p|em|li|td|div|span|h\d|title|body|html|strong)>|<br ?/?>", re.IGNORECASE
 )
@@ -60,8 +65,14 @@ def advice(sample: str, reading: Reading) -> str | None:
     keeps_punctuation = reading.tokenize == "whitespace"
     if not reading.field and len(JSON_LINE.findall(sample)) > sample.strip().count("\n") * 0.8:
         return f"JSON Lines; {NAME_THE_FIELD}"
+    lines = sample.strip().count("\n") + 1
+    if len(PRINTED_LIST.findall(sample)) > 0.8 * lines - 1 and PRINTED_LIST.search(sample):
+        return (
+            "lists that were saved as text, with their brackets and quotes; save the table as "
+            "Parquet or JSON Lines, which keep lists, or join each list with a `separator`"
+        )
     if reading.separator:
-        return None
+        return _advice_on_separated(sample, reading.separator, lines)
     if not reading.field and _is_delimited(sample):
         return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`"
     if often(HTML_TAG, tokens / 100):
@@ -78,6 +89,22 @@ def advice(sample: str, reading: Reading) -> str | None:
     if not keeps_punctuation and often(PHRASE, tokens / 100):
         return "it has phrases joined by _, which `tokenize` splits; use `tokenize='whitespace'`"
     return None
+
+
+def two_spellings(as_float: str) -> str:
+    return (
+        f"both {as_float[:-2]!r} and {as_float!r}, which are two tokens; pandas writes ids as "
+        "floats if one is missing, so save them with the dtype Int64"
+    )
+
+
+def _advice_on_separated(sample: str, separator: str, lines: int) -> str | None:
+    whole_lines = [line for line in QUOTED_LINE.findall(sample) if separator in line]
+    if not separator.isspace() and 2 * len(whole_lines) > lines:
+        return "a table of one column, whose quotes make each line one token; name it with `field`"
+    tokens = {token.strip() for token in sample.replace("\n", separator).split(separator)}
+    floats = (token for token in sorted(tokens) if re.fullmatch(r"-?\d+\.0", token))
+    return next((f"it has {two_spellings(one)}" for one in floats if one[:-2] in tokens), None)
 
 
 def _is_delimited(sample: str) -> bool:

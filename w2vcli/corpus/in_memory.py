@@ -1,17 +1,17 @@
-"""Sources that are in memory: lists of tokens, and strings."""
+"""Reads sentences that are in memory, as lists of tokens."""
 
-import re
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from w2vcli.corpus.libraries import cells_of, is_column, is_frame
 from w2vcli.corpus.sources import GAP, Tokens
 from w2vcli.errors import W2VError
 from w2vcli.reading import Decoding
-from w2vcli.vocab import as_word
+from w2vcli.vocab import as_word, in_order
 
 BLOCK_BYTES = 1 << 20
 SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
@@ -79,15 +79,18 @@ def in_runs(data: bytes) -> Iterator[Tokens]:
 def _listed(sentence: Any, number: int) -> list[Any]:
     if hasattr(sentence, "tolist"):  # This is far faster than iterating over an array.
         sentence = sentence.tolist()
-    # These could be walked too, and would train as characters, bytes or keys.
-    if isinstance(sentence, str | bytes | bytearray | Mapping) or not _is_iterable(sentence):
+    if isinstance(sentence, list | tuple | set | frozenset):
+        return list(in_order(sentence))
+    # These could be walked too, and would train as characters, bytes, keys or columns' names.
+    is_other = isinstance(sentence, str | bytes | bytearray | Mapping) or is_frame(sentence)
+    if is_other or not is_iterable(sentence):
         raise W2VError(
             f"sentence {number:,} is {reprlib.repr(sentence)}, not a list of tokens; {SPLIT_CURE}"
         )
-    return list(sentence)
+    return list(cells_of(sentence) if is_column(sentence) else sentence)
 
 
-def _is_iterable(value: object) -> bool:
+def is_iterable(value: object) -> bool:
     return isinstance(value, Iterable) or hasattr(value, "__getitem__")
 
 
@@ -100,17 +103,3 @@ def _joined(tokens: list[Any], number: int) -> bytes:
             return GAP.join(map(to_text, tokens)).encode()
     except (TypeError, UnicodeError) as error:
         raise W2VError(f"sentence {number:,}: {error}") from None
-
-
-@dataclass(frozen=True)
-class Texts:
-    """Strings that have yet to be tokenised. Each is one sentence, even if it has line ends."""
-
-    texts: Sequence[str]
-    gap: str  # This replaces a line end within a text.
-    name: str = "the texts"
-    path: None = None
-    ends_midline: bool = False
-
-    def read(self, decoding: Decoding) -> Iterator[str]:
-        return (self.gap.join(re.split("[\r\n]", text)) + "\n" for text in self.texts)

@@ -1,6 +1,8 @@
 """The sources of a corpus: which files belong to it, and which share of them one rank reads."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -12,6 +14,9 @@ from w2vcli.files.reading import decode, is_plain_file, name_of, read_chunks
 from w2vcli.reading import Decoding, Reading
 
 GAP = "\0"
+EXTRAS = re.compile(
+    r"__MACOSX|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+"
+)
 
 
 class Tokens(bytes):
@@ -46,6 +51,7 @@ class Source:
     stop: int | None = None
     # The file was found in a folder, and not named by the user.
     in_folder: bool = field(default=False, compare=False)
+    within: str = field(default="", compare=False)  # This is its path within that folder.
 
     @property
     def name(self) -> str:
@@ -71,7 +77,8 @@ def find_sources(paths: Sequence[str]) -> list[Source]:
         files = list(_walk(path, ())) if os.path.isdir(path) else [path]
         if not files:
             raise W2VError(f"the folder {path} holds no files")
-        sources += (Source(file, in_folder=file != path) for file in files)
+        for file in files:
+            sources.append(Source(file, in_folder=file != path, within=file[len(path) :]))
     return sources
 
 
@@ -150,8 +157,8 @@ def _cut_near(path: str, position: int, size: int) -> int:
 
 
 def is_hidden(path: str) -> bool:
-    """Returns whether a file is hidden, or is among the extras that macOS adds to an archive."""
-    return any(part == "__MACOSX" or (part[:1] == "." and part != "..") for part in path.split("/"))
+    """Returns whether a file is hidden, or is among the extras that macOS and Spark leave."""
+    return any(EXTRAS.fullmatch(p) or (p[:1] == "." and p != "..") for p in path.split("/"))
 
 
 def is_included(path: str, globs: Sequence[str]) -> bool:
@@ -160,6 +167,7 @@ def is_included(path: str, globs: Sequence[str]) -> bool:
 
 def matches(path: str, glob: str) -> bool:
     """Matches a glob against the file's name, or if it has a slash against the end of its path."""
+    path, glob = (unicodedata.normalize("NFC", text) for text in (path, glob))  # macOS stores NFD.
     glob = glob.removeprefix("./").removeprefix("**/")
     if "/" not in glob:
         return fnmatchcase(path.rpartition("/")[2], glob)

@@ -20,6 +20,10 @@ Texts = Iterable[str | Tokens]
 LONGEST_CLUSTER = 32  # This many characters are enough for a letter and its marks.
 BLANK_LINES = re.compile(r"\n\s*\n")
 QUOTED_TOKEN = re.compile(r'(?<![^\0\n])"((?:[^"\0\n]|"")*)"(?=[\0\n])')
+# This also matches a token that has been cut at separators. The second part is for one whose end
+# has not been read yet.
+IN_QUOTES = rf'(?<![^\0\n]) *"(?:[^"\n]|""){{0,{LONGEST_TOKEN}}}'
+QUOTED_CELL = re.compile(rf'{IN_QUOTES}" *(?=[\0\n])|({IN_QUOTES}(?:" *)?\Z)')
 
 
 def prepared(texts: Texts, reading: Reading) -> Texts:
@@ -71,12 +75,32 @@ def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:
         elif text:
             line_is_open = text[-1] != "\n"
             text = (rest + text).replace(separator, GAP)
-            cut = max(text.rfind(GAP), text.rfind("\n")) + 1
+            text, unfinished = _with_quoted_separators(text, separator)
+            cut = max(text.rfind(GAP, 0, unfinished), text.rfind("\n")) + 1
             yield _trimmed(text[:cut])
             # What is kept of it is still too long.
             if len(rest := text[cut:].lstrip()) > 4 * LONGEST_TOKEN:
                 rest = rest[: 2 * LONGEST_TOKEN] + rest[-LONGEST_TOKEN:]
-    yield _trimmed(rest + "\n" if line_is_open else rest)
+    rest = (rest + "\n" if line_is_open else rest).replace(separator, GAP)
+    yield _trimmed(_with_quoted_separators(rest, separator)[0])
+
+
+def _with_quoted_separators(text: str, separator: str) -> tuple[str, int]:
+    """Puts back the separators within quotes, as in "nuts, salted".
+
+    It also returns where a quoted token starts that may go on in the next text, or else the end.
+    """
+    if '"' not in text or separator == " ":  # Between spaces, quotes belong to prose.
+        return text, len(text)
+    waiting = 0
+
+    def rejoined(cell: re.Match[str]) -> str:
+        nonlocal waiting
+        waiting = len(cell[1] or "")
+        return cell[1] or cell[0].replace(GAP, separator)
+
+    text = QUOTED_CELL.sub(rejoined, text)
+    return text, len(text) - waiting
 
 
 def _trimmed(text: str) -> Tokens:

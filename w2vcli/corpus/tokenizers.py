@@ -81,6 +81,11 @@ def _segmenter() -> Callable[[str], str]:
     return partial(with_han.sub, segment)
 
 
+def tokens_of(text: str, reading: Reading) -> list[str]:
+    """Splits a short text at white space, and wherever else `tokenize` says."""
+    return finisher(reading)(spacer(reading)(in_form(text, reading))).split()
+
+
 def as_token(word: str, reading: Reading) -> str:
     """Returns the word as a corpus that is read in this way would have it, but never split."""
     word = in_form(word, reading)

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
@@ -19,6 +19,7 @@ from w2vcli.files.reading import CHUNK_BYTES, chunks_of, is_plain_file, read_chu
 from w2vcli.files.temporary import needing_room
 
 SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
+UTF8_FLAG = 1 << 11
 HELD_BYTES = 1 << 27  # This much of a compressed tar's files is kept in memory.
 
 Openers = dict[str, Callable[[], Any]]  # This maps each file's name to a function that opens it.
@@ -55,13 +56,23 @@ def _tidy(name: str) -> str:
 @contextmanager
 def _zip(path: str, is_wanted: Chooser) -> Iterator[Openers]:
     with zipfile.ZipFile(path) as archive:
-        files = {_tidy(file.filename): file for file in archive.infolist() if not file.is_dir()}
+        files = {
+            _tidy(_name_in_zip(file)): file for file in archive.infolist() if not file.is_dir()
+        }
         files = {name: file for name, file in files.items() if is_wanted(name)}
         links = [name for name, file in files.items() if stat.S_ISLNK(file.external_attr >> 16)]
         _warn_of_links(path, links)
         yield {
             n: partial(archive.open, file.filename) for n, file in files.items() if n not in links
         }
+
+
+def _name_in_zip(file: zipfile.ZipInfo) -> str:
+    """Returns a file's name. Info-ZIP and macOS write UTF-8 without setting its flag."""
+    if not file.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):
+            return file.filename.encode("cp437").decode()
+    return file.filename
 
 
 class _Entry(tarfile.TarInfo):

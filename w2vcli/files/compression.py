@@ -28,6 +28,8 @@ MAGIC_BYTES = 10
 
 
 def compression_of(head: bytes, path: str) -> str | None:
+    if head.startswith(b"PAR1"):  # pandas names a Parquet file .gz if its pages are compressed.
+        return None
     by_content = (suffix for suffix, magic in MAGIC.items() if magic.match(head))
     return next(chain(by_content, filter(path.endswith, MAGIC)), None)
 

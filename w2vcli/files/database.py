@@ -59,9 +59,12 @@ class Database:
                 pass
             return task.result()
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
-            raise W2VError(
-                f"{_first_line(error)}; if {tempfile.gettempdir()} is full, set TMPDIR"
-            ) from error
+            # DuckDB also says "out of memory" if the disk has no room for what it has to offload.
+            if isinstance(error, duckdb.IOException) or "offload" in _first_line(error):
+                cure = f"if {tempfile.gettempdir()} is full, set TMPDIR"
+            else:
+                cure = "use fewer `threads`, or save a Parquet file with smaller row groups"
+            raise W2VError(f"{_first_line(error)}; {cure}") from error
         except duckdb.Error as error:
             raise QueryError(_first_line(error)) from error
         finally:
@@ -70,7 +73,9 @@ class Database:
 
 
 @contextmanager
-def database(threads: int) -> Iterator[Database]:
+def database(threads: int, *, spills: bool = True) -> Iterator[Database]:
+    """Opens a database. One that only streams rows cannot spill, so it gets the memory it needs."""
+    memory = limits.usable_memory()
     duckdb = import_extra("duckdb", "tables")
     with ExitStack() as stack:
         # If this run is killed, a later one removes the folder: its lock is then free.
@@ -82,12 +87,15 @@ def database(threads: int) -> Iterator[Database]:
         settings = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "memory_limit": f"{min(MEMORY, limits.usable_memory() // 2)}B",
+            # The cache goes by path and time, and all our files have paths such as /dev/fd/5.
+            "enable_external_file_cache": False,
+            "memory_limit": f"{min(MEMORY, memory // 2) if spills else memory}B",
             "temp_directory": folder,
             "threads": min(threads, MOST_THREADS),
         }
         connection = stack.enter_context(closing(duckdb.connect(config=settings)))
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        connection.execute("SET pandas_analyze_sample = 0")  # Objects are text. Nothing is guessed.
         yield Database(connection, stack.enter_context(closing(Pool(1))))
 
 

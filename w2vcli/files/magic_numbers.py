@@ -8,6 +8,7 @@ _EXTRACT = "save its text as a .txt file"
 _UNPACK = "unpack it, and name the files or their folder"
 _ARCHIVES = "A corpus may be a .zip or .tar, if it is named so and is not inside another"
 _NO_TEXT = "it holds neither text nor vectors. In a folder or archive, choose files with `include`"
+_AS_PARQUET = "save it as Parquet, or load it in Python and pass the table"
 _AS_VECTORS = "give its words and matrix to w2vcli.from_arrays, or save them as word2vec text"
 
 KINDS = (
@@ -31,10 +32,17 @@ KINDS = (
     (rb".{256}\0ustar", "a tar archive", f"{_UNPACK}. {_ARCHIVES}"),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
     (rb"PAR1\x15", "a Parquet table", "for a corpus, name one of its columns with `field`"),
+    (rb"ARROW1\0|FEA1\0|\xff{4}..\0\0\x10\0\0\0", "a Feather or Arrow table", _AS_PARQUET),
+    (rb"ORC[\0-\x08\x0e-\x1f]|Obj\x01", "an ORC or Avro table", _AS_PARQUET),
     (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
     (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
     (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),
     (rb"\xba\x16\x4f\x2f", "a fastText model", "this needs a text file"),
+    (
+        rb"(..\0\0){6}[\1-\3]\0\0\0[\1-\3]\0\0\0",
+        "a fastText model from before May 2017, which w2v cannot read",
+        "use the .vec file that came with it",
+    ),
     (rb'....\0\0\0\0\{"', "a model (.w2v or safetensors)", "this needs a text file"),
 )
 

@@ -21,14 +21,16 @@ from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
-_LATEST = 2
+_LATEST = 3
 
 
 def version_for(model: Model) -> int:
     """Returns the oldest format version that can hold this model."""
     stored = model.settings.stored() | model.reading.stored()
     in_first_version = Settings().stored() | Reading().stored()
-    return VERSION if stored.keys() == in_first_version.keys() else _LATEST
+    if stored.keys() & {"columns", "order_format"} or len(model.reading.groups) > 1:
+        return 3
+    return VERSION if stored.keys() == in_first_version.keys() else 2
 
 
 def encode(model: Model) -> Iterator[bytes]:
@@ -92,7 +94,7 @@ def read(
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
-        if (version := int(metadata["version"])) not in (VERSION, _LATEST):
+        if not VERSION <= (version := int(metadata["version"])) <= _LATEST:
             raise W2VError(
                 f"{name} has format version {version}, and this w2v reads up to version "
                 f"{_LATEST}; upgrade w2vcli"

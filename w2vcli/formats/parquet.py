@@ -10,6 +10,7 @@ import numpy as np
 from w2vcli import limits
 from w2vcli.arrays import Floats, row_blocks
 from w2vcli.errors import W2VError
+from w2vcli.files.columns import as_text, is_scalar
 from w2vcli.files.database import PARQUET, Database, QueryError, database
 from w2vcli.files.reading import CHUNK_BYTES
 from w2vcli.files.temporary import copy_of, path_of
@@ -18,6 +19,7 @@ from w2vcli.vectors import Vectors
 
 GROUP_VALUES = 1 << 22  # A row group has this many values. Readers and writers hold a group whole.
 NUMBERS = re.compile(r"(FLOAT|DOUBLE)\[\d*\]")
+SPARK_VECTOR = re.compile(r'STRUCT\(.*\bvalues"? (FLOAT|DOUBLE)\[\].*')
 TABLE = "read_parquet($path, file_row_number = true)"
 
 
@@ -50,7 +52,7 @@ def recognize(file: Opened) -> Vectors | None:
     if not file.head.startswith(PARQUET):
         return None
     with ExitStack() as stack:
-        db = stack.enter_context(database(limits.usable_cpus()))
+        db = stack.enter_context(database(limits.usable_cpus(), spills=False))
         descriptor = file.descriptor
         if descriptor is None:
             descriptor = stack.enter_context(copy_of(file.chunks(), file.name)).fileno()
@@ -64,17 +66,26 @@ def _read(db: Database, path: str, name: str) -> Vectors:
     types = {
         key.lower(): kind for key, kind in db.columns("read_parquet($path)", path=path).items()
     }
-    if "word" not in types or not NUMBERS.fullmatch(types.get("vector", "")):
+    vector = "vector"
+    if SPARK_VECTOR.fullmatch(types.get("vector", "")):
+        # A sparse vector lists only some of its values, with their indices.
+        is_dense = "vector.indices IS NULL" if "indices" in types["vector"] else "true"
+        vector = f"""CASE WHEN {is_dense} THEN vector."values" END"""
+    elif not NUMBERS.fullmatch(types.get("vector", "")):
+        vector = ""
+    if not vector or "word" not in types or not is_scalar(types["word"]):
+        found = ", ".join(f"{key} ({kind[:40]})" for key, kind in types.items())
         raise W2VError(
             f"{name} is a Parquet table without vectors: that needs the columns word and vector "
-            f"(a list of floats), and it has {', '.join(types)}"
+            f"(a list of floats), and it has {found}"
         )
     count = "coalesce(count, 0)::BIGINT" if "count" in types else "0"
-    query = f"SELECT coalesce(word::VARCHAR, ''), coalesce(len(vector), 0) AS size, {count} AS n"
+    text = as_text("word", types["word"])
+    query = f"SELECT coalesce({text}, ''), coalesce(len({vector}), 0) AS size, {count} AS n"
     texts, sizes, counts = db.arrays(f"{query} FROM {TABLE}", path=path)
     words: list[str] = texts.tolist()
     if not words or not sizes[0]:
-        raise W2VError(f"{name} holds no vectors")
+        raise W2VError(f"{name} holds no {'dense ' * (vector != 'vector')}vectors")
     unfit = [row for row, word in enumerate(words) if "\n" in word or "\0" in word]
     for flaw, rows in (
         (f"has no vector of size {sizes[0]}, as the first has", np.flatnonzero(sizes != sizes[0])),
@@ -84,13 +95,13 @@ def _read(db: Database, path: str, name: str) -> Vectors:
         if len(rows):
             raise W2VError(f"{name}, row {rows[0] + 1}: {words[rows[0]]!r} {flaw}")
     limits.require_memory(4 * len(words) * int(sizes[0]), name, "use a larger machine")
-    matrix = _matrix(db, path, len(words), int(sizes[0]))
+    matrix = _matrix(db, path, vector, len(words), int(sizes[0]))
     return Vectors(words, matrix, counts if "count" in types else None)
 
 
-def _matrix(db: Database, path: str, words: int, size: int) -> Floats:
+def _matrix(db: Database, path: str, vector: str, words: int, size: int) -> Floats:
     matrix = np.empty((words, size), np.float32)
-    query = f"""SELECT coalesce(value, 'nan') FROM (SELECT unnest(vector) AS value FROM {TABLE}
+    query = f"""SELECT coalesce(value, 'nan') FROM (SELECT unnest({vector}) AS value FROM {TABLE}
         WHERE file_row_number >= $start AND file_row_number < $stop)"""
     for rows in row_blocks(words, size, 4 * GROUP_VALUES):
         [values] = db.arrays(query, path=path, start=rows.start, stop=rows.stop)

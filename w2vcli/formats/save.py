@@ -98,12 +98,16 @@ def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str
 
 def save_all(outputs: Sequence[Output], model: Model) -> None:
     """Tries every output before it reports a failure, as any one of them saves the run."""
-    failures = []
-    for output in outputs:
+    failures: list[Exception] = []
+    # A library that runs out of memory may end the process, so DuckDB's turn comes last.
+    for output in sorted(outputs, key=lambda output: output.format == "parquet"):
         try:
             save_model(output, model)
         except (W2VError, BrokenPipeError) as error:
-            failures.append(error)
+            failures.append(error.with_traceback(None))  # This frees what the attempt held.
+        except Exception as error:
+            cause = "out of memory" if isinstance(error, MemoryError) else repr(error)
+            failures.append(W2VError(f"cannot write {output.path}: {cause}"))
     if failures:
         raise max(failures, key=lambda failure: isinstance(failure, W2VError))
 

@@ -73,6 +73,14 @@ class Subwords:
         return self._sieve.in_use(self._words)
 
 
+class BucketSubwords(Subwords):
+    """Subwords from fastText or gensim. As there, any bucket that a word has trained counts."""
+
+    @property
+    def _sieve(self) -> Ngrams:
+        return self.ngrams
+
+
 def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats) -> BucketRows:
     return fit(NgramGroups(words, ngrams), matrix, limits.usable_cpus())
 

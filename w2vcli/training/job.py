@@ -32,6 +32,7 @@ class Job:
     update: str | None = None  # If this is not given, `choose_update` decides.
     inherits_sharing: bool = False  # If set, `noise_sharing` is that of the earlier model.
     inputs_only: bool = False  # If set, the finished model may have zeros for its output vectors.
+    writes_subwords: bool = False  # If set, an output will need the rows of any n-grams.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources import share_of
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
+from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.subwords.rows import Subwords
 from w2vcli.training import validation
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.job import Job, Listener, Result
@@ -60,6 +62,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         composer = None
         if job.settings.subwords:
             composer = Composer(model, job.threads, frozen[0])
+            if job.writes_subwords and not _frozen_subwords(job):
+                composer.require_room_for_fit()
             kept_tokens = float(tables.kept.sum()) * words.tokens / team.size
             team.sync_at_least(composer.times_per_epoch(kept_tokens))
         if checkpoint:
@@ -77,7 +81,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             rounds.run()
     _finish(job, weights, team)
     if composer:
-        composer.finish()
+        composer.finish(_frozen_subwords(job))
     return Result(
         model=model,
         tokens=words.tokens,
@@ -97,6 +101,12 @@ def _settled(job: Job, words: Words, resumed: Model | None) -> Job:
         sharing = usual_sharing(job.settings, words.sampled.counts)
         job.settings = replace(job.settings, noise_sharing=sharing)
     return job
+
+
+def _frozen_subwords(job: Job) -> Subwords | None:
+    """Returns the earlier n-gram rows, if the vectors of unseen words have to stay as well."""
+    earlier = job.earlier.subwords if job.freeze and job.earlier is not None else None
+    return earlier if earlier and earlier.ngrams == Ngrams.of(job.settings) else None
 
 
 def _schedule(job: Job, length: int, tables: Tables, rank: int) -> Schedule:

@@ -156,6 +156,11 @@ def check_earlier(job: Job) -> None:
         )
     if job.freeze and not isinstance(earlier, Model) and job.settings.matrix != "in":
         raise SettingsError("`freeze` keeps plain vectors as the inputs, so leave `matrix` out")
+    if job.freeze and isinstance(earlier, Model) and job.settings.matrix != earlier.settings.matrix:
+        raise SettingsError(
+            "another `matrix` would change the vectors that `freeze` keeps; leave it out, and "
+            "choose it when you export"
+        )
     if max(matrix.max(), -matrix.min()) >= EXPLODED_VALUE:
         raise W2VError("`from_` has values too large to train on; export it with `normalize`")
     if isinstance(earlier, Model):

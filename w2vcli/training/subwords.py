@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from w2vcli import limits
 from w2vcli._native.merge import take_changes
 from w2vcli._native.sparse import capped_sums, compose
 from w2vcli.arrays import row_blocks
@@ -78,9 +79,20 @@ class Composer:
         self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
         self._on_threads(partial(self._move_words, unit), layout.groups_of_words.parts(PART))
 
-    def finish(self) -> None:
-        """Fits n-gram rows to the model's vectors, for words that it never saw."""
-        table = partial(fit, self._layout, self._model.rows(), self._threads)
+    def require_room_for_fit(self) -> None:
+        """Refuses the run before it trains, if its n-gram rows could never be saved."""
+        buckets, size = len(self._layout.buckets), self._model.settings.size
+        freed_by_then = self._changes.nbytes + self._sums.nbytes
+        limits.require_memory(
+            limits.memory_in_use() - freed_by_then + 4 * buckets * size,
+            f"the rows of {buckets:,} n-grams at `size={size}`, with the model,",
+            "lower `size` or `buckets`, or write only vectors, such as a .bin",
+        )
+
+    def finish(self, frozen: Subwords | None = None) -> None:
+        """Fits n-gram rows to the model's vectors, for unseen words. `frozen` ones are kept."""
+        fitted = partial(fit, self._layout, self._model.rows(), self._threads)
+        table = partial(getattr, frozen, "table") if frozen else fitted
         self._model.subwords = Subwords(self._ngrams, self._model.words, table)
         self._model.composed = None
 

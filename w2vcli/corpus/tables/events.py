@@ -1,40 +1,78 @@
 """Reads an event log, in which the sorted rows of each group are a sentence."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
+from w2vcli.corpus.advice import two_spellings
 from w2vcli.corpus.sources import GAP
-from w2vcli.corpus.tables.order import sort_key
-from w2vcli.corpus.tables.part import Part
+from w2vcli.corpus.tables.order import column_for, sort_key
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
 from w2vcli.errors import warn
 from w2vcli.files.database import Database, Row
+from w2vcli.reading import Reading
 
 FETCHED_EVENTS = 1 << 16
 
 
-def groups(db: Database, parts: Iterable[Part], fields: Sequence[str]) -> Iterator[Row]:
-    """Yields each group's tokens and its name, in order of first appearance.
-
-    `fields` names the token's column, the group's column, and optionally the order column.
-    """
-    columns = ["token", "grouping_key", "place"][: len(fields)]
-    db.run(f"CREATE TABLE log ({', '.join(f'{column} VARCHAR' for column in columns)})")
-    trimmed = ", ".join(f"nullif(trim({column}), '')" for column in columns)
-    for part in parts:
-        with part.blamed():
-            named = f"({part.query}) AS part({', '.join(columns)})"
-            db.run(f"INSERT INTO log SELECT {trimmed} FROM {named}", **part.parameters)
-    is_whole = " AND ".join(f"{column} IS NOT NULL" for column in columns)
+def groups(db: Database, parts: Iterable[Part], reading: Reading) -> Iterator[Row]:
+    """Yields each group's tokens and its name, in order of first appearance."""
+    keys = [f"key{number}" for number in range(len(reading.groups))]
+    orders = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
+    present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
+    if orders:
+        present.append(" OR ".join(f"{column_for(order)} IS NOT NULL" for order in orders))
+    is_whole = " AND ".join(f"({condition})" for condition in present)
     db.run(f"CREATE VIEW events AS SELECT rowid AS number, * FROM log WHERE {is_whole}")
+    fields = Wanted(reading).fields
     [(empty,)] = db.run(f"SELECT count(*) FROM log WHERE NOT ({is_whole})")
     if empty:
         warn(f"skipped {empty:,} row(s) in which {' or '.join(map(repr, fields))} is empty")
-    order = f"{sort_key(db, fields[2])}, number" if fields[2:] else "number"
+    for column, field in zip(["token", *keys], fields, strict=False):
+        _warn_of_two_spellings(db, column, field)
+
+    order = f"{sort_key(db, orders, reading)}, number" if orders else "number"
+    key = ", ".join(keys)
     query = f"""
-        SELECT grouping_key, token FROM events JOIN (
-            SELECT grouping_key, min(number) AS appears FROM events GROUP BY grouping_key
-        ) USING (grouping_key) ORDER BY appears, {order}"""
+        SELECT concat_ws(chr(0), {key}), token FROM events JOIN (
+            SELECT {key}, min(number) AS appears FROM events GROUP BY {key}
+        ) USING ({key}) ORDER BY appears, {order}"""
     rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
     for name, group in groupby(rows, itemgetter(0)):
-        yield GAP + GAP.join(map(itemgetter(1), group)), name
+        yield GAP + GAP.join(map(itemgetter(1), group)), name.replace(GAP, "/")
+
+
+def _fill_log(db: Database, parts: Iterable[Part], columns: list[str], sorts: bool) -> list[Order]:
+    """Copies all events into the table `log`. Returns the kinds of order column that they had.
+
+    Each of their types gets a column of its own, so that no value is converted before the sort.
+    """
+    db.run(f"CREATE TABLE log ({', '.join(f'{column} VARCHAR' for column in columns)})")
+    orders: list[Order] = []
+    for part in parts:
+        names = list(columns)
+        values = [f"nullif(trim({column}), '')" for column in columns]
+        if sorts:
+            names.append(place := column_for(part.order))
+            values.append(f"nullif(trim({place}), '')" if part.order == TEXT_ORDER else place)
+            if part.order not in orders:
+                orders.append(part.order)
+                db.run(f"ALTER TABLE log ADD COLUMN IF NOT EXISTS {place} {part.order.kind}")
+        with part.blamed():
+            db.run(
+                f"""INSERT INTO log ({", ".join(names)})
+                SELECT {", ".join(values)} FROM ({part.query}) AS part({", ".join(names)})""",
+                **part.parameters,
+            )
+    return orders
+
+
+def _warn_of_two_spellings(db: Database, column: str, field: str) -> None:
+    """Warns of ids such as 7 and 7.0. In a text file, no type says that they are one."""
+    query = rf"""
+        SELECT {column} FROM log WHERE ends_with({column}, '.0')
+        AND regexp_full_match({column}, '-?\d+\.0')"""
+    if db.run(f"{query} LIMIT 1") and (
+        found := db.run(f"{query} AND {column}[:-3] IN (SELECT {column} FROM log) LIMIT 1")
+    ):
+        warn(f"{field!r} has {two_spellings(found[0][0])}")

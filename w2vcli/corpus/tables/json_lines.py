@@ -1,40 +1,83 @@
 """Reads JSON Lines, which has an object on each line."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from w2vcli.corpus.tables.part import Part, Sheet, as_text, as_tokens, place_of, places_of, sheets
-from w2vcli.errors import W2VError
+from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens, places_of
+from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
+from w2vcli.errors import W2VError, warn
 from w2vcli.files.reading import excerpt
 from w2vcli.limits import LONGEST_RECORD
 
 Keys = tuple[str, ...]  # These keys lead to a value through nested objects.
 FIRST_RECORDS = 100
 
-# This puts quotes around the record's numbers, because DuckDB would read 1e5 as 100000.0. The
-# pattern must end in a number, so a 0 is appended and then cut off again.
+# This puts quotes around the record's numbers, because DuckDB would read 1e5 as 100000.0. A whole
+# number loses its .0, as in any table. The pattern must end in a number, so a 0 is appended and
+# then cut off again.
 AS_WRITTEN = r"""regexp_replace(
-    json || ' 0', '((?:"(?:[^"\\]|\\.)*"|[^"\d-])*)(-?\d[\d.eE+-]*)', '\1"\2"', 'g')[:-5]"""
+    json || ' 0', '((?:"(?:[^"\\]|\\.)*"|[^"\d-])*)(?:(-?\d+)\.0+\b|(-?\d[\d.eE+-]*))',
+    '\1"\2\3"', 'g')[:-5]"""
+# This matches an escaped character of two halves, an escaped backslash, or in group 1 a lone half.
+HALVES = re.compile(rb"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\|(u[dD][89a-fA-F]\w\w))")
 
 
-def parts(texts: Iterable[str], name: str, fields: Sequence[str]) -> Iterator[Part]:
+def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     paths: list[Keys] = []
-    for sheet in sheets(texts, name):
-        paths = paths or _find(fields, sheet, name)
+    values: list[str] = []
+
+    def value_at(known: list[Keys], place: int) -> str:
+        paths.append(known[place])
+        return _value(len(paths))
+
+    for sheet in sheets(whole_lines(texts, name), name):
+        if not values:
+            known = _find(wanted, sheet, name)
+            values = wanted.values(list(known), name, partial(value_at, list(known.values())))
+        _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
         pointers = [
             "".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in paths
         ]
         query = f"""
-            SELECT {", ".join(map(_value, range(1, len(paths) + 1)))} FROM (
-                SELECT json, json_extract_string(json, $pointers) AS found
+            SELECT {", ".join(values)} FROM (
+                SELECT json, json_extract_string(json, $pointers::VARCHAR[]) AS found
                 FROM read_ndjson_objects(
                     $path, compression = 'uncompressed', maximum_object_size = {LONGEST_RECORD})
                 WHERE starts_with(json, '{{') OR error('no object'))"""
         parameters = {"path": sheet.path, "pointers": pointers}
         yield Part(name, query, dict(parameters), partial(_first_fault, sheet, paths))
+
+
+def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> None:
+    """Replaces escapes such as a lone \\ud83d, which DuckDB refuses even in a field it skips."""
+    sheet.file.seek(0)
+    data = sheet.file.read()
+    if b"\\" not in data or not (b"\\ud" in data or b"\\uD" in data):
+        return
+    replaced = 0
+    for half in (found for found in HALVES.finditer(data) if found[1]):
+        line = data[data.rfind(b"\n", 0, half.start()) + 1 : data.find(b"\n", half.end())]
+        try:
+            record = json.loads(line, parse_int=str)
+        except (ValueError, RecursionError):
+            continue  # DuckDB refuses it too, and the line is named then.
+        if not all(_is_text(_value_in(record, keys)) for keys in paths):
+            replaced += 1
+            if errors != "replace":
+                number = sheet.first_line + data.count(b"\n", 0, half.start())
+                raise W2VError(
+                    f"{name}, line {number}: a \\u escape is half of a character; to go on, use "
+                    "`errors='replace'`"
+                )
+        sheet.file.seek(half.start())
+        sheet.file.write(rb"\ufffd")
+    sheet.file.seek(0)
+    if replaced:
+        warn(f"{name}: replaced {replaced:,} \\u escape(s) that are half of a character")
 
 
 def _value(number: int) -> str:
@@ -49,12 +92,12 @@ def _value(number: int) -> str:
                 WHEN regexp_matches({found}, '[\[,]-?\d+[.e]')
                     THEN {as_tokens(f"json_extract({AS_WRITTEN}, {pointer})::VARCHAR[]")}
                 ELSE {as_tokens(f"{found}::JSON::VARCHAR[]")} END
-            ELSE {as_text(found)} END
-        ELSE {as_text(found)} END"""
+            ELSE {as_cell(found)} END
+        ELSE {as_cell(found)} END"""
 
 
-def _find(fields: Sequence[str], sheet: Sheet, name: str) -> list[Keys]:
-    """Returns the keys of each field. It reads on if the first records lack one of the fields."""
+def _find(wanted: Wanted, sheet: Sheet, name: str) -> dict[str, Keys]:
+    """Returns the fields and their keys. It reads on if the first records lack a wanted one."""
     paths: dict[str, Keys] = {}
     for count in (FIRST_RECORDS, None):
         try:
@@ -62,9 +105,9 @@ def _find(fields: Sequence[str], sheet: Sheet, name: str) -> list[Keys]:
                 paths |= {".".join(keys): keys for keys in _paths(record)}
         except W2VError as error:
             raise W2VError(f"{name}, {error}") from None
-        if all(places_of(field, list(paths)) for field in fields):
+        if all(places_of(field, [*paths, *wanted.partition]) for field in wanted.fields):
             break
-    return [list(paths.values())[place_of(field, list(paths), name)] for field in fields]
+    return paths
 
 
 def _paths(record: dict[str, Any]) -> Iterator[Keys]:
@@ -92,12 +135,8 @@ def _first_fault(sheet: Sheet, paths: list[Keys]) -> str | None:
     """Finds the first bad record. DuckDB's line numbers skip blank lines."""
     try:
         for number, record in _records(sheet):
-            if not _is_text(json.dumps(record, ensure_ascii=False)):
-                return f"line {number}: a \\u escape is half of a character"
             for keys in paths:
-                value: Any = record
-                for key in keys:
-                    value = isinstance(value, dict) and value.get(key)
+                value = _value_in(record, keys)
                 items = value[:1] if isinstance(value, list) else [value]
                 if any(isinstance(item, dict | list) for item in items):
                     return f"line {number}: {'.'.join(keys)!r} is neither text nor a list of tokens"
@@ -106,5 +145,12 @@ def _first_fault(sheet: Sheet, paths: list[Keys]) -> str | None:
     return None
 
 
-def _is_text(text: str) -> bool:
+def _value_in(record: Any, keys: Keys) -> Any:
+    for key in keys:
+        record = isinstance(record, dict) and record.get(key)
+    return record
+
+
+def _is_text(value: object) -> bool:
+    text = json.dumps(value, ensure_ascii=False)
     return text.encode(errors="ignore").decode() == text

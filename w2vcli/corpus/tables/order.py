@@ -1,75 +1,145 @@
-"""Decides how to sort the order column of an event log: as numbers, as times, or as text."""
+"""Decides how the events of a log are sorted: by their column's type, or by what its text says."""
 
-from w2vcli.errors import W2VError
-from w2vcli.files.database import Database
+import re
+
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order
+from w2vcli.corpus.tables.spellings import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    SHORT_YEAR_FIRST,
+    SPELLINGS,
+    by_pattern,
+)
+from w2vcli.corpus.tables.typed import TIMES
+from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.escapes import examples
+from w2vcli.files.database import Database, QueryError
+from w2vcli.reading import Reading
 
 SAMPLE = 1000
-CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+DISTINCT = "(SELECT DISTINCT place FROM texts)"
+GIVE_A_PATTERN = "give its strptime pattern, such as %d/%m/%Y, as `order_format`"
+LIKE_A_TIME = re.compile(
+    r"\d:\d\d"
+    r"|^(\d{4}\W{1,2}\d\d?\W{1,2}\d\d?|\d\d?\W{1,2}\d\d?\W{1,2}\d{4})(?!\d)"
+    r"|\d\s*[年년]|\d\s*[ap]\.?m\b"
+    r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d",
+    re.IGNORECASE,
+)
 
 
-def _matching(pattern: str, value: str) -> str:
-    return f"CASE WHEN regexp_full_match(place, '{pattern}') THEN {value} END"
+def column_for(order: Order) -> str:
+    """Returns the name of the log's column for order values of this type."""
+    return "place" if order == TEXT_ORDER else f'"{order.kind}"'
 
 
-def _dates(*days: str) -> str:
-    """Returns SQL that parses these dates. It tries two-digit years first, or 24 would be 0024."""
-    forms = [day.replace("%Y", y) + clock for day in days for y in ("%y", "%Y") for clock in CLOCKS]
-    return f"try_strptime(replace(place, ',', ''), {forms})"
+def sort_key(db: Database, orders: list[Order], reading: Reading) -> str:
+    """Returns the SQL expression by which `events` sorts. Its tables had these order columns."""
+    field = reading.order_by
+    keys = []  # Each is an expression, and what its values are.
+    for order in orders:
+        if db.run(f"SELECT 1 FROM events WHERE {column_for(order)} IS NOT NULL LIMIT 1"):
+            is_text = order == TEXT_ORDER
+            keys.append(_Text(db, reading).key() if is_text else (column_for(order), order.meaning))
+    meanings = list(dict.fromkeys(meaning for _, meaning in keys))
+    if meanings[1:]:
+        raise W2VError(
+            f"`order_by`: {field!r} holds {meanings[0][:100]} in one table and "
+            f"{meanings[1][:100]} in another, which cannot be sorted together"
+        )
+    if reading.order_format and orders and TEXT_ORDER not in orders:
+        warn(f"{field!r} has a type with an order of its own, so `order_format` was not needed")
+    return f"coalesce({', '.join(key for key, _ in keys)})" if keys else "number"
 
 
-# Each expression is NULL for a value of another kind. The exact ones come first.
-DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
-KINDS = {
-    _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): "numbers",
-    _matching(r"[-+]?\d+", "try_cast(place AS HUGEINT)"): "numbers",
-    _matching(r"[-+]?[\d.]+([eE][-+]?\d+)?", "try_cast(place AS DOUBLE)"): "numbers",
-    _matching(r"-?\d{1,3}(,\d{3})*(\.\d+)?", "replace(place, ',', '')::DOUBLE"): "numbers",
-    _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE"): "numbers",
-    _matching(
-        r"\d{4}[-/][\d/:. T-]*:[\d:.]*Z?|\d{4}[-/][\d/-]*", "try_cast(place AS TIMESTAMP_NS)"
-    ): "times",
-    _matching(r"\d{4}[-/].*", "try_cast(place AS TIMESTAMPTZ)"): "times",
-    _matching(r"\d+:[\d:.]+", "try_cast(place AS INTERVAL)"): "times",
-    _dates(
-        "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d %Y", "%B %d %Y"
-    ): "times",
-    DAY_FIRST: "times",
-    MONTH_FIRST: "times",
-}
+class _Text:
+    """The order values that came as text."""
 
+    def __init__(self, db: Database, reading: Reading) -> None:
+        self._db = db
+        self._format = reading.order_format
+        self._field = f"`order_by`: {reading.order_by!r}"
+        db.run("CREATE VIEW texts AS SELECT place FROM events WHERE place IS NOT NULL")
+        db.run(f"CREATE TABLE sample AS FROM texts LIMIT {SAMPLE}")
 
-def sort_key(db: Database, field: str) -> str:
-    """Returns the SQL expression by which the column `place` of `events` sorts."""
+    def key(self) -> tuple[str, str]:
+        """Returns the SQL expression that sorts them, and what they are."""
+        if self._format == "text":
+            return "place", "text"
+        if self._format:
+            return self._key_by_pattern(self._format), TIMES
+        for key, meaning in SPELLINGS.items():
+            if self._fits(key):
+                if meaning == TIMES:
+                    self._refuse_doubtful_dates(key)
+                return key, meaning
+        self._refuse_misfits()
+        self._accept_text_order()
+        return "place", "text"
 
-    def misfit(key: str, rows: str = "events") -> str | None:
-        found = db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
+    def _misfit(self, key: str, rows: str = "texts") -> str | None:
+        found = self._db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
         return found[0][0] if found else None
 
-    db.run(f"CREATE TABLE sample AS SELECT place FROM events LIMIT {SAMPLE}")
-    for key in KINDS:
-        if not misfit(key, "sample") and not misfit(key):
-            if key == DAY_FIRST and not misfit(MONTH_FIRST):
-                _require_one_order(db, field)
-            return key
-    counts = ", ".join(f"count({key}) / count(*)" for key in KINDS)
-    [shares] = db.run(f"SELECT {counts} FROM sample")
-    if max(shares) > 0.5:
-        key, kind = list(KINDS.items())[shares.index(max(shares))]
-        raise W2VError(
-            f"`order_by`: {field!r} holds {kind}, but also {misfit(key)!r}, which cannot be "
-            "sorted among them; mend that value, or leave it empty"
-        )
-    return "place"
+    def _fits(self, key: str) -> bool:
+        return not self._misfit(key, "sample") and not self._misfit(key)
 
+    def _key_by_pattern(self, pattern: str) -> str:
+        try:
+            misfit = self._misfit(key := by_pattern(pattern))
+        except QueryError as error:
+            raise SettingsError(f"`order_format` is no strptime pattern: {error}") from None
+        if misfit:
+            raise W2VError(
+                f"{self._field} holds {misfit!r}, which does not fit `order_format` {pattern!r}"
+            )
+        return key
 
-def _require_one_order(db: Database, field: str) -> None:
-    query = f"""
-        SELECT place FROM (SELECT DISTINCT place FROM events)
-        QUALIFY rank() OVER (ORDER BY {DAY_FIRST}) <> rank() OVER (ORDER BY {MONTH_FIRST})
-        LIMIT 1"""
-    if ambiguous := db.run(query):
-        [(value,)] = ambiguous
-        raise W2VError(
-            f"`order_by`: in {field!r}, a date such as {value!r} may have its day or its month "
-            "first; write the dates as 2024-12-31"
+    def _refuse_doubtful_dates(self, key: str) -> None:
+        """Refuses dates that can be read in another way, which would give another order."""
+        if key == DAY_FIRST and self._fits(MONTH_FIRST):
+            self._require_one_order(key, MONTH_FIRST, "its day or its month")
+        if self._fits(SHORT_YEAR_FIRST):
+            # Nearly any such date fits. But days that are taken for years spread over decades.
+            spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
+            [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
+            if rival_span < span:
+                self._require_one_order(key, SHORT_YEAR_FIRST, "its day or its year")
+
+    def _require_one_order(self, key: str, rival: str, doubt: str) -> None:
+        query = f"""
+            SELECT place FROM {DISTINCT}
+            QUALIFY rank() OVER (ORDER BY {key}) <> rank() OVER (ORDER BY {rival}) LIMIT 1"""
+        if found := self._db.run(query):
+            raise W2VError(
+                f"{self._field} holds dates such as {found[0][0]!r}, which may have {doubt} "
+                f"first; {GIVE_A_PATTERN}"
+            )
+
+    def _refuse_misfits(self) -> None:
+        """Refuses a column in which most values have one spelling, but not all."""
+        counts = ", ".join(f"count({key}) / count(*)" for key in SPELLINGS)
+        [shares] = self._db.run(f"SELECT {counts} FROM sample")
+        if max(shares) > 0.5:
+            key, meaning = list(SPELLINGS.items())[shares.index(max(shares))]
+            raise W2VError(
+                f"{self._field} holds {meaning}, but also {self._misfit(key)!r}, which cannot be "
+                "sorted among them; mend that value or leave it empty, or give `order_format`"
+            )
+
+    def _accept_text_order(self) -> None:
+        """Warns that text order is used. Times are refused, unless they are written to sort so."""
+        values = [value for (value,) in self._db.run("SELECT DISTINCT * FROM sample ORDER BY 1")]
+        times = [value for value in values if LIKE_A_TIME.search(value[:100])]
+        if 2 * len(times) > len(values):
+            shape = r"regexp_replace(place, '\d', '0', 'g')"
+            shapes = self._db.run(f"SELECT DISTINCT {shape} FROM texts LIMIT 2")
+            if len(shapes) > 1 or not shapes[0][0].startswith("0000"):
+                raise W2VError(
+                    f"{self._field} holds times such as {times[0]!r}, in a spelling that w2v does "
+                    f"not know; {GIVE_A_PATTERN}, or `order_format='text'` to sort them as text"
+                )
+        warn(
+            f"{self._field} is sorted as text, in the order {examples(values[:5])}; if that is "
+            "right, say `order_format='text'`. For times, give their strptime pattern there"
         )

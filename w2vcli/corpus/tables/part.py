@@ -1,28 +1,35 @@
-"""The parts of a table that each format hands to DuckDB, and the temporary files behind them."""
+"""What each format hands to DuckDB: the fields that are wanted, and a query for some records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain
-from typing import IO
+from dataclasses import dataclass, field
 
 from w2vcli.errors import W2VError
 from w2vcli.escapes import printable
+from w2vcli.files.columns import as_text, literal
 from w2vcli.files.database import QueryError
-from w2vcli.files.reading import BOM
-from w2vcli.files.temporary import copy_of, path_of
-from w2vcli.limits import LONGEST_RECORD
-from w2vcli.vocab import encode_word
+from w2vcli.reading import Reading
 
-SHEET_BYTES = 1 << 24
 LISTED_FIELDS = 50
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a table's order column holds, and the DuckDB type in which its query gives it."""
+
+    meaning: str  # Tables can be sorted together only if this is the same for all.
+    kind: str
+
+
+TEXT_ORDER = Order("text", "VARCHAR")
 
 
 @dataclass
 class Part:
-    """A query for some records, with a column of text for each field that was asked for.
+    """A query for some records, with a column for each field that is wanted.
 
-    A list becomes its tokens, each with a NUL before it.
+    All are text, except an order column that has a type. A list becomes its tokens, each with a NUL
+    before it.
     """
 
     name: str
@@ -30,6 +37,7 @@ class Part:
     parameters: dict[str, object]
     # After a failure, this finds the faulty line and says what is wrong with it.
     find_fault: Callable[[], str | None] = lambda: None
+    order: Order = TEXT_ORDER
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -41,76 +49,59 @@ class Part:
             raise W2VError(f"{self.name}, {fault}" if fault else f"{self.name}: {error}") from error
 
 
-def as_text(column: str) -> str:
-    return f"replace({column}::VARCHAR, chr(0), ' ')"
-
-
-def as_tokens(column: str) -> str:
-    return f"chr(0) || array_to_string([{as_text('t')} FOR t IN {column}], chr(0))"
-
-
-def places_of(field: str, names: Sequence[str]) -> list[int]:
-    """Returns the positions of the field among the names. An exact match beats other cases."""
-    exact = [at for at, name in enumerate(names) if name == field]
-    folded = field.strip().casefold()
-    return exact or [at for at, name in enumerate(names) if name.strip().casefold() == folded]
-
-
-def place_of(field: str, names: Sequence[str], table: str) -> int:
-    if len(places := places_of(field, names)) == 1:
-        return places[0]
-    listed = ", ".join(name[:60] for name in names[:LISTED_FIELDS])
-    more = ", ..." if len(names) > LISTED_FIELDS else ""
-    raise W2VError(
-        f"{table} has {'several fields' if places else 'no field'} named {field!r}; its fields "
-        f"are: {printable(listed)}{more}"
-    )
-
-
 @dataclass
-class Sheet:
-    """A temporary file with some whole records of a table, as UTF-8 with line feeds."""
+class Wanted:
+    """The fields to read from one table."""
 
-    file: IO[bytes]
-    first_line: int
+    reading: Reading
+    # A partitioned table has some fields only in the names of its folders, such as user=7.
+    partition: dict[str, str | None] = field(default_factory=dict)
 
     @property
-    def path(self) -> str:
-        return path_of(self.file.fileno())
+    def fields(self) -> list[str]:
+        """The text or token, then the groups or the id, and then the order."""
+        how = self.reading
+        return [name for name in (how.field, *(how.groups or [how.id]), how.order_by) if name]
 
-    def lines(self) -> Iterator[str]:
-        self.file.seek(0)
-        return (line.decode(errors="replace") for line in self.file)
+    def is_in_folders(self, name: str, names: Sequence[str]) -> bool:
+        return bool(places_of(name, list(self.partition))) and not places_of(name, names)
 
-
-def sheets(texts: Iterable[str], name: str, line: int = 1, quote: str = "") -> Iterator[Sheet]:
-    """Cuts the text into sheets. None of them ends inside a quoted field."""
-    runs = _whole_lines(texts, name)
-
-    def filling(first: bytes) -> Iterator[bytes]:
-        nonlocal line
-        size = quotes = 0
-        for run in chain([first], runs):
-            yield run
-            size += len(run)
-            line += run.count(b"\n")
-            quotes += run.count(quote.encode()) if quote else 0
-            if size >= SHEET_BYTES and quotes % 2 == 0:
-                return
-
-    for run in runs:
-        first_line = line
-        with copy_of(filling(run), name) as file:
-            yield Sheet(file, first_line)
+    def values(
+        self, names: Sequence[str], table: str, value_at: Callable[[int], str], cure: str = ""
+    ) -> list[str]:
+        """Returns SQL for each field. `value_at` gives it for a position among the `names`."""
+        constants = list(map(literal, self.partition.values()))
+        return [
+            constants[place_of(name, list(self.partition), table)]
+            if self.is_in_folders(name, names)
+            else value_at(place_of(name, names, table, cure))
+            for name in self.fields
+        ]
 
 
-def _whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
-    rest = ""
-    for text in texts:
-        lines, end, tail = text.rpartition("\n")
-        if end:  # Files that were joined with cat each bring a BOM.
-            yield encode_word(f"{rest}{lines}\n".removeprefix(BOM).replace("\n" + BOM, "\n"))
-        if len(rest := tail if end else rest + tail) > LONGEST_RECORD:
-            raise W2VError(f"{name} has a line of more than {LONGEST_RECORD:,} characters")
-    if rest:
-        yield encode_word(rest + "\n")
+def as_cell(value: str, kind: str = "VARCHAR") -> str:
+    """Returns SQL for a value's text, without the NULs that separate tokens."""
+    text = as_text(value, kind)
+    return f"replace({text}, chr(0), ' ')" if kind.startswith(("VARCHAR", "BLOB", "ENUM")) else text
+
+
+def as_tokens(values: str, kind: str = "VARCHAR") -> str:
+    return f"chr(0) || array_to_string([{as_cell('t', kind)} FOR t IN {values}], chr(0))"
+
+
+def places_of(name: str, names: Sequence[str]) -> list[int]:
+    """Returns the positions of a field among the names. An exact match beats other cases."""
+    exact = [at for at, other in enumerate(names) if other == name]
+    folded = name.strip().casefold()
+    return exact or [at for at, other in enumerate(names) if other.strip().casefold() == folded]
+
+
+def place_of(name: str, names: Sequence[str], table: str, cure: str = "") -> int:
+    if len(places := places_of(name, names)) == 1:
+        return places[0]
+    listed = ", ".join(other[:60] for other in names[:LISTED_FIELDS])
+    more = ", ..." if len(names) > LISTED_FIELDS else ""
+    raise W2VError(
+        f"{table} has {'several fields' if places else 'no field'} named {name!r}; its fields "
+        f"are: {printable(listed)}{more}{'' if places else cure}"
+    )

@@ -12,6 +12,9 @@ MATRIX = struct.Struct("<B2q")  # whether it is quantised, its rows, its columns
 NEGATIVE_SAMPLING = 2  # This is fastText's number for that loss.
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
 NOISE_POWER = 0.5
+# fastText has no field for the noise's power, and a finished model has no use for `rate_updates`.
+# So w2v stores another power there, in millionths above this number.
+POWER_MARK = 10**9
 SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the same in w2v.
 
 
@@ -47,6 +50,11 @@ class Header(NamedTuple):
         return Ngrams(shortest, self.longest, self.buckets)
 
     @property
+    def noise_power(self) -> float:
+        is_marked = abs(self.rate_updates - POWER_MARK) <= POWER_MARK // 10
+        return (self.rate_updates - POWER_MARK) / 1e6 if is_marked else NOISE_POWER
+
+    @property
     def outputs(self) -> int:
         return self.labels if self.model == SUPERVISED else self.words
 
@@ -59,8 +67,8 @@ class Header(NamedTuple):
             ("number of labels", self.labels, 0, limits.MOST_WORDS),
             ("number of entries", self.entries, entries, entries),
             ("number of buckets", self.buckets, 0, limits.MOST_BUCKETS),
-            ("shortest n-gram", self.shortest, 0, limits.LONGEST_NGRAM),
-            ("longest n-gram", self.longest, 0, limits.LONGEST_NGRAM),
+            ("shortest n-gram", self.shortest, 0, 2**16),
+            ("longest n-gram", self.longest, 0, 2**16),
             ("kind of model", self.model, CBOW, SUPERVISED),
         ):
             if not least <= value <= most:

@@ -4,15 +4,19 @@ import mmap
 
 import numpy as np
 
+from w2vcli import limits
 from w2vcli._native.rows import read_dictionary
 from w2vcli.arrays import Floats
-from w2vcli.errors import W2VError
+from w2vcli.errors import W2VError, warn
+from w2vcli.escapes import printable
 from w2vcli.formats import binary_words
 from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX, Header
 from w2vcli.formats.fasttext.vectors import FastTextVectors, MappedRows
 from w2vcli.formats.opened import Opened
+from w2vcli.reading import Decoding
 
 VERSIONS = (11, 12)
+EMPTY_WORD = "\\x00"
 ENTRY = np.dtype([("count", "<i8"), ("is_label", "u1")])
 
 
@@ -42,6 +46,11 @@ def _read(file: Opened) -> FastTextVectors:
             f"{' and '.join(map(str, VERSIONS))}; is it damaged?"
         )
     header.check()
+    if header.ngrams and header.longest > limits.LONGEST_NGRAM:
+        raise W2VError(
+            f"{file.name} is a fastText model with n-grams of up to {header.longest:,} characters, "
+            f"and w2v's limit is {limits.LONGEST_NGRAM}; use the .vec file that came with it"
+        )
     if header.pruned > 0:  # only quantising prunes
         raise _Quantised
     memory = file.whole()
@@ -62,10 +71,28 @@ def _read(file: Opened) -> FastTextVectors:
     outputs, end = _matrix(memory, end, header.outputs, header.size)
     if end < len(memory):
         raise ValueError(f"{len(memory) - end:,} bytes follow its end")
-    words = binary_words.decode(keys, file.name, file.decoding)
+    words = _words(keys, file)
     counts = entries["count"][: header.words]
     rows = MappedRows(file.name, memory, inputs, outputs)
     return FastTextVectors(header, words, keys, counts.copy(), rows)
+
+
+def _words(keys: list[bytes], file: Opened) -> list[str]:
+    """Decodes the words. Some published models have a few that are empty or are not UTF-8.
+
+    Those get escapes, so that each row keeps a name of its own.
+    """
+    decoding = file.decoding
+    if decoding.is_utf8 and decoding.errors == "strict":
+        decoding = Decoding(errors="backslashreplace")
+    words = [word or EMPTY_WORD for word in binary_words.decode(keys, file.name, decoding)]
+    suspects = (pair for pair in zip(words, keys, strict=True) if "\\x" in pair[0])
+    if escaped := [word for word, key in suspects if word.count("\\") > key.count(b"\\")]:
+        warn(
+            f"{file.name}: {len(escaped):,} word(s) are empty or not UTF-8, and got escapes, as "
+            f"{printable(escaped[0])}; if the file is in another `encoding`, name that"
+        )
+    return words
 
 
 def _matrix(memory: mmap.mmap, start: int, rows: int, size: int) -> tuple[Floats, int]:

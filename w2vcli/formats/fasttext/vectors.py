@@ -17,7 +17,7 @@ from w2vcli.formats.fasttext.header import Header
 from w2vcli.model import Model
 from w2vcli.settings import Settings
 from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import BucketRows, Subwords
+from w2vcli.subwords.rows import BucketRows, BucketSubwords
 from w2vcli.vectors import Vectors, nonfinite_rows
 from w2vcli.vocab import SENTENCE_MARK, Vocabulary
 
@@ -50,7 +50,7 @@ class MappedRows:
         return self.add(matrix, [lists], np.zeros(shape, np.float32))
 
 
-class _FileSubwords(Subwords):
+class _FileSubwords(BucketSubwords):
     """Subwords in which every bucket has a row. As in fastText, unused buckets count too."""
 
     def __init__(self, ngrams: Ngrams, words: list[str], rows: MappedRows) -> None:
@@ -65,15 +65,14 @@ class _FileSubwords(Subwords):
     def every_row(self, buckets: slice) -> Floats:
         return self.file.take(self.buckets, np.arange(buckets.start, buckets.stop))
 
-    @property
-    def _sieve(self) -> Ngrams:
-        return self.ngrams
-
     def _in_use(self) -> BucketRows:
-        return self._seen, self.file.take(self.buckets, self._seen.astype(np.int64))
+        """Returns every row that is not zeros. Even untrained ones are part of unseen words."""
+        blocks = row_blocks(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
+        used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in blocks]))
+        return used.astype(np.uint32), self.file.take(self.buckets, used)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Subwords, (self.ngrams, self._words, self.table)
+        return BucketSubwords, (self.ngrams, self._words, self.table)
 
 
 class FastTextVectors(Vectors):
@@ -118,17 +117,19 @@ class FastTextVectors(Vectors):
     def as_model(self) -> Model | None:
         """Returns the whole model, or None unless it was trained by negative sampling.
 
-        The output rows of fastText's other losses mean nothing to w2v.
+        The output rows of fastText's other losses mean nothing to w2v, and nor do rows of zeros.
         """
         header, ngrams = self.header, self.header.ngrams
         if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
             return None
-        if self.words == [SENTENCE_MARK]:
+        outputs = self._file.outputs
+        has_outputs = any(outputs[rows].any() for rows in row_blocks(*outputs.shape))
+        if self.words == [SENTENCE_MARK] or not has_outputs:
             return None
         try:
             settings = Settings(
                 cbow=header.model == fields.CBOW,
-                noise_power=fields.NOISE_POWER,
+                noise_power=header.noise_power,
                 subwords=ngrams.lengths if ngrams else None,
                 buckets=ngrams.buckets if ngrams else Settings.buckets,
                 **{name: getattr(header, name) for name in fields.SETTINGS},
@@ -140,7 +141,7 @@ class FastTextVectors(Vectors):
         rows = np.flatnonzero(is_word)
         words = self.take(rows.tolist())
         vocabulary = Vocabulary(words.words, self.counts[rows], int(self.counts[~is_word].sum()))
-        outputs = self._file.take(self._file.outputs, rows)
+        outputs = self._file.take(outputs, rows)
         return Model(vocabulary, settings, words.matrix, outputs, None, subwords=self.subwords)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -15,15 +15,17 @@ from w2vcli.vectors import Vectors
 from w2vcli.vocab import encode_word
 
 BLOCK = 1 << 22  # floats
+RATE_UPDATES = 100  # This is fastText's default.
 
 
 def encode(vectors: Vectors, model: Model | None = None) -> Iterator[bytes]:
-    """Yields the file's bytes. The output rows are zeros, unless a model has them."""
+    """Yields the file's bytes. The output rows are zeros, unless a model has some that fit."""
     words, size, subwords = len(vectors), vectors.size, vectors.subwords
     ngrams = subwords.ngrams if subwords else Ngrams(0, 0, 0)
     # fastText draws noise by the counts, so they must be above 0. Ranks replace missing ones.
     counts = np.arange(words, 0, -1) if vectors.counts is None else np.maximum(vectors.counts, 1)
     settings = model.settings if model else Settings(size=size)
+    has_outputs = model is not None and _fits_fasttext(model)
     header = Header(
         magic=MAGIC,
         version=12,
@@ -31,7 +33,7 @@ def encode(vectors: Vectors, model: Model | None = None) -> Iterator[bytes]:
         word_ngrams=1,
         loss=fields.NEGATIVE_SAMPLING,
         model=fields.CBOW if settings.cbow else fields.SKIP_GRAM,
-        rate_updates=100,
+        rate_updates=_rate_updates(settings.noise_power) if has_outputs else RATE_UPDATES,
         entries=words,
         words=words,
         labels=0,
@@ -53,10 +55,24 @@ def encode(vectors: Vectors, model: Model | None = None) -> Iterator[bytes]:
         yield subwords.every_row(rows).tobytes()
 
     yield MATRIX.pack(0, words, size)
-    outputs = model.outputs if model else None
+    outputs = model.outputs if model and has_outputs else None
     for rows in row_blocks(words, size):
         length = 4 * size * (rows.stop - rows.start)
         yield bytes(length) if outputs is None else outputs[rows].tobytes()
+
+
+def _fits_fasttext(model: Model) -> bool:
+    """Returns whether the file can say all that the model's predictions depend on."""
+    settings = model.settings
+    is_plain = (settings.objective, settings.matrix) == ("negative", "in")
+    is_plain = is_plain and not settings.fixed_window
+    return is_plain and abs(settings.noise_power) <= 100 and bool(model.vocabulary.counts.all())
+
+
+def _rate_updates(noise_power: float) -> int:
+    if noise_power == fields.NOISE_POWER:
+        return RATE_UPDATES
+    return fields.POWER_MARK + round(noise_power * 1e6)
 
 
 def _own_rows(vectors: Vectors) -> Floats:

@@ -1,0 +1,19 @@
+"""Where the installed programs start. Ctrl-C ends them quietly, even during their first imports."""
+
+import importlib
+import os
+import signal
+from functools import partial
+
+
+def _start(module: str) -> None:
+    signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
+    importlib.import_module(f"w2vcli.cli.{module}").main()
+
+
+w2v = partial(_start, "main")
+word2vec = partial(_start, "original.word2vec")
+word2phrase = partial(_start, "original.word2phrase")
+distance = partial(_start, "original.distance")
+word_analogy = partial(_start, "original.word_analogy")
+compute_accuracy = partial(_start, "original.compute_accuracy")

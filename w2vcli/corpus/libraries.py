@@ -1,0 +1,44 @@
+"""Recognises the tables and columns of pandas, Polars, Arrow and NumPy, without importing them."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+LIBRARIES = ("pandas", "polars", "pyarrow", "numpy")
+CELLS_AT_ONCE = 1 << 12
+
+
+def library_of(value: object) -> str | None:
+    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return next((package for package in packages if package in LIBRARIES), None)
+
+
+def is_frame(value: object) -> bool:
+    if library_of(value) in ("pandas", "polars"):
+        return hasattr(type(value), "columns")
+    return hasattr(type(value), "__arrow_c_stream__") and hasattr(type(value), "schema")
+
+
+def is_column(value: Any) -> bool:
+    """Returns whether this is a Series, an Index or an array of one dimension."""
+    if (library := library_of(value)) in ("polars", "pyarrow"):
+        return hasattr(value, "null_count") and not is_frame(value)
+    if library == "numpy":
+        return bool(getattr(value, "ndim", 0) == 1 and value.dtype.kind in "OUST")
+    return library == "pandas" and hasattr(type(value), "tolist")
+
+
+def column_names(table: Any) -> list[str]:
+    if library_of(table) == "pandas":
+        return list(map(str, table.columns))
+    if library_of(table) == "polars":
+        return list(table.collect_schema() if hasattr(table, "collect_schema") else table.columns)
+    return list(getattr(table.schema, "names", []))
+
+
+def cells_of(column: Any) -> Iterable[Any]:
+    """Returns a column's cells as Python's own values."""
+    if (library := library_of(column)) not in ("polars", "pyarrow"):
+        return (cell for cell in column)
+    runs = (column.slice(at, CELLS_AT_ONCE) for at in range(0, len(column), CELLS_AT_ONCE))
+    return chain.from_iterable(r.to_list() if library == "polars" else r.to_pylist() for r in runs)

@@ -1,0 +1,166 @@
+"""Reads tables in memory: those of pandas, Polars and Arrow.
+
+DuckDB gets only the wanted columns, in types that it reads without loss. It would guess the type of
+Python objects from a sample, cut times to microseconds, and forget the order of categories.
+"""
+
+import importlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from w2vcli.corpus.column import cell_text
+from w2vcli.corpus.libraries import column_names, is_frame, library_of
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, place_of
+from w2vcli.corpus.tables.typed import TIMES, order_of, text_of, typed_part
+from w2vcli.errors import SettingsError, W2VError, WrongKind
+from w2vcli.files.database import Database
+from w2vcli.reading import Decoding
+
+NAME = "the table"
+PANDAS_ROWS = 1 << 20  # This many rows are converted at a time.
+DURATIONS = Order(TIMES, "BIGINT")
+
+
+@dataclass
+class Frames:
+    """One or more tables in memory, which are read as one."""
+
+    tables: Iterable[Any]
+    name = NAME
+    path = None
+    ends_midline = False
+
+    def read(self, decoding: Decoding) -> Iterator[str]:
+        names = column_names(next(iter(self.tables)))
+        raise SettingsError(f"name one of the table's columns with `field`: {names}")
+
+    def parts(self, db: Database, wanted: Wanted) -> Iterator[Part]:
+        for table in self.tables:
+            if not is_frame(table):
+                raise WrongKind("a corpus that starts with a table must go on with tables", table)
+            for piece in _pieces(table):
+                yield _part(db, piece, wanted)
+
+
+class Prepared(NamedTuple):
+    """A column that is ready for DuckDB."""
+
+    values: Any
+    order: Order | None = None  # If this is set, the values are integers that sort it.
+    is_text: bool = False  # The values have been turned into text and tokens already.
+
+
+def _pieces(table: Any) -> Iterable[Any]:
+    if library_of(table) == "pandas":
+        return (table.iloc[at : at + PANDAS_ROWS] for at in range(0, len(table) or 1, PANDAS_ROWS))
+    return table if hasattr(table, "read_next_batch") else [table]
+
+
+def _part(db: Database, table: Any, wanted: Wanted) -> Part:
+    whole, how = Part(NAME, "frame", {}), wanted.reading
+    if (library := library_of(table)) not in PREPARERS:
+        db.register("frame", _as_stream(table))
+        return typed_part(db, whole, None, wanted)
+
+    module, names = importlib.import_module(library), column_names(table)
+    places = [place_of(field, names, NAME) for field in wanted.fields]
+    if hasattr(type(table), "collect"):  # A lazy frame computes only what is wanted.
+        table = table.select(module.nth(sorted(set(places)))).collect()
+        places = [sorted(set(places)).index(place) for place in places]
+    sorts = bool(how.order_by) and how.order_format != "text"
+    columns = []
+    for number, (field, place) in enumerate(zip(wanted.fields, places, strict=True), 1):
+        try:
+            columns.append(
+                PREPARERS[library](module, table, place, sorts and number == len(places))
+            )
+        except (TypeError, UnicodeError) as error:
+            raise W2VError(f"{NAME}: in {field!r}, {error}") from None
+    frame = (module.table if library == "pyarrow" else module.DataFrame)(
+        {f"c{at}": column.values for at, column in enumerate(columns)}
+    )
+    db.register("frame", frame if library == "pandas" else _as_stream(frame))
+
+    with whole.blamed():
+        kinds = db.columns("frame")
+    values = [
+        name if column.is_text else text_of(name, kind, field, NAME)
+        for (name, kind), column, field in zip(kinds.items(), columns, wanted.fields, strict=True)
+    ]
+    last, order = list(kinds)[-1], TEXT_ORDER
+    if columns[-1].order:
+        values[-1], order = last, columns[-1].order
+    elif sorts:
+        values[-1], order = order_of(last, kinds[last], how.order_format) or (values[-1], order)
+    return Part(NAME, f"SELECT {', '.join(values)} FROM frame", {}, order=order)
+
+
+def _as_stream(table: Any) -> object:
+    """Hides all but the Arrow protocol. Only through that does Polars work without pyarrow."""
+    return SimpleNamespace(__arrow_c_stream__=table.__arrow_c_stream__)
+
+
+def _ranks(categories: Iterable[object]) -> Order:
+    return Order(f"the categories {list(categories)}", "BIGINT")
+
+
+def _from_pandas(pd: Any, table: Any, place: int, sorts: bool) -> Prepared:
+    column = table.iloc[:, place].reset_index(drop=True)
+    if isinstance(column.dtype, pd.ArrowDtype) and sorts:
+        column = column.array.__arrow_array__().to_pandas(integer_object_nulls=True)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, categories = column.cat.codes, column.cat.categories
+        if not sorts:
+            texts = np.array([*map(cell_text, categories), None], object)
+            return Prepared(pd.Series(texts[codes], dtype=object), is_text=True)
+        if column.cat.ordered:
+            return Prepared(codes.astype("Int64").mask(codes < 0), _ranks(categories))
+        column = column.astype(object)
+    if sorts and isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if sorts and pd.api.types.infer_dtype(column) in ("timedelta", "timedelta64"):
+        durations = pd.to_timedelta(column).to_numpy("m8[ns]")
+        return Prepared(
+            pd.arrays.IntegerArray(durations.view("i8"), np.isnat(durations)), DURATIONS
+        )
+    if sorts and isinstance(column.dtype, pd.DatetimeTZDtype):
+        return Prepared(column.dt.tz_convert(None))
+    if column.dtype.kind in "biufmM" and not isinstance(column.dtype, pd.SparseDtype):
+        return Prepared(column.astype(np.float32) if column.dtype == np.float16 else column)
+    cells = column.to_numpy(object, copy=True)
+    cells[column.isna().to_numpy(bool)] = None
+    if pd.api.types.infer_dtype(cells) == "string":
+        return Prepared(pd.Series(cells, dtype=object))
+    return Prepared(pd.Series(list(map(cell_text, cells)), dtype=object), is_text=True)
+
+
+def _from_polars(pl: Any, table: Any, place: int, sorts: bool) -> Prepared:
+    column = table.to_series(place)
+    if sorts and column.dtype == pl.Enum:
+        return Prepared(column.to_physical(), _ranks(column.dtype.categories))
+    if sorts and column.dtype == pl.Duration:
+        return Prepared(column.dt.total_nanoseconds(), DURATIONS)
+    if sorts and column.dtype == pl.Datetime and column.dtype.time_zone:
+        return Prepared(column.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
+    if column.dtype == pl.Object:
+        return Prepared(pl.Series(list(map(cell_text, column)), dtype=pl.String), is_text=True)
+    return Prepared(column.cast(pl.Float32) if str(column.dtype) == "Float16" else column)
+
+
+def _from_arrow(pa: Any, table: Any, place: int, sorts: bool) -> Prepared:
+    column = table.column(place)
+    if sorts and pa.types.is_dictionary(column.type) and column.type.ordered:
+        column = pa.chunked_array(getattr(column, "chunks", [column]), column.type).combine_chunks()
+        return Prepared(column.indices, _ranks(column.dictionary.to_pylist()))
+    if sorts and pa.types.is_duration(column.type):
+        return Prepared(column.cast(pa.duration("ns")).cast(pa.int64()), DURATIONS)
+    if sorts and pa.types.is_timestamp(column.type):
+        return Prepared(column.cast(pa.timestamp(column.type.unit)))
+    return Prepared(column.cast(pa.float32()) if pa.types.is_float16(column.type) else column)
+
+
+PREPARERS = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}

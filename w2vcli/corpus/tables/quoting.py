@@ -1,0 +1,80 @@
+"""Follows the quotes of CSV and TSV, so that a table is cut only between records.
+
+Many programs write tabs with no quoting at all, and a text may well start with a quote. So in a
+table of tabs, or of one column, a quote that does not work as CSV's is plain text.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from w2vcli._native.quotes import next_odd_cell
+from w2vcli.corpus.tables.header import NO_DELIMITER, Header
+from w2vcli.errors import warn
+from w2vcli.limits import LONGEST_RECORD
+
+TAB = ord("\t")
+
+
+def is_unquoted(start_of_table: bytes, header: Header) -> bool:
+    """Returns whether a table of tabs starts with cells such as `"Great" film`."""
+    at = 0
+    while header.delimiter == "\t" and (cell := next_odd_cell(start_of_table, at, TAB)):
+        if not (at := cell[1]):
+            break
+        if start_of_table[at : at + 1] not in (b"", b"\t", b"\n"):
+            return True
+    return False
+
+
+def whole_records(runs: Iterable[bytes], header: Header, name: str) -> Iterator[bytes]:
+    """Takes runs of whole lines, and yields runs of whole records."""
+    delimiter = ord(header.delimiter)
+    cell_end = re.compile(rb"[\n%s]" % re.escape(header.delimiter.encode()))
+    allows_plain_quotes = header.delimiter in ("\t", NO_DELIMITER)
+    line, has_warned, rest = header.first_line, False, b""
+    for run in chain(runs, [b""]):
+        text, plain = rest + run, []
+        record = at = 0
+        while cell := next_odd_cell(text, at, delimiter):
+            start, stop = cell
+            record = text.rfind(b"\n", at, start) + 1 or record
+            if not stop and run and len(text) - start <= LONGEST_RECORD:
+                break  # The next run may close the quote.
+            at = stop or start + 1
+            if not allows_plain_quotes:
+                continue
+            if stop and cell_end.match(text, stop):
+                if not _hides_records(text[record : text.find(b"\n", stop)], header):
+                    continue
+                if not has_warned:
+                    has_warned = True
+                    number = line + text.count(b"\n", 0, start)
+                    warn(
+                        f"{name}, line {number}: a quote opens a cell, but the lines up to the "
+                        "next quote are whole records, so it was read as text"
+                    )
+            at = next(cell_end.finditer(text, start)).start()
+            plain.append(slice(start, at))
+        else:
+            record = len(text)
+        yield (whole := _with_quotes(text[:record], [c for c in plain if c.stop < record]))
+        line += whole.count(b"\n") if delimiter == TAB else 0
+        rest = text[record:]
+
+
+def _with_quotes(text: bytes, cells: list[slice]) -> bytes:
+    """Quotes these cells as CSV does, so that their own quotes are read as text."""
+    pieces, done = [], 0
+    for cell in cells:
+        pieces += [text[done : cell.start], b'"', text[cell].replace(b'"', b'""'), b'"']
+        done = cell.stop
+    return b"".join([*pieces, text[done:]])
+
+
+def _hides_records(lines: bytes, header: Header) -> bool:
+    """Returns whether each line of a record is a whole record by itself."""
+    tabs = len(header.names) - 1
+    return tabs > 0 and all(
+        line.count(TAB) == tabs and line[0] != TAB for line in lines.split(b"\n") if line
+    )

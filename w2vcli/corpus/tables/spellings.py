@@ -1,0 +1,88 @@
+"""The spellings of numbers and times that an order column of text may have.
+
+Each is SQL that reads the column `place`, and gives NULL for a value of another spelling. Times
+become nanoseconds. For a spelling that is not here, the user gives a pattern.
+"""
+
+from w2vcli.corpus.tables.typed import NUMBERS, TIMES
+from w2vcli.files.columns import literal
+
+HALF_DAY_CLOCKS = (" %I:%M %p", " %I:%M:%S %p")
+CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", *HALF_DAY_CLOCKS)
+# These are the times of Apache's logs, of Twitter, and of mail and HTTP.
+IN_LOGS = (
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%a %b %d %H:%M:%S %z %Y",
+    "%a %d %b %Y %H:%M:%S %z",
+    "%a %d %b %Y %H:%M:%S GMT",
+)
+# The standard for mail defines these names. Others, such as BST, have several meanings.
+ZONES = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
+ISO_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
+ISO_MINUTE = r"[ T]\d\d?:\d\d"
+ISO_OFFSET = r"Z|[-+]\d\d(:?\d\d)?"
+
+
+def by_pattern(pattern: str) -> str:
+    return _nanoseconds(f"try_strptime(place, {literal(pattern)})")
+
+
+def _nanoseconds(time: str) -> str:
+    return f"(epoch_us({time})::HUGEINT * 1000)"
+
+
+def _matching(pattern: str, value: str) -> str:
+    return f"CASE WHEN regexp_full_match(place, '{pattern}') THEN {value} END"
+
+
+def _any_of(*forms: str) -> str:
+    return _nanoseconds(f"try_strptime(replace(place, ',', ''), {list(forms)})")
+
+
+def _dates(*days: str) -> str:
+    """Returns SQL that parses these dates. It tries two-digit years first, or 24 would be 0024."""
+    years = ("%y", "%Y")
+    return _any_of(*(day.replace("%Y", y) + c for day in days for y in years for c in CLOCKS))
+
+
+def _any_iso_time() -> str:
+    """Rewrites an ISO time as every version of DuckDB reads it, and keeps its nanoseconds."""
+    text = rf"regexp_replace(place, '^({ISO_DAY}{ISO_MINUTE})([^:]|$)', '\1:00\2')"
+    text = rf"regexp_replace(regexp_replace({text}, '[.,]\d+', ''), ' ([-+Z])', '\1')"
+    for zone, hours in ZONES.items():
+        text = f"replace({text}, ' {zone}', '-0{hours}')"
+    fraction = r"rpad(regexp_extract(place, '[.,](\d+)', 1), 9, '0')::BIGINT"
+    zone = rf" ?({ISO_OFFSET})| (UTC|GMT|{'|'.join(ZONES)}|\w+/[\w/]+)"
+    return _matching(
+        rf"{ISO_DAY}({ISO_MINUTE}(:\d\d([.,]\d+)?)?({zone})?)?",
+        f"{_nanoseconds(f'try_cast({text} AS TIMESTAMPTZ)')} + {fraction}",
+    )
+
+
+DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
+SHORT_YEAR_FIRST = _any_of(*(f"%y{mark}%m{mark}%d{clock}" for mark in "-/." for clock in CLOCKS))
+# The exact spellings come first, and so do those that are quick to read.
+SPELLINGS = {
+    _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): NUMBERS,
+    _matching(r"[-+]?\d+", "try_cast(place AS HUGEINT)"): NUMBERS,
+    _matching(r"[-+]?[\d.]+([eE][-+]?\d+)?", "try_cast(place AS DOUBLE)"): NUMBERS,
+    _matching(r"-?\d{1,3}(,\d{3})*(\.\d+)?", "replace(place, ',', '')::DOUBLE"): NUMBERS,
+    _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE"): NUMBERS,
+    # This cast ignores an offset, so the pattern allows none.
+    _matching(
+        rf"{ISO_DAY}({ISO_MINUTE}(:\d\d(\.\d+)?Z?)?)?", "epoch_ns(try_cast(place AS TIMESTAMP_NS))"
+    ): TIMES,
+    _matching(
+        rf"{ISO_DAY}{ISO_MINUTE}:\d\d(\.\d{{1,6}})?({ISO_OFFSET})",
+        _nanoseconds("try_cast(place AS TIMESTAMPTZ)"),
+    ): TIMES,
+    _any_iso_time(): TIMES,
+    _matching(r"\d+:[\d:.]+", _nanoseconds("try_cast(place AS INTERVAL)")): TIMES,
+    _matching(
+        r"\d{4}\D.*", _any_of(*(f"%Y{mark}%m{mark}%d{c}" for mark in "-/." for c in CLOCKS))
+    ): TIMES,
+    _any_of(*IN_LOGS, *map(str.strip, HALF_DAY_CLOCKS)): TIMES,
+    _dates("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d %Y", "%B %d %Y"): TIMES,
+    DAY_FIRST: TIMES,
+    MONTH_FIRST: TIMES,
+}

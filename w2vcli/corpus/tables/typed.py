@@ -1,0 +1,77 @@
+"""Reads tables whose columns have types: Parquet files, and the tables that `frames` prepares.
+
+A value becomes a token by the rule in `files/columns.py`. An order column keeps its type.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, as_cell, as_tokens, place_of
+from w2vcli.errors import W2VError
+from w2vcli.files.columns import LIST, is_scalar
+from w2vcli.files.database import Database, Row
+
+NUMBERS, TIMES = "numbers", "times"  # Times are sorted as nanoseconds.
+SMALL_INTEGER = re.compile(r"BOOLEAN|U?(TINYINT|SMALLINT|INTEGER)|BIGINT")
+LARGE_NUMBER = re.compile(r"UBIGINT|U?HUGEINT|DECIMAL.*")
+
+
+def parquet_part(db: Database, path: str, name: str, wanted: Wanted) -> Part:
+    whole = Part(name, "read_parquet($path, binary_as_string = true)", {"path": path})
+    with whole.blamed():
+        # DuckDB would rename one of Item and item, so the names come from the file's own schema.
+        schema = iter(db.run("SELECT name, num_children FROM parquet_schema($path)", path=path))
+    return typed_part(db, whole, _children(schema, next(schema)[1]), wanted)
+
+
+def _children(schema: Iterator[Row], count: int | None) -> list[str]:
+    """Returns the names of a node's children, from a tree that is listed depth first."""
+    names = []
+    for _ in range(count or 0):
+        name, below = next(schema)
+        names.append(name)
+        _children(schema, below)
+    return names
+
+
+def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wanted) -> Part:
+    """Selects the wanted fields from the relation `whole`, whose columns have these names."""
+    with whole.blamed():
+        types = db.columns(whole.query, **whole.parameters)
+    names, kinds = names or list(types), list(types.values())
+    values = wanted.values(
+        names, whole.name, lambda at: text_of(f"c{at}", kinds[at], names[at], whole.name)
+    )
+    order, how = TEXT_ORDER, wanted.reading
+    if how.order_by and not wanted.is_in_folders(how.order_by, names):
+        at = place_of(how.order_by, names, whole.name)
+        values[-1], order = order_of(f"c{at}", kinds[at], how.order_format) or (values[-1], order)
+    columns = ", ".join(f"c{at}" for at in range(len(kinds)))
+    query = f"SELECT {', '.join(values)} FROM {whole.query} AS renamed({columns})"
+    return replace(whole, query=query, order=order)
+
+
+def text_of(column: str, kind: str, field: str, table: str) -> str:
+    """Returns SQL for a column's text, or for its tokens if it holds lists."""
+    item_kind, is_list = LIST.subn("", kind)
+    if not is_scalar(item_kind):
+        raise W2VError(f"{table}: {field!r} is neither text nor a list of tokens")
+    return (as_tokens if is_list else as_cell)(column, item_kind)
+
+
+def order_of(column: str, kind: str, order_format: str | None) -> tuple[str, Order] | None:
+    """Returns SQL that sorts a column by its type, or None if it is to be read as text."""
+    if order_format == "text" or LIST.search(kind):
+        return None
+    if kind.startswith(("DATE", "TIME", "INTERVAL")):
+        if kind.endswith("_NS"):
+            return f"epoch_ns({column})", Order(TIMES, "BIGINT")
+        return f"epoch_us({column})::HUGEINT * 1000", Order(TIMES, "HUGEINT")
+    if order_format:  # A pattern such as %d%m%Y applies to a number's digits.
+        return None
+    if kind in ("FLOAT", "DOUBLE"):
+        return f"nullif({column}, 'nan')", Order(NUMBERS, "DOUBLE")
+    if SMALL_INTEGER.fullmatch(kind):
+        return column, Order(NUMBERS, "BIGINT")
+    return (column, Order(NUMBERS, kind)) if LARGE_NUMBER.fullmatch(kind) else None
