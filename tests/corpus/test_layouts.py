@@ -42,6 +42,11 @@ def test_columns_name_a_table_with_no_header(delimiter, header):
     assert sentences_of(log, **options, **LOG) == [["377", "242"], ["1"]]
 
 
+def test_a_line_may_end_in_its_delimiter():
+    log = write("u.data", RATINGS.replace("\n", "\t\n"))
+    assert sentences_of(log, columns="user,item,a,b", **LOG) == [["242", "377"], ["1"]]
+
+
 def test_columns_that_do_not_fit_are_refused():
     with pytest.raises(w2vcli.W2VError, match=r"line 1: .* the 2 cells that `columns` names"):
         sentences_of(write("u.data", RATINGS), columns=["user", "item"], **LOG)

@@ -106,7 +106,8 @@ def save_all(outputs: Sequence[Output], model: Model) -> None:
         except (W2VError, BrokenPipeError) as error:
             failures.append(error.with_traceback(None))  # This frees what the attempt held.
         except Exception as error:
-            cause = "out of memory" if isinstance(error, MemoryError) else repr(error)
+            first_line = f"{type(error).__name__}: {error}".partition("\n")[0]
+            cause = "out of memory" if isinstance(error, MemoryError) else first_line
             failures.append(W2VError(f"cannot write {output.path}: {cause}"))
     if failures:
         raise max(failures, key=lambda failure: isinstance(failure, W2VError))

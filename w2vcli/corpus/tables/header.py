@@ -72,8 +72,10 @@ def given_header(lines: list[str], columns: Sequence[str], table: str) -> Header
     """Finds the delimiter that gives these columns. A first row that names them is a header."""
     found = []
     for delimiter in f"{DELIMITERS} " if columns[1:] else NO_DELIMITER:
-        widths = [len(cells) for cells in _rows(lines, delimiter) if cells] or [0]
-        found.append(Header(-1, list(columns), delimiter, widths.count(len(columns)) / len(widths)))
+        rows = [cells for cells in _rows(lines, delimiter) if cells]
+        # A delimiter at the end of each line adds an empty cell.
+        fitting = sum(len(row) >= len(columns) and not any(row[len(columns) :]) for row in rows)
+        found.append(Header(-1, list(columns), delimiter, fitting / max(len(rows), 1)))
     best = max(found, key=lambda header: header.fit)
     number = next((number for number, line in enumerate(lines) if line.strip()), 0)
     if not best.fit and columns[1:]:
