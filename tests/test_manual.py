@@ -105,6 +105,7 @@ def test_the_recipes_for_data_run():
     write("reviews.jsonl.zst", zstd.compress(reviews.encode()))
     events = [(u, item, t) for u, line in enumerate(lines) for t, item in enumerate(line.split())]
     pd.DataFrame(events[::-1], columns=["user", "item", "time"]).to_parquet("events.parquet")
+    write("u.data", "".join(f"{user}\t{item}\t5\t{time}\n" for user, item, time in events))
     write("baskets.csv", "\n".join(lines).replace(" ", ", ").replace("_", " "))
     write("haber.txt", "\n".join(lines))
     with zipfile.ZipFile("books.zip", "w") as books:
@@ -112,7 +113,7 @@ def test_the_recipes_for_data_run():
         books.writestr("cover.png", b"\x89PNG\r\n")
     page = (ROOT / "docs/data.md").read_text("utf-8")
     commands = re.findall(r"`(w2v .*)` \|", page) + re.findall(r"```sh\n(.*?)```", page, re.S)
-    assert len(commands) == 7
+    assert len(commands) == 8
     run(["bash", "-ec", "\n".join(commands)], env=ON_PATH)
     assert "bank_of_england" in w2vcli.load("books.w2v") and "w0 1" in w2vcli.load("baskets.w2v")
     [example] = re.findall(r"```python\n(.*?)```", page, re.S)
