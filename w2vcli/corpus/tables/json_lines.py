@@ -29,6 +29,7 @@ HALVES = re.compile(rb"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\|(u[dD][89a-f
 def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     paths: list[Keys] = []
     values: list[str] = []
+    replaced = 0
 
     def value_at(known: list[Keys], place: int) -> str:
         paths.append(known[place])
@@ -38,7 +39,7 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
         if not values:
             known = _find(wanted, sheet, name)
             values = wanted.values(list(known), name, partial(value_at, list(known.values())))
-        _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
+        replaced += _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
         pointers = [
             "".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in paths
         ]
@@ -50,14 +51,19 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
                 WHERE starts_with(json, '{{') OR error('no object'))"""
         parameters = {"path": sheet.path, "pointers": pointers}
         yield Part(name, query, dict(parameters), partial(_first_fault, sheet, paths))
+    if replaced:
+        warn(f"{name}: replaced {replaced:,} \\u escape(s) that are half of a character")
 
 
-def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> None:
-    """Replaces escapes such as a lone \\ud83d, which DuckDB refuses even in a field it skips."""
+def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> int:
+    """Replaces escapes such as a lone \\ud83d, which DuckDB refuses even in a field it skips.
+
+    Returns how many were in the fields that are read.
+    """
     sheet.file.seek(0)
     data = sheet.file.read()
     if b"\\" not in data or not (b"\\ud" in data or b"\\uD" in data):
-        return
+        return 0
     replaced = 0
     for half in (found for found in HALVES.finditer(data) if found[1]):
         line = data[data.rfind(b"\n", 0, half.start()) + 1 : data.find(b"\n", half.end())]
@@ -76,8 +82,7 @@ def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> Non
         sheet.file.seek(half.start())
         sheet.file.write(rb"\ufffd")
     sheet.file.seek(0)
-    if replaced:
-        warn(f"{name}: replaced {replaced:,} \\u escape(s) that are half of a character")
+    return replaced
 
 
 def _value(number: int) -> str:
