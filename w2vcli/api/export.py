@@ -49,8 +49,9 @@ def export(
     status = status_for(progress)
     targets = save.Output.all_named(output_paths("output", output), format)
     whole = any(target.traits.whole_model for target in targets)
-    steps = {"center": center, "whiten": whiten, "normalize": normalize}
-    transformed = sum(checks.flag(name, value or False) for name, value in steps.items())
+    for name, value in (("center", center), ("whiten", whiten), ("normalize", normalize)):
+        checks.flag(name, value or False)
+    transformed = center or whiten or normalize
     changes = matrix not in (None, "in") or top or words is not None or transformed
     if whole and changes:
         raise SettingsError(COPIED_WHOLE)

@@ -45,7 +45,7 @@ class Column:
 
 def cell_text(cell: Any) -> str | None:
     """Returns a cell's text, or None if it is missing. Each token of a list follows a NUL."""
-    if isinstance(cell, str) or not isinstance(cell, LISTS):
+    if not isinstance(cell, LISTS):
         return _value_text(cell)
     tokens = cell.tolist() if isinstance(cell, np.ndarray) else in_order(cell)
     try:

@@ -69,8 +69,9 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
     module, names = importlib.import_module(library), column_names(table)
     places = [place_of(field, names, NAME) for field in wanted.fields]
     if hasattr(type(table), "collect"):  # A lazy frame computes only what is wanted.
-        table = table.select(module.nth(sorted(set(places)))).collect()
-        places = [sorted(set(places)).index(place) for place in places]
+        needed = sorted(set(places))
+        table = table.select(module.nth(needed)).collect()
+        places = list(map(needed.index, places))
     sorts = bool(how.order_by) and how.order_format != "text"
     columns = []
     for number, (field, place) in enumerate(zip(wanted.fields, places, strict=True), 1):
