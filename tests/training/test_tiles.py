@@ -166,3 +166,11 @@ def test_earlier_vectors_of_an_unusual_scale_or_sharing_go_on_in_blocks(wide):
         assert update_from(w2vcli.from_arrays(["0", "1"], scale * np.eye(2, 24))) == expected
     for options, expected in (({"update": "blocks"}, "tiles"), ({"noise_sharing": 0}, "blocks")):
         assert update_from(w2vcli.train(wide, min_count=1, **KEYWORDS | options)) == expected
+
+
+def test_the_portable_kernel_trains_blocks_unless_the_run_is_reproducible(monkeypatch):
+    monkeypatch.setenv("W2V_KERNEL", "portable")
+    text = [[f"w{word}" for word in range(12_000)]]
+    for reproducible, expected in ((False, "blocks"), (True, "tiles")):
+        model = w2vcli.train(text, min_count=1, size=8, iter=1, reproducible=reproducible)
+        assert model.summary["update"] == expected

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2vcli._native.kernel import WIDEST_TILE_WINDOW
+from w2vcli._native.kernel import WIDEST_TILE_WINDOW, chosen
 from w2vcli._native.tile_plan import MOST_CBOW_NOISE
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
@@ -34,6 +34,8 @@ def choose_update(job: Job, text: Vocabulary, resumed: Model | None) -> str:
         and _largest_share(job, text) <= LARGEST_SHARE
         and USUAL_RATES[0] <= job.settings.alpha <= USUAL_RATES[1]
         and (job.earlier is None or _earlier_suits_tiles(job))
+        # In plain C, tiles are far slower than blocks. They still give every CPU's bytes.
+        and (chosen().name != "portable" or job.reproducible)
     )
     return "tiles" if suits_tiles else "blocks"
 
