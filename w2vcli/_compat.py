@@ -58,10 +58,12 @@ RETIRED = {
 PER_RUN = ("epochs", "alpha", "min_alpha", "seed", "shuffle", "init", "hold_out_last", "preset")
 # What the presets that have changed meant in the second release.
 _BOTH = {"cbow": True, "noise_sharing": 16, "sample": 4e-05, "subwords": "5-5", "matrix": "sum"}
-_RELEASED_PRESETS = {
+_RELEASED_PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"size": 64, "window": 8, "negative": 11, "epochs": 2, "alpha": 0.15, **_BOTH},
     "best": {"size": 192, "window": 10, "negative": 17, "epochs": 10, "alpha": 0.065, **_BOTH}
     | {"noise_power": 0.5},
+    "items": {"cbow": False, "size": 64, "window": 12, "negative": 40, "noise_sharing": 1}
+    | {"sample": 0, "epochs": 30, "alpha": 0.05, "min_count": 1},
 }
 
 
@@ -85,11 +87,14 @@ def _live(name: str) -> Any:
 
 def preset_of_checkpoint(name: Any, path: Any) -> dict[str, Any] | None:
     """Returns a preset's old options, if the checkpoint at `path` was begun with them."""
-    if not (isinstance(name, str) and name in _RELEASED_PRESETS and path and os.path.exists(path)):
-        return None
-    model = _live("formats.load:load")(os.fspath(path)).model
-    is_old = model and model.checkpoint and "update" not in model.checkpoint["options"]
-    return _RELEASED_PRESETS[name] if is_old else None
+    has_changed = isinstance(name, str) and name in _RELEASED_PRESETS
+    return _RELEASED_PRESETS[name] if has_changed and is_released_checkpoint(path) else None
+
+
+def is_released_checkpoint(path: Any) -> bool:
+    """Returns whether `path` is a checkpoint that was begun by one of the first two releases."""
+    model = path and os.path.exists(path) and _live("formats.load:load")(os.fspath(path)).model
+    return bool(model and model.checkpoint and "update" not in model.checkpoint["options"])
 
 
 def solve(unit: Any, a: int, b: int, c: int, count: int, method: str = "add") -> Any:

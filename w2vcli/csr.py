@@ -33,12 +33,17 @@ class CSR:
         starts = np.flatnonzero(is_first(members))
         return members[starts], CSR(np.append(starts, len(lists)), lists.copy())
 
-    def take(self, lists: Ints) -> "CSR":
-        lengths = self.lengths[lists]
-        starts = np.append(0, lengths.cumsum())
-        places = np.repeat(self.starts[lists] - starts[:-1], lengths)
+    @classmethod
+    def of_ranges(cls, members: Ids, starts: Ints, stops: Ints) -> "CSR":
+        """Returns the lists members[start:stop], which may overlap."""
+        lengths = stops - starts
+        ends = np.append(0, lengths.cumsum())
+        places = np.repeat(starts - ends[:-1], lengths)
         places += np.arange(len(places))
-        return CSR(starts, self.members[places])
+        return cls(ends, members[places])
+
+    def take(self, lists: Ints) -> "CSR":
+        return self.of_ranges(self.members, self.starts[lists], self.starts[lists + 1])
 
     def where(self, kept: Flags) -> "CSR":
         """Returns the same lists with only the members for which `kept` is true."""

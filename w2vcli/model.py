@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from w2vcli._native.kernel import ROW_ALIGN
-from w2vcli.arrays import Floats
+from w2vcli.arrays import Floats, Ints
 from w2vcli.errors import W2VError
 from w2vcli.reading import Reading
-from w2vcli.settings import Settings
+from w2vcli.settings import MIN_COUNT, Settings
 from w2vcli.subwords.rows import Subwords
+from w2vcli.times import EventTime
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
 
@@ -30,6 +31,15 @@ class _PartOfReading:
 
 
 @dataclass
+class Sampling:
+    """How often training met each word. A score means something only together with this."""
+
+    log_noise: Floats  # This is log(k q), for k noise words that are drawn from q.
+    log_prior: Floats  # This is the log of the word's share of the tokens after subsampling.
+    trained_counts: Ints  # The last run trained the word this often in an epoch.
+
+
+@dataclass
 class Model:
     vocabulary: Vocabulary
     settings: Settings
@@ -46,6 +56,13 @@ class Model:
     # While subwords are being trained, this has the inputs as they were last composed.
     composed: Floats | None = field(default=None, kw_only=True)
     update: str = field(default="blocks", kw_only=True)  # It was trained by blocks or by tiles.
+    min_count: int = field(default=MIN_COUNT, kw_only=True)
+    # If histories were trained, each of their items weighed this much of the one after it.
+    decay: float | None = field(default=None, kw_only=True)
+    # This is set after going on from a model, whose counts then add up over the runs.
+    sampling: Sampling | None = field(default=None, kw_only=True)
+    # If all that the model has seen came from sorted logs, this is the time of the last event.
+    last_event: EventTime | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_matrices(

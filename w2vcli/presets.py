@@ -64,9 +64,10 @@ BY_NAME = {
             "negative": 40,
             "noise_sharing": 1,
             "sample": 0,
-            "epochs": 30,
+            "epochs": 15,
             "alpha": 0.05,
             "min_count": 1,
+            "next_epochs": 10,
         },
     ),
 }

@@ -6,13 +6,14 @@ model stores and what a checkpoint compares all follow from these descriptions.
 
 import codecs
 import dataclasses
+import datetime
 import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from w2vcli import checks
+from w2vcli import checks, times
 from w2vcli.errors import SettingsError
 
 TOKENIZERS = ("whitespace", "words", "chinese")
@@ -149,15 +150,28 @@ class Reading:
         for_text=True,
         metavar="A,B,...",
     )
+    session_gap: str | None = _option(
+        None,
+        "Start a new sentence after a longer pause in --order-by, such as 30m, 2h or 7d.",
+        stored=True,
+        layout=True,
+        metavar="TIME",
+    )
+    before: str | None = _option(
+        None, "Read only the events before this value of --order-by.", stored=False, metavar="VALUE"
+    )
+    # Each sentence is read as two records: its events before this value, and the rest.
+    since: str | None = _set_by(None, "the option of that name in `evaluate`")
 
     def __post_init__(self) -> None:
         values = vars(self)  # This is writable, though the class is frozen.
-        for name in (*OPTIONS, "hold_out_last", "id"):
+        for name in (*OPTIONS, "hold_out_last", "id", "since"):
             values[name] = checked(name, values[name])
         values["keep_blank_lines"] = self.keep_blank_lines or self.by_record
         checks.needs("group_by", self.group_by, "field", self.field)
         checks.needs("order_by", self.order_by, "group_by", self.group_by)
-        checks.needs("order_format", self.order_format, "order_by", self.order_by)
+        for name in ("order_format", "session_gap", "before", "since"):
+            checks.needs(name, values[name], "order_by", self.order_by)
         checks.needs("columns", self.columns, "field", self.field)
         checks.needs("id", self.id, "field", self.field)
         if self.id and self.group_by not in (None, self.id):
@@ -207,6 +221,8 @@ class ReadingKeywords(TypedDict, total=False):
     order_by: str | None
     order_format: str | None
     include: str | Sequence[str] | None
+    session_gap: str | float | datetime.timedelta | None
+    before: str | float | datetime.date | None
 
 
 def options_marked(mark: str) -> list[str]:
@@ -222,6 +238,10 @@ def checked(name: str, value: Any) -> Any:
         return value
     if name == "columns" or field.metadata.get("multiple"):
         return _names(name, value)
+    if name == "session_gap":
+        return times.gap_as_text(value)
+    if name in ("before", "since"):
+        return times.time_as_text(name, value)
     if name == "unicode":
         form = checks.choice(name, str(value).lower(), UNICODE_FORMS)
         return None if form == "none" else form

@@ -19,6 +19,7 @@ MIN_COUNT = 5
 MATRICES = ("in", "out", "sum")
 SERVING_MATRICES = ("history", "next")  # Their inner product ranks as `predict` does.
 HISTORY_DECAY = 0.4
+TRAINED_DECAY = 0.6  # `next_epochs` trains histories with this, and the model stores it.
 ANALOGY_METHODS = ("add", "mul")
 PLOT_FORMATS = ("png", "svg", "pdf")
 ANALOGY_LIMIT = 30_000
@@ -54,7 +55,7 @@ class Settings:
     window: int = _setting(5, "The most context words on each side.", 1, limits.WIDEST_WINDOW)
     negative: int = _setting(5, "Noise words for each prediction.", 0, limits.MOST_NOISE)
     sample: float = _setting(1e-3, "Subsample words more frequent than this share; 0 keeps all.", 0)
-    epochs: int = _setting(5, "Passes over the corpus.", 1, per_run=True)
+    epochs: int = _setting(5, "Passes over the corpus.", 0, per_run=True)
     alpha: float = _setting(_CbowRate(0.05), "The first learning rate.", 0, per_run=True)
     min_alpha: float = _setting(_CbowRate(0.05 / 10_000), "The last learning rate.", per_run=True)
     seed: int = _setting(
@@ -99,6 +100,9 @@ class Settings:
         per_run=True,
         later=True,
     )
+    next_epochs: int = _setting(
+        0, "Then train this many epochs in which a history predicts its next item.", 0, later=True
+    )
 
     def __post_init__(self) -> None:
         values = vars(self)  # This is writable, though the class is frozen.
@@ -115,6 +119,10 @@ class Settings:
     @property
     def traits(self) -> objectives.Objective:
         return objectives.BY_NAME[self.objective]
+
+    @property
+    def all_epochs(self) -> int:
+        return self.epochs + self.next_epochs
 
     @property
     def uses_noise(self) -> bool:
@@ -137,6 +145,7 @@ class Settings:
         return {name: value for name, value in vars(self).items() if name not in unused}
 
     def _check_ranges(self) -> None:
+        checks.whole("epochs", self.epochs, 0 if self.next_epochs else 1)
         checks.whole("negative", self.negative, int(self.uses_noise))
         if self.alpha == 0:
             raise SettingsError("`alpha` must be above 0")
@@ -168,6 +177,9 @@ class Settings:
                 "`subwords` cannot be combined with `unit_input`, "
                 "because a mean of n-gram rows does not keep length 1"
             )
+        if self.next_epochs and (self.objective != "negative" or self.unit_input):
+            other = "`unit_input`" if self.unit_input else objective
+            raise SettingsError(f"`next_epochs` cannot be combined with {other}")
         for name in NOISE_SETTINGS:
             if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
                 raise SettingsError(f"`{name}`: {objective} draws no noise")
@@ -202,6 +214,7 @@ class TrainKeywords(ReadingKeywords, total=False):
     matrix: str
     hold_out_last: bool
     preset: str | None
+    next_epochs: int
 
 
 def _checked(setting: Field[Any], value: Any) -> object:

@@ -32,6 +32,7 @@ typedef struct {
     float *scratch;  /* w2v_scratch_floats() of them, aligned like a row */
     double loss;     /* grows by the cross-entropy of every score */
     double pull;     /* grows by label - sigmoid of every score: the offsets' gradient */
+    size_t label_stride; /* softmax: each input's labels are this far apart; with 0 all share */
 } w2v_step;
 
 typedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count);
@@ -48,7 +49,8 @@ typedef struct {
     const char *name;
     /* Logistic loss on every pair of an input and an output. */
     w2v_update logistic;
-    /* Softmax over all outputs. The right one has the label 1; offsets are not used. */
+    /* Softmax over the outputs. The right one has the label 1, and one with the label -1 is left
+     * out. Offsets are not used. */
     w2v_update softmax;
     /* Adds the listed rows to a sum, in their order: the same on any kernel. Any alignment. */
     void (*add_rows)(float *sum, const w2v_list *list);

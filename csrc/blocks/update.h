@@ -60,16 +60,17 @@ INLINE void logistic_block(const panel *p, const w2v_block *block, float alpha, 
 }
 
 /* Turns one input's scores, `stride` vectors apart per panel, into alpha * (label - softmax). */
-INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *block, float alpha,
-                              totals *sum) {
+INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *block,
+                              const float *labels, float alpha, totals *sum) {
 #define EACH_SCORE_VECTOR(statement)                                                            \
     for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)                 \
         for (int part = 0; part < SCORE_VECS; part++) {                                         \
             int left = block->output_count - first;                                             \
             bits used = first_slots(left < W2V_PANEL_OUTPUTS ? left : W2V_PANEL_OUTPUTS, part);   \
             scores *s = slots + first / W2V_PANEL_OUTPUTS * stride + part;                       \
-            scores label = only(used, ((const loose_scores *)(block->labels + first))[part]);   \
-            (void)label;                                                                        \
+            scores label = ((const loose_scores *)(labels + first))[part];                      \
+            used &= label >= 0.0f;                                                              \
+            label = only(used, label);                                                          \
             statement;                                                                          \
         }
     scores highest = splat(-INFINITY), mass = {0};
@@ -86,7 +87,8 @@ INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *blo
 
 /* The softmax needs every score before any gradient, so the panels are walked twice. A last,
  * partial panel is filled up with repeats of a row, whose gradients are zero. */
-INLINE void softmax_block(const panel *p, const w2v_block *block, float alpha, totals *sum) {
+INLINE void softmax_block(const panel *p, const w2v_block *block, size_t label_stride, float alpha,
+                          totals *sum) {
     scores *slots = (scores *)(p->before + W2V_PANEL_INPUTS * p->columns);
     size_t stride = (size_t)p->inputs * SCORE_VECS;
     int whole = block->output_count / W2V_PANEL_OUTPUTS * W2V_PANEL_OUTPUTS;
@@ -98,7 +100,8 @@ INLINE void softmax_block(const panel *p, const w2v_block *block, float alpha, t
         score_panel(p, first < whole ? block->outputs + first : last, W2V_PANEL_OUTPUTS,
                    slots + first / W2V_PANEL_OUTPUTS * stride);
     for (int i = 0; i < p->inputs; i++)
-        softmax_gradients(slots + i * SCORE_VECS, stride, block, alpha, sum);
+        softmax_gradients(slots + i * SCORE_VECS, stride, block, block->labels + i * label_stride,
+                          alpha, sum);
     for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
         update_panel(p, first < whole ? block->outputs + first : last, W2V_PANEL_OUTPUTS,
                     (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
@@ -122,7 +125,7 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
             p.sources = &mean, p.sinks = &gradient, p.inputs = 1;
             gather_mean(block, columns, (vec *)mean, (vec *)gradient);
         }
-        if (softmax) softmax_block(&p, block, alpha, &sum);
+        if (softmax) softmax_block(&p, block, step->label_stride, alpha, &sum);
         else logistic_block(&p, block, alpha, &sum);
         if (average) scatter_gradient(block, columns, (vec *)gradient);
         if (step->unit_inputs) rescale_inputs(block, columns);

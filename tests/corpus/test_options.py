@@ -24,6 +24,7 @@ EXAMPLES = {
     "group_by": ("user", "time", {"field": "item"}),
     "order_by": ("time", "user", EVENTS),
     "order_format": ("text", "%M", EVENTS | {"order_by": "time"}),
+    "session_gap": ("10", "30", EVENTS | {"order_by": "time"}),
     "columns": ("user,item,time", "item,user,time", EVENTS),
 }
 

@@ -4,6 +4,7 @@ import csv
 import io
 import pickle
 
+import faiss
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,6 +120,34 @@ def test_exported_matrices_rank_as_predict_does(objective):
     order = np.argsort(-following.matrix @ (0.4 * history["i1"] + history["i2"]))[:10]
     best = pickle.loads(pickle.dumps(model)).predict("i1", "i2", keep_seen=True)
     assert [following.words[row] for row in order] == names(best)
+
+
+def test_a_real_index_finds_the_exact_answers():
+    model = w2vcli.train(sessions(users=10_000, items=3000), preset="items", iter=3, threads=1)
+    history, following = (w2vcli.export(model, matrix=name).matrix for name in ("history", "next"))
+    index = faiss.IndexHNSWFlat(following.shape[1], 16, faiss.METRIC_INNER_PRODUCT)
+    index.add(following)
+    index.hnsw.efSearch = 40
+    exact = np.argsort(-history[:500] @ following.T)[:, :10]
+    found = index.search(history[:500], 10)[1]
+    assert np.mean([len(set(a) & set(b)) for a, b in zip(exact, found, strict=True)]) > 9
+    assert np.abs(following.mean(axis=0)).max() < 1e-5
+
+
+def test_a_history_with_no_known_item_may_fall_back_on_the_most_frequent(items):
+    model = w2vcli.load(items)
+    popular = list(zip(model.words, model.counts / model.counts.sum(), strict=True))
+    assert dict(model.predict([], n=3, fallback=True)) == pytest.approx(dict(popular[:3]))
+    assert model.predict("i1", fallback=True) == model.predict("i1")
+    allowed = [model.words[9], model.words[4]]
+    assert names(model.predict(fallback=True, candidates=allowed)) == allowed[::-1]
+    assert w2v("predict", items, "nothing", "--fallback").out.split()[0] == model.words[0]
+    write("c.txt", "nothing\n\n")
+    answers = w2v_json("predict", items, "--corpus", "c.txt", "--fallback", "-n", 1)
+    assert [(a["id"], a["results"][0]["word"]) for a in answers] == [
+        (id, model.words[0]) for id in "12"
+    ]
+    assert "--fallback" in refusal("predict", items, "--all", "--fallback", status=2)
 
 
 def test_a_tree_has_no_such_matrices():

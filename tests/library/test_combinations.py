@@ -18,6 +18,7 @@ CHOICES = {
     "subwords": ["2-3", "3-4", "0"],
     "update": ["tiles", "blocks"],
     "noise_power": [0.0, 1.0],
+    "next_epochs": [1, 0],
     "phrases": ["phrases.txt"],
     **{
         flag: [True]

@@ -35,7 +35,8 @@ def test_a_preset_is_its_options_and_those_given_win(name, text):
     )
     model = w2vcli.train(text, "preset.bin", preset=name, **FEW)
     assert Path("preset.bin").read_bytes() == Path("spelled.bin").read_bytes()
-    assert ("once" in model) == (name == "items") and len(model.losses) == 1
+    assert ("once" in model) == (name == "items")
+    assert len(model.losses) == 1 + BY_NAME[name].options.get("next_epochs", 0)
     facts = w2vcli.info(model)
     assert (facts["settings"]["preset"], facts["preset_sets"]) == (name, flags)
     assert f"| `{name}` | `{flags}` |" in (ROOT / "docs/presets.md").read_text("utf-8")

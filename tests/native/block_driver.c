@@ -33,7 +33,7 @@ int main(void) {
         for (int i = 0; i < c.inputs + c.outputs; i++) rows[i] = matrix + numbers[i] * c.stride;
 
         w2v_block block = {rows, rows + c.inputs, labels, offsets, matrix, c.inputs, c.outputs};
-        w2v_step step = {c.size, c.average, c.unit_inputs, c.alpha, scratch, 0, 0};
+        w2v_step step = {c.size, c.average, c.unit_inputs, c.alpha, scratch, 0, 0, 0};
         (c.softmax ? KERNEL.softmax : KERNEL.logistic)(&step, &block, 1);
         fwrite(&step.loss, sizeof(double), 1, stdout);
         fwrite(&step.pull, sizeof(double), 1, stdout);

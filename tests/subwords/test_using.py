@@ -158,7 +158,7 @@ def test_going_on_keeps_the_subwords_and_starts_new_words_from_their_spelling(su
     assert (frozen.matrix[: len(old)] == old.matrix).all()
     assert (frozen[UNSEEN] != old[UNSEEN]).any()
     w2v("train", text, "--from", subword_model, "--subwords", 0, "--sample", 0, "-o", "plain.w2v")
-    assert w2v_json("info", "plain.w2v")["format_version"] == 1
+    assert not {"subwords", "buckets"} & w2v_json("info", "plain.w2v")["settings"].keys()
 
 
 def test_a_checkpoint_answers_and_belongs_to_its_subwords(inflected):

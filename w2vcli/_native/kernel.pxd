@@ -20,6 +20,7 @@ cdef extern from "blocks/blocks.h" nogil:
         float alpha
         float *scratch
         double loss, pull
+        size_t label_stride
 
     ctypedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks,
                                 size_t count) noexcept nogil

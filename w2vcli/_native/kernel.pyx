@@ -59,7 +59,7 @@ cdef class Kernel:
             label_list[i], offset_list[i] = labels[i], offsets[i]
         cdef size_t scratch = w2v_scratch_floats(matrix.shape[1], len(outputs) * softmax)
         cdef w2v_step step = w2v_step(matrix.shape[1], average, unit_inputs, alpha,
-                                      <float *>buffers.take(scratch * sizeof(float)), 0, 0)
+                                      <float *>buffers.take(scratch * sizeof(float)), 0, 0, 0)
         (self.functions.softmax if softmax else self.functions.logistic)(&step, &block, 1)
         return step.loss, step.pull
 

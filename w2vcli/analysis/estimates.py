@@ -8,7 +8,8 @@ import numpy as np
 
 from w2vcli.arrays import Doubles, Flags, Floats, Ids, Ints
 from w2vcli.model import Model
-from w2vcli.training.tables import kept_shares, log_noise, tree_paths
+from w2vcli.training.sampling import sampling_of
+from w2vcli.training.tables import tree_paths
 
 Rows = Sequence[int] | Ints | slice
 TINY = 1e-30
@@ -27,12 +28,11 @@ class Estimates:
     @cached_property
     def log_prior(self) -> Doubles:
         """log P(y), the share of training that each word gets after subsampling."""
-        kept = kept_shares(self.model.vocabulary, self.settings.sample)
-        return np.log(np.maximum(kept / float(kept.sum()), TINY))
+        return sampling_of(self.model).log_prior.astype(np.float64)
 
     @cached_property
     def log_noise(self) -> Floats:
-        return log_noise(self.model.vocabulary.counts, self.settings)
+        return sampling_of(self.model).log_noise
 
     @cached_property
     def shift(self) -> Floats:

@@ -37,11 +37,14 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "update": model.update,
+            "min_count": model.min_count,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
             "settings": model.settings.stored() | model.reading.described(),
         }
         if preset := presets.BY_NAME.get(model.settings.preset or ""):
             facts["preset_sets"] = preset.flags()
+        if model.decay is not None:
+            facts["decay"] = model.decay
         if model.settings.traits.normalizer:
             facts["normalizer"] = model.normalizer
     return facts

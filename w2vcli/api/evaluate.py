@@ -1,11 +1,14 @@
 """Scores a model's predictions of the next item."""
 
+import datetime
+
 import numpy as np
 
 from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items import evaluation
-from w2vcli.analysis.items.evaluation import Evaluation, Questions
+from w2vcli.analysis.items.evaluation import Evaluation
+from w2vcli.analysis.items.questions import Questions
 from w2vcli.api.arguments import Unpack, refuse_unknown, with_keywords
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model
@@ -30,11 +33,15 @@ def evaluate(
     n: int = 10,
     keep_seen: bool = False,
     decay: float | None = None,
+    since: str | float | datetime.date | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
     **options: Unpack[ReadingKeywords],
 ) -> Evaluation:
-    """Asks for each sentence's last token, and scores the model beside two counting baselines."""
+    """Scores the model's predictions beside two counting baselines.
+
+    It asks for each sentence's last token, or in a sorted log for each event from `since` on.
+    """
     refuse_unknown(evaluate, options)
     given = CorpusOptions(options)
     sources = given.sources(corpus)
@@ -43,11 +50,14 @@ def evaluate(
     threads = thread_count(threads)
     everything = np.ones(len(vectors), bool)
     predictor = make_predictor(Estimates(trained), n, decay, everything, keep_seen)
-    reading = given.reading(trained.reading, sources)
+    reading = given.reading(trained.reading, sources, since=since, by_record=since is not None)
     indexed = IndexedCorpus(sources, reading, threads, status.reading)
     rows = known_rows(indexed, vectors)
-    questions = Questions(indexed[0 : len(indexed)], len(rows))
-    _warn_of_leaks(trained, rows, questions.counts)
+    ask = Questions.of_later_parts if reading.since else Questions.of_last_tokens
+    questions = ask(indexed[0 : len(indexed)], len(rows))
+    last, period = trained.last_event, indexed.period
+    if not (last and period and last.precedes(period.first)):
+        _warn_of_leaks(trained, rows, questions.counts, reading.since)
     with matrix_threads(1):
         result = evaluation.evaluate(predictor, questions, rows, threads, status.update)
     status.clear()
@@ -59,8 +69,8 @@ def evaluate(
     return result
 
 
-def _warn_of_leaks(model: Model, rows: Ids, counts: Ints) -> None:
-    """Warns if the model may have been trained on the answers.
+def _warn_of_leaks(model: Model, rows: Ids, counts: Ints, since: str | None) -> None:
+    """Warns if a model that is not known to be older than the answers may have seen them.
 
     `hold_out_last` alone does not rule that out: the model's text may go further than this corpus.
     So the counts are compared too.
@@ -69,7 +79,12 @@ def _warn_of_leaks(model: Model, rows: Ids, counts: Ints) -> None:
     known = rows != UNKNOWN
     expected[rows[known]] = counts[known]
     runs = model.vocabulary.counts.sum() // max(expected.sum(), 1)
-    if not model.settings.hold_out_last:
+    if since:
+        warn(
+            "the model may have seen the answers, which would make its score too high; "
+            f"train it with `before={since!r}`, and so any model that it goes on from"
+        )
+    elif not model.settings.hold_out_last:
         warn(
             "the model may have seen the answers, which would make its score too high; "
             "train it with `hold_out_last`, and so any model that it goes on from"

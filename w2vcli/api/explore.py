@@ -30,7 +30,7 @@ from w2vcli.api.load import VectorsOrPath, contents_of, require_model
 from w2vcli.api.progress import Status, each_answer, status_for
 from w2vcli.api.vectors import WordVectors, unwrap
 from w2vcli.corpus.given import Corpus
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.formats.load import load_as_is
 from w2vcli.formats.vocabulary import word_number_lines
@@ -59,6 +59,11 @@ def diagnose(
         check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
         require_matplotlib()
     trained, vectors = require_model(contents_of(model, given.decoding, whole=True))
+    if trained.settings.next_epochs:
+        warn(
+            "`next_epochs` trained this model to predict the next item, and not the items in a "
+            "window, so it will miss the checks on pairs; score it with evaluate"
+        )
     counts = count_pairs(
         trained,
         sources,

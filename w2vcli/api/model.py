@@ -104,19 +104,24 @@ class TrainedModel(WordVectors):
         case_sensitive: bool = False,
         keep_seen: bool = False,
         decay: float | None = None,
+        fallback: bool = False,
         threads: int | None = None,
     ) -> Ranking:
         """Returns the `n` words likeliest to follow a history, each with its probability.
 
-        The history starts with its oldest word.
+        The history starts with its oldest word. With `fallback`, one that has no known word gets
+        the most frequent words.
         """
         given = [word for part in history for word in one_or_many(part)]
-        if not (words := self._histories.find(given)):
-            raise W2VError("the history is empty")
-        rows = self._vectors.rows_among(words) or [self._vectors.row(words[-1])]
+        words = self._histories.find(given)
+        rows = self._vectors.rows_among(words)
+        if not rows and not fallback:
+            if not words:
+                raise W2VError("the history is empty")
+            rows = [self._vectors.row(words[-1])]  # This raises the error for an unknown word.
         if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
             warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
-        predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
+        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
         with matrix_threads(threads):
             return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
 
@@ -130,6 +135,7 @@ class TrainedModel(WordVectors):
         case_sensitive: bool = False,
         keep_seen: bool = False,
         decay: float | None = None,
+        fallback: bool = False,
         id: str | None = None,
         threads: int | None = None,
         progress: bool | Status = False,
@@ -140,18 +146,18 @@ class TrainedModel(WordVectors):
         The table is never in memory as a whole.
         """
         refuse_unknown(self.prediction_table, options)
-        predictor = self._predictor(n, decay, keep_seen, candidates, case_sensitive)
+        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
         threads = thread_count(threads)
         status = status_for(progress)
         if corpus is None:
-            for name, value in {"id": id, **options}.items():
+            for name, value in {"id": id, "fallback": fallback or None, **options}.items():
                 checks.needs(name, value is not None, "corpus", corpus)
             return predictions.for_each_word(predictor, threads, status)
         given = CorpusOptions(options)
         sources = given.sources(corpus)
         reading = given.reading(self._vectors.reading, sources, id=id, by_record=True)
         indexed = IndexedCorpus(sources, reading, threads, status.reading)
-        rows = predictions.known_rows(indexed, self._vectors)
+        rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
         return predictions.for_each_sentence(predictor, indexed, rows, threads, status)
 
     def _predictor(
@@ -159,13 +165,14 @@ class TrainedModel(WordVectors):
         n: int,
         decay: float | None,
         keep_seen: bool,
+        fallback: bool,
         candidates: WordList | WordVectors | None = None,
         case_sensitive: bool = False,
     ) -> Predictor:
         allowed = np.full(len(self), candidates is None)
         if candidates is not None:
             allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
-        return predictions.make_predictor(self._estimates, n, decay, allowed, keep_seen)
+        return predictions.make_predictor(self._estimates, n, decay, allowed, keep_seen, fallback)
 
     @cached_property
     def _estimates(self) -> Estimates:

@@ -48,7 +48,7 @@ class Monitor(Listener):
             self._log.close()
 
     def on_settings(self, settings: Settings) -> None:
-        self._epochs = settings.epochs
+        self._epochs = settings.all_epochs
 
     def on_advice(self, advice: str) -> None:
         self.status.line(advice)

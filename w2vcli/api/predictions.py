@@ -29,8 +29,15 @@ class Prediction(NamedTuple):
 
 
 def make_predictor(
-    estimates: Estimates, n: int, decay: float | None, allowed: Flags, keep_seen: bool
+    estimates: Estimates,
+    n: int,
+    decay: float | None,
+    allowed: Flags,
+    keep_seen: bool,
+    fallback: bool = False,
 ) -> Predictor:
+    if decay is None:
+        decay = estimates.model.decay
     if decay is None:
         decay = 1 if estimates.settings.fixed_window else HISTORY_DECAY
     return Predictor(
@@ -39,6 +46,7 @@ def make_predictor(
         decay=checks.real("decay", decay, 0, 1),
         allowed=allowed,
         keep_seen=checks.flag("keep_seen", keep_seen),
+        fallback=checks.flag("fallback", fallback),
     )
 
 
@@ -63,22 +71,26 @@ def for_each_sentence(
         starts = sentences.starts.tolist()
         rankings = predictor.rankings(sentences.as_rows(rows))
         found = zip(corpus.names[some], starts, starts[1:], rankings, strict=False)
-        return [Prediction(id, tokens[a:b], ranking) for id, a, b, ranking in found if a < b]
+        return [
+            Prediction(id, tokens[start:stop], ranking)
+            for id, start, stop, ranking in found
+            if start < stop or predictor.fallback
+        ]
 
     return _with_progress(
         matrix_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status
     )
 
 
-def known_rows(corpus: IndexedCorpus, vectors: Vectors) -> Ids:
+def known_rows(corpus: IndexedCorpus, vectors: Vectors, needs_any: bool = True) -> Ids:
     """Returns the model's row for each of the corpus's words, and warns of those without one."""
     rows = token_rows(vectors, corpus.words)
-    if not len(rows):
+    if needs_any and not len(rows):
         raise W2VError("the corpus is empty: it holds no words")
     unknown = np.flatnonzero(rows == UNKNOWN)
     unknown = unknown[np.argsort(-corpus.counts[unknown], kind="stable")]
     some = examples([corpus.words[id] for id in unknown[:10]])
-    if len(unknown) == len(rows):
+    if needs_any and len(unknown) == len(rows):
         raise W2VError(
             f"the model knows none of the corpus's tokens, such as {some}; "
             "does it need `field`, `separator` or `tokenize`?"

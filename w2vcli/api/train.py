@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from w2vcli import checks
-from w2vcli._compat import preset_of_checkpoint, relay
+from w2vcli._compat import is_released_checkpoint, preset_of_checkpoint, relay
 from w2vcli.api.arguments import (
     Path,
     Paths,
@@ -215,12 +215,15 @@ def _build_job(
     remembered = earlier.reading if isinstance(earlier, Model) else None
     chosen = with_preset(given, earlier, old_preset)
     every = request.checkpoint_every
+    min_count = MIN_COUNT
+    if isinstance(earlier, Model) and not is_released_checkpoint(request.checkpoint):
+        min_count = earlier.min_count
     return Job(
         sources=sources,
         settings=settings,
         reading=options.reading(remembered, sources, hold_out_last=settings.hold_out_last),
         threads=threads,
-        min_count=int(chosen.get("min_count", MIN_COUNT)),
+        min_count=int(chosen.get("min_count", min_count)),
         max_vocab=None if request.max_vocab is None else int(request.max_vocab),
         # Only the leader chooses the words, so the vocabulary may come from a pipe.
         vocabulary=_load_vocabulary(request, options) if team.leads else None,

@@ -62,6 +62,8 @@ def with_preset(
         ruled_out += ["matrix", "subwords"] if earlier.subwords else ["matrix"]
     if any(own.get(name, getattr(start, name)) for name in ("tie", "unit_input")):
         ruled_out.append("subwords")
+    if objective != "negative" or own.get("unit_input", start.unit_input):
+        ruled_out.append("next_epochs")
     if own.get("cbow", options["cbow"]) != options["cbow"]:
         ruled_out.append("alpha")
     return {name: value for name, value in options.items() if name not in ruled_out} | own

@@ -20,6 +20,9 @@ from w2vcli.cli.display import print_table, to_json
 @options.count
 @options.keep_seen
 @options.decay
+@click.option(
+    "--since", metavar="VALUE", help="Ask for each event from this value of --order-by on."
+)
 @options.corpus_options
 @options.common
 def command(
@@ -32,11 +35,12 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    since: str | None = None,
 ) -> None:
     """Score next-item predictions against counting baselines.
 
     The model gets each sentence without its last token. It scores a hit if that token is among its
-    first -n answers.
+    first -n answers. With --since, it is asked for every event from that time on.
     """
     options.one_stdin(path, *corpus)
     result = w2vcli.evaluate(
@@ -45,6 +49,7 @@ def command(
         n=count,
         keep_seen=keep_seen,
         decay=decay,
+        since=since,
         threads=threads,
         progress=not quiet,
         **corpus_options,
@@ -70,5 +75,6 @@ def command(
     print_table(
         [("", f"hit rate at {count}", "95 % interval", "NDCG", "95 % interval"), *rows], "<>>>>"
     )
-    print(f"{result.total:,} sentences; the model knows answer and history in {result.answered:,}.")
+    asked = "events" if since else "sentences"
+    print(f"{result.total:,} {asked}; the model knows answer and history in {result.answered:,}.")
     print(result.verdict)

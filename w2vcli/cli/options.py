@@ -104,7 +104,7 @@ keep_seen = click.option("--keep-seen", is_flag=True, help="Allow answers that a
 decay = click.option(
     "--decay",
     type=click.FloatRange(0, 1),
-    show_default=f"{HISTORY_DECAY}; 1 if trained with --fixed-window",
+    show_default=f"what --next-epochs trained; else {HISTORY_DECAY}, or 1 after --fixed-window",
     help="Weight of each history item relative to the one after it; 1 weighs all alike.",
 )
 candidates = click.option(

@@ -28,6 +28,9 @@ from w2vcli.cli.display import Answer, print_answers, print_predictions
 @options.case_sensitive
 @options.keep_seen
 @options.decay
+@click.option(
+    "--fallback", is_flag=True, help="Give the most frequent items to a history with no known item."
+)
 @options.record_id
 @options.corpus_options
 @options.common
@@ -53,6 +56,8 @@ def command(
         corpus, words = corpus + words, ()
     if everything and (words or corpus):
         raise click.UsageError("give words, --corpus or --all, but only one of them")
+    if everything and rules.get("fallback"):
+        raise click.UsageError("--fallback has no use with --all, where every history is known")
     given = corpus_options | options.only_given(id=id)
     for name in given.keys() - {"encoding", "errors", "separator"}:
         options.needs(f"--{name.replace('_', '-')}", True, "--corpus", corpus)

@@ -53,9 +53,10 @@ def command(
     if isinstance(vectors, w2vcli.TrainedModel):
         figures |= vectors.estimate(a, b, threads=threads)._asdict()
         caveat = "; rough, as CBOW is not trained on pairs" if vectors.settings.cbow else ""
+        where = "as the next item" if vectors.settings.next_epochs else "in a training window"
         table += [
             ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),
-            (f"P({b}|{a})", f"{figures['conditional']:.4g}", "in a training window"),
+            (f"P({b}|{a})", f"{figures['conditional']:.4g}", where),
         ]
         if math.isnan(figures["pmi"]):
             table[1:] = [("PMI", "-", "the model's text lacks one of the words")]

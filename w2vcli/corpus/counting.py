@@ -21,8 +21,10 @@ from w2vcli._native.words import (
 from w2vcli.arrays import Ids, Ints
 from w2vcli.corpus.blocks import TextBlock, blocks
 from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.opening import opened
 from w2vcli.corpus.scanner import per_thread, warn_of_overlong
 from w2vcli.corpus.sources import AnySource, Tokens
+from w2vcli.corpus.tables.source import TableSource
 from w2vcli.corpus.token_steps import rewritten
 from w2vcli.errors import W2VError
 from w2vcli.parallel import ordered_map
@@ -104,6 +106,8 @@ class CountedCorpus:
         self._threads = threads
         self._cache = cache
         self._blocks: list[_Scanned] = []
+        if reading.order_by:  # The log is opened here, so that it can be asked for its period.
+            sources = list(opened(sources, reading, threads))
         texts: Iterable[TextBlock | Tokens]
         # Ctrl-C must close the sources at once, because a sort has files to remove.
         with closing(blocks(sources, reading, threads)) as texts:
@@ -113,6 +117,7 @@ class CountedCorpus:
                     keep_blank_lines=reading.keep_blank_lines, by_record=reading.by_record
                 )
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
+        self.period = next((s.period for s in sources if isinstance(s, TableSource)), None)
 
     def _scan(
         self,

@@ -35,6 +35,7 @@ class IndexedCorpus:
         weakref.finalize(self, cache.close)
         corpus = CountedCorpus(sources, reading, threads, cache, on_progress)
         corpus.renumber()
+        self.period = corpus.period
         self.counts = corpus.counts.table.counts()
         self.words = corpus.counts.words_at(np.arange(len(self.counts)))
         ends = (

@@ -7,28 +7,30 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from w2vcli import checks, limits
+from w2vcli import checks, limits, presets
 from w2vcli.arrays import Floats, Ids
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import tensors, text
 from w2vcli.formats.opened import Opened
-from w2vcli.model import Model, matrix_rows, zero_matrix
+from w2vcli.model import Model, Sampling, matrix_rows, zero_matrix
 from w2vcli.reading import Reading
-from w2vcli.settings import UPDATES, Settings
+from w2vcli.settings import MIN_COUNT, UPDATES, Settings
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
+from w2vcli.times import EventTime
 from w2vcli.vocab import Vocabulary, decode_word
 
 FORMAT = "w2vcli"
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
 _LATEST = 3
+_NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs"}
 
 
 def version_for(model: Model) -> int:
     """Returns the oldest format version that can hold this model."""
     stored = model.settings.stored() | model.reading.stored()
     in_first_version = Settings().stored() | Reading().stored()
-    if stored.keys() & {"columns", "order_format"} or len(model.reading.groups) > 1:
+    if stored.keys() & _NEW_IN_VERSION_3 or model.sampling or len(model.reading.groups) > 1:
         return 3
     return VERSION if stored.keys() == in_first_version.keys() else 2
 
@@ -43,8 +45,13 @@ def encode(model: Model) -> Iterator[bytes]:
         "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.described()}),
         "checkpoint": json.dumps(model.checkpoint),
     }
-    if model.update != Model.update:  # Readers that do not know this key can do without it.
+    # Readers that do not know these keys can do without them.
+    if model.update != Model.update:
         metadata["update"] = model.update
+    notes = {"min_count": _usual_min_count(model.settings), "decay": None, "last_event": None}
+    for name, absent in notes.items():
+        if getattr(model, name) != absent:
+            metadata[name] = json.dumps(getattr(model, name))
     words = b"".join(text.word_lines(model.vocabulary.words))
     return tensors.encode(
         metadata,
@@ -53,6 +60,7 @@ def encode(model: Model) -> Iterator[bytes]:
             "losses": np.array(model.losses, np.float64),
             "normalizer": np.array([model.normalizer], np.float64),
             **model.matrices(),
+            **(vars(model.sampling) if model.sampling else {}),
             **_subword_tensors(model),
             **phrases,
             "words": np.frombuffer(words, np.uint8),
@@ -123,7 +131,9 @@ def read(
                 reader.read_into(matrix, matrices[matrix])
         model = Model.of_matrices(vocabulary, settings, matrices)
         model.losses = losses
-        model.update = checks.choice("update", metadata.get("update", Model.update), UPDATES)
+        _read_notes(metadata, model)
+        if "log_noise" in reader:
+            model.sampling = _read_sampling(reader, len(vocabulary))
         model.normalizer = normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
         if settings.subwords and version == VERSION:
@@ -151,6 +161,30 @@ def read(
         else:
             model.subwords = Subwords.fitted(ngrams, model.words, model.rows())
     return model
+
+
+def _read_sampling(reader: tensors.TensorReader, words: int) -> Sampling:
+    noise, prior = np.empty((2, words), np.float32)
+    sampling = Sampling(noise, prior, np.empty(words, np.int64))
+    for name, values in vars(sampling).items():
+        reader.read_into(name, values)
+    return sampling
+
+
+def _usual_min_count(settings: Settings) -> int:
+    preset = presets.BY_NAME.get(settings.preset or "")
+    return int(preset.options.get("min_count", MIN_COUNT)) if preset else MIN_COUNT
+
+
+def _read_notes(metadata: dict[str, str], model: Model) -> None:
+    """Reads the metadata that a file may lack."""
+    model.update = checks.choice("update", metadata.get("update", Model.update), UPDATES)
+    min_count = metadata.get("min_count", _usual_min_count(model.settings))
+    model.min_count = checks.whole("min_count", int(min_count), 0)
+    if "decay" in metadata:
+        model.decay = checks.real("decay", json.loads(metadata["decay"]), 0, 1)
+    if "last_event" in metadata:
+        model.last_event = EventTime(*json.loads(metadata["last_event"]))
 
 
 def _matrix(

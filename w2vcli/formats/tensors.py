@@ -59,6 +59,9 @@ class TensorReader:
         self.metadata = dict(self._header.pop("__metadata__", {}))
         self.total_bytes = 8 + length + sum(map(self._bytes_of, self._header))
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._header
+
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(map(int, self._header[name]["shape"]))
 

@@ -33,6 +33,7 @@ _BEFORE_THEY_EXISTED = {
     "matrix": "in",
     "hold_out_last": False,
     "update": "blocks",
+    "next_epochs": 0,
 }
 
 
@@ -119,8 +120,11 @@ class Checkpoint:
     ) -> None:
         require_sound(model)
         chosen = {"noise_sharing": model.settings.noise_sharing, "update": model.update}
+        options = self._options | chosen
+        if self._state and "update" not in self._state["options"]:
+            del options["update"]  # Its absence marks a run that a past release began.
         state: dict[str, Any] = {
-            "options": self._options | chosen,
+            "options": options,
             "inputs": self._inputs,
             "positions": list(map(dataclasses.asdict, positions)),
             "log": [record.stored() for record in records],

@@ -8,9 +8,7 @@ import numpy as np
 from w2vcli import limits
 from w2vcli._native.lanes import Lanes, LaneWorker
 from w2vcli.arrays import Floats, Ints
-from w2vcli.model import Model
 from w2vcli.parallel import Pool
-from w2vcli.training.tables import Tables
 from w2vcli.training.trainer import Trainer
 from w2vcli.training.workers import WorkerFactory
 
@@ -31,7 +29,7 @@ class LaneTrainer(Trainer):
             "lower `size` or `negative`",
         )
         copies = [weights.zero_rows(rows) for _ in range(schedule.lanes)]
-        crowding = _crowding(self.model, factory.tables, length * schedule.lanes)
+        crowding = _crowding(factory, length * schedule.lanes)
         last = (schedule.length - 1) // length
         self._lanes = Lanes(weights, copies, crowding, schedule.parts, last, factory.frozen)
         self._helpers = [LaneWorker(self._lanes, worker) for worker in workers]
@@ -57,12 +55,13 @@ class LaneTrainer(Trainer):
                     return
 
 
-def _crowding(model: Model, tables: Tables, tokens: int) -> Floats:
+def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
     """Returns how many times over a step of `tokens` corrects each row's error, at a rate of 1.
 
     This follows from the counts. A cap that looked at the changes themselves would damp the noise
     words, on which lanes agree, more than the targets. That would shift what is learned.
     """
+    model, tables = factory.weights.model, factory.tables
     settings, kept = model.settings, tables.kept
     context = settings.window * 2 if settings.fixed_window else settings.window + 1
     predictions = 1 if settings.cbow else context
@@ -70,6 +69,8 @@ def _crowding(model: Model, tables: Tables, tokens: int) -> Floats:
     scores: dict[str, Any] = {}
     scores["inputs"] = kept * context * min(tables.mean_outputs, MOST_WEIGHTY_OUTPUTS)
     scores["outputs"] = (kept + as_noise) * predictions
+    if factory.predicts_next:  # A softmax pushes an item away about as often as it pulls it.
+        scores = {"inputs": kept, "outputs": 2 * kept}
     if settings.tie:
         scores["inputs"] = scores["inputs"] + scores["outputs"]
     if settings.uses_tree:

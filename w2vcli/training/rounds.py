@@ -34,7 +34,7 @@ class Rounds:
         self.composer = composer
         self.records: list[EpochRecord] = []
         self.save_failure: W2VError | None = None
-        self.validate: Callable[[], float | None] = lambda: None
+        self.validate: Callable[[bool], float | None] = lambda predicts_next: None
         if checkpoint:
             trainer.position = checkpoint.position(team.rank)
             self.records = checkpoint.records()
@@ -65,7 +65,7 @@ class Rounds:
 
     @property
     def words_per_second(self) -> float:
-        words = (self.share - self.first_share) * self.tokens * self.job.settings.epochs
+        words = (self.share - self.first_share) * self.tokens * self.job.settings.all_epochs
         return words / self.seconds if self.seconds else 0.0
 
     def run(self) -> None:
@@ -79,7 +79,7 @@ class Rounds:
             raise
 
     def _train(self) -> None:
-        trainer, team, epochs = self.trainer, self.team, self.job.settings.epochs
+        trainer, team, epochs = self.trainer, self.team, self.job.settings.all_epochs
         while trainer.position.epoch < epochs:
             planned = team.round(trainer.position.epoch, trainer.position.round)
             stop = round(trainer.schedule.pieces * planned.end)
@@ -150,9 +150,10 @@ class Rounds:
         positions = self.team.gather(self.trainer.position)
         predictions = sum(position.predictions for position in positions)
         loss = sum(position.loss for position in positions) / predictions if predictions else None
-        held_out = self.team.gather(self.validate())[0]
-        epoch, now = self.trainer.position.epoch + 1, time.perf_counter()
-        alpha = self.trainer.schedule.alpha(epoch, 0)
+        schedule, ended = self.trainer.schedule, self.trainer.position.epoch
+        held_out = self.team.gather(self.validate(schedule.predicts_next(ended)))[0]
+        epoch, now = ended + 1, time.perf_counter()
+        alpha = schedule.alpha(ended, max(schedule.pieces, 1))
         seconds = now - self.epoch_started
         self.records.append(EpochRecord(epoch, loss, alpha, self.tokens, seconds, held_out))
         self.trainer.model.losses.append(math.nan if loss is None else loss)

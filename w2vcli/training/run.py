@@ -19,7 +19,7 @@ from w2vcli.training.job import Job, Listener, Result
 from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.rounds import Rounds
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.start import check_earlier, first_weights, frozen_rows
+from w2vcli.training.start import check_earlier, first_weights, frozen_rows, note_origins
 from w2vcli.training.subwords import Composer
 from w2vcli.training.tables import Tables, build_tables, usual_sharing
 from w2vcli.training.team import Team
@@ -54,6 +54,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         bits = checkpoint.bits(team.rank) if checkpoint else None
         weights = first_weights(job, words, min(team.size, 2), resumed, bits)
         model = weights.model
+        note_origins(model, job, words)
         tables = build_tables(job.settings, words.sampled, words.stored.counts)
         if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
             warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
@@ -140,7 +141,7 @@ def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Wor
     share = share_of(job.sources, team.rank, team.size, job.reading.decoding, job.reading)
     corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
     counts = team.total_counts(corpus.counts)
-    words: Words = team.broadcast(choose_words(job, counts) if team.leads else None)
+    words: Words = team.broadcast(choose_words(job, counts, corpus.period) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
     if words.growth:
         listener.on_growth(words.growth)

@@ -7,6 +7,7 @@ exact.
 
 import numpy as np
 
+from w2vcli._native.next_item import SCORES_PER_HISTORY
 from w2vcli.arrays import Ints
 from w2vcli.settings import Settings
 
@@ -25,6 +26,11 @@ _FEWEST_STEPS = 4000
 _TILE_PIECE = 4096
 _FEWEST_TILE_PIECES = 200
 _MOST_SLICES = 8  # Each window of a CBOW tile then has a slice to itself.
+# The next-item epochs start again from a share of the first learning rate. More epochs take smaller
+# steps, or they would overfit: the share times their number is at most NEXT_TOTAL.
+NEXT_RATE = 0.6
+NEXT_TOTAL = 2
+BASKET_RATE = 1 / 3  # Baskets overfit sooner, and take this share of that rate.
 
 
 class Schedule:
@@ -44,6 +50,8 @@ class Schedule:
         settings = self._settings
         context = settings.window * 2 if settings.fixed_window else settings.window + 1
         pairs = self._outputs + context if settings.cbow else self._outputs * context
+        if settings.next_epochs:
+            pairs = max(pairs, SCORES_PER_HISTORY)
         chunk_length = max(1, int(work / (3 * pairs * max(settings.size, 32))))
         piece_length = min(max(self.length // pieces, shortest), longest, chunk_length)
         return piece_length, chunk_length // piece_length
@@ -70,7 +78,7 @@ class Schedule:
 
     def cut_for_lanes(self) -> None:
         chunk_length = self.piece_length * self.chunk_pieces
-        step = self.length * self._settings.epochs // _FEWEST_STEPS
+        step = self.length * self._settings.all_epochs // _FEWEST_STEPS
         lanes = min(max(step // _FEWEST_LANE_TOKENS, 1), _MOST_LANES)
         longest = max(chunk_length // lanes, 1)  # The run can then stop as soon as any other.
         part = min(max(step // lanes, SHORTEST_PIECE), _MOST_LANE_TOKENS, longest)
@@ -87,9 +95,23 @@ class Schedule:
         entropy = np.random.SeedSequence(self._settings.seed, spawn_key=(epoch, self._rank))
         return int(entropy.generate_state(1, np.uint64)[0])
 
+    def predicts_next(self, epoch: int) -> bool:
+        """Returns whether this is one of the epochs in which a history predicts its next item."""
+        return self._settings.next_epochs > 0 and epoch >= self._settings.epochs
+
     def share_done(self, epoch: int, piece: int) -> float:
-        return (epoch + piece / max(self.pieces, 1)) / self._settings.epochs
+        return self._epochs_done(epoch, piece) / self._settings.all_epochs
 
     def alpha(self, epoch: int, piece: int) -> float:
-        first, last = self._settings.alpha, self._settings.min_alpha
-        return first + (last - first) * self.share_done(epoch, piece)
+        """Returns the learning rate. It falls over the usual epochs, and again over the others."""
+        settings, done = self._settings, self._epochs_done(epoch, piece)
+        first, last = settings.alpha, settings.min_alpha
+        if not self.predicts_next(epoch):
+            return first + (last - first) * (done / settings.epochs)
+        share = (done - settings.epochs) / settings.next_epochs
+        factor = min(NEXT_RATE, NEXT_TOTAL / settings.next_epochs)
+        factor *= BASKET_RATE if settings.fixed_window else 1
+        return factor * (first + (last - first) * share)
+
+    def _epochs_done(self, epoch: int, piece: int) -> float:
+        return epoch + piece / max(self.pieces, 1)

@@ -13,9 +13,11 @@ from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_matrix, zero_model
 from w2vcli.parallel import Result, ordered_map
 from w2vcli.reading import Reading
-from w2vcli.settings import Settings
+from w2vcli.settings import TRAINED_DECAY, Settings
 from w2vcli.subwords.rows import Subwords
+from w2vcli.times import EventTime
 from w2vcli.training.job import Job
+from w2vcli.training.sampling import sampling_after
 from w2vcli.training.trainer import EXPLODED_VALUE
 from w2vcli.training.weights import FixedPointWeights, Weights
 from w2vcli.training.words import Words
@@ -79,6 +81,8 @@ def _empty_model(job: Job, vocabulary: Vocabulary, copies: float) -> Model:
         settings = replace(settings, hold_out_last=False)
     model = zero_model(vocabulary, settings)
     model.reading = Reading(**job.reading.stored())
+    if settings.next_epochs:
+        model.decay = 1.0 if settings.fixed_window else TRAINED_DECAY
     return model
 
 
@@ -100,6 +104,26 @@ def first_model(job: Job, vocabulary: Vocabulary, copies: float = 1) -> Model:
     if settings.unit_input:
         normalize(model.inputs[frozen_rows(job)[0] :])
     return model
+
+
+def note_origins(model: Model, job: Job, words: Words) -> None:
+    """Notes in the model what later runs, predictions and scores need to know of this run."""
+    model.min_count = job.min_count
+    model.last_event = _last_event(job, words.last_event)
+    if isinstance(job.earlier, Model):
+        model.sampling = sampling_after(job.earlier, model, words.sampled, frozen_rows(job)[1])
+
+
+def _last_event(job: Job, own: EventTime | None) -> EventTime | None:
+    """Returns the time of the last event that the model can know of, or None if that is unknown."""
+    if own is None or job.vocabulary is not None:
+        return None
+    if job.earlier is None:
+        return own
+    earlier = job.earlier.last_event if isinstance(job.earlier, Model) else None
+    if not (earlier and earlier.is_like(own)):
+        return None
+    return own if earlier.precedes(own) else earlier
 
 
 def _start_from_spelling(model: Model, subwords: Subwords, old: int) -> None:

@@ -59,7 +59,7 @@ class Composer:
         """Returns how often to compose in an epoch that trains on this many tokens."""
         work = max(int(self._layout.ngrams.sum()), LEAST_WORK)
         affordable = round(tokens / (TOKENS_PER_NGRAM * work))
-        fewest = math.ceil(FEWEST_IN_A_RUN / self._model.settings.epochs)
+        fewest = math.ceil(FEWEST_IN_A_RUN / self._model.settings.all_epochs)
         return min(max(affordable, fewest), MOST_IN_AN_EPOCH)
 
     def start(self) -> None:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from w2vcli._native.kernel import Kernel
@@ -61,7 +61,8 @@ class Trainer:
         self._order: tuple[int, Ints] | None = None
         self._unfinished: list[range] = []  # An alarm has cut these chunks short.
         self.workers: list[Worker] = []
-        factory = WorkerFactory(
+        self._threads = threads
+        self._factory = WorkerFactory(
             self.weights,
             tables,
             kernel,
@@ -70,11 +71,11 @@ class Trainer:
             self.schedule.slices,
             frozen,
         )
-        self._make_workers(factory, threads)
+        self._make_workers(self._factory, threads)
 
     def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
         tokens = self.schedule.length * self.model.settings.epochs
-        copies_hot_rows = threads > 1 and not factory.frozen[1]
+        copies_hot_rows = threads > 1 and not (factory.frozen[1] or factory.predicts_next)
         hot = count_hot_rows(factory.tables.kept, tokens / threads) if copies_hot_rows else {}
         self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
 
@@ -86,6 +87,9 @@ class Trainer:
         epoch = self.position.epoch
         if not self._order or self._order[0] != epoch:
             self._order = epoch, self.schedule.order(epoch)
+        if self.schedule.predicts_next(epoch) and not self._factory.predicts_next:
+            self._factory = replace(self._factory, predicts_next=True)
+            self._make_workers(self._factory, self._threads)
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
         self._begun[0] = self._latest = self.position.piece
         self._paused = threading.Event()

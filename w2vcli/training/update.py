@@ -50,6 +50,7 @@ def _obstacle_to_tiles(job: Job) -> str | None:
     settings = job.settings
     obstacles = {
         f"`objective={settings.objective!r}`": settings.uses_tree or not settings.traits.learns_pmi,
+        "`next_epochs`": settings.next_epochs > 0,
         "`tie`": settings.tie,
         "`unit_input`": settings.unit_input,
         "`exclude_window`": settings.exclude_window,

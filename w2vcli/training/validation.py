@@ -27,7 +27,8 @@ ALL_ROWS = 2**32  # All rows are frozen.
 
 
 def read(job: Job, sources: Sequence[AnySource], words: list[str], cache: IdCache) -> None:
-    corpus = CountedCorpus(sources, replace(job.reading, hold_out_last=False), job.threads, cache)
+    whole = replace(job.reading, hold_out_last=False, before=None)
+    corpus = CountedCorpus(sources, whole, job.threads, cache)
     if not corpus.counts.counts_of(words).any():
         raise W2VError(
             f"`validate`: {sources[0].name} has none of the model's words; it is read with the "
@@ -57,7 +58,8 @@ class Validator:
         spread = np.linspace(0, pieces, min(wanted, pieces), endpoint=False).astype(np.int64)
         self._parts = np.array_split(spread, min(PARTS, len(spread)))
 
-    def loss(self) -> float | None:
+    def loss(self, predicts_next: bool = False) -> float | None:
+        self._factory.predicts_next = predicts_next
         losses, predictions = zip(
             *ordered_map(self._score, self._parts, self._threads), strict=True
         )

@@ -8,6 +8,7 @@ import numpy as np
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
 from w2vcli.model import Model
+from w2vcli.times import EventTime, Period
 from w2vcli.training.job import Growth, Job
 from w2vcli.vocab import Vocabulary, underscored
 
@@ -20,9 +21,11 @@ class Words:
     sampled: Vocabulary  # Subsampling and noise follow these counts of the same words.
     tokens: int  # This many of the corpus's tokens are in the vocabulary.
     growth: Growth | None = None
+    last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
 
 
-def choose_words(job: Job, counts: Counts) -> Words:
+def choose_words(job: Job, counts: Counts, period: Period | None = None) -> Words:
+    """`period` is given if the corpus is a sorted log."""
     if job.reading.hold_out_last and counts.tokens <= counts.lines:
         raise W2VError(
             "no sentence keeps two tokens once `hold_out_last` has taken its last; "
@@ -43,12 +46,12 @@ def choose_words(job: Job, counts: Counts) -> Words:
         text = counts.vocabulary(job.min_count)
     else:
         text = counts.require_vocabulary(job.min_count, job.max_vocab)
-    stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts)
+    stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts, period)
     tokens = int(counts.counts_of(stored.words).sum())
     if job.vocabulary is not None or not tokens:
         check_vocabulary(stored.words, counts)
     _check_size(job, len(stored))
-    words = Words(stored, sampled, tokens)
+    words = Words(stored, sampled, tokens, last_event=period.last if period else None)
     if job.earlier is not None:
         in_text = np.count_nonzero(counts.table.counts())
         left_out = in_text - np.count_nonzero(sampled.counts)
@@ -66,7 +69,9 @@ def _with_spaces(words: list[str], counts: Counts) -> list[str]:
     return [changes.get(word, word) for word in words]
 
 
-def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Vocabulary]:
+def _extend(
+    job: Job, text: Vocabulary, counts: Counts, period: Period | None
+) -> tuple[Vocabulary, Vocabulary]:
     """Returns the stored and the sampled vocabulary: the earlier words in order, then the new."""
     assert job.earlier is not None
     model = job.earlier if isinstance(job.earlier, Model) else None
@@ -88,8 +93,11 @@ def _extend(job: Job, text: Vocabulary, counts: Counts) -> tuple[Vocabulary, Voc
                 "go on from that"
             )
         return model.vocabulary, sampled  # The tree follows from these counts.
-    total = sampled.counts + np.pad(model.vocabulary.counts, (0, len(new)))
-    return Vocabulary(words, total, counts.lines + model.vocabulary.lines), sampled
+    # A log that goes back before the model's last event repeats what has been counted.
+    is_repeat = period and model.last_event and period.first.precedes(model.last_event)
+    combine = np.maximum if is_repeat else np.add
+    total = combine(sampled.counts, np.pad(model.vocabulary.counts, (0, len(new))))
+    return Vocabulary(words, total, int(combine(counts.lines, model.vocabulary.lines))), sampled
 
 
 def check_vocabulary(words: list[str], counts: Counts) -> None:

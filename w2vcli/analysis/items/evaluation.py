@@ -1,4 +1,4 @@
-"""Measures how often a sentence's last token is among the best answers to the tokens before it."""
+"""Measures how often the next item is among a recommender's best answers, beside counting."""
 
 import math
 from collections.abc import Callable
@@ -9,13 +9,13 @@ import numpy as np
 from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity, Text
 from w2vcli.analysis.items.prediction import Predictor
-from w2vcli.arrays import Doubles, Ids, Ints, row_blocks
+from w2vcli.analysis.items.questions import Questions
+from w2vcli.arrays import Doubles, Ids, Ints
 from w2vcli.csr import CSR
-from w2vcli.errors import W2VError
 from w2vcli.parallel import ordered_map
 
 Z = 1.96  # This gives 95 % intervals.
-MOST_TOKENS = 2**31  # Positions have 32 bits, and line ends use some of them.
+FEWEST_SENTENCES = 4
 
 
 @dataclass
@@ -26,9 +26,9 @@ class Score:
     ndcg_interval: tuple[float, float]
 
     @classmethod
-    def of(cls, gains: Doubles) -> "Score":
+    def of(cls, gains: Doubles, sentences: Ints | None = None) -> "Score":
         """Scores the gains, with Wilson's interval for the hit rate and the normal one for NDCG."""
-        total = len(gains)
+        total = _independent(np.sign(gains), sentences)
         rate = float((gains > 0).mean())
         ndcg = float(gains.mean())
         centre = rate * total + Z**2 / 2
@@ -37,9 +37,8 @@ class Score:
             _share((centre - margin) / (total + Z**2)),
             _share((centre + margin) / (total + Z**2)),
         )
-        return cls(
-            rate, ndcg, wilson, (_share(ndcg - _margin(gains)), _share(ndcg + _margin(gains)))
-        )
+        margin = _margin(gains, sentences)
+        return cls(rate, ndcg, wilson, (_share(ndcg - margin), _share(ndcg + margin)))
 
 
 @dataclass
@@ -53,47 +52,6 @@ class Evaluation(Score):
     verdict: str
 
 
-class Questions:
-    def __init__(self, sentences: CSR, words: int) -> None:
-        asked = sentences.lengths > 1
-        is_history = np.ones(len(sentences.members), bool)
-        if not asked.any():
-            raise W2VError(
-                "no sentence has two tokens, so there is nothing to ask; "
-                "for a log with an event on each line, use `field` and `group_by`"
-            )
-        if len(sentences.members) > MOST_TOKENS:
-            raise W2VError(f"evaluate takes at most {MOST_TOKENS:,} tokens; give fewer users")
-        is_history[(lasts := sentences.starts[1:] - 1)] = False
-        rest = sentences.where(is_history)
-        self.histories = CSR(np.append(rest.starts[:-1][asked], len(rest.members)), rest.members)
-        self.answers: Ids = sentences.members[lasts[asked]]
-        self.counts: Ints = np.bincount(rest.members, minlength=words)
-
-    def gains(
-        self,
-        best: Callable[[CSR], Ids],
-        rows: Ids,
-        batch: int,
-        threads: int,
-        on_progress: Callable[[float], None],
-    ) -> Doubles:
-        """Returns each question's discounted gain, or 0 for a miss.
-
-        `rows` translates the corpus's word ids into the numbers that `best` uses.
-        """
-
-        def gains_of(some: slice) -> Doubles:
-            histories = self.histories.take(np.arange(some.start, some.stop)).as_rows(rows)
-            found = best(histories)
-            hits = (found == rows[self.answers[some], None]) & (found != UNKNOWN)
-            on_progress(some.start / len(self.answers))
-            return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
-
-        batches = row_blocks(len(self.answers), 1, batch)
-        return np.concatenate(list(ordered_map(gains_of, batches, threads)))
-
-
 def evaluate(
     predictor: Predictor,
     questions: Questions,
@@ -102,12 +60,23 @@ def evaluate(
     on_progress: Callable[[str, float], None],
 ) -> Evaluation:
     def gains(name: str, best: Callable[[CSR], Ids], rows: Ids, batch: int) -> Doubles:
-        return questions.gains(best, rows, batch, threads, lambda share: on_progress(name, share))
+        """Returns each question's discounted gain, or 0 for a miss.
+
+        `rows` translates the corpus's word ids into the numbers that `best` uses.
+        """
+
+        def gains_of(some: slice) -> Doubles:
+            found = best(questions.histories(some).as_rows(rows))
+            hits = (found == rows[questions.answers[some], None]) & (found != UNKNOWN)
+            on_progress(name, some.start / len(questions))
+            return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
+
+        return np.concatenate(list(ordered_map(gains_of, questions.batches(batch), threads)))
 
     own = gains("the model", lambda some: predictor.best(some)[0], rows, predictor.batch)
     ranks = np.argsort(np.argsort(-questions.counts, kind="stable")).astype(np.uint32)
     ranks[questions.counts == 0] = UNKNOWN
-    text = Text(questions.histories.as_rows(ranks))
+    text = Text(questions.past.as_rows(ranks))
     popular = Popularity(len(text.places), predictor.count, predictor.keep_seen)
     ways = {}
     for name, way in WAYS.items():
@@ -118,37 +87,56 @@ def evaluate(
         "popularity": gains("popularity", popular.best, ranks, predictor.batch),
         "cooccurrence": ways[counting],
     }
-    histories, answers = questions.histories, questions.answers
-    is_known = (histories.as_rows(rows).lengths > 0) & (rows[answers] != UNKNOWN)
-    repeated = histories.where(histories.members == np.repeat(answers, histories.lengths))
+    answered = repeats = 0
+    for some in questions.batches(len(questions)):
+        histories, answers = questions.histories(some), questions.answers[some]
+        is_known = (histories.as_rows(rows).lengths > 0) & (rows[answers] != UNKNOWN)
+        repeated = histories.where(histories.members == np.repeat(answers, histories.lengths))
+        answered += int(is_known.sum())
+        repeats += int(np.count_nonzero(repeated.lengths))
+    sentences = questions.sentences
     return Evaluation(
-        **vars(Score.of(own)),
+        **vars(Score.of(own, sentences)),
         n=predictor.count,
-        answered=int(is_known.sum()),
-        total=len(answers),
-        repeats=int(np.count_nonzero(repeated.lengths)),
-        baselines={name: Score.of(found) for name, found in baselines.items()},
+        answered=answered,
+        total=len(questions),
+        repeats=repeats,
+        baselines={name: Score.of(found, sentences) for name, found in baselines.items()},
         counting=counting,
-        verdict=_verdict(own, baselines),
+        verdict=_verdict(own, baselines, sentences),
     )
 
 
-def _verdict(own: Doubles, baselines: dict[str, Doubles]) -> str:
+def _verdict(own: Doubles, baselines: dict[str, Doubles], sentences: Ints) -> str:
     """Compares the model with the best baseline question by question, which is a paired test."""
     name = max(baselines, key=lambda name: np.count_nonzero(baselines[name]))
-    leads = np.sign(own) - np.sign(baselines[name])
+    leads = 100 * (np.sign(own) - np.sign(baselines[name]))
     name = name.replace("cooccurrence", "co-occurrence")
-    lead = float(leads.mean())
-    if not lead:
-        return f"A tie: the model finds the answer as often as {name} does."
-    doubt = "" if abs(lead) > _margin(leads) and len(leads) > 3 else ", which may be chance"
+    lead, margin = float(leads.mean()), _margin(leads, sentences)
+    if len(np.unique(sentences)) < FEWEST_SENTENCES:
+        return f"A tie: there are too few sentences to tell the model from {name}."
+    if abs(lead) <= margin:
+        return (
+            f"A tie: the model's lead over {name} is {lead:.2f} points, and its 95 % interval, "
+            f"{lead - margin:.2f} to {lead + margin:.2f}, includes zero."
+        )
+    size = abs(lead)
+    by = f"by {size:.2f} points (95 % interval: {size - margin:.2f} to {size + margin:.2f})"
     if lead < 0:
-        return f"Counting wins: {name} beats the model by {-100 * lead:.2f} points{doubt}."
-    return f"The model wins: it beats {name} by {100 * lead:.2f} points{doubt}."
+        return f"Counting wins: {name} beats the model {by}."
+    return f"The model wins: it beats {name} {by}."
 
 
-def _margin(values: Doubles) -> float:
-    return Z * float(values.std()) / math.sqrt(max(len(values) - 1, 1))
+def _independent(values: Doubles, sentences: Ints | None) -> float:
+    """Returns how many independent values these are worth. Those of one sentence tend to agree."""
+    deviations = values - values.mean()
+    apart = float(np.square(deviations).sum())
+    together = apart if sentences is None else np.square(np.bincount(sentences, deviations)).sum()
+    return len(values) * apart / float(together) if together > apart else len(values)
+
+
+def _margin(values: Doubles, sentences: Ints | None) -> float:
+    return Z * float(values.std()) / math.sqrt(max(_independent(values, sentences) - 1, 1))
 
 
 def _share(value: float) -> float:

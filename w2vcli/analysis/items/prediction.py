@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Predictor:
     decay: float
     allowed: Flags
     keep_seen: bool
+    fallback: bool = False  # If set, a history with no known item gets the most frequent items.
 
     @property
     def batch(self) -> int:
@@ -35,7 +37,7 @@ class Predictor:
         return max(1, min(MOST_HISTORIES, BATCH_CELLS // width))
 
     def best(self, histories: CSR) -> tuple[Ids, Floats]:
-        """Returns each history's best rows and their probabilities; an empty one gets none."""
+        """Returns each history's best rows and their probabilities."""
         inputs = self.estimates.model.inputs
         means = np.zeros((len(histories), inputs.shape[1]))
         fading_means(histories.starts, histories.members, inputs, self.decay, means)
@@ -49,8 +51,19 @@ class Predictor:
             total = np.exp(scores, out=scores) @ np.ones(scores.shape[1], np.float32)
             log_total = np.logaddexp(log_total, top + np.log(total, dtype=np.float64))
         rows, scores = top_k.ranked()
-        rows[histories.lengths == 0] = UNKNOWN
-        return rows, np.exp(scores - log_total[:, None]).astype(np.float32)
+        probabilities = np.exp(scores - log_total[:, None]).astype(np.float32)
+        is_empty = histories.lengths == 0
+        rows[is_empty] = UNKNOWN
+        if self.fallback and is_empty.any():
+            rows[is_empty], probabilities[is_empty] = self._most_frequent
+        return rows, probabilities
+
+    @cached_property
+    def _most_frequent(self) -> tuple[Ids, Floats]:
+        """The most frequent of the allowed words, and their shares of all tokens."""
+        counts = self.estimates.model.vocabulary.counts
+        shares = (counts / counts.sum()).astype(np.float32)
+        return TopK(empty_csr(1), self.allowed, self.count).add(shares[None]).ranked()
 
     def rankings(self, histories: CSR) -> list[Ranking]:
         words = self.estimates.model.words
@@ -79,4 +92,7 @@ def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
         raise W2VError(f"`matrix={matrix!r}`: an hs model does not rank by an inner product")
     last = estimates.shift if is_next else np.ones(len(model.words), np.float32)
     rows = np.column_stack([model.outputs if is_next else model.inputs, last])
+    if is_next:
+        # This changes no ranking. An index finds few answers among rows that all point one way.
+        rows -= rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     return Vectors(model.words, rows, model.vocabulary.counts)

@@ -1,6 +1,6 @@
-"""Reads an event log, in which the sorted rows of each group are a sentence."""
+"""Reads an event log, in which the sorted rows of each group or session are a sentence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
@@ -8,16 +8,56 @@ from w2vcli.corpus.advice import two_spellings
 from w2vcli.corpus.sources import GAP
 from w2vcli.corpus.tables.order import column_for, sort_key
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
+from w2vcli.corpus.tables.timeline import Timeline
 from w2vcli.errors import warn
 from w2vcli.files.database import Database, Row
 from w2vcli.reading import Reading
+from w2vcli.times import Period
 
 FETCHED_EVENTS = 1 << 16
 
 
-def groups(db: Database, parts: Iterable[Part], reading: Reading) -> Iterator[Row]:
-    """Yields each group's tokens and its name, in order of first appearance."""
+def groups(
+    db: Database, parts: Iterable[Part], reading: Reading, on_period: Callable[[Period], None]
+) -> Iterator[Row]:
+    """Yields each group's tokens and its name, in order of first appearance.
+
+    With `since`, each comes in two parts: the tokens before that time, and the rest.
+    """
     keys = [f"key{number}" for number in range(len(reading.groups))]
+    orders = _load_events(db, parts, keys, reading)
+    group = ", ".join(keys)
+    kept = events = "events"
+    columns, order = f"concat_ws(chr(0), {group}), token", "number"
+    if key := sort_key(db, orders, reading):
+        timeline = Timeline(db, key, reading)
+        on_period(timeline.period)
+        kept = events = "timed"
+        order = "time, number"
+        if reading.session_gap:
+            events = timeline.sessions(group)
+            columns = f"concat_ws(chr(0), {group}, session), token"
+        if reading.since:
+            columns += f", {timeline.is_since}"
+    query = f"""
+        SELECT {columns} FROM {events} JOIN (
+            SELECT {group}, min(number) AS appears FROM {kept} GROUP BY {group}
+        ) USING ({group}) ORDER BY appears, {order}"""
+    rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
+    for name, sentence in groupby(rows, itemgetter(0)):
+        for part in _in_two(list(sentence)) if reading.since else [sentence]:
+            yield GAP + GAP.join(map(itemgetter(1), part)), name.replace(GAP, "/")
+
+
+def _in_two(rows: list[Row]) -> list[Iterable[Row]]:
+    earlier = sum(not is_since for _, _, is_since in rows)
+    return [rows[:earlier], rows[earlier:]]
+
+
+def _load_events(
+    db: Database, parts: Iterable[Part], keys: list[str], reading: Reading
+) -> list[Order]:
+    """Makes the view `events` of the rows that lack no value. Returns their kinds of order."""
     orders = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
     present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
     if orders:
@@ -30,16 +70,7 @@ def groups(db: Database, parts: Iterable[Part], reading: Reading) -> Iterator[Ro
         warn(f"skipped {empty:,} row(s) in which {' or '.join(map(repr, fields))} is empty")
     for column, field in zip(["token", *keys], fields, strict=False):
         _warn_of_two_spellings(db, column, field)
-
-    order = f"{sort_key(db, orders, reading)}, number" if orders else "number"
-    key = ", ".join(keys)
-    query = f"""
-        SELECT concat_ws(chr(0), {key}), token FROM events JOIN (
-            SELECT {key}, min(number) AS appears FROM events GROUP BY {key}
-        ) USING ({key}) ORDER BY appears, {order}"""
-    rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
-    for name, group in groupby(rows, itemgetter(0)):
-        yield GAP + GAP.join(map(itemgetter(1), group)), name.replace(GAP, "/")
+    return orders
 
 
 def _fill_log(db: Database, parts: Iterable[Part], columns: list[str], sorts: bool) -> list[Order]:

@@ -1,6 +1,7 @@
 """Decides how the events of a log are sorted: by their column's type, or by what its text says."""
 
 import re
+from typing import NamedTuple
 
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order
 from w2vcli.corpus.tables.spellings import (
@@ -28,20 +29,31 @@ LIKE_A_TIME = re.compile(
 )
 
 
+class SortKey(NamedTuple):
+    sql: str
+    meaning: str  # This says what its values are.
+    spelling: str | None = None  # If they came as text, this SQL reads such a `place`.
+
+
 def column_for(order: Order) -> str:
     """Returns the name of the log's column for order values of this type."""
     return "place" if order == TEXT_ORDER else f'"{order.kind}"'
 
 
-def sort_key(db: Database, orders: list[Order], reading: Reading) -> str:
-    """Returns the SQL expression by which `events` sorts. Its tables had these order columns."""
+def sort_key(db: Database, orders: list[Order], reading: Reading) -> SortKey | None:
+    """Returns what sorts `events`, if there are any. Their tables had these order columns."""
     field = reading.order_by
-    keys = []  # Each is an expression, and what its values are.
+    keys = []
+    spelling = None
     for order in orders:
-        if db.run(f"SELECT 1 FROM events WHERE {column_for(order)} IS NOT NULL LIMIT 1"):
-            is_text = order == TEXT_ORDER
-            keys.append(_Text(db, reading).key() if is_text else (column_for(order), order.meaning))
-    meanings = list(dict.fromkeys(meaning for _, meaning in keys))
+        if not db.run(f"SELECT 1 FROM events WHERE {column_for(order)} IS NOT NULL LIMIT 1"):
+            continue
+        if order == TEXT_ORDER:
+            spelling, meaning = _Text(db, reading).key()
+            keys.append(SortKey(spelling, meaning))
+        else:
+            keys.append(SortKey(column_for(order), order.meaning))
+    meanings = list(dict.fromkeys(key.meaning for key in keys))
     if meanings[1:]:
         raise W2VError(
             f"`order_by`: {field!r} holds {meanings[0][:100]} in one table and "
@@ -49,7 +61,8 @@ def sort_key(db: Database, orders: list[Order], reading: Reading) -> str:
         )
     if reading.order_format and orders and TEXT_ORDER not in orders:
         warn(f"{field!r} has a type with an order of its own, so `order_format` was not needed")
-    return f"coalesce({', '.join(key for key, _ in keys)})" if keys else "number"
+    sql = f"coalesce({', '.join(key.sql for key in keys)})"
+    return SortKey(sql, meanings[0], spelling) if keys else None
 
 
 class _Text:
@@ -58,6 +71,7 @@ class _Text:
     def __init__(self, db: Database, reading: Reading) -> None:
         self._db = db
         self._format = reading.order_format
+        self._needs_values = bool(reading.session_gap or reading.before or reading.since)
         self._field = f"`order_by`: {reading.order_by!r}"
         db.run("CREATE VIEW texts AS SELECT place FROM events WHERE place IS NOT NULL")
         db.run(f"CREATE TABLE sample AS FROM texts LIMIT {SAMPLE}")
@@ -96,21 +110,22 @@ class _Text:
         return key
 
     def _refuse_doubtful_dates(self, key: str) -> None:
-        """Refuses dates that can be read in another way, which would give another order."""
+        """Refuses dates that can be read in another way, if that would change the result."""
         if key == DAY_FIRST and self._fits(MONTH_FIRST):
-            self._require_one_order(key, MONTH_FIRST, "its day or its month")
+            self._require_one_reading(key, MONTH_FIRST, "its day or its month")
         if self._fits(SHORT_YEAR_FIRST):
             # Nearly any such date fits. But days that are taken for years spread over decades.
             spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
             [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
             if rival_span < span:
-                self._require_one_order(key, SHORT_YEAR_FIRST, "its day or its year")
+                self._require_one_reading(key, SHORT_YEAR_FIRST, "its day or its year")
 
-    def _require_one_order(self, key: str, rival: str, doubt: str) -> None:
-        query = f"""
-            SELECT place FROM {DISTINCT}
-            QUALIFY rank() OVER (ORDER BY {key}) <> rank() OVER (ORDER BY {rival}) LIMIT 1"""
-        if found := self._db.run(query):
+    def _require_one_reading(self, key: str, rival: str, doubt: str) -> None:
+        if self._needs_values:
+            differs = f"WHERE {key} <> {rival}"
+        else:
+            differs = f"QUALIFY rank() OVER (ORDER BY {key}) <> rank() OVER (ORDER BY {rival})"
+        if found := self._db.run(f"SELECT place FROM {DISTINCT} {differs} LIMIT 1"):
             raise W2VError(
                 f"{self._field} holds dates such as {found[0][0]!r}, which may have {doubt} "
                 f"first; {GIVE_A_PATTERN}"

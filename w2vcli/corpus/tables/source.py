@@ -20,6 +20,7 @@ from w2vcli.files.database import PARQUET, Database, Row, database
 from w2vcli.files.reading import decode, is_plain_file
 from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.reading import Decoding, Reading
+from w2vcli.times import Period
 
 # A comment may come first, so that the error can name it as the fault.
 JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
@@ -44,6 +45,7 @@ class TableSource:
     reading: Reading
     threads: int
     names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
+    period: Period | None = None  # Reading a sorted log sets this.
     path = None
     ends_midline = False
 
@@ -51,8 +53,11 @@ class TableSource:
         how = self.reading
         with database(self.threads, spills=bool(how.group_by)) as db:
             parts = (part for table in self.tables for part in _parts(db, table, how))
-            rows = groups(db, parts, how) if how.group_by else _records(db, parts)
+            rows = groups(db, parts, how, self._note) if how.group_by else _records(db, parts)
             yield from as_sentences(self._cells(rows), how)
+
+    def _note(self, period: Period) -> None:
+        self.period = period
 
     def _cells(self, rows: Iterable[Row]) -> Iterator[str | None]:
         if self.names is None:

@@ -65,7 +65,7 @@ def _fits_fasttext(model: Model) -> bool:
     """Returns whether the file can say all that the model's predictions depend on."""
     settings = model.settings
     is_plain = (settings.objective, settings.matrix) == ("negative", "in")
-    is_plain = is_plain and not settings.fixed_window
+    is_plain = is_plain and not (settings.fixed_window or settings.next_epochs or model.sampling)
     return is_plain and abs(settings.noise_power) <= 100 and bool(model.vocabulary.counts.all())
 
 
