@@ -38,6 +38,7 @@ SUITES = {
     "presets": quality.presets,
     "validation": quality.validation,
     "items": items.items,
+    "nightly": items.nightly,
     "predict": items.predict,
     "compare": texts.compare,
     "embed": texts.embed,
@@ -55,7 +56,7 @@ SUITES = {
 @click.option("--folder", default="build/bench", type=Path, help="For peers, files and results.")
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
 @click.option("--pairs", help="More scored pairs, such as of rare words.")
-@click.option("--events", help="A table of `user,item` rows in time order.")
+@click.option("--events", help="A table of `user,item` rows in time order, or with a `time`.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )

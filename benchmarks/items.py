@@ -3,22 +3,28 @@
 import time
 from collections.abc import Iterator
 from statistics import mean
+from typing import Any
 
+import faiss
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import w2vcli
 from benchmarks.harness import THREADS, W2V, Bench, Row
 from w2vcli.arrays import row_blocks
+from w2vcli.vectors import normalize
 
 HISTORIES, ITEMS, SIZE, LENGTH = 100_000, 100_000, 128, 10
+NIGHTS, FIRST_NIGHT, LAST_NIGHT = 20, 0.65, 0.85  # The nights cover these shares of the events.
+RECIPE: dict[str, Any] = {"preset": "items", "iter": 2}
 
 
 def items(bench: Bench) -> Iterator[Row]:
     if not bench.events:
         return
     log = bench.events, "--field", "item", "--group-by", "user", "--threads", THREADS
-    for options in ("--preset items", "--skip-gram --sample 0"):
+    for options in ("--skip-gram --sample 0", "--preset items --next-epochs 0", "--preset items"):
         seconds, results = [], []
         for seed in bench.seeds:
             chosen = *options.split(), "--hold-out-last", "--seed", seed
@@ -35,6 +41,47 @@ def items(bench: Bench) -> Iterator[Row]:
         }
     for name, score in results[0].json["baselines"].items():
         yield {"baseline": name, "hit rate %": 100 * score["hit_rate"], "NDCG": score["ndcg"]}
+    yield {"recall of HNSW": _recall(bench)}
+
+
+def _recall(bench: Bench) -> float:
+    """Returns the share of the exact ten answers to users' histories that faiss's index finds."""
+    history, following = (w2vcli.export(bench.model, matrix=name) for name in ("history", "next"))
+    users = pd.read_csv(str(bench.events), dtype=str).groupby("user")["item"].agg(list)[:2000]
+    decay = w2vcli.info(bench.model)["decay"]
+    known = ([item for item in items[::-1] if item in history] for items in users)
+    sums = [decay ** np.arange(len(some)) @ history[some] for some in known if some]
+    queries = np.array(sums, np.float32)
+    index = faiss.IndexHNSWFlat(following.size, 16, faiss.METRIC_INNER_PRODUCT)
+    index.add(following.matrix)
+    index.hnsw.efSearch = 40
+    exact = np.argpartition(-queries @ following.matrix.T, 10)[:, :10]
+    found = index.search(queries, 10)[1]
+    return mean(len(set(a) & set(b)) / 10 for a, b in zip(exact, found, strict=True))
+
+
+def nightly(bench: Bench) -> Iterator[Row]:
+    """Goes on night after night, and scores the events after the last night. It needs `time`."""
+    if not bench.events or "time" not in (log := pd.read_csv(bench.events)):
+        return
+    nights = log["time"].quantile(np.linspace(FIRST_NIGHT, LAST_NIGHT, NIGHTS + 1)).tolist()
+    layout: dict[str, Any] = {"field": "item", "group_by": "user", "order_by": "time"}
+    for seed in bench.seeds:
+        first, new = (
+            w2vcli.train(log, preset="items", before=night, seed=seed, **layout)
+            for night in (nights[0], nights[-1])
+        )
+        model, cosines = first, []
+        for night in nights[1:]:
+            old, model = model, w2vcli.train(log, from_=model, before=night, **RECIPE)
+            before, after = normalize(old.matrix.copy()), normalize(model.matrix[: len(old)].copy())
+            cosines.append(float((before * after).sum(axis=1).mean()))
+        models = {"first": first, "nightly": model, "new": new}
+        scores = {name: w2vcli.evaluate(one, log, since=nights[-1]) for name, one in models.items()}
+        yield {f"{name} %": 100 * score.hit_rate for name, score in scores.items()} | {
+            "counting %": 100 * scores["new"].baselines["cooccurrence"].hit_rate,
+            "cosine": mean(cosines),
+        }
 
 
 def predict(bench: Bench) -> Iterator[Row]:

@@ -122,7 +122,8 @@ def test_the_recipes_for_data_run():
 
 
 def test_the_recipes_for_items_run():
-    events = [(u, item[1:], t) for u, line in enumerate(sessions()) for t, item in enumerate(line)]
+    days = pd.date_range("2024-05-28", periods=9)
+    events = [(u, i[1:], days[t]) for u, line in enumerate(sessions()) for t, i in enumerate(line)]
     pd.DataFrame(events[::-1], columns=["user", "item", "time"]).to_csv("events.csv", index=False)
     write("in-stock.txt", "1\n2\n3\n")
     page = (ROOT / "docs/items.md").read_text("utf-8")
@@ -130,7 +131,7 @@ def test_the_recipes_for_items_run():
     assert "co-occurrence" in done.out and "may have seen" not in done.err
     assert len(Path("next.tsv").read_text().splitlines()) == 15_000
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
-    assert len(names["best"]) == 10
+    assert names["best"] == [item for item, _ in w2vcli.load("items.w2v").predict("17", "42")]
 
 
 def test_the_recipes_for_texts_and_corpora_run():
