@@ -65,7 +65,8 @@ bench: $(VENV)/built $(VENV)/tools
 	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
 	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
-	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(KEEP_PEERS),--keep-peers)
+	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(GRAPH),--graph "$(GRAPH)") \
+	    $(if $(KEEP_PEERS),--keep-peers)
 
 clean:
 	rm -rf .venv build demo dist *.egg-info w2vcli/_native/*.so .*_cache

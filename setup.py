@@ -17,6 +17,7 @@ C_SOURCES = {
     "kernel": ["csrc/kernel/dispatch.c", *sorted(glob("csrc/blocks/*.c") + glob("csrc/tiles/*.c"))],
     "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],
     "rows": ["csrc/text/decimal.c"],
+    "edge_lines": ["csrc/text/decimal.c"],
 }
 # These are the only headers that the other modules include.
 INTERFACES = ["csrc/blocks/blocks.h", "csrc/tiles/tiles.h", "csrc/reproducible/turns.h"]

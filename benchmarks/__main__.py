@@ -5,6 +5,7 @@ import click
 
 from benchmarks import (
     contention,
+    graphs,
     items,
     quality,
     release,
@@ -40,6 +41,8 @@ SUITES = {
     "items": items.items,
     "nightly": items.nightly,
     "predict": items.predict,
+    "graphs": graphs.graphs,
+    "graph-scale": graphs.graph_scale,
     "compare": texts.compare,
     "embed": texts.embed,
     "objectives": quality.objectives,
@@ -57,6 +60,7 @@ SUITES = {
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
 @click.option("--pairs", help="More scored pairs, such as of rare words.")
 @click.option("--events", help="A table of `user,item` rows in time order, or with a `time`.")
+@click.option("--graph", help="NAME-edges.csv, with `node,label` rows in NAME-labels.csv.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )

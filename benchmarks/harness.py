@@ -50,8 +50,10 @@ class Bench:
         pairs: str | None = None,
         keep_peers: bool = False,
         events: str | None = None,
+        graph: str | None = None,
     ) -> None:
         self.events = events
+        self.graph = graph
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -95,13 +97,18 @@ class Bench:
             kept.write_text(json.dumps(measure()))
         return dict(json.loads(kept.read_text()))
 
-    def original(self, program: str) -> Path:
-        """Builds the 2015 release with -Ofast -march=native, in an environment of its own."""
-        scripts = self.folder / "original" / "bin"
-        if not (scripts / program).exists():
+    def environment(self, name: str, *requirements: str) -> Path:
+        """Installs a peer in an environment of its own, and returns the folder of its programs."""
+        scripts = self.folder / name / "bin"
+        if not (done := scripts.parent / "installed").exists():
             subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
-            subprocess.run([scripts / "pip", "install", "-q", "word2vec==0.11.1"], check=True)
-        return scripts / program
+            subprocess.run([scripts / "pip", "install", "-q", *requirements], check=True)
+            done.touch()
+        return scripts
+
+    def original(self, program: str) -> Path:
+        """Builds the 2015 release with -Ofast -march=native."""
+        return self.environment("original", "word2vec==0.11.1") / program
 
     def release(self) -> Path:
         """Builds the last release's `w2v` from this repository, in an environment of its own."""

@@ -14,9 +14,11 @@ import numpy as np
 
 from tests import warm
 from w2vcli._native import kernel
+from w2vcli._native.words import LINE_END
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.corpus.sources import Source
 from w2vcli.formats.load import load
 from w2vcli.reading import Reading
@@ -147,6 +149,30 @@ def sentences_of(corpus, threads=2, remembered=None, hold_out_last=False, **opti
     words = counted.counts.words_at(np.arange(len(counted.counts.table)))
     lines = itertools.groupby(cache.read(0, cache.length).tolist(), lambda id: id < len(words))
     return [[words[id] for id in line] for is_text, line in lines if is_text]
+
+
+def walks_of(edges, threads=2, epoch=0, share=slice(None), reading=None, **settings):
+    """An epoch's walks, as training reads them."""
+    given, cache = CorpusOptions(reading or {}), IdCache()
+    settings = Settings(graph=True, **settings)
+    how = given.edge_reading(None, bool(settings.ends))
+    corpus = WalkedCorpus(given.sources(edges), settings, how, threads, cache, share)
+    words = corpus.counts.vocabulary(0).words
+    corpus.renumber(words)
+    corpus.start_epoch(epoch)
+    lines = itertools.groupby(cache.read(0, cache.length).tolist(), LINE_END.__ne__)
+    return [[words[id] for id in line] for is_walk, line in lines if is_walk]
+
+
+def communities(groups=4, each=30, seed=0):
+    """The edges of a graph whose nodes g<group>_<number> mostly link within their group."""
+    random = np.random.default_rng(seed)
+    nodes = [(group, number) for group in range(groups) for number in range(each)]
+    pairs = itertools.combinations(nodes, 2)
+    linked = (
+        pair for pair in pairs if random.random() < (0.3 if pair[0][0] == pair[1][0] else 0.01)
+    )
+    return [tuple(f"g{group}_{number}" for group, number in pair) for pair in linked]
 
 
 def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **settings):

@@ -71,3 +71,18 @@ BY_NAME = {
         },
     ),
 }
+
+
+# `graph` puts these in place of the usual defaults.
+GRAPH_DEFAULTS = Preset(
+    "for nodes",
+    {
+        "cbow": False,
+        "size": 64,
+        "window": 10,
+        "sample": 0,
+        "epochs": 1,
+        "alpha": 0.035,
+        "min_count": 0,
+    },
+)

@@ -162,6 +162,8 @@ class Reading:
     )
     # Each sentence is read as two records: its events before this value, and the rest.
     since: str | None = _set_by(None, "the option of that name in `evaluate`")
+    # These columns of a table hold the two ends of an edge, and perhaps its weight.
+    edge_fields: tuple[str, ...] = _set_by((), "the training settings `ends` and `weight`")
 
     def __post_init__(self) -> None:
         values = vars(self)  # This is writable, though the class is frozen.

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
@@ -28,6 +29,7 @@ PHRASE_THRESHOLD = 100
 
 
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
+GRAPH_SETTINGS = ("ends", "weight", "directed", "walks", "walk_length", "p", "q")
 
 
 class _CbowRate(float):
@@ -103,6 +105,29 @@ class Settings:
     next_epochs: int = _setting(
         0, "Then train this many epochs in which a history predicts its next item.", 0, later=True
     )
+    graph: bool = _setting(
+        False, "Read the corpus as a list of edges, and train on random walks.", later=True
+    )
+    ends: str | None = _setting(
+        None, "The two columns of a table that hold the ends of an edge.", later=True
+    )
+    weight: str | None = _setting(
+        None, "The column of the edges' weights: its name with --ends, and else 3.", later=True
+    )
+    directed: bool = _setting(False, "Walk along an edge in one direction only.", later=True)
+    walks: int = _setting(
+        10, "Walks from each node in each epoch.", 1, limits.MOST_WALKS, later=True
+    )
+    walk_length: int = _setting(80, "Nodes in a walk.", 2, limits.LONGEST_WALK, later=True)
+    p: float = _setting(
+        1.0, "Divide the chance of a step back by this.", *limits.WALK_BIASES, later=True
+    )
+    q: float = _setting(
+        1.0,
+        "Divide the chance of a step away from the previous node's neighbours by this.",
+        *limits.WALK_BIASES,
+        later=True,
+    )
 
     def __post_init__(self) -> None:
         values = vars(self)  # This is writable, though the class is frozen.
@@ -115,6 +140,7 @@ class Settings:
             values[name] = _checked(setting, value)
         self._check_ranges()
         self._check_combinations()
+        self._check_graph()
 
     @property
     def traits(self) -> objectives.Objective:
@@ -184,6 +210,17 @@ class Settings:
             if not self.uses_noise and getattr(self, name) != getattr(Settings, name):
                 raise SettingsError(f"`{name}`: {objective} draws no noise")
 
+    def _check_graph(self) -> None:
+        for name in GRAPH_SETTINGS:
+            checks.needs(name, getattr(self, name) != getattr(Settings, name), "graph", self.graph)
+        if self.graph and self.hold_out_last:
+            raise SettingsError("`hold_out_last` cannot be combined with `graph`")
+        if self.weight and not self.ends and not re.fullmatch("[3-9]|[1-9][0-9]", self.weight):
+            raise SettingsError(
+                f"`weight` is the number of a field, from 3 to 99, not {self.weight!r}; to name "
+                "the column of a table with a header, give `ends` too"
+            )
+
 
 class TrainKeywords(ReadingKeywords, total=False):
     """The settings as the library's keywords. Type checkers cannot read them from `Settings`."""
@@ -215,6 +252,14 @@ class TrainKeywords(ReadingKeywords, total=False):
     hold_out_last: bool
     preset: str | None
     next_epochs: int
+    graph: bool
+    ends: str | Sequence[str] | None
+    weight: str | int | None
+    directed: bool
+    walks: int
+    walk_length: int
+    p: float
+    q: float
 
 
 def _checked(setting: Field[Any], value: Any) -> object:
@@ -224,10 +269,24 @@ def _checked(setting: Field[Any], value: Any) -> object:
         return checks.choice(setting.name, value, setting.metadata["choices"])
     if setting.name == "subwords":
         return ngram_lengths(value)
+    if setting.name == "ends":
+        return _two_names(value)
+    if setting.name == "weight":
+        checks.text("weight", value := str(value) if type(value) is int else value)
+        return value
     if setting.type is bool:
         return checks.flag(setting.name, value)
     check = checks.whole if setting.type is int else checks.real
     return check(setting.name, value, *setting.metadata["bounds"])
+
+
+def _two_names(given: object) -> str:
+    """Returns `A,B`, given that text or a pair."""
+    text = ",".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
+    names = [name.strip() for name in text.split(",")]
+    if len(set(names)) != 2 or len(names) != 2 or not all(names):
+        raise SettingsError(f"`ends` names two columns, as in `ends='from,to'`; not {given!r}")
+    return ",".join(names)
 
 
 def default_alpha(cbow: bool) -> float:

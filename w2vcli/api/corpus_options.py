@@ -22,6 +22,8 @@ CONFLICTS = {
     ("field", "paragraphs"): "a record is one sentence",
 }
 
+FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
+
 
 class CorpusOptions:
     """The corpus options among a call's keywords. They are checked before any file is read."""
@@ -60,6 +62,19 @@ class CorpusOptions:
         reading = Reading(self.decoding, **values)
         checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
         return reading
+
+    def edge_reading(self, remembered: Reading | None, is_table: bool) -> Reading:
+        """Builds the Reading for a list of edges, to which only some of the options apply."""
+        if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
+            raise SettingsError(
+                f"`{unfit[0]}` cannot be combined with `graph`, which reads a line's first two "
+                "fields, or the columns that `ends` names"
+            )
+        if is_table and "separator" in self._changed:
+            raise SettingsError("give `separator` or `ends`, as a header shows the delimiter")
+        stored = (remembered or Reading()).stored()
+        kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
+        return self.reading(Reading(**kept))
 
     def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
         """Returns the remembered options that suit these sources and the given options."""

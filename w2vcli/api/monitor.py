@@ -56,6 +56,10 @@ class Monitor(Listener):
     def on_reading(self, tokens: int) -> None:
         self.status.reading(tokens)
 
+    def on_graph(self, edges: int, unused_rows: int) -> None:
+        more = f"; {unused_rows:,} more row(s) are repeats, loops or of weight 0"
+        self.status.line(f"{edges:,} edges{more if unused_rows else ''}")
+
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         for output in self._outputs:  # Words that a file cannot hold are refused before training.
             output.check_words(vocabulary.words)

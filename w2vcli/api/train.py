@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from w2vcli import checks
+from w2vcli import checks, presets
 from w2vcli._compat import is_released_checkpoint, preset_of_checkpoint, relay
 from w2vcli.api.arguments import (
     Path,
@@ -24,6 +24,7 @@ from w2vcli.api.model import TrainedModel
 from w2vcli.api.monitor import Monitor
 from w2vcli.api.train_settings import settings_from, with_preset
 from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.opening import look_like_tables
 from w2vcli.corpus.sources import AnySource, without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream
@@ -211,6 +212,7 @@ def _build_job(
     earlier = _load_earlier(request.from_, options)
     old_preset = preset_of_checkpoint(request.options.get("preset"), request.checkpoint)
     given = {**request.options, "freeze": request.freeze, "min_count": request.min_count}
+    given["is_table"] = look_like_tables(sources)
     settings = settings_from(given, earlier, team.default_alpha, old_preset)
     remembered = earlier.reading if isinstance(earlier, Model) else None
     chosen = with_preset(given, earlier, old_preset)
@@ -218,10 +220,17 @@ def _build_job(
     min_count = MIN_COUNT
     if isinstance(earlier, Model) and not is_released_checkpoint(request.checkpoint):
         min_count = earlier.min_count
+    if settings.graph:
+        if validation:
+            raise SettingsError("`validate` cannot be combined with `graph`")
+        reading = options.edge_reading(remembered, is_table=bool(settings.ends))
+        min_count = presets.GRAPH_DEFAULTS.options["min_count"]
+    else:
+        reading = options.reading(remembered, sources, hold_out_last=settings.hold_out_last)
     return Job(
         sources=sources,
         settings=settings,
-        reading=options.reading(remembered, sources, hold_out_last=settings.hold_out_last),
+        reading=reading,
         threads=threads,
         min_count=int(chosen.get("min_count", min_count)),
         max_vocab=None if request.max_vocab is None else int(request.max_vocab),
@@ -272,7 +281,8 @@ def _load_vocabulary(request: Request, options: CorpusOptions) -> Vocabulary | N
 
 def _preset_to_suggest(request: Request, job: Job) -> str | None:
     """Returns the preset that suits a small corpus, unless the caller has made a choice."""
-    if job.earlier is not None or with_preset(request.options).keys() & {"preset", "epochs"}:
+    has_chosen = with_preset(request.options).keys() & {"preset", "epochs", "graph"}
+    if job.earlier is not None or has_chosen:
         return None
     return "items" if job.reading.group_by or job.reading.separator else "small"
 

@@ -1,7 +1,7 @@
 """Turns a caller's training keywords into `Settings`.
 
 A setting comes from the first of these that has it: the keywords, their preset, the model that the
-run goes on from, and the defaults.
+run goes on from, the defaults for graphs, and the usual defaults.
 """
 
 import dataclasses
@@ -11,7 +11,14 @@ from typing import Any
 from w2vcli import checks, objectives, presets
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
-from w2vcli.settings import NOISE_SETTINGS, Settings, default_alpha, ngram_lengths, rate_factor
+from w2vcli.settings import (
+    GRAPH_SETTINGS,
+    NOISE_SETTINGS,
+    Settings,
+    default_alpha,
+    ngram_lengths,
+    rate_factor,
+)
 from w2vcli.vectors import Vectors
 
 
@@ -21,10 +28,23 @@ def settings_from(
     first_rate: Callable[[bool], float] = default_alpha,
     old_preset: dict[str, Any] | None = None,
 ) -> Settings:
-    """Builds the Settings. `first_rate` gives the default learning rate, for CBOW or skip-gram."""
+    """Builds the Settings. `first_rate` gives the default learning rate, for CBOW or skip-gram.
+
+    Besides the keywords, `given` may say under `is_table` that the corpus looks like a table.
+    """
     chosen = with_preset(given, earlier, old_preset)
     names = [setting.name for setting in dataclasses.fields(Settings)]
-    values = _inherited(earlier) | {name: chosen[name] for name in names if name in chosen}
+    values = _inherited(earlier)
+    if chosen.get("graph", values.get("graph")):
+        values = presets.GRAPH_DEFAULTS.options | values
+        values["alpha"] *= first_rate(False) / default_alpha(False)  # MPI raises the rate.
+        if "ends" in chosen or (values.get("ends") and not given.get("is_table")):
+            values |= {"ends": None, "weight": None}  # They describe another layout.
+    else:
+        for name in GRAPH_SETTINGS:
+            checks.needs(name, chosen.get(name, False) is not False, "graph", False)
+            values.pop(name, None)
+    values = {name: value for name, value in (values | chosen).items() if name in names}
     cbow = values.get("cbow", Settings.cbow)
     subwords = ngram_lengths(values.get("subwords"))
     if not subwords:

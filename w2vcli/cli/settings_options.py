@@ -21,7 +21,7 @@ _DEFAULTS = {
     "min_alpha": "alpha / 10,000",
     "noise_sharing": "1 to 8, by the vocabulary",
 }
-_TEXTS = {"subwords": "MIN-MAX"}
+_TEXTS = {"subwords": "MIN-MAX", "ends": "A,B", "weight": "NAME"}
 
 
 def _option(setting: dataclasses.Field[Any]) -> Callable[[Command], Command]:

@@ -23,7 +23,8 @@ def _presets_help() -> str:
         )
         for name, preset in presets.BY_NAME.items()
     )
-    return "\n".join(["\b", "Presets:", *lines, "\n"])
+    graph = f"\b\nDefaults with --graph:\n  {presets.GRAPH_DEFAULTS.flags()}\n\n"
+    return "\n".join(["\b", "Presets:", *lines, "\n"]) + graph
 
 
 @click.command(
@@ -33,6 +34,7 @@ def _presets_help() -> str:
         "w2v train corpus.txt -o vectors.bin",
         "w2v train books/ --tokenize words --lowercase --skip-gram -o model.w2v -o vectors.bin",
         "w2v train events.csv --field item --group-by user --preset items -o items.w2v",
+        "w2v train edges.csv --graph --ends source,target -o nodes.w2v",
     ),
 )
 @options.corpus
@@ -116,7 +118,7 @@ def command(
     """Train word vectors on a corpus.
 
     CORPUS is files, folders, archives, pipes or -, compressed or not. Each line is a sentence. With
-    --field, each record of a table is.
+    --field, each record of a table is. With --graph, each line or record is an edge.
     """
     options.one_stdin(*corpus, *validate, vocab, earlier_path)
     options.one_stdout(as_json, *paths, log)

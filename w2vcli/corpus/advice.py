@@ -17,7 +17,9 @@ FEWEST_SIGNS = 5
 SPACE_IT = "put spaces between its words first, with a segmenter such as"
 
 NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `group_by` too"
+FOR_EDGES = "to train on walks through its graph, use `graph`"
 
+EDGE = re.compile(r"[^\s,]+(?:[ \t]+|, ?)[^\s,]+(?:[ \t,]+[-+.\deE]+| \{.*\})?[ \t]*")
 HEADER = re.compile(r'"?[A-Za-z_ ]{0,30}"?([,;\t])(?:"?[A-Za-z_][A-Za-z_ ]{0,30}"?(?:\1|$))+')
 BETWEEN_CELLS = re.compile(r"(?<=[^\s\d])[,;]\S|\d[,;][^\s\d]|^\d+[,;][\d,;.]+$", re.MULTILINE)
 JSON_LINE = re.compile(r'^[ \t]*(\{\s*"[^"\n]*"\s*:|\[\s*")', re.MULTILINE)
@@ -71,10 +73,14 @@ def advice(sample: str, reading: Reading) -> str | None:
             "lists that were saved as text, with their brackets and quotes; save the table as "
             "Parquet or JSON Lines, which keep lists, or join each list with a `separator`"
         )
+    has_edges = not (reading.field or reading.by_record) and _is_edge_list(sample)
+    if not (reading.field or reading.separator) and _is_delimited(sample):
+        edges = f". If each is an edge, {FOR_EDGES}" if has_edges else ""
+        return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`{edges}"
+    if has_edges:
+        return f"a list of edges; {FOR_EDGES}"
     if reading.separator:
         return _advice_on_separated(sample, reading.separator, lines)
-    if not reading.field and _is_delimited(sample):
-        return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`"
     if often(HTML_TAG, tokens / 100):
         return "HTML; take its text out first, as with: pandoc -t plain"
     if 10 * len(KANA.findall(sample)) > len(sample):
@@ -105,6 +111,12 @@ def _advice_on_separated(sample: str, separator: str, lines: int) -> str | None:
     tokens = {token.strip() for token in sample.replace("\n", separator).split(separator)}
     floats = (token for token in sorted(tokens) if re.fullmatch(r"-?\d+\.0", token))
     return next((f"it has {two_spellings(one)}" for one in floats if one[:-2] in tokens), None)
+
+
+def _is_edge_list(sample: str) -> bool:
+    """Returns whether all lines but the first and the comments have two names, or a number too."""
+    lines = [line for line in sample.split("\n")[1:-1] if line.strip()[:1] not in "#%"]
+    return len(lines) >= FEWEST_SIGNS and all(EDGE.fullmatch(line) for line in lines)
 
 
 def _is_delimited(sample: str) -> bool:

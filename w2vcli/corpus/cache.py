@@ -1,6 +1,7 @@
 """The corpus as 32-bit ids in a temporary file, so that memory does not grow with the text."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -11,6 +12,7 @@ import numpy as np
 from w2vcli._native.words import LINE_END
 from w2vcli.arrays import Ids
 from w2vcli.errors import W2VError, warn
+from w2vcli.limits import in_units
 
 BLOCK_IDS = 1 << 20
 
@@ -35,6 +37,14 @@ class IdCache:
 
     def close(self) -> None:
         self._file.close()
+
+    def require_room(self, ids: int, cure: str) -> None:
+        folder = tempfile.gettempdir()
+        if 4 * ids > (free := shutil.disk_usage(folder).free):
+            raise W2VError(
+                f"the id cache would need {in_units(4 * ids)}, and {folder} has "
+                f"{in_units(free)} free; {cure}, or set TMPDIR to a folder with more room"
+            )
 
     def append(self, ids: Ids) -> None:
         self.write(self.length, ids)

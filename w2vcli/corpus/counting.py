@@ -50,6 +50,13 @@ class Counts:
         text = encode_word("\n".join([*words, ""]))
         return self.table.add(text, np.zeros(len(words), np.int64))
 
+    def rows_of(self, words: list[str]) -> Ids:
+        """Returns for each id its word's position in `words`, or UNKNOWN."""
+        ids = self.ids_of(words)
+        rows = np.full(len(self.table), UNKNOWN, np.uint32)
+        rows[ids] = np.arange(len(words))
+        return rows
+
     def counts_of(self, words: list[str]) -> Ints:
         ids = self.ids_of(words)
         return self.table.counts()[ids]
@@ -176,9 +183,7 @@ class CountedCorpus:
         assert cache is not None
         maps = self._merged_ids
         if words is not None:
-            ids = self.counts.ids_of(words)
-            rows = np.full(len(self.counts.table), UNKNOWN, np.uint32)
-            rows[ids] = np.arange(len(words))
+            rows = self.counts.rows_of(words)
             maps = {thread: rows[merged] for thread, merged in maps.items()}
 
         def rewrite(block: _Scanned) -> int:

@@ -27,7 +27,7 @@ class Sentences:
     def read(self, decoding: Decoding) -> Iterator[Tokens]:
         block = _SentenceBatch(1)
         for number, sentence in enumerate(self.sentences, 1):
-            tokens = sentence if type(sentence) is list else _listed(sentence, number)
+            tokens = sentence if type(sentence) is list else as_list(sentence, number)
             block.lengths.append(len(tokens))
             block.lines.append(line := _joined(tokens, number))
             block.size += len(line) + 1
@@ -76,7 +76,7 @@ def in_runs(data: bytes) -> Iterator[Tokens]:
         start = stop
 
 
-def _listed(sentence: Any, number: int) -> list[Any]:
+def as_list(sentence: Any, number: int) -> list[Any]:
     if hasattr(sentence, "tolist"):  # This is far faster than iterating over an array.
         sentence = sentence.tolist()
     if isinstance(sentence, list | tuple | set | frozenset):

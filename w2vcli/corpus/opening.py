@@ -48,7 +48,11 @@ class Member:
 def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:
     """Yields the sources to read: an archive gives its files, and all tables become one source."""
     files = (file for source in sources for file in _files_of(source, reading.include))
-    if reading.field and sources and not isinstance(sources[0], TableSource):
+    if (
+        (reading.field or reading.edge_fields)
+        and sources
+        and not isinstance(sources[0], TableSource)
+    ):
         yield TableSource(sources[0].name, _tables(files), reading, threads)
     else:
         yield from (replace(f, reading=reading) if isinstance(f, Column) else f for f in files)

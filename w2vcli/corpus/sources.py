@@ -113,7 +113,7 @@ def share_of(
     """
     if ranks == 1:
         return list(sources)
-    paths = list(map(_shareable_path, sources))
+    paths = list(map(shareable_path, sources))
     how = reading or Reading()
     if how.group_by:  # A group's rows may be in any file.
         return list(sources) if rank == 0 else []
@@ -136,7 +136,7 @@ def share_of(
     return share
 
 
-def _shareable_path(source: AnySource) -> str:
+def shareable_path(source: AnySource) -> str:
     if source.path is None or not os.path.isfile(source.path):
         raise W2VError(
             f"{source.name}: several ranks cannot share a pipe or an iterable; name files"

@@ -23,7 +23,7 @@ from w2vcli.vocab import Vocabulary, decode_word
 FORMAT = "w2vcli"
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
 _LATEST = 3
-_NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs"}
+_NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
 
 
 def version_for(model: Model) -> int:

@@ -34,6 +34,7 @@ _BEFORE_THEY_EXISTED = {
     "hold_out_last": False,
     "update": "blocks",
     "next_epochs": 0,
+    "graph": False,
 }
 
 

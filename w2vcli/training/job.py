@@ -65,6 +65,12 @@ class Growth:
     words_left_out: int
 
 
+@dataclass(frozen=True)
+class GraphSummary:
+    edges: int
+    nodes_untrained: int  # No walk came to these, so their vectors are the first ones.
+
+
 @dataclass
 class Result:
     model: Model
@@ -75,6 +81,7 @@ class Result:
     growth: Growth | None = None
     checkpoint_failure: W2VError | None = None  # This is set if the last save failed.
     validation_losses: list[float | None] | None = None
+    graph: GraphSummary | None = None
 
     def summary(self) -> dict[str, object]:
         return {
@@ -86,6 +93,7 @@ class Result:
             "kernel": self.kernel,
             "update": self.model.update,
             **(vars(self.growth) if self.growth else {}),
+            **(vars(self.graph) if self.graph else {}),
             **({"validation_loss": self.validation_losses} if self.validation_losses else {}),
         }
 
@@ -100,6 +108,9 @@ class Listener:
         pass
 
     def on_reading(self, tokens: int) -> None:
+        pass
+
+    def on_graph(self, edges: int, unused_rows: int) -> None:
         pass
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:

@@ -35,6 +35,7 @@ class Rounds:
         self.records: list[EpochRecord] = []
         self.save_failure: W2VError | None = None
         self.validate: Callable[[bool], float | None] = lambda predicts_next: None
+        self.start_epoch: Callable[[int], None] = lambda epoch: None  # It may refill the cache.
         if checkpoint:
             trainer.position = checkpoint.position(team.rank)
             self.records = checkpoint.records()
@@ -81,6 +82,7 @@ class Rounds:
     def _train(self) -> None:
         trainer, team, epochs = self.trainer, self.team, self.job.settings.all_epochs
         while trainer.position.epoch < epochs:
+            self.start_epoch(trainer.position.epoch)
             planned = team.round(trainer.position.epoch, trainer.position.round)
             stop = round(trainer.schedule.pieces * planned.end)
             trainer.advance(stop, self._poll)

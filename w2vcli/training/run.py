@@ -3,19 +3,24 @@
 import math
 from contextlib import closing
 from dataclasses import replace
+from functools import reduce
+
+import numpy as np
 
 from w2vcli._native import kernel as kernels
 from w2vcli._native.words import release_free_memory
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.sources import share_of
+from w2vcli.corpus.graphs.walks import WalkedCorpus
+from w2vcli.corpus.sources import share_of, shareable_path
 from w2vcli.errors import W2VError, warn
+from w2vcli.escapes import examples
 from w2vcli.model import Model
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.training import validation
 from w2vcli.training.checkpoint import Checkpoint
-from w2vcli.training.job import Job, Listener, Result
+from w2vcli.training.job import GraphSummary, Job, Listener, Result
 from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.rounds import Rounds
 from w2vcli.training.schedule import Schedule
@@ -43,7 +48,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         Checkpoint(job.checkpoint, job, team.size, team.syncs_per_epoch) if job.checkpoint else None
     )
     with closing(IdCache()) as cache, closing(IdCache()) as held_out:
-        words, digests = _read(job, cache, listener, team)
+        words, digests, walks = _read(job, cache, listener, team)
         if job.validation and team.leads:
             validation.read(job, job.validation, words.stored.words, held_out)
         release_free_memory()
@@ -78,6 +83,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
             rounds.validate = validation.Validator(
                 weights, tables, kernel, held_out, cache.length, job.threads
             ).loss
+        if walks:
+            rounds.start_epoch = walks.start_epoch
         with listener.stoppable():
             rounds.run()
     _finish(job, weights, team)
@@ -92,6 +99,7 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         growth=words.growth,
         checkpoint_failure=rounds.save_failure,
         validation_losses=[r.validation_loss for r in rounds.records] if job.validation else None,
+        graph=_graph_summary(walks, team) if walks else None,
     )
 
 
@@ -136,15 +144,50 @@ def _finish(job: Job, weights: Weights, team: Team) -> None:
     weights.finish(job.inputs_only)
 
 
-def _read(job: Job, cache: IdCache, listener: Listener, team: Team) -> tuple[Words, list[int]]:
-    """Fills the cache with this rank's share. Returns the words, and a digest of each share."""
-    share = share_of(job.sources, team.rank, team.size, job.reading.decoding, job.reading)
-    corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
+def _graph_summary(walks: WalkedCorpus, team: Team) -> GraphSummary:
+    """Counts the nodes that no rank's walks came to, and warns of them."""
+    nodes = reduce(np.intersect1d, team.gather(walks.unvisited()))
+    if len(nodes) and team.leads:
+        warn(
+            f"no walk came to {len(nodes):,} node(s), so their vectors are not trained: "
+            f"{examples(walks.counts.words_at(nodes[:10]))}"
+        )
+    return GraphSummary(walks.graph.edges, len(nodes))
+
+
+def _walk(job: Job, cache: IdCache, listener: Listener, team: Team) -> WalkedCorpus:
+    """Every rank reads the whole graph, and takes its turn at the walks."""
+    if team.size > 1:
+        for source in job.sources:
+            shareable_path(source)
+    share = slice(team.rank, None, team.size)
+    walks = WalkedCorpus(
+        job.sources, job.settings, job.reading, job.threads, cache, share, listener.on_reading
+    )
+    listener.on_graph(walks.graph.edges, walks.graph.unused)
+    return walks
+
+
+def _read(
+    job: Job, cache: IdCache, listener: Listener, team: Team
+) -> tuple[Words, list[int], WalkedCorpus | None]:
+    """Fills the cache with this rank's share.
+
+    Returns the words, a digest of each share, and for a graph what makes the later epochs' walks.
+    """
+    corpus: CountedCorpus | WalkedCorpus
+    walks = _walk(job, cache, listener, team) if job.settings.graph else None
+    if walks:
+        corpus = walks
+    else:
+        share = share_of(job.sources, team.rank, team.size, job.reading.decoding, job.reading)
+        corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts, corpus.period) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
     if words.growth:
         listener.on_growth(words.growth)
     digests = team.gather(corpus.renumber(words.stored.words))
-    team.deal(cache)
-    return words, digests
+    if not walks:
+        team.deal(cache)
+    return words, digests, walks

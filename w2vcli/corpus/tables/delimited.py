@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from w2vcli.corpus.tables.header import (
     NAME_THE_COLUMNS,
@@ -42,7 +42,7 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
 
     columns = [f"c{place}" for place in range(len(header.names))]
     # Spreadsheets add rows of empty cells. They count only where records are known by number.
-    keeps_empty = how.by_record and not how.id and not how.group_by
+    keeps_empty = how.by_record and not (how.id or how.group_by or how.edge_fields)
     query = f"""
         SELECT {", ".join(values)} FROM read_csv(
             $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote,
@@ -53,7 +53,9 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
     for sheet in sheets(runs, name, header.first_line):
         parameters: dict[str, object] = {"path": sheet.path, "delimiter": header.delimiter}
         parameters |= {"quote": quote, "columns": dict.fromkeys(columns, "VARCHAR")}
-        yield Part(name, query, parameters, partial(_first_fault, sheet, header, quote))
+        find_fault = partial(_first_fault, sheet, header, quote)
+        place = partial(_line_of, sheet, header, quote)
+        yield Part(name, query, parameters, find_fault, columns=header.names, place=place)
 
 
 def _without_blanks(runs: Iterable[bytes], header: Header) -> Iterator[bytes]:
@@ -65,27 +67,43 @@ def _without_blanks(runs: Iterable[bytes], header: Header) -> Iterator[bytes]:
 
 def _first_fault(sheet: Sheet, header: Header, quote: str) -> str | None:
     """Finds the first bad row. DuckDB's line numbers skip the line breaks within quotes."""
-    lines = list(sheet.lines())
     width = len(header.names)
-    rows = csv.reader(
-        lines,
+    for start, cells in _rows(sheet, header, quote):
+        if cells is None:
+            fault = "has a quote that is not closed, or is not doubled within a field"
+        elif cells and (len(cells) < width or any(cells[width:])):
+            expected = "the header has" if header.line >= 0 else "`columns` names"
+            fault = f"has {len(cells)} field(s), and {expected} {width}"
+        else:
+            continue
+        line = next(islice(sheet.lines(), start, None))
+        return f"line {sheet.first_line + start}: {excerpt(line.strip())} {fault}"
+    return None
+
+
+def _line_of(sheet: Sheet, header: Header, quote: str, record: int) -> str:
+    starts = [start for start, cells in _rows(sheet, header, quote) if cells is None or any(cells)]
+    return f"line {sheet.first_line + starts[min(record, len(starts) - 1)]}"
+
+
+def _rows(sheet: Sheet, header: Header, quote: str) -> list[tuple[int, list[str] | None]]:
+    """Returns each row's first line in the sheet, and its cells. A broken one ends the list."""
+    reader = csv.reader(
+        list(sheet.lines()),
         delimiter=header.delimiter,
         quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
         skipinitialspace=header.delimiter != " ",
         strict=True,
     )
+    rows: list[tuple[int, list[str] | None]] = []
     start = 0
-    fault = None
     usual_limit = csv.field_size_limit(LONGEST_RECORD)
     try:
-        for cells in rows:
-            if cells and (len(cells) < width or any(cells[width:])):
-                expected = "the header has" if header.line >= 0 else "`columns` names"
-                fault = f"has {len(cells)} field(s), and {expected} {width}"
-                break
-            start = rows.line_num
+        for cells in reader:
+            rows.append((start, cells))
+            start = reader.line_num
     except csv.Error:
-        fault = "has a quote that is not closed, or is not doubled within a field"
+        rows.append((start, None))
     finally:
         csv.field_size_limit(usual_limit)
-    return fault and f"line {sheet.first_line + start}: {excerpt(lines[start].strip())} {fault}"
+    return rows

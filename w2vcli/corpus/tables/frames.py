@@ -6,7 +6,8 @@ Python objects from a sample, cut times to microseconds, and forget the order of
 
 import importlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -35,15 +36,19 @@ class Frames:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str]:
-        names = column_names(next(iter(self.tables)))
-        raise SettingsError(f"name one of the table's columns with `field`: {names}")
+        raise SettingsError(f"name one of the table's columns with `field`: {self.columns()}")
+
+    def columns(self) -> list[str]:
+        return column_names(next(iter(self.tables)))
 
     def parts(self, db: Database, wanted: Wanted) -> Iterator[Part]:
         for table in self.tables:
             if not is_frame(table):
                 raise WrongKind("a corpus that starts with a table must go on with tables", table)
+            first = 0
             for piece in _pieces(table):
-                yield _part(db, piece, wanted)
+                yield replace(_part(db, piece, wanted), place=partial(_row, first))
+                first += len(piece) if piece is not table else 0
 
 
 class Prepared(NamedTuple):
@@ -52,6 +57,10 @@ class Prepared(NamedTuple):
     values: Any
     order: Order | None = None  # If this is set, the values are integers that sort it.
     is_text: bool = False  # The values have been turned into text and tokens already.
+
+
+def _row(first: int, record: int) -> str:
+    return f"row {first + record + 1}"
 
 
 def _pieces(table: Any) -> Iterable[Any]:
@@ -97,7 +106,7 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
         values[-1], order = last, columns[-1].order
     elif sorts:
         values[-1], order = order_of(last, kinds[last], how.order_format) or (values[-1], order)
-    return Part(NAME, f"SELECT {', '.join(values)} FROM frame", {}, order=order)
+    return Part(NAME, f"SELECT {', '.join(values)} FROM frame", {}, order=order, columns=names)
 
 
 def _as_stream(table: Any) -> object:

@@ -50,7 +50,8 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
                     $path, compression = 'uncompressed', maximum_object_size = {LONGEST_RECORD})
                 WHERE starts_with(json, '{{') OR error('no object'))"""
         parameters = {"path": sheet.path, "pointers": pointers}
-        yield Part(name, query, dict(parameters), partial(_first_fault, sheet, paths))
+        find_fault, place = partial(_first_fault, sheet, paths), partial(_line_of, sheet)
+        yield Part(name, query, dict(parameters), find_fault, columns=list(known), place=place)
     if replaced:
         warn(f"{name}: replaced {replaced:,} \\u escape(s) that are half of a character")
 
@@ -134,6 +135,10 @@ def _records(sheet: Sheet) -> Iterator[tuple[int, dict[str, Any]]]:
             if not isinstance(record, dict):
                 raise W2VError(f"line {number}: {excerpt(line)} is not a JSON object")
             yield number, record
+
+
+def _line_of(sheet: Sheet, record: int) -> str:
+    return f"line {next(islice(_records(sheet), record, None))[0]}"
 
 
 def _first_fault(sheet: Sheet, paths: list[Keys]) -> str | None:

@@ -38,6 +38,9 @@ class Part:
     # After a failure, this finds the faulty line and says what is wrong with it.
     find_fault: Callable[[], str | None] = lambda: None
     order: Order = TEXT_ORDER
+    columns: Sequence[str] = ()  # These are the names of all the table's columns.
+    # This says where in its table a record is, given its number in the query, from 0.
+    place: Callable[[int], str] = lambda record: f"row {record + 1}"
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -59,8 +62,10 @@ class Wanted:
 
     @property
     def fields(self) -> list[str]:
-        """The text or token, then the groups or the id, and then the order."""
+        """The text or token, then the groups or the id, and then the order; or those of an edge."""
         how = self.reading
+        if how.edge_fields:
+            return list(how.edge_fields)
         return [name for name in (how.field, *(how.groups or [how.id]), how.order_by) if name]
 
     def is_in_folders(self, name: str, names: Sequence[str]) -> bool:

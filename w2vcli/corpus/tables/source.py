@@ -52,9 +52,12 @@ class TableSource:
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
         how = self.reading
         with database(self.threads, spills=bool(how.group_by)) as db:
-            parts = (part for table in self.tables for part in _parts(db, table, how))
+            parts = self.parts(db)
             rows = groups(db, parts, how, self._note) if how.group_by else _records(db, parts)
             yield from as_sentences(self._cells(rows), how)
+
+    def parts(self, db: Database) -> Iterator[Part]:
+        return (part for table in self.tables for part in _parts(db, table, self.reading))
 
     def _note(self, period: Period) -> None:
         self.period = period

@@ -49,7 +49,7 @@ def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wante
         values[-1], order = order_of(f"c{at}", kinds[at], how.order_format) or (values[-1], order)
     columns = ", ".join(f"c{at}" for at in range(len(kinds)))
     query = f"SELECT {', '.join(values)} FROM {whole.query} AS renamed({columns})"
-    return replace(whole, query=query, order=order)
+    return replace(whole, query=query, order=order, columns=names)
 
 
 def text_of(column: str, kind: str, field: str, table: str) -> str:

@@ -1,0 +1,1 @@
+"""A list of edges as a corpus: it is read, becomes a graph, and gives random walks."""

@@ -1,0 +1,81 @@
+"""A graph as sorted lists of neighbours. Its memory grows with the edges, and no faster."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.adjacency import append_to_lists, merge_repeats
+from w2vcli.arrays import Floats, Ids, Ints
+from w2vcli.corpus.graphs.edges import Edges
+from w2vcli.csr import CSR
+
+EDGES_AT_ONCE = 1 << 20
+
+
+@dataclass
+class Graph:
+    neighbors: CSR
+    bounds: Ids  # These are each node's running totals of weight, out of 2^32 - 1; or none.
+    edges: int  # An undirected edge counts once.
+    unused: int  # This many rows were loops, repeats, or had a weight of 0.
+
+    def digest(self) -> int:
+        digest = 0
+        for array in (self.neighbors.starts, self.neighbors.members, self.bounds):
+            digest = zlib.crc32(array.data, digest)
+        return digest
+
+
+def build_graph(blocks: list[Edges], nodes: int, is_directed: bool) -> Graph:
+    """Makes the graph. It empties `blocks`, to save memory."""
+    rows = sum(len(block.sources) for block in blocks)
+    is_weighted = any(len(block.weights) for block in blocks)
+    for number, block in enumerate(blocks):
+        is_kept = block.sources != block.targets
+        if is_weighted:
+            is_kept &= block.weights > 0
+        weights = block.weights[is_kept] if is_weighted else block.weights
+        blocks[number] = Edges(block.sources[is_kept], block.targets[is_kept], weights)
+    if not is_directed:
+        blocks += [_reversed(block) for block in blocks]
+
+    # Grouping by target, and then by source, sorts each list in linear time.
+    out_degrees, in_degrees = np.zeros((2, nodes), np.int64)
+    for block in blocks:
+        np.add.at(out_degrees, block.sources, 1)
+        np.add.at(in_degrees, block.targets, 1)
+    incoming = _grouped(map(_reversed, blocks), in_degrees, is_weighted)
+    blocks.clear()
+    lists, weights = _grouped(map(_reversed, _listed(*incoming)), out_degrees, is_weighted)
+
+    bounds = weights.view(np.uint32)
+    merge_repeats(lists.starts, lists.members, weights, bounds)
+    kept = int(lists.starts[-1])
+    edges = kept if is_directed else kept // 2
+    return Graph(CSR(lists.starts, lists.members[:kept]), bounds[:kept], edges, rows - edges)
+
+
+def _reversed(edges: Edges) -> Edges:
+    return Edges(edges.targets, edges.sources, edges.weights)
+
+
+def _grouped(blocks: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tuple[CSR, Floats]:
+    """Returns each source's targets and their weights, in the order in which they came."""
+    starts = np.append(0, degrees.cumsum())
+    members = np.empty(starts[-1], np.uint32)
+    weights = np.empty(starts[-1] if is_weighted else 0, np.float32)
+    ends = starts[:-1].copy()
+    for block in blocks:
+        append_to_lists(*block, ends, members, weights)
+    return CSR(starts, members), weights
+
+
+def _listed(lists: CSR, weights: Floats) -> Iterator[Edges]:
+    for nodes in lists.parts(EDGES_AT_ONCE):
+        sources = np.repeat(
+            np.arange(nodes.start, nodes.stop, dtype=np.uint32), lists[nodes].lengths
+        )
+        some = slice(lists.starts[nodes.start], lists.starts[nodes.stop])
+        yield Edges(sources, lists.members[some], weights[some])
