@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import ROOT, SCRIPTS, planted_text, run, sessions, w2v_json, write
+from tests.support import ROOT, SCRIPTS, communities, planted_text, run, sessions, w2v_json, write
 from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v
 from w2vcli.files.compression import zstd
@@ -132,6 +132,19 @@ def test_the_recipes_for_items_run():
     assert len(Path("next.tsv").read_text().splitlines()) == 15_000
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
     assert names["best"] == [item for item, _ in w2vcli.load("items.w2v").predict("17", "42")]
+
+
+def test_the_recipes_for_graphs_run():
+    edges = pd.DataFrame([*communities(), ("17", "g0_0")], columns=["source", "target"])
+    edges.to_csv("edges.csv", index=False)
+    edges.to_csv("edges.txt.gz", sep="\t", header=False, index=False)
+    nodes = edges.target.drop_duplicates()
+    pd.DataFrame({"node": nodes, "label": nodes.str[:2]}).to_csv("labels.csv", index=False)
+    page = (ROOT / "docs/graphs.md").read_text("utf-8")
+    done = run(["bash", "-ec", re.findall(r"```sh\n(.*?)```", page, re.S)[0]], env=ON_PATH)
+    assert done.out.count("g0_") == 10 and len(w2vcli.load("nodes.bin")) == 121
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
+    assert names["accuracy"] > 0.95
 
 
 def test_the_recipes_for_texts_and_corpora_run():
