@@ -77,9 +77,7 @@ def advice(sample: str, reading: Reading) -> str | None:
     if not (reading.field or reading.separator) and _is_delimited(sample):
         edges = f". If each is an edge, {FOR_EDGES}" if has_edges else ""
         return f"CSV or TSV; {NAME_THE_FIELD}. If each line lists tokens, use `separator`{edges}"
-    if has_edges:
-        return f"a list of edges; {FOR_EDGES}"
-    if reading.separator:
+    if reading.separator and not has_edges:
         return _advice_on_separated(sample, reading.separator, lines)
     if often(HTML_TAG, tokens / 100):
         return "HTML; take its text out first, as with: pandoc -t plain"
@@ -90,6 +88,8 @@ def advice(sample: str, reading: Reading) -> str | None:
         return "Chinese with no spaces between its words; use `tokenize='chinese'`"
     if _is_unspaced(THAI_AND_KIN, sample, 12):
         return f"Thai, or a script like it, with no spaces; {SPACE_IT} PyThaiNLP or ICU"
+    if has_edges:
+        return f"a list of edges; {FOR_EDGES}"
     if keeps_punctuation and often(ATTACHED_PUNCTUATION, tokens / 20):
         return "raw prose, with punctuation on its words; use `tokenize='words'`"
     if not keeps_punctuation and often(PHRASE, tokens / 100):
