@@ -66,6 +66,7 @@ bench: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
 	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
 	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(GRAPH),--graph "$(GRAPH)") \
+	    $(if $(SPEECHES),--speeches "$(SPEECHES)") \
 	    $(if $(KEEP_PEERS),--keep-peers)
 
 clean:

@@ -5,6 +5,7 @@ import click
 
 from benchmarks import (
     contention,
+    contrast,
     graphs,
     items,
     quality,
@@ -30,6 +31,7 @@ SUITES = {
     "variants": speed.variants,
     "lists": speed.lists,
     "subwords": subwords.subwords,
+    "small": subwords.small,
     "mapped": subwords.mapped,
     "machine": speed.machine,
     "tools": tools.tools,
@@ -44,9 +46,12 @@ SUITES = {
     "graphs": graphs.graphs,
     "graph-scale": graphs.graph_scale,
     "compare": texts.compare,
+    "contrast": contrast.contrast,
+    "contrast-planted": contrast.contrast_planted,
     "embed": texts.embed,
     "objectives": quality.objectives,
     "halves": quality.halves,
+    "drift": quality.drift,
     "ranks": quality.ranks,
     "plot": plot,
 }
@@ -61,6 +66,7 @@ SUITES = {
 @click.option("--pairs", help="More scored pairs, such as of rare words.")
 @click.option("--events", help="A table of `user,item` rows in time order, or with a `time`.")
 @click.option("--graph", help="NAME-edges.csv, with `node,label` rows in NAME-labels.csv.")
+@click.option("--speeches", type=Path, help="JSON Lines with `year`, `party` and `text`.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )

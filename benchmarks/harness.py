@@ -51,9 +51,11 @@ class Bench:
         keep_peers: bool = False,
         events: str | None = None,
         graph: str | None = None,
+        speeches: Path | None = None,
     ) -> None:
         self.events = events
         self.graph = graph
+        self.speeches = speeches
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)

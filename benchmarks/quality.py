@@ -7,6 +7,8 @@ from itertools import product
 from pathlib import Path
 from statistics import mean
 
+import pandas as pd
+
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
 from w2vcli.formats.load import load_vectors
 
@@ -94,6 +96,21 @@ def halves(bench: Bench) -> Iterator[Row]:
                 for answer in answers
             ],
         }
+
+
+def drift(bench: Bench) -> Iterator[Row]:
+    """Goes on from a model of the corpus with a small text of another kind."""
+    if not bench.speeches:
+        return
+    recent = bench.folder / "recent.jsonl"
+    speeches = pd.read_json(bench.speeches, lines=True).query("year >= 1950")
+    speeches.to_json(recent, orient="records", lines=True)
+    bench.train(f"--skip-gram -o {bench.model}")
+    yield {"options": "before", "tokens": 0} | bench.scores()
+    for options in ("", "--alpha 0.01", "--alpha 0.0025", "--freeze"):
+        reading = "--field text --tokenize words --lowercase"
+        run = bench.train(f"--from {bench.model} {reading} {options}", recent)
+        yield {"options": options, "tokens": run.json["tokens"]} | bench.scores()
 
 
 def ranks(bench: Bench) -> Iterator[Row]:

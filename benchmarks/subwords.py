@@ -17,6 +17,12 @@ OURS = {
     "w2v --subwords 3-6": "--skip-gram --subwords 3-6",
     "the same, with a .w2v": "--skip-gram --subwords 3-6 -o {model}",
 }
+SMALL = (
+    "--dtype int8",
+    "--top 30000 --dtype int8",
+    "--top 30000 --buckets 20000 --dtype int8",
+    "--top 30000 --size 50 --dtype int8",
+)
 
 
 def subwords(bench: Bench) -> Iterator[Row]:
@@ -55,6 +61,15 @@ def _row(bench: Bench, run: Run, file: Path) -> Row:
     return row | {"peak MB": run.megabytes, "file MB": file.stat().st_size / 1e6}
 
 
+def small(bench: Bench) -> Iterator[Row]:
+    path = bench.folder / "small.w2v"
+    run = bench.train(OURS["the same, with a .w2v"].format(model=bench.model))
+    yield {"export": "none"} | _row(bench, run, bench.model)
+    for options in SMALL:
+        run = bench.w2v("export", bench.model, "-o", path, *options.split(), "--threads", THREADS)
+        yield {"export": options} | _row(bench, run, path)
+
+
 def mapped(bench: Bench) -> Iterator[Row]:
     """Times queries on a sparse file of 7.2 GB, which has the shape of the published models."""
     path, words, buckets = bench.folder / "sparse.bin", *[bench.scaled(2_000_000)] * 2
@@ -69,7 +84,9 @@ def mapped(bench: Bench) -> Iterator[Row]:
             file.seek(4 * SIZE * (rows - 2), os.SEEK_CUR)
         file.truncate()
     first, second = names[0].decode(), names[1].decode()
-    for query in (["similarity", path, first, second], ["neighbors", path, first]):
+    shrink = "--top", words // 10, "--dtype", "int8", "-o", bench.folder / "small.w2v"
+    queries = ["similarity", path, first, second], ["neighbors", path, first]
+    for query in (*queries, ["export", path, *shrink]):
         run = bench.w2v(*query)
         figures = {"seconds": run.seconds, "peak MB": run.megabytes}
         yield {"command": query[0], "file MB": path.stat().st_size // 10**6} | figures

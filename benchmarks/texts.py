@@ -4,18 +4,27 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
 from gensim.test.utils import datapath
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 import w2vcli
 from benchmarks.harness import THREADS, Bench, Row
 from w2vcli.analysis.statistics import spearman
 from w2vcli.arrays import Floats
-from w2vcli.vectors import normalize
 
 DRAWS, PLANTED, RANKS, LISTED = 5, 20, slice(500, 6000), 50
 PARAGRAPHS, SHORTEST = 5000, 20
+
+
+def planted(lines: list[str], vocabulary: list[str], draw: int) -> tuple[list[str], list[str]]:
+    """Renames some words to others, which so gain a meaning. Returns those, and the new lines."""
+    words = random.Random(draw).sample(vocabulary[RANKS], 2 * PLANTED)
+    renamed = dict(zip(words[:PLANTED], words[PLANTED:], strict=True))
+    return words[PLANTED:], [" ".join(renamed.get(w, w) for w in line.split()) for line in lines]
 
 
 def compare(bench: Bench) -> Iterator[Row]:
@@ -30,11 +39,9 @@ def compare(bench: Bench) -> Iterator[Row]:
     a, control, third = (trained(f"a{seed}.w2v", lines[::2], seed) for seed in (1, 2, 3))
     rows = []
     for draw in range(1 if bench.quick else DRAWS):
-        words = random.Random(draw).sample(w2vcli.load(a).words[RANKS], 2 * PLANTED)
-        renamed = dict(zip(words[:PLANTED], words[PLANTED:], strict=True))
-        text = [" ".join(renamed.get(w, w) for w in line.split()) for line in lines[1::2]]
+        changed, text = planted(lines[1::2], w2vcli.load(a).words, draw)
         run = bench.w2v("compare", a, trained("b.w2v", text, 4 + draw), "-n", LISTED)
-        found = [change for change in run.json["changed"] if change["word"] in words[PLANTED:]]
+        found = [change for change in run.json["changed"] if change["word"] in changed]
         right = sum(change["beyond_noise"] for change in found)
         rows.append((len(found), right, run.json["beyond_noise"] - right, run.json["overlap"]))
     found_in_each, *others = zip(*rows, strict=True)
@@ -69,20 +76,21 @@ def embed(bench: Bench) -> Iterator[Row]:
     told = ["".join(c if c.isalnum() else " " for c in story).split() for story in stories]
     pairs = np.triu_indices(len(told), 1)
     scores = np.loadtxt(datapath("similarities0-1.txt"))[pairs]
+
+    def scored(of_halves: Any, of_stories: Any) -> Row:
+        cosines = cosine_similarity(of_halves[: len(long)], of_halves[len(long) :])
+        hits = cosines.argmax(axis=1) == np.arange(len(long))
+        rho = spearman(cosine_similarity(of_stories)[pairs], scores)
+        return {"other half %": 100 * hits.mean(), "stories": rho}
+
     for work in ("--cbow", "--skip-gram"):
         bench.train(f"{work} -o {bench.model}")
         model = w2vcli.load(bench.model)
         for way in (_plain_means, _embedded):
-            first, second = np.split(normalize(way(model, halves)), 2)
-            hits = (first @ second.T).argmax(axis=1) == np.arange(len(long))
-            rows = normalize(way(model, told))
-            rho = spearman((rows @ rows.T)[pairs], scores)
-            yield {
-                "model": work,
-                "way": way.__name__[1:],
-                "other half %": 100 * hits.mean(),
-                "stories": rho,
-            }
+            figures = scored(way(model, halves), way(model, told))
+            yield {"model": work, "way": way.__name__[1:]} | figures
+    tf_idf = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform
+    yield {"model": "none", "way": "TF-IDF"} | scored(tf_idf(halves), tf_idf(told))
     for _ in bench.seeds:
         training = bench.train("--iter 2").seconds
         output = "-o", bench.folder / "texts.npy", "--threads", THREADS

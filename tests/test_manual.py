@@ -49,10 +49,14 @@ def test_the_readmes_pipeline_runs(corpus, questions):
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(page, corpus, questions):
     names = {"w0_0": "man", "w0_1": "king", "w1_0": "woman", "w1_1": "queen"}
+    names |= {"w1_2": "nurse", "w1_3": "home", "w0_2": "engineer", "w0_3": "machine"}
     for name, source in (("corpus.txt", corpus), ("questions.txt", questions)):
-        write(name, re.sub(r"w[01]_[01]\b", lambda word: names[word[0]], source.read_text()))
+        write(name, re.sub(r"w[01]_[0-3]\b", lambda word: names[word[0]], source.read_text()))
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
-    run([sys.executable, "-c", "\n".join([*examples, "assert 'queen' in model"])])
+    examples.append("assert 'queen' in model")
+    if "WEAT" in (ROOT / page).read_text("utf-8"):
+        examples.append("assert axis[0][0] == 'nurse' and effect_size > 1.5")
+    run([sys.executable, "-c", "\n".join(examples)])
 
 
 def test_every_offered_name_is_documented():
@@ -165,3 +169,16 @@ def test_the_recipes_for_texts_and_corpora_run():
     assert "cloud: score" in done.out and len(w2vcli.load("2020s-aligned.bin")) == 110
     exec(re.findall(r"```python\n(.*?)```", pages, re.S)[0], names := {})
     assert "r1_" in text.splitlines()[int(names["hits"][0][0].split("/")[1])]
+
+
+def test_the_recipes_for_slices_and_small_models_run():
+    lines = planted_text(3000).replace("w0_0", "tax").replace("w1_1", "freedom").splitlines()
+    speeches = pd.DataFrame({"text": [" ".join(lines[n::200]) for n in range(200)]})
+    speeches = speeches.assign(year=range(1800, 2000), party=["left", "right"] * 100)
+    speeches.to_json("speeches.jsonl", orient="records", lines=True)
+    w2vcli.train([["unbelievable", "believably"]] * 9, "model.w2v", subwords="3-6", sample=0)
+    pages = [(ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("contrast", "small-models")]
+    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)[0] for page in pages)
+    done = run(["bash", "-ec", commands], env=ON_PATH)
+    assert "freedom: difference" in done.out and "1850 to under" in Path("eras.html").read_text()
+    assert "unbelievable" in done.out and w2vcli.info("small.w2v")["dtype"] == "int8"

@@ -12,6 +12,7 @@ from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 if _typing.TYPE_CHECKING:
     from w2vcli.api.compare import compare
+    from w2vcli.api.contrast import contrast
     from w2vcli.api.embed import embed
     from w2vcli.api.evaluate import evaluate
     from w2vcli.api.explore import cluster, diagnose, info, plot
@@ -35,6 +36,7 @@ __all__ = [
     "build_vocab",
     "cluster",
     "compare",
+    "contrast",
     "diagnose",
     "embed",
     "evaluate",
@@ -57,6 +59,7 @@ _HOMES = {
     "build_vocab": "api.prepare",
     "cluster": "api.explore",
     "compare": "api.compare",
+    "contrast": "api.contrast",
     "diagnose": "api.explore",
     "embed": "api.embed",
     "evaluate": "api.evaluate",

@@ -74,7 +74,7 @@ class CSR:
         return sums
 
 
-def is_first(ordered: Ids) -> Flags:
+def is_first(ordered: Ids | Ints) -> Flags:
     """Marks the first of each run of equal values."""
     first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])

@@ -20,6 +20,7 @@ MOST_SYNCS = 10_000
 MOST_WALKS = 1_000_000
 LONGEST_WALK = 1_000_000
 WALK_BIASES = (1e-9, 1e9)
+MOST_SLICES = 100
 MOST_LABELS = 500
 LONGEST_RECORD = 1 << 24  # bytes, in a table
 LONGEST_LINE = 1 << 24  # characters, in any file but a corpus

@@ -90,6 +90,7 @@ class Model:
     def vectors(self, matrix: str | None = None) -> Vectors:
         counts = self.vocabulary.counts
         own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
+        own.trained_counts = self.sampling.trained_counts if self.sampling else None
         return own if matrix in (None, self.settings.matrix) else own.with_matrix(own.matrix)
 
 

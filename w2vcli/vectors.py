@@ -41,6 +41,8 @@ class Vectors:
     subwords: Subwords | None = None  # These give a vector to a word that has no row.
     name: str = field(default="the vectors", compare=False)  # Messages call the vectors this.
     reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
+    # A model that went on from another says how often its last run trained each word.
+    trained_counts: Ints | None = field(default=None, compare=False)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -199,6 +201,13 @@ class Vectors:
     def packed(self, rows: slice) -> Floats:
         """Returns these rows as one contiguous array."""
         return np.ascontiguousarray(self.matrix[rows])
+
+
+@dataclass
+class SmallVectors(Vectors):
+    """A model for queries alone. Its values are those that its file can hold."""
+
+    dtype: str = "float32"
 
 
 def nonfinite_rows(matrix: Floats) -> Ints:

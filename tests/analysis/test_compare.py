@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, refusal, w2v, w2v_json
+from tests.support import KEYWORDS, refusal, w2v, w2v_json, write
 
 TOPICS, EACH = 40, 20
 RENAMED = {f"t{topic}_3": f"t{topic + 20}_4" for topic in range(5)}
@@ -62,7 +63,7 @@ def test_words_that_gained_a_meaning_come_first(runs, suffix):
 def test_two_seeds_differ_by_noise_alone(runs):
     assert w2vcli.compare(runs / "a.w2v", runs / "a3.w2v").beyond_noise <= 1
     done = w2v("compare", runs / "a.w2v", runs / "a3.w2v", "--control", runs / "a2.w2v")
-    assert done.out.endswith("No word has changed beyond noise.\n")
+    assert "No word stands out" in done.out and "no control for the choice of texts" in done.out
 
 
 def test_what_the_control_shows_too_is_noise(runs):
@@ -85,7 +86,7 @@ def test_a_rotated_copy_aligns_back_and_has_not_changed(words, size, scale):
     a = random_vectors(words)
     result = w2vcli.compare(a, turned(a, size, scale), aligned="back.bin", report="r.html")
     np.testing.assert_allclose(w2vcli.load("back.bin")[a.words] / scale, a.matrix, atol=1e-4)
-    assert result.overlap > 0.99 and result.verdict.endswith("No word has changed.")
+    assert result.overlap > 0.99 and "No word stands out" in result.verdict
     assert {(change.score, change.change) for change in result.changed} == {(0, 0)}
 
 
@@ -113,6 +114,50 @@ def test_words_show_what_came_and_went(runs):
     done = w2v("compare", *paths, "t20_4", "t0_3")
     assert "came  t0_" in done.out and "'t0_3' is not in the vocabulary" in done.err
     assert "closest spellings" in refusal("compare", *paths, "t20_44")
+
+
+def test_only_words_that_both_sides_have_trained_are_compared(runs):
+    def without(topic, seed):
+        return [line for line in topical(seed) if not line[0].startswith(f"t{topic}_")]
+
+    texts = without(0, 1), without(1, 2)
+    for earlier in (runs / "a.w2v", runs / "a.bin"):
+        for name, text in zip(("x.w2v", "y.w2v"), texts, strict=True):
+            w2vcli.train(text, name, from_=earlier, skip_gram=True, sample=0, iter=1)
+        result = w2v_json("compare", "x.w2v", "y.w2v", "-n", 999)
+        counts = [Counter(word for line in text for word in line) for text in texts]
+        both = {word: [own[word] for own in counts] for word in counts[0]}
+        expected = {word: pair for word, pair in both.items() if min(pair) >= 5}
+        assert {change["word"]: change["counts"] for change in result["changed"]} == expected
+        assert f"Another {TOPICS * EACH - len(expected)} are not trained" in result["verdict"]
+    w2vcli.export("x.w2v", "x.bin")
+    assert "trained on one side only" in w2v("compare", runs / "a.bin", "x.bin").err
+
+
+def test_a_dictionary_aligns_two_languages():
+    a = random_vectors()
+    rotated = turned(a)
+    # Half of the spellings are false friends, and the others differ.
+    names = {w: f"w{(int(w[1:]) + 2) % 300}" if int(w[1:]) % 2 else f"x{w}" for w in a}
+    w2vcli.from_arrays([names[word] for word in rotated], rotated.matrix).save("b.bin")
+    a.save("a.bin")
+    pairs = [*list(names.items())[:100], ("w0", "xw2"), ("unknown", "xw4")]
+    write("d.txt", "# pairs\n" + "".join(f"{word} {other}\n" for word, other in pairs))
+    options = "--dictionary", "d.txt", "--aligned", "back.bin", "--report", "r.html"
+    done = w2v("compare", "a.bin", "b.bin", *options)
+    assert "used 100 of the dictionary's 102 pairs" in done.err
+    np.testing.assert_allclose(w2vcli.load("back.bin")[names.values()], a.matrix, atol=1e-4)
+    result = w2vcli.compare(a, "b.bin", "w1", dictionary=names)
+    assert result.overlap > 0.99 and result.words[0].came == result.words[0].went == []
+    write("d.txt", "w0 xw0\nw1\n")
+    assert "d.txt, line 2" in refusal("compare", "a.bin", "b.bin", *options)
+
+
+def test_the_map_tells_old_neighbours_from_new_ones(runs):
+    [word] = w2vcli.compare(runs / "a.w2v", runs / "b.w2v", "t20_4", report="r.html").words
+    image = re.findall('base64,([^"]+)', Path("r.html").read_text("utf-8"))[1]
+    labels = set(ElementTree.fromstring(base64.b64decode(image)).itertext())
+    assert {f"- {word.went[0]}", f"+ {word.came[0]}"} <= labels
 
 
 def test_the_report_stands_alone_and_words_stay_text():

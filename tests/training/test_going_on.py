@@ -58,6 +58,18 @@ def test_settings_are_inherited_and_freezing_covers_both_matrices(options):
         assert new.matrices()[name][: len(matrix)].tobytes() == matrix.tobytes()
 
 
+def test_a_text_that_moves_some_words_far_and_lacks_others_gets_a_warning():
+    first_run()
+    words = planted_text(things=range(2)).split()
+    np.random.default_rng(0).shuffle(words)
+    write("other.txt", " ".join(words))
+    command = "train", "other.txt", "--from", "old.w2v", "-o", "new.w2v"
+    assert "have moved far" in (said := w2v(*command).err) and "--alpha 0.0025" in said
+    for options in (["--alpha", 1e-5], ["--freeze"]):
+        assert "moved far" not in w2v(*command, *options).err
+    assert "moved far" not in w2v("train", "old.txt", *command[2:]).err
+
+
 def test_what_cannot_work_is_refused():
     old = first_run("--objective", "hs")
     command = "train", "new.txt", "-o", "new.w2v", "--from"

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from w2vcli import presets
+from w2vcli.formats import small_model
 from w2vcli.formats.load import Loaded
 from w2vcli.formats.model_file import version_for
-from w2vcli.vectors import nonfinite_rows
+from w2vcli.vectors import SmallVectors, nonfinite_rows
 
 EXAMPLES = 5
 
@@ -31,6 +32,10 @@ def describe(loaded: Loaded) -> dict[str, Any]:
     if vectors.subwords and not loaded.model:
         facts |= {"subwords": vectors.subwords.ngrams.lengths}
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
+    if isinstance(vectors, SmallVectors):
+        facts |= {"format_version": small_model.VERSION, "dtype": vectors.dtype}
+        facts |= {"ngram_rows": len(vectors.subwords.table[0])} if vectors.subwords else {}
+        facts["settings"] = vectors.reading.described()
     if model := loaded.model:
         facts |= {
             "format_version": version_for(model),

@@ -1,4 +1,4 @@
-"""Centres or whitens a matrix in place. Words are weighted by their counts, if those are known."""
+"""Centres, whitens or reduces a matrix. The first two weigh words by their counts, if known."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,15 @@ def whiten(matrix: Floats, counts: Ints | None) -> Floats:
     for rows in blocks:
         matrix[rows] = matrix[rows] @ stretch
     return matrix
+
+
+def principal_axes(matrix: Floats, size: int) -> Floats:
+    """Returns as columns the axes through the origin that keep the rows' dot products best."""
+    slices = row_blocks(len(matrix), matrix.shape[1], cells=1 << 21)
+    blocks = (matrix[rows].astype(np.float64) for rows in slices)
+    moments = np.asarray(sum(block.T @ block for block in blocks))
+    _, axes = interruptibly(lambda: np.linalg.eigh(moments))
+    return np.array(axes[:, ::-1][:, :size], np.float32)
 
 
 def _inverse_root(covariance: ArrayLike) -> Doubles:

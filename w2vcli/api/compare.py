@@ -1,8 +1,9 @@
 """Compares the use of words in two sets of vectors."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from w2vcli.analysis.neighbors import Ranking, near_vector
 from w2vcli.api.arguments import Path, Paths, one_or_many, output_path, output_paths, paths_among
 from w2vcli.api.load import VectorsOrPath, contents_of
 from w2vcli.api.progress import Status, status_for
-from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
 from w2vcli.escapes import examples
 from w2vcli.files.writing import write_file
 from w2vcli.formats import save
+from w2vcli.formats.testsets import read_dictionary
 from w2vcli.parallel import matrix_threads, thread_count
 from w2vcli.reading import Decoding
 from w2vcli.vectors import UnknownWord, Vectors
@@ -31,10 +33,10 @@ REPORT_NEIGHBORS = 8
 
 @dataclass
 class Comparison:
-    shared: int  # This counts the words that both sides have.
+    shared: int  # This counts the words that both sides have trained.
     overlap: float  # This is the mean share of its ten neighbours that a word has on both sides.
     control_overlap: float | None  # This is the overlap of A and the control.
-    beyond_noise: int  # This counts all the shared words that changed beyond noise.
+    beyond_noise: int  # This counts all the shared words that stand out from the others.
     verdict: str
     changed: list[Change]
     words: list[Neighborhoods] = field(default_factory=list)
@@ -52,12 +54,14 @@ def compare(
     report: Path | None = None,
     encoding: str = "utf-8",
     errors: str = "strict",
+    dictionary: Path | Mapping[Word, Word] | Iterable[tuple[Word, Word]] | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
 ) -> Comparison:
     """Finds the `n` words whose use differs most between `a` and `b`.
 
-    For any given `words`, it also lists `n` neighbours on each side.
+    For any given `words`, it also lists `n` neighbours on each side. A `dictionary` pairs the
+    words of two languages, in place of equal spellings.
     """
     listed = one_or_many(words)
     n = checks.whole("n", n)
@@ -67,19 +71,20 @@ def compare(
     report = output_path("report", report)
     if any(target.traits.whole_model for target in targets):
         raise SettingsError("`aligned` writes vectors, not a model; name a .bin or .parquet")
-    save.check(targets, paths_among(report), paths_among(a, b, control))
+    save.check(targets, paths_among(report), paths_among(a, b, control, dictionary))
     if report:
         require_matplotlib()
     decoding = Decoding(encoding, errors)
     first, second = (contents_of(side, decoding).vectors for side in (a, b))
-    shared = _shared(first, second)
+    pairs = None if dictionary is None else _paired(first, second, dictionary, decoding, status)
+    shared = _shared(first, second, pairs)
     if aligned and len(shared) < min(first.size, second.size):
         raise W2VError(
             f"`aligned`: {len(shared):,} shared words do not fix a rotation at size "
             f"{min(first.size, second.size)}; that takes as many words as the size"
         )
     with matrix_threads(threads):
-        asked = {as_word(word): _neighbors(first, second, word, n) for word in listed}
+        asked = {as_word(word): _neighbors(first, second, word, n, pairs) for word in listed}
 
     def findings(pair: Shared, control: Findings | None = None) -> Findings:
         with matrix_threads(1):  # Each of our threads makes matrix products of its own.
@@ -100,7 +105,9 @@ def compare(
             verdict=_verdict(found, overlap, control_overlap),
             changed=found.most_changed(n),
             words=[
-                Neighborhoods.of(word, near, found.of_word(lookup.find_word(first, word)))
+                Neighborhoods.of(
+                    word, near, found.of_word(lookup.find_word(first, word)), pairs or {}
+                )
                 for word, near in asked.items()
             ],
         )
@@ -115,9 +122,34 @@ def compare(
     return result
 
 
-def _shared(a: Vectors, b: Vectors) -> Shared:
-    shared = Shared(a, b)
+def _paired(
+    a: Vectors, b: Vectors, dictionary: Any, decoding: Decoding, status: Status
+) -> dict[str, str]:
+    """Returns the pairs whose words both have a row. A word counts only in its first pair."""
+    if paths_among(dictionary):
+        dictionary = read_dictionary(os.fspath(dictionary), decoding)
+    listed = list(dictionary.items() if isinstance(dictionary, Mapping) else dictionary)
+    pairs: dict[str, str] = {}
+    taken = set()
+    for pair in listed:
+        if isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2:
+            raise WrongKind("`dictionary` is a path, a dict, or pairs of words", pair)
+        word, other = map(lookup.find_word, (a, b), cast(Iterable[Word], pair))
+        if word in a.index and other in b.index and word not in pairs and other not in taken:
+            pairs[word] = other
+            taken.add(other)
+    summary = f"used {len(pairs):,} of the dictionary's {len(listed):,} pairs"
+    if len(pairs) < FEWEST_SHARED:
+        raise W2VError(f"{summary}; a pair is a word of {a.name}, and then one of {b.name}")
+    status.line(f"{summary}; any others have an unknown word, or one that came before")
+    return pairs
+
+
+def _shared(a: Vectors, b: Vectors, pairs: dict[str, str] | None = None) -> Shared:
+    shared = Shared(a, b, pairs)
     fact = f"{a.name} and {b.name} share {len(shared):,} word(s)"
+    if shared.untrained:
+        fact += f", besides {shared.untrained:,} that one of them has hardly or never trained"
     if len(shared) < FEWEST_SHARED:
         raise W2VError(
             f"{fact}, too few to compare; one starts with {examples(a.words[:5])} and the other "
@@ -127,40 +159,59 @@ def _shared(a: Vectors, b: Vectors) -> Shared:
         warn(f"{fact}, few for vectors of size {max(a.size, b.size)}, so the scores are rough")
     if a.size != b.size:
         warn(f"the sizes differ, {a.size} and {b.size}, which adds to every word's change")
+    elif not shared.by_counts and 0 < (same := shared.unmoved()) < len(shared):
+        warn(
+            f"{same:,} words have the same vector on both sides, so both seem to go on from one "
+            "model, and some words may be trained on one side only; only .w2v files say which"
+        )
     return shared
 
 
-def _neighbors(a: Vectors, b: Vectors, word: Word, n: int) -> list[Ranking]:
+def _neighbors(
+    a: Vectors, b: Vectors, word: Word, n: int, pairs: dict[str, str] | None
+) -> list[Ranking]:
     """Returns the word's neighbours on each side. It is an error if neither side knows it."""
+    translated = (pairs or {}).get(lookup.find_word(a, word), word)
     found: list[Ranking] = []
-    for side, other in ((a, b), (b, a)):
+    failures = []
+    for side, own in ((a, word), (b, translated)):
         try:
-            asked = lookup.query_vectors(side, [word])
+            asked = lookup.query_vectors(side, [own])
             found.append(near_vector(side, asked.matrix[0], n, asked.words))
         except UnknownWord as error:
-            if lookup.find_word(other, word) not in other.index and not lookup.find_unseen(
-                other, [word]
-            ):
-                raise
-            warn(f"{side.name}: {error}")
+            failures.append((side.name, error))
             found.append([])
+    if len(failures) == 2:
+        raise failures[0][1]
+    for name, failure in failures:
+        warn(f"{name}: {failure}")
     return found
 
 
 def _verdict(found: Findings, overlap: float, control_overlap: float | None) -> str:
+    shared, beyond = found.shared, int(found.is_beyond.sum())
     control = "" if control_overlap is None else f", and {control_overlap:.0%} in the control"
-    beyond = int(found.is_beyond.sum())
-    some = {0: "No word has", 1: "One word has"}.get(beyond, f"{beyond:,} words have")
-    return (
-        f"{len(found.shared):,} shared words keep {overlap:.0%} of their ten neighbours{control}. "
-        f"{some} changed{' beyond noise' if found.scores.any() else ''}."
+    sentences = [
+        f"{len(shared):,} shared words keep {overlap:.0%} of their ten neighbours{control}."
+    ]
+    if shared.untrained:
+        sentences.append(f"Another {shared.untrained:,} are not trained on both sides.")
+    if beyond:
+        some = "One word stands" if beyond == 1 else f"{beyond:,} words stand"
+        sentences.append(f"{some} out from the others.")
+    else:
+        sentences.append("No word stands out from the others; all may have moved alike.")
+    sentences.append(
+        "A second seed is no control for the choice of texts: w2v contrast tests against that."
     )
+    return " ".join(sentences)
 
 
 def _page(a: Vectors, b: Vectors, found: Findings, result: Comparison) -> bytes:
+    pairs = found.shared.dictionary
     changed = [change for change in result.changed[:MOST_REPORTED] if change.change]
     rows = result.words + [
-        Neighborhoods.of(c.word, _neighbors(a, b, c.word, REPORT_NEIGHBORS), c)
+        Neighborhoods.of(c.word, _neighbors(a, b, c.word, REPORT_NEIGHBORS, pairs), c, pairs or {})
         for c in changed
         if all(asked.change != c for asked in result.words)
     ]

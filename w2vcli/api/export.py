@@ -1,7 +1,8 @@
 """Converts, cuts down or transforms vectors."""
 
+from dataclasses import dataclass
+
 from w2vcli import checks
-from w2vcli import vectors as vector_tools
 from w2vcli.analysis import transform
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
@@ -9,16 +10,53 @@ from w2vcli.api.arguments import Paths, WordList, output_paths, paths_among
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
 from w2vcli.api.model import TrainedModel
 from w2vcli.api.progress import Status, status_for
+from w2vcli.api.shrink import MOST_FITTED_WORDS, ROWS_PER_WORD, shrunk
 from w2vcli.api.vectors import WordVectors, unwrap, write_contents
-from w2vcli.errors import SettingsError
+from w2vcli.arrays import Floats
+from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
 from w2vcli.formats.load import Loaded
-from w2vcli.parallel import matrix_threads
+from w2vcli.parallel import matrix_threads, thread_count
 from w2vcli.reading import Decoding
-from w2vcli.settings import MATRICES, SERVING_MATRICES
-from w2vcli.vectors import Vectors
+from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
+from w2vcli.vectors import SmallVectors, Vectors, normalize
 
-COPIED_WHOLE = "a model file is copied whole; write changed vectors as .bin"
+COPIED_WHOLE = (
+    "a model file is copied whole; write changed vectors as .bin, or as a small model with `dtype`"
+)
+
+
+@dataclass
+class _Steps:
+    """The steps that change the values of vectors."""
+
+    center: bool
+    size: int | None
+    whiten: bool
+    normalize: bool
+
+    @property
+    def are_linear(self) -> bool:
+        return not (self.center or self.whiten or self.normalize)
+
+    def apply(self, vectors: Vectors, in_place: bool) -> tuple[Vectors, Floats | None]:
+        """Returns the changed vectors, and the axes that `size` has kept."""
+        if self.are_linear and not self.size:
+            return vectors, None
+        if self.size and self.size > vectors.size:
+            raise W2VError(f"`size={self.size}`: {vectors.name} has only {vectors.size}")
+        is_ours = in_place and vectors.matrix.flags.writeable
+        rows, axes = vectors.matrix if is_ours else vectors.matrix.copy(), None
+        if self.center or (self.whiten and self.size):
+            transform.center(rows, vectors.counts)
+        if self.size:
+            axes = transform.principal_axes(rows, self.size)
+            rows = rows @ axes
+        if self.whiten:
+            transform.whiten(rows, vectors.counts)
+        if self.normalize:
+            normalize(rows)
+        return vectors.with_matrix(rows), axes
 
 
 def export(
@@ -31,8 +69,11 @@ def export(
     words: WordList | None = None,
     case_sensitive: bool = False,
     center: bool = False,
+    size: int | None = None,
     whiten: bool = False,
     normalize: bool = False,
+    buckets: int | None = None,
+    dtype: str | None = None,
     encoding: str = "utf-8",
     errors: str = "strict",
     threads: int | None = None,
@@ -40,59 +81,78 @@ def export(
 ) -> WordVectors:
     """Converts, cuts down or transforms vectors, and returns the result.
 
-    The steps are taken in the order of the keywords.
+    The steps are taken in the order of the keywords. With `top`, `size`, `buckets` or `dtype`, a
+    .w2v is a small model, which is for queries alone.
     """
     if matrix is not None:
         checks.choice("matrix", matrix, MATRICES + SERVING_MATRICES)
     checks.needs("format", format, "output", output)
     top = None if top is None else checks.whole("top", top)
+    buckets = None if buckets is None else checks.whole("buckets", buckets, 0)
+    dtype = None if dtype is None else checks.choice("dtype", dtype, DTYPES)
+    steps = _Steps(
+        center=checks.flag("center", center or False),
+        size=None if size is None else checks.whole("size", size),
+        whiten=checks.flag("whiten", whiten or False),
+        normalize=checks.flag("normalize", normalize or False),
+    )
     status = status_for(progress)
     targets = save.Output.all_named(output_paths("output", output), format)
-    whole = any(target.traits.whole_model for target in targets)
-    for name, value in (("center", center), ("whiten", whiten), ("normalize", normalize)):
-        checks.flag(name, value or False)
-    transformed = center or whiten or normalize
-    changes = matrix not in (None, "in") or top or words is not None or transformed
-    if whole and changes:
+    to_model = any(target.traits.whole_model for target in targets)
+    is_small = buckets is not None or dtype is not None or (to_model and bool(top or size))
+    if is_small and targets and not to_model:
+        raise SettingsError("`buckets` and `dtype` make a small model, so name a .w2v as `output`")
+    is_cut = bool(top) or words is not None
+    changes = matrix not in (None, "in") or is_cut or size or is_small or not steps.are_linear
+    if to_model and changes and not is_small:
         raise SettingsError(COPIED_WHOLE)
     save.check(targets, [], paths_among(vectors, words))
 
-    keeps_model = whole or (not changes and any(target.traits.with_model for target in targets))
-    loaded = contents_of(vectors, Decoding(encoding, errors), whole=keeps_model or bool(matrix))
-    if keeps_model:
-        loaded = with_model(loaded)
-    if whole:
-        require_model(loaded, "a model file")
-    if keeps_model and matrix and loaded.model and loaded.model.settings.matrix != matrix:
-        if whole:
-            raise SettingsError(f"`matrix={matrix!r}` would change the vectors, but {COPIED_WHOLE}")
-        keeps_model = False
-    if keeps_model:
-        result = vectors if isinstance(vectors, TrainedModel) else wrap(loaded)
-    else:
-        chosen = _chosen_matrix(loaded, matrix)
-        result = WordVectors(chosen.take(slice(top)) if top else chosen)
-    if words is not None:
-        result = result.select(
-            words, case_sensitive=case_sensitive, encoding=encoding, errors=errors, progress=status
-        )
-    if transformed:
-        plain = unwrap(result).vectors
+    wants_model = not changes and any(t.traits.whole_model or t.traits.with_model for t in targets)
+    loaded = contents_of(vectors, Decoding(encoding, errors), whole=wants_model or bool(matrix))
+    result = _as_it_is(vectors, loaded, matrix, to_model) if wants_model else None
+    if result is None:
+        source = _chosen_matrix(loaded, matrix)
+        result = WordVectors(source.take(slice(top)) if top else source)
+        if words is not None:
+            result = result.select(
+                words,
+                case_sensitive=case_sensitive,
+                encoding=encoding,
+                errors=errors,
+                progress=status,
+            )
         # A matrix that was read for this call alone is changed in place, to save memory.
-        is_ours = plain.matrix.flags.writeable and paths_among(vectors)
-        rows = plain.matrix if is_ours else plain.matrix.copy()
         with matrix_threads(threads):
-            if whiten:
-                transform.whiten(rows, plain.counts)
-            elif center:
-                transform.center(rows, plain.counts)
-        if normalize:
-            vector_tools.normalize(rows)
-        result = WordVectors(plain.with_matrix(rows))
+            changed, axes = steps.apply(unwrap(result).vectors, bool(paths_among(vectors)))
+        if is_small:
+            if buckets and not source.subwords:
+                raise W2VError(f"`buckets`: {source.name} has no subwords")
+            if buckets is None and is_cut:
+                buckets = ROWS_PER_WORD * len(changed)
+            knows_more = source.subwords and buckets and is_cut and steps.are_linear
+            examples = _examples(source, top, axes) if knows_more else None
+            dtype = dtype or getattr(source, "dtype", "float32")
+            changed = shrunk(changed, buckets, dtype, examples, thread_count(threads))
+        result = WordVectors(changed)
     for target in targets:
         write_contents(target, unwrap(result))
         status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
     return result
+
+
+def _as_it_is(
+    given: VectorsOrPath, loaded: Loaded, matrix: str | None, to_model: bool
+) -> WordVectors | None:
+    """Returns the contents with their model, or None if `matrix` asks for other vectors."""
+    loaded = with_model(loaded)
+    if to_model and not isinstance(loaded.vectors, SmallVectors):
+        require_model(loaded, "a model file")
+    if matrix and loaded.model and loaded.model.settings.matrix != matrix:
+        if to_model:
+            raise SettingsError(f"`matrix={matrix!r}` would change the vectors, but {COPIED_WHOLE}")
+        return None
+    return given if isinstance(given, TrainedModel) else wrap(loaded)
 
 
 def _chosen_matrix(loaded: Loaded, matrix: str | None) -> Vectors:
@@ -104,3 +164,9 @@ def _chosen_matrix(loaded: Loaded, matrix: str | None) -> Vectors:
     else:
         chosen = model.vectors(matrix)
     return chosen.changed(name=vectors.name, reading=vectors.reading)
+
+
+def _examples(source: Vectors, top: int | None, axes: Floats | None) -> Vectors:
+    """Returns the words to fit n-grams to. Those that are dropped show best what is needed."""
+    first = source.take(slice(max(MOST_FITTED_WORDS, top or 0)))
+    return first if axes is None else Vectors(first.words, first.matrix @ axes)

@@ -214,7 +214,7 @@ def _build_job(
     given = {**request.options, "freeze": request.freeze, "min_count": request.min_count}
     given["is_table"] = look_like_tables(sources)
     settings = settings_from(given, earlier, team.default_alpha, old_preset)
-    remembered = earlier.reading if isinstance(earlier, Model) else None
+    remembered = None if earlier is None else earlier.reading
     chosen = with_preset(given, earlier, old_preset)
     every = request.checkpoint_every
     min_count = MIN_COUNT

@@ -28,11 +28,12 @@ from w2vcli.api.arguments import (
 )
 from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.progress import Status, status_for
+from w2vcli.api.queries import Query, mean_direction, unit_sum
 from w2vcli.api.read_only import ReadOnlyDict, ReadOnlyList
 from w2vcli.arrays import Floats, Ints
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.errors import W2VError, WrongKind, import_extra, warn
+from w2vcli.errors import W2VError, WrongKind, import_extra
 from w2vcli.formats.load import Loaded
 from w2vcli.formats.save import Output, check, save_model, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
@@ -40,7 +41,7 @@ from w2vcli.model import Model
 from w2vcli.parallel import matrix_threads, thread_count, with_matrix_threads
 from w2vcli.reading import Decoding, Reading, ReadingKeywords
 from w2vcli.settings import ANALOGY_LIMIT, ANALOGY_METHODS
-from w2vcli.vectors import Vectors
+from w2vcli.vectors import SmallVectors, Vectors
 from w2vcli.vocab import Word, as_word, is_whole_number
 
 Array = TypeVar("Array", Floats, Ints)
@@ -115,26 +116,21 @@ class WordVectors:
 
     def neighbors(
         self,
-        word: Word | Floats,
+        word: Query = (),
         n: int = 10,
         *,
+        plus: Query | None = None,
+        minus: Query | None = None,
         candidates: "WordList | WordVectors | None" = None,
         case_sensitive: bool = False,
         min_count: int = 0,
         threads: int | None = None,
     ) -> Ranking:
-        """Returns the `n` words nearest to a word or a vector, each with its cosine."""
-        if isinstance(word, np.ndarray):
-            if word.shape != (self.size,) or not np.isfinite(word).all():
-                raise W2VError(f"a vector to search with must be {self.size} finite numbers")
-            query, own = word.astype(np.float32), []
-            if not query.any():
-                raise W2VError("a vector of zeros, as for a text of unknown words, is near nothing")
-        else:
-            asked = lookup.query_vectors(self._vectors, [word])
-            query, own = asked.matrix[0], asked.words
-            if not query.any():
-                warn(f"the vector of {own[0]!r} is zeros, so its neighbours mean nothing")
+        """Returns the `n` words nearest to a word or a vector, each with its cosine.
+
+        Several words, and any in `plus`, stand for the sum of their unit vectors, less `minus`.
+        """
+        query, own = unit_sum(self._vectors, [word, plus], [minus])
         pool = self._among(candidates, case_sensitive, min_count)
         with matrix_threads(threads):
             return near_vector(pool, query, checks.whole("n", n), own)
@@ -187,10 +183,9 @@ class WordVectors:
             asked = lookup.query_vectors(self._vectors, [a, b, c])
             return complete(self._vectors, asked, checks.whole("n", n), method)
 
-    def similarity(self, a: Word, b: Word) -> float:
-        """Returns the cosine of two words."""
-        first, second = lookup.query_vectors(self._vectors, [a, b]).unit()
-        return float(first @ second)
+    def similarity(self, a: Query, b: Query) -> float:
+        """Returns the cosine of two words or vectors. Several words stand for their mean."""
+        return float(mean_direction(self._vectors, a) @ mean_direction(self._vectors, b))
 
     def score_analogies(
         self,
@@ -332,6 +327,11 @@ def write_contents(output: Output, contents: Loaded) -> None:
 
 
 def no_model(vectors: Vectors, need: str) -> W2VError:
+    if isinstance(vectors, SmallVectors):
+        return W2VError(
+            f"{vectors.name} is a small model, which has no output matrix; {need} needs the whole "
+            "model that it was exported from"
+        )
     return W2VError(
         f"{vectors.name} holds plain vectors, with no output matrix; {need} needs a model "
         "(a .w2v file), so train with `output='model.w2v'`"

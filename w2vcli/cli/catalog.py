@@ -11,7 +11,7 @@ JOBS = {
     "Prepare and train": ("build-vocab", "phrases", "train"),
     "Ask about words": ("neighbors", "analogy", "similarity", "cluster", "plot"),
     "Recommend items": ("predict", "evaluate"),
-    "Work with texts and corpora": ("embed", "compare"),
+    "Work with texts and corpora": ("embed", "contrast", "compare"),
     "See what a model has learned": ("info", "diagnose", "paraphrase"),
     "Take vectors elsewhere": ("export",),
 }

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 @click.option(
     "--control",
     type=options.PATH,
-    help="A second run on A's text, which shows how much words move by chance.",
+    help="A second run on A's text, which shows how much words move by the chance of training.",
+)
+@click.option(
+    "--dictionary", type=options.PATH, help="Pair the words as this file does, not by spelling."
 )
 @click.option("--aligned", type=options.PATH, help="Write B here, rotated into A's space.")
 @options.output_format
@@ -47,13 +50,14 @@ def command(
     threads: int,
     as_json: bool,
     quiet: bool,
+    dictionary: str | None = None,
 ) -> None:
     """List the words whose use differs most between two corpora.
 
     A and B are the corpora's vectors or models. Given words, it shows each one's neighbours on both
-    sides.
+    sides. For slices of one corpus, contrast also tests whether a difference is real.
     """
-    options.one_stdin(a, b, control)
+    options.one_stdin(a, b, control, dictionary)
     options.one_stdout(as_json, aligned, report)
     result = w2vcli.compare(
         a,
@@ -64,6 +68,7 @@ def command(
         aligned=aligned,
         format=format,
         report=report,
+        dictionary=dictionary,
         threads=threads,
         progress=not quiet,
         **vars(decoding),
@@ -83,12 +88,15 @@ def command(
 
 
 def _print_changes(changes: "list[Change]", with_noise: bool) -> None:
-    rows = [("word", "score", "change", "noise" if with_noise else "", "")]
+    rows: list[tuple[str, ...]] = [
+        ("word", "in A", "in B", "score", "change", "noise" if with_noise else "", "")
+    ]
     for c in changes:
         noise = "" if c.noise is None else f"{c.noise:.0%}"
-        verdict = "beyond noise" if c.beyond_noise else ""
-        rows.append((c.word, f"{c.score:.1f}", f"{c.change:.3f}", noise, verdict))
-    print_table(rows, "<>>><")
+        verdict = "stands out" if c.beyond_noise else ""
+        figures = *c.shown_counts(), f"{c.score:.1f}", f"{c.change:.3f}", noise
+        rows.append((c.word, *figures, verdict))
+    print_table(rows, "<>>>>><")
 
 
 def _print_neighbors(asked: "Neighborhoods", a: str, b: str) -> None:

@@ -4,7 +4,7 @@ import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
 from w2vcli.reading import Decoding
-from w2vcli.settings import MATRICES, SERVING_MATRICES
+from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
 
 
 @click.command(
@@ -12,6 +12,7 @@ from w2vcli.settings import MATRICES, SERVING_MATRICES
     epilog=options.example(
         "w2v export model.w2v -o vectors.bin",
         "w2v export vectors.bin --top 10000 --format projector -o projector/",
+        "w2v export model.w2v --top 30000 --dtype int8 -o small.w2v",
     ),
 )
 @options.vectors
@@ -28,8 +29,16 @@ from w2vcli.settings import MATRICES, SERVING_MATRICES
 @click.option("--words", "word_list", type=options.PATH, help="Keep only the words in this file.")
 @options.case_sensitive
 @click.option("--center", is_flag=True, help="Subtract the mean vector.")
+@click.option("--size", type=options.POSITIVE, help="Keep this many principal components.")
 @click.option("--whiten", is_flag=True, help="Centre, and make the covariance the identity.")
-@click.option("--normalize", is_flag=True, help="Scale each vector to length 1, last of all.")
+@click.option("--normalize", is_flag=True, help="Scale each vector to length 1.")
+@click.option(
+    "--buckets",
+    type=click.IntRange(min=0),
+    show_default="all; with fewer words, 2 for each",
+    help="How many n-gram rows a small model keeps.",
+)
+@click.option("--dtype", type=click.Choice(DTYPES), help="How a small model stores its values.")
 @options.decoding
 @options.common
 def command(
@@ -47,8 +56,14 @@ def command(
     as_json: bool,
     quiet: bool,
     case_sensitive: bool = False,
+    size: int | None = None,
+    buckets: int | None = None,
+    dtype: str | None = None,
 ) -> None:
-    """Convert, cut down or transform vectors."""
+    """Convert, cut down or transform vectors.
+
+    With --top, --size, --buckets or --dtype, a .w2v is a small model, which is for queries alone.
+    """
     options.one_stdin(path, word_list)
     options.one_stdout(as_json, output)
     vectors = w2vcli.export(
@@ -62,6 +77,9 @@ def command(
         center=center,
         whiten=whiten,
         normalize=normalize,
+        size=size,
+        buckets=buckets,
+        dtype=dtype,
         threads=threads,
         progress=not quiet,
         **vars(decoding),

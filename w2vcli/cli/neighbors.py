@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import w2vcli
-from w2vcli.cli import options
+from w2vcli.cli import display, options
 from w2vcli.cli.display import Answer, print_answers
 from w2vcli.reading import Decoding
 
@@ -12,12 +12,15 @@ from w2vcli.reading import Decoding
     "neighbors",
     epilog=options.example(
         "w2v neighbors vectors.bin paris",
+        "w2v neighbors vectors.bin --plus king --plus woman --minus man",
         "w2v neighbors items.bin --all --candidates in-stock.txt -n 20 > similar.tsv",
     ),
 )
 @options.vectors
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @options.count
+@click.option("--plus", multiple=True, metavar="WORD", help="Add this word. May be repeated.")
+@click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word. May be repeated.")
 @click.option("--words", "word_list", type=options.PATH, help="Query each word in this file.")
 @click.option("--all", "everything", is_flag=True, help="Query every word.")
 @options.candidates
@@ -44,12 +47,15 @@ def command(
     quiet: bool,
     case_sensitive: bool = False,
     min_count: int = 0,
+    plus: tuple[str, ...] = (),
+    minus: tuple[str, ...] = (),
 ) -> None:
     """List the words nearest to each word, by cosine.
 
     With no words, reads one a line from standard input. --words and --all print tab-separated
-    lines of query, neighbour and cosine."""
-    if (ways := bool(words) + bool(word_list) + everything) > 1:
+    lines of query, neighbour and cosine. With --plus or --minus, all the words are one query: the
+    sum of their unit vectors."""
+    if (ways := bool(words or plus or minus) + bool(word_list) + everything) > 1:
         raise click.UsageError("give words, --words or --all, but only one of them")
     options.one_stdin(path, word_list, candidates, None if ways else "-")
     from w2vcli.cli import queries
@@ -76,6 +82,13 @@ def command(
         print_answers(
             (([word], near) for word, near in table), "json" if as_json else "tsv", vectors
         )
+    elif plus or minus:
+        near = vectors.neighbors(words, count, plus=plus, minus=minus, **rules)
+        if as_json:
+            query = {"query": words + plus, "minus": minus, "results": display.listed(near)}
+            print(display.to_json([query | display.unseen_among(words + plus + minus, vectors)]))
+        else:
+            print_answers([(plus, near)], "table")
     elif len(words) == 1:
         print_answers([answer(words[0])], "json" if as_json else "table", vectors)
     else:

@@ -24,6 +24,7 @@ class IndexedCorpus:
         reading: Reading,
         threads: int,
         on_progress: Callable[[int], None] = lambda tokens: None,
+        allows_empty_names: bool = False,
     ) -> None:
         names: list[str] = []
         if reading.by_record and (reading.group_by or reading.id):
@@ -46,7 +47,7 @@ class IndexedCorpus:
         # A sentence is named by its group or id, or else by its number from 1.
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
-            if not name or "\n" in name or "\0" in name:
+            if not (name or allows_empty_names) or "\n" in name or "\0" in name:
                 raise W2VError(
                     f"record {number:,}: its id is empty, is a list or holds a line feed"
                 )

@@ -10,7 +10,7 @@ import numpy as np
 from w2vcli import checks, limits, presets
 from w2vcli.arrays import Floats, Ids
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.formats import tensors, text
+from w2vcli.formats import model_parts, small_model, tensors
 from w2vcli.formats.opened import Opened
 from w2vcli.model import Model, Sampling, matrix_rows, zero_matrix
 from w2vcli.reading import Reading
@@ -18,11 +18,12 @@ from w2vcli.settings import MIN_COUNT, UPDATES, Settings
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.times import EventTime
-from w2vcli.vocab import Vocabulary, decode_word
+from w2vcli.vectors import SmallVectors
+from w2vcli.vocab import Vocabulary
 
-FORMAT = "w2vcli"
+FORMAT = model_parts.FORMAT
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
-_LATEST = 3
+_LATEST = small_model.VERSION
 _NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
 
 
@@ -36,8 +37,6 @@ def version_for(model: Model) -> int:
 
 
 def encode(model: Model) -> Iterator[bytes]:
-    passes = model.reading.phrases
-    phrases = {"phrases": np.frombuffer(json.dumps(passes).encode(), np.uint8)} if passes else {}
     metadata = {
         "format": FORMAT,
         "version": str(version_for(model)),
@@ -52,7 +51,6 @@ def encode(model: Model) -> Iterator[bytes]:
     for name, absent in notes.items():
         if getattr(model, name) != absent:
             metadata[name] = json.dumps(getattr(model, name))
-    words = b"".join(text.word_lines(model.vocabulary.words))
     return tensors.encode(
         metadata,
         {
@@ -62,8 +60,7 @@ def encode(model: Model) -> Iterator[bytes]:
             **model.matrices(),
             **(vars(model.sampling) if model.sampling else {}),
             **_subword_tensors(model),
-            **phrases,
-            "words": np.frombuffer(words, np.uint8),
+            **model_parts.text_tensors(model.words, model.reading),
         },
     )
 
@@ -79,7 +76,7 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
 
 
-def recognize(file: Opened) -> Model | None:
+def recognize(file: Opened) -> Model | SmallVectors | None:
     if not tensors.looks_like_tensors(file.head):
         return None
     return read(file.chunks(), file.name, file.size, file.inputs_only, file.memory())
@@ -91,7 +88,7 @@ def read(
     file_size: int | None,
     inputs_only: bool,
     memory: mmap.mmap | None = None,
-) -> Model:
+) -> Model | SmallVectors:
     """Reads a model. If `memory` is the mapped file, the matrices are views of it.
 
     Otherwise, with `inputs_only`, the other matrices are checked but left as zeros, which take no
@@ -111,6 +108,8 @@ def read(
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
         if memory is None:
             limits.require_memory(reader.total_bytes, name, "use a larger machine")
+        if version == small_model.VERSION:
+            return small_model.read(reader)
 
         settings = Settings(**json.loads(metadata["settings"]))
         corpus = dict(json.loads(metadata["corpus"]))
@@ -142,16 +141,9 @@ def read(
         if settings.subwords and model.checkpoint:
             model.composed = _matrix(reader, "composed", model.inputs.shape, memory)
         elif settings.subwords:
-            buckets = reader.read("buckets", np.uint32).reshape(-1)
-            if (np.diff(buckets.astype(np.int64), append=settings.buckets) <= 0).any():
-                raise ValueError("its buckets are out of order")
+            buckets = model_parts.read_buckets(reader, settings.buckets)
             table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
-        if "phrases" in corpus:
-            passes = json.loads(reader.read("phrases", np.uint8).tobytes())
-            corpus["phrases"] = tuple(map(tuple, passes))
-        model.reading = Reading(**corpus)
-        vocabulary.words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
-        reader.finish()
+        vocabulary.words, model.reading = model_parts.read_text(reader, corpus)
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:
             raise ValueError("its words and counts differ in number")
     if settings.subwords:

@@ -12,9 +12,9 @@ from w2vcli.arrays import row_blocks
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
-from w2vcli.formats import registry
+from w2vcli.formats import registry, small_model
 from w2vcli.model import Model
-from w2vcli.vectors import Vectors
+from w2vcli.vectors import SmallVectors, Vectors
 from w2vcli.vocab import renamed_words, underscored, warn_of_changes
 
 BY_SUFFIX = {kind.suffix: name for name, kind in registry.BY_NAME.items() if kind.suffix}
@@ -123,7 +123,10 @@ def save_model(output: Output, model: Model) -> None:
 def save_vectors(
     output: Output, vectors: Vectors, *, fixed_decimals: bool = False, model: Model | None = None
 ) -> None:
-    if (traits := output.traits).whole_model:
+    if (traits := output.traits).whole_model and isinstance(vectors, SmallVectors):
+        write_file(output.path, small_model.encode(vectors))
+        return
+    if traits.whole_model:
         raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
     if changes := output._changes(vectors.words):
         vectors = vectors.renamed(renamed_words(vectors.words, changes, output.path))

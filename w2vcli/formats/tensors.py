@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from w2vcli.arrays import row_blocks
 
 DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U32": "<u4", "U8": "|u1"}
+DTYPES |= {"F16": "<f2", "I8": "|i1"}
 LONGEST_HEADER = 100_000_000  # the format's own limit
 CHECKSUM = "crc32"
 
@@ -64,6 +65,9 @@ class TensorReader:
 
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(map(int, self._header[name]["shape"]))
+
+    def dtype(self, name: str) -> type[np.generic]:
+        return np.dtype(DTYPES[self._header[name]["dtype"]]).type
 
     def read(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
         array = np.empty(self.shape(name), dtype)

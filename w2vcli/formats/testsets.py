@@ -1,4 +1,4 @@
-"""Reads analogy questions, scored word pairs and word lists."""
+"""Reads analogy questions, scored word pairs, word lists and dictionaries."""
 
 import re
 from collections.abc import Container, Iterator
@@ -95,6 +95,20 @@ def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str
     if not words:
         raise W2VError(f"{name_of(path)} holds no words")
     return words
+
+
+def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
+    """Reads a word and its translation from each line."""
+    pairs = []
+    for number, line in _entries(path, decoding):
+        splits = (line.split(gap) for gap in ("\t", ",", ";", None))
+        words = next((split for split in splits if split[1:] and all(split)), [])
+        if len(words) != 2:
+            raise W2VError(
+                f"{name_of(path)}, line {number}: {excerpt(line)} is not a word and its translation"
+            )
+        pairs.append((words[0].strip(), words[1].strip()))
+    return pairs
 
 
 def _entries(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:

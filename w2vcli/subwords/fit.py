@@ -44,7 +44,7 @@ def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]
 
     def solve(start: int) -> None:
         strip = slice(start, start + STRIP)
-        x = _conjugate_gradients(product, scales * matrix[layout.rows, strip], diagonal)
+        x = conjugate_gradients(product, scales * matrix[layout.rows, strip], diagonal, STEPS)
         x = np.concatenate([x, weights * sums(x)])
         for block in row_blocks(len(rows), STRIP):
             rows[block, strip] = x.take(layout.owners[block], axis=0)
@@ -53,14 +53,14 @@ def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]
     return layout.buckets, rows
 
 
-def _conjugate_gradients(
-    product: Callable[[Floats], Floats], residual: Floats, diagonal: Floats
+def conjugate_gradients(
+    product: Callable[[Floats], Floats], residual: Floats, diagonal: Floats, steps: int
 ) -> Floats:
     """Solves product(x) = residual, treating all columns as one long vector."""
     x = np.zeros_like(residual)
     direction = np.zeros_like(residual)
     before = 1.0
-    for _ in range(STEPS):
+    for _ in range(steps):
         scaled = residual / diagonal
         if not (now := _dot(residual, scaled)) > 1e-20:
             break

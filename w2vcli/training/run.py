@@ -20,6 +20,7 @@ from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.training import validation
 from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.drift import warn_of_drift
 from w2vcli.training.job import GraphSummary, Job, Listener, Result
 from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.rounds import Rounds
@@ -88,6 +89,8 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
         with listener.stoppable():
             rounds.run()
     _finish(job, weights, team)
+    if team.leads:
+        warn_of_drift(job, words, model)
     if composer:
         composer.finish(_frozen_subwords(job))
     return Result(

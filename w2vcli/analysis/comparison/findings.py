@@ -1,4 +1,4 @@
-"""Decides which words have changed beyond noise, and describes each word's change."""
+"""Decides which words stand out by their change, and describes each word's change."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,11 +20,16 @@ class Change:
     change: float  # The word's cosines to other words changed by about this much.
     noise: float | None  # The control shows this share of the change too.
     beyond_noise: bool
+    counts: tuple[int | None, int | None] = (None, None)  # Each side trained it this often.
 
     def __str__(self) -> str:
         noise = "" if self.noise is None else f" ({self.noise:.0%} of it in the control too)"
-        verdict = "beyond noise" if self.beyond_noise else "may be noise"
-        return f"score {self.score:.1f}, {verdict}; change {self.change:.3f}{noise}"
+        verdict = "stands out" if self.beyond_noise else "does not stand out"
+        counts = f"; counts {' and '.join(self.shown_counts())}" if any(self.counts) else ""
+        return f"score {self.score:.1f}, {verdict}; change {self.change:.3f}{noise}{counts}"
+
+    def shown_counts(self) -> list[str]:
+        return ["-" if count is None else f"{count:,}" for count in self.counts]
 
 
 @dataclass
@@ -34,14 +39,16 @@ class Neighborhoods:
     b: Ranking
     came: list[str]
     went: list[str]
-    change: Change | None  # This is None unless both sides have the word.
+    change: Change | None  # This is None unless both sides have trained the word.
 
     @classmethod
-    def of(cls, word: str, sides: list[Ranking], change: Change | None) -> "Neighborhoods":
+    def of(
+        cls, word: str, sides: list[Ranking], change: Change | None, dictionary: dict[str, str]
+    ) -> "Neighborhoods":
         a, b = sides
-        came, went = (
-            [w for w, _ in own if w not in dict(other)] for own, other in ((b, a), (a, b))
-        )
+        in_b = {near: dictionary.get(near, near) for near, _ in a}
+        came = [near for near, _ in b if near not in in_b.values()]
+        went = [near for near, other in in_b.items() if other not in dict(b)]
         return cls(word, a, b, came, went, change)
 
 
@@ -78,10 +85,13 @@ class Findings:
 
     def _of_row(self, row: int) -> Change:
         change, noise = float(self.moves.change[row]), float(self._noise_shares[row])
+        sides = self.shared.a, self.shared.b
+        in_a, in_b = (None if side.counts is None else int(side.counts[row]) for side in sides)
         return Change(
             self.shared.words[row],
             float(self.scores[row]),
             change if change > LEAST_CHANGE else 0.0,
             None if np.isnan(noise) else noise,
             bool(self.is_beyond[row]),
+            (in_a, in_b),
         )

@@ -5,28 +5,39 @@ from functools import cached_property
 import numpy as np
 
 from w2vcli.analysis.neighbors import near_each
-from w2vcli.arrays import Doubles
+from w2vcli.arrays import Doubles, Flags, Ints
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import SENTENCE_MARK
 
 ANCHORS = 10_000  # The most frequent words serve as anchors, since their vectors are the surest.
 STEADY_SHARE = 0.8
 REFITS = 2
+FEWEST_USES = 5  # A run that went on from a model leaves a rarer word nearly where it was.
 OVERLAP_WORDS = 1000
 OVERLAP_NEIGHBORS = 10
 
 
 class Shared:
-    """Both sides' vectors of the shared words. The words most frequent in both come first."""
+    """Both sides' vectors of the words that both have trained, the most frequent first."""
 
-    def __init__(self, a: Vectors, b: Vectors) -> None:
-        in_b = set(_placed(b))
-        words = [word for word in _placed(a) if word in in_b]
-        rows_a, rows_b = (np.array(side.rows_among(words), np.int64) for side in (a, b))
+    def __init__(self, a: Vectors, b: Vectors, dictionary: dict[str, str] | None = None) -> None:
+        """A `dictionary` leads from A's words to B's. Both sides then have A's words."""
+        in_a, in_b = _placed(a), set(_placed(b))
+        self.dictionary = dictionary
+        pairs = {word: word if dictionary is None else dictionary.get(word, "") for word in in_a}
+        pairs = {word: other for word, other in pairs.items() if other in in_b}
+        rows_a = np.array(a.rows_among(pairs), np.int64)
+        rows_b = np.array(b.rows_among(pairs.values()), np.int64)
+        is_trained = _is_trained(a)[rows_a] & _is_trained(b)[rows_b]
+        self.untrained = int(np.count_nonzero(~is_trained))
+        rows_a, rows_b = rows_a[is_trained], rows_b[is_trained]
+
+        a, b = (side.changed(counts=_own_counts(side)) for side in (a, b))
         self.by_counts = all(side.counts is not None and side.counts.any() for side in (a, b))
         rarity = self._rarity(a)[rows_a] + self._rarity(b)[rows_b]
         order = np.argsort(rarity, kind="stable")
-        self.a, self.b = a.take(rows_a[order].tolist()), b.take(rows_b[order].tolist())
+        self.a = a.take(rows_a[order].tolist())
+        self.b = b.take(rows_b[order].tolist()).changed(words=self.a.words)
         self.words = self.a.words
         self.anchors = slice(max(ANCHORS, 4 * a.size))
 
@@ -43,6 +54,10 @@ class Shared:
             kept = np.argsort(np.linalg.norm(a - b @ rotation, axis=1), kind="stable")[:steady]
             rotation = _procrustes(a[kept], b[kept])
         return rotation
+
+    def unmoved(self) -> int:
+        """Returns how many words have the very same vector on both sides."""
+        return int((self.a.matrix == self.b.matrix).all(axis=1).sum())
 
     def overlap(self) -> float:
         """Returns the mean share of neighbours that the sides agree on, over all ranks."""
@@ -64,6 +79,19 @@ def _placed(side: Vectors) -> list[str]:
     """Returns the words that can be compared: not </s>, and none with a row of zeros."""
     placed = zip(side.words, np.asarray(side.matrix.any(axis=1)).tolist(), strict=True)
     return [word for word, is_placed in placed if is_placed and word != SENTENCE_MARK]
+
+
+def _own_counts(side: Vectors) -> Ints | None:
+    return side.counts if side.trained_counts is None else side.trained_counts
+
+
+def _is_trained(side: Vectors) -> Flags:
+    if side.trained_counts is not None:
+        return side.trained_counts >= FEWEST_USES
+    if side.counts is None or not side.counts.any():
+        return np.ones(len(side), bool)
+    fewest = FEWEST_USES if side.counts.min() == 0 else 1  # A 0 shows that it went on from vectors.
+    return side.counts >= fewest
 
 
 def _procrustes(a: Doubles, b: Doubles) -> Doubles:

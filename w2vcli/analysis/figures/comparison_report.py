@@ -7,14 +7,15 @@ import numpy as np
 from w2vcli.analysis.comparison.findings import Findings, Neighborhoods
 from w2vcli.analysis.figures import html_page
 from w2vcli.analysis.figures.canvas import CONTROL_COLOUR, new_figure, styled
+from w2vcli.analysis.figures.html_page import shown
 from w2vcli.analysis.figures.labels import render_labelled
 from w2vcli.analysis.figures.word_map import scatter_flat
 from w2vcli.analysis.neighbors import Ranking
-from w2vcli.escapes import printable
 
 LABELLED = 12
 MAPPED = 6
 MAPPED_NEIGHBORS = 3
+MAP_TITLE = "Where words moved: from their old neighbours (hollow, -) to their new ones (filled, +)"
 PAGE = (
     html_page.HEAD
     + """<title>{a} and {b}</title>
@@ -43,17 +44,17 @@ def comparison_page(
     names: tuple[str, str], verdict: str, found: Findings, words: list[Neighborhoods]
 ) -> bytes:
     rows = (
-        f"<tr><td><b>{_shown(w.word)}</b><small>{w.change or 'on one side only'}</small>"
+        f"<tr><td><b>{shown(w.word)}</b><small>{w.change or 'not trained on both sides'}</small>"
         f"<td>{_listed(w.a, w.went)}<td>{_listed(w.b, w.came)}"
         for w in words
     )
     moved = [word for word in words if word.change and word.change.change]
     images = {"Change against frequency": _against_frequency(found, moved[:LABELLED])}
     if moved:
-        images["Where words moved: from the first file to the second"] = _map(found, moved[:MAPPED])
+        images[MAP_TITLE] = _map(found, moved[:MAPPED])
     page = PAGE.format(
-        a=_shown(names[0]),
-        b=_shown(names[1]),
+        a=shown(names[0]),
+        b=shown(names[1]),
         verdict=escape(verdict),
         rows="\n".join(rows),
         figures=html_page.figures(images),
@@ -61,13 +62,8 @@ def comparison_page(
     return page.encode(errors="replace")
 
 
-def _shown(word: str) -> str:
-    """Returns a word as HTML. <bdi> keeps a right-to-left word from reversing its list."""
-    return f"<bdi>{escape(printable(word))}</bdi>"
-
-
 def _listed(near: Ranking, own: list[str]) -> str:
-    return ", ".join(_shown(w) if w in own else f"<span>{_shown(w)}</span>" for w, _ in near)
+    return ", ".join(shown(w) if w in own else f"<span>{shown(w)}</span>" for w, _ in near)
 
 
 def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
@@ -78,7 +74,7 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
     axes.scatter(ranks, change, 5, CONTROL_COLOUR, linewidths=0, alpha=0.5, rasterized=True)
     beyond = found.is_beyond
     axes.scatter(
-        ranks[beyond], change[beyond], 16, "C3", linewidths=0, rasterized=True, label="beyond noise"
+        ranks[beyond], change[beyond], 16, "C3", linewidths=0, rasterized=True, label="stands out"
     )
     for own, colour, label in (
         (found, "C0", "noise"),
@@ -108,21 +104,29 @@ def _map(found: Findings, moved: list[Neighborhoods]) -> bytes:
     shared = found.shared.a
     colours = [f"C{place}" for place in range(len(moved))]
     words = [word.change.word for word in moved if word.change]
-    near = {
-        word: colour
-        for one, colour in zip(moved, colours, strict=True)
-        for some in (one.went, one.came)
-        for word in [w for w in some if w in shared.index and w not in words][:MAPPED_NEIGHBORS]
-    }
+    back = {other: word for word, other in (found.shared.dictionary or {}).items()}
+    near: dict[str, tuple[str, str]] = {}  # Each neighbour has a label and a colour.
+    for one, colour in zip(moved, colours, strict=True):
+        for mark, some in (("-", one.went), ("+", one.came)):
+            keys = {word: back.get(word, word) if mark == "+" else word for word in some}
+            mapped = [
+                word for word in some if keys[word] in shared.index and keys[word] not in words
+            ]
+            near |= {keys[word]: (f"{mark} {word}", colour) for word in mapped[:MAPPED_NEIGHBORS]}
     before, after = found.moves.places(shared.rows_among(words))
     others = np.mean(found.moves.places(shared.rows_among(near)), axis=0)
+    labels = words + [label for label, _ in near.values()]
+    is_old = [False] * len(words) + [label[0] == "-" for label, _ in near.values()]
+    colours += [colour for _, colour in near.values()]
     axes = new_figure(10, 7).add_subplot()
-    labelled = len(words) + len(near)
-    colours += near.values()
-    rows = np.vstack([after, others, before])
-    plane = scatter_flat(axes, rows, colours + colours[: len(words)], len(words))
-    for start, end, colour in zip(plane[labelled:], plane, colours, strict=False):
-        axes.annotate(
-            "", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkB": 5}
-        )
-    return render_labelled(axes, [*words, *near], plane[:labelled], colours, len(words), "svg")
+    plane = scatter_flat(
+        axes,
+        np.vstack([after, others, before]),
+        colours + colours[: len(words)],
+        len(words),
+        hollow=is_old + [True] * len(words),
+    )
+    for start, end, colour in zip(plane[len(labels) :], plane, colours, strict=False):
+        arrow = {"arrowstyle": "-|>", "color": colour, "shrinkB": 5}
+        axes.annotate("", end, start, arrowprops=arrow)
+    return render_labelled(axes, labels, plane[: len(labels)], colours, len(words), "svg")

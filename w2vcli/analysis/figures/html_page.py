@@ -1,6 +1,9 @@
 """The frame of a report: one HTML page that needs no other file, and runs no script."""
 
 from base64 import b64encode
+from html import escape
+
+from w2vcli.escapes import printable
 
 HEAD = """<!doctype html>
 <html lang="en">
@@ -20,10 +23,20 @@ img {{ width: 100% }}
 """  # This starts a format string, so its braces are doubled.
 
 
+def shown(word: str) -> str:
+    """Returns a word as HTML. <bdi> keeps a right-to-left word from reversing its list."""
+    return f"<bdi>{escape(printable(word))}</bdi>"
+
+
+def image(svg: bytes, description: str) -> str:
+    """Returns HTML for an SVG image. As an <img>, an SVG can run no script."""
+    data = b64encode(svg).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{data}">'
+
+
 def figures(images: dict[str, bytes]) -> str:
-    """Returns HTML for SVG images by title. As an <img>, an SVG can run no script."""
+    """Returns HTML for SVG images by title."""
     return "\n".join(
-        f'<figure><figcaption>{title}</figcaption><img alt="{title}" '
-        f'src="data:image/svg+xml;base64,{b64encode(image).decode()}"></figure>'
-        for title, image in images.items()
+        f"<figure><figcaption>{title}</figcaption>{image(svg, title)}</figure>"
+        for title, svg in images.items()
     )

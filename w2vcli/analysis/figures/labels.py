@@ -1,6 +1,7 @@
 """Places words beside their points, in fonts that can draw them and without overlaps."""
 
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -28,8 +29,12 @@ def render_labelled(
     colours: list[str],
     large: int,
     format: str,
+    obstacles: Sequence[NDArray[np.floating]] = (),
 ) -> bytes:
-    """Labels the points, and renders the figure. The first `large` labels are larger."""
+    """Labels the points, and renders the figure. The first `large` labels are larger.
+
+    Labels keep clear of the points, and of the further points in `obstacles`.
+    """
     labels = list(map(_label, words))
     figure = cast("Figure", axes.figure)
     families, missing = families_for("".join(labels))
@@ -58,7 +63,7 @@ def render_labelled(
                 zip(labels, points, colours, strict=True)
             )
         ]
-        _spread(axes, texts)
+        _spread(axes, texts, np.vstack([points, *obstacles]))
         return render(figure, format)
 
 
@@ -67,11 +72,11 @@ def _label(word: str) -> str:
     return shown if len(shown) <= LONGEST_LABEL else shown[: LONGEST_LABEL - 3] + "..."
 
 
-def _spread(axes: "Axes", texts: list["Annotation"]) -> None:
+def _spread(axes: "Axes", texts: list["Annotation"], taken: NDArray[np.floating]) -> None:
     """Moves each label to the nearest place that is free, with a line back if that is far."""
     per_point = axes.figure.dpi / 72
     points = axes.transData.transform([text.xy for text in texts])
-    centres, halves = points.copy(), np.full(points.shape, 2 * per_point)  # the markers
+    centres, halves = axes.transData.transform(taken), np.full(taken.shape, 2 * per_point)
     directions = np.tile(np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), (len(RADII), 1))
     radii = np.repeat(RADII, len(ANGLES))[:, None] * per_point
     for text, point in zip(texts, points, strict=True):

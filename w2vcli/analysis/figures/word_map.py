@@ -1,5 +1,7 @@
 """Draws words and their neighbours on their first two principal components."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,13 +30,16 @@ def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> byt
     return render_labelled(axes, list(groups), plane, colours, len(asked), format)
 
 
-def scatter_flat(axes: "Axes", unit: Floats, colours: list[str], large: int) -> Floats:
+def scatter_flat(
+    axes: "Axes", unit: Floats, colours: list[str], large: int, hollow: Sequence[bool] = ()
+) -> Floats:
     """Draws the rows as points, and returns the points. The first `large` are drawn larger."""
     centred = unit - unit.mean(axis=0)
     plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
     sizes = [60 if place < large else 16 for place in range(len(plane))]
-    axes.scatter(plane[:, 0], plane[:, 1], sizes, colours)
+    faces = ["white" if is_hollow else colour for colour, is_hollow in zip_longest(colours, hollow)]
+    axes.scatter(plane[:, 0], plane[:, 1], sizes, faces, edgecolors=colours)
     axes.margins(0.14)
     axes.set_axis_off()
     return plane

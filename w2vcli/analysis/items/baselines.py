@@ -9,6 +9,7 @@ import numpy as np
 
 from w2vcli._native.ranking import add_neighbors, count_near
 from w2vcli._native.words import LINE_END
+from w2vcli.analysis.occurrences import Occurrences
 from w2vcli.analysis.top_k import SLAB_SCORES, TopK, empty_csr
 from w2vcli.arrays import Floats, Ids, row_blocks
 from w2vcli.csr import CSR
@@ -52,7 +53,7 @@ class Popularity:
 
 class Cooccurrence(Popularity):
     def __init__(
-        self, text: "Text", way: Counting, count: int, keep_seen: bool, threads: int
+        self, text: Occurrences, way: Counting, count: int, keep_seen: bool, threads: int
     ) -> None:
         super().__init__(items := len(text.places), count, keep_seen)
         before, after = (
@@ -80,12 +81,3 @@ class Cooccurrence(Popularity):
             histories.starts, histories.members, self._decay, self._neighbors, self._shares, scores
         )
         return scores
-
-
-class Text:
-    """All histories in one array, between line ends, and each item's positions in it."""
-
-    def __init__(self, histories: CSR) -> None:
-        self.ids = np.insert(histories.members, histories.starts, LINE_END)
-        places = np.argsort(self.ids, kind="stable").astype(np.uint32)
-        self.places = CSR(np.append(0, np.bincount(histories.members).cumsum()), places)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.words import UNKNOWN
-from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity, Text
+from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.items.questions import Questions
+from w2vcli.analysis.occurrences import Occurrences
 from w2vcli.arrays import Doubles, Ids, Ints
 from w2vcli.csr import CSR
 from w2vcli.parallel import ordered_map
@@ -76,7 +77,7 @@ def evaluate(
     own = gains("the model", lambda some: predictor.best(some)[0], rows, predictor.batch)
     ranks = np.argsort(np.argsort(-questions.counts, kind="stable")).astype(np.uint32)
     ranks[questions.counts == 0] = UNKNOWN
-    text = Text(questions.past.as_rows(ranks))
+    text = Occurrences(questions.past.as_rows(ranks))
     popular = Popularity(len(text.places), predictor.count, predictor.keep_seen)
     ways = {}
     for name, way in WAYS.items():

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from w2vcli.analysis.occurrences import MOST_TOKENS
 from w2vcli.arrays import Flags, Ids, Ints, row_blocks
 from w2vcli.csr import CSR
 from w2vcli.errors import W2VError
 
-MOST_TOKENS = 2**31  # Positions have 32 bits, and line ends use some of them.
 BATCH_TOKENS = 1 << 20
 
 

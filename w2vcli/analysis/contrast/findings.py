@@ -1,0 +1,98 @@
+"""Describes the words that are listed: each gets an interval, and its neighbours in each slice."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.words import UNKNOWN
+from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
+from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, Slice
+from w2vcli.analysis.contrast.uses import Uses
+from w2vcli.analysis.neighbors import Ranking, near_each
+from w2vcli.arrays import Floats, Ints
+from w2vcli.parallel import ordered_map
+from w2vcli.vectors import Vectors
+
+RESAMPLES = 500
+NEIGHBORS = 10
+
+
+@dataclass
+class InSlice:
+    name: str
+    count: int
+    documents: int
+    neighbors: Ranking  # This is empty if the slice has the word in too few documents.
+
+
+@dataclass
+class Difference:
+    """How one word's use differs. The figures are NaN if it is in too few documents."""
+
+    word: str
+    difference: float
+    interval: tuple[float, float]
+    p: float
+    q: float
+    slices: list[InSlice]
+
+    def __str__(self) -> str:
+        if math.isnan(self.difference):
+            return "in too few documents to be tested"
+        low, high = self.interval
+        verdict = "significant" if self.q <= FALSE_DISCOVERIES else "may be chance"
+        return (
+            f"difference {self.difference:.3f} ({low:.3f} to {high:.3f}), "
+            f"p {self.p:.2g}, q {self.q:.2g}: {verdict}"
+        )
+
+
+class Describer:
+    def __init__(
+        self, uses: Uses, tests: WordTests, slices: list[Slice], words: list[str], threads: int
+    ) -> None:
+        self._uses = uses
+        self._tests = tests
+        self._slices = slices
+        self._words = words
+        self._threads = threads
+
+    def describe(self, words: Ints) -> tuple[list[Difference], Floats]:
+        """Returns the words' entries, and for each word the mean use in each slice."""
+        found = list(ordered_map(self._without_neighbors, words.tolist(), self._threads))
+        entries = [entry for entry, _ in found]
+        means = np.array([mean for _, mean in found], np.float32)
+        for number in range(len(self._slices)):
+            pool = self._words_of_slice(number)
+            asked = np.flatnonzero(means[:, number].any(axis=1)).tolist() if len(pool) else []
+            queries = Vectors([entries[at].word for at in asked], means[asked, number])
+            for at, near in zip(asked, near_each(pool, queries, NEIGHBORS), strict=True):
+                entries[at].slices[number].neighbors = near
+        return entries, means
+
+    def _words_of_slice(self, number: int) -> Vectors:
+        """Returns the possible neighbours. Without this, the past would have today's words."""
+        rows = self._uses.rows
+        is_usual = self._tests.documents[:, number] >= FEWEST_DOCUMENTS
+        ids = np.flatnonzero(is_usual & (rows != UNKNOWN))
+        return Vectors([self._words[id] for id in ids], self._uses.table[rows[ids]])
+
+    def _without_neighbors(self, word: int) -> tuple[Difference, Floats]:
+        uses, tests = self._uses.of_word(word), self._tests
+        low = high = math.nan
+        if test := uses.test():
+            samples = test.resample(tests.seed_of(word), RESAMPLES)
+            # A resample repeats documents, which lengthens its means and so lowers its difference.
+            samples += test.observed - np.nanmedian(samples)
+            low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()
+        figures = zip(self._slices, uses.counts.tolist(), uses.documents.tolist(), strict=True)
+        entry = Difference(
+            word=self._words[word],
+            difference=float(tests.difference[word]),
+            interval=(low, high),
+            p=float(tests.p[word]),
+            q=float(tests.q[word]),
+            slices=[InSlice(one.name, count, documents, []) for one, count, documents in figures],
+        )
+        return entry, uses.means()

@@ -1,0 +1,100 @@
+"""Sorts documents into slices, by the value of one field."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from w2vcli.arrays import Flags, Ints
+from w2vcli.csr import CSR
+from w2vcli.errors import W2VError, warn
+from w2vcli.escapes import examples
+from w2vcli.limits import MOST_SLICES
+
+FEWEST_DOCUMENTS = 5  # A slice needs this many documents, and a word as many in each of two slices.
+MOST_DOCUMENTS = 2500  # A sample of this many documents from a slice is enough for any mean.
+NO_SLICE = -1
+
+
+@dataclass
+class Slice:
+    name: str
+    documents: int
+
+
+def slices_of(
+    values: Sequence[str], has_text: Flags, field: str, cuts: Sequence[float]
+) -> tuple[list[Slice], Ints]:
+    """Returns the slices that are large enough, and each document's slice or NO_SLICE."""
+    distinct = set(values) - {""}
+    if cuts:
+        names = _ranges(cuts)
+        numbers = {value: _slice_by_cuts(value, field, cuts) for value in sorted(distinct)}
+    else:
+        are_numbers = not any(math.isnan(_number(value)) for value in distinct)
+        names = sorted(sorted(distinct), key=_number if are_numbers else str)
+        numbers = {name: number for number, name in enumerate(names)}
+    owners = np.array([numbers.get(value, NO_SLICE) for value in values], np.int64)
+    if unnamed := np.count_nonzero(has_text & (owners == NO_SLICE)):
+        warn(f"skipped {unnamed:,} record(s) in which {field!r} is empty")
+    owners[~has_text] = NO_SLICE
+
+    sizes = np.bincount(owners[owners != NO_SLICE], minlength=len(names))
+    slices = [Slice(name, size) for name, size in zip(names, sizes.tolist(), strict=True)]
+    is_kept = sizes >= FEWEST_DOCUMENTS
+    kept = [one for one in slices if one.documents >= FEWEST_DOCUMENTS]
+    _check(slices, kept, field)
+    renumbered = np.append(np.where(is_kept, is_kept.cumsum() - 1, NO_SLICE), NO_SLICE)
+    return kept, renumbered[owners]
+
+
+def by_slice(documents: CSR, owners: Ints, seed: int) -> tuple[CSR, Ints]:
+    """Sorts the documents by slice, and at random within each, so the first ones are a sample."""
+    order = np.random.RandomState([seed >> 32, seed % 2**32]).permutation(len(owners))
+    order = order[owners[order] != NO_SLICE]
+    order = order[np.argsort(owners[order], kind="stable")]
+    return documents.take(order), owners[order]
+
+
+def is_sampled(owners: Ints) -> Flags:
+    """Marks the first documents of each slice, given their slices in order."""
+    return np.arange(len(owners)) - owners.searchsorted(owners) < MOST_DOCUMENTS
+
+
+def _check(slices: list[Slice], kept: list[Slice], field: str) -> None:
+    small = [one.name for one in slices if one.documents < FEWEST_DOCUMENTS]
+    too_few = f"fewer than {FEWEST_DOCUMENTS} documents"
+    if len(kept) < 2:
+        found = f"{len(small):,} have {too_few}: {examples(small)}" if small else "that is all"
+        raise W2VError(
+            f"`by`: {field!r} gives {len(kept)} slice(s) that can be compared, and {found}. "
+            "Join numbers into ranges with `cuts`, or make each chapter or article a record"
+        )
+    if len(kept) > MOST_SLICES:
+        raise W2VError(
+            f"`by`: {field!r} gives {len(kept):,} slices, and the limit is {MOST_SLICES}; "
+            "join numbers into ranges with `cuts`"
+        )
+    if small:
+        warn(f"left out {len(small):,} slice(s) with {too_few}: {examples(small)}")
+
+
+def _ranges(cuts: Sequence[float]) -> list[str]:
+    edges = [f"{cut:.15g}" for cut in cuts]
+    inner = [f"{low} to under {high}" for low, high in pairwise(edges)]
+    return [f"under {edges[0]}", *inner, f"from {edges[-1]}"]
+
+
+def _slice_by_cuts(value: str, field: str, cuts: Sequence[float]) -> int:
+    if math.isnan(number := _number(value)):
+        raise W2VError(f"`cuts` needs numbers, and {field!r} holds {value[:60]!r}")
+    return sum(number >= cut for cut in cuts)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,77 @@
+"""Finds how a word is used in each document: as the mean direction of the words around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.uses import SliceTest, sum_uses
+from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, is_sampled
+from w2vcli.analysis.occurrences import MOST_TOKENS, Occurrences
+from w2vcli.arrays import Doubles, Floats, Ids, Ints
+from w2vcli.csr import CSR, is_first
+from w2vcli.errors import W2VError
+
+
+@dataclass
+class WordUses:
+    """One word's documents, in the order of their slices."""
+
+    counts: Ints  # It occurs this often in each slice,
+    documents: Ints  # and in this many documents.
+    slices: Ints  # Each sampled document is in this slice.
+    rows: Floats  # This is the document's mean use, times its weight.
+    weights: Doubles
+
+    def test(self) -> SliceTest | None:
+        """Returns the test over the slices that have enough documents, if there are two."""
+        sizes = np.bincount(self.slices, minlength=len(self.counts))
+        is_large = sizes >= FEWEST_DOCUMENTS
+        if is_large.sum() < 2:
+            return None
+        kept = is_large[self.slices]
+        return SliceTest(
+            self.rows[kept], self.weights[kept], np.append(0, sizes[is_large].cumsum())
+        )
+
+    def means(self) -> Floats:
+        """Returns the direction of each slice's mean use, or zeros if the slice has too few."""
+        means = np.zeros((len(self.counts), self.rows.shape[1]), np.float32)
+        for number in np.flatnonzero(np.bincount(self.slices) >= FEWEST_DOCUMENTS):
+            means[number] = self.rows[self.slices == number].sum(axis=0)
+        return means
+
+
+class Uses:
+    def __init__(self, documents: CSR, owners: Ints, rows: Ids, table: Floats) -> None:
+        """The documents are sorted by `owners`, their slices. `rows` leads a word to the table."""
+        if len(documents.members) > MOST_TOKENS:
+            raise W2VError(f"contrast takes at most {MOST_TOKENS:,} tokens; give fewer documents")
+        self._firsts = documents.starts + np.arange(len(documents.starts))
+        self._text = Occurrences(documents)
+        self._owners = owners
+        self.slices = int(self._owners.max()) + 1
+        self.rows = rows
+        self.table = table
+        lengths = self._text.places.lengths
+        self.counts = np.pad(lengths, (0, len(rows) - len(lengths)))
+
+    def of_word(self, word: int) -> WordUses:
+        """The word must occur in some slice."""
+        text = self._text
+        places = text.places.members[text.places.starts[word] : text.places.starts[word + 1]]
+        documents = np.searchsorted(self._firsts, places) - 1
+        starts = np.flatnonzero(is_first(documents))
+        by_document = CSR(np.append(starts, len(places)), places)
+        slices = self._owners[documents[starts]]
+
+        in_sample = is_sampled(slices)
+        sample = by_document.take(np.flatnonzero(in_sample))
+        sums, used = sum_uses(text.ids, self.rows, self.table, sample.starts, sample.members)
+        weights = np.sqrt(used[used > 0])
+        return WordUses(
+            counts=np.bincount(self._owners[documents], minlength=self.slices),
+            documents=np.bincount(slices, minlength=self.slices),
+            slices=slices[in_sample][used > 0],
+            rows=np.divide(sums[used > 0], weights[:, None], dtype=np.float32),
+            weights=weights,
+        )

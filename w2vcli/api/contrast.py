@@ -1,0 +1,170 @@
+"""Finds how the use of words differs between slices of one corpus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from w2vcli import checks, lookup
+from w2vcli._native.words import UNKNOWN
+from w2vcli.analysis.contrast.findings import Describer, Difference
+from w2vcli.analysis.contrast.shift import shift_axes
+from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
+from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, Slice, by_slice, slices_of
+from w2vcli.analysis.contrast.uses import Uses
+from w2vcli.analysis.embedding import UNKNOWN_WARNING, SifWeighting
+from w2vcli.analysis.figures.canvas import require_matplotlib
+from w2vcli.analysis.figures.contrast_report import contrast_page
+from w2vcli.api.arguments import (
+    Path,
+    Unpack,
+    one_or_many,
+    output_path,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+)
+from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.progress import Status, each_answer, status_for
+from w2vcli.arrays import Floats, Ids, Ints
+from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.files.writing import check_outputs, write_file
+from w2vcli.parallel import matrix_threads, thread_count
+from w2vcli.reading import Reading, ReadingKeywords
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import Word
+
+
+@dataclass
+class Contrast:
+    slices: list[Slice]
+    tested: int
+    left_out: int  # This many words are in too few documents.
+    significant: int
+    verdict: str
+    words: list[Difference]
+
+
+@with_keywords(ReadingKeywords)
+def contrast(
+    model: VectorsOrPath,
+    corpus: Corpus,
+    *,
+    by: str,
+    cuts: str | float | Iterable[float] | None = None,
+    word: Word | Iterable[Word] | None = None,
+    n: int = 10,
+    seed: int = 1,
+    report: Path | None = None,
+    threads: int | None = None,
+    progress: bool | Status = False,
+    **options: Unpack[ReadingKeywords],
+) -> Contrast:
+    """Finds the `n` words whose use differs most between slices, or describes each given `word`.
+
+    A record of the corpus is a document, and its field `by` says which slice it is in.
+    """
+    refuse_unknown(contrast, options)
+    checks.text("by", by or "")
+    edges = _checked_cuts(cuts)
+    n = checks.whole("n", n)
+    seed = checks.whole("seed", seed, 0, 2**64 - 1)
+    threads = thread_count(threads)
+    status = status_for(progress)
+    given = CorpusOptions(options)
+    sources = given.sources(corpus)
+    if report := output_path("report", report):
+        check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
+        require_matplotlib()
+    vectors = contents_of(model, given.decoding).vectors
+    _require_records(given.reading(vectors.reading, sources))
+    reading = given.reading(vectors.reading, sources, id=by, by_record=True)
+
+    indexed = IndexedCorpus(sources, reading, threads, status.reading, allows_empty_names=True)
+    documents = indexed[0 : len(indexed)]
+    slices, owners = slices_of(indexed.names, documents.lengths > 0, by, edges)
+    rows, table = _context_rows(vectors, indexed)
+    documents, owners = by_slice(documents, owners, seed)
+    with matrix_threads(1):  # Another number of threads could round the products differently.
+        shift = shift_axes(documents, owners, rows, table, seed)
+        table -= table @ shift.T @ shift
+    uses = Uses(documents, owners, rows, table)
+    del documents
+    corpus_words = Vectors(indexed.words, np.empty((len(rows), 0), np.float32), reading=reading)
+    asked = _find(corpus_words, [] if word is None else one_or_many(word), uses.counts, status)
+    tests = WordTests(
+        uses, indexed.words, seed, threads, lambda share: status.update("shuffling", share)
+    )
+    if not tests.tested:
+        raise W2VError(f"no word is in {FEWEST_DOCUMENTS} documents of each of two slices")
+
+    listed = asked if len(asked) else tests.leading(n)
+    listed = listed[np.argsort(-tests.difference[listed], kind="stable")]
+    with matrix_threads(1):
+        words, means = Describer(uses, tests, slices, indexed.words, threads).describe(listed)
+    status.clear()
+    left_out = int(np.count_nonzero(uses.counts)) - tests.tested
+    significant = int(np.count_nonzero(tests.q <= FALSE_DISCOVERIES))
+    verdict = _verdict(tests.tested, left_out, significant)
+    if len(shift):
+        verdict += " The slices also differ as wholes, which is left out of every word's figures."
+    for path in paths_among(report):
+        write_file(path, [contrast_page(by, slices, verdict, words, means)])
+        status.line(f"wrote {path}")
+    return Contrast(slices, tests.tested, left_out, significant, verdict, words)
+
+
+def _checked_cuts(cuts: str | float | Iterable[float] | None) -> list[float]:
+    if cuts is None:
+        return []
+    parts = cuts.split(",") if isinstance(cuts, str) else cuts
+    try:
+        edges = list(map(float, parts if isinstance(parts, Iterable) else [parts]))
+    except (TypeError, ValueError):
+        edges = [np.nan]
+    if not np.isfinite(edges).all() or any(low >= high for low, high in pairwise(edges)):
+        raise SettingsError(f"`cuts` are rising numbers, as in `cuts='1900,1950'`; not {cuts!r}")
+    return edges
+
+
+def _require_records(reading: Reading) -> None:
+    if not reading.field:
+        raise SettingsError("`by` needs a table with a document in each record; give `field` too")
+    if reading.group_by:
+        raise SettingsError("a document is one record, so `by` cannot be used with `group_by`")
+
+
+def _context_rows(vectors: Vectors, corpus: IndexedCorpus) -> tuple[Ids, Floats]:
+    """Returns each word's row or UNKNOWN, and the table of what each row adds to a context."""
+    rows, table = SifWeighting(vectors).parts(corpus.words)
+    cure = "is the text read as the model's was? See `tokenize` and `lowercase`"
+    if not len(table):
+        raise W2VError(f"the model knows none of the corpus's tokens; {cure}")
+    if (unknown := corpus.counts[rows == UNKNOWN].sum() / corpus.counts.sum()) > UNKNOWN_WARNING:
+        warn(f"the model does not know {unknown:.0%} of the tokens; {cure}")
+    return rows, table
+
+
+def _find(corpus_words: Vectors, words: Iterable[Word], counts: Ints, status: Status) -> Ints:
+    def find(word: Word) -> int:
+        row = corpus_words.row(lookup.find_word(corpus_words, word))
+        if not counts[row]:
+            raise W2VError(f"{word!r} occurs only in documents that were left out")
+        return row
+
+    listed = list(words)
+    found = map(find, listed) if len(listed) == 1 else each_answer(listed, find, status.line)
+    return np.array(list(dict.fromkeys(found)), np.int64)
+
+
+def _verdict(tested: int, left_out: int, significant: int) -> str:
+    rate = f"at a false-discovery rate of {100 * FALSE_DISCOVERIES:.0f} %"
+    if significant:
+        finding = f"{significant:,} of {tested:,} words differ between the slices, {rate}."
+    else:
+        finding = f"These documents do not show that any of {tested:,} words differs, {rate}."
+    return f"{finding} Another {left_out:,} are in too few documents to be tested."

@@ -1,0 +1,40 @@
+"""The parts that a whole model's file and a small model's file have in common."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from w2vcli.arrays import Bytes, Ids
+from w2vcli.formats import text
+from w2vcli.formats.tensors import TensorReader
+from w2vcli.reading import Reading
+from w2vcli.vocab import decode_word
+
+FORMAT = "w2vcli"
+
+
+def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
+    """Returns the last tensors of a file: any phrases, and the words."""
+    phrases = {"phrases": json.dumps(reading.phrases).encode()} if reading.phrases else {}
+    texts = phrases | {"words": b"".join(text.word_lines(words))}
+    return {name: np.frombuffer(data, np.uint8) for name, data in texts.items()}
+
+
+def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str], Reading]:
+    """Reads the last tensors and the checksum. `options` are the stored corpus options."""
+    if "phrases" in options:
+        passes = json.loads(reader.read("phrases", np.uint8).tobytes())
+        options = options | {"phrases": tuple(map(tuple, passes))}
+    reading = Reading(**options)
+    words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
+    reader.finish()
+    return words, reading
+
+
+def read_buckets(reader: TensorReader, count: int) -> Ids:
+    """Reads the numbers of the buckets that have a row, out of `count`."""
+    buckets = reader.read("buckets", np.uint32).reshape(-1)
+    if (np.diff(buckets.astype(np.int64), append=count) <= 0).any():
+        raise ValueError("its buckets are out of order")
+    return buckets

@@ -1,0 +1,89 @@
+"""Reads and writes a small model: a `.w2v` with only what queries need, perhaps quantised."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli import checks
+from w2vcli.arrays import Floats, row_blocks
+from w2vcli.errors import W2VError
+from w2vcli.formats import model_parts, tensors
+from w2vcli.settings import DTYPES, Settings
+from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.subwords.rows import Subwords
+from w2vcli.vectors import SmallVectors
+
+VERSION = 4
+LARGEST_BYTE = 127
+
+
+def quantized(name: str, matrix: Floats, dtype: str) -> dict[str, NDArray[Any]]:
+    """Returns the tensors that hold a matrix. With int8, each row has a scale of its own."""
+    if dtype != "int8":
+        if matrix.size and max(matrix.max(), -matrix.min()) > np.finfo(dtype).max:
+            raise W2VError(f"some values are too large for `dtype={dtype!r}`; use int8")
+        return {name: matrix.astype(dtype, copy=False)}
+    values, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
+    for rows in row_blocks(*matrix.shape):
+        scales[rows] = np.abs(matrix[rows]).max(axis=1) / LARGEST_BYTE
+        values[rows] = np.rint(matrix[rows] / np.where(scales[rows], scales[rows], 1)[:, None])
+    return {name: values, f"{name}_scales": scales}
+
+
+def as_floats(values: NDArray[Any], scales: Floats | None = None) -> Floats:
+    floats = values.astype(np.float32, copy=False)
+    if scales is not None:
+        floats *= scales[:, None]
+    return floats
+
+
+def encode(vectors: SmallVectors) -> Iterator[bytes]:
+    metadata = {
+        "format": model_parts.FORMAT,
+        "version": str(VERSION),
+        "dtype": vectors.dtype,
+        "corpus": json.dumps(vectors.reading.described()),
+    }
+    parts: dict[str, NDArray[Any]] = {}
+    if (counts := vectors.counts) is not None:
+        parts["counts"] = counts.astype(np.uint32) if counts.max() < 2**32 else counts
+    parts |= quantized("vectors", vectors.matrix, vectors.dtype)
+    if subwords := vectors.subwords:
+        ngrams = subwords.ngrams
+        metadata["subwords"] = json.dumps({"subwords": ngrams.lengths, "buckets": ngrams.buckets})
+        parts["buckets"], rows = subwords.table
+        parts |= quantized("ngrams", rows, vectors.dtype)
+    return tensors.encode(
+        metadata, parts | model_parts.text_tensors(vectors.words, vectors.reading)
+    )
+
+
+def read(reader: tensors.TensorReader) -> SmallVectors:
+    dtype = checks.choice("dtype", reader.metadata["dtype"], DTYPES)
+    counts = None
+    if "counts" in reader:
+        counts = reader.read("counts", reader.dtype("counts")).astype(np.int64).reshape(-1)
+    matrix = _read_matrix(reader, "vectors", dtype)
+    if "subwords" in reader.metadata:
+        ngrams = Ngrams.of(Settings(**json.loads(reader.metadata["subwords"])))
+        buckets = model_parts.read_buckets(reader, ngrams.buckets)
+        rows = _read_matrix(reader, "ngrams", dtype)
+        if rows.shape != (len(buckets), matrix.shape[1]):
+            raise ValueError("its n-grams do not fit its vectors")
+    words, reading = model_parts.read_text(reader, json.loads(reader.metadata["corpus"]))
+    if not matrix.size or any(len(a) != len(words) for a in (matrix, counts) if a is not None):
+        raise ValueError("its words, counts and vectors differ in number")
+    subwords = Subwords(ngrams, words, (buckets, rows)) if "subwords" in reader.metadata else None
+    return SmallVectors(words, matrix, counts, subwords, reading=reading, dtype=dtype)
+
+
+def _read_matrix(reader: tensors.TensorReader, name: str, dtype: str) -> Floats:
+    if len(reader.shape(name)) != 2:
+        raise ValueError(f"{name} is no matrix")
+    values = reader.read(name, np.dtype(dtype).type)
+    scales = reader.read(f"{name}_scales", np.float32) if dtype == "int8" else None
+    with np.errstate(all="ignore"):  # The checksum, which comes last, reports a damaged scale.
+        return as_floats(values, scales)
