@@ -13,5 +13,10 @@ class Occurrences:
 
     def __init__(self, sentences: CSR) -> None:
         self.ids = np.insert(sentences.members, sentences.starts, LINE_END)
-        places = np.argsort(self.ids, kind="stable").astype(np.uint32)
+        # Sorting each id together with its position is several times faster than a stable argsort.
+        keys = np.left_shift(self.ids, 32, dtype=np.uint64)
+        keys |= np.arange(len(keys), dtype=np.uint32)
+        keys.sort()
+        places = keys.astype(np.uint32)
+        del keys
         self.places = CSR(np.append(0, np.bincount(sentences.members).cumsum()), places)

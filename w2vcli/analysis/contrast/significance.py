@@ -63,6 +63,9 @@ class WordTests:
             self._run(words, shuffles := needed)
 
     def _run(self, words: Ints, shuffles: int) -> None:
+        # Frequent words take longest, so a mixed order keeps the progress steady.
+        words = np.random.RandomState(0).permutation(words)
+
         def test_some(some: slice) -> float:
             for word in words[some].tolist():
                 self._test(word, shuffles)

@@ -28,10 +28,10 @@ class WordUses:
         is_large = sizes >= FEWEST_DOCUMENTS
         if is_large.sum() < 2:
             return None
-        kept = is_large[self.slices]
-        return SliceTest(
-            self.rows[kept], self.weights[kept], np.append(0, sizes[is_large].cumsum())
-        )
+        kept = np.flatnonzero(is_large[self.slices])
+        kept = kept[np.argsort(sizes[self.slices[kept]], kind="stable")]
+        starts = np.append(0, np.sort(sizes[is_large]).cumsum())
+        return SliceTest(self.rows[kept], self.weights[kept], starts)
 
     def means(self) -> Floats:
         """Returns the direction of each slice's mean use, or zeros if the slice has too few."""
