@@ -37,7 +37,7 @@ class WordTests:
         self.documents = np.zeros((len(words), uses.slices), np.int32)
         self.difference, self.p, self.q = np.full((3, len(words)), np.nan)
         self._is_at_floor = np.zeros(len(words), bool)  # Its p would fall with more shuffles.
-        self._run(np.flatnonzero(uses.counts >= FEWEST_DOCUMENTS), SHUFFLES)
+        self._run(np.flatnonzero(uses.counts >= 2 * FEWEST_DOCUMENTS), SHUFFLES)
         self.tested = int(np.count_nonzero(~np.isnan(self.p)))
         self._resolve()
 

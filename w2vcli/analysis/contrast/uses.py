@@ -11,6 +11,8 @@ from w2vcli.arrays import Doubles, Floats, Ids, Ints
 from w2vcli.csr import CSR, is_first
 from w2vcli.errors import W2VError
 
+VECTOR_WIDTH = 16  # Rows of whole vector registers are summed fastest.
+
 
 @dataclass
 class WordUses:
@@ -51,7 +53,7 @@ class Uses:
         self._owners = owners
         self.slices = int(self._owners.max()) + 1
         self.rows = rows
-        self.table = table
+        self.table = np.pad(table, ((0, 0), (0, -table.shape[1] % VECTOR_WIDTH)))
         lengths = self._text.places.lengths
         self.counts = np.pad(lengths, (0, len(rows) - len(lengths)))
 
