@@ -46,8 +46,9 @@ def contrast_planted(bench: Bench) -> Iterator[Row]:
     words, table = w2vcli.build_vocab(map(str.split, lines[::2])).words, bench.folder / "t.jsonl"
     for draw in range(1 if bench.quick else DRAWS):
         changed, second = planted(lines[1::2], words, draw)
-        halves = pd.DataFrame({"text": lines[::2], "half": 1}), pd.DataFrame({"text": second})
-        pd.concat(halves).fillna(2).to_json(table, orient="records", lines=True)
+        halves = [1] * len(lines[::2]) + [2] * len(second)
+        documents = pd.DataFrame({"text": lines[::2] + second, "half": halves})
+        documents.to_json(table, orient="records", lines=True)
         bench.train(f"--field text --skip-gram -o {bench.model}", table)
         options = "--by", "half", "-n", LISTED, "--threads", THREADS
         run = bench.w2v("contrast", bench.model, table, *options)
