@@ -149,6 +149,8 @@ def test_a_dictionary_aligns_two_languages():
     np.testing.assert_allclose(w2vcli.load("back.bin")[names.values()], a.matrix, atol=1e-4)
     result = w2vcli.compare(a, "b.bin", "w1", dictionary=names)
     assert result.overlap > 0.99 and result.words[0].came == result.words[0].went == []
+    write("d.txt", "".join(f'"{word}";"{other}";\r\n' for word, other in pairs) + ";;\r\n")
+    assert "used 100 of the dictionary's 102" in w2v("compare", "a.bin", "b.bin", *options[:2]).err
     write("d.txt", "w0 xw0\nw1\n")
     assert "d.txt, line 2" in refusal("compare", "a.bin", "b.bin", *options)
 

@@ -100,14 +100,15 @@ def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
     """Reads a word and its translation from each line."""
     pairs = []
-    for number, line in _entries(path, decoding):
-        splits = (line.split(gap) for gap in ("\t", ",", ";", None))
-        words = next((split for split in splits if split[1:] and all(split)), [])
-        if len(words) != 2:
+    for row in split_rows(_entries(path, decoding), 2)[0]:
+        words = [cell for cell in row.cells if cell]
+        if len(words) == 2:
+            pairs.append((words[0], words[1]))
+        elif words:
             raise W2VError(
-                f"{name_of(path)}, line {number}: {excerpt(line)} is not a word and its translation"
+                f"{name_of(path)}, line {row.number}: {excerpt(row.line)} is not a word and its "
+                "translation"
             )
-        pairs.append((words[0].strip(), words[1].strip()))
     return pairs
 
 
