@@ -10,8 +10,7 @@ from w2vcli.analysis.occurrences import MOST_TOKENS, Occurrences
 from w2vcli.arrays import Doubles, Floats, Ids, Ints
 from w2vcli.csr import CSR, is_first
 from w2vcli.errors import W2VError
-
-VECTOR_WIDTH = 16  # Rows of whole vector registers are summed fastest.
+from w2vcli.model import padded
 
 
 @dataclass
@@ -53,7 +52,8 @@ class Uses:
         self._owners = owners
         self.slices = int(self._owners.max()) + 1
         self.rows = rows
-        self.table = np.pad(table, ((0, 0), (0, -table.shape[1] % VECTOR_WIDTH)))
+        size = table.shape[1]  # The kernel sums padded rows fastest.
+        self.table = np.pad(table, ((0, 0), (0, padded(size) - size)))
         lengths = self._text.places.lengths
         self.counts = np.pad(lengths, (0, len(rows) - len(lengths)))
 
