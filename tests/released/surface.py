@@ -14,7 +14,17 @@ import click
 
 import w2vcli
 from tests.released import names
-from tests.support import QUICK, SCRIPTS, W2V, planted_questions, planted_text, run, write
+from tests.support import (
+    QUICK,
+    SCRIPTS,
+    W2V,
+    as_text,
+    communities,
+    planted_questions,
+    planted_text,
+    run,
+    write,
+)
 from w2vcli.cli.main import w2v
 
 OFFERED_NAMES = Path(__file__).with_name("offered_names.txt")
@@ -50,6 +60,13 @@ CALLS = {
     "plot": "plot v.bin w0_0 -o map.svg",
     "diagnose": "diagnose m.w2v c.txt",
     "paraphrase": "paraphrase m.w2v w0_0 w0_1",
+    "neighbors --minus": "neighbors v.bin w0_0 --plus w0_1 --minus w1_0",
+    "contrast": "contrast m.w2v documents.csv --field text --by side",
+    "train --graph": "train edges.txt -o g.w2v --graph",
+    "train --next-epochs": "train c.txt -o next.w2v --next-epochs 1 " + " ".join(QUICK),
+    "info of --next-epochs": "info next.w2v",
+    "export a small model": "export sub.w2v -o small.w2v --top 50 --dtype int8",
+    "info of a small model": "info small.w2v",
 }
 
 
@@ -83,6 +100,9 @@ def json_keys():
     write("c.txt", planted_text(3000))
     write("questions.txt", planted_questions())
     write("pairs.txt", "w0_0 w0_1 3\nw0_0 w1_1 1\nw0_0 w1_0 2\n")
+    documents = enumerate(planted_text(400).splitlines())
+    write("documents.csv", "side,text\n" + "".join(f"{n % 2},{text}\n" for n, text in documents))
+    write("edges.txt", as_text(communities()))
     found = {}
     for name, call in CALLS.items():
         launcher = [SCRIPTS / "mpiexec", "-n", "2"] * ("--mpi" in name)
