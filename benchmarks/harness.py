@@ -15,7 +15,7 @@ from gensim.test.utils import datapath
 Row = dict[str, Any]
 THREADS = 2
 QUICK_SHARE = 20
-RELEASE = "21874ff"
+RELEASE = "6de6d7f"
 W2V = [sys.executable, "-m", "w2vcli"]
 QUESTIONS = datapath("questions-words.txt")
 # The sections of the Google analogies that spelling cannot answer.
@@ -86,8 +86,11 @@ class Bench:
 
     def training(self, options: str, corpus: Path | None = None) -> list[object]:
         """Returns the command that trains with the benchmark's settings and these further ones."""
-        common = "--sample", 1e-4, "--threads", THREADS, "--json", "--quiet", "-o", self.vectors
-        return [*W2V, "train", corpus or self.corpus, *common, *options.split()]
+        given = options.split()
+        usual = {"--sample": 1e-4, "--threads": THREADS}
+        common = [f"{flag}={value}" for flag, value in usual.items() if flag not in given]
+        outputs = "--json", "--quiet", "-o", self.vectors
+        return [*W2V, "train", corpus or self.corpus, *common, *outputs, *given]
 
     def train(self, options: str, corpus: Path | None = None) -> Run:
         return self.run(*self.training(options, corpus))

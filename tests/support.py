@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+import w2vcli
 from tests import warm
 from w2vcli._native import kernel
 from w2vcli._native.words import LINE_END
@@ -36,16 +37,32 @@ ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
 W2V = [sys.executable, "-m", "w2vcli"]
 THINGS, ROLES = 12, 4
+
+
+class Usual(str):
+    """A flag that gives way, with its value, if a test gives the same flag."""
+
+
 # Settings that learn the planted corpus in a moment, and give the same bytes each time.
-QUICK = ["--size", "24", "--sample", "0", "--iter", "2", "--threads", "1"]
+QUICK = [*map(Usual, ["--size", "24", "--sample", "0", "--iter", "2", "--threads", "1"])]
 KEYWORDS = {"size": 24, "sample": 0, "iter": 2, "threads": 1}
+
+
+def as_strings(arguments):
+    given = {str(one).replace("epochs", "iter") for one in arguments if type(one) is not Usual}
+    replaced = [
+        at
+        for at, one in enumerate(arguments)
+        if type(one) is Usual and one[0] == "-" and one in given
+    ]
+    return [str(one) for at, one in enumerate(arguments) if not {at, at - 1} & set(replaced)]
 
 
 def run(command, *arguments, status=0, stdin=b"", env=None, limit=None):
     """Runs a program, and checks its exit status and that it did not crash.
 
     Give an `env`, even an empty one, for a `w2v` that starts from nothing."""
-    arguments = [*map(str, arguments)]
+    arguments = as_strings(arguments)
     stdin = stdin.encode() if isinstance(stdin, str) else stdin
     if command is W2V and env is None and not limit:
         done = warm.run(arguments, stdin)
@@ -86,14 +103,14 @@ def script(name, *arguments, **options):
 
 
 def start(*arguments, command=W2V):
-    return subprocess.Popen([*command, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen([*command, *as_strings(arguments)], stderr=subprocess.PIPE, text=True)
 
 
 def on_a_terminal(*arguments, typed=b"", command=W2V):
     """All that a terminal is sent. The first prompt gets `typed`, and the next Ctrl-D."""
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
-        [*command, *map(str, arguments)], stdin=theirs, stdout=theirs, stderr=theirs
+        [*command, *as_strings(arguments)], stdin=theirs, stdout=theirs, stderr=theirs
     )
     os.close(theirs)
     shown = b""
@@ -149,6 +166,16 @@ def sentences_of(corpus, threads=2, remembered=None, hold_out_last=False, **opti
     words = counted.counts.words_at(np.arange(len(counted.counts.table)))
     lines = itertools.groupby(cache.read(0, cache.length).tolist(), lambda id: id < len(words))
     return [[words[id] for id in line] for is_text, line in lines if is_text]
+
+
+def leak_outcome(model, corpus, **options):
+    """What `evaluate` makes of a model that may have seen the answers."""
+    try:
+        verdict = w2vcli.evaluate(model, corpus, keep_seen=False, **options).verdict
+    except w2vcli.W2VError as error:
+        assert "has seen the answers" in str(error)
+        return "refused"
+    return "unknown" if "cannot tell" in verdict else "clean"
 
 
 def walks_of(edges, threads=2, epoch=0, share=slice(None), reading=None, **settings):

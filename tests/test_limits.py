@@ -1,11 +1,12 @@
 """What the process may use, on made-up trees of control groups."""
 
+import resource
 from pathlib import Path
 
 import pytest
 
 import w2vcli
-from tests.support import write
+from tests.support import refusal, write
 from w2vcli import limits
 from w2vcli.formats import text
 
@@ -63,3 +64,13 @@ def test_text_vectors_get_the_memory_check(header, monkeypatch):
     monkeypatch.setattr(limits, "usable_memory", lambda: 5000)
     with pytest.raises(w2vcli.W2VError, match=r"would need .* of memory"):
         w2vcli.load("v.txt")
+
+
+def test_a_table_under_a_tight_ulimit_is_refused_for_memory():
+    command = "build-vocab", write("t.csv", "text\na b\n"), "--field", "text", "-o", "v.txt"
+    assert "virtual memory" in refusal(*command, limit=(resource.RLIMIT_AS, 400_000 * 1024))
+
+
+@pytest.mark.parametrize("option", ["--iter", "--next-epochs"])
+def test_endless_epochs_are_refused(corpus, option):
+    assert "at most" in refusal("train", corpus, "-o", "v.bin", option, 10**23, status=2)

@@ -20,7 +20,12 @@ from w2vcli.cli.main import w2v
 from w2vcli.files.compression import zstd
 
 ON_PATH = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def options_of(name):
@@ -132,10 +137,22 @@ def test_the_recipes_for_items_run():
     write("in-stock.txt", "1\n2\n3\n")
     page = (ROOT / "docs/items.md").read_text("utf-8")
     done = run(["bash", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))], env=ON_PATH)
-    assert "co-occurrence" in done.out and "may have seen" not in done.err
+    assert "co-occurrence" in done.out and "has seen" not in done.out
     assert len(Path("next.tsv").read_text().splitlines()) == 15_000
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
     assert names["best"] == [item for item, _ in w2vcli.load("items.w2v").predict("17", "42")]
+    recipe = re.findall(r"```python\n(.*?)```", page, re.S)[0]
+    exec(recipe.replace('["17", "42"]', "items.words[:55]"), names)
+    assert sorted(names["best"]) == sorted(names["items"].words[55:])
+
+
+def test_the_links_for_the_originals_scripts_survive_make():
+    names = "word2vec word2phrase distance word-analogy compute-accuracy"
+    write("makefile", f"all: {names}\n%: %.c\n\trm $@; echo original > $@\n")
+    for name in names.split():
+        os.utime(write(f"{name}.c", ""), (2**32, 2**32))
+    [recipe] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/original.md").read_text("utf-8"), re.S)
+    assert "(w2vcli)" in run(["bash", "-ec", f"{recipe}make\n./word2vec"], env=ON_PATH).out
 
 
 def test_the_recipes_for_graphs_run():

@@ -24,7 +24,7 @@ if _typing.TYPE_CHECKING:
     from w2vcli.api.vectors import WordVectors
     from w2vcli.vectors import UnknownWord
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "NotSaved",
     "SettingsError",

@@ -144,7 +144,7 @@ def read_like(model: Any, reading: Any) -> Any:
 def listed_rows(vectors: Any, path: str, decoding: Any, status: Any) -> Any:
     """Returns the rows of the words in a file."""
     words = _live("formats.testsets:read_words")(path, decoding, vectors.index)
-    return vectors.rows_among(_live("lookup:find_list")(vectors, words, path, status.line))
+    return vectors.rows_among(_live("lookup:find_list")(vectors, words, path, status.line).values())
 
 
 def resolve(chosen: dict[str, Any], earlier: Any, default_alpha: Callable[[bool], float]) -> Any:
@@ -158,7 +158,8 @@ def resolve(chosen: dict[str, Any], earlier: Any, default_alpha: Callable[[bool]
 def text_blocks(sources: Sequence[Any], reading: Any) -> Iterator[Any]:
     """Yields a corpus as text in which only white space separates the tokens."""
     space = _live("corpus.tokenizers:spacer")(reading)
-    for block in _live("corpus.blocks:blocks")(sources, reading):
+    files = _live("corpus.opening:file_texts")(sources, reading, 1)
+    for block in _live("corpus.blocks:blocks")(files, reading):
         yield block if isinstance(block, bytes) else space(_live("corpus.blocks:joined")(block))
 
 

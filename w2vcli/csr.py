@@ -74,6 +74,41 @@ class CSR:
         return sums
 
 
+@dataclass(frozen=True)
+class Prefixes:
+    """Lists that may overlap: one that starts where the one before it does is at least as long."""
+
+    starts: Ints  # List i is members[starts[i] : stops[i]].
+    stops: Ints
+    members: Ids
+
+    @classmethod
+    def of(cls, lists: CSR) -> "Prefixes":
+        return cls(lists.starts[:-1], lists.starts[1:], lists.members)
+
+    @classmethod
+    def empty(cls, count: int) -> "Prefixes":
+        return cls(nowhere := np.zeros(count, np.int64), nowhere, np.zeros(0, np.uint32))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, some: slice) -> "Prefixes":
+        return Prefixes(self.starts[some], self.stops[some], self.members)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.stops - self.starts
+
+    def as_rows(self, rows: Ids) -> "Prefixes":
+        """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""
+        members = rows[self.members]
+        kept = np.flatnonzero(members != UNKNOWN)
+        return Prefixes(
+            kept.searchsorted(self.starts), kept.searchsorted(self.stops), members[kept]
+        )
+
+
 def is_first(ordered: Ids | Ints) -> Flags:
     """Marks the first of each run of equal values."""
     first = np.ones(len(ordered), bool)

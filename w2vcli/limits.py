@@ -15,12 +15,14 @@ WIDEST_WINDOW = 10_000
 MOST_NOISE = 10_000
 LONGEST_NGRAM = 50
 MOST_BUCKETS = 1_000_000_000
+MOST_EPOCHS = 1_000_000_000
 MOST_THREADS = 1024
 MOST_SYNCS = 10_000
 MOST_WALKS = 1_000_000
 LONGEST_WALK = 1_000_000
 WALK_BIASES = (1e-9, 1e9)
 MOST_SLICES = 100
+MOST_CUTS = 1000
 MOST_LABELS = 500
 LONGEST_RECORD = 1 << 24  # bytes, in a table
 LONGEST_LINE = 1 << 24  # characters, in any file but a corpus
@@ -50,9 +52,8 @@ def usable_memory() -> int:
 
 def memory_in_use() -> int:
     """Returns how much of `usable_memory` the process has taken, or 0 where that is unknown."""
-    pages = _numbers(Path("/proc/self/statm")) or [0, 0]
     counts_addresses = resource.getrlimit(resource.RLIMIT_AS)[0] == usable_memory()
-    return pages[0 if counts_addresses else 1] * os.sysconf("SC_PAGE_SIZE")
+    return _pages()[0 if counts_addresses else 1]
 
 
 def require_memory(needed: int, what: str, cure: str) -> None:
@@ -63,8 +64,24 @@ def require_memory(needed: int, what: str, cure: str) -> None:
         )
 
 
+def require_address_space(more: int, what: str) -> None:
+    """Refuses work that reserves `more` addresses than `ulimit -v` leaves."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    if limit != resource.RLIM_INFINITY and (needed := _pages()[0] + more) > limit:
+        raise W2VError(
+            f"{what} would need {in_units(needed)} of virtual memory, and this process may use "
+            f"{in_units(limit)}; raise ulimit -v"
+        )
+
+
 def in_units(size: int) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
+
+
+def _pages() -> list[int]:
+    """Returns the bytes of the process's addresses and of its resident memory, or zeros."""
+    pages = _numbers(Path("/proc/self/statm")) or [0, 0]
+    return [count * os.sysconf("SC_PAGE_SIZE") for count in pages[:2]]
 
 
 def _cpu_quotas(root: Path) -> Iterator[int]:

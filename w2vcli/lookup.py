@@ -32,9 +32,12 @@ Rewrite = Callable[[str], str]
 
 def find_token(vectors: Vectors, token: str) -> str:
     """Returns the vocabulary's form of a corpus's token, or the token if there is none."""
-    if token not in vectors.index and underscored(token) in vectors.index:
-        return underscored(token)
-    return token
+    if token in vectors.index:
+        return token
+    forms = [underscored(token)]
+    if (vectors.reading.group_by or vectors.reading.separator) and token[:1].isdecimal():
+        forms += [token.removesuffix(".0"), f"{token}.0"]  # pandas writes some ids as floats.
+    return next((form for form in forms if form in vectors.index), token)
 
 
 def token_rows(vectors: Vectors, tokens: Iterable[str]) -> Ids:
@@ -100,8 +103,8 @@ def find_list(
     name: str,
     tell: Callable[[str], None],
     case_sensitive: bool = False,
-) -> list[str]:
-    """Returns the vocabulary's forms of the words in the list `name`, each once and in order.
+) -> dict[str, str]:
+    """Maps the words of the list `name` that can be found to the vocabulary's forms, in order.
 
     It says how many were found: by `tell` if all have a row, and otherwise by a warning.
     """
@@ -134,7 +137,7 @@ def find_list(
         warn(summary)
     else:
         tell(summary)
-    return list(dict.fromkeys(found[word] for word in listed if word in found))
+    return {word: found[word] for word in listed if word in found}
 
 
 def find_test_words(

@@ -9,7 +9,7 @@ import dataclasses
 import datetime
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -17,6 +17,7 @@ from w2vcli import checks, times
 from w2vcli.errors import SettingsError
 
 TOKENIZERS = ("whitespace", "words", "chinese")
+NOTES = ("is_wrapped", "keeps_order")
 UNICODE_FORMS = ("nfc", "nfkc", "none")
 
 
@@ -45,6 +46,15 @@ class Decoding:
 UTF8 = Decoding()
 # This passes any encoding through: a byte that is not UTF-8 is written back as it came.
 RAW_BYTES = Decoding(errors="surrogateescape")
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """What `corpus/first_look.py` may choose when it sees the start of a corpus."""
+
+    given: frozenset[str]  # The user gave these options, so they are never chosen.
+    tell: Callable[[str], None]  # This reports a choice.
+    is_settled: bool = False  # The start has been seen, so later files are only checked.
 
 
 def _option(default: Any, help: str, *, stored: bool, **details: Any) -> Any:
@@ -84,8 +94,14 @@ class Reading:
     keep_blank_lines: bool = _set_by(False, "commands whose output has a line for each line")
     # The original splits only at spaces, tabs and line ends, and adds no line end to the last line.
     original: bool = _set_by(False, "the drop-in programs")
-    # Whether to warn of text that does not look tokenised.
-    advise: bool = _set_by(True, "commands that read their own text")
+    # Without this, the text is read as the options say, whatever it looks like.
+    leeway: Leeway | None = _set_by(None, "commands that take a corpus")
+    # These are the words of the model or vocabulary that the corpus is read for.
+    known_words: Container[str] = _set_by((), "commands that take a corpus")
+    is_remembered: bool = _set_by(False, "a model")
+    # `paragraphs` was chosen for hard line breaks, so it does not apply to records.
+    is_wrapped: bool = _set_by(False, "the first look at a corpus")
+    keeps_order: bool = _set_by(False, "`order_by='none'`")
     separator: str | None = _option(
         None, "Split tokens only at this text and at line ends.", stored=True, for_text=True
     )
@@ -102,15 +118,16 @@ class Reading:
     phrases: tuple[tuple[str, ...], ...] = _option(
         (), "Join the phrases in this file from w2v phrases --scores.", stored=True, is_path=True
     )
-    field: str | None = _option(
+    # In `field` and `group_by`, one name is kept as a string, and several as a tuple.
+    field: str | tuple[str, ...] | None = _option(
         None,
-        "Read this field of JSON Lines, CSV, TSV or Parquet.",
+        "Read this field of JSON Lines, CSV, TSV or Parquet. May be repeated.",
         stored=True,
         layout=True,
         for_text=True,
+        multiple=True,
         metavar="NAME",
     )
-    # One name is kept as a string, and several as a tuple.
     group_by: str | tuple[str, ...] | None = _option(
         None,
         "Make one sentence of the rows that have the same value in this field. May be repeated.",
@@ -120,7 +137,11 @@ class Reading:
         metavar="NAME",
     )
     order_by: str | None = _option(
-        None, "Sort each group's rows by this field.", stored=True, layout=True, metavar="NAME"
+        None,
+        "Sort each group's rows by this field; 'none' keeps the file's order.",
+        stored=True,
+        layout=True,
+        metavar="NAME",
     )
     include: tuple[str, ...] = _option(
         (),
@@ -176,8 +197,15 @@ class Reading:
             checks.needs(name, values[name], "order_by", self.order_by)
         checks.needs("columns", self.columns, "field", self.field)
         checks.needs("id", self.id, "field", self.field)
+        if self.group_by and len(self.fields) > 1:
+            raise SettingsError("an event is one token, so give one `field` with `group_by`")
         if self.id and self.group_by not in (None, self.id):
             raise SettingsError("a group is named by its `group_by`, so leave `id` out")
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The fields of `field`."""
+        return (self.field,) if isinstance(self.field, str) else self.field or ()
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -194,6 +222,21 @@ class Reading:
         always = options_marked("always_stored")
         values = {name: getattr(self, name) for name in options_marked("stored")}
         return {name: value for name, value in values.items() if value or name in always}
+
+    def notes(self) -> dict[str, Any]:
+        """Returns what else a model keeps, which an older w2v can do without."""
+        return {name: True for name in NOTES if getattr(self, name)}
+
+    def remembered(self) -> "Reading":
+        """Returns this reading as a model keeps it."""
+        return Reading(**self.stored(), **self.notes(), is_remembered=True)
+
+    def split_like(self, other: "Reading", leeway: Leeway | None) -> "Reading":
+        """Takes over what a first look may have chosen for `other`, unless the user gave it."""
+        given = self.leeway.given if self.leeway else ()
+        choices = {"tokenize": "tokenize", "paragraphs": "paragraphs", "is_wrapped": "paragraphs"}
+        taken = {name: getattr(other, name) for name in choices if choices[name] not in given}
+        return dataclasses.replace(self, leeway=leeway, **taken)
 
     def described(self) -> dict[str, Any]:
         """Returns `stored()` as JSON has it, with the number of phrases in place of the phrases."""
@@ -217,7 +260,7 @@ class ReadingKeywords(TypedDict, total=False):
     unicode: str | None
     language: str | None
     phrases: str | os.PathLike[str] | None
-    field: str | None
+    field: str | Sequence[str] | None
     columns: str | Sequence[str] | None
     group_by: str | Sequence[str] | None
     order_by: str | None
@@ -250,6 +293,8 @@ def checked(name: str, value: Any) -> Any:
     if "choices" in field.metadata:
         return checks.choice(name, value, field.metadata["choices"])
     checks.text(name, value)
+    if name == "order_by" and value == "none":
+        return None
     if name == "separator" and set(value) & set("\r\n\0"):
         raise SettingsError("`separator` cannot contain a line end, which ends the sentence")
     if name == "order_format" and value != "text" and "%" not in value:
@@ -270,4 +315,5 @@ def _names(option: str, value: Any) -> str | tuple[str, ...] | None:
         checks.text(option, name or "")
     if option == "columns" and len(set(names)) < len(names):
         raise SettingsError("`columns` has a name twice")
-    return names if option != "group_by" or len(names) > 1 else next(iter(names), None)
+    names = tuple(dict.fromkeys(names))
+    return names if FIELDS[option].default == () or len(names) > 1 else next(iter(names), None)

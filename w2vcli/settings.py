@@ -20,6 +20,7 @@ MIN_COUNT = 5
 MATRICES = ("in", "out", "sum")
 SERVING_MATRICES = ("history", "next")  # Their inner product ranks as `predict` does.
 DTYPES = ("float32", "float16", "int8")
+MISSING_WORDS = ("skip", "zeros")
 HISTORY_DECAY = 0.4
 TRAINED_DECAY = 0.6  # `next_epochs` trains histories with this, and the model stores it.
 ANALOGY_METHODS = ("add", "mul")
@@ -58,7 +59,7 @@ class Settings:
     window: int = _setting(5, "The most context words on each side.", 1, limits.WIDEST_WINDOW)
     negative: int = _setting(5, "Noise words for each prediction.", 0, limits.MOST_NOISE)
     sample: float = _setting(1e-3, "Subsample words more frequent than this share; 0 keeps all.", 0)
-    epochs: int = _setting(5, "Passes over the corpus.", 0, per_run=True)
+    epochs: int = _setting(5, "Passes over the corpus.", 0, limits.MOST_EPOCHS, per_run=True)
     alpha: float = _setting(_CbowRate(0.05), "The first learning rate.", 0, per_run=True)
     min_alpha: float = _setting(_CbowRate(0.05 / 10_000), "The last learning rate.", per_run=True)
     seed: int = _setting(
@@ -104,7 +105,11 @@ class Settings:
         later=True,
     )
     next_epochs: int = _setting(
-        0, "Then train this many epochs in which a history predicts its next item.", 0, later=True
+        0,
+        "Then train this many epochs in which a history predicts its next item.",
+        0,
+        limits.MOST_EPOCHS,
+        later=True,
     )
     graph: bool = _setting(
         False, "Read the corpus as a list of edges, and train on random walks.", later=True

@@ -1,7 +1,7 @@
 """Words with a vector for each. Every query works on these."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from w2vcli.errors import W2VError
 from w2vcli.reading import Reading
 from w2vcli.subwords.rows import Subwords
 from w2vcli.suggestions import Speller
+from w2vcli.vocab import most_frequent
 
 SPELLING_CANDIDATES = 100_000
 
@@ -89,11 +90,8 @@ class Vectors:
         matrix = np.empty((len(words), self.size), np.float32)
         matrix[is_known] = known.matrix
         matrix[~is_known] = from_ngrams
-        counts = None
-        if known.counts is not None:
-            counts = np.zeros(len(words), np.int64)
-            counts[is_known] = known.counts
-        return self._with_rows(list(words), matrix, counts)
+        found = self._with_rows(list(words), matrix, _spread(known.counts, is_known))
+        return replace(found, trained_counts=_spread(known.trained_counts, is_known))
 
     def _with_rows(self, words: list[str], matrix: Floats, counts: Ints | None) -> "Vectors":
         return Vectors(words, matrix, counts, self.subwords, self.name, self.reading)
@@ -108,7 +106,16 @@ class Vectors:
     def with_matrix(self, matrix: Floats) -> "Vectors":
         """Returns the same words with other vectors. Any subwords are fitted to those anew."""
         subwords = self.subwords and Subwords.fitted(self.subwords.ngrams, self.words, matrix)
-        return Vectors(self.words, matrix, self.counts, subwords, self.name, self.reading)
+        return replace(
+            self._with_rows(self.words, matrix, self.counts),
+            subwords=subwords,
+            trained_counts=self.trained_counts,
+        )
+
+    def turned(self, axes: Floats) -> "Vectors":
+        """Returns the vectors times `axes`. Those of unseen words turn with the others."""
+        turned = self.with_matrix(self.matrix @ axes)
+        return replace(turned, subwords=self.subwords and self.subwords.turned(axes))
 
     def rows_among(self, words: Iterable[str]) -> list[int]:
         """Returns the rows of those words that have one."""
@@ -145,8 +152,18 @@ class Vectors:
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
-        counts = None if self.counts is None else self.counts[rows]
-        return self._with_rows(words, self._rows(rows), counts)
+        taken = self._with_rows(words, self._rows(rows), None)
+        taken.counts, taken.trained_counts = (
+            None if counts is None else counts[rows]
+            for counts in (self.counts, self.trained_counts)
+        )
+        return taken
+
+    def most_frequent(self, count: int) -> "Vectors":
+        """Returns this many words by falling count. Without counts, they are the first ones."""
+        if self.counts is None or (np.diff(self.counts) <= 0).all():
+            return self.take(slice(count))
+        return self.take(most_frequent(self.counts, 0, count).tolist())
 
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         return self.matrix[rows]
@@ -221,6 +238,15 @@ def normalize(matrix: Floats) -> Floats:
     for rows in row_blocks(*matrix.shape):
         matrix[rows] /= _lengths(matrix[rows])[:, None]
     return matrix
+
+
+def _spread(counts: Ints | None, is_known: Flags) -> Ints | None:
+    """Returns the known words' counts, with 0 for the others."""
+    if counts is None:
+        return None
+    spread = np.zeros(len(is_known), np.int64)
+    spread[is_known] = counts
+    return spread
 
 
 def _is_not_zero(matrix: Floats) -> Flags:

@@ -34,8 +34,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install "cibuildwheel>=3" && cibuildwheel --output-dir dist
-      - uses: actions/upload-artifact@v4
+      - run: pip install "cibuildwheel>=4" && cibuildwheel --output-dir dist
+      - uses: actions/upload-artifact@v7
         with:
           name: wheels-${{ matrix.os }}
           path: dist/*.whl

@@ -80,7 +80,7 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
     prefetch_strip(upcoming, c, width);
     for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
         const shorts *values = strip_of(row[row >= around.centre], c);
-        EACH_COLUMN sum[k] += multiply(values[k], share);
+        EACH_COLUMN sum[k] = add_saturated(sum[k], multiply(values[k], share));
     }
     mean = strip_of(mean, c);
     EACH_COLUMN mean[k] = sum[k];
@@ -106,7 +106,8 @@ INLINE void add_noise(shorts *change, const workspace *w, const cbow_step *step,
             UNROLL for (int k = 0; k < 2 * count; k++)
                 total[k] = multiply_add(total[k], values[k], same_pair(*gradients));
         UNROLL for (int k = 0; k < count; k++)
-            change[first + k] += narrow(total[2 * k], total[2 * k + 1], 15);
+            change[first + k] =
+                add_saturated(change[first + k], narrow(total[2 * k], total[2 * k + 1], 15));
     }
 }
 
@@ -121,9 +122,10 @@ INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step 
     uintptr_t first_free_input = state->first_free_input;
     mean = strip_of(mean, c);
     prefetch_strip(upcoming, c, width);
-    EACH_COLUMN change[k] = dither + multiply(target[k], own);
+    EACH_COLUMN change[k] = add_saturated(dither, multiply(target[k], own));
     if ((uintptr_t)target >= state->first_free_output)
-        EACH_COLUMN add_change(target + k, (dither + multiply(mean[k], own)) >> shift, &peak);
+        EACH_COLUMN
+            add_change(target + k, add_saturated(dither, multiply(mean[k], own)) >> shift, &peak);
     add_noise(change, w, step, input, c, width);
     EACH_COLUMN change[k] >>= shift;
     for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
@@ -146,7 +148,7 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t 
     means = strip_of(means, c);
     for (int i = 0; i < count; i++, means += columns) {
         shorts gradient = same_short(gradients[i]);
-        EACH_COLUMN change[k] += multiply(means[k], gradient);
+        EACH_COLUMN change[k] = add_saturated(change[k], multiply(means[k], gradient));
     }
     row = strip_of(row, c);
     EACH_COLUMN add_change(row + k, change[k] >> shift, &peak);

@@ -172,3 +172,33 @@ def test_the_report_stands_alone_and_words_stay_text(table):
     [image] = re.findall('base64,([^"]+)', page)
     labels = "".join(ElementTree.fromstring(base64.b64decode(image)).itertext())
     assert "<i>old: " in labels and "$new$: " in labels
+
+
+def test_a_copy_counts_once(files, table):
+    labelled = table.assign(label=np.random.default_rng(0).choice(list("ab"), len(table)))
+    copied = pd.concat([labelled, *[labelled[::10]] * 4])
+    clean, result = (w2vcli.contrast(files[0], one, by="label") for one in (labelled, copied))
+    assert (result.words, result.slices, result.significant) == (clean.words, clean.slices, 0)
+    assert "96 record(s) are copies" in result.verdict and "copies" not in clean.verdict
+
+
+def test_a_change_along_the_shift_of_the_wholes_keeps_its_difference(table):
+    def drifted(year, text):
+        """From 1900 on a third of the text is on topic 0, and t5_2 is used only there."""
+        more = " ".join(np.random.default_rng(year).choice([f"t0_{n}" for n in range(8)], 120))
+        return (
+            text if year < 1900 else f"{text.replace('t5_2 ', '')} {more.replace('t0_7', 't5_2')}"
+        )
+
+    shifted = table.assign(text=list(map(drifted, table.year, table.text)))
+    model = w2vcli.train(shifted, field="text", skip_gram=True, **KEYWORDS | {"iter": 5})
+    result = w2vcli.contrast(model, shifted, by="year", cuts=1900, n=1)
+    assert "differ as wholes" in result.verdict
+    assert result.words[0].word == "t5_2" and result.words[0].difference > 0.7
+
+
+def test_the_cause_is_named_for_a_line_feed_and_for_too_many_cuts(files, table):
+    with pytest.raises(w2vcli.W2VError, match="record 1: its 'label' holds a line feed"):
+        w2vcli.contrast(files[0], table.assign(label="a\nb"), by="label")
+    with pytest.raises(w2vcli.SettingsError, match="15,000 numbers, and the limit is 1,000"):
+        w2vcli.contrast(*files, by="year", cuts=range(15_000))

@@ -55,20 +55,22 @@ def test_texts_without_known_words_still_have_their_rows(model, text, rows):
     assert result.empty == list(range(rows))
 
 
-@pytest.mark.filterwarnings("ignore:.*joined by _")
 def test_text_is_read_as_the_models_was(corpus):
     model = w2vcli.train(corpus, tokenize="words", lowercase=True, paragraphs=True, **KEYWORDS)
     plain = model.embed(["w0 t0 1", "r1"])
     assert np.array_equal(model.embed(["W0,\n\nT0_1!", "(R1)"]), plain)
     assert np.array_equal(w2vcli.embed(model, write("t.txt", "\nW0\nT0 1\n\n\nR1\n")).matrix, plain)
-    with pytest.warns(w2vcli.W2VWarning, match="this text is one"):
+    with pytest.raises(w2vcli.W2VError, match=r"would be one record.*`paragraphs=False`"):
         w2vcli.embed(model, write("t.txt", "W0 T0 1\nR1\n"))
     assert np.array_equal(w2vcli.embed(model, "t.txt", paragraphs=False).matrix, plain)
+    assert len(w2vcli.embed(model, "t.txt", paragraphs=True)) == 1
 
 
-def test_a_model_that_reads_otherwise_gets_a_hint(vectors):
-    with pytest.warns(w2vcli.W2VWarning, match="does not know 50% of the tokens.*lowercase"):
+def test_capitals_that_the_model_lacks_are_refused(vectors):
+    with pytest.raises(w2vcli.W2VError, match=r"capitals, as in 'W0_1'.*`lowercase=False`"):
         w2vcli.embed(vectors, write("t.txt", "w0_0 W0_1\n" * 100))
+    with pytest.warns(w2vcli.W2VWarning, match="does not know 50% of the tokens.*lowercase"):
+        w2vcli.embed(vectors, "t.txt", lowercase=False)
 
 
 def test_unseen_words_count_by_their_spelling(subword_model):
@@ -93,8 +95,9 @@ def test_groups_and_repeated_ids(model):
     users = w2vcli.embed(model, table, field="item", group_by="user")
     assert users.words == ["u", "v"]
     assert np.array_equal(users["u"], w2vcli.load(model).embed("w0_0 t0_0"))
-    with pytest.warns(w2vcli.W2VWarning, match=r"1 id.s. come again.*'u'"):
-        assert len(w2vcli.embed(model, table, field="item", id="user")) == 3
+    with pytest.raises(w2vcli.W2VError, match="records 1 and 3 both have the id 'u'"):
+        w2vcli.embed(model, table, "out.bin", field="item", id="user")
+    assert not Path("out.bin").exists()
 
 
 @pytest.mark.parametrize("format", ["npy", "bin", "projector"])

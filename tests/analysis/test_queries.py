@@ -125,7 +125,8 @@ def test_an_unknown_word_gets_the_closest_spellings():
 
 def test_a_zero_vector_never_gives_nan():
     write("v.txt", "zero 0 0\na 1 0\nb 0 1\nhuge 1e30 1e30\n")
-    assert {r["score"] for r in w2v_json("neighbors", "v.txt", "zero")[0]["results"]} == {0}
+    assert "near nothing" in refusal("neighbors", "v.txt", "zero")
+    assert {"word": "zero", "score": 0} in w2v_json("neighbors", "v.txt", "a")[0]["results"]
     assert w2v_json("similarity", "v.txt", "zero", "a")["cosine"] == 0
     assert w2v_json("similarity", "v.txt", "huge", "a")["cosine"] == pytest.approx(0.5**0.5)
     for method in ("add", "mul"):

@@ -11,6 +11,7 @@ from xopen import xopen
 from tests.support import (
     QUICK,
     W2V,
+    as_strings,
     files_here,
     model_in,
     planted_text,
@@ -88,7 +89,7 @@ def test_pipes_and_folders(commands):
     for command, expected in commands:
         assert result(command, "parts") == result(command, "-", stdin=CLEAN) == expected
     command, expected = commands[1]
-    line = shlex.join([*W2V, *command]) + f" <(cat {write('c.txt', CLEAN)})"
+    line = shlex.join([*W2V, *as_strings(command)]) + f" <(cat {write('c.txt', CLEAN)})"
     assert run(["bash", "-c", line]).stdout == expected
 
 
@@ -118,7 +119,7 @@ def test_an_empty_corpus_is_refused(commands):
         ("each word once\n", "--min-count"),
         ("a\nb\n" * 10, "one token"),
         ("a a a a a a\n", "one word"),
-        ("".join(f"a x{n}\nb y{n}\n" for n in range(9)), "nothing was trained"),
+        ("".join(f"a x{n} z{n}\nb y{n}\n" for n in range(9)), "nothing was trained"),
     ],
 )
 def test_a_corpus_that_teaches_nothing_is_refused(text, cause):

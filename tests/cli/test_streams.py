@@ -67,7 +67,7 @@ def test_a_fifo_gets_the_whole_log(corpus):
 
 
 def test_a_log_that_nobody_reads_does_not_deafen_the_run():
-    write("c.txt", "a b\n" * 9), os.mkfifo("log")
+    write("c.txt", "a b c\n" * 9), os.mkfifo("log")
     reader = os.open("log", os.O_RDWR | os.O_NONBLOCK)
     with pytest.raises(BlockingIOError):
         while True:

@@ -71,7 +71,7 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
         if code % shares.get(unicodedata.category(chr(code)), 1) == 0
     )
     text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
-    how = Reading(tokenize="words", lowercase=True, advise=False)
+    how = Reading(tokenize="words", lowercase=True)
     found = Scanner(how)._letters.rewrite([(text, 0, len(text))]).tobytes().decode()
     assert found == finisher(how)(spacer(how)(text))
 
@@ -79,8 +79,9 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
 @pytest.mark.parametrize("how", READINGS, ids=str)
 @pytest.mark.parametrize("seed", range(15))
 def test_characters_that_depend_on_their_neighbours(seed, how, monkeypatch):
-    chance, how = random.Random(seed), Reading(**how, advise=False)
+    chance, how = random.Random(seed), Reading(**how)
     hard = "ΣΣΣσςİIi\u0307\u0307\u200c\u200d\xad\u200b'.:ʰ\u0345aAЖ1ǅȺẞ😀𐐀_,  \n\x85\u3000"
+    hard += 'צה·״׳"\ufe0f\u20e3中'
     text = "".join(chance.choices(hard, k=3000))
     monkeypatch.setattr(reading, "CHUNK_BYTES", chance.choice([1, 7, 64, 1000, 10_000]))
     sources = [Source(str(write("c.txt", text)))]

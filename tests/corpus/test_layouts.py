@@ -101,7 +101,10 @@ def test_size_never_changes_how_a_table_reads(delimiter, seed, monkeypatch):
     monkeypatch.setattr(reading, "CHUNK_BYTES", 100 + seed)
     for size in (1 << 24, 400):
         monkeypatch.setattr(sheets, "SHEET_BYTES", size)
-        assert sentences_of(write("t.csv", text.getvalue()), field="text") == expected
+        assert (
+            sentences_of(write("t.csv", text.getvalue()), field="text", tokenize="whitespace")
+            == expected
+        )
 
 
 @pytest.mark.parametrize(
@@ -121,8 +124,8 @@ def test_quotes_keep_a_separator_in_its_token(chunk, monkeypatch):
     assert sentences_of("b.csv", separator=",") == expected
 
 
-def test_baskets_that_are_quoted_whole_get_a_warning():
-    with pytest.warns(w2vcli.W2VWarning, match="one column"):
+def test_baskets_that_are_quoted_whole_are_refused():
+    with pytest.raises(w2vcli.W2VError, match="one column"):
         sentences_of(write("b.csv", '"milk,jam"\n"tea,jam"\n'), separator=",")
 
 

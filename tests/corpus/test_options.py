@@ -10,7 +10,7 @@ from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.cli.main import w2v
 from w2vcli.reading import FIELDS, OPTIONS, ReadingKeywords
 
-EVENTS = {"field": "item", "group_by": "user"}
+EVENTS = {"field": "item", "group_by": "user", "order_by": "none"}
 # For each stored option: a value, another value, and the options that it needs.
 EXAMPLES = {
     "lowercase": (True, False, {}),
@@ -20,9 +20,9 @@ EXAMPLES = {
     "unicode": ("nfc", "nfkc", {}),
     "language": ("tr", "az", {"lowercase": True}),
     "phrases": ("one.tsv", "other.tsv", {}),
-    "field": ("item", "time", {"group_by": "user"}),
-    "group_by": ("user", "time", {"field": "item"}),
-    "order_by": ("time", "user", EVENTS),
+    "field": ("item", "time", {"group_by": "user", "order_by": "none"}),
+    "group_by": ("user", "time", {"field": "item", "order_by": "none"}),
+    "order_by": ("time", "user", {"field": "item", "group_by": "user"}),
     "order_format": ("text", "%M", EVENTS | {"order_by": "time"}),
     "session_gap": ("10", "30", EVENTS | {"order_by": "time"}),
     "columns": ("user,item,time", "item,user,time", EVENTS),

@@ -34,6 +34,10 @@ def csv_of(rising):
         "1700000000000000001|1700000000000000002|1700000000000000010",
         "-1|9.5|1e1",
         "9,5|10|10,25",
+        "0,750|1,250|2,000",
+        "2024-11-03 11:30:00 Asia/Tokyo|2024-11-03 03:10:00|2024-11-04",
+        "2024-11-03 01:10:00|2024-11-03 11:30:00 Asia/Tokyo|2024-11-03 03:00:00+00",
+        "Mon, 1 Jul 2024 12:00:00 PST|Mon, 1 Jul 2024 13:30:00 -0700 (PDT)|1 Jul 2024 21:00 GMT",
         "999|1,000|10,000.5",
         "2024-1-9|2024-01-10 9:00|2024-01-10T10:00:00",
         "0001-01-01|2024-01-10|9999-12-31",
@@ -71,12 +75,18 @@ def test_text_sorts_as_what_it_says(rising):
         ("2024年9月1日|2024年9月10日|2024年10月2日", "does not know", "%Y年%m月%d日"),
         ("Feb 9 09:00:00|Feb 10 08:00:00|Apr 1 07:00:00", "does not know", "%b %d %H:%M:%S"),
         ("01/02/2024|03/02/2024|02/03/2024", "its day or its month", "%d/%m/%Y"),
+        ("12.2023|01.2024|02.2024", "may be dates", "%m.%Y"),
+        ("2023.9|2023.10|2024.1", "may be dates", "%Y.%m"),
+        ("31122023|01012024|15012024", "may be dates", "%d%m%Y"),
+        ("09:59|30:00|59:30", "times, but also|does not know", "%M:%S"),
+        ("on 2024-01-09 09:00:00|on 2024-01-10 08:00:00|on 2024-02-01 07:00:00", "", "on %F %T"),
+        ("Feb  9 09:00|Feb 10 08:00|Apr  1 07:00", "does not know", "%b %e %R"),
         ("23/12/30|24/01/02|24/02/01", "its day or its year", "%y/%m/%d"),
     ],
 )
 def test_other_times_need_their_pattern(rising, message, pattern):
     log = csv_of(rising.split("|"))
-    with pytest.raises(w2vcli.W2VError, match=f"{message}.*`order_format`"):
+    with pytest.raises(w2vcli.W2VError, match=f"({message}).*`order_format"):
         sentences_of(log, **LOG)
     assert sentences_of(log, order_format=pattern, **LOG) == IN_ORDER
 
@@ -84,10 +94,10 @@ def test_other_times_need_their_pattern(rising, message, pattern):
 @pytest.mark.parametrize(
     "rising", ["step10|step11|step9", "2024年09月01日|2024年09月10日|2024年10月02日"]
 )
-def test_text_order_gets_a_warning_unless_it_is_asked_for(rising):
+def test_text_order_is_refused_unless_it_is_asked_for(rising):
     log = csv_of(values := rising.split("|"))
-    with pytest.warns(w2vcli.W2VWarning, match=f"as text.*{values[0]}.*{values[2]}"):
-        assert sentences_of(log, **LOG) == IN_ORDER
+    with pytest.raises(w2vcli.W2VError, match=f"as text.*{values[0]}.*{values[2]}"):
+        sentences_of(log, **LOG)
     assert sentences_of(log, order_format="text", **LOG) == IN_ORDER
 
 
@@ -173,3 +183,51 @@ def test_tables_of_several_kinds_sort_together_if_they_mean_the_same():
     assert sentences_of([numbers[:2], numbers[2:].astype({"time": float})], **LOG) == IN_ORDER
     with pytest.raises(w2vcli.W2VError, match="times in one table and numbers in another"):
         sentences_of([times, numbers], **LOG)
+
+
+@pytest.mark.parametrize(
+    ("rising", "options", "message"),
+    [
+        ("10:30|19:30|1:00:10", {}, "hours or minutes"),
+        ("50:00|59:30|1:00:10", {}, "order_format"),
+        ("999|1,000|1,250", {}, "thousands separator"),
+        ("999|1.000|1.250", {}, "thousands separator"),
+        ("09:00 UTC|12:00 BST|13:00 GMT", {"order_format": "%H:%M %Z"}, "several meanings"),
+    ],
+)
+def test_values_with_two_readings_are_refused(rising, options, message):
+    with pytest.raises(w2vcli.W2VError, match=message):
+        sentences_of(csv_of(rising.split("|")), **LOG, **options)
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet", "pandas", "polars", "arrow"])
+@pytest.mark.parametrize(
+    ("name", "rising"),
+    [
+        ("time", [9, 10, 11]),
+        ("unixReviewTime", [1700000000, 1700000001, 1700000002]),
+        ("Zeitpunkt", pd.to_datetime(["2024-01-09", "2024-01-10", "2024-02-01"])),
+        ("created_at", ["9.1.2024", "10.1.2024", "1.2.2024"]),
+    ],
+)
+def test_a_log_whose_times_are_out_of_order_needs_order_by(kind, name, rising):
+    def saved(frame):
+        frame = frame.rename(columns={"time": name})
+        frame.to_csv("l.csv")
+        frame.to_json("l.jsonl", orient="records", lines=True, date_format="iso")
+        frame.to_parquet("l.parquet")
+        frames = {"pandas": frame, "polars": pl.from_pandas(frame), "arrow": pa.table(frame)}
+        return frames.get(kind, f"l.{kind}")
+
+    how = {"field": "item", "group_by": "user"}
+    with pytest.raises(w2vcli.W2VError, match=f"`order_by='{name}'`, or `order_by='none'`"):
+        sentences_of(saved(frame_of(rising)), **how)
+    assert sentences_of(saved(frame_of(rising)), **how, order_by="none") == [list("dbac")]
+    assert sentences_of(saved(frame_of(rising).sort_values("item")), **how) == IN_ORDER
+
+
+@pytest.mark.parametrize("name", ["rating", "dwell_time", "release_date"])
+def test_other_columns_may_be_in_any_order(name):
+    rising = pd.to_datetime(["1999", "2001", "2024"]) if "date" in name else [9, 10, 11]
+    frame = frame_of(rising).rename(columns={"time": name})
+    assert sentences_of(frame, field="item", group_by="user") == [list("dbac")]

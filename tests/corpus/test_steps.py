@@ -136,3 +136,9 @@ def test_a_table_of_phrases_may_have_been_through_a_spreadsheet():
     rows = "note;Pass;joined;count;score;Phrase", ";2.0;1;1;9,5;a_b_c", "x;1.0;1;1;9;a_b"
     write("p.csv", "\r\n".join(rows))
     assert sentences_of([[*"abcab"]], phrases="p.csv") == [["a_b_c", "a_b"]]
+
+
+def test_emoji_leave_nothing_behind_and_unicodes_word_rules_hold():
+    text = 'love ❤️ you love ❤️you 1️⃣ =\u0338 צה״ל צה"ל ג׳ון col·lecció "a" 1·2 a· don\'t 约翰·史\n'
+    expected = 'love you love you 1 צה״ל צה"ל ג׳ון col·lecció a 1 2 a don t 约翰 史'
+    assert sentences_of(write("c.txt", text), tokenize="words") == [expected.split()]

@@ -55,30 +55,28 @@ def test_a_whole_number_is_its_digits_in_json_in_lists_and_in_queries():
 
 
 @pytest.mark.parametrize("column", ["item", "user"])
-def test_text_files_that_spell_an_id_in_two_ways_get_a_warning(column):
+def test_an_id_that_text_files_spell_in_two_ways_is_one(column):
     day = pd.DataFrame({"user": [7, 8], "item": [7, 8]})
     day.to_csv("a.csv")
     day.astype({column: float}).to_csv("b.csv")
-    with pytest.warns(w2vcli.W2VWarning, match=rf"'{column}' has both '(\d)' and '\1.0'"):
-        sentences_of(["a.csv", "b.csv"], **LOG)
-    with pytest.warns(w2vcli.W2VWarning, match="both '7' and '7.0'"):
-        sentences_of(write("baskets.csv", "7,8.0\n9,7.0\n"), separator=",")
+    assert sentences_of(["a.csv", "b.csv"], **LOG) == [["7", "7"], ["8", "8"]]
+    baskets = write("baskets.csv", "7,8.0,1.5\n007,7.0,1.50\n")
+    assert sentences_of(baskets, separator=",") == [["7", "8", "1.5"], ["007", "7", "1.50"]]
+    versions = write("versions.csv", "1.0,1.1\n2.0,3\n")
+    assert sentences_of(versions, separator=",") == [["1.0", "1.1"], ["2.0", "3"]]
+    edges = write("edges.csv", "a,b\n7,8\n8.0,9.0\n")
+    assert sorted(w2vcli.train(edges, graph=True, ends="a,b")) == ["7", "8", "9"]
 
 
-@pytest.mark.parametrize("odd", ["007", 7.5, "85A"])
-def test_each_value_in_a_column_of_objects_stays_what_it_was(odd):
-    items = [*range(4321), odd, *range(700)]
-    frame = pd.DataFrame({"user": 1, "item": pd.Series(items, dtype=object)})
-    assert sentences_of(frame, **LOG) == [list(map(str, items))]
-
-
-def test_cells_may_mix_lists_sets_and_texts():
-    cells = [["red", "a b"], "", {"b", "a", 1}, ("c", None), np.array(["d"]), "e f", np.nan, pd.NA]
-    expected = [["red", "a b"], ["1", "a", "b"], ["c"], ["d"], ["e", "f"]]
-    frame = pd.DataFrame({"text": cells})
-    for corpus, options in ((frame, {"field": "text"}), (frame.text, {})):
-        with pytest.warns(w2vcli.W2VWarning, match="skipped 3 record"):
-            assert sentences_of(corpus, **options) == expected
+@pytest.mark.parametrize(("old", "new"), [(int, float), (float, int)])
+def test_a_later_log_may_spell_its_ids_in_the_other_way(old, new):
+    day = pd.DataFrame({"user": [1, 1, 2, 2] * 9, "item": [7, 8, 8, 9] * 9})
+    day.astype({"item": old}).to_csv("a.csv")
+    day.astype({"item": new}).to_csv("b.csv")
+    model = w2vcli.train("a.csv", **LOG, sample=0)
+    assert w2vcli.train("b.csv", from_=model).words == model.words
+    assert model.predict("7") == model.predict("7.0")
+    assert list(model.prediction_table("b.csv")) == list(model.prediction_table("a.csv"))
 
 
 @pytest.mark.parametrize("cell", [{"a": 1}, [["a"]], object(), b"\xff", "\ud83d"])
@@ -103,9 +101,9 @@ def test_only_the_named_column_is_read():
 
 
 @pytest.mark.parametrize("cell", [["whole milk", "jam"], [7, 8], np.array(["a", "b"]), {"a", "b"}])
-def test_lists_that_were_saved_as_text_get_a_warning(cell):
+def test_lists_that_were_saved_as_text_are_refused(cell):
     pd.DataFrame({"basket": [cell] * 3}).to_csv("t.csv")
-    with pytest.warns(w2vcli.W2VWarning, match="Parquet or JSON Lines"):
+    with pytest.raises(w2vcli.W2VError, match="Parquet or JSON Lines"):
         sentences_of("t.csv", field="basket")
 
 
@@ -125,3 +123,24 @@ def test_spark_vectors_are_read_if_they_are_dense():
     pq.write_table(pa.table({"word": ["a"], "vector": [sparse]}), "v.parquet")
     with pytest.raises(w2vcli.W2VError, match="no dense vectors"):
         w2vcli.load("v.parquet")
+
+
+@pytest.mark.parametrize("kind", ["str", "category", "Int64", object])
+def test_cells_that_are_a_librarys_arrays_give_their_tokens(kind):
+    log = pd.DataFrame({"user": [1, 1, 1, 2, 2], "item": [7, 8, 7, 9, 7]}).astype({"item": kind})
+    baskets = log.groupby("user").item.unique()
+    assert sentences_of(baskets.reset_index(), field="item") == [["7", "8"], ["9", "7"]]
+    assert sentences_of(baskets) == [["7", "8"], ["9", "7"]]
+
+
+@pytest.mark.parametrize("options", [{}, {"unicode": "nfc"}, {"tokenize": "words"}], ids=str)
+@pytest.mark.parametrize("kind", ["jsonl", "parquet", "frame"])
+def test_several_fields_are_read_in_order(kind, options):
+    tags = [["x y", "z"], [], ["z"]]
+    table = pd.DataFrame({"text": ["c d", "e\nf", None], "title": ["a b", None, "g"], "tags": tags})
+    table.to_json("t.jsonl", orient="records", lines=True)
+    table.to_parquet("t.parquet")
+    corpus = table if kind == "frame" else f"t.{kind}"
+    assert sentences_of(corpus, field=["title", "text"], **options) == [[*"abcd"], [*"ef"], ["g"]]
+    mixed = sentences_of(corpus, field=["title", "tags", "text"], **options)
+    assert mixed == [["a", "b", "x y", "z", "c", "d"], ["e", "f"], ["g", "z"]]

@@ -100,7 +100,9 @@ def test_suffixes(vectors):
     with pytest.raises(SettingsError, match="two files"):
         Output("-", "npy").files()
     for name in ("v.csv", "v.faiss.gz"):
-        assert "gets the word2vec text format" in w2v("export", vectors, "-o", name, "-q").err
+        assert "--format text" in refusal("export", vectors, "-o", name, status=2)
+    assert ".txt" in refusal("cluster", vectors, "--classes", 2, "-o", "classes.csv", status=2)
+    assert files_here() == []
     for options in ("v.vec", "v", "v.300d", "v.csv --format text", os.devnull):
         assert w2v("export", vectors, "-q", "-o", *options.split()).err == ""
 
@@ -119,7 +121,7 @@ def test_a_closed_pipe_does_not_hide_a_failure(model):
 @pytest.mark.parametrize("piped", ["-o", "--scores"])
 def test_a_closed_pipe_never_costs_another_output(piped):
     write("c.txt", "".join(f"a{n % 9000} b{n % 9000}\n" for n in range(180_000)))
-    command = "phrases", "c.txt", "-q", "--threshold", "1"
+    command = "phrases", "c.txt", "-q", "--threshold", "1", "--tokenize", "whitespace"
     w2v(*command, "-o", "text", "--scores", "scores")
     reader, writer = os.pipe()
     os.close(reader)

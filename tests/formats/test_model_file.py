@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from tests.support import ROOT, model_in, refusal, trained, w2v, w2v_json, write
 from w2vcli.errors import W2VError
-from w2vcli.formats import model_file
+from w2vcli.formats import model_file, small_model
 from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.formats.vocabulary import read_vocabulary
@@ -150,3 +150,12 @@ def test_version_1_vocabulary_opens_whole():
 def test_export_copies_a_model(model):
     w2v("export", model, "-o", "copy.w2v")
     assert Path("copy.w2v").read_bytes() == model.read_bytes()
+
+
+def test_version_5_has_several_fields_and_a_small_models_trained_counts():
+    model = model_in(str(DATA / "fields-v5.w2v"))
+    assert model.reading.fields == ("title", "text") and model.words == ["one", "two", "three"]
+    assert b"".join(model_file.encode(model)) == (DATA / "fields-v5.w2v").read_bytes()
+    small = load(str(DATA / "small-v5.w2v")).vectors
+    assert (small.counts.tolist(), small.trained_counts.tolist()) == ([14, 14, 9], [5, 5, 0])
+    assert b"".join(small_model.encode(small)) == (DATA / "small-v5.w2v").read_bytes()

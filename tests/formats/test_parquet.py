@@ -1,5 +1,7 @@
 """Vectors as a Parquet table."""
 
+from pathlib import Path
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -44,3 +46,14 @@ def test_a_table_that_is_not_vectors(columns, message):
     pd.DataFrame(columns).to_parquet("v.parquet")
     with pytest.raises(w2vcli.W2VError, match=message):
         w2vcli.load("v.parquet")
+
+
+def test_a_folder_of_parts_is_one_table(model):
+    whole = w2vcli.export(model, "all.parquet")
+    table, folder = pd.read_parquet("all.parquet"), Path("spark")
+    (folder / "_temporary").mkdir(parents=True), (folder / "_SUCCESS").touch()
+    for name, rows in {"0": table[:40], "1": table[40:], "_temporary/2": table[:9]}.items():
+        rows.to_parquet(folder / f"{name}.snappy.parquet")
+    duckdb.sql("COPY (FROM 'all.parquet' LIMIT 0) TO 'spark/3.parquet'")
+    parts = w2vcli.load(folder)
+    assert parts.words == whole.words and np.array_equal(parts.matrix, whole.matrix)

@@ -3,7 +3,7 @@ import pytest
 import w2vcli
 from tests.support import write
 from w2vcli.errors import W2VError, W2VWarning
-from w2vcli.formats.testsets import read_pairs, read_questions, read_words
+from w2vcli.formats.testsets import read_dictionary, read_pairs, read_questions, read_words
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.reading import UTF8
 
@@ -145,3 +145,10 @@ def test_vocabularies_as_people_save_them(form):
 def test_the_first_of_a_duplicate_word_wins():
     with pytest.warns(W2VWarning, match="duplicate"):
         assert read_vocabulary(saved("a 5\nb 3\na 9\n")).counts.tolist() == [5, 3]
+
+
+def test_a_dictionary_may_have_scores():
+    write("d.txt", "cat\tKatze\t0.93\ndog\tHund\t1\n")
+    assert read_dictionary("d.txt", UTF8) == [("cat", "Katze"), ("dog", "Hund")]
+    with pytest.raises(W2VError, match="line 2"):
+        read_dictionary(str(write("d.txt", "cat Katze\nnew york Neuyork\n")), UTF8)

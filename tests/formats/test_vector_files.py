@@ -2,12 +2,15 @@ import gzip
 import random
 import struct
 import warnings
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.io
 from gensim.models import KeyedVectors
 
+import w2vcli
 from tests.support import files_here, refusal, w2v, w2v_json, write
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.files import reading
@@ -245,3 +248,28 @@ def test_info_reports_flaws():
     assert (facts["format"], facts["vocab_size"], facts["size"]) == ("glove", 3, 2)
     assert (facts["zero_rows"], facts["duplicate_rows"], facts["nonfinite_rows"]) == (1, 1, 0)
     assert "1, such as c" in w2v("info", write("v.txt", "b 1 2\nc nan 1\n"), status=1).out
+
+
+@pytest.mark.parametrize("header", ["", "2 2\n", "2 2 40\n"])
+def test_the_keys_of_deeplearning4j_are_decoded(header):
+    vectors = w2vcli.load(write("v.txt", f"{header}B64:Y2F0 1 2\nB64:Z3LDvG4= 3 4\n"))
+    assert vectors.words == ["cat", "grün"] and vectors.matrix.tolist() == [[1, 2], [3, 4]]
+
+
+def test_an_archive_of_one_file_is_read_and_others_are_named_for_what_they_are():
+    with zipfile.ZipFile("v.vec.zip", "w") as archive:
+        archive.writestr("v.vec", "1 2\ncat 1 2\n")
+        archive.writestr("__MACOSX/._v.vec", "x")
+    assert w2vcli.load("v.vec.zip").words == ["cat"]
+    with zipfile.ZipFile("v.vec.zip", "a") as archive:
+        archive.writestr("other.vec", "1 2\ndog 1 2\n")
+    assert "an archive of 2 files" in refusal("info", "v.vec.zip")
+    scipy.io.savemat("v.mat", {"vectors": np.ones((2, 2))})
+    assert "a MATLAB file" in refusal("info", "v.mat")
+
+
+def test_rows_that_gensim_has_only_set_aside_are_left_out():
+    keyed = KeyedVectors(4, count=3)
+    keyed.add_vector("a", np.ones(4)), keyed.add_vector("b", np.arange(4))
+    vectors = w2vcli.from_gensim(keyed)
+    assert vectors.words == ["a", "b"] and vectors["b"].tolist() == [0, 1, 2, 3]

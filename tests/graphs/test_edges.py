@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import w2vcli
-from tests.support import as_text, communities, planted_text, refusal, w2v, walks_of, write
+from tests.support import as_text, communities, planted_text, refusal, walks_of, write
 from w2vcli.files import reading
 
 EDGES = [("007", "7", 2), ("7", "1e5", 0.5), ("猫", "NA", 1), ("NA", "007", 3), ("</s>", "7", 1)]
@@ -136,8 +136,8 @@ def test_an_unused_column_gets_a_warning():
     "text",
     [as_text(communities()), "# SNAP\n" + "1\t2\n" * 9, "a,b\n" + "1,2\n" * 9, "ann bob 0.5\n" * 9],
 )
-def test_edges_that_are_given_as_text_get_a_warning(text):
-    assert "use --graph" in w2v("build-vocab", write("e.txt", text), "-o", "v.txt").err
+def test_edges_that_are_given_as_text_are_refused(text):
+    assert "use --graph" in refusal("build-vocab", write("e.txt", text), "-o", "v.txt")
 
 
 def test_sentences_do_not_look_like_edges():

@@ -2,7 +2,6 @@
 
 import math
 import random
-import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from tests.support import (
     SCRIPTS,
     W2V,
     as_text,
+    leak_outcome,
+    refusal,
     run,
     sentences_of,
     sessions,
@@ -90,7 +91,10 @@ def test_the_command_says_when_counting_wins():
     write("c.txt", as_text(SESSIONS))
     w2vcli.train("c.txt", "m.w2v", hold_out_last=True, **KEYWORDS | {"alpha": 1e-4})
     done = w2v("evaluate", "m.w2v", "c.txt", "-n", 2)
-    assert "Counting wins: co-occurrence beats the model" in done.out and "may have" not in done.err
+    assert (
+        "Counting wins in the hit rate at 2: co-occurrence beats the model" in done.out
+        and "may have" not in done.err
+    )
     result = w2v_json("evaluate", "m.w2v", "c.txt", "-n", 2)
     assert f"{result['baselines']['cooccurrence']['hit_rate']:.2%}" in done.out
 
@@ -100,25 +104,47 @@ def test_a_planted_last_item_is_found_only_by_a_leak():
     options = KEYWORDS | {"skip_gram": True, "window": 1, "iter": 10}
     honest, leaky = (w2vcli.train(lines, hold_out_last=on, **options) for on in (True, False))
     assert not any(word.startswith("secret") for word in honest)
-    result = w2vcli.evaluate(honest, lines)
+    with pytest.raises(w2vcli.W2VError, match="can answer none of the 1,500 questions"):
+        w2vcli.evaluate(honest, lines)
+    result = w2vcli.evaluate(honest, [*lines, ["i1", "i2", "i1"]])
     assert [score.hit_rate for score in (result, *result.baselines.values())] == [0, 0, 0]
-    with pytest.warns(w2vcli.W2VWarning, match="may have seen the answers"):
-        assert w2vcli.evaluate(leaky, lines).hit_rate > 0.5
+    with pytest.raises(w2vcli.W2VError, match=r"has seen the answers.*`allow_leak`"):
+        w2vcli.evaluate(leaky, lines)
+    result = w2vcli.evaluate(leaky, lines, allow_leak=True)
+    assert result.hit_rate > 0.5 and "too high" in result.verdict
 
 
-def test_other_ways_to_see_the_answers_get_the_warning(held_out):
-    def is_warned(corpus, **options):
-        model = w2vcli.train(SESSIONS, hold_out_last=True, **KEYWORDS | options)
-        with warnings.catch_warnings(record=True) as heard:
-            warnings.simplefilter("always")
-            w2vcli.evaluate(model, corpus)
-        return any("may have seen" in str(warning.message) for warning in heard)
+def test_other_ways_to_see_the_answers_are_refused(held_out):
+    def outcome(corpus, **options):
+        return leak_outcome(
+            w2vcli.train(SESSIONS, hold_out_last=True, **KEYWORDS | options), corpus
+        )
 
     seen = w2vcli.train(SESSIONS, **KEYWORDS)
-    assert not is_warned(SESSIONS) and not is_warned(SESSIONS, from_=held_out)
-    assert is_warned([line[:-1] for line in SESSIONS])
-    assert is_warned(SESSIONS, from_=seen) and is_warned(SESSIONS, from_=w2vcli.export(seen))
-    assert is_warned(SESSIONS, vocab=w2vcli.build_vocab(SESSIONS))
+    assert outcome(SESSIONS) == outcome(SESSIONS, from_=held_out) == "clean"
+    assert outcome([line[:-1] for line in SESSIONS]) == outcome(SESSIONS, from_=seen) == "refused"
+    assert outcome(SESSIONS, vocab=w2vcli.build_vocab(SESSIONS)) == "refused"
+    assert leak_outcome(w2vcli.train(SESSIONS[:700], **KEYWORDS), SESSIONS[700:]) == "unknown"
+
+
+def test_a_leak_shows_in_a_part_of_the_log_and_other_users_are_scored():
+    random = np.random.default_rng(0)
+    users = [(random.zipf(1.3, 6) % 5000).tolist() for _ in range(2000)]
+    options = KEYWORDS | {"min_count": 1}
+    whole, others = (w2vcli.train(lines, **options) for lines in (users, users[400:]))
+    assert leak_outcome(whole, users[:400]) == "refused"
+    assert leak_outcome(others, users[:400]) == "unknown"
+    tomorrow = [[*line, 1] if number % 5 == 0 else line for number, line in enumerate(users)]
+    assert leak_outcome(whole, tomorrow) == "refused"
+
+
+def test_where_most_answers_are_repeats_the_user_decides():
+    lines = [[*line, line[0]] for line in SESSIONS]
+    model = w2vcli.train(lines, "m.w2v", hold_out_last=True, **KEYWORDS)
+    command = "evaluate", "m.w2v", write("c.txt", as_text(lines))
+    assert "--keep-seen if items may come again, or --no-keep-seen" in refusal(*command)
+    assert w2v_json(*command, "--no-keep-seen")["hit_rate"] == 0
+    assert w2vcli.evaluate(model, lines, keep_seen=True).hit_rate > 0.3
 
 
 @pytest.mark.parametrize("seed", range(5))

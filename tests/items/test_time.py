@@ -10,7 +10,16 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, refusal, sentences_of, sessions, w2v, w2v_json, write
+from tests.support import (
+    KEYWORDS,
+    leak_outcome,
+    refusal,
+    sentences_of,
+    sessions,
+    w2v,
+    w2v_json,
+    write,
+)
 from w2vcli.analysis.items.evaluation import Score, _verdict
 
 LOG = {"field": "item", "group_by": "user", "order_by": "time"}
@@ -100,7 +109,7 @@ def test_numbers_need_no_unit_and_zero_is_a_value():
     assert sentences_of(log, **LOG, before=0) == [["a", "b", "c"]]
     large = pd.DataFrame({"user": 1, "item": ["a", "b"], "time": [2**60, 2**60 + 1]})
     assert sentences_of(large, **LOG, before=2**60 + 1) == [["a"]]
-    with pytest.warns(w2vcli.W2VWarning, match="milliseconds, give `session_gap=60000`"):
+    with pytest.raises(w2vcli.W2VError, match="nanoseconds, `session_gap=60000000000`"):
         sentences_of(large, **LOG, session_gap="1m")
 
 
@@ -169,43 +178,61 @@ def test_since_asks_for_each_later_event_and_the_baselines_count_the_past(gap):
     assert result["baselines"]["popularity"]["hit_rate"] == pytest.approx(hits / len(asked))
 
 
-def test_only_a_model_that_is_older_than_the_answers_gets_no_warning():
+def test_only_a_model_that_is_older_than_the_answers_is_known_to_be_clean():
     old, whole = (w2vcli.train(table(events), **LOG, **KEYWORDS) for events in (PAST, EVENTS))
-    assert not leak_warnings(old, saved(LATER, "iso"))
-    assert leak_warnings(old, table(PAST)) and leak_warnings(whole, table(LATER))
-    assert leak_warnings(old, table(LATER).rename(columns={"time": "day"}), order_by="day")
-    assert "`before='2024-01-28'`" in leak_warnings(whole, table(EVENTS), since="2024-01-28")[0]
-    for earlier, has_seen in ((old, False), (whole, True), (w2vcli.export(old), True)):
+    assert leak_outcome(old, saved(LATER, "iso")) == "clean"
+    assert leak_outcome(old, table(PAST)) == leak_outcome(whole, table(LATER)) == "refused"
+    renamed = table(LATER).rename(columns={"time": "day"})
+    assert leak_outcome(old, renamed, order_by="day") == "unknown"
+    with pytest.raises(w2vcli.W2VError, match="`before='2024-01-28'`"):
+        w2vcli.evaluate(whole, table(EVENTS), since="2024-01-28")
+    for earlier, outcome in ((old, "clean"), (whole, "refused")):
         again = w2vcli.train(table(PAST), **LOG, from_=earlier, sample=0)
-        assert bool(leak_warnings(again, table(EVENTS), since=CUT)) == has_seen
+        assert leak_outcome(again, table(EVENTS), since=CUT) == outcome
 
 
-def test_events_that_come_again_are_counted_once():
-    def counts(model):
-        return dict(zip(model.words, model.counts, strict=True))
-
-    options = LOG | KEYWORDS | {"min_count": 1}
-    old, whole = (w2vcli.train(table(events), **options) for events in (PAST, EVENTS))
-    for events in (EVENTS, LATER):
-        assert counts(w2vcli.train(table(events), from_=old)) == counts(whole)
+def test_the_verdict_says_when_ndcg_tells_another_story():
+    own, other = np.repeat([0.3, 0.0], [600, 400]), np.repeat([1.0, 0.0], [500, 500])
+    verdict = _verdict(own, {"popularity": other}, np.arange(1000), 10)
+    assert verdict.startswith("The model wins in the hit rate at 10")
+    assert verdict.endswith("In NDCG, popularity is ahead.")
 
 
-def test_since_needs_a_past_and_a_question():
-    model = w2vcli.train(table(PAST), **LOG, **KEYWORDS)
-    for log, since, complaint in (
-        (EVENTS, "2030-01-01", "no event is at or after"),
-        (LATER, CUT, "baselines have nothing to count"),
-        ([("a", "i1", START), ("b", "i2", CUT)], CUT, "has an earlier one"),
-    ):
-        with pytest.raises(w2vcli.W2VError, match=complaint):
-            w2vcli.evaluate(model, table(log), since=since)
+def log_of(*times):
+    rows = "".join(f'u,{item},"{time}"\n' for item, time in zip("abcd", times, strict=False))
+    return write("log.csv", "user,item,time\n" + rows)
+
+
+@pytest.mark.parametrize("clock", ["", "12", "1200", "120000"])
+def test_numbers_that_spell_dates_are_dates(clock):
+    log = log_of(*(f"{day}{clock}" for day in (20240531, 20240601, 20240901)))
+    assert sentences_of(log, **LOG, before="2024-06-01") == [["a"]]
+    assert sentences_of(log, **LOG, before="2024-06-01T18:00") == [["a", "b"]]
+    assert sentences_of(log, **LOG, before=f"20240901{clock}") == [["a", "b"]]
+    assert sentences_of(log, **LOG, session_gap="7d") == [["a", "b"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "message"),
+    [
+        ((20240531, 20240901), {"before": 1717200000}, "column's own unit"),
+        ((1717100000, 1717300000), {"before": 1717200000000}, "column's own unit"),
+        ((1717100000000, 1717300000000), {"before": "2024-06-01"}, "milliseconds it is 17172"),
+        ((1717100000000, 1717300000000), {"session_gap": "30m"}, "`session_gap=1800000`"),
+        ((1, 5000), {"session_gap": "30m"}, "not certainly times.*`session_gap=1800`"),
+        ((20240531, 20240901), {"session_gap": 7}, "needs a unit"),
+    ],
+)
+def test_a_bound_or_a_gap_in_a_doubtful_unit_is_refused(times, options, message):
+    with pytest.raises(w2vcli.W2VError, match=message):
+        sentences_of(log_of(*times), **LOG, **options)
 
 
 def test_a_lead_within_its_interval_is_a_tie_and_one_sentence_counts_once():
     own, other = np.repeat([1.0, 0, 0], [60, 50, 90]), np.repeat([0, 1.0, 0], [60, 50, 90])
-    assert _verdict(own, {"popularity": other}, np.arange(200)).startswith("A tie")
+    assert _verdict(own, {"popularity": other}, np.arange(200), 10).startswith("A tie")
     own, other = own.repeat(20), other.repeat(20)
-    assert _verdict(own, {"popularity": other}, np.arange(4000)).startswith("The model wins")
-    assert _verdict(own, {"popularity": other}, np.arange(200).repeat(20)).startswith("A tie")
+    assert _verdict(own, {"popularity": other}, np.arange(4000), 10).startswith("The model wins")
+    assert _verdict(own, {"popularity": other}, np.arange(200).repeat(20), 10).startswith("A tie")
     once, repeated = Score.of(own[::20]), Score.of(own, np.arange(200).repeat(20))
     assert repeated.hit_rate_interval == pytest.approx(once.hit_rate_interval)

@@ -52,7 +52,9 @@ def test_everything_that_takes_texts_takes_every_kind(kind, model):
         lambda corpus, **how: w2vcli.embed(model, corpus, **how).matrix.tolist(),
         lambda corpus, **how: model.embed(corpus, **how).tolist(),
         lambda corpus, **how: list(model.prediction_table(corpus, **how)),
-        lambda corpus, **how: w2vcli.evaluate(model, corpus, **how),
+        lambda corpus, **how: w2vcli.evaluate(
+            model, corpus, keep_seen=True, allow_leak=True, **how
+        ),
     ]
     file = write("c.txt", "\n".join(TEXTS))
     for call in calls:

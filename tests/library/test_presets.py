@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, ROOT, planted_text, w2v, write
+from tests.support import KEYWORDS, ROOT, Usual, planted_text, w2v, write
 from w2vcli.presets import BY_NAME
 
 FEW = {"sample": 0, "iter": 1, "threads": 1}
@@ -20,19 +20,8 @@ def text():
 @pytest.mark.parametrize("name", BY_NAME)
 def test_a_preset_is_its_options_and_those_given_win(name, text):
     flags = BY_NAME[name].flags()
-    w2v(
-        "train",
-        text,
-        "-o",
-        "spelled.bin",
-        *flags.split(),
-        "--sample",
-        0,
-        "--iter",
-        1,
-        "--threads",
-        1,
-    )
+    few = "--sample", 0, "--iter", 1, "--threads", 1
+    w2v("train", text, "-o", "spelled.bin", *map(Usual, flags.split()), *few)
     model = w2vcli.train(text, "preset.bin", preset=name, **FEW)
     assert Path("preset.bin").read_bytes() == Path("spelled.bin").read_bytes()
     assert ("once" in model) == (name == "items")

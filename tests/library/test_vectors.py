@@ -77,9 +77,10 @@ def test_files_are_the_commands(model, corpus):
             lambda path: w2vcli.phrases(lines, path, threshold=[5, 2]),
         ),
     ):
-        w2v(*command, "theirs.svg")
-        call(Path("ours.svg"))
-        assert Path("ours.svg").read_bytes() == Path("theirs.svg").read_bytes(), command[0]
+        suffix = ".svg" if command[0] == "plot" else ".txt"
+        w2v(*command, theirs := Path(f"theirs{suffix}"))
+        call(ours := Path(f"ours{suffix}"))
+        assert ours.read_bytes() == theirs.read_bytes(), command[0]
 
 
 def test_neighbours_of_a_vector_and_among_candidates():

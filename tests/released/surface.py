@@ -1,7 +1,7 @@
 """What the installed package offers: Python names, commands, flags and JSON keys.
 
-At a release, `python -m tests.released.surface` adds them to the lists in this folder. The list of
-internal names is closed: it holds the names that version 0.1.0 left public, and never grows."""
+At a release, `python -m tests.released.surface` adds them to the lists in this folder.
+"""
 
 import importlib
 import json
@@ -28,7 +28,6 @@ from tests.support import (
 from w2vcli.cli.main import w2v
 
 OFFERED_NAMES = Path(__file__).with_name("offered_names.txt")
-INTERNAL_NAMES = Path(__file__).with_name("internal_names.txt")
 COMMAND_LINE = Path(__file__).with_name("command_line.json")
 
 # A call for each kind of JSON document. Later ones read what earlier ones write.
@@ -47,7 +46,7 @@ CALLS = {
     "similarity of an unseen word": "similarity sub.w2v w0_0x w0_1",
     "predict": "predict m.w2v w0_0",
     "predict --corpus": "predict m.w2v --corpus pairs.txt",
-    "evaluate": "evaluate m.w2v c.txt",
+    "evaluate": "evaluate m.w2v c.txt --allow-leak --keep-seen",
     "embed": "embed m.w2v pairs.txt -o texts.npy",
     "compare": "compare m.w2v sub.w2v w0_0 --control v.bin",
     "info": "info c.w2v",

@@ -6,13 +6,11 @@ import pytest
 
 import w2vcli
 from tests.released import names, surface
-from w2vcli import arrays, vocab
 from w2vcli.cli import export, main
 
 
 def broken_names():
-    lists = surface.OFFERED_NAMES, surface.INTERNAL_NAMES
-    return list(names.breakages(line for path in lists for line in path.read_text().splitlines()))
+    return list(names.breakages(surface.OFFERED_NAMES.read_text().splitlines()))
 
 
 def lost(current, kind):
@@ -33,15 +31,13 @@ def test_no_python_name_parameter_or_default_is_gone():
 @pytest.mark.parametrize(
     ("owner", "name", "replacement", "complaint"),
     [
-        (vocab, "decode_word", None, "w2vcli.vocab:decode_word is gone"),
-        (vocab.Vocabulary, "cut", None, "w2vcli.vocab:Vocabulary.cut is gone"),
         (w2vcli.WordVectors, "select", None, "w2vcli:TrainedModel.select is gone"),
-        (vocab, "decode_word", 5, "w2vcli.vocab:decode_word cannot be called"),
-        (arrays, "row_blocks", lambda rows, width: 0, "cells is gone"),
-        (arrays, "row_blocks", lambda rows, width, cells: 0, "cells is now required"),
-        (arrays, "row_blocks", lambda rows, width, cells=7: 0, "cells has another default"),
-        (arrays, "row_blocks", lambda width, rows, cells=1 << 18: 0, "rows has moved"),
-        (arrays, "row_blocks", lambda rows, width, cells=1 << 18, *, x: 0, "x is new and required"),
+        (w2vcli.WordVectors, "save", 5, "w2vcli:WordVectors.save cannot be called"),
+        (w2vcli.WordVectors, "save", lambda self, path: 0, "format is gone"),
+        (w2vcli.WordVectors, "save", lambda self, path, format: 0, "format is now required"),
+        (w2vcli.WordVectors, "save", lambda self, path, format=7: 0, "format has another default"),
+        (w2vcli.WordVectors, "save", lambda path, self, format=None: 0, "path has moved"),
+        (w2vcli.WordVectors, "save", lambda self, path, format=None, *, x: 0, "x is new and req"),
     ],
 )
 def test_the_check_of_names_can_fail(owner, name, replacement, complaint, monkeypatch):
@@ -53,7 +49,7 @@ def test_the_check_of_names_can_fail(owner, name, replacement, complaint, monkey
 
 
 def test_the_check_of_names_finds_a_lost_module_and_a_lost_attribute():
-    lines = ["w2vcli.nowhere", "w2vcli.cli.exits:Signals.nothing"]
+    lines = ["w2vcli.nowhere", "w2vcli:WordVectors.nothing"]
     assert list(names.breakages(lines)) == [f"{line} is gone" for line in lines]
 
 

@@ -263,3 +263,15 @@ def test_an_empty_word_gets_a_name(tiny):
 def test_a_file_that_is_not_read_is_named_for_what_it_is(tiny):
     assert "limit is 50" in refusal("info", write("m.bin", with_header(tiny, longest=100)))
     assert "before May 2017" in refusal("info", write("m.bin", tiny[8:]))
+
+
+def test_unseen_words_turn_with_an_aligned_file(subword_model, inflected):
+    other = w2vcli.train(
+        inflected, skip_gram=True, subwords="3-6", buckets=5000, seed=2, **KEYWORDS
+    )
+    other.save("ft.bin", format="fasttext")
+    w2vcli.compare(subword_model, "ft.bin", aligned="al.bin", format="fasttext")
+    before, after = w2vcli.load("ft.bin"), w2vcli.load("al.bin")
+    rotation = np.linalg.lstsq(before.matrix, after.matrix, rcond=None)[0]
+    with pytest.warns(w2vcli.W2VWarning, match="by spelling"):
+        assert after["walkами"] == pytest.approx(before["walkами"] @ rotation, abs=1e-3)

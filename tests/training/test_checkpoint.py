@@ -204,7 +204,7 @@ def test_saves_come_when_due_and_within_an_epoch(corpus, monkeypatch):
     monkeypatch.setattr(time, "perf_counter", lambda: next(ticks))
     monkeypatch.setattr(Listener, "on_checkpoint", lambda _, share: saves.append(share))
     w2vcli.train(
-        write("c.txt", "a b\n" * 9), checkpoint="a", checkpoint_every=30, iter=60, sample=0
+        write("c.txt", "a b c\n" * 9), checkpoint="a", checkpoint_every=30, iter=60, sample=0
     )
     assert 3 <= len(saves) <= 20 and saves[-1] == 1
 

@@ -124,7 +124,8 @@ def test_dealing_gives_each_line_to_one_rank_and_each_rank_an_even_mix():
     ids=str,
 )
 def test_two_ranks_learn(corpus, questions, options):
-    done = train_on(2, corpus, "-o", "m.w2v", "--skip-gram", "--iter", 4, "--json", *options)
+    kind = [] if "--cbow" in options else ["--skip-gram"]
+    done = train_on(2, corpus, "-o", "m.w2v", *kind, "--iter", 4, "--json", *options)
     assert done.out.count("\n") == 1 and done.err.count("wrote m.w2v") == 1
     assert w2v_json("analogy", "m.w2v", "--questions", questions)["accuracy"] > 0.9
     if options == ["--unit-input"]:
@@ -215,8 +216,14 @@ def test_a_run_resumes_after_one_rank_is_stopped(corpus, number):
         assert Path("m.w2v").read_bytes() == Path("unbroken.w2v").read_bytes()
 
 
+def test_ranks_that_would_each_train_alone_are_refused(corpus):
+    command = "train", corpus, "-o", "v.bin", *QUICK
+    assert "add --mpi to train together, or --no-mpi" in run(ranks(2), *command, status=2).err
+    assert not os.path.exists("v.bin")
+    assert run(ranks(2), *command, "--no-mpi").err.count("wrote v.bin") == 2
+
+
 def test_wasteful_launches_get_a_warning(corpus):
-    assert "add --mpi" in run(ranks(2), "train", corpus, "-o", os.devnull, *QUICK).err
     if os.cpu_count() > 1:
         options = "train", corpus, "-o", "v.bin", "--mpi", *QUICK, "--threads", 2
         assert "bound to one core" in run(ranks(2, "-bind-to", "hwthread"), *options).err

@@ -161,7 +161,7 @@ def test_several_ranks_are_refused(corpus):
 
 
 def test_the_default_sharing_follows_the_vocabulary_and_is_stored():
-    write("c.txt", "".join(f"{n} {n + 1}\n" for n in range(0, 40_000, 2)))
+    write("c.txt", "".join(f"{n} {n + 1} {n + 2} {n + 3}\n" for n in range(0, 40_000, 4)))
     command = "train", "c.txt", "--min-count", 1, *QUICK, "--iter", 1, "-o", "m.w2v"
 
     def sharing(*options):

@@ -174,3 +174,10 @@ def test_the_portable_kernel_trains_blocks_unless_the_run_is_reproducible(monkey
     for reproducible, expected in ((False, "blocks"), (True, "tiles")):
         model = w2vcli.train(text, min_count=1, size=8, iter=1, reproducible=reproducible)
         assert model.summary["update"] == expected
+
+
+def test_a_step_that_the_most_frequent_word_would_overshoot_takes_blocks(monkeypatch):
+    monkeypatch.setattr(update, "FEWEST_WORDS", 10)
+    lines = [["the", *map(str, range(n % 9, 200, 13))] for n in range(50)]
+    for options, expected in (({}, "tiles"), ({"window": 30, "alpha": 0.125}, "blocks")):
+        assert w2vcli.train(lines, **KEYWORDS | options).summary["update"] == expected

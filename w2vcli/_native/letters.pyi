@@ -11,6 +11,11 @@ class Trait(IntFlag):
     JOINER = 16
     DOT = 32
     SIGMA = 64
+    MARK = 128
+    BRIDGE = 256
+    LETTER = 512
+    HEBREW_BRIDGE = 1024
+    HEBREW = 2048
 
 class Letters:
     def __init__(self, describe: Callable[[str], tuple[bytes, int]]) -> None: ...

@@ -1,6 +1,6 @@
 """Rewrites text as UTF-8 for the scanner, one character at a time and without the GIL.
 
-Python is asked what a character becomes when it is first met. Only the three rules that depend on a
+Python is asked what a character becomes when it is first met. Only the rules that depend on a
 character's neighbours are written here.
 """
 
@@ -20,17 +20,24 @@ cpdef enum Trait:
     JOINER = 16  # is dropped at the edge of a token
     DOT = 32  # is dropped after an i
     SIGMA = 64  # is ς at the end of a word
+    MARK = 128  # is dropped at the start of a token
+    BRIDGE = 256  # ends a token, unless it is between two LETTERs
+    LETTER = 512
+    HEBREW_BRIDGE = 1024  # ends a token, unless it is between two HEBREW letters
+    HEBREW = 2048
 
 cdef enum:
-    LOOKS_AROUND = JOINER | DOT | SIGMA
+    ANY_BRIDGE = BRIDGE | HEBREW_BRIDGE
+    LOOKS_AROUND = JOINER | DOT | SIGMA | MARK | ANY_BRIDGE
+    KNOWN = 1 << 15  # Python has been asked about the character
     CODES = 0x110000
     FINAL_SIGMA = 0x3c2
     RUN = 32  # characters that are copied at once, if all are ASCII and stay as they are
 
 cdef struct Letter:
     char[4] utf8
-    uint8_t length, traits
-    uint8_t is_known, is_simple
+    uint16_t traits
+    uint8_t length, is_simple
 
 ctypedef fused Unit:
     uint8_t
@@ -82,12 +89,12 @@ cdef class Letters:
 
     cdef const Letter *letter(self, uint32_t code) except NULL nogil:
         cdef Letter *letter = self.letters + code
-        if not letter.is_known:
+        if not letter.traits & KNOWN:
             with gil:
-                utf8, letter.traits = self.describe(chr(code))
+                utf8, traits = self.describe(chr(code))
                 letter.length = len(utf8[:4])
                 memcpy(letter.utf8, <const char *>utf8, letter.length)
-                letter.is_known, letter.is_simple = True, not letter.traits & LOOKS_AROUND
+                letter.traits, letter.is_simple = traits | KNOWN, not traits & LOOKS_AROUND
         return letter
 
 
@@ -95,6 +102,7 @@ cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
                         char *to) except NULL nogil:
     cdef const Letter *letters = table.letters
     cdef const Letter *letter
+    cdef const char *first = to
     cdef Py_ssize_t run, start, at, decided = 0
     cdef bint is_loose = False, keeps_ascii = table.keeps_ascii
     for run in range((length + RUN - 1) // RUN):
@@ -106,11 +114,16 @@ cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
             letter = letters + text[at]
             if not letter.is_simple:
                 letter = table.letter(text[at])
-                if letter.traits & JOINER:
+                if letter.traits & (MARK | JOINER) and (to == first or (to - 1)[0] in b" \n"):
+                    continue
+                elif letter.traits & ANY_BRIDGE:
+                    if not is_bridging(table, text, length, at):
+                        letter = table.letter(32)
+                elif letter.traits & JOINER:
                     if at >= decided:  # once for a whole run of joiners
                         decided = neighbor(table, text, length, at, 1, JOINER)
-                        is_loose = GAP & (traits_beside(table, text, length, at, -1, JOINER)
-                                          | traits_beside(table, text, length, at, 1, JOINER))
+                        is_loose = (GAP | ANY_BRIDGE) & traits_beside(table, text, length, at, 1,
+                                                                      JOINER)
                     if is_loose:
                         continue
                 elif letter.traits & DOT:
@@ -136,6 +149,13 @@ cdef inline bint copy_ascii(const Unit *text, char *to) noexcept nogil:
     return bits < 128
 
 
+cdef int is_bridging(Letters table, const Unit *text, Py_ssize_t length,
+                     Py_ssize_t at) except -1 nogil:
+    cdef int side = LETTER if table.letters[text[at]].traits & BRIDGE else HEBREW
+    return (side & traits_beside(table, text, length, at, -1, MARK)
+            & traits_beside(table, text, length, at, 1, 0))
+
+
 cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
                          int step, int skipped) except -2 nogil:
     """Returns the next position whose character is neither dropped nor has a `skipped` trait."""
@@ -144,6 +164,8 @@ cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_
     while 0 <= at < length:
         letter = table.letter(text[at])
         if letter.length and not letter.traits & skipped:
+            break
+        if letter.traits & ANY_BRIDGE and not is_bridging(table, text, length, at):
             break
         at += step
     return at

@@ -4,13 +4,14 @@ def keep_best(
     scores: Floats,
     first: int,
     starts: Ints,
+    stops: Ints,
     barred: Ids,
     allowed: Bytes,
     best_scores: Floats,
     best: Ids,
 ) -> None: ...
 def fading_means(
-    starts: Ints, members: Ids, source: Floats, decay: float, means: Doubles
+    starts: Ints, stops: Ints, members: Ids, source: Floats, decay: float, means: Doubles
 ) -> None: ...
 def count_near(
     starts: Ints,
@@ -22,5 +23,11 @@ def count_near(
     counts: Floats,
 ) -> None: ...
 def add_neighbors(
-    starts: Ints, members: Ids, decay: float, neighbors: Ids, shares: Floats, scores: Floats
+    starts: Ints,
+    stops: Ints,
+    members: Ids,
+    decay: float,
+    neighbors: Ids,
+    shares: Floats,
+    scores: Floats,
 ) -> None: ...

@@ -1,21 +1,17 @@
-"""The inner loops of predicting items. Lists come as CSR arrays, as in sparse.pyx."""
+"""The inner loops of predicting items.
+
+List i is members[starts[i]:stops[i]]. A list that starts where the one before it does is at least
+as long, and work on it goes on from there. So the histories of one user take linear time.
+"""
+
+import numpy as np
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
 cdef enum:
     STRIP = 64
     OLDEST = 50  # counting looks no further back in a history
-
-
-cdef inline bint has(const uint32_t[::1] ordered, int64_t start, int64_t stop,
-                     uint32_t wanted) noexcept nogil:
-    cdef int64_t middle
-    while start < stop:
-        middle = (start + stop) // 2
-        if ordered[middle] == wanted:
-            return True
-        start, stop = (middle + 1, stop) if ordered[middle] < wanted else (start, middle)
-    return False
 
 
 cdef inline bint is_worse(float score, uint32_t column, float other,
@@ -37,19 +33,26 @@ cdef void replace_worst(float *scores, uint32_t *columns, Py_ssize_t count, floa
 
 
 def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
-              const uint32_t[::1] barred, const uint8_t[::1] allowed, float[:, ::1] best_scores,
-              uint32_t[:, ::1] best):
+              const int64_t[::1] stops, const uint32_t[::1] barred, const uint8_t[::1] allowed,
+              float[:, ::1] best_scores, uint32_t[:, ::1] best):
     """Adds the scores of the columns from `first` on to each row's top-k heap.
 
-    Each row's list of barred columns must be sorted.
+    Each row has a list of columns that it may not take.
     """
     cdef Py_ssize_t row, strip, start, stop, at, width = scores.shape[1]
     cdef const float *values
     cdef float *heap
     cdef float bar
     cdef int beaten
+    cdef int64_t[::1] barred_by = np.full(width + 1, -1)  # the start of the last list that had it
+    cdef int64_t marked = 0
     with nogil:
         for row in range(scores.shape[0]):
+            if not row or starts[row] != starts[row - 1]:
+                marked = starts[row]
+            for at in range(marked, stops[row]):
+                barred_by[min(<uint32_t>(barred[at] - first), width)] = starts[row]
+            marked = stops[row]
             values, heap = &scores[row, 0], &best_scores[row, 0]
             for strip in range((width + STRIP - 1) // STRIP):
                 start, stop = strip * STRIP, min((strip + 1) * STRIP, width)
@@ -59,25 +62,30 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
                 if not beaten:
                     continue
                 for at in range(start, stop):
-                    if (allowed[first + at] and values[at] > heap[0]
-                            and not has(barred, starts[row], starts[row + 1], first + at)):
+                    if (values[at] > heap[0] and allowed[first + at]
+                            and barred_by[at] != starts[row]):
                         replace_worst(heap, &best[row, 0], best.shape[1], values[at], first + at)
 
 
-def fading_means(const int64_t[::1] starts, const uint32_t[::1] members, const float[:, :] source,
-                 double decay, double[:, ::1] means):
+def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
+                 const float[:, :] source, double decay, double[:, ::1] means):
     """Sets `means`, which start as zeros, to the weighted mean of each list's rows.
 
     A row weighs `decay` times as much as the one after it.
     """
-    cdef Py_ssize_t i, at, column
+    cdef Py_ssize_t i, at, column, start
     cdef const float *row
     cdef double *mean
-    cdef double total
+    cdef double total = 0
     with nogil:
         for i in range(means.shape[0]):
-            total, mean = 0, &means[i, 0]
-            for at in range(starts[i], starts[i + 1]):
+            start, mean = starts[i], &means[i, 0]
+            if i and start == starts[i - 1]:
+                start = stops[i - 1]
+                memcpy(mean, &means[i - 1, 0], means.shape[1] * sizeof(double))
+            else:
+                total = 0
+            for at in range(start, stops[i]):
                 total, row = decay * total + 1, &source[members[at], 0]
                 for column in range(means.shape[1]):
                     mean[column] += (row[column] - mean[column]) * (1 / total)
@@ -105,8 +113,8 @@ def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint
                     counts[i, text[place + 1 + step]] += after[step]
 
 
-def add_neighbors(const int64_t[::1] starts, const uint32_t[::1] members, float decay,
-                  const uint32_t[:, ::1] neighbors, const float[:, ::1] shares,
+def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
+                  float decay, const uint32_t[:, ::1] neighbors, const float[:, ::1] shares,
                   float[:, ::1] scores):
     """Adds up the neighbours' shares for each history, weighted as in `fading_means`."""
     cdef Py_ssize_t i, at, k
@@ -114,7 +122,7 @@ def add_neighbors(const int64_t[::1] starts, const uint32_t[::1] members, float 
     with nogil:
         for i in range(scores.shape[0]):
             weight = 1
-            for at in range(starts[i + 1] - 1, max(starts[i], starts[i + 1] - OLDEST) - 1, -1):
+            for at in range(stops[i] - 1, max(starts[i], stops[i] - OLDEST) - 1, -1):
                 for k in range(neighbors.shape[1]):
                     if not shares[members[at], k] > 0:
                         break

@@ -87,7 +87,9 @@ cdef class SliceTest:
     cdef uint32_t[::1] times  # Each document is listed this often.
     cdef float[::1] own, everyone, all_rows, rest
     cdef Totals all_totals
+    cdef double last_length
     cdef readonly double observed
+    cdef readonly double length  # This is the mean squared length of the slices' means.
 
     def __init__(self, rows, weights, starts):
         self.kernel = (<Kernel>chosen()).functions
@@ -100,6 +102,7 @@ cdef class SliceTest:
         self.all_totals = self.add_up(0, rows.shape[0])
         self.all_rows[:] = self.own
         self.observed = self.difference(is_resampled=False)
+        self.length = self.last_length
 
     def shuffle(self, uint64_t seed, int64_t most, int64_t enough):
         """Shuffles the documents among the slices, until `enough` shuffles differ as much as the
@@ -167,6 +170,7 @@ cdef class SliceTest:
                 self.everyone[column] += self.own[column] * <float>(1 / totals.weight)
                 self.rest[column] -= self.own[column]
         cdef double across = (squared_length(&self.everyone[0], size) - lengths) / (slices - 1)
+        self.last_length = lengths / slices
         return (unbiased - across) / lengths if lengths > 0 else 0
 
     cdef Totals add_up(self, int64_t start, int64_t stop) noexcept nogil:

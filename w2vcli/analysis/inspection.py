@@ -33,7 +33,7 @@ def describe(loaded: Loaded) -> dict[str, Any]:
         facts |= {"subwords": vectors.subwords.ngrams.lengths}
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if isinstance(vectors, SmallVectors):
-        facts |= {"format_version": small_model.VERSION, "dtype": vectors.dtype}
+        facts |= {"format_version": small_model.version_for(vectors), "dtype": vectors.dtype}
         facts |= {"ngram_rows": len(vectors.subwords.table[0])} if vectors.subwords else {}
         facts["settings"] = vectors.reading.described()
     if model := loaded.model:

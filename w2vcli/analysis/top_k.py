@@ -5,16 +5,17 @@ import numpy as np
 from w2vcli._native.ranking import keep_best
 from w2vcli._native.words import UNKNOWN
 from w2vcli.arrays import Flags, Floats, Ids
-from w2vcli.csr import CSR
+from w2vcli.csr import Prefixes
 
 SLAB_SCORES = 1 << 20  # Smaller slabs lose more to the GIL than they gain from the cache.
 
 
 class TopK:
-    def __init__(self, barred: CSR, allowed: Flags, count: int, floor: float = -np.inf) -> None:
+    def __init__(
+        self, barred: Prefixes, allowed: Flags, count: int, floor: float = -np.inf
+    ) -> None:
         """`barred` lists the columns that each row may not take. Scores must exceed `floor`."""
-        members = barred.members[np.lexsort((barred.members, barred.owners()))]
-        self._barred = CSR(barred.starts, members)
+        self._barred = barred
         self._allowed = allowed.view(np.uint8)
         shape = len(barred), min(count, len(allowed))
         self._scores = np.full(shape, floor, np.float32)
@@ -26,6 +27,7 @@ class TopK:
             scores,
             first,
             self._barred.starts,
+            self._barred.stops,
             self._barred.members,
             self._allowed,
             self._scores,
@@ -39,7 +41,3 @@ class TopK:
         return np.take_along_axis(self._columns, order, 1), np.take_along_axis(
             self._scores, order, 1
         )
-
-
-def empty_csr(count: int) -> CSR:
-    return CSR(np.zeros(count + 1, np.int64), np.zeros(0, np.uint32))

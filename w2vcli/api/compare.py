@@ -113,8 +113,7 @@ def compare(
         )
         status.clear()
         for target in targets:
-            rotated = second.matrix @ shared.rotation.astype(np.float32)
-            save.save_vectors(target, second.with_matrix(rotated))
+            save.save_vectors(target, second.turned(shared.rotation.astype(np.float32)))
             status.line(f"wrote {target.path}: {len(second):,} x {first.size}, {target.format}")
         for path in paths_among(report):
             write_file(path, [_page(first, second, found, result)])

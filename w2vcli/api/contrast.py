@@ -6,12 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from w2vcli import checks, lookup
+from w2vcli import checks, limits, lookup
 from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.contrast.findings import Describer, Difference
-from w2vcli.analysis.contrast.shift import shift_axes
 from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
-from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, Slice, by_slice, slices_of
+from w2vcli.analysis.contrast.slices import (
+    FEWEST_DOCUMENTS,
+    Slice,
+    by_slice,
+    find_copies,
+    slices_of,
+)
 from w2vcli.analysis.contrast.uses import Uses
 from w2vcli.analysis.embedding import UNKNOWN_WARNING, SifWeighting
 from w2vcli.analysis.figures.canvas import require_matplotlib
@@ -75,23 +80,21 @@ def contrast(
     seed = checks.whole("seed", seed, 0, 2**64 - 1)
     threads = thread_count(threads)
     status = status_for(progress)
-    given = CorpusOptions(options)
+    given = CorpusOptions(options, status.advise)
     sources = given.sources(corpus)
     if report := output_path("report", report):
         check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
         require_matplotlib()
     vectors = contents_of(model, given.decoding).vectors
-    _require_records(given.reading(vectors.reading, sources))
-    reading = given.reading(vectors.reading, sources, id=by, by_record=True)
+    _require_records(given.reading_for(vectors, sources))
+    reading = given.reading_for(vectors, sources, id=by, by_record=True)
 
     indexed = IndexedCorpus(sources, reading, threads, status.reading, allows_empty_names=True)
     documents = indexed[0 : len(indexed)]
-    slices, owners = slices_of(indexed.names, documents.lengths > 0, by, edges)
+    is_copy = find_copies(documents)  # Copies are not independent, as the test needs them to be.
+    slices, owners = slices_of(indexed.names, (documents.lengths > 0) & ~is_copy, by, edges)
     rows, table = _context_rows(vectors, indexed)
     documents, owners = by_slice(documents, owners, seed)
-    with matrix_threads(1):  # Another number of threads could round the products differently.
-        shift = shift_axes(documents, owners, rows, table, seed)
-        table -= table @ shift.T @ shift
     uses = Uses(documents, owners, rows, table)
     del documents
     corpus_words = Vectors(indexed.words, np.empty((len(rows), 0), np.float32), reading=reading)
@@ -110,8 +113,10 @@ def contrast(
     left_out = int(np.count_nonzero(uses.counts)) - tests.tested
     significant = int(np.count_nonzero(tests.q <= FALSE_DISCOVERIES))
     verdict = _verdict(tests.tested, left_out, significant)
-    if len(shift):
-        verdict += " The slices also differ as wholes, which is left out of every word's figures."
+    if copies := int(is_copy.sum()):
+        verdict += f" {copies:,} record(s) are copies of earlier ones, and were left out."
+    if tests.wholes.differ:
+        verdict += " The slices also differ as wholes, which adds to every word's difference."
     for path in paths_among(report):
         write_file(path, [contrast_page(by, slices, verdict, words, means)])
         status.line(f"wrote {path}")
@@ -128,6 +133,11 @@ def _checked_cuts(cuts: str | float | Iterable[float] | None) -> list[float]:
         edges = [np.nan]
     if not np.isfinite(edges).all() or any(low >= high for low, high in pairwise(edges)):
         raise SettingsError(f"`cuts` are rising numbers, as in `cuts='1900,1950'`; not {cuts!r}")
+    if len(edges) > limits.MOST_CUTS:
+        raise SettingsError(
+            f"`cuts` has {len(edges):,} numbers, and the limit is {limits.MOST_CUTS:,}; "
+            f"at most {limits.MOST_SLICES} slices can be compared"
+        )
     return edges
 
 

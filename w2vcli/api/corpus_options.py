@@ -1,19 +1,20 @@
 """Turns a caller's corpus keywords into sources and a `Reading`."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 from w2vcli import checks
 from w2vcli.api.arguments import paths_among
 from w2vcli.corpus.column import Column
 from w2vcli.corpus.given import Corpus, sources_of
-from w2vcli.corpus.opening import look_like_tables, name_their_fields
+from w2vcli.corpus.layout import table_kind
 from w2vcli.corpus.sources import AnySource
 from w2vcli.errors import SettingsError
 from w2vcli.formats import phrase_table
-from w2vcli.reading import OPTIONS, Decoding, Reading, checked, options_marked
+from w2vcli.reading import OPTIONS, Decoding, Leeway, Reading, checked, options_marked
+from w2vcli.vectors import Vectors
 
 CONFLICTS = {
     ("separator", "tokenize"): "both say where tokens end",
@@ -28,7 +29,11 @@ FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
 class CorpusOptions:
     """The corpus options among a call's keywords. They are checked before any file is read."""
 
-    def __init__(self, keywords: Mapping[str, Any]) -> None:
+    def __init__(
+        self, keywords: Mapping[str, Any], tell: Callable[[str], None] = lambda choice: None
+    ) -> None:
+        """`tell` reports what is chosen from the start of the corpus."""
+        self._tell = tell
         values = {name: value for name, value in keywords.items() if value is not None}
         if values.get("separator") == r"\t":  # A tab is hard to type.
             values["separator"] = "\t"
@@ -50,20 +55,48 @@ class CorpusOptions:
         return paths_among(self.given.get("phrases"), *(source.path for source in sources))
 
     def reading(
-        self, remembered: Reading | None = None, sources: Sequence[AnySource] = (), **fixed: Any
+        self,
+        remembered: Reading | None = None,
+        sources: Sequence[AnySource] = (),
+        known_words: Container[str] = (),
+        **fixed: Any,
     ) -> Reading:
         """Builds the Reading. Options that were not given come from the `remembered` one.
 
         `fixed` has the fields that the command itself sets.
         """
-        values = self._inherited(remembered or Reading(), sources) | self.given | fixed
+        remembered = remembered or Reading()
+        values = self._inherited(remembered, sources)
+        if remembered.is_wrapped and "paragraphs" not in self.given:
+            values["paragraphs"] = values["is_wrapped"] = not fixed.get("by_record")
+        if "order_by" in self.given:
+            values["keeps_order"] = self.given["order_by"] is None
+        elif "group_by" in values:
+            values["keeps_order"] = remembered.keeps_order
+        values |= {"leeway": Leeway(frozenset(self.given), self._tell)} | self.given | fixed
         if "phrases" in self.given:
             values["phrases"] = phrase_table.read(os.fspath(values["phrases"]), self.decoding)
-        reading = Reading(self.decoding, **values)
+        reading = Reading(
+            self.decoding, known_words=known_words, is_remembered=remembered.is_remembered, **values
+        )
         checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
+        checks.needs("order_by", "order_by" in self.given, "group_by", reading.group_by)
         return reading
 
-    def edge_reading(self, remembered: Reading | None, is_table: bool) -> Reading:
+    def reading_for(self, vectors: Vectors, sources: Sequence[AnySource], **fixed: Any) -> Reading:
+        """Builds the Reading of a corpus that is put to these vectors."""
+        return self.reading(vectors.reading, sources, vectors.index, **fixed)
+
+    def table_kind(
+        self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()
+    ) -> str | None:
+        """Tells whether the sources are tables with a field, or the columns, that a model names."""
+        how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
+        return table_kind(sources, field, replace(how, columns=tuple(columns)))
+
+    def edge_reading(
+        self, remembered: Reading | None, is_table: bool, known_words: Container[str] = ()
+    ) -> Reading:
         """Builds the Reading for a list of edges, to which only some of the options apply."""
         if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
             raise SettingsError(
@@ -74,7 +107,7 @@ class CorpusOptions:
             raise SettingsError("give `separator` or `ends`, as a header shows the delimiter")
         stored = (remembered or Reading()).stored()
         kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
-        return self.reading(Reading(**kept))
+        return self.reading(Reading(**kept), known_words=known_words)
 
     def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
         """Returns the remembered options that suit these sources and the given options."""
@@ -83,13 +116,15 @@ class CorpusOptions:
         if "separator" in self.given or "tokenize" in self.given:
             replaced += ["separator", "tokenize"]
         has_new_separator = "separator" in self.given and "separator" not in stored
-        is_table = look_like_tables(sources) or "columns" in self.given
-        if "field" in self.given or has_new_separator or not is_table:
+        if "field" in self.given or has_new_separator or not remembered.field:
             replaced += options_marked("layout")
-        if "order_by" in self.given and self.given["order_by"] != remembered.order_by:
-            replaced.append("order_format")
-        if name_their_fields(sources):
-            replaced.append("columns")
+        elif "columns" not in self.given:
+            kind = self.table_kind(sources, remembered.fields[0], remembered.columns)
+            replaced += {"named": ["columns"], "delimited": [], None: options_marked("layout")}[
+                kind
+            ]
+        if (order_by := self.given.get("order_by", remembered.order_by)) != remembered.order_by:
+            replaced += ["order_format"] if order_by else ["order_format", "session_gap"]
         if any(isinstance(source, Column) for source in sources):  # A cell is one sentence.
             replaced.append("paragraphs")
         return {name: value for name, value in stored.items() if name not in replaced}

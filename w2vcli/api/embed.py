@@ -1,5 +1,7 @@
 """Makes a vector for each line or record of a corpus."""
 
+from collections.abc import Sequence
+
 from w2vcli import checks
 from w2vcli.analysis.embedding import SifWeighting, TextVectors, embed_corpus
 from w2vcli.api.arguments import (
@@ -16,8 +18,7 @@ from w2vcli.api.progress import Status, status_for
 from w2vcli.api.vectors import WordVectors
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.errors import SettingsError, W2VError, warn
-from w2vcli.escapes import examples
+from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
 from w2vcli.parallel import thread_count
 from w2vcli.reading import ReadingKeywords
@@ -46,9 +47,9 @@ def embed(
     """Returns a vector for each line or record, which is read as the model's corpus was."""
     refuse_unknown(embed, options)
     checks.needs("format", format, "output", output)
-    given = CorpusOptions(options)
-    sources = given.sources(corpus)
     status = status_for(progress)
+    given = CorpusOptions(options, status.advise)
+    sources = given.sources(corpus)
     targets = save.Output.all_named(output_paths("output", output), format)
     if any(target.traits.whole_model for target in targets):
         raise SettingsError(
@@ -56,18 +57,13 @@ def embed(
         )
     save.check(targets, [], paths_among(model) + given.input_files(sources))
     vectors = contents_of(model, given.decoding).vectors
-    reading = given.reading(vectors.reading, sources, id=id, by_record=True)
+    reading = given.reading_for(vectors, sources, id=id, by_record=True)
     indexed = IndexedCorpus(sources, reading, thread_count(threads), status.reading)
     if not len(indexed):
         raise W2VError("the corpus is empty: it holds no records")
-    if reading.paragraphs and "paragraphs" not in options and len(indexed) == 1:
-        warn("the model reads by paragraphs, and this text is one; for lines, `paragraphs=False`")
+    if id:
+        _refuse_repeated_ids(indexed.names)
     texts, empty = embed_corpus(SifWeighting(vectors), indexed)
-    if id and (again := texts.duplicate_rows()):
-        warn(
-            f"{len(again):,} id(s) come again, and a reader of vectors keeps only the first: "
-            + examples([texts.words[row] for row in again[:10]])
-        )
     result = Embedded(texts, empty)
     for target in targets:
         status.update(f"writing {len(result):,} vectors")
@@ -75,3 +71,13 @@ def embed(
         status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
     status.clear()
     return result
+
+
+def _refuse_repeated_ids(ids: Sequence[str]) -> None:
+    first: dict[str, int] = {}
+    for number, id in enumerate(ids, 1):
+        if first.setdefault(id, number) != number:
+            raise W2VError(
+                f"records {first[id]:,} and {number:,} both have the id {id!r}, and a reader of "
+                "vectors would keep only the first; make the ids unique, or leave `id` out"
+            )

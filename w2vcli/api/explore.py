@@ -33,6 +33,7 @@ from w2vcli.corpus.given import Corpus
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.writing import check_outputs, write_file
 from w2vcli.formats.load import load_as_is
+from w2vcli.formats.save import check_word_lists
 from w2vcli.formats.vocabulary import word_number_lines
 from w2vcli.parallel import matrix_threads, thread_count
 from w2vcli.reading import Decoding, ReadingKeywords
@@ -52,9 +53,9 @@ def diagnose(
 ) -> dict[str, Check]:
     """Checks what a model has learned against its corpus, which is read as it was for training."""
     refuse_unknown(diagnose, options)
-    given = CorpusOptions(options)
-    sources = given.sources(corpus)
     status = status_for(progress)
+    given = CorpusOptions(options, status.advise)
+    sources = given.sources(corpus)
     if report := output_path("report", report):
         check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
         require_matplotlib()
@@ -67,7 +68,7 @@ def diagnose(
     counts = count_pairs(
         trained,
         sources,
-        given.reading(trained.reading, sources),
+        given.reading(trained.reading, sources, () if trained.settings.graph else vectors.index),
         thread_count(threads),
         lambda share: status.update("counting pairs", share),
     )
@@ -93,7 +94,7 @@ def cluster(
     """Sorts the words into classes by k-means, and returns the class of each."""
     classes = checks.whole("classes", classes)
     status = status_for(progress)
-    check_outputs(paths := output_paths("output", output), paths_among(vectors))
+    check_word_lists(paths := output_paths("output", output), paths_among(vectors))
     loaded = contents_of(vectors, Decoding(encoding, errors)).vectors
     if classes > len(loaded):
         raise W2VError(f"{loaded.name} has {len(loaded):,} words, too few for `classes={classes}`")

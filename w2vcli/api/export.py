@@ -7,6 +7,7 @@ from w2vcli.analysis import transform
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
 from w2vcli.api.arguments import Paths, WordList, output_paths, paths_among
+from w2vcli.api.listed import Listed
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
 from w2vcli.api.model import TrainedModel
 from w2vcli.api.progress import Status, status_for
@@ -18,7 +19,7 @@ from w2vcli.formats import save
 from w2vcli.formats.load import Loaded
 from w2vcli.parallel import matrix_threads, thread_count
 from w2vcli.reading import Decoding
-from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
+from w2vcli.settings import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
 from w2vcli.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
@@ -67,6 +68,7 @@ def export(
     matrix: str | None = None,
     top: int | None = None,
     words: WordList | None = None,
+    missing: str | None = None,
     case_sensitive: bool = False,
     center: bool = False,
     size: int | None = None,
@@ -87,6 +89,10 @@ def export(
     if matrix is not None:
         checks.choice("matrix", matrix, MATRICES + SERVING_MATRICES)
     checks.needs("format", format, "output", output)
+    if missing is not None:
+        checks.needs(
+            "missing", checks.choice("missing", missing, MISSING_WORDS), "words", words is not None
+        )
     top = None if top is None else checks.whole("top", top)
     buckets = None if buckets is None else checks.whole("buckets", buckets, 0)
     dtype = None if dtype is None else checks.choice("dtype", dtype, DTYPES)
@@ -102,6 +108,8 @@ def export(
     is_small = buckets is not None or dtype is not None or (to_model and bool(top or size))
     if is_small and targets and not to_model:
         raise SettingsError("`buckets` and `dtype` make a small model, so name a .w2v as `output`")
+    if is_small and missing == "zeros":
+        raise SettingsError("a small model has no use for rows of zeros; leave `missing` out")
     is_cut = bool(top) or words is not None
     changes = matrix not in (None, "in") or is_cut or size or is_small or not steps.are_linear
     if to_model and changes and not is_small:
@@ -109,22 +117,22 @@ def export(
     save.check(targets, [], paths_among(vectors, words))
 
     wants_model = not changes and any(t.traits.whole_model or t.traits.with_model for t in targets)
-    loaded = contents_of(vectors, Decoding(encoding, errors), whole=wants_model or bool(matrix))
+    decoding = Decoding(encoding, errors)
+    loaded = contents_of(vectors, decoding, whole=wants_model or bool(matrix))
     result = _as_it_is(vectors, loaded, matrix, to_model) if wants_model else None
     if result is None:
         source = _chosen_matrix(loaded, matrix)
-        result = WordVectors(source.take(slice(top)) if top else source)
-        if words is not None:
-            result = result.select(
-                words,
-                case_sensitive=case_sensitive,
-                encoding=encoding,
-                errors=errors,
-                progress=status,
-            )
+        kept = source.most_frequent(top) if top else source
+        listed = None if words is None else Listed(kept, words, decoding, case_sensitive, status)
+        if listed and not missing:
+            listed.refuse_shifted_rows(targets)
         # A matrix that was read for this call alone is changed in place, to save memory.
         with matrix_threads(threads):
-            changed, axes = steps.apply(unwrap(result).vectors, bool(paths_among(vectors)))
+            changed, axes = steps.apply(
+                listed.vectors if listed else kept, bool(paths_among(vectors))
+            )
+        if listed and missing == "zeros":
+            changed = listed.by_line(changed, targets)
         if is_small:
             if buckets and not source.subwords:
                 raise W2VError(f"`buckets`: {source.name} has no subwords")
@@ -168,5 +176,5 @@ def _chosen_matrix(loaded: Loaded, matrix: str | None) -> Vectors:
 
 def _examples(source: Vectors, top: int | None, axes: Floats | None) -> Vectors:
     """Returns the words to fit n-grams to. Those that are dropped show best what is needed."""
-    first = source.take(slice(max(MOST_FITTED_WORDS, top or 0)))
+    first = source.most_frequent(max(MOST_FITTED_WORDS, top or 0))
     return first if axes is None else Vectors(first.words, first.matrix @ axes)

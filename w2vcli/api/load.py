@@ -142,11 +142,15 @@ def from_gensim(vectors: Any) -> WordVectors:
     keyed = getattr(vectors, "wv", vectors)
     if not hasattr(keyed, "expandos"):
         raise WrongKind("from_gensim takes gensim's KeyedVectors, or one of its models", vectors)
+    # Rows that gensim has set aside for later vectors have no key.
+    rows = [row for row, key in enumerate(keyed.index_to_key) if key is not None]
     counts = keyed.expandos.get("count", ())
     # Added vectors have no counts. And where a file has none, gensim makes them up, counting down.
     if len(counts) != len(keyed) or np.array_equal(counts, np.arange(len(keyed), 0, -1)):
         counts = None
-    plain = unwrap(from_arrays(keyed.index_to_key, keyed.vectors, counts)).vectors
+    words = [keyed.index_to_key[row] for row in rows]
+    counts = None if counts is None else counts[rows]
+    plain = unwrap(from_arrays(words, keyed.vectors[rows], counts)).vectors
     if getattr(keyed, "bucket", 0) and keyed.max_n >= keyed.min_n:
         longest = checks.whole("max_n", keyed.max_n, 1, limits.LONGEST_NGRAM)
         ngrams = Ngrams(max(keyed.min_n, 1), longest, keyed.bucket)

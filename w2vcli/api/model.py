@@ -153,9 +153,9 @@ class TrainedModel(WordVectors):
             for name, value in {"id": id, "fallback": fallback or None, **options}.items():
                 checks.needs(name, value is not None, "corpus", corpus)
             return predictions.for_each_word(predictor, threads, status)
-        given = CorpusOptions(options)
+        given = CorpusOptions(options, status.advise)
         sources = given.sources(corpus)
-        reading = given.reading(self._vectors.reading, sources, id=id, by_record=True)
+        reading = given.reading_for(self._vectors, sources, id=id, by_record=True)
         indexed = IndexedCorpus(sources, reading, threads, status.reading)
         rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
         return predictions.for_each_sentence(predictor, indexed, rows, threads, status)

@@ -51,7 +51,7 @@ class Monitor(Listener):
         self._epochs = settings.all_epochs
 
     def on_advice(self, advice: str) -> None:
-        self.status.line(advice)
+        self.status.advise(advice)
 
     def on_reading(self, tokens: int) -> None:
         self.status.reading(tokens)

@@ -26,6 +26,7 @@ from w2vcli.corpus.tokenizers import as_token
 from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.files.writing import check_outputs, write_files
 from w2vcli.formats import phrase_table
+from w2vcli.formats.save import check_word_lists
 from w2vcli.formats.vocabulary import write_vocabulary
 from w2vcli.parallel import thread_count
 from w2vcli.reading import ReadingKeywords
@@ -47,12 +48,12 @@ def build_vocab(
     """Returns a corpus's `words` and their `counts`, the most frequent first."""
     refuse_unknown(build_vocab, options)
     check_cut(min_count, max_vocab)
-    given = CorpusOptions(options)
+    status = status_for(progress)
+    given = CorpusOptions(options, status.advise)
     reading = given.reading()
     threads = thread_count(threads)
     sources = given.sources(corpus)
-    status = status_for(progress)
-    check_outputs(paths := output_paths("output", output), given.input_files(sources))
+    check_word_lists(paths := output_paths("output", output), given.input_files(sources))
     counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
     vocabulary = counts.require_vocabulary(min_count, max_vocab)
     for path in paths:
@@ -92,11 +93,11 @@ def phrases(
     listed = threshold if isinstance(threshold, Iterable) else [threshold]
     if not (thresholds := [checks.amount("threshold", value) for value in listed]):
         raise SettingsError("`threshold` needs at least one number")
-    given = CorpusOptions(options)
+    status = status_for(progress)
+    given = CorpusOptions(options, status.advise)
     reading = given.reading()
     threads = thread_count(threads)
     sources = given.sources(corpus)
-    status = status_for(progress)
     if (joined := output_path("output", output)) is None:
         raise WrongKind("`output` is the path of a file to write", output)
     scores = output_path("scores", scores)

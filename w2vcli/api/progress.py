@@ -32,6 +32,8 @@ def clock(seconds: float) -> str:
 class Status:
     """Shows progress: as a bar in a terminal or notebook, and as a few lines in a log file."""
 
+    reword: Callable[[str], str] = str  # The command line turns keywords into flags with this.
+
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._live = bool(_eraser())
@@ -42,6 +44,10 @@ class Status:
     def line(self, message: str) -> None:
         if not self._quiet:
             say(message)
+
+    def advise(self, message: str) -> None:
+        """Shows a line that names settings."""
+        self.line(Status.reword(message))
 
     def update(self, text: str, share: float | None = None) -> None:
         now = time.monotonic()

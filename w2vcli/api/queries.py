@@ -8,7 +8,7 @@ import numpy as np
 from w2vcli import lookup
 from w2vcli.api.arguments import one_or_many
 from w2vcli.arrays import Floats
-from w2vcli.errors import W2VError, warn
+from w2vcli.errors import W2VError
 from w2vcli.vectors import Vectors, normalize
 from w2vcli.vocab import Word
 
@@ -25,13 +25,13 @@ def unit_sum(
     for sign, query in [(1, query) for query in plus] + [(-1, query) for query in minus]:
         found, given = _parts(vectors, () if query is None else query)
         for word in np.array(found.words, object)[~found.matrix.any(axis=1)]:
-            warn(f"the vector of {word!r} is zeros, so its neighbours mean nothing")
+            raise W2VError(f"the vector of {word!r} is zeros, so it is near nothing")
         total += sign * np.vstack([normalize(found.matrix.copy()), *given]).sum(axis=0)
         words += found.words
         terms += len(found) + len(given)
     if not terms:
         raise W2VError("the query is empty: give a word, a list of words, or a vector")
-    if not total.any() and (terms > 1 or not words):
+    if not total.any():
         raise W2VError("a vector of zeros, as for a text of unknown words, is near nothing")
     return total, words
 

@@ -33,5 +33,6 @@ def shrunk(
         subwords,
         vectors.name,
         vectors.reading,
+        vectors.trained_counts,
         dtype=dtype,
     )

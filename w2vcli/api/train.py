@@ -24,7 +24,6 @@ from w2vcli.api.model import TrainedModel
 from w2vcli.api.monitor import Monitor
 from w2vcli.api.train_settings import settings_from, with_preset
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.opening import look_like_tables
 from w2vcli.corpus.sources import AnySource, without_outputs
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.writing import is_stream
@@ -91,7 +90,7 @@ def train(
     checkpoint: Path | None = None,
     checkpoint_every: float | None = None,
     log: Path | None = None,
-    mpi: bool = False,
+    mpi: bool | None = None,
     syncs_per_epoch: int | None = None,
     threads: int | None = None,
     progress: bool = False,
@@ -125,7 +124,7 @@ def train(
     if isinstance(mpi, Team):
         team, threads = mpi, thread_count(threads)
     else:
-        team, threads = join(checks.flag("mpi", mpi or False), syncs_per_epoch, threads)
+        team, threads = join(mpi, syncs_per_epoch, threads)
     is_shown = not isinstance(progress, Listener) and checks.flag("progress", progress or False)
     monitor = Monitor(
         quiet=not (is_shown and team.leads),
@@ -140,7 +139,7 @@ def train(
 def run_request(request: Request, team: Team, threads: int, monitor: Monitor) -> TrainedModel:
     """Carries out a request. The command line calls this with a monitor that hears signals."""
     _check_values(request, team)
-    options = CorpusOptions(request.options)
+    options = CorpusOptions(request.options, monitor.on_advice)
     sources, validation = _find_sources(request, options)
     _check_files(request, team, options.input_files([*sources, *validation]))
     job = _build_job(request, options, sources, validation, team, threads)
@@ -212,7 +211,8 @@ def _build_job(
     earlier = _load_earlier(request.from_, options)
     old_preset = preset_of_checkpoint(request.options.get("preset"), request.checkpoint)
     given = {**request.options, "freeze": request.freeze, "min_count": request.min_count}
-    given["is_table"] = look_like_tables(sources)
+    if isinstance(earlier, Model) and earlier.settings.ends:
+        given["is_table"] = options.table_kind(sources, earlier.settings.ends.split(",")[0])
     settings = settings_from(given, earlier, team.default_alpha, old_preset)
     remembered = None if earlier is None else earlier.reading
     chosen = with_preset(given, earlier, old_preset)
@@ -220,13 +220,16 @@ def _build_job(
     min_count = MIN_COUNT
     if isinstance(earlier, Model) and not is_released_checkpoint(request.checkpoint):
         min_count = earlier.min_count
+    # Only the leader chooses the words, so the vocabulary may come from a pipe.
+    vocabulary = _load_vocabulary(request, options) if team.leads else None
+    known = {word for words in (earlier, vocabulary) if words is not None for word in words.words}
     if settings.graph:
         if validation:
             raise SettingsError("`validate` cannot be combined with `graph`")
-        reading = options.edge_reading(remembered, is_table=bool(settings.ends))
+        reading = options.edge_reading(remembered, bool(settings.ends), known)
         min_count = presets.GRAPH_DEFAULTS.options["min_count"]
     else:
-        reading = options.reading(remembered, sources, hold_out_last=settings.hold_out_last)
+        reading = options.reading(remembered, sources, known, hold_out_last=settings.hold_out_last)
     return Job(
         sources=sources,
         settings=settings,
@@ -234,14 +237,14 @@ def _build_job(
         threads=threads,
         min_count=int(chosen.get("min_count", min_count)),
         max_vocab=None if request.max_vocab is None else int(request.max_vocab),
-        # Only the leader chooses the words, so the vocabulary may come from a pipe.
-        vocabulary=_load_vocabulary(request, options) if team.leads else None,
+        vocabulary=vocabulary,
         earlier=earlier,
         freeze=checks.flag("freeze", request.freeze),
         checkpoint=None if request.checkpoint is None else os.fspath(request.checkpoint),
         checkpoint_every=Job.checkpoint_every if every is None else every,
         reproducible=checks.flag("reproducible", request.reproducible),
         chooses_sharing="noise_sharing" not in chosen and not isinstance(earlier, Model),
+        chooses_sample="sample" not in chosen and earlier is None,
         inherits_sharing="noise_sharing" not in chosen and isinstance(earlier, Model),
         validation=validation,
         update=request.update,

@@ -229,7 +229,8 @@ class WordVectors:
             return self.embed([texts], **options).reshape(-1)
         given = CorpusOptions(options)
         sources = given.sources(texts, strings_are_texts=True)
-        reading = given.reading(self._vectors.reading, sources, by_record=True, advise=False)
+        # No text's vector may depend on the others, so their look decides nothing.
+        reading = given.reading_for(self._vectors, sources, by_record=True, leeway=None)
         return embed_corpus(self._weighting, IndexedCorpus(sources, reading, 1))[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
@@ -251,8 +252,8 @@ class WordVectors:
         [name] = paths_among(words) or ["the list"]
         listed = words_of(words, Decoding(encoding, errors), self._vectors.index)
         tell = status_for(progress).line
-        known = lookup.find_list(self._vectors, listed, name, tell, case_sensitive)
-        return WordVectors(self._vectors.of_words(known))
+        forms = lookup.find_list(self._vectors, listed, name, tell, case_sensitive)
+        return WordVectors(self._vectors.of_words(list(dict.fromkeys(forms.values()))))
 
     def save(self, path: Paths, format: str | None = None) -> None:
         """Writes one file or several, each whole or not at all. A suffix gives the format."""

@@ -56,6 +56,8 @@ def command(
     if len(words) not in (0, 3) or (words and questions):
         raise click.UsageError("give three words, or --questions, or neither")
     options.needs("--limit", options.given("limit"), "--questions", questions)
+    if questions and options.given("count"):
+        raise click.UsageError("-n has no use with --questions, where only the best answer counts")
     options.one_stdin(path, questions or (None if words else "-"))
     vectors = w2vcli.load(path, vectors_only=True, **vars(decoding))
 

@@ -30,6 +30,8 @@ def with_flags(message: str) -> str:
     def as_flag(setting: re.Match[str]) -> str:
         name = USUAL_NAMES.get(setting[1], setting[1]).replace("_", "-")
         flag = "-n" if name == "n" else f"--{name}"
+        if setting[2] == "False":
+            return f"--no-{name}"
         if not _is_flag(flag):  # The backticks belong to the user's own text.
             return setting[0]
         return flag if setting[2] is None else f"{flag} {setting[2]}"

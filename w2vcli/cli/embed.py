@@ -16,7 +16,7 @@ from w2vcli.cli.display import to_json
 )
 @options.model
 @options.corpus
-@options.output
+@options.outputs
 @options.output_format
 @options.record_id
 @options.corpus_options
@@ -24,7 +24,7 @@ from w2vcli.cli.display import to_json
 def command(
     path: str,
     corpus: tuple[str, ...],
-    output: str,
+    outputs: tuple[str, ...],
     format: str | None,
     id: str | None,
     corpus_options: dict[str, Any],
@@ -38,12 +38,12 @@ def command(
     and is zeros if that has no known word. MODEL may be any file of vectors.
     """
     options.one_stdin(path, *corpus)
-    options.one_stdout(as_json, output)
+    options.one_stdout(as_json, *outputs)
     options.blas_threads(1)
     result = w2vcli.embed(
         path,
         options.files(corpus),
-        output,
+        outputs,
         id=id,
         format=format,
         threads=threads,

@@ -18,7 +18,12 @@ from w2vcli.cli.display import print_table, to_json
 @options.model
 @options.corpus
 @options.count
-@options.keep_seen
+@click.option(
+    "--keep-seen/--no-keep-seen",
+    default=None,
+    help="Allow answers that are in the history, or count them as misses.",
+)
+@click.option("--allow-leak", is_flag=True, help="Score a model that has seen the answers.")
 @options.decay
 @click.option(
     "--since", metavar="VALUE", help="Ask for each event from this value of --order-by on."
@@ -29,7 +34,8 @@ def command(
     path: str,
     corpus: tuple[str, ...],
     count: int,
-    keep_seen: bool,
+    keep_seen: bool | None,
+    allow_leak: bool,
     decay: float | None,
     corpus_options: dict[str, Any],
     threads: int,
@@ -48,6 +54,7 @@ def command(
         options.files(corpus),
         n=count,
         keep_seen=keep_seen,
+        allow_leak=allow_leak,
         decay=decay,
         since=since,
         threads=threads,

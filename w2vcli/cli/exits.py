@@ -16,6 +16,7 @@ from typing import NoReturn
 
 import click
 
+from w2vcli.api.progress import Status
 from w2vcli.api.progress import say as say
 from w2vcli.cli.catalog import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
@@ -85,6 +86,7 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
     """Runs a whole program, and exits with its status."""
     gc.set_threshold(100_000)  # Imports make many objects, and no garbage worth a search.
     _prepare_streams()
+    Status.reword = with_flags
     warnings.simplefilter("always", W2VWarning)
     warnings.showwarning = lambda message, *_, **__: say(
         f"{Ending.prefix}Warning: {reword(with_flags(str(message)))}"

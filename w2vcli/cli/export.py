@@ -4,7 +4,7 @@ import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
 from w2vcli.reading import Decoding
-from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
+from w2vcli.settings import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
 
 
 @click.command(
@@ -16,7 +16,7 @@ from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
     ),
 )
 @options.vectors
-@options.output
+@options.outputs
 @options.output_format
 @click.option(
     "--matrix",
@@ -25,8 +25,15 @@ from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
     help="A model's input vectors, its output vectors or their sum. The inner product of "
     "'history' and 'next' ranks as predict does.",
 )
-@click.option("--top", type=options.POSITIVE, help="Keep only this many of the first words.")
+@click.option(
+    "--top", type=options.POSITIVE, help="Keep only this many of the most frequent words."
+)
 @click.option("--words", "word_list", type=options.PATH, help="Keep only the words in this file.")
+@click.option(
+    "--missing",
+    type=click.Choice(MISSING_WORDS),
+    help="What a listed word with no vector gets. With zeros, row n is line n of --words.",
+)
 @options.case_sensitive
 @click.option("--center", is_flag=True, help="Subtract the mean vector.")
 @click.option("--size", type=options.POSITIVE, help="Keep this many principal components.")
@@ -43,11 +50,12 @@ from w2vcli.settings import DTYPES, MATRICES, SERVING_MATRICES
 @options.common
 def command(
     path: str,
-    output: str,
+    outputs: tuple[str, ...],
     format: str | None,
     matrix: str | None,
     top: int | None,
     word_list: str | None,
+    missing: str | None,
     center: bool,
     whiten: bool,
     normalize: bool,
@@ -65,14 +73,15 @@ def command(
     With --top, --size, --buckets or --dtype, a .w2v is a small model, which is for queries alone.
     """
     options.one_stdin(path, word_list)
-    options.one_stdout(as_json, output)
+    options.one_stdout(as_json, *outputs)
     vectors = w2vcli.export(
         path,
-        output,
+        outputs,
         format=format,
         matrix=matrix,
         top=top,
         words=word_list,
+        missing=missing,
         case_sensitive=case_sensitive,
         center=center,
         whiten=whiten,
@@ -87,5 +96,5 @@ def command(
     if as_json:
         from w2vcli.formats.save import Output
 
-        format = Output.named(output, format).format
+        format = Output.all_named(outputs, format)[0].format
         print(to_json({"vocab_size": len(vectors), "size": vectors.size, "format": format}))

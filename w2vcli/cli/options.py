@@ -93,6 +93,15 @@ corpus = click.argument("corpus", nargs=-1, required=True, type=PATH)
 vectors = click.argument("path", metavar="VECTORS", type=PATH)
 model = click.argument("path", metavar="MODEL", type=PATH)
 output = click.option("-o", "--output", required=True, type=PATH, help="The file to write.")
+outputs = click.option(
+    "-o",
+    "--output",
+    "outputs",
+    required=True,
+    multiple=True,
+    type=PATH,
+    help="The file to write. May be repeated.",
+)
 output_format = click.option(
     "--format", type=click.Choice(registry.NAMES), help="The format, if not the suffix's."
 )
@@ -100,7 +109,6 @@ count = click.option("-n", "count", default=10, type=POSITIVE, help="How many wo
 case_sensitive = click.option(
     "--case-sensitive", is_flag=True, help="Tell upper from lower case in a word list or test set."
 )
-keep_seen = click.option("--keep-seen", is_flag=True, help="Allow answers that are in the history.")
 decay = click.option(
     "--decay",
     type=click.FloatRange(0, 1),

@@ -26,7 +26,7 @@ from w2vcli.cli.display import Answer, print_answers, print_predictions
 @click.option("--all", "everything", is_flag=True, help="Take each word as a history.")
 @options.candidates
 @options.case_sensitive
-@options.keep_seen
+@click.option("--keep-seen", is_flag=True, help="Allow answers that are in the history.")
 @options.decay
 @click.option(
     "--fallback", is_flag=True, help="Give the most frequent items to a history with no known item."

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, contextmanager
 
 from w2vcli._compat import old_names
 from w2vcli.api.monitor import Monitor
-from w2vcli.cli.catalog import with_flags
 from w2vcli.cli.exits import SIGNALS, Interrupted
 from w2vcli.training.job import Stopped
 
@@ -16,9 +15,6 @@ class Reporter(Monitor):
         super().__init__(quiet, log)
         self._epochs = epochs
         self._was_asked = False
-
-    def on_advice(self, advice: str) -> None:
-        super().on_advice(with_flags(advice))
 
     def on_checkpoint(self, share: float) -> None:
         if self.wants_stop():

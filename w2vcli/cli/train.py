@@ -33,7 +33,8 @@ def _presets_help() -> str:
     + options.example(
         "w2v train corpus.txt -o vectors.bin",
         "w2v train books/ --tokenize words --lowercase --skip-gram -o model.w2v -o vectors.bin",
-        "w2v train events.csv --field item --group-by user --preset items -o items.w2v",
+        "w2v train events.csv --field item --group-by user --order-by time --preset items "
+        "-o items.w2v",
         "w2v train edges.csv --graph --ends source,target -o nodes.w2v",
     ),
 )
@@ -82,7 +83,9 @@ def _presets_help() -> str:
 )
 @click.option("--log", type=options.PATH, help="Write a JSON line for each epoch.")
 @click.option(
-    "--mpi", is_flag=True, help="Train together with the other processes that mpiexec started."
+    "--mpi/--no-mpi",
+    default=None,
+    help="Train together with the other processes that mpiexec started, or alone all the same.",
 )
 @click.option(
     "--syncs-per-epoch",
@@ -105,7 +108,7 @@ def command(
     checkpoint: str | None,
     checkpoint_every: float,
     log: str | None,
-    mpi: bool,
+    mpi: bool | None,
     syncs_per_epoch: int | None,
     threads: int,
     as_json: bool,

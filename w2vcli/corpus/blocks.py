@@ -1,13 +1,12 @@
 """Cuts a corpus into blocks of whole tokens. It works even if the text has no line ends."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from w2vcli._compat import old_names
 from w2vcli._native.words import LONGEST_TOKEN
-from w2vcli.corpus.advice import Inspector
-from w2vcli.corpus.opening import opened
-from w2vcli.corpus.sources import AnySource, Tokens
+from w2vcli.corpus.opening import FileText
+from w2vcli.corpus.sources import Tokens
 from w2vcli.corpus.text_steps import prepared
 from w2vcli.corpus.tokenizers import spacer
 from w2vcli.files.reading import BOM
@@ -26,15 +25,9 @@ def joined(block: TextBlock) -> str:
     return "".join(text[start:stop] for text, start, stop in block)
 
 
-def blocks(
-    sources: Sequence[AnySource], reading: Reading, threads: int = 1
-) -> Generator[TextBlock | Tokens, None, None]:
-    inspector = Inspector(reading)
-    for source in opened(sources, reading, threads):
-        # A file ends a line, unless the line goes on in another rank's share.
-        leave_open = source.ends_midline or (reading.original and source is sources[-1])
-        texts = inspector.watch(source.read(reading.decoding), source.name)
-        yield from _blocks_of(prepared(texts, reading), reading, leave_open)
+def blocks(files: Iterable[FileText], reading: Reading) -> Iterator[TextBlock | Tokens]:
+    for file in files:
+        yield from _blocks_of(prepared(file.texts, reading), reading, file.leaves_line_open)
 
 
 def _blocks_of(

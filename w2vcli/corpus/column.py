@@ -2,6 +2,7 @@
 
 import datetime
 import numbers
+import re
 import reprlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,11 +13,13 @@ from typing import Any
 import numpy as np
 
 from w2vcli.corpus.in_memory import BLOCK_BYTES, in_runs
+from w2vcli.corpus.libraries import cells_of, is_column
 from w2vcli.corpus.sources import GAP, Tokens
 from w2vcli.errors import W2VError, warn
 from w2vcli.reading import Decoding, Reading
 from w2vcli.vocab import as_word, encode_word, in_order, is_whole_number
 
+LINE_BREAK = re.compile(r"\r\n?|\n")
 LISTS = (list, tuple, set, frozenset, np.ndarray)
 PRINTABLE = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, np.datetime64)
 
@@ -43,11 +46,18 @@ class Column:
             yield text
 
 
+def is_list(cell: Any) -> bool:
+    """Returns whether a cell holds tokens: it is a list, a set, or any library's array."""
+    return isinstance(cell, LISTS) or (not isinstance(cell, str) and is_column(cell))
+
+
 def cell_text(cell: Any) -> str | None:
     """Returns a cell's text, or None if it is missing. Each token of a list follows a NUL."""
-    if not isinstance(cell, LISTS):
+    if not is_list(cell):
         return _value_text(cell)
-    tokens = cell.tolist() if isinstance(cell, np.ndarray) else in_order(cell)
+    if isinstance(cell, np.ndarray):
+        cell = cell.tolist()
+    tokens = in_order(cell) if isinstance(cell, LISTS) else list(cells_of(cell))
     try:
         if (text := GAP + GAP.join(tokens)).count(GAP) == len(tokens):
             return text
@@ -79,25 +89,56 @@ def _value_text(value: Any) -> str | None:
     raise TypeError(f"{reprlib.repr(value)} is neither text nor a list of tokens")
 
 
-def as_sentences(cells: Iterable[str | None], reading: Reading) -> Iterator[str | Tokens]:
+def as_sentences(
+    cells: Iterable[str | tuple[str, ...] | None], reading: Reading
+) -> Iterator[str | Tokens]:
     """Yields the text of cells, a line for each, and warns of those that are empty."""
-    block, size, empty = [], 0, 0
+    gap = reading.separator or " "
+    block: list[str] = []
+    size = empty = 0
     for cell in cells:
-        if not cell or cell == GAP or cell.isspace():
-            empty += 1
+        if isinstance(cell, tuple):
+            yield from _as_lines(block, gap)
+            yield from _mixed_line(cell, gap)
+            block, size = [], 0
+            continue
+        empty += _is_empty(cell)
         block.append(cell := cell or "")
         if (size := size + len(cell) + 1) >= BLOCK_BYTES:
-            yield from _as_lines(block, reading.separator or " ")
+            yield from _as_lines(block, gap)
             block, size = [], 0
-    yield from _as_lines(block, reading.separator or " ")
+    yield from _as_lines(block, gap)
     if empty and not reading.by_record:
-        which = f"in which {reading.field!r} is empty" if reading.field else "that are empty"
+        fields = " + ".join(map(repr, reading.fields))
+        which = f"in which {fields} is empty" if fields else "that are empty"
         warn(f"skipped {empty:,} record(s) {which}")
 
 
+def joined_cells(cells: Iterable[str | None], reading: Reading) -> str | tuple[str, ...]:
+    """Joins the fields of a record. They stay apart if some are text and some are tokens."""
+    filled = tuple(cell for cell in cells if cell and not _is_empty(cell))
+    lists = sum(cell.startswith(GAP) for cell in filled)
+    if not lists:
+        return (reading.separator or " ").join(filled)
+    return "".join(filled) if lists == len(filled) else filled
+
+
+def _is_empty(cell: str | None) -> bool:
+    return not cell or cell == GAP or cell.isspace()
+
+
+def _mixed_line(cells: tuple[str, ...], gap: str) -> Iterator[str | Tokens]:
+    for cell in cells:
+        if cell.startswith(GAP):
+            yield Tokens(encode_word(LINE_BREAK.sub(" ", cell) + GAP))
+        else:
+            yield LINE_BREAK.sub(gap, cell) + gap
+    yield "\n"
+
+
 def _as_lines(values: list[str], gap: str) -> Iterator[str | Tokens]:
-    for is_list, run in groupby(values, methodcaller("startswith", GAP)):
-        space = " " if is_list else gap
+    for are_lists, run in groupby(values, methodcaller("startswith", GAP)):
+        space = " " if are_lists else gap
         lines = [v.replace("\r\n", "\n").replace("\r", "\n") if "\r" in v else v for v in run]
         text = "\n".join([line.replace("\n", space) for line in lines] + [""])
-        yield from in_runs(encode_word(text)) if is_list else [text]
+        yield from in_runs(encode_word(text)) if are_lists else [text]

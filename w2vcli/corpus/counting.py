@@ -5,9 +5,10 @@ block, which puts the words in order of first appearance whatever the number of 
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from w2vcli._native.words import (
 from w2vcli.arrays import Ids, Ints
 from w2vcli.corpus.blocks import TextBlock, blocks
 from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.opening import opened
+from w2vcli.corpus.first_look import look_ahead
+from w2vcli.corpus.opening import file_texts, opened
 from w2vcli.corpus.scanner import per_thread, warn_of_overlong
 from w2vcli.corpus.sources import AnySource, Tokens
 from w2vcli.corpus.tables.source import TableSource
@@ -32,6 +34,9 @@ from w2vcli.reading import Reading
 from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
 
 BLOCKS_PER_RELEASE = 32
+WHOLE_FLOAT = re.compile(r"^(-?[0-9]+)\.0$", re.MULTILINE)
+
+Gather = Callable[[Any], list[Any]]
 
 
 @dataclass
@@ -71,6 +76,34 @@ class Counts:
             return []
         return re.findall(r"^\S*[^\S\n].*", words, re.MULTILINE)
 
+    def with_one_spelling(
+        self, known: Container[str] = (), gather: Gather = lambda value: [value]
+    ) -> tuple["Counts", Ids]:
+        """Makes 7 and 7.0 one id. Returns the new counts, and each old id's new one.
+
+        pandas writes ids as floats if one is missing. Where no id has both spellings, they stay as
+        written, unless the `known` words have the other one.
+        """
+        ids = np.arange(len(self.table), dtype=np.uint32)
+        text = self.table.text_of(ids)
+        floats = WHOLE_FLOAT.findall(decode_word(text)) if b".0\n" in text else []
+        wholes = {whole for some in gather(floats) for whole in some}
+        if not wholes and not known:
+            return self, ids
+        words = decode_word(text).split("\n")[:-1]
+        is_mixed = any(gather(not wholes.isdisjoint(words)))
+        is_mixed = is_mixed or any(whole in known for whole in wholes)
+
+        def spelling(word: str) -> str:
+            whole = word.removesuffix(".0") if word[:-2] in wholes else word
+            if whole not in known and f"{whole}.0" in known and whole.isdecimal():
+                return f"{whole}.0"
+            return whole if is_mixed else word
+
+        merged = Counts(WordTable(), self.lines)
+        text = encode_word("\n".join([*map(spelling, words), ""]))
+        return merged, merged.table.add(text, self.table.counts())
+
     def vocabulary(self, min_count: int, max_vocab: int | None = None) -> Vocabulary:
         counts = self.table.counts()
         kept = most_frequent(counts, min_count, max_vocab)
@@ -108,16 +141,20 @@ class CountedCorpus:
         threads: int,
         cache: IdCache | None = None,
         on_progress: Callable[[int], None] = lambda ids: None,
+        gather: Gather = lambda value: [value],
     ) -> None:
+        """`gather` returns a value from each MPI rank, if they share the corpus."""
         self.counts = Counts(WordTable())
         self._threads = threads
         self._cache = cache
         self._blocks: list[_Scanned] = []
         if reading.order_by:  # The log is opened here, so that it can be asked for its period.
             sources = list(opened(sources, reading, threads))
-        texts: Iterable[TextBlock | Tokens]
         # Ctrl-C must close the sources at once, because a sort has files to remove.
-        with closing(blocks(sources, reading, threads)) as texts:
+        with closing(file_texts(sources, reading, threads)) as unseen:
+            files, reading = look_ahead(unseen, reading)
+            self.reading = reading  # This has what the first look has chosen.
+            texts: Iterable[TextBlock | Tokens] = blocks(files, reading)
             if reading.phrases or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
                 reading = Reading(
@@ -125,6 +162,9 @@ class CountedCorpus:
                 )
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
         self.period = next((s.period for s in sources if isinstance(s, TableSource)), None)
+        if self.reading.group_by or self.reading.separator:
+            self.counts, ids = self.counts.with_one_spelling(self.reading.known_words, gather)
+            self._merged_ids = {thread: ids[own] for thread, own in self._merged_ids.items()}
 
     def _scan(
         self,

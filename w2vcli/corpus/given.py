@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from w2vcli.corpus.column import LISTS, Column, is_missing
+from w2vcli.corpus.column import Column, is_list, is_missing
 from w2vcli.corpus.in_memory import SPLIT_CURE, Sentences, is_iterable
 from w2vcli.corpus.libraries import cells_of, is_column, is_frame
 from w2vcli.corpus.sources import AnySource, Source, find_sources, is_included
@@ -52,7 +52,7 @@ def sources_of(
     if isinstance(first, os.PathLike) or (isinstance(first, str) and not strings_are_texts):
         return _included(find_sources([_existing(item) for item in items]), options)
     is_cells = strings_are_texts or is_column(corpus)
-    if is_cells and not isinstance(first, LISTS):
+    if is_cells and not is_list(first):
         unfit = [name for name in FOR_TEXT if name not in ("tokenize", "separator")]
         _refuse_options(options, unfit, "a column has a sentence in each cell")
         return [Column(items)]

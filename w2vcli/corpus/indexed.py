@@ -48,9 +48,9 @@ class IndexedCorpus:
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
             if not (name or allows_empty_names) or "\n" in name or "\0" in name:
-                raise W2VError(
-                    f"record {number:,}: its id is empty, is a list or holds a line feed"
-                )
+                fault = "is a list" if "\0" in name else "holds a line feed" if name else "is empty"
+                field = reading.id or "/".join(reading.groups)
+                raise W2VError(f"record {number:,}: its {field!r} {fault}")
 
     def __len__(self) -> int:
         return len(self._starts) - 1

@@ -36,6 +36,14 @@ def column_names(table: Any) -> list[str]:
     return list(getattr(table.schema, "names", []))
 
 
+def column_types(table: Any) -> dict[str, object]:
+    """Returns the type of each column of a pandas, Polars or Arrow table."""
+    if library_of(table) == "polars":
+        return dict(table.collect_schema() if hasattr(table, "collect_schema") else table.schema)
+    types = table.dtypes if library_of(table) == "pandas" else table.schema.types
+    return dict(zip(column_names(table), types, strict=True))
+
+
 def cells_of(column: Any) -> Iterable[Any]:
     """Returns a column's cells as Python's own values."""
     if (library := library_of(column)) not in ("polars", "pyarrow"):

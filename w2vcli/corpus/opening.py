@@ -1,11 +1,13 @@
 """Opens the archives and tables among a corpus's sources."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from w2vcli.corpus.column import Column
-from w2vcli.corpus.sources import AnySource, Source, is_hidden, is_included, matches
+from w2vcli.corpus.sources import AnySource, Source, Tokens, is_hidden, is_included, matches
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.corpus.tables.source import File, TableSource
 from w2vcli.errors import W2VError, warn
@@ -13,19 +15,7 @@ from w2vcli.files.archives import is_archive, members
 from w2vcli.files.reading import decode
 from w2vcli.reading import Decoding, Reading
 
-COMPRESSED = r"(\.(gz|bz2|xz|zst))?$"
-TABLE_SUFFIX = re.compile(rf"\.(csv|tsv|(nd)?jsonl?|parquet|pq){COMPRESSED}", re.IGNORECASE)
-NAMED_FIELDS_SUFFIX = re.compile(rf"\.((nd)?jsonl?|parquet|pq){COMPRESSED}", re.IGNORECASE)
 NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such names in a table.
-
-
-def look_like_tables(sources: Sequence[AnySource]) -> bool:
-    return any(isinstance(source, Frames) or TABLE_SUFFIX.search(source.name) for source in sources)
-
-
-def name_their_fields(sources: Sequence[AnySource]) -> bool:
-    """Returns whether these look like tables of a kind that cannot lack a header."""
-    return any(isinstance(s, Frames) or NAMED_FIELDS_SUFFIX.search(s.name) for s in sources)
 
 
 @dataclass
@@ -43,6 +33,40 @@ class Member:
 
     def chunks(self) -> Iterator[bytes]:
         return self.data
+
+
+class FileText(NamedTuple):
+    """The decoded text of one file, table or iterable."""
+
+    name: str
+    texts: Iterator[str | Tokens]
+    starts_midway: bool  # The file's start is in another rank's share.
+    leaves_line_open: bool
+
+
+def file_texts(
+    sources: Sequence[AnySource], reading: Reading, threads: int
+) -> Generator[FileText, None, None]:
+    """Yields each source's text, which must be read before the next is asked for."""
+
+    def read(source: AnySource) -> Generator[str | Tokens, None, None]:
+        yield from source.read(reading.decoding)
+
+    for source in opened(sources, reading, threads):
+        # A file ends a line, unless the line goes on in another rank's share.
+        is_open = source.ends_midline or (reading.original and source is sources[-1])
+        with closing(read(source)) as texts:
+            yield FileText(source.name, texts, getattr(source, "start", 0) > 0, is_open)
+
+
+def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
+    """Returns the start of the first file that has data. A pipe loses nothing by it."""
+    for file in (file for source in sources for file in _files_of(source, globs)):
+        if not isinstance(file, Source | Member) or NOT_DATA.search(file.within):
+            continue
+        if head := file.peek() if isinstance(file, Source) else next(file.data, b""):
+            return head
+    return b""
 
 
 def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:

@@ -141,7 +141,7 @@ def join_phrases(
             file = files.enter_context(copy_of(current.text(), "a pass's text"))
             on_pass(current)
             sources = [Source(path_of(file.fileno()))]
-            reading = Reading(UTF8, advise=False)
+            reading = Reading(UTF8)
         current = PhrasePass(sources, reading, thresholds[-1], min_count, threads, connectors)
     yield from current.text()
     on_pass(current)

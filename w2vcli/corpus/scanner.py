@@ -9,6 +9,7 @@ import numpy as np
 from w2vcli._native.letters import Letters, Trait
 from w2vcli._native.words import LINE_END, LONGEST_TOKEN, WordTable
 from w2vcli.arrays import Ids
+from w2vcli.corpus import tokenizers
 from w2vcli.corpus.blocks import TextBlock, joined
 from w2vcli.corpus.sources import Tokens
 from w2vcli.corpus.tokenizers import finisher, in_case, in_form, spacer
@@ -62,7 +63,7 @@ def warn_of_overlong(scanners: dict[int, Scanner]) -> None:
 def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
     """Returns what a character becomes, and its traits.
 
-    Both are found by running the tokenizer's own steps, so the native code agrees with Python.
+    Both come from the tokenizer's own steps and rules, so the native code agrees with Python.
     """
     spaced = spacer(reading)(character)
     is_cased = f"{spaced}Σ".lower().endswith("ς")
@@ -71,8 +72,16 @@ def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
         Trait.CASED: is_cased,
         Trait.CASE_IGNORABLE: not is_cased and f"A{spaced}Σ".lower().endswith("ς"),
         Trait.LETTER_I: spaced in ("i", "I"),
-        Trait.JOINER: spaced and not finisher(reading)(spaced),
         Trait.DOT: reading.lowercase and spaced == "\u0307",
         Trait.SIGMA: reading.lowercase and spaced == "Σ",
     }
+    if reading.tokenize != "whitespace" and spaced:
+        traits |= {
+            Trait.JOINER: spaced in tokenizers.JOINERS,
+            Trait.MARK: tokenizers.is_mark(spaced),
+            Trait.BRIDGE: spaced in tokenizers.BRIDGES,
+            Trait.LETTER: tokenizers.is_letter(spaced),
+            Trait.HEBREW_BRIDGE: spaced in tokenizers.HEBREW_BRIDGES,
+            Trait.HEBREW: tokenizers.is_hebrew(spaced),
+        }
     return encode_word(in_case(spaced, reading)), sum(t for t, holds in traits.items() if holds)

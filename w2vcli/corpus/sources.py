@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Protocol
 
 from w2vcli.errors import W2VError
@@ -52,6 +53,8 @@ class Source:
     # The file was found in a folder, and not named by the user.
     in_folder: bool = field(default=False, compare=False)
     within: str = field(default="", compare=False)  # This is its path within that folder.
+    # A pipe can be read only once, so `peek` leaves its chunks here.
+    _peeked: list[Iterator[bytes]] = field(default_factory=list, compare=False)
 
     @property
     def name(self) -> str:
@@ -65,7 +68,14 @@ class Source:
         return decode(self.chunks(), self.name, decoding)
 
     def chunks(self) -> Iterator[bytes]:
-        return read_chunks(self.path, self.start, self.stop)
+        return self._peeked.pop() if self._peeked else read_chunks(self.path, self.start, self.stop)
+
+    def peek(self) -> bytes:
+        """Returns the first chunk, which `chunks` will yield again."""
+        head = next(chunks := self.chunks(), b"")
+        if not os.path.isfile(self.path):
+            self._peeked.append(chain(filter(None, [head]), chunks))
+        return head
 
 
 def find_sources(paths: Sequence[str]) -> list[Source]:

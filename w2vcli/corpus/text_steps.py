@@ -40,7 +40,8 @@ def _normalized(texts: Texts, normalize: Callable[[str], str]) -> Iterator[str |
     rest = ""
     for text in texts:
         if isinstance(text, Tokens):
-            yield text
+            yield from filter(None, (rest, text))
+            rest = ""
             continue
         text = normalize(rest + text)
         cut = max(len(text) - LONGEST_CLUSTER, text.rfind("\n") + 1)

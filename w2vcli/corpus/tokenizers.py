@@ -10,21 +10,47 @@ from w2vcli.errors import import_extra
 from w2vcli.reading import Reading
 
 HAN = re.compile("[\u3400-\u9fff]")
-UNSPACED_HAN = re.compile("[\u3400-\u9fff\u3001\u3002\uff0c]{8,}")
-_JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
-_LOOSE_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|(?<![{_JOINERS}])[{_JOINERS}]+(?!\S)")
+JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
+# As in Unicode's word rules, a bridge stays between two letters: col·lecció. Hebrew also has
+# quotation marks inside its abbreviations.
+BRIDGES = "\u00b7\u05f4"
+HEBREW_BRIDGES = "\"'"
+_GERESH = "\u05f3"
+_BRIDGE = re.compile(f"[{BRIDGES}{HEBREW_BRIDGES}]")
+_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+# After `spacer`, whatever is neither \w nor white space is a mark or a joiner.
+_LOOSE_MARKS = re.compile(rf"(?<!\S)[^\w\s]+|(?<![{JOINERS}])[{JOINERS}]+(?!\S)")
+
+
+def is_mark(character: str) -> bool:
+    """Returns whether the character belongs to the one before it, as an accent does."""
+    return unicodedata.category(character) in ("Mn", "Mc") or character == _GERESH
+
+
+def is_letter(character: str) -> bool:
+    """Returns whether a bridge may stand beside the character."""
+    return character.isalpha() and not _UNSPACED_SCRIPTS.match(character)
+
+
+def is_hebrew(character: str) -> bool:
+    return "\u05d0" <= character <= "\u05f2"
 
 
 class _WordCharacters(dict[int, int | None]):
-    """A table for str.translate that keeps letters, marks, digits, joiners and line feeds.
+    """A table for str.translate that keeps letters, marks, digits, joiners, bridges and line feeds.
 
-    It drops what is invisible within a word, such as a soft hyphen. All else becomes a space.
+    It drops what is invisible within a word, such as a soft hyphen or the variation selector of an
+    emoji. All else becomes a space.
     """
 
     def __missing__(self, code: int) -> int | None:
         character = chr(code)
         category = unicodedata.category(character)
-        if category[0] in "LMN" or character in "\n" + _JOINERS:
+        if unicodedata.name(character, "").startswith("VARIATION SELECTOR"):
+            return self.setdefault(code, None)
+        if category[0] in "LN" or is_mark(character):
+            return self.setdefault(code, code)
+        if character in f"\n{JOINERS}{BRIDGES}{HEBREW_BRIDGES}":
             return self.setdefault(code, code)
         vanishes = category == "Cf" and character not in "\u200b\ufeff"
         return self.setdefault(code, None if vanishes else ord(" "))
@@ -59,12 +85,22 @@ def finisher(reading: Reading) -> Callable[[str], str]:
     if reading.tokenize == "whitespace":
         return partial(in_case, reading=reading)
     segment = _segmenter() if reading.tokenize == "chinese" else str
-    return lambda text: in_case(segment(_without_loose_joiners(text)), reading)
+    return lambda text: in_case(segment(_without_loose_marks(text)), reading)
 
 
-def _without_loose_joiners(text: str) -> str:
-    """Removes joiners at the edge of a word, or left over between two emoji."""
-    return _LOOSE_JOINERS.sub("", text) if any(joiner in text for joiner in _JOINERS) else text
+def _without_loose_marks(text: str) -> str:
+    """Splits at bridges that join no letters, and drops marks and joiners that have no word."""
+
+    def bridge_or_space(bridge: re.Match[str]) -> str:
+        before = bridge.start() - 1
+        while before > 0 and is_mark(text[before]):
+            before -= 1
+        sides = text[max(before, 0)], text[bridge.end() : bridge.end() + 1]
+        return (
+            bridge[0] if all(map(is_letter if bridge[0] in BRIDGES else is_hebrew, sides)) else " "
+        )
+
+    return _LOOSE_MARKS.sub("", _BRIDGE.sub(bridge_or_space, text))
 
 
 def _segmenter() -> Callable[[str], str]:
@@ -89,16 +125,10 @@ def tokens_of(text: str, reading: Reading) -> list[str]:
 def as_token(word: str, reading: Reading) -> str:
     """Returns the word as a corpus that is read in this way would have it, but never split."""
     word = in_form(word, reading)
-    parts = spacer(reading)(word).split()
+    spaced = spacer(reading)(word)
+    parts = (spaced if reading.tokenize == "whitespace" else _without_loose_marks(spaced)).split()
     is_one = len(parts) == 1 or (reading.phrases and not (reading.separator or reading.group_by))
     return in_case("_".join(parts) if is_one and parts else word, reading)
-
-
-def looks_unsegmented(text: str) -> bool:
-    """Returns whether the text is mainly Chinese, in runs far longer than words."""
-    sample = text[:20_000]
-    han = len(HAN.findall(sample))
-    return 4 * han > len(sample) and 2 * sum(map(len, UNSPACED_HAN.findall(sample))) > han
 
 
 def lower(text: str) -> str:

@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
@@ -32,11 +32,30 @@ def is_archive(path: str) -> bool:
 
 def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Yields each file's name and bytes, which must be read before the next file is asked for."""
-    kind = _zip if path.lower().endswith(".zip") else _tar if is_plain_file(path) else _tar_stream
-    with _as_damage(path), kind(path, is_wanted) as openers:
+    with _openers(path, is_wanted) as openers:
         for name in sorted(openers, key=lambda name: name.split("/")):
             with openers[name]() as file:
                 yield f"{path}/{name}", chunks_of(file, f"{path}/{name}")
+
+
+def only_member(path: str) -> Generator[bytes, None, None]:
+    """Yields the bytes of an archive's one file, as fastText's vectors are published."""
+    with _openers(path, lambda name: not re.search(r"(^|/)(\.|__MACOSX)", name)) as openers:
+        if len(openers) != 1:
+            raise W2VError(
+                f"{path} is an archive of {len(openers):,} files; unpack it, and name the one with "
+                "the vectors"
+            )
+        [(name, open_member)] = openers.items()
+        with open_member() as file:
+            yield from chunks_of(file, f"{path}/{name}")
+
+
+@contextmanager
+def _openers(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+    kind = _zip if path.lower().endswith(".zip") else _tar if is_plain_file(path) else _tar_stream
+    with _as_damage(path), kind(path, is_wanted) as openers:
+        yield openers
 
 
 @contextmanager

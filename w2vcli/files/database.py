@@ -4,6 +4,7 @@ The names of files and fields reach it as parameters or by position, and never a
 """
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 Row = tuple[Any, ...]
 
 MEMORY = 700_000_000  # A sort of more bytes than this spills to disk.
+ADDRESS_SPACE = 900_000_000
 MOST_THREADS = 4  # Each thread needs its share of the memory.
 PARQUET = (b"PAR1\x15", b"PAR1\x19")  # A Parquet file starts like this, with rows or without.
 
@@ -76,6 +78,8 @@ class Database:
 def database(threads: int, *, spills: bool = True) -> Iterator[Database]:
     """Opens a database. One that only streams rows cannot spill, so it gets the memory it needs."""
     memory = limits.usable_memory()
+    if "duckdb" not in sys.modules:  # Without this room, it would abort the process as it starts.
+        limits.require_address_space(ADDRESS_SPACE, "a table")
     duckdb = import_extra("duckdb", "tables")
     with ExitStack() as stack:
         # If this run is killed, a later one removes the folder: its lock is then free.

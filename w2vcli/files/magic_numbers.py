@@ -36,6 +36,7 @@ KINDS = (
     (rb"ORC[\0-\x08\x0e-\x1f]|Obj\x01", "an ORC or Avro table", _AS_PARQUET),
     (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
     (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
+    (rb"MATLAB \d\.\d MAT-file", "a MATLAB file", _AS_VECTORS),
     (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),
     (rb"\xba\x16\x4f\x2f", "a fastText model", "this needs a text file"),
     (

@@ -17,6 +17,7 @@ from w2vcli.reading import Decoding
 from w2vcli.vectors import Vectors
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
+DL4J_HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18}) [0-9]+")  # It also counts the documents.
 LINE_END = re.compile(r"\r\n?|\n")
 SAMPLE_LINES = 20
 
@@ -29,7 +30,8 @@ def read(file: Opened) -> tuple[str, Vectors]:
     sample = head.decode(encoding, "replace").removeprefix(BOM).lstrip("\r\n")
     first, *lines = LINE_END.split(sample, SAMPLE_LINES + 1)[: SAMPLE_LINES + 1]
     lines = [line for line in lines if line.strip()]
-    if not (header := HEADER.fullmatch(first)):
+    is_dl4j = bool(lines) and lines[0].startswith("B64:")
+    if not (header := HEADER.fullmatch(first) or (is_dl4j and DL4J_HEADER.fullmatch(first))):
         size = text.usual_size([first, *lines])
         if not size:
             # A wrong encoding is the likeliest cause, and reading a line reports it.

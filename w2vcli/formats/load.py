@@ -1,17 +1,22 @@
 """Opens a model or a vector file. Its content tells its format."""
 
+import os
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from w2vcli._compat import old_names
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.magic_numbers import refuse_other_kinds
 from w2vcli.files.reading import name_of
-from w2vcli.formats import detect, registry
+from w2vcli.formats import detect, registry, text
 from w2vcli.formats.opened import Opened, opened
 from w2vcli.model import Model
 from w2vcli.reading import UTF8, Decoding
 from w2vcli.vectors import Vectors
+
+HIDDEN = re.compile(r"(^|/)[._]")
 
 
 @dataclass
@@ -46,17 +51,27 @@ def load_as_is(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Loaded:
     """Returns the file's contents with any flawed rows, except those that have no word."""
-    with opened(path, MaybeOurs.like(decoding), mapped=mapped, inputs_only=inputs_only) as file:
-        loaded = _recognized(file)
-    loaded.vectors.name = file.name
+    if parts := _parquet_parts(path):
+        loaded = Loaded("parquet", registry.function("parquet:read_parts")(parts, path))
+    else:
+        how = MaybeOurs.like(decoding)
+        with opened(path, how, mapped=mapped, inputs_only=inputs_only) as file:
+            loaded = _recognized(file)
+    loaded.vectors.name = name = name_of(path)
     if loaded.model or loaded.vectors.subwords:
         return loaded
     if blank := [row for row, word in enumerate(loaded.vectors.words) if not word]:
         if len(blank) == len(loaded.vectors):
-            raise W2VError(f"{file.name} holds numbers, but no words")
-        warn(f"{file.name}: skipped {len(blank):,} row(s) with a blank word, as row {blank[0] + 1}")
+            raise W2VError(f"{name} holds numbers, but no words")
+        warn(f"{name}: skipped {len(blank):,} row(s) with a blank word, as row {blank[0] + 1}")
         loaded.vectors = loaded.vectors.without(blank)
     return loaded
+
+
+def _parquet_parts(path: str) -> list[str]:
+    """Returns the parts of a table that is saved as a folder, as Spark saves one."""
+    parts = Path(path).rglob("*.parquet") if os.path.isdir(path) else []
+    return sorted(str(part) for part in parts if not HIDDEN.search(str(part.relative_to(path))))
 
 
 def _recognized(file: Opened) -> Loaded:
@@ -67,7 +82,9 @@ def _recognized(file: Opened) -> Loaded:
         if found is not None:
             return Loaded(format, found)
     refuse_other_kinds(file.head, file.name)
-    return Loaded(*detect.read(file))
+    format, vectors = detect.read(file)
+    vectors.words = text.without_base64(vectors.words)
+    return Loaded(format, vectors)
 
 
 __getattr__ = old_names(__name__)

@@ -23,7 +23,7 @@ from w2vcli.vocab import Vocabulary
 
 FORMAT = model_parts.FORMAT
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
-_LATEST = small_model.VERSION
+_LATEST = model_parts.LATEST_VERSION
 _NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
 
 
@@ -31,6 +31,8 @@ def version_for(model: Model) -> int:
     """Returns the oldest format version that can hold this model."""
     stored = model.settings.stored() | model.reading.stored()
     in_first_version = Settings().stored() | Reading().stored()
+    if len(model.reading.fields) > 1:
+        return 5
     if stored.keys() & _NEW_IN_VERSION_3 or model.sampling or len(model.reading.groups) > 1:
         return 3
     return VERSION if stored.keys() == in_first_version.keys() else 2
@@ -45,6 +47,7 @@ def encode(model: Model) -> Iterator[bytes]:
         "checkpoint": json.dumps(model.checkpoint),
     }
     # Readers that do not know these keys can do without them.
+    metadata |= model_parts.reading_notes(model.reading)
     if model.update != Model.update:
         metadata["update"] = model.update
     notes = {"min_count": _usual_min_count(model.settings), "decay": None, "last_event": None}
@@ -108,7 +111,7 @@ def read(
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
         if memory is None:
             limits.require_memory(reader.total_bytes, name, "use a larger machine")
-        if version == small_model.VERSION:
+        if version >= small_model.VERSION and "dtype" in metadata:
             return small_model.read(reader)
 
         settings = Settings(**json.loads(metadata["settings"]))

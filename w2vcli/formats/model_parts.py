@@ -8,10 +8,11 @@ import numpy as np
 from w2vcli.arrays import Bytes, Ids
 from w2vcli.formats import text
 from w2vcli.formats.tensors import TensorReader
-from w2vcli.reading import Reading
+from w2vcli.reading import NOTES, Reading
 from w2vcli.vocab import decode_word
 
 FORMAT = "w2vcli"
+LATEST_VERSION = 5  # From this version on, a file may hold a whole model or a small one.
 
 
 def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
@@ -21,12 +22,17 @@ def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
     return {name: np.frombuffer(data, np.uint8) for name, data in texts.items()}
 
 
+def reading_notes(reading: Reading) -> dict[str, str]:
+    return dict.fromkeys(reading.notes(), "true")
+
+
 def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str], Reading]:
     """Reads the last tensors and the checksum. `options` are the stored corpus options."""
     if "phrases" in options:
         passes = json.loads(reader.read("phrases", np.uint8).tobytes())
         options = options | {"phrases": tuple(map(tuple, passes))}
-    reading = Reading(**options)
+    options = options | {name: name in reader.metadata for name in NOTES}
+    reading = Reading(**options, is_remembered=True)
     words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]
     reader.finish()
     return words, reading

@@ -3,12 +3,12 @@
 import mmap
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from w2vcli.files import reading
+from w2vcli.files import archives, reading
 from w2vcli.files.temporary import copy_of
 from w2vcli.reading import Decoding
 
@@ -53,10 +53,14 @@ def opened(path: str, decoding: Decoding, *, mapped: bool, inputs_only: bool) ->
         name = reading.name_of(path)
         return Opened(name, head, rest, size, descriptor, mapped, inputs_only, decoding)
 
+    if archives.is_archive(path):
+        with closing(archives.only_member(path)) as chunks:
+            yield with_head(chunks, None, None)
+        return
     if not reading.is_plain_file(path):
         yield with_head(reading.read_chunks(path), None, None)
         return
     # The file is opened only once, since a run may replace its checkpoint while that is being read.
     with open(path, "rb") as file:
-        chunks = iter(partial(file.read, reading.CHUNK_BYTES), b"")
-        yield with_head(chunks, os.fstat(file.fileno()).st_size, file.fileno())
+        rest = iter(partial(file.read, reading.CHUNK_BYTES), b"")
+        yield with_head(rest, os.fstat(file.fileno()).st_size, file.fileno())

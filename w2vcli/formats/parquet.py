@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import numpy as np
@@ -56,10 +56,35 @@ def recognize(file: Opened) -> Vectors | None:
         descriptor = file.descriptor
         if descriptor is None:
             descriptor = stack.enter_context(copy_of(file.chunks(), file.name)).fileno()
-        try:
+        with _as_damage(file.name):
             return _read(db, path_of(descriptor), file.name)
-        except QueryError as error:
-            raise W2VError(f"{file.name} is a damaged Parquet table: {error}") from error
+
+
+def read_parts(paths: list[str], name: str) -> Vectors:
+    """Reads the files of a folder as one table."""
+    parts = []
+    with database(limits.usable_cpus(), spills=False) as db:
+        for path in paths:
+            with open(path, "rb") as file, _as_damage(path):
+                table = path_of(file.fileno())
+                if db.run(f"FROM {TABLE} LIMIT 1", path=table):  # Spark also writes empty parts.
+                    parts.append(_read(db, table, path))
+    if len({part.size for part in parts}) != 1:
+        raise W2VError(f"{name} holds no vectors, or vectors of several sizes")
+    counts = [part.counts for part in parts if part.counts is not None]
+    return Vectors(
+        [word for part in parts for word in part.words],
+        np.concatenate([part.matrix for part in parts]),
+        np.concatenate(counts) if len(counts) == len(parts) else None,
+    )
+
+
+@contextmanager
+def _as_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except QueryError as error:
+        raise W2VError(f"{name} is a damaged Parquet table: {error}") from error
 
 
 def _read(db: Database, path: str, name: str) -> Vectors:

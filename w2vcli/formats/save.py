@@ -9,7 +9,7 @@ from itertools import filterfalse
 from w2vcli import checks
 from w2vcli._compat import old_names
 from w2vcli.arrays import row_blocks
-from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.reading import COMPRESSIONS
 from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
@@ -24,6 +24,7 @@ FORBIDDEN = {
     if kind.forbidden
 }
 _SUITS_TEXT = re.compile(r"|\.(te?xt|vec(tor)?s?|emb(edding)?s?|out|te?mp|\d.*|v\d+)")
+_PROMISES_A_TABLE = re.compile(r"\.(csv|tsv|jsonl?|parquet|np[yz]|xlsx?)")
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,20 @@ def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str
     check_outputs([*(file for output in outputs for file in output.files()), *others], inputs)
     for output in outputs:
         if output.guessed:
-            warn(
-                f"{output.path} gets the word2vec text format, as w2v has none of that suffix; "
-                "end the name in .bin, .txt, .npy, .parquet or .w2v, or give `format`"
+            raise SettingsError(
+                f"{output.path}: w2v has no format of that suffix; end the name in .bin, .txt, "
+                ".npy, .parquet or .w2v, or give `format='text'` for word2vec's text format"
+            )
+
+
+def check_word_lists(paths: Sequence[str], inputs: Iterable[str]) -> None:
+    """Checks outputs that get lines of a word and a number, whatever they are named."""
+    check_outputs(paths, inputs)
+    for path in paths:
+        if _PROMISES_A_TABLE.fullmatch(suffix := _split_suffix(path)[1].lower()):
+            raise SettingsError(
+                f"{path} would hold a word, a space and a number on each line, which is no "
+                f"{suffix} file; end the name in .txt"
             )
 
 

@@ -18,6 +18,7 @@ from w2vcli.vectors import SmallVectors
 
 VERSION = 4
 LARGEST_BYTE = 127
+COUNTS = ("counts", "trained_counts")
 
 
 def quantized(name: str, matrix: Floats, dtype: str) -> dict[str, NDArray[Any]]:
@@ -40,16 +41,23 @@ def as_floats(values: NDArray[Any], scales: Floats | None = None) -> Floats:
     return floats
 
 
+def version_for(vectors: SmallVectors) -> int:
+    """Returns the oldest format version that can hold this small model."""
+    return 5 if vectors.trained_counts is not None or len(vectors.reading.fields) > 1 else VERSION
+
+
 def encode(vectors: SmallVectors) -> Iterator[bytes]:
     metadata = {
         "format": model_parts.FORMAT,
-        "version": str(VERSION),
+        "version": str(version_for(vectors)),
         "dtype": vectors.dtype,
         "corpus": json.dumps(vectors.reading.described()),
+        **model_parts.reading_notes(vectors.reading),
     }
     parts: dict[str, NDArray[Any]] = {}
-    if (counts := vectors.counts) is not None:
-        parts["counts"] = counts.astype(np.uint32) if counts.max() < 2**32 else counts
+    for name in COUNTS:
+        if (counts := getattr(vectors, name)) is not None:
+            parts[name] = counts.astype(np.uint32) if counts.max() < 2**32 else counts
     parts |= quantized("vectors", vectors.matrix, vectors.dtype)
     if subwords := vectors.subwords:
         ngrams = subwords.ngrams
@@ -63,9 +71,12 @@ def encode(vectors: SmallVectors) -> Iterator[bytes]:
 
 def read(reader: tensors.TensorReader) -> SmallVectors:
     dtype = checks.choice("dtype", reader.metadata["dtype"], DTYPES)
-    counts = None
-    if "counts" in reader:
-        counts = reader.read("counts", reader.dtype("counts")).astype(np.int64).reshape(-1)
+    counts, trained = (
+        reader.read(name, reader.dtype(name)).astype(np.int64).reshape(-1)
+        if name in reader
+        else None
+        for name in COUNTS
+    )
     matrix = _read_matrix(reader, "vectors", dtype)
     if "subwords" in reader.metadata:
         ngrams = Ngrams.of(Settings(**json.loads(reader.metadata["subwords"])))
@@ -74,10 +85,13 @@ def read(reader: tensors.TensorReader) -> SmallVectors:
         if rows.shape != (len(buckets), matrix.shape[1]):
             raise ValueError("its n-grams do not fit its vectors")
     words, reading = model_parts.read_text(reader, json.loads(reader.metadata["corpus"]))
-    if not matrix.size or any(len(a) != len(words) for a in (matrix, counts) if a is not None):
+    by_word = [array for array in (matrix, counts, trained) if array is not None]
+    if not matrix.size or any(len(array) != len(words) for array in by_word):
         raise ValueError("its words, counts and vectors differ in number")
     subwords = Subwords(ngrams, words, (buckets, rows)) if "subwords" in reader.metadata else None
-    return SmallVectors(words, matrix, counts, subwords, reading=reading, dtype=dtype)
+    return SmallVectors(
+        words, matrix, counts, subwords, reading=reading, trained_counts=trained, dtype=dtype
+    )
 
 
 def _read_matrix(reader: tensors.TensorReader, name: str, dtype: str) -> Floats:

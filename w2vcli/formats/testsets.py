@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from w2vcli._compat import old_names
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
-from w2vcli.formats.cells import Row, split_rows
+from w2vcli.formats.cells import Row, number_in, split_rows
 from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
 from w2vcli.reading import UTF8, Decoding
@@ -91,18 +91,24 @@ def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, flo
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
     """Reads a word from each line. `#` starts a comment, unless the line is a known hashtag."""
     lines = (line for _, line in read_lines(path, decoding))
-    words = [line for line in lines if line[0] != "#" or (line in known and line != "#")]
+    words = [line for line in lines if not is_comment(line, known)]
     if not words:
         raise W2VError(f"{name_of(path)} holds no words")
     return words
 
 
+def is_comment(line: str, known: Container[str]) -> bool:
+    return line[0] == "#" and (line not in known or line == "#")
+
+
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
-    """Reads a word and its translation from each line."""
+    """Reads a word and its translation from each line. A score may follow them."""
     pairs = []
-    for row in split_rows(_entries(path, decoding), 2)[0]:
+    rows = split_rows(_entries(path, decoding), 2)[0]
+    has_scores = len(rows) > 1 and all(number_in(row.cell(2)) is not None for row in rows[1:])
+    for row in rows:
         words = [cell for cell in row.cells if cell]
-        if len(words) == 2:
+        if len(words) == 2 or (len(words) == 3 and has_scores):
             pairs.append((words[0], words[1]))
         elif words:
             raise W2VError(

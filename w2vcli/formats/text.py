@@ -1,8 +1,10 @@
 """Vectors as text: word2vec and fastText with a header, GloVe without, and bare rows."""
 
+import base64
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 import numpy as np
@@ -55,6 +57,17 @@ def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors
         words.append(decode_word(key))
     matrix.resize((len(words), size), refcheck=False)
     return Vectors(words, matrix)
+
+
+def without_base64(words: list[str]) -> list[str]:
+    """Decodes the keys of Deeplearning4j, which writes every word as B64: and its Base64."""
+    if all(word.startswith("B64:") for word in words):
+        with suppress(ValueError):
+            return [
+                base64.b64decode(word[4:], validate=True).decode().replace("\n", " ")
+                for word in words
+            ]
+    return words
 
 
 def reads_back(word: str) -> bool:

@@ -33,6 +33,11 @@ class Subwords:
     def table(self) -> BucketRows:
         return self._table() if callable(self._table) else self._table
 
+    def turned(self, axes: Floats) -> "Subwords":
+        """Returns subwords whose rows are these times `axes`."""
+        kind = BucketSubwords if isinstance(self, BucketSubwords) else Subwords
+        return kind(self.ngrams, self._words, lambda: (self.table[0], self.table[1] @ axes))
+
     def vectors(self, words: Sequence[str]) -> Floats:
         """Returns the mean of each word's n-gram rows, or zeros if none was trained."""
         lists = self.ngrams.of_words(words)

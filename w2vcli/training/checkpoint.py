@@ -13,7 +13,7 @@ from w2vcli.errors import W2VError
 from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.model import Model
-from w2vcli.reading import options_marked
+from w2vcli.reading import Reading, options_marked
 from w2vcli.training.job import EpochRecord, Job
 from w2vcli.training.merge_plan import count_tiers
 from w2vcli.training.schedule import Schedule
@@ -42,6 +42,7 @@ class Checkpoint:
     def __init__(self, path: str, job: Job, ranks: int, syncs_per_epoch: int) -> None:
         """Loads the file if there is one, and refuses other settings before any text is read."""
         self._path = path
+        self.reading = job.reading
         self._options = {
             **dataclasses.asdict(job.settings),
             **job.reading.described(),
@@ -67,10 +68,13 @@ class Checkpoint:
                 )
             self._state = self.model.checkpoint
             self.model.checkpoint = None
+            self.reading = job.reading.split_like(self.model.reading, leeway=None)
+            self._options |= self.reading.described()
             self._refuse_differences()
 
-    def identify(self, words: Words, digests: list[int]) -> None:
+    def identify(self, reading: Reading, words: Words, digests: list[int]) -> None:
         """Ties the checkpoint to the text, once that has been read."""
+        self._options |= reading.described()
         vocabulary = hashlib.sha256(encode_word("\n".join(words.stored.words)))
         vocabulary.update(np.append(words.sampled.counts, words.sampled.lines).tobytes())
         self._inputs |= {"corpus": [words.tokens, *digests], "vocabulary": vocabulary.hexdigest()}
@@ -141,6 +145,8 @@ class Checkpoint:
         # A corpus option is stored only when it is used, on both sides.
         unused = dict.fromkeys(options_marked("stored"))
         options = unused | _BEFORE_THEY_EXISTED | self._state["options"]
+        if not options["order_format"] and self.reading.order_format == "text":
+            options["order_format"] = "text"  # It was the default, and the text's digest checks it.
         inputs = self._state["inputs"]
         differences = [
             f"{OPTION_NAMES.get(name, f'`{name}`')} was {was}, is now {now}"

@@ -28,6 +28,7 @@ class Job:
     checkpoint_every: float = 600
     reproducible: bool = False
     chooses_sharing: bool = False  # If set, the size of the vocabulary decides `noise_sharing`.
+    chooses_sample: bool = False  # If set, a tiny vocabulary is not subsampled.
     validation: Sequence[AnySource] = ()
     update: str | None = None  # If this is not given, `choose_update` decides.
     inherits_sharing: bool = False  # If set, `noise_sharing` is that of the earlier model.

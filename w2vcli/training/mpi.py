@@ -8,7 +8,7 @@ from w2vcli import checks, limits
 from w2vcli._compat import old_names
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
-from w2vcli.errors import W2VError, import_extra, warn
+from w2vcli.errors import SettingsError, W2VError, import_extra, warn
 from w2vcli.model import Model
 from w2vcli.parallel import thread_count
 from w2vcli.training import exchange
@@ -99,15 +99,18 @@ class MpiTeam(Team):
             self.merges += share == 1
 
 
-def join(mpi: bool, syncs_per_epoch: int | None, threads: int | None) -> tuple[Team, int]:
+def join(mpi: bool | None, syncs_per_epoch: int | None, threads: int | None) -> tuple[Team, int]:
     """Joins the other ranks. Returns the team, and how many threads this rank should use.
 
     It warns of a launch that would waste the machine.
     """
     checks.needs("syncs_per_epoch", syncs_per_epoch, "mpi", mpi)
-    if not mpi:
-        if (copies := launched_ranks()) > 1:
-            warn(f"started as one of {copies} ranks without `mpi`, so each trains alone; add `mpi`")
+    if mpi is None and (copies := launched_ranks()) > 1:
+        raise SettingsError(
+            f"this is one of {copies} ranks, which would each train alone and write the same "
+            "files; add `mpi` to train together, or `mpi=False` to insist"
+        )
+    if not checks.flag("mpi", mpi or False):
         return Team(), thread_count(threads)
 
     if syncs_per_epoch is not None:

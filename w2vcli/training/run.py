@@ -11,11 +11,14 @@ from w2vcli._native import kernel as kernels
 from w2vcli._native.words import release_free_memory
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.first_look import look_ahead
 from w2vcli.corpus.graphs.walks import WalkedCorpus
+from w2vcli.corpus.opening import file_texts
 from w2vcli.corpus.sources import share_of, shareable_path
 from w2vcli.errors import W2VError, warn
 from w2vcli.escapes import examples
 from w2vcli.model import Model
+from w2vcli.reading import Reading
 from w2vcli.subwords.ngrams import Ngrams
 from w2vcli.subwords.rows import Subwords
 from w2vcli.training import validation
@@ -27,7 +30,13 @@ from w2vcli.training.rounds import Rounds
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import check_earlier, first_weights, frozen_rows, note_origins
 from w2vcli.training.subwords import Composer
-from w2vcli.training.tables import Tables, build_tables, usual_sharing
+from w2vcli.training.tables import (
+    Tables,
+    build_tables,
+    keep_probabilities,
+    kept_shares,
+    usual_sharing,
+)
 from w2vcli.training.team import Team
 from w2vcli.training.trainer import Trainer, require_sound
 from w2vcli.training.update import choose_update, require_tiles_possible
@@ -48,15 +57,17 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     checkpoint = (
         Checkpoint(job.checkpoint, job, team.size, team.syncs_per_epoch) if job.checkpoint else None
     )
+    if checkpoint:
+        job = replace(job, reading=checkpoint.reading)
     with closing(IdCache()) as cache, closing(IdCache()) as held_out:
-        words, digests, walks = _read(job, cache, listener, team)
+        job, words, digests, walks = _read(job, cache, listener, team)
         if job.validation and team.leads:
             validation.read(job, job.validation, words.stored.words, held_out)
         release_free_memory()
         if checkpoint:
-            checkpoint.identify(words, digests)
+            checkpoint.identify(job.reading, words, digests)
         resumed = checkpoint.model if checkpoint else None
-        job = _settled(job, words, resumed)
+        job = _settled(job, words, resumed, listener)
         bits = checkpoint.bits(team.rank) if checkpoint else None
         weights = first_weights(job, words, min(team.size, 2), resumed, bits)
         model = weights.model
@@ -106,13 +117,23 @@ def train(job: Job, listener: Listener | None = None, team: Team | None = None) 
     )
 
 
-def _settled(job: Job, words: Words, resumed: Model | None) -> Job:
+def _settled(job: Job, words: Words, resumed: Model | None, listener: Listener) -> Job:
     """Makes the choices that depend on the vocabulary."""
+    if resumed:
+        job = replace(job, settings=replace(job.settings, sample=resumed.settings.sample))
+    elif job.chooses_sample and _is_all_thinned_out(words, job.settings.sample):
+        listener.on_advice("so few words are all frequent, so they are trained with `sample=0`")
+        job = replace(job, settings=replace(job.settings, sample=0))
     job = replace(job, update=choose_update(job, words.sampled, resumed))
     if job.chooses_sharing:
         sharing = usual_sharing(job.settings, words.sampled.counts)
         job.settings = replace(job.settings, noise_sharing=sharing)
     return job
+
+
+def _is_all_thinned_out(words: Words, sample: float) -> bool:
+    is_little_left = kept_shares(words.sampled, sample).sum() < KEPT_SHARE_WARNING
+    return bool(is_little_left and keep_probabilities(words.sampled, sample).max() < 0.5)
 
 
 def _frozen_subwords(job: Job) -> Subwords | None:
@@ -171,20 +192,36 @@ def _walk(job: Job, cache: IdCache, listener: Listener, team: Team) -> WalkedCor
     return walks
 
 
+def _agreed_reading(job: Job, team: Team) -> Reading:
+    """Has the leader look at the start of the whole corpus, which only its share may have."""
+    if team.size == 1 or not (leeway := job.reading.leeway):
+        return job.reading
+    for source in job.sources:
+        shareable_path(source)
+    seen = None
+    if team.leads:
+        with closing(file_texts(job.sources, job.reading, job.threads)) as files:
+            seen = look_ahead(files, job.reading)[1].remembered()
+    return job.reading.split_like(team.broadcast(seen), replace(leeway, is_settled=True))
+
+
 def _read(
     job: Job, cache: IdCache, listener: Listener, team: Team
-) -> tuple[Words, list[int], WalkedCorpus | None]:
+) -> tuple[Job, Words, list[int], WalkedCorpus | None]:
     """Fills the cache with this rank's share.
 
-    Returns the words, a digest of each share, and for a graph what makes the later epochs' walks.
+    Returns the job with the reading that was used, the words, a digest of each share, and for a
+    graph what makes the later epochs' walks.
     """
     corpus: CountedCorpus | WalkedCorpus
     walks = _walk(job, cache, listener, team) if job.settings.graph else None
     if walks:
         corpus = walks
     else:
-        share = share_of(job.sources, team.rank, team.size, job.reading.decoding, job.reading)
-        corpus = CountedCorpus(share, job.reading, job.threads, cache, listener.on_reading)
+        reading = _agreed_reading(job, team)
+        share = share_of(job.sources, team.rank, team.size, reading.decoding, reading)
+        corpus = CountedCorpus(share, reading, job.threads, cache, listener.on_reading, team.gather)
+        job = replace(job, reading=corpus.reading)
     counts = team.total_counts(corpus.counts)
     words: Words = team.broadcast(choose_words(job, counts, corpus.period) if team.leads else None)
     listener.on_vocabulary(words.stored, words.tokens)
@@ -193,4 +230,4 @@ def _read(
     digests = team.gather(corpus.renumber(words.stored.words))
     if not walks:
         team.deal(cache)
-    return words, digests, walks
+    return job, words, digests, walks

@@ -12,7 +12,6 @@ from w2vcli.arrays import Flags, Floats, row_blocks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model import Model, model_bytes, zero_matrix, zero_model
 from w2vcli.parallel import Result, ordered_map
-from w2vcli.reading import Reading
 from w2vcli.settings import TRAINED_DECAY, Settings
 from w2vcli.subwords.rows import Subwords
 from w2vcli.times import EventTime
@@ -80,7 +79,7 @@ def _empty_model(job: Job, vocabulary: Vocabulary, copies: float) -> Model:
         # The earlier vectors may know the answers.
         settings = replace(settings, hold_out_last=False)
     model = zero_model(vocabulary, settings)
-    model.reading = Reading(**job.reading.stored())
+    model.reading = job.reading.remembered()
     if settings.next_epochs:
         model.decay = 1.0 if settings.fixed_window else TRAINED_DECAY
     return model

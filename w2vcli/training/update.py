@@ -6,6 +6,7 @@ from w2vcli._native.kernel import WIDEST_TILE_WINDOW, chosen
 from w2vcli._native.tile_plan import MOST_CBOW_NOISE
 from w2vcli.errors import SettingsError
 from w2vcli.model import Model
+from w2vcli.settings import Settings
 from w2vcli.training.job import Job
 from w2vcli.training.tables import kept_shares, noise_distribution, usual_sharing
 from w2vcli.vocab import Vocabulary
@@ -13,6 +14,9 @@ from w2vcli.vocab import Vocabulary
 # Tiles can train outside these bounds, but blocks are then more accurate or more stable.
 FEWEST_WORDS = 10_000
 LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or of the noise.
+# The most frequent word gets the change of every window that it is in. It overshoots
+# where alpha * window * its share is higher than this.
+LARGEST_STEP = 0.06
 USUAL_RATES = (0.005, 0.125)
 USUAL_EARLIER_VALUES = (1 / 16, 32)
 # Tiles cannot train outside these.
@@ -31,7 +35,7 @@ def choose_update(job: Job, text: Vocabulary, resumed: Model | None) -> str:
     suits_tiles = (
         not _obstacle_to_tiles(job)
         and np.count_nonzero(text.counts) >= FEWEST_WORDS
-        and _largest_share(job, text) <= LARGEST_SHARE
+        and not _has_too_frequent_word(job.settings, text)
         and USUAL_RATES[0] <= job.settings.alpha <= USUAL_RATES[1]
         and (job.earlier is None or _earlier_suits_tiles(job))
         # In plain C, tiles are far slower than blocks. They still give every CPU's bytes.
@@ -68,10 +72,12 @@ def _obstacle_to_tiles(job: Job) -> str | None:
     return obstacle
 
 
-def _largest_share(job: Job, text: Vocabulary) -> float:
-    kept = kept_shares(text, job.settings.sample)
-    noise = noise_distribution(text.counts, job.settings.noise_power)
-    return float(max(kept.max() / kept.sum(), noise.max()))
+def _has_too_frequent_word(settings: Settings, text: Vocabulary) -> bool:
+    kept = kept_shares(text, settings.sample)
+    share = float(kept.max() / kept.sum())
+    noise = float(noise_distribution(text.counts, settings.noise_power).max())
+    step = settings.alpha * settings.window * (1 + settings.fixed_window) * share
+    return max(share, noise) > LARGEST_SHARE or step > LARGEST_STEP
 
 
 def _earlier_suits_tiles(job: Job) -> bool:

@@ -9,8 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from w2vcli.analysis.comparison.shared import Shared
-from w2vcli.analysis.top_k import TopK, empty_csr
+from w2vcli.analysis.top_k import TopK
 from w2vcli.arrays import Doubles, Floats, row_blocks
+from w2vcli.csr import Prefixes
 from w2vcli.parallel import ordered_map
 from w2vcli.vectors import normalize
 
@@ -75,7 +76,7 @@ class Moves:
         nearness = (before + after) @ self._landmarks.T
         np.fill_diagonal(nearness[:, rows], -np.inf)
         anchors = np.ones(len(self._landmarks), bool)
-        top_k = TopK(empty_csr(len(before)), anchors, min(NEAR_ANCHORS, len(anchors) - 1))
+        top_k = TopK(Prefixes.empty(len(before)), anchors, min(NEAR_ANCHORS, len(anchors) - 1))
         nearest, _ = top_k.add(nearness).ranked()
         steps = before - after
         own = steps - self._anchor_steps[nearest].mean(axis=1)

@@ -32,7 +32,7 @@ class Shared:
         self.untrained = int(np.count_nonzero(~is_trained))
         rows_a, rows_b = rows_a[is_trained], rows_b[is_trained]
 
-        a, b = (side.changed(counts=_own_counts(side)) for side in (a, b))
+        a, b = (side.changed(counts=_own_counts(side), trained_counts=None) for side in (a, b))
         self.by_counts = all(side.counts is not None and side.counts.any() for side in (a, b))
         rarity = self._rarity(a)[rows_a] + self._rarity(b)[rows_b]
         order = np.argsort(rarity, kind="stable")

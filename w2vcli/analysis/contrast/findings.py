@@ -85,6 +85,7 @@ class Describer:
             samples = test.resample(tests.seed_of(word), RESAMPLES)
             # A resample repeats documents, which lengthens its means and so lowers its difference.
             samples += test.observed - np.nanmedian(samples)
+            samples *= tests.wholes.scale(test)
             low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()
         figures = zip(self._slices, uses.counts.tolist(), uses.documents.tolist(), strict=True)
         entry = Difference(

@@ -8,6 +8,7 @@ import numpy as np
 
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS
 from w2vcli.analysis.contrast.uses import Uses
+from w2vcli.analysis.contrast.wholes import Wholes
 from w2vcli.arrays import Doubles, Ints, row_blocks
 from w2vcli.parallel import ordered_map
 from w2vcli.vocab import encode_word
@@ -35,7 +36,8 @@ class WordTests:
         self._threads = threads
         self._on_progress = on_progress
         self.documents = np.zeros((len(words), uses.slices), np.int32)
-        self.difference, self.p, self.q = np.full((3, len(words)), np.nan)
+        self.wholes = Wholes(uses, seed)
+        self.difference, self._excess, self.p, self.q = np.full((4, len(words)), np.nan)
         self._is_at_floor = np.zeros(len(words), bool)  # Its p would fall with more shuffles.
         self._run(np.flatnonzero(uses.counts >= 2 * FEWEST_DOCUMENTS), SHUFFLES)
         self.tested = int(np.count_nonzero(~np.isnan(self.p)))
@@ -45,10 +47,10 @@ class WordTests:
         return self._seed ^ zlib.crc32(encode_word(self._words[word])) << 32
 
     def leading(self, count: int) -> Ints:
-        """Returns the significant words that differ most, and then those with the lowest p."""
+        """Returns the significant words with the largest excess, then those with the lowest p."""
         tested = np.flatnonzero(~np.isnan(self.p))
         doubt = np.where(self.q[tested] <= FALSE_DISCOVERIES, 0, self.p[tested])
-        return tested[np.lexsort((-self.difference[tested], doubt))[:count]]
+        return tested[np.lexsort((-self._excess[tested], doubt))[:count]]
 
     def _resolve(self) -> None:
         """Shuffles on where hardly any shuffle differed as much.
@@ -83,7 +85,8 @@ class WordTests:
         if test := uses.test():
             most = max(min(shuffles, MOST_SHUFFLED_DOCUMENTS // len(uses.rows)), SHUFFLES)
             as_large, done = test.shuffle(self.seed_of(word), most, ENOUGH)
-            self.difference[word] = test.observed
+            self.difference[word] = self.wholes.scale(test) * test.observed
+            self._excess[word] = self.wholes.excess(test)
             self.p[word] = as_large / done if as_large == ENOUGH else (as_large + 1) / (done + 1)
             self._is_at_floor[word] = as_large <= 1
 

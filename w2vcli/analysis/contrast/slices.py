@@ -1,6 +1,8 @@
 """Sorts documents into slices, by the value of one field."""
 
+import hashlib
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,6 +24,17 @@ NO_SLICE = -1
 class Slice:
     name: str
     documents: int
+
+
+def find_copies(documents: CSR) -> Flags:
+    """Marks each document that has the very tokens of an earlier one."""
+    texts = (documents.members[start:stop] for start, stop in pairwise(documents.starts.tolist()))
+    digests = np.array(
+        [hashlib.blake2b(text.data, digest_size=16).digest() for text in texts], "S16"
+    )
+    is_copy = documents.lengths > 0
+    is_copy[np.unique(digests, return_index=True)[1]] = False
+    return is_copy
 
 
 def slices_of(
@@ -52,8 +65,8 @@ def slices_of(
 
 def by_slice(documents: CSR, owners: Ints, seed: int) -> tuple[CSR, Ints]:
     """Sorts the documents by slice, and at random within each, so the first ones are a sample."""
-    order = np.random.RandomState([seed >> 32, seed % 2**32]).permutation(len(owners))
-    order = order[owners[order] != NO_SLICE]
+    random = np.random.RandomState([seed >> 32, seed % 2**32])
+    order = random.permutation(np.flatnonzero(owners != NO_SLICE))
     order = order[np.argsort(owners[order], kind="stable")]
     return documents.take(order), owners[order]
 
@@ -70,7 +83,8 @@ def _check(slices: list[Slice], kept: list[Slice], field: str) -> None:
         found = f"{len(small):,} have {too_few}: {examples(small)}" if small else "that is all"
         raise W2VError(
             f"`by`: {field!r} gives {len(kept)} slice(s) that can be compared, and {found}. "
-            "Join numbers into ranges with `cuts`, or make each chapter or article a record"
+            "Join numbers into ranges with `cuts`, or make each chapter or article a record. "
+            "Copies of a record count once"
         )
     if len(kept) > MOST_SLICES:
         raise W2VError(
@@ -90,7 +104,7 @@ def _ranges(cuts: Sequence[float]) -> list[str]:
 def _slice_by_cuts(value: str, field: str, cuts: Sequence[float]) -> int:
     if math.isnan(number := _number(value)):
         raise W2VError(f"`cuts` needs numbers, and {field!r} holds {value[:60]!r}")
-    return sum(number >= cut for cut in cuts)
+    return bisect_right(cuts, number)
 
 
 def _number(text: str) -> float:

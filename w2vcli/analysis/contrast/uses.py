@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.uses import SliceTest, sum_uses
+from w2vcli._native.words import LINE_END
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, is_sampled
 from w2vcli.analysis.occurrences import MOST_TOKENS, Occurrences
 from w2vcli.arrays import Doubles, Floats, Ids, Ints
 from w2vcli.csr import CSR, is_first
 from w2vcli.errors import W2VError
 from w2vcli.model import padded
+
+ANY_WORD_PLACES = 200_000
 
 
 @dataclass
@@ -59,8 +62,18 @@ class Uses:
 
     def of_word(self, word: int) -> WordUses:
         """The word must occur in some slice."""
+        places = self._text.places
+        return self._at(places.members[places.starts[word] : places.starts[word + 1]])
+
+    def of_any_word(self) -> WordUses:
+        """Returns the uses at a sample of all the places in the text."""
+        ids = self._text.ids
+        count = min(len(ids), ANY_WORD_PLACES)
+        places = np.unique(np.random.RandomState(0).randint(len(ids), size=count, dtype=np.uint32))
+        return self._at(places[ids[places] != LINE_END])
+
+    def _at(self, places: Ids) -> WordUses:
         text = self._text
-        places = text.places.members[text.places.starts[word] : text.places.starts[word + 1]]
         documents = np.searchsorted(self._firsts, places) - 1
         starts = np.flatnonzero(is_first(documents))
         by_document = CSR(np.append(starts, len(places)), places)

@@ -10,9 +10,9 @@ import numpy as np
 from w2vcli._native.ranking import add_neighbors, count_near
 from w2vcli._native.words import LINE_END
 from w2vcli.analysis.occurrences import Occurrences
-from w2vcli.analysis.top_k import SLAB_SCORES, TopK, empty_csr
+from w2vcli.analysis.top_k import SLAB_SCORES, TopK
 from w2vcli.arrays import Floats, Ids, row_blocks
-from w2vcli.csr import CSR
+from w2vcli.csr import Prefixes
 from w2vcli.parallel import ordered_map
 
 NEIGHBORS = 200  # This many neighbours are kept for each item.
@@ -42,11 +42,11 @@ class Popularity:
         self._keep_seen = keep_seen
         self.batch = max(1, SLAB_SCORES // items)
 
-    def best(self, histories: CSR) -> Ids:
-        barred = empty_csr(len(histories)) if self._keep_seen else histories
+    def best(self, histories: Prefixes) -> Ids:
+        barred = Prefixes.empty(len(histories)) if self._keep_seen else histories
         return TopK(barred, self._all, self._count).add(self._scores(histories)).ranked()[0]
 
-    def _scores(self, histories: CSR) -> Floats:
+    def _scores(self, histories: Prefixes) -> Floats:
         width = min(len(self._all), self._count + int(histories.lengths.max()))
         return np.zeros((len(histories), width), np.float32)
 
@@ -69,15 +69,21 @@ class Cooccurrence(Popularity):
             places = text.places[rows]
             counts = np.zeros((len(places), items), np.float32)
             count_near(places.starts, places.members, text.ids, LINE_END, before, after, counts)
-            top_k = TopK(empty_csr(len(places)), self._all, NEIGHBORS, 0).add(counts)
+            top_k = TopK(Prefixes.empty(len(places)), self._all, NEIGHBORS, 0).add(counts)
             self._neighbors[rows], kept = top_k.ranked()
             self._shares[rows] = kept / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
 
         list(ordered_map(count_block, row_blocks(items, items, SLAB_SCORES), threads))
 
-    def _scores(self, histories: CSR) -> Floats:
+    def _scores(self, histories: Prefixes) -> Floats:
         scores = np.zeros((len(histories), len(self._all)), np.float32)
         add_neighbors(
-            histories.starts, histories.members, self._decay, self._neighbors, self._shares, scores
+            histories.starts,
+            histories.stops,
+            histories.members,
+            self._decay,
+            self._neighbors,
+            self._shares,
+            scores,
         )
         return scores

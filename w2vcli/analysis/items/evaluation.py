@@ -11,8 +11,8 @@ from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.items.questions import Questions
 from w2vcli.analysis.occurrences import Occurrences
-from w2vcli.arrays import Doubles, Ids, Ints
-from w2vcli.csr import CSR
+from w2vcli.arrays import Doubles, Ids, Ints, row_blocks
+from w2vcli.csr import Prefixes
 from w2vcli.parallel import ordered_map
 
 Z = 1.96  # This gives 95 % intervals.
@@ -60,19 +60,22 @@ def evaluate(
     threads: int,
     on_progress: Callable[[str, float], None],
 ) -> Evaluation:
-    def gains(name: str, best: Callable[[CSR], Ids], rows: Ids, batch: int) -> Doubles:
+    def gains(name: str, best: Callable[[Prefixes], Ids], rows: Ids, batch: int) -> Doubles:
         """Returns each question's discounted gain, or 0 for a miss.
 
         `rows` translates the corpus's word ids into the numbers that `best` uses.
         """
 
+        histories = questions.histories.as_rows(rows)
+
         def gains_of(some: slice) -> Doubles:
-            found = best(questions.histories(some).as_rows(rows))
+            found = best(histories[some])
             hits = (found == rows[questions.answers[some], None]) & (found != UNKNOWN)
             on_progress(name, some.start / len(questions))
             return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
 
-        return np.concatenate(list(ordered_map(gains_of, questions.batches(batch), threads)))
+        batches = row_blocks(len(questions), 1, batch)
+        return np.concatenate(list(ordered_map(gains_of, batches, threads)))
 
     own = gains("the model", lambda some: predictor.best(some)[0], rows, predictor.batch)
     ranks = np.argsort(np.argsort(-questions.counts, kind="stable")).astype(np.uint32)
@@ -88,44 +91,43 @@ def evaluate(
         "popularity": gains("popularity", popular.best, ranks, predictor.batch),
         "cooccurrence": ways[counting],
     }
-    answered = repeats = 0
-    for some in questions.batches(len(questions)):
-        histories, answers = questions.histories(some), questions.answers[some]
-        is_known = (histories.as_rows(rows).lengths > 0) & (rows[answers] != UNKNOWN)
-        repeated = histories.where(histories.members == np.repeat(answers, histories.lengths))
-        answered += int(is_known.sum())
-        repeats += int(np.count_nonzero(repeated.lengths))
     sentences = questions.sentences
     return Evaluation(
         **vars(Score.of(own, sentences)),
         n=predictor.count,
-        answered=answered,
+        answered=questions.answered(rows),
         total=len(questions),
-        repeats=repeats,
+        repeats=questions.repeats,
         baselines={name: Score.of(found, sentences) for name, found in baselines.items()},
         counting=counting,
-        verdict=_verdict(own, baselines, sentences),
+        verdict=_verdict(own, baselines, sentences, predictor.count),
     )
 
 
-def _verdict(own: Doubles, baselines: dict[str, Doubles], sentences: Ints) -> str:
+def _verdict(own: Doubles, baselines: dict[str, Doubles], sentences: Ints, n: int) -> str:
     """Compares the model with the best baseline question by question, which is a paired test."""
     name = max(baselines, key=lambda name: np.count_nonzero(baselines[name]))
-    leads = 100 * (np.sign(own) - np.sign(baselines[name]))
+    leads, ndcg_leads = 100 * (np.sign(own) - np.sign(baselines[name])), own - baselines[name]
     name = name.replace("cooccurrence", "co-occurrence")
     lead, margin = float(leads.mean()), _margin(leads, sentences)
     if len(np.unique(sentences)) < FEWEST_SENTENCES:
         return f"A tie: there are too few sentences to tell the model from {name}."
-    if abs(lead) <= margin:
-        return (
-            f"A tie: the model's lead over {name} is {lead:.2f} points, and its 95 % interval, "
-            f"{lead - margin:.2f} to {lead + margin:.2f}, includes zero."
-        )
     size = abs(lead)
     by = f"by {size:.2f} points (95 % interval: {size - margin:.2f} to {size + margin:.2f})"
-    if lead < 0:
-        return f"Counting wins: {name} beats the model {by}."
-    return f"The model wins: it beats {name} {by}."
+    if size <= margin:
+        lead_by_hits = 0
+        verdict = (
+            f"A tie in the hit rate at {n}: the model's lead over {name} is {lead:.2f} points, and "
+            f"its 95 % interval, {lead - margin:.2f} to {lead + margin:.2f}, includes zero."
+        )
+    elif (lead_by_hits := np.sign(lead)) < 0:
+        verdict = f"Counting wins in the hit rate at {n}: {name} beats the model {by}."
+    else:
+        verdict = f"The model wins in the hit rate at {n}: it beats {name} {by}."
+    ndcg_lead = float(ndcg_leads.mean())
+    if abs(ndcg_lead) > _margin(ndcg_leads, sentences) and np.sign(ndcg_lead) != lead_by_hits:
+        verdict += f" In NDCG, {'the model' if ndcg_lead > 0 else name} is ahead."
+    return verdict
 
 
 def _independent(values: Doubles, sentences: Ints | None) -> float:

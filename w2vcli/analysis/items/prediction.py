@@ -10,9 +10,9 @@ from w2vcli._native.ranking import fading_means
 from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.neighbors import Ranking
-from w2vcli.analysis.top_k import SLAB_SCORES, TopK, empty_csr
+from w2vcli.analysis.top_k import SLAB_SCORES, TopK
 from w2vcli.arrays import Flags, Floats, Ids, row_blocks
-from w2vcli.csr import CSR
+from w2vcli.csr import CSR, Prefixes
 from w2vcli.errors import W2VError
 from w2vcli.vectors import Vectors
 
@@ -36,12 +36,14 @@ class Predictor:
         width = words if self.estimates.model.outputs is None else min(self.count, words)
         return max(1, min(MOST_HISTORIES, BATCH_CELLS // width))
 
-    def best(self, histories: CSR) -> tuple[Ids, Floats]:
+    def best(self, histories: Prefixes) -> tuple[Ids, Floats]:
         """Returns each history's best rows and their probabilities."""
         inputs = self.estimates.model.inputs
         means = np.zeros((len(histories), inputs.shape[1]))
-        fading_means(histories.starts, histories.members, inputs, self.decay, means)
-        barred = empty_csr(len(histories)) if self.keep_seen else histories
+        fading_means(
+            histories.starts, histories.stops, histories.members, inputs, self.decay, means
+        )
+        barred = Prefixes.empty(len(histories)) if self.keep_seen else histories
         top_k = TopK(barred, self.allowed, self.count)
         log_total = np.full(len(means), -np.inf)
         for first, scores in self._slabs(means.astype(np.float32)):
@@ -63,11 +65,11 @@ class Predictor:
         """The most frequent of the allowed words, and their shares of all tokens."""
         counts = self.estimates.model.vocabulary.counts
         shares = (counts / counts.sum()).astype(np.float32)
-        return TopK(empty_csr(1), self.allowed, self.count).add(shares[None]).ranked()
+        return TopK(Prefixes.empty(1), self.allowed, self.count).add(shares[None]).ranked()
 
     def rankings(self, histories: CSR) -> list[Ranking]:
         words = self.estimates.model.words
-        rows, scores = self.best(histories)
+        rows, scores = self.best(Prefixes.of(histories))
         return [
             [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
             for found in zip(rows.tolist(), scores.tolist(), strict=True)

@@ -1,13 +1,11 @@
 """The questions that score a recommender: each is a history, and the item that came next."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 
+from w2vcli._native.words import UNKNOWN
 from w2vcli.analysis.occurrences import MOST_TOKENS
-from w2vcli.arrays import Flags, Ids, Ints, row_blocks
-from w2vcli.csr import CSR
+from w2vcli.arrays import Flags, Ids, Ints
+from w2vcli.csr import CSR, Prefixes
 from w2vcli.errors import W2VError
 
 BATCH_TOKENS = 1 << 20
@@ -16,19 +14,15 @@ BATCH_TOKENS = 1 << 20
 class Questions:
     def __init__(self, sentences: CSR, is_hidden: Flags, words: int) -> None:
         """Asks for each hidden token that is not its sentence's first. Baselines see the rest."""
-        self._tokens = sentences.members
+        if len(tokens := sentences.members) > MOST_TOKENS:
+            raise W2VError(f"evaluate takes at most {MOST_TOKENS:,} tokens; give fewer users")
         places = np.flatnonzero(is_hidden)
         owners = np.searchsorted(sentences.starts, places, side="right") - 1
         is_asked = places > sentences.starts[owners]
         self.sentences: Ints = owners[is_asked]  # Each question comes from this sentence.
-        self._starts, self._stops = sentences.starts[self.sentences], places[is_asked]
-        self._ends = np.append(0, np.cumsum(self._stops - self._starts))
-        if max(len(self._tokens), self._ends[-1]) > MOST_TOKENS:
-            raise W2VError(
-                f"evaluate takes at most {MOST_TOKENS:,} tokens, in the corpus and in all the "
-                "histories together; give fewer users, or shorten them with `session_gap`"
-            )
-        self.answers: Ids = self._tokens[self._stops]
+        self.histories = Prefixes(sentences.starts[self.sentences], places[is_asked], tokens)
+        self.answers: Ids = tokens[self.histories.stops]
+        self.repeats = int(np.count_nonzero(_is_repeat(sentences)[self.histories.stops]))
         self.past = sentences.where(~is_hidden)
         self.counts: Ints = np.bincount(self.past.members, minlength=words)
 
@@ -60,12 +54,17 @@ class Questions:
     def __len__(self) -> int:
         return len(self.answers)
 
-    def batches(self, most: int) -> Iterator[slice]:
-        """Yields slices of at most `most` questions. Long histories make shorter slices."""
-        cuts = np.searchsorted(self._ends, np.arange(0, self._ends[-1], BATCH_TOKENS))
-        for start, stop in pairwise(np.union1d(cuts, len(self)).tolist()):
-            for some in row_blocks(stop - start, 1, most):
-                yield slice(start + some.start, start + some.stop)
+    def answered(self, rows: Ids) -> int:
+        """Counts the questions whose answer, and some of whose history, has one of the `rows`."""
+        has_history = self.histories.as_rows(rows).lengths > 0
+        return int(np.count_nonzero(has_history & (rows[self.answers] != UNKNOWN)))
 
-    def histories(self, some: slice) -> CSR:
-        return CSR.of_ranges(self._tokens, self._starts[some], self._stops[some])
+
+def _is_repeat(sentences: CSR) -> Flags:
+    """Marks each token that has occurred earlier in its sentence."""
+    is_repeat = np.ones(len(sentences.members), bool)
+    for some in sentences.parts(BATCH_TOKENS):
+        start, stop = sentences.starts[[some.start, some.stop]]
+        keys = sentences[some].owners() << 32 | sentences.members[start:stop]
+        is_repeat[start + np.unique(keys, return_index=True)[1]] = False
+    return is_repeat

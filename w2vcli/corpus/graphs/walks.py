@@ -41,12 +41,16 @@ class WalkedCorpus:
             blocks.append(block)
             tokens += 2 * len(block.sources)
             on_progress(tokens)
-        self._nodes = len(reader.names)
+        nodes, ids = Counts(reader.names).with_one_spelling(reading.known_words)
+        if len(nodes.table) < len(ids):
+            for block in blocks:
+                block.sources[:], block.targets[:] = ids[block.sources], ids[block.targets]
+        self._nodes = len(nodes.table)
         self.graph = graph = build_graph(blocks, self._nodes, settings.directed)
         if not graph.edges:
             raise W2VError("the graph has no edge between two different nodes")
-        names = reader.names.text_of(np.arange(self._nodes, dtype=np.uint32))
-        del reader
+        names = nodes.table.text_of(np.arange(self._nodes, dtype=np.uint32))
+        del reader, nodes
         release_free_memory()
 
         lists = graph.neighbors

@@ -10,6 +10,7 @@ from w2vcli.corpus.tables.header import (
     NAME_THE_COLUMNS,
     Header,
     find_header,
+    first_record,
     given_header,
     sample_of,
 )
@@ -31,6 +32,7 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
     else:
         header = find_header(lines, wanted.fields, name)
     cure = "" if how.columns else f". If it has no header, {NAME_THE_COLUMNS}"
+    wanted.look_for_clock(first_record(lines, header))
     values = wanted.values(header.names, name, "c{}".format, cure)
 
     body = "".join(head.split("\n", header.line + 1)[header.line + 1 :])

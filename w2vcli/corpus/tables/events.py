@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
-from w2vcli.corpus.advice import two_spellings
 from w2vcli.corpus.sources import GAP
-from w2vcli.corpus.tables.order import column_for, sort_key
+from w2vcli.corpus.tables.order import column_for, refuse_disorder, sort_key
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
 from w2vcli.corpus.tables.timeline import Timeline
 from w2vcli.errors import warn
@@ -58,32 +57,38 @@ def _load_events(
     db: Database, parts: Iterable[Part], keys: list[str], reading: Reading
 ) -> list[Order]:
     """Makes the view `events` of the rows that lack no value. Returns their kinds of order."""
-    orders = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
+    orders, clock = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
     present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
-    if orders:
+    if orders and not clock:
         present.append(" OR ".join(f"{column_for(order)} IS NOT NULL" for order in orders))
     is_whole = " AND ".join(f"({condition})" for condition in present)
     db.run(f"CREATE VIEW events AS SELECT rowid AS number, * FROM log WHERE {is_whole}")
-    fields = Wanted(reading).fields
     [(empty,)] = db.run(f"SELECT count(*) FROM log WHERE NOT ({is_whole})")
     if empty:
-        warn(f"skipped {empty:,} row(s) in which {' or '.join(map(repr, fields))} is empty")
-    for column, field in zip(["token", *keys], fields, strict=False):
-        _warn_of_two_spellings(db, column, field)
-    return orders
+        fields = " or ".join(map(repr, Wanted(reading).fields))
+        warn(f"skipped {empty:,} row(s) in which {fields} is empty")
+    for key in keys:
+        _give_one_spelling(db, key)
+    if clock:
+        refuse_disorder(db, orders, ", ".join(keys), clock)
+    return [] if clock else orders
 
 
-def _fill_log(db: Database, parts: Iterable[Part], columns: list[str], sorts: bool) -> list[Order]:
-    """Copies all events into the table `log`. Returns the kinds of order column that they had.
+def _fill_log(
+    db: Database, parts: Iterable[Part], columns: list[str], sorts: bool
+) -> tuple[list[Order], str | None]:
+    """Copies all events into the table `log`. Returns their kinds of order column, and any clock.
 
-    Each of their types gets a column of its own, so that no value is converted before the sort.
+    Each type of order gets a column of its own, so that no value is converted before the sort.
     """
     db.run(f"CREATE TABLE log ({', '.join(f'{column} VARCHAR' for column in columns)})")
     orders: list[Order] = []
+    clock = None
     for part in parts:
         names = list(columns)
         values = [f"nullif(trim({column}), '')" for column in columns]
-        if sorts:
+        clock = clock or part.clock
+        if sorts or part.clock:
             names.append(place := column_for(part.order))
             values.append(f"nullif(trim({place}), '')" if part.order == TEXT_ORDER else place)
             if part.order not in orders:
@@ -95,15 +100,14 @@ def _fill_log(db: Database, parts: Iterable[Part], columns: list[str], sorts: bo
                 SELECT {", ".join(values)} FROM ({part.query}) AS part({", ".join(names)})""",
                 **part.parameters,
             )
-    return orders
+    return orders, clock
 
 
-def _warn_of_two_spellings(db: Database, column: str, field: str) -> None:
-    """Warns of ids such as 7 and 7.0. In a text file, no type says that they are one."""
-    query = rf"""
-        SELECT {column} FROM log WHERE ends_with({column}, '.0')
-        AND regexp_full_match({column}, '-?\d+\.0')"""
-    if db.run(f"{query} LIMIT 1") and (
-        found := db.run(f"{query} AND {column}[:-3] IN (SELECT {column} FROM log) LIMIT 1")
+def _give_one_spelling(db: Database, key: str) -> None:
+    """Makes the groups 7 and 7.0 one, as `Counts.with_one_spelling` does for tokens."""
+    is_float = rf"ends_with({key}, '.0') AND regexp_full_match({key}, '-?\d+\.0')"
+    floats = f"FROM log WHERE {is_float}"
+    if db.run(f"{floats} LIMIT 1") and db.run(
+        f"{floats} AND {key}[:-3] IN (SELECT {key} FROM log) LIMIT 1"
     ):
-        warn(f"{field!r} has {two_spellings(found[0][0])}")
+        db.run(f"UPDATE log SET {key} = {key}[:-3] WHERE {is_float}")

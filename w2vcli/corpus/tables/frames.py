@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2vcli.corpus.column import cell_text
-from w2vcli.corpus.libraries import column_names, is_frame, library_of
+from w2vcli.corpus.libraries import column_names, column_types, is_frame, library_of
+from w2vcli.corpus.tables.clock import examples_of
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, place_of
 from w2vcli.corpus.tables.typed import TIMES, order_of, text_of, typed_part
 from w2vcli.errors import SettingsError, W2VError, WrongKind
@@ -76,12 +77,13 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
         return typed_part(db, whole, None, wanted)
 
     module, names = importlib.import_module(library), column_names(table)
+    wanted.look_for_clock(examples_of(column_types(table)))
     places = [place_of(field, names, NAME) for field in wanted.fields]
     if hasattr(type(table), "collect"):  # A lazy frame computes only what is wanted.
         needed = sorted(set(places))
         table = table.select(module.nth(needed)).collect()
         places = list(map(needed.index, places))
-    sorts = bool(how.order_by) and how.order_format != "text"
+    sorts = bool(wanted.order_by) and how.order_format != "text"
     columns = []
     for number, (field, place) in enumerate(zip(wanted.fields, places, strict=True), 1):
         try:

@@ -89,6 +89,29 @@ def given_header(lines: list[str], columns: Sequence[str], table: str) -> Header
     return best
 
 
+def first_record(lines: list[str], header: Header) -> dict[str, str]:
+    """Returns the first row's cells by name, without those whose name occurs twice."""
+    cells = next(filter(any, _rows(lines[header.line + 1 :], header.delimiter)), [])
+    record = zip(header.names, cells, strict=False)
+    return {name: cell for name, cell in record if header.names.count(name) == 1}
+
+
+def fits_layout(head: str, field: str, columns: Sequence[str]) -> bool:
+    """Returns whether a text has a header with this field, or mostly rows with these columns."""
+    lines = [line.replace("::", "\t") for line in sample_of(head) if line.strip()]
+    for delimiter in DELIMITERS:
+        if any(places_of(field, names) for names in _rows(lines[:TITLE_LINES], delimiter)):
+            return True
+    if len(columns) < 2:
+        return False
+    try:
+        header = given_header(lines or [""], columns, "")
+    except W2VError:
+        return False
+    # A few sentences may have that many words by chance.
+    return header.fit > 0.9 and len(lines) >= 20 if header.delimiter == " " else header.fit > 0.5
+
+
 def _is_data(header: Header, lines: list[str], is_doubtful: bool) -> bool:
     """Returns whether a supposed header has numbers in the same cells as the rows around it."""
     if not any(shape := _shape(header.names)) or _is_numbered(header.names):

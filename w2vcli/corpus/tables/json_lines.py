@@ -38,6 +38,9 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     for sheet in sheets(whole_lines(texts, name), name):
         if not values:
             known = _find(wanted, sheet, name)
+            _, first = next(_records(sheet), (0, {}))
+            cells = {field: _value_in(first, keys) for field, keys in known.items()}
+            wanted.look_for_clock({k: str(v) for k, v in cells.items() if not isinstance(v, list)})
             values = wanted.values(list(known), name, partial(value_at, list(known.values())))
         replaced += _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
         pointers = [

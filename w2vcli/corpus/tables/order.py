@@ -1,17 +1,19 @@
 """Decides how the events of a log are sorted: by their column's type, or by what its text says."""
 
-import re
 from typing import NamedTuple
 
+from w2vcli.corpus.tables.clock import PLAIN_NAME
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order
 from w2vcli.corpus.tables.spellings import (
     DAY_FIRST,
     MONTH_FIRST,
+    RIVALS,
     SHORT_YEAR_FIRST,
     SPELLINGS,
+    SURE_ZONE,
     by_pattern,
 )
-from w2vcli.corpus.tables.typed import TIMES
+from w2vcli.corpus.tables.typed import NUMBERS, TIMES
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.escapes import examples
 from w2vcli.files.database import Database, QueryError
@@ -20,13 +22,6 @@ from w2vcli.reading import Reading
 SAMPLE = 1000
 DISTINCT = "(SELECT DISTINCT place FROM texts)"
 GIVE_A_PATTERN = "give its strptime pattern, such as %d/%m/%Y, as `order_format`"
-LIKE_A_TIME = re.compile(
-    r"\d:\d\d"
-    r"|^(\d{4}\W{1,2}\d\d?\W{1,2}\d\d?|\d\d?\W{1,2}\d\d?\W{1,2}\d{4})(?!\d)"
-    r"|\d\s*[年년]|\d\s*[ap]\.?m\b"
-    r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d",
-    re.IGNORECASE,
-)
 
 
 class SortKey(NamedTuple):
@@ -65,6 +60,28 @@ def sort_key(db: Database, orders: list[Order], reading: Reading) -> SortKey | N
     return SortKey(sql, meanings[0], spelling) if keys else None
 
 
+def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) -> None:
+    """Refuses a log that is read in the file's order, if its times go back within a group."""
+
+    def goes_back(key: str, meaning: str) -> bool:
+        is_time = meaning != NUMBERS or PLAIN_NAME.fullmatch(clock.strip())
+        timed = (
+            f"SELECT *, {key} AS time FROM events WHERE time {'NOTNULL' if is_time else '> 1e7'}"
+        )
+        before = f"lag(time) OVER (PARTITION BY {groups} ORDER BY number)"
+        return bool(db.run(f"FROM ({timed}) QUALIFY time < {before} LIMIT 1"))
+
+    for order in orders:
+        keys = {column_for(order): order.meaning}
+        if order == TEXT_ORDER:
+            keys = _Text(db, Reading()).likely_spellings()
+        if keys and all(goes_back(*key) for key in keys.items()):
+            raise W2VError(
+                f"the rows of a group are not in the order of the column {clock!r}; use "
+                f"`order_by={clock!r}`, or `order_by='none'` to keep the file's order"
+            )
+
+
 class _Text:
     """The order values that came as text."""
 
@@ -86,10 +103,16 @@ class _Text:
             if self._fits(key):
                 if meaning == TIMES:
                     self._refuse_doubtful_dates(key)
+                self._refuse_rivals(key, meaning)
                 return key, meaning
-        self._refuse_misfits()
-        self._accept_text_order()
-        return "place", "text"
+        raise self._unreadable()
+
+    def likely_spellings(self) -> dict[str, str]:
+        """Returns the spellings that read most values, with their meanings; the best first."""
+        counts = ", ".join(f"count({key}) / greatest(count(*), 1)" for key in SPELLINGS)
+        [shares] = self._db.run(f"SELECT {counts} FROM sample")
+        ranked = sorted(zip(shares, SPELLINGS, strict=True), key=lambda pair: -pair[0])
+        return {key: SPELLINGS[key] for share, key in ranked if share > 0.5}
 
     def _misfit(self, key: str, rows: str = "texts") -> str | None:
         found = self._db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
@@ -102,7 +125,14 @@ class _Text:
         try:
             misfit = self._misfit(key := by_pattern(pattern))
         except QueryError as error:
-            raise SettingsError(f"`order_format` is no strptime pattern: {error}") from None
+            raise SettingsError(
+                f"`order_format` is no strptime pattern that DuckDB knows: {error}"
+            ) from None
+        if "%Z" in pattern and (zone := self._misfit(SURE_ZONE)):
+            raise W2VError(
+                f"{self._field} holds {zone!r}, whose zone's name has several meanings; write it "
+                "as an offset for %z, or as in Europe/London"
+            )
         if misfit:
             raise W2VError(
                 f"{self._field} holds {misfit!r}, which does not fit `order_format` {pattern!r}"
@@ -112,49 +142,44 @@ class _Text:
     def _refuse_doubtful_dates(self, key: str) -> None:
         """Refuses dates that can be read in another way, if that would change the result."""
         if key == DAY_FIRST and self._fits(MONTH_FIRST):
-            self._require_one_reading(key, MONTH_FIRST, "its day or its month")
+            self._require_one_reading(key, MONTH_FIRST, _first("its day or its month"))
         if self._fits(SHORT_YEAR_FIRST):
             # Nearly any such date fits. But days that are taken for years spread over decades.
             spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
             [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
             if rival_span < span:
-                self._require_one_reading(key, SHORT_YEAR_FIRST, "its day or its year")
+                self._require_one_reading(key, SHORT_YEAR_FIRST, _first("its day or its year"))
 
-    def _require_one_reading(self, key: str, rival: str, doubt: str) -> None:
-        if self._needs_values:
+    def _refuse_rivals(self, key: str, meaning: str) -> None:
+        for rival in RIVALS[meaning]:
+            if self._fits(rival.sql):
+                self._require_one_reading(key, rival.sql, rival.doubt, rival.is_as_likely)
+
+    def _require_one_reading(
+        self, key: str, rival: str, doubt: str, is_as_likely: bool = True
+    ) -> None:
+        """Refuses values that the rival reads in another order, or as others where that matters."""
+        if self._needs_values and is_as_likely:
             differs = f"WHERE {key} <> {rival}"
         else:
             differs = f"QUALIFY rank() OVER (ORDER BY {key}) <> rank() OVER (ORDER BY {rival})"
         if found := self._db.run(f"SELECT place FROM {DISTINCT} {differs} LIMIT 1"):
-            raise W2VError(
-                f"{self._field} holds dates such as {found[0][0]!r}, which may have {doubt} "
-                f"first; {GIVE_A_PATTERN}"
-            )
+            raise W2VError(f"{self._field} holds values such as {found[0][0]!r}, which may {doubt}")
 
-    def _refuse_misfits(self) -> None:
-        """Refuses a column in which most values have one spelling, but not all."""
-        counts = ", ".join(f"count({key}) / count(*)" for key in SPELLINGS)
-        [shares] = self._db.run(f"SELECT {counts} FROM sample")
-        if max(shares) > 0.5:
-            key, meaning = list(SPELLINGS.items())[shares.index(max(shares))]
-            raise W2VError(
+    def _unreadable(self) -> W2VError:
+        """Returns the error for a column that no spelling fits."""
+        if likely := self.likely_spellings():
+            key, meaning = next(iter(likely.items()))
+            return W2VError(
                 f"{self._field} holds {meaning}, but also {self._misfit(key)!r}, which cannot be "
                 "sorted among them; mend that value or leave it empty, or give `order_format`"
             )
-
-    def _accept_text_order(self) -> None:
-        """Warns that text order is used. Times are refused, unless they are written to sort so."""
         values = [value for (value,) in self._db.run("SELECT DISTINCT * FROM sample ORDER BY 1")]
-        times = [value for value in values if LIKE_A_TIME.search(value[:100])]
-        if 2 * len(times) > len(values):
-            shape = r"regexp_replace(place, '\d', '0', 'g')"
-            shapes = self._db.run(f"SELECT DISTINCT {shape} FROM texts LIMIT 2")
-            if len(shapes) > 1 or not shapes[0][0].startswith("0000"):
-                raise W2VError(
-                    f"{self._field} holds times such as {times[0]!r}, in a spelling that w2v does "
-                    f"not know; {GIVE_A_PATTERN}, or `order_format='text'` to sort them as text"
-                )
-        warn(
-            f"{self._field} is sorted as text, in the order {examples(values[:5])}; if that is "
-            "right, say `order_format='text'`. For times, give their strptime pattern there"
+        return W2VError(
+            f"{self._field} holds values that w2v does not know as numbers or times. For times, "
+            f"{GIVE_A_PATTERN}. `order_format='text'` sorts them as text: {examples(values[:6])}"
         )
+
+
+def _first(parts: str) -> str:
+    return f"have {parts} first; {GIVE_A_PATTERN}"

@@ -1,9 +1,10 @@
 """What each format hands to DuckDB: the fields that are wanted, and a query for some records."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from w2vcli.corpus.tables.clock import likeliest_clock
 from w2vcli.errors import W2VError
 from w2vcli.escapes import printable
 from w2vcli.files.columns import as_text, literal
@@ -39,6 +40,7 @@ class Part:
     find_fault: Callable[[], str | None] = lambda: None
     order: Order = TEXT_ORDER
     columns: Sequence[str] = ()  # These are the names of all the table's columns.
+    clock: str | None = None  # The query's last column is this field, as `Wanted` says.
     # This says where in its table a record is, given its number in the query, from 0.
     place: Callable[[int], str] = lambda record: f"row {record + 1}"
 
@@ -59,6 +61,19 @@ class Wanted:
     reading: Reading
     # A partitioned table has some fields only in the names of its folders, such as user=7.
     partition: dict[str, str | None] = field(default_factory=dict)
+    clock: str | None = None  # This column of times is read only to check the order of the rows.
+
+    @property
+    def order_by(self) -> str | None:
+        return self.reading.order_by or self.clock
+
+    def look_for_clock(self, examples: Mapping[str, str]) -> None:
+        """Picks the `clock` of a log that is not sorted. `examples` has a value of each column."""
+        how, self.clock = self.reading, None
+        if how.group_by and how.leeway and not (how.order_by or how.keeps_order):
+            names = list(examples)
+            used = {names[at] for name in self.fields for at in places_of(name, names)}
+            self.clock = likeliest_clock({k: v for k, v in examples.items() if k not in used})
 
     @property
     def fields(self) -> list[str]:
@@ -66,7 +81,7 @@ class Wanted:
         how = self.reading
         if how.edge_fields:
             return list(how.edge_fields)
-        return [name for name in (how.field, *(how.groups or [how.id]), how.order_by) if name]
+        return [name for name in (*how.fields, *(how.groups or [how.id]), self.order_by) if name]
 
     def is_in_folders(self, name: str, names: Sequence[str]) -> bool:
         return bool(places_of(name, list(self.partition))) and not places_of(name, names)

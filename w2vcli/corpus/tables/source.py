@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
 from typing import Protocol
 from urllib.parse import unquote
 
-from w2vcli.corpus.column import as_sentences
+from w2vcli.corpus.column import as_sentences, joined_cells
 from w2vcli.corpus.sources import Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.events import groups
@@ -57,26 +57,32 @@ class TableSource:
             yield from as_sentences(self._cells(rows), how)
 
     def parts(self, db: Database) -> Iterator[Part]:
-        return (part for table in self.tables for part in _parts(db, table, self.reading))
+        for table in self.tables:
+            wanted = Wanted(
+                self.reading, {} if isinstance(table, Frames) else _partition(table.name)
+            )
+            yield from (replace(part, clock=wanted.clock) for part in _parts(db, table, wanted))
 
     def _note(self, period: Period) -> None:
         self.period = period
 
-    def _cells(self, rows: Iterable[Row]) -> Iterator[str | None]:
-        if self.names is None:
+    def _cells(self, rows: Iterable[Row]) -> Iterator[str | tuple[str, ...] | None]:
+        fields = len(self.reading.fields)
+        if self.names is None and fields == 1:
             yield from map(itemgetter(0), rows)
             return
-        for cell, name in rows:
-            self.names.append((name or "").strip())
-            yield cell
+        for row in rows:
+            if self.names is not None:
+                self.names.append((row[fields] or "").strip())
+            yield row[0] if fields == 1 else joined_cells(row[:fields], self.reading)
 
 
-def _parts(db: Database, table: File | Frames, reading: Reading) -> Iterator[Part]:
+def _parts(db: Database, table: File | Frames, wanted: Wanted) -> Iterator[Part]:
+    reading = wanted.reading
     if isinstance(table, Frames):
         _refuse_columns(reading, table.name)
-        yield from table.parts(db, Wanted(reading))
+        yield from table.parts(db, wanted)
         return
-    wanted = Wanted(reading, _partition(table.name))
     chunks = table.chunks()
     chunks = chain([first := next(chunks, b"")], filter(None, chunks))
     if first.startswith(PARQUET):

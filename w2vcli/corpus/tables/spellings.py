@@ -4,18 +4,18 @@ Each is SQL that reads the column `place`, and gives NULL for a value of another
 become nanoseconds. For a spelling that is not here, the user gives a pattern.
 """
 
+import re
+from typing import NamedTuple
+
 from w2vcli.corpus.tables.typed import NUMBERS, TIMES
 from w2vcli.files.columns import literal
 
 HALF_DAY_CLOCKS = (" %I:%M %p", " %I:%M:%S %p")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", *HALF_DAY_CLOCKS)
-# These are the times of Apache's logs, of Twitter, and of mail and HTTP.
-IN_LOGS = (
-    "%d/%b/%Y:%H:%M:%S %z",
-    "%a %b %d %H:%M:%S %z %Y",
-    "%a %d %b %Y %H:%M:%S %z",
-    "%a %d %b %Y %H:%M:%S GMT",
-)
+# These are the times of Apache's logs and of Twitter.
+IN_LOGS = ("%d/%b/%Y:%H:%M:%S %z", "%a %b %d %H:%M:%S %z %Y")
+# DuckDB's strptime lacks these codes of C's.
+SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%e": "%d"}
 # The standard for mail defines these names. Others, such as BST, have several meanings.
 ZONES = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
 ISO_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
@@ -24,6 +24,7 @@ ISO_OFFSET = r"Z|[-+]\d\d(:?\d\d)?"
 
 
 def by_pattern(pattern: str) -> str:
+    pattern = re.sub("%.", lambda code: SHORTHANDS.get(code[0], code[0]), pattern)
     return _nanoseconds(f"try_strptime(place, {literal(pattern)})")
 
 
@@ -51,6 +52,9 @@ def _any_iso_time() -> str:
     text = rf"regexp_replace(regexp_replace({text}, '[.,]\d+', ''), ' ([-+Z])', '\1')"
     for zone, hours in ZONES.items():
         text = f"replace({text}, ' {zone}', '-0{hours}')"
+    # DuckDB's cast would give a time with no zone that of the row before.
+    text = rf"regexp_replace({text}, '^{ISO_DAY}$', '\0 00:00:00')"
+    text = rf"regexp_replace({text}, '^{ISO_DAY}{ISO_MINUTE}:\d\d$', '\0 UTC')"
     fraction = r"rpad(regexp_extract(place, '[.,](\d+)', 1), 9, '0')::BIGINT"
     zone = rf" ?({ISO_OFFSET})| (UTC|GMT|{'|'.join(ZONES)}|\w+/[\w/]+)"
     return _matching(
@@ -59,6 +63,20 @@ def _any_iso_time() -> str:
     )
 
 
+def _mail_time() -> str:
+    """Reads the dates of mail and HTTP. The weekday, the seconds and a comment are optional."""
+    text = r"regexp_replace(place, '^[A-Za-z]{3},? +| *\(.*\)$', '', 'g')"
+    for zone, hours in (ZONES | {"GMT": 0, "UTC": 0, "UT": 0}).items():
+        text = f"regexp_replace({text}, ' {zone}$', ' -0{hours}00')"
+    return _nanoseconds(f"try_strptime({text}, ['%d %b %Y %H:%M:%S %z', '%d %b %Y %H:%M %z'])")
+
+
+def _interval(text: str) -> str:
+    return _nanoseconds(f"try_cast({text} AS INTERVAL)")
+
+
+SURE_ZONE = _matching(r".*(UTC|GMT|[A-Z][a-z]+/[A-Z]).*", "place")
+DECIMAL_COMMA = _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE")
 DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
 SHORT_YEAR_FIRST = _any_of(*(f"%y{mark}%m{mark}%d{clock}" for mark in "-/." for clock in CLOCKS))
 # The exact spellings come first, and so do those that are quick to read.
@@ -66,8 +84,8 @@ SPELLINGS = {
     _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): NUMBERS,
     _matching(r"[-+]?\d+", "try_cast(place AS HUGEINT)"): NUMBERS,
     _matching(r"[-+]?[\d.]+([eE][-+]?\d+)?", "try_cast(place AS DOUBLE)"): NUMBERS,
-    _matching(r"-?\d{1,3}(,\d{3})*(\.\d+)?", "replace(place, ',', '')::DOUBLE"): NUMBERS,
-    _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE"): NUMBERS,
+    _matching(r"-?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?", "replace(place, ',', '')::DOUBLE"): NUMBERS,
+    DECIMAL_COMMA: NUMBERS,
     # This cast ignores an offset, so the pattern allows none.
     _matching(
         rf"{ISO_DAY}({ISO_MINUTE}(:\d\d(\.\d+)?Z?)?)?", "epoch_ns(try_cast(place AS TIMESTAMP_NS))"
@@ -77,12 +95,51 @@ SPELLINGS = {
         _nanoseconds("try_cast(place AS TIMESTAMPTZ)"),
     ): TIMES,
     _any_iso_time(): TIMES,
-    _matching(r"\d+:[\d:.]+", _nanoseconds("try_cast(place AS INTERVAL)")): TIMES,
+    # 59:30 is no time of day, and may be minutes.
+    _matching(r"([01]?\d|2[0-4]):\d\d|\d+:\d\d:[\d.]+", _interval("place")): TIMES,
     _matching(
         r"\d{4}\D.*", _any_of(*(f"%Y{mark}%m{mark}%d{c}" for mark in "-/." for c in CLOCKS))
     ): TIMES,
     _any_of(*IN_LOGS, *map(str.strip, HALF_DAY_CLOCKS)): TIMES,
+    _mail_time(): TIMES,
     _dates("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d %Y", "%B %d %Y"): TIMES,
     DAY_FIRST: TIMES,
     MONTH_FIRST: TIMES,
+}
+
+
+class Rival(NamedTuple):
+    """Another way to read values that a spelling fits."""
+
+    sql: str
+    doubt: str
+    is_as_likely: bool = False  # If not, it matters only where it gives another order.
+
+
+def _as_dates(shape: str, pattern: str) -> Rival:
+    doubt = f"be dates; give `order_format={pattern!r}`, or save the numbers in Parquet"
+    return Rival(_matching(shape, by_pattern(pattern)), doubt)
+
+
+_YEAR = r"(19|20)\d\d"
+_IN_THOUSANDS = "have a decimal mark or a thousands separator; write whole numbers without one"
+RIVALS = {
+    NUMBERS: (
+        Rival(_matching(r"-?\d{1,3}(,\d{3})?", DECIMAL_COMMA), _IN_THOUSANDS, is_as_likely=True),
+        Rival(
+            _matching(r"0|[1-9]\d{0,2}(\.\d{3})?", "replace(place, '.', '')::INT"), _IN_THOUSANDS
+        ),
+        _as_dates(rf"\d\d?\.{_YEAR}", "%m.%Y"),
+        _as_dates(rf"{_YEAR}\.\d\d?", "%Y.%m"),
+        _as_dates(r"\d\d\.\d\d", "%d.%m"),
+        _as_dates(rf"\d\d{_YEAR}", "%m%Y"),
+        _as_dates(rf"\d{{4}}{_YEAR}", "%d%m%Y"),
+        _as_dates(rf"\d{{4}}{_YEAR}", "%m%d%Y"),
+    ),
+    TIMES: (
+        Rival(
+            _matching(r"\d+:[\d:.]+", _interval(r"regexp_replace(place, '^\d+:\d+$', '0:\0')")),
+            "be hours or minutes; write them all as H:M:S",
+        ),
+    ),
 }

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from w2vcli.corpus.tables.clock import examples_of
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, as_cell, as_tokens, place_of
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import LIST, is_scalar
@@ -40,12 +41,13 @@ def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wante
     with whole.blamed():
         types = db.columns(whole.query, **whole.parameters)
     names, kinds = names or list(types), list(types.values())
+    wanted.look_for_clock(examples_of(dict(zip(names, kinds, strict=True))))
     values = wanted.values(
         names, whole.name, lambda at: text_of(f"c{at}", kinds[at], names[at], whole.name)
     )
     order, how = TEXT_ORDER, wanted.reading
-    if how.order_by and not wanted.is_in_folders(how.order_by, names):
-        at = place_of(how.order_by, names, whole.name)
+    if wanted.order_by and not wanted.is_in_folders(wanted.order_by, names):
+        at = place_of(wanted.order_by, names, whole.name)
         values[-1], order = order_of(f"c{at}", kinds[at], how.order_format) or (values[-1], order)
     columns = ", ".join(f"c{at}" for at in range(len(kinds)))
     query = f"SELECT {', '.join(values)} FROM {whole.query} AS renamed({columns})"

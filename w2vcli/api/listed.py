@@ -1,0 +1,66 @@
+"""The word list of an export, in which row n may have to be line n."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from w2vcli import lookup
+from w2vcli.api.arguments import WordList, one_or_many, paths_among
+from w2vcli.api.progress import Status
+from w2vcli.errors import W2VError
+from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.formats.save import Output
+from w2vcli.formats.testsets import is_comment
+from w2vcli.reading import Decoding
+from w2vcli.vectors import Vectors
+from w2vcli.vocab import as_word
+
+
+class Listed:
+    """The lines of a word list, and the vectors of those that have one."""
+
+    def __init__(
+        self,
+        source: Vectors,
+        words: WordList,
+        decoding: Decoding,
+        case_sensitive: bool,
+        status: Status,
+    ) -> None:
+        if isinstance(words, str | os.PathLike):
+            numbered = dict(read_lines(os.fspath(words), decoding))
+            self._lines = [numbered.get(n, "") for n in range(1, max(numbered, default=0) + 1)]
+            wanted = [line for line in numbered.values() if not is_comment(line, source.index)]
+        else:
+            self._lines = wanted = list(map(as_word, one_or_many(words)))
+        self._name = name_of(next(iter(paths_among(words)), "the list"))
+        if not wanted:
+            raise W2VError(f"{self._name} holds no words")
+        self._forms = lookup.find_list(source, wanted, self._name, status.line, case_sensitive)
+        self.vectors = source.of_words(list(dict.fromkeys(self._forms.values())))
+
+    def refuse_shifted_rows(self, outputs: Sequence[Output]) -> None:
+        """Refuses to leave a line out of a file whose rows are known only by their number."""
+        keyless = [output.path for output in outputs if output.traits.is_two_files]
+        if keyless and len(self.vectors) < len(self._lines):
+            forms = enumerate(map(self._forms.get, self._lines))
+            row = next(row for row, form in forms if self.vectors.index.get(form or "") != row)
+            raise W2VError(
+                f"{self._name}, line {row + 1}: {excerpt(self._lines[row])} has no vector of its "
+                f"own, so the rows of {keyless[0]} would not match the lines; use "
+                "`missing='zeros'` for a row for each line, or `missing='skip'`"
+            )
+
+    def by_line(self, vectors: Vectors, outputs: Sequence[Output]) -> Vectors:
+        """Returns a row of `vectors` for each line, or zeros if the line has none."""
+        has_keys = any(not output.traits.is_two_files for output in outputs)
+        if has_keys and len(set(filter(None, self._lines))) < len(self._lines):
+            raise W2VError(
+                f"{self._name} has a blank or repeated line, which cannot be a word of the output; "
+                "remove it, or write a .npy"
+            )
+        rows = np.array([vectors.index.get(self._forms.get(line, ""), -1) for line in self._lines])
+        matrix = np.where(rows[:, None] < 0, np.float32(0), vectors.matrix[rows])
+        counts = None if vectors.counts is None else np.where(rows < 0, 0, vectors.counts[rows])
+        return Vectors(self._lines, matrix, counts, None, vectors.name, vectors.reading)
