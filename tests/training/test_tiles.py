@@ -181,3 +181,15 @@ def test_a_step_that_the_most_frequent_word_would_overshoot_takes_blocks(monkeyp
     lines = [["the", *map(str, range(n % 9, 200, 13))] for n in range(50)]
     for options, expected in (({}, "tiles"), ({"window": 30, "alpha": 0.125}, "blocks")):
         assert w2vcli.train(lines, **KEYWORDS | options).summary["update"] == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*clipped")
+def test_sums_that_outgrow_16_bits_are_held_and_the_run_ends_or_diverges():
+    """`make sanitize` checks that none of them overflows."""
+    options = {"update": "tiles", "alpha": 0.3, "negative": 48, "window": 10}
+    try:
+        model = w2vcli.train(write("c.txt", zipf_text(60_000, 3000)), **KEYWORDS, **options)
+    except w2vcli.W2VError as error:
+        assert "diverged" in str(error)
+    else:
+        assert np.abs(model.matrix).max() < 512

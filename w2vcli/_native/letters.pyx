@@ -88,14 +88,18 @@ cdef class Letters:
         return self.room[:to - <char *>&room[0]]
 
     cdef const Letter *letter(self, uint32_t code) except NULL nogil:
+        if not self.letters[code].traits & KNOWN:
+            self.ask(code)
+        return self.letters + code
+
+    # A function that may take the GIL takes it on every call, so this one stands apart.
+    cdef int ask(self, uint32_t code) except -1 with gil:
         cdef Letter *letter = self.letters + code
-        if not letter.traits & KNOWN:
-            with gil:
-                utf8, traits = self.describe(chr(code))
-                letter.length = len(utf8[:4])
-                memcpy(letter.utf8, <const char *>utf8, letter.length)
-                letter.traits, letter.is_simple = traits | KNOWN, not traits & LOOKS_AROUND
-        return letter
+        utf8, traits = self.describe(chr(code))
+        letter.length = len(utf8[:4])
+        memcpy(letter.utf8, <const char *>utf8, letter.length)
+        letter.traits, letter.is_simple = traits | KNOWN, not traits & LOOKS_AROUND
+        return 0
 
 
 cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
@@ -113,7 +117,8 @@ cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
         for at in range(start, min(start + RUN, length)):
             letter = letters + text[at]
             if not letter.is_simple:
-                letter = table.letter(text[at])
+                if not letter.traits & KNOWN:
+                    table.ask(text[at])
                 if letter.traits & (MARK | JOINER) and (to == first or (to - 1)[0] in b" \n"):
                     continue
                 elif letter.traits & ANY_BRIDGE:

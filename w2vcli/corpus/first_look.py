@@ -6,7 +6,6 @@ doubtful is refused. `signs.py` tells the kinds of text apart.
 
 import os
 import re
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -31,15 +30,14 @@ def look_ahead(files: Iterator[FileText], reading: Reading) -> tuple[Iterator[Fi
         return files, reading
     if reading.leeway.is_settled:
         return _checked(files, reading), reading
-    begun, sample, sizes = [], "", Counter[str]()
+    begun, starts, room = [], {}, SAMPLE
     for file in files:
-        file, text, size = _start_of(file, SAMPLE - sizes.total())
+        file, text, size = _start_of(file, room)
         begun.append(file)
-        sample += text if size > len(text) or text.endswith("\n") else f"{text}\n"
-        sizes[file.name] += size
-        if sizes.total() >= SAMPLE:
+        starts[file.name] = text
+        if (room := room - size) <= 0:
             break
-    reading = _decided(sample, max(sizes, key=sizes.__getitem__, default=""), reading)
+    reading = _decided(starts, reading)
     return chain(begun, _checked(files, reading)), reading
 
 
@@ -63,25 +61,29 @@ def _checked(files: Iterable[FileText], reading: Reading) -> Iterator[FileText]:
             file, text, _ = _start_of(file, LATER_SAMPLE)
             if len(text) == LATER_SAMPLE:
                 suffixes.add(suffix)
-                _decided(text, file.name, reading)
+                _decided({file.name: text}, reading)
         yield file
 
 
-def _decided(text: str, name: str, reading: Reading) -> Reading:
+def _decided(starts: dict[str, str], reading: Reading) -> Reading:
+    """Returns the reading for a corpus whose first files start with these texts."""
     leeway = reading.leeway
     assert leeway
-    changes = _changes(Sample(text), name, reading, leeway) if text.strip() else {}
+    starts = {name: text.removesuffix("\n") for name, text in starts.items() if text.strip()}
+    changes = _changes(starts, reading, leeway) if starts else {}
     return replace(reading, **changes, leeway=replace(leeway, is_settled=True))
 
 
-def _changes(sample: Sample, name: str, reading: Reading, leeway: Leeway) -> dict[str, Any]:
-    """Returns the options that suit the sample, and says what was chosen."""
+def _changes(starts: dict[str, str], reading: Reading, leeway: Leeway) -> dict[str, Any]:
+    """Returns the options that suit the texts, and says what was chosen."""
+    sample = Sample("\n".join([*starts.values(), ""]))
+    name = max(starts, key=lambda name: len(starts[name]))
     insists = (
         bool(reading.separator)
         or "tokenize" in leeway.given
         or (reading.tokenize == "whitespace" and _is_familiar(sample, reading.known_words))
     )
-    _refuse_rubbish(sample, name, reading, insists)
+    _refuse_rubbish(sample, starts, reading, insists)
     may_choose = not (leeway.is_settled or reading.is_remembered)
     changes: dict[str, Any] = {}
     chosen = {}
@@ -112,7 +114,9 @@ def _is_familiar(sample: Sample, words: Container[str]) -> bool:
     return 10 * sum(token in words or lower(token) in words for token in tokens) >= len(tokens)
 
 
-def _refuse_rubbish(sample: Sample, name: str, reading: Reading, insists: bool) -> None:
+def _refuse_rubbish(
+    sample: Sample, starts: dict[str, str], reading: Reading, insists: bool
+) -> None:
     way = "separator" if reading.separator else reading.tokenize
     for sign in signs.SIGNS:
         is_excused = (
@@ -123,7 +127,9 @@ def _refuse_rubbish(sample: Sample, name: str, reading: Reading, insists: bool) 
         )
         if not is_excused and sign.shows(sample):
             insist = "" if "whitespace" in sign.suits else f". {INSIST}"
-            raise W2VError(f"{name} looks like {sign.kind}; {sign.cure}{insist}")
+            name, *others = sorted(starts, key=lambda name: not sign.shows(Sample(starts[name])))
+            choose = ", or choose other files with `include`" if others else ""
+            raise W2VError(f"{name} looks like {sign.kind}; {sign.cure}{choose}{insist}")
 
 
 def _refuse_doubtful_prose(sample: Sample, name: str, leeway: Leeway, may_choose: bool) -> None:

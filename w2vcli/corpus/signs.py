@@ -6,12 +6,11 @@ A sign must hold for much of the sample, so that prepared text never shows one.
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from statistics import mean
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
@@ -35,10 +34,11 @@ EDGE = re.compile(r"[^\s,]+([ \t]+|, ?)[^\s,]+([ \t,]+[-+.\deE]+| \{.*\})?[ \t]*
 COLUMN_NAME = re.compile(r"([^\W\d]|[ .-]){0,30}")
 WORDS = re.compile(r"[^\W\d]\W? | [^\W\d]")
 PHRASE = re.compile(r"_(?<=[^\W\d_]_)[^\W\d_]")
-KANA = re.compile("[\u3041-\u30ff]")
-JAPANESE = re.compile("[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+")
-CHINESE = re.compile("[\u3001\u3002\uff0c\u3400-\u9fff]+")
-THAI_AND_KIN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Lao, Burmese, Khmer
+# These are slow to compile, and most corpora never need them.
+KANA = "[\u3041-\u30ff]"
+JAPANESE = "[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+"
+CHINESE = "[\u3001\u3002\uff0c\u3400-\u9fff]+"
+THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khmer
 # A full stop after a short word may be an abbreviation's, which prepared text keeps.
 _MARKS = ',;:!?"”“»«…،؛؟।۔።։，。'
 ATTACHED_MARK = re.compile(
@@ -88,6 +88,11 @@ def is_hard_wrapped(sample: Sample) -> bool:
     return usual_length < 0.6 * len(breaks) and digits < 0.1 * len(sample.text)
 
 
+def _mean(values: Iterable[int]) -> float:
+    listed = list(values)
+    return sum(listed) / len(listed)
+
+
 def _is_table(sample: Sample) -> bool:
     """Returns whether most rows have as many cells, under a header or in unlike columns."""
     # Spaces divide the cells only in a table of numbers.
@@ -101,10 +106,10 @@ def _is_table(sample: Sample) -> bool:
             continue
         header, *body = (row for row in rows if len(row) == width)
         columns = list(zip(*body, strict=True))
-        if any(mean(cell[:1] == " " for cell in column) > 0.5 for column in columns[1:]):
+        if any(_mean(cell[:1] == " " for cell in column) > 0.5 for column in columns[1:]):
             continue  # These commas belong to prose.
-        has_text = [mean(bool(WORDS.search(cell)) for cell in column) > 0.5 for column in columns]
-        lengths = [mean(map(len, column)) for column in columns if any(column)]
+        has_text = [_mean(bool(WORDS.search(cell)) for cell in column) > 0.5 for column in columns]
+        lengths = [_mean(map(len, column)) for column in columns if any(column)]
         has_header = all(map(COLUMN_NAME.fullmatch, header)) and any(
             re.search(r"[\d ]", cell) for cell in body[0]
         )
@@ -130,16 +135,16 @@ def _has_commas_between_tokens(sample: Sample) -> bool:
     return commas > max(0.3 * len(sample.tokens), 10 * stops, FEWEST_LINES)
 
 
-def _is_unspaced(script: re.Pattern[str], longest_word: int, sample: Sample) -> bool:
+def _is_unspaced(script: str, longest_word: int, sample: Sample) -> bool:
     """Returns whether much of the sample is in this script, in runs longer than words."""
-    runs = [] if sample.text.isascii() else list(map(len, script.findall(sample.text)))
+    runs = [] if sample.text.isascii() else list(map(len, re.findall(script, sample.text)))
     in_long_runs = sum(run for run in runs if run >= longest_word)
     return 4 * sum(runs) > len(sample.text) and 2 * in_long_runs > sum(runs)
 
 
 def _is_unspaced_japanese(sample: Sample) -> bool:
     is_unspaced = _is_unspaced(JAPANESE, 8, sample)
-    return is_unspaced and 10 * len(KANA.findall(sample.text)) > len(sample.text)
+    return is_unspaced and 10 * len(re.findall(KANA, sample.text)) > len(sample.text)
 
 
 def _has_phrases_alone(sample: Sample) -> bool:

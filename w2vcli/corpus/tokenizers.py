@@ -17,7 +17,6 @@ BRIDGES = "\u00b7\u05f4"
 HEBREW_BRIDGES = "\"'"
 _GERESH = "\u05f3"
 _BRIDGE = re.compile(f"[{BRIDGES}{HEBREW_BRIDGES}]")
-_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 # After `spacer`, whatever is neither \w nor white space is a mark or a joiner.
 _LOOSE_MARKS = re.compile(rf"(?<!\S)[^\w\s]+|(?<![{JOINERS}])[{JOINERS}]+(?!\S)")
 
@@ -29,7 +28,8 @@ def is_mark(character: str) -> bool:
 
 def is_letter(character: str) -> bool:
     """Returns whether a bridge may stand beside the character."""
-    return character.isalpha() and not _UNSPACED_SCRIPTS.match(character)
+    is_unspaced = "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\u9fff"
+    return character.isalpha() and not is_unspaced
 
 
 def is_hebrew(character: str) -> bool:
