@@ -1,6 +1,6 @@
 """A model: everything that training makes, and that is needed to go on training."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,20 +14,6 @@ from w2vcli.subwords.rows import Subwords
 from w2vcli.times import EventTime
 from w2vcli.vectors import Vectors
 from w2vcli.vocab import Vocabulary
-
-
-class _PartOfReading:
-    """Shows one field of a model's `reading` as an attribute and a constructor argument."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, model: "Model | None", owner: type) -> Any:
-        return model and getattr(model.reading, self._name)
-
-    def __set__(self, model: "Model", value: Any) -> None:
-        if value is not None:
-            model.reading = replace(model.reading, **{self._name: value})
 
 
 @dataclass
@@ -49,8 +35,6 @@ class Model:
     normalizer: float = 0.0  # NCE learns this in place of -log Z.
     losses: list[float] = field(default_factory=list)  # An epoch with no prediction has NaN.
     reading: Reading = field(default=Reading(), kw_only=True)
-    lowercase: _PartOfReading = _PartOfReading()
-    tokenize: _PartOfReading = _PartOfReading()
     checkpoint: dict[str, Any] | None = None  # A checkpoint notes here where its run stood.
     subwords: Subwords | None = field(default=None, kw_only=True)  # Set when training has ended.
     # While subwords are being trained, this has the inputs as they were last composed.

@@ -7,7 +7,6 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 from w2vcli import checks, limits, objectives, presets
-from w2vcli._compat import old_names
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.reading import ReadingKeywords
 
@@ -321,6 +320,3 @@ def rate_factor(cbow: bool, subwords: object) -> float:
 
 def default_min_alpha(alpha: float) -> float:
     return alpha / 10_000
-
-
-__getattr__ = old_names(__name__)

@@ -8,7 +8,6 @@ from typing import Any, SupportsInt, TypeAlias, TypeGuard
 
 import numpy as np
 
-from w2vcli._compat import old_names
 from w2vcli.arrays import Ints
 from w2vcli.errors import W2VError, warn
 
@@ -110,6 +109,3 @@ def warn_of_changes(changes: dict[str, str], name: str) -> None:
             f"{name} cannot hold white space in a word, so {len(changes):,} word(s) have _ in its "
             f"place: {word!r} is {new_name!r}"
         )
-
-
-__getattr__ = old_names(__name__)

@@ -63,7 +63,7 @@ def test_version_1_model_opens_whole(mapped):
     model = load(str(DATA / "model-v1.w2v"), mapped=mapped).model
     assert model.words == ["the", "猫", "sat", "dog", "ran"]
     assert model.vocabulary.counts.tolist() == [900, 600, 600, 300, 300]
-    assert (model.settings.objective, model.settings.size, model.lowercase) == (
+    assert (model.settings.objective, model.settings.size, model.reading.lowercase) == (
         "hs+negative",
         3,
         True,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._compat import old_names
 from w2vcli._native.search import improve_answers
 from w2vcli.analysis.neighbors import Ranking, near_vector, ranking
 from w2vcli.arrays import Floats, Ints, row_blocks
@@ -106,6 +105,3 @@ def _answer(
     answers, scores = map(np.array, zip(*ordered_map(search, shares, threads), strict=True))
     chosen: Ints = answers[scores.argmax(axis=0), np.arange(len(local))]
     return chosen
-
-
-__getattr__ = old_names(__name__)

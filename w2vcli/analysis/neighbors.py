@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from w2vcli._compat import old_names
 from w2vcli.arrays import Floats, Ints, row_blocks
 from w2vcli.vectors import Vectors, normalize
 
@@ -76,6 +75,3 @@ def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: in
 def _named(words: list[str], rows: Ints, scores: Floats) -> Ranking:
     pairs = zip(rows.tolist(), scores.tolist(), strict=True)
     return [(words[row], score) for row, score in pairs if score > -np.inf]
-
-
-__getattr__ = old_names(__name__)

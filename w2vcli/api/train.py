@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from w2vcli import checks, presets
-from w2vcli._compat import is_released_checkpoint, preset_of_checkpoint, relay
 from w2vcli.api.arguments import (
     Path,
     Paths,
@@ -30,10 +29,10 @@ from w2vcli.files.writing import is_stream
 from w2vcli.formats import save
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.model import Model
-from w2vcli.parallel import thread_count
 from w2vcli.settings import MIN_COUNT, UPDATES, TrainKeywords
 from w2vcli.training import run
-from w2vcli.training.job import EpochRecord, Job, Listener, Result
+from w2vcli.training.checkpoint import is_released_checkpoint, preset_of_checkpoint
+from w2vcli.training.job import EpochRecord, Job, Result
 from w2vcli.training.mpi import join
 from w2vcli.training.team import Team
 from w2vcli.vectors import Vectors
@@ -120,19 +119,13 @@ def train(
         log=(log_path := output_path("log", log)),
         options=options,
     )
-    # A past release also took a Team as `mpi`, and a Listener as `progress`.
-    if isinstance(mpi, Team):
-        team, threads = mpi, thread_count(threads)
-    else:
-        team, threads = join(mpi, syncs_per_epoch, threads)
-    is_shown = not isinstance(progress, Listener) and checks.flag("progress", progress or False)
+    team, threads = join(mpi, syncs_per_epoch, threads)
+    is_shown = checks.flag("progress", progress or False)
     monitor = Monitor(
         quiet=not (is_shown and team.leads),
         log=log_path if team.leads else None,
         callback=callback,
     )
-    if isinstance(progress, Listener):
-        relay(monitor, progress)
     return run_request(request, team, threads, monitor)
 
 

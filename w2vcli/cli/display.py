@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from w2vcli._compat import old_names
 from w2vcli.escapes import cell
 from w2vcli.escapes import printable as printable
 
@@ -105,6 +104,3 @@ def _print_list(documents: Iterable[object]) -> None:
 def _print_rows(title: str, ranking: Ranking, digits: str) -> None:
     title = cell(title)
     sys.stdout.write("".join([f"{title}\t{cell(w)}\t{score:{digits}}\n" for w, score in ranking]))
-
-
-__getattr__ = old_names(__name__)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli import limits
-from w2vcli._compat import old_names
 from w2vcli.formats import registry
 from w2vcli.reading import OPTIONS, Decoding
 from w2vcli.settings import HISTORY_DECAY, MIN_COUNT
@@ -188,6 +187,3 @@ def _corpus_option(field: dataclasses.Field[Any]) -> Callable[[Command], Command
         metavar=details.get("metavar"),
         help=details["help"],
     )
-
-
-__getattr__ = old_names(__name__)

@@ -1,7 +1,6 @@
 import click
 
 import w2vcli
-from w2vcli._compat import old_names
 from w2vcli.cli import options
 from w2vcli.cli.display import to_json
 from w2vcli.reading import Decoding
@@ -47,6 +46,3 @@ def command(
     )
     if as_json:
         print(to_json({"query": picture.query, "format": picture.format}))
-
-
-__getattr__ = old_names(__name__)

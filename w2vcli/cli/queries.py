@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from w2vcli._compat import old_names
 from w2vcli.api.progress import Result, each_answer, say
 from w2vcli.files.reading import decode, split_lines
 from w2vcli.formats.load import load_vectors
@@ -41,6 +40,3 @@ def load_unit_vectors(path: str, decoding: Decoding) -> Vectors:
     vectors = load_vectors(path, decoding)
     normalize(vectors.matrix)
     return vectors
-
-
-__getattr__ = old_names(__name__)

@@ -4,7 +4,6 @@ import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from w2vcli._compat import old_names
 from w2vcli.api.monitor import Monitor
 from w2vcli.cli.exits import SIGNALS, Interrupted
 from w2vcli.training.job import Stopped
@@ -44,6 +43,3 @@ class Reporter(Monitor):
             raise Interrupted(SIGNALS.received or signal.SIGTERM) from None
         finally:
             self.status.clear()
-
-
-__getattr__ = old_names(__name__)

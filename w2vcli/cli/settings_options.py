@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from w2vcli._compat import old_names
 from w2vcli.cli.options import Command
 from w2vcli.settings import Settings
 
@@ -47,6 +46,3 @@ def declare(command: Command) -> Command:
     for option in reversed(OPTIONS):
         command = option(command)
     return command
-
-
-__getattr__ = old_names(__name__)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from w2vcli._compat import old_names
 from w2vcli._native.words import LONGEST_TOKEN
 from w2vcli.corpus.opening import FileText
 from w2vcli.corpus.sources import Tokens
@@ -71,6 +70,3 @@ def _blocks_of(
 
 def _whole(text: str) -> TextBlock:
     return [(text, 0, len(text))]
-
-
-__getattr__ = old_names(__name__)

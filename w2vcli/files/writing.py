@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
-from w2vcli._compat import old_names
 from w2vcli.errors import W2VError
 from w2vcli.escapes import for_terminal
 from w2vcli.files.compression import compressing
@@ -160,6 +159,3 @@ def _identity(path: str) -> object:
     except OSError:
         return os.path.realpath(path)
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else path
-
-
-__getattr__ = old_names(__name__)

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from w2vcli._compat import old_names
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.magic_numbers import refuse_other_kinds
@@ -85,6 +84,3 @@ def _recognized(file: Opened) -> Loaded:
     format, vectors = detect.read(file)
     vectors.words = text.without_base64(vectors.words)
     return Loaded(format, vectors)
-
-
-__getattr__ = old_names(__name__)

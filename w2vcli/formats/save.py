@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from w2vcli import checks
-from w2vcli._compat import old_names
 from w2vcli.arrays import row_blocks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.reading import COMPRESSIONS
@@ -160,6 +159,3 @@ def _split_suffix(path: str) -> tuple[str, str]:
     """Returns the stem and the suffix, after taking off any compression suffix."""
     stem, suffix = os.path.splitext(path)
     return os.path.splitext(stem) if suffix in COMPRESSIONS else (stem, suffix)
-
-
-__getattr__ = old_names(__name__)

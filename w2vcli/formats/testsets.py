@@ -4,7 +4,6 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from w2vcli._compat import old_names
 from w2vcli.errors import W2VError
 from w2vcli.files.reading import excerpt, name_of, read_lines
 from w2vcli.formats.cells import Row, number_in, split_rows
@@ -121,6 +120,3 @@ def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
 def _entries(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
     lines = read_lines(path, decoding)
     return ((number, line) for number, line in lines if line.strip() and line[0] != "#")
-
-
-__getattr__ = old_names(__name__)

@@ -177,3 +177,26 @@ def _earlier_digest(job: Job) -> str | None:
     for rows in row_blocks(*matrix.shape):
         digest.update(matrix[rows].tobytes())
     return digest.hexdigest()
+
+
+# What the presets that have changed meant in the second release.
+_BOTH = {"cbow": True, "noise_sharing": 16, "sample": 4e-05, "subwords": "5-5", "matrix": "sum"}
+_RELEASED_PRESETS: dict[str, dict[str, Any]] = {
+    "fast": {"size": 64, "window": 8, "negative": 11, "epochs": 2, "alpha": 0.15, **_BOTH},
+    "best": {"size": 192, "window": 10, "negative": 17, "epochs": 10, "alpha": 0.065, **_BOTH}
+    | {"noise_power": 0.5},
+    "items": {"cbow": False, "size": 64, "window": 12, "negative": 40, "noise_sharing": 1}
+    | {"sample": 0, "epochs": 30, "alpha": 0.05, "min_count": 1},
+}
+
+
+def preset_of_checkpoint(name: Any, path: Any) -> dict[str, Any] | None:
+    """Returns a preset's old options, if the checkpoint at `path` was begun with them."""
+    has_changed = isinstance(name, str) and name in _RELEASED_PRESETS
+    return _RELEASED_PRESETS[name] if has_changed and is_released_checkpoint(path) else None
+
+
+def is_released_checkpoint(path: Any) -> bool:
+    """Returns whether `path` is a checkpoint that was begun by one of the first two releases."""
+    model = path and os.path.exists(path) and load(os.fspath(path)).model
+    return bool(model and model.checkpoint and "update" not in model.checkpoint["options"])

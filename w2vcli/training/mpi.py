@@ -5,7 +5,6 @@ import os
 from typing import NoReturn
 
 from w2vcli import checks, limits
-from w2vcli._compat import old_names
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import SettingsError, W2VError, import_extra, warn
@@ -136,6 +135,3 @@ def join(mpi: bool | None, syncs_per_epoch: int | None, threads: int | None) -> 
             "machine has more; start it with mpiexec --bind-to none, or srun --cpus-per-task"
         )
     return team, threads
-
-
-__getattr__ = old_names(__name__)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vcli._compat import old_names
 from w2vcli.analysis.figures.canvas import new_figure, styled
 from w2vcli.analysis.figures.labels import render_labelled
 from w2vcli.analysis.neighbors import near_each
@@ -43,6 +42,3 @@ def scatter_flat(
     axes.margins(0.14)
     axes.set_axis_off()
     return plane
-
-
-__getattr__ = old_names(__name__)
