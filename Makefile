@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
-NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pyx w2vcli/_native/*.pxd)
+NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pxd w2vcli/_native/*/*.pyx w2vcli/_native/*/*.pxd)
 
 .PHONY: demo test lint wheel sanitize races bench clean
 .DELETE_ON_ERROR:
@@ -70,7 +70,7 @@ bench: $(VENV)/built $(VENV)/tools
 	    $(if $(KEEP_PEERS),--keep-peers)
 
 clean:
-	rm -rf .venv build demo dist *.egg-info w2vcli/_native/*.so .*_cache
+	rm -rf .venv build demo dist *.egg-info w2vcli/_native/*.so w2vcli/_native/*/*.so .*_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 $(BIN)/pip:

@@ -26,7 +26,7 @@ INTERFACES = ["csrc/blocks/blocks.h", "csrc/tiles/tiles.h", "csrc/reproducible/t
 def extension(path: str) -> Extension:
     name = os.path.basename(path).removesuffix(".pyx")
     return Extension(
-        f"w2vcli._native.{name}",
+        path.removesuffix(".pyx").replace("/", "."),
         [path, *C_SOURCES.get(name, [])],
         include_dirs=["csrc"],
         depends=sorted(glob("csrc/*/*.h")) if name in C_SOURCES else INTERFACES,
@@ -37,7 +37,7 @@ def extension(path: str) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [SHARED, *map(extension, sorted(glob("w2vcli/_native/*.pyx")))],
+        [SHARED, *map(extension, sorted(glob("w2vcli/_native/*/*.pyx")))],
         shared_utility_qualified_name=SHARED.name,
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={

@@ -8,20 +8,20 @@ from contextlib import closing
 from statistics import mean
 
 from benchmarks.harness import Bench, Row
-from w2vcli._native import kernel
-from w2vcli._native.tile_worker import TileWorker
-from w2vcli._native.worker import PIECES_PER_COUNT
+from w2vcli._native.train import kernel
+from w2vcli._native.train.tile_worker import TileWorker
+from w2vcli._native.train.worker import PIECES_PER_COUNT
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import MIN_COUNT, Settings
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.sources import Source
-from w2vcli.reading import Reading
-from w2vcli.settings import MIN_COUNT, Settings
+from w2vcli.corpus.sources.files import Source
+from w2vcli.training.engine.distributions import build_tables
+from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.workers import WorkerFactory
 from w2vcli.training.job import Job
-from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import first_weights
-from w2vcli.training.tables import build_tables
 from w2vcli.training.words import Words
-from w2vcli.training.workers import WorkerFactory
 
 PIECES = 100
 

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 import w2vcli
 from benchmarks.harness import THREADS, W2V, Bench, Row
-from w2vcli.arrays import row_blocks
-from w2vcli.vectors import normalize
+from w2vcli.basics.arrays import row_blocks
+from w2vcli.model.vectors import normalize
 
 HISTORIES, ITEMS, SIZE, LENGTH = 100_000, 100_000, 128, 10
 NIGHTS, FIRST_NIGHT, LAST_NIGHT = 20, 0.65, 0.85  # The nights cover these shares of the events.

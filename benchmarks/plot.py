@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import mean, median
 
 from benchmarks.harness import Bench, Row
-from w2vcli.analysis.figures.canvas import new_figure, render, styled
+from w2vcli.reports.canvas import new_figure, render, styled
 
 COLOURS = {"w2v": "C0", "original": "C3", "gensim": "C2"}
 

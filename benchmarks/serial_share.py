@@ -12,10 +12,10 @@ from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
 
-from w2vcli._native.letters import Letters
-from w2vcli._native.words import WordTable, renumber
+from w2vcli._native.text.letters import Letters
+from w2vcli._native.text.words import WordTable, renumber
 from w2vcli.cli.main import main
-from w2vcli.training.workers import WorkerFactory
+from w2vcli.training.engine.workers import WorkerFactory
 
 parallel_seconds: list[float] = []
 scores: list[int] = []
@@ -55,7 +55,9 @@ class TimedLetters(Letters):
 
 
 mock.patch.object(WorkerFactory, "make", lambda *arguments: TimedWorker(*arguments)).start()
-mock.patch.multiple("w2vcli.corpus.scanner", WordTable=TimedTable, Letters=TimedLetters).start()
+mock.patch.multiple(
+    "w2vcli.corpus.text.scanner", WordTable=TimedTable, Letters=TimedLetters
+).start()
 mock.patch("w2vcli.corpus.counting.renumber", timed(renumber)).start()
 atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))
 main()

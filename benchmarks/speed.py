@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import THREADS, W2V, Bench, Row
-from w2vcli._native import kernel
+from w2vcli._native.train import kernel
 
 ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
 DEMO = "-size 200 -window 8 -negative 25 -iter 1"

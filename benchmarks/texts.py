@@ -14,7 +14,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 import w2vcli
 from benchmarks.harness import THREADS, Bench, Row
 from w2vcli.analysis.statistics import spearman
-from w2vcli.arrays import Floats
+from w2vcli.basics.arrays import Floats
 
 DRAWS, PLANTED, RANKS, LISTED = 5, 20, slice(500, 6000), 50
 PARAGRAPHS, SHORTEST = 5000, 20

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import QUESTIONS, Bench, Row, Run
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 REPEATS = 5
 SIZE = 300

@@ -14,23 +14,23 @@ import numpy as np
 
 import w2vcli
 from tests import warm
-from w2vcli._native import kernel
-from w2vcli._native.words import LINE_END
-from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli._native.text.words import LINE_END
+from w2vcli._native.train import kernel
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.graphs.walks import WalkedCorpus
-from w2vcli.corpus.sources import Source
+from w2vcli.corpus.sources.files import Source
 from w2vcli.formats.load import load
-from w2vcli.reading import Reading
-from w2vcli.settings import Settings
+from w2vcli.training.engine.distributions import build_tables
+from w2vcli.training.engine.reproducible import LaneTrainer
+from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.trainer import Trainer
 from w2vcli.training.job import Job
-from w2vcli.training.reproducible import LaneTrainer
 from w2vcli.training.run import train
-from w2vcli.training.schedule import Schedule
 from w2vcli.training.start import first_weights
-from w2vcli.training.tables import build_tables
-from w2vcli.training.trainer import Trainer
 from w2vcli.training.words import Words
 
 ROOT = Path(__file__).parent.parent

@@ -7,7 +7,7 @@ import pytest
 
 import w2vcli
 from tests.support import refusal, write
-from w2vcli import limits
+from w2vcli.config import limits
 from w2vcli.formats import text
 
 V1 = "4:memory:/jobs/one\n3:cpu,cpuacct:/jobs/one\n1:name=systemd:/\n"

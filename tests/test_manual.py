@@ -100,7 +100,7 @@ def test_the_wheel_has_every_kernel_and_trains(corpus):
     [wheel] = Path("source/dist").glob("*manylinux*.whl")
     shutil.unpack_archive(wheel, "installed", "zip")
     os.chdir("installed")
-    where = "import w2vcli._native.kernel as kernel; print(kernel.__file__, end='')"
+    where = "import w2vcli._native.train.kernel as kernel; print(kernel.__file__, end='')"
     library = Path(run([sys.executable, "-c", where]).out)
     assert "installed" in library.parts
     kernels = [b"avx512", b"avx2"] if platform.machine() == "x86_64" else [b"neon"]

@@ -18,11 +18,11 @@ if _typing.TYPE_CHECKING:
     from w2vcli.api.explore import cluster, diagnose, info, plot
     from w2vcli.api.export import export
     from w2vcli.api.load import from_arrays, from_gensim, load
-    from w2vcli.api.model import TrainedModel
+    from w2vcli.api.objects.trained_model import TrainedModel
+    from w2vcli.api.objects.word_vectors import WordVectors
     from w2vcli.api.prepare import build_vocab, phrases
     from w2vcli.api.train import NotSaved, train
-    from w2vcli.api.vectors import WordVectors
-    from w2vcli.vectors import UnknownWord
+    from w2vcli.model.vectors import UnknownWord
 
 __version__ = "0.3.0"
 __all__ = [
@@ -53,9 +53,9 @@ __all__ = [
 # Each name is imported from its module on first use, so that `import w2vcli` needs no NumPy.
 _HOMES = {
     "NotSaved": "api.train",
-    "TrainedModel": "api.model",
-    "UnknownWord": "vectors",
-    "WordVectors": "api.vectors",
+    "TrainedModel": "api.objects.trained_model",
+    "UnknownWord": "model.vectors",
+    "WordVectors": "api.objects.word_vectors",
     "build_vocab": "api.prepare",
     "cluster": "api.explore",
     "compare": "api.compare",

@@ -13,7 +13,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, refusal, w2v, w2v_json
-from w2vcli.analysis.embedding import SifWeighting
+from w2vcli.analysis.queries.embedding import SifWeighting
 
 TOPICS, EACH = 12, 25
 MOVED = {"t0_1": "t5_2", "t1_0": "t7_1"}  # From 1900 on, each first word is said as the second.

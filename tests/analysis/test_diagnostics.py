@@ -7,18 +7,18 @@ import pytest
 from scipy import stats
 
 from tests.support import QUICK, planted_text, refusal, trained, w2v, w2v_json, write
-from w2vcli.analysis.diagnostics import geometry
-from w2vcli.analysis.diagnostics.pair_counts import count_pairs
+from w2vcli.analysis.diagnose import geometry
+from w2vcli.analysis.diagnose.pair_counts import count_pairs
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.figures import labels, word_map
-from w2vcli.analysis.figures.fonts import families_for
-from w2vcli.analysis.paraphrase import paraphrases
-from w2vcli.corpus.sources import Source
-from w2vcli.model import zero_model
-from w2vcli.reading import Reading
-from w2vcli.settings import OBJECTIVES, Settings
-from w2vcli.vectors import Vectors, normalize
-from w2vcli.vocab import Vocabulary
+from w2vcli.analysis.queries.paraphrase import paraphrases
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.corpus.sources.files import Source
+from w2vcli.model.model import zero_model
+from w2vcli.model.vectors import Vectors, normalize
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.reports import labels, word_map
+from w2vcli.reports.fonts import families_for
 
 FIELDS = {
     "pmi": {"pearson", "slope", "intercept", "pairs"},

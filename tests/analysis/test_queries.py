@@ -6,11 +6,11 @@ from gensim.models import KeyedVectors
 
 import w2vcli
 from tests.support import model_in, refusal, w2v, w2v_json, write
-from w2vcli.analysis import neighbors
+from w2vcli.analysis.queries import neighbors
 from w2vcli.cli.display import width
 from w2vcli.formats.load import load_vectors
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.vectors import Vectors, normalize
+from w2vcli.model.vectors import Vectors, normalize
 
 
 @pytest.fixture

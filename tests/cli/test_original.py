@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from tests.support import files_here, planted_text, script, w2v_json, write
+from w2vcli.config.reading import RAW_BYTES
 from w2vcli.formats.load import load_vectors
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.reading import RAW_BYTES
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 QUICK = ["-size", 24, "-sample", 0, "-iter", 3, "-threads", 1]
 RULE = "-" * 72

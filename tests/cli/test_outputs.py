@@ -21,7 +21,7 @@ from tests.support import (
     write,
     zipf_text,
 )
-from w2vcli.files.writing import write_file, write_files
+from w2vcli.files.outputs import write_file, write_files
 from w2vcli.formats.load import load
 
 sanitized = pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="ASan reserves terabytes")
@@ -179,7 +179,7 @@ def test_whatever_one_output_raises_the_others_are_written(failure, corpus, monk
 
 
 def test_ngram_rows_that_cannot_fit_are_refused_before_training(inflected, monkeypatch):
-    monkeypatch.setattr("w2vcli.limits.memory_in_use", lambda: 10**15)
+    monkeypatch.setattr("w2vcli.config.limits.memory_in_use", lambda: 10**15)
     options = KEYWORDS | {"subwords": "3-6"}
     with pytest.raises(w2vcli.W2VError, match=r"n-grams .* would need"):
         w2vcli.train(inflected, "m.w2v", callback=pytest.fail, **options)

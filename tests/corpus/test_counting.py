@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 from tests.support import write
-from w2vcli._native.words import LINE_END, WordTable
+from w2vcli._native.text.words import LINE_END, WordTable
+from w2vcli.config.reading import UTF8, Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.scanner import Scanner
-from w2vcli.corpus.sources import Source, find_sources, share_of
-from w2vcli.corpus.tokenizers import finisher, spacer
+from w2vcli.corpus.sources.files import Source, find_sources, share_of
+from w2vcli.corpus.text.scanner import Scanner
+from w2vcli.corpus.text.tokenizers import finisher, spacer
 from w2vcli.errors import W2VError, W2VWarning
-from w2vcli.files import reading
-from w2vcli.reading import UTF8, Reading
+from w2vcli.files import inputs as reading
 
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 # Among them: neighbours of the white space characters, and lengths around the short-word limit.

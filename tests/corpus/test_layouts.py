@@ -12,7 +12,8 @@ import pytest
 import w2vcli
 from tests.support import KEYWORDS, refusal, sentences_of, w2v_json, write
 from w2vcli.corpus.tables import sheets
-from w2vcli.files import database, reading
+from w2vcli.files import database
+from w2vcli.files import inputs as reading
 
 pytestmark = pytest.mark.filterwarnings("error::w2vcli.W2VWarning")
 LOG = {"field": "item", "group_by": "user"}

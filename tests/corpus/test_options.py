@@ -6,9 +6,9 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, model_in, planted_text, write
-from w2vcli.api.corpus_options import CorpusOptions
+from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.cli.main import w2v
-from w2vcli.reading import FIELDS, OPTIONS, ReadingKeywords
+from w2vcli.config.reading import FIELDS, OPTIONS, ReadingKeywords
 
 EVENTS = {"field": "item", "group_by": "user", "order_by": "none"}
 # For each stored option: a value, another value, and the options that it needs.

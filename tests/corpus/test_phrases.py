@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from tests.support import files_here, w2v, w2v_json, write
-from w2vcli.corpus import cache, pair_counts, phrases
-from w2vcli.corpus.sources import Source
-from w2vcli.reading import Reading
+from w2vcli.config.reading import Reading
+from w2vcli.corpus import cache
+from w2vcli.corpus.phrases import pair_counts
+from w2vcli.corpus.phrases import passes as phrases
+from w2vcli.corpus.sources.files import Source
 
 
 def by_the_book(text, threshold, min_count, line_start=""):

@@ -9,9 +9,10 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, sentences_of, write, zipf_text
-from w2vcli.corpus import cache, phrases
-from w2vcli.corpus import connectors as connector_pass
-from w2vcli.files import reading
+from w2vcli.corpus import cache
+from w2vcli.corpus.phrases import connectors as connector_pass
+from w2vcli.corpus.phrases import passes as phrases
+from w2vcli.files import inputs as reading
 
 BASKETS = "whole milk, yogurt,rolls\nrolls ,whole milk,,\n" * 20
 

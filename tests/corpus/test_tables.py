@@ -34,7 +34,8 @@ from tests.support import (
     write,
 )
 from w2vcli.corpus.tables import sheets
-from w2vcli.files import database, reading
+from w2vcli.files import database
+from w2vcli.files import inputs as reading
 
 LINES = planted_text(400).splitlines()
 IDS = ["007", "1e5", "NA", "1234567890123456789", "1.10", "null", "whole milk", "7"]

@@ -11,8 +11,8 @@ import pytest
 
 from tests.support import refusal, w2v, write, zipf_text
 from w2vcli.errors import W2VError, W2VWarning
-from w2vcli.files import reading
-from w2vcli.files.writing import write_file
+from w2vcli.files import inputs as reading
+from w2vcli.files.outputs import write_file
 
 PARTS = [zipf_text(150, 40, seed).encode() for seed in range(4)]
 WHOLE = b"".join(PARTS)

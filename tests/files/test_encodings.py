@@ -12,7 +12,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, QUICK, planted_text, refusal, w2v, write
-from w2vcli.files import reading
+from w2vcli.files import inputs as reading
 
 WORDS = {"cp1252": "café", "gbk": "汉字", "utf-16": "café", "utf-16-le": "w", "iso2022_jp": "猫"}
 

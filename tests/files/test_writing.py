@@ -11,10 +11,10 @@ import pytest
 import w2vcli
 from tests.support import KEYWORDS, W2V, files_here, refusal, w2v, write
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.files import writing
-from w2vcli.files.writing import check_outputs, write_file, write_files, write_folder
+from w2vcli.files import outputs as writing
+from w2vcli.files.outputs import check_outputs, write_file, write_files, write_folder
 from w2vcli.formats.save import Output, save_all, save_vectors
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 
 def test_all_files_are_on_disk_before_any_is_renamed_and_the_first_goes_last(monkeypatch):

@@ -7,13 +7,13 @@ import pytest
 import safetensors.numpy
 
 from tests.support import ROOT, model_in, refusal, trained, w2v, w2v_json, write
+from w2vcli.config.settings import OBJECTIVES
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_file, small_model
 from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
 from w2vcli.formats.vocabulary import read_vocabulary
-from w2vcli.settings import OBJECTIVES
-from w2vcli.training.tables import tree_paths
+from w2vcli.training.engine.distributions import tree_paths
 
 DATA = ROOT / "tests" / "data"
 

@@ -2,10 +2,10 @@ import pytest
 
 import w2vcli
 from tests.support import write
+from w2vcli.config.reading import UTF8
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.formats.testsets import read_dictionary, read_pairs, read_questions, read_words
 from w2vcli.formats.vocabulary import read_vocabulary
-from w2vcli.reading import UTF8
 
 AS_SAVED = {
     "clean": lambda text: text,

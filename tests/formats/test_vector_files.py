@@ -12,12 +12,12 @@ from gensim.models import KeyedVectors
 
 import w2vcli
 from tests.support import files_here, refusal, w2v, w2v_json, write
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError, W2VWarning
-from w2vcli.files import reading
+from w2vcli.files import inputs as reading
 from w2vcli.formats.load import load, load_vectors
 from w2vcli.formats.save import Output, save_vectors
-from w2vcli.reading import Decoding
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 WORDS, VALUES = ["the", "甲", "1990"], [[0.5, -1], [0.001, 2], [3, 4]]
 TEXT = "3 2\nthe 0.5 -1\n甲 0.001 2\n1990 3 4\n"

@@ -12,7 +12,7 @@ import pytest
 
 import w2vcli
 from tests.support import as_text, communities, planted_text, refusal, walks_of, write
-from w2vcli.files import reading
+from w2vcli.files import inputs as reading
 
 EDGES = [("007", "7", 2), ("7", "1e5", 0.5), ("猫", "NA", 1), ("NA", "007", 3), ("</s>", "7", 1)]
 FRAME = pd.DataFrame(EDGES, columns=["from", "to", "strength"])

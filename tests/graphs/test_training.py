@@ -17,7 +17,7 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli.presets import GRAPH_DEFAULTS
+from w2vcli.config.presets import GRAPH_DEFAULTS
 
 EDGES = communities()
 SMALL = {"graph": True, "size": 16, "walks": 4, "walk_length": 30}

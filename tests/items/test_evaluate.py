@@ -25,7 +25,7 @@ from tests.support import (
     write,
 )
 from w2vcli.analysis.items import baselines
-from w2vcli.files import reading
+from w2vcli.files import inputs as reading
 
 SESSIONS = [*sessions(), ["i1", "rare"], ["lonely", "i1"], ["i1", "i2", "i1"]]
 ASKED = [(line[:-1], line[-1]) for line in SESSIONS if len(line) > 1]

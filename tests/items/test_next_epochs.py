@@ -22,10 +22,10 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli._native import kernel
-from w2vcli.corpus.sources import Source
-from w2vcli.settings import TRAINED_DECAY, Settings
-from w2vcli.training import schedule, workers
+from w2vcli._native.train import kernel
+from w2vcli.config.settings import TRAINED_DECAY, Settings
+from w2vcli.corpus.sources.files import Source
+from w2vcli.training.engine import schedule, workers
 from w2vcli.training.job import Job, Listener, Stopped
 from w2vcli.training.run import train
 
@@ -127,7 +127,7 @@ def test_a_run_that_stops_in_every_round_ends_with_the_same_bytes(reproducible, 
             return True
 
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 1e8)
-    monkeypatch.setattr("w2vcli.training.trainer.POLL_SECONDS", 0.001)
+    monkeypatch.setattr("w2vcli.training.engine.trainer.POLL_SECONDS", 0.001)
     settings = Settings(cbow=False, size=8, sample=0, epochs=1, next_epochs=2)
     job = Job([Source(str(write("c.txt", as_text(SESSIONS))))], settings, reproducible=reproducible)
     unbroken, stops = train(job).model, 0

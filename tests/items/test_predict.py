@@ -12,7 +12,7 @@ import pytest
 import w2vcli
 from tests.support import KEYWORDS, as_text, refusal, sessions, w2v, w2v_json, write
 from w2vcli.analysis.items import prediction
-from w2vcli.settings import OBJECTIVES
+from w2vcli.config.settings import OBJECTIVES
 
 SESSIONS = list(sessions())
 

@@ -12,7 +12,7 @@ import threadpoolctl
 
 import w2vcli
 from tests.support import KEYWORDS, planted_text, run, start, wait_for, write
-from w2vcli.parallel import matrix_threads
+from w2vcli.basics.parallel import matrix_threads
 
 EVERYTHING = """
 import os, signal, sys

@@ -7,7 +7,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, ROOT, Usual, planted_text, w2v, write
-from w2vcli.presets import BY_NAME
+from w2vcli.config.presets import BY_NAME
 
 FEW = {"sample": 0, "iter": 1, "threads": 1}
 

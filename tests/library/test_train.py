@@ -16,9 +16,9 @@ import w2vcli
 from tests.support import KEYWORDS, QUICK, files_here, planted_text, w2v, write, zipf_text
 from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v as group
-from w2vcli.corpus import in_memory
-from w2vcli.reading import OPTIONS
-from w2vcli.settings import OBJECTIVES, Settings, TrainKeywords
+from w2vcli.config.reading import OPTIONS
+from w2vcli.config.settings import OBJECTIVES, Settings, TrainKeywords
+from w2vcli.corpus.sources import in_memory
 from w2vcli.training import run
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from tests import reference
 from tests.support import ROOT, refusal, w2v
-from w2vcli._native import kernel
-from w2vcli.model import padded, zero_matrix
+from w2vcli._native.train import kernel
+from w2vcli.model.model import padded, zero_matrix
 
 ROWS = 40
 

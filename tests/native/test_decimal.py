@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from w2vcli._native.rows import read_text, write_text
+from w2vcli._native.text.rows import read_text, write_text
 
 
 def floats():

@@ -11,7 +11,7 @@ import pytest
 
 from tests import reference
 from tests.support import ROOT, make_trainer, randomize_weights, zipf_text
-from w2vcli._native import kernel
+from w2vcli._native.train import kernel
 
 RATE, RATE_SHIFT = 24_576, 6
 ALPHA = RATE / 2 ** (15 + RATE_SHIFT)

@@ -1,6 +1,6 @@
 """Describes Python names as they are at run time, and finds what has broken since.
 
-A record is a line such as `w2vcli.vocab:Vocabulary.cut(self, min_count, max_vocab)`. A default that
+A record is a line such as `w2vcli:WordVectors.save(self, path, format=None)`. A default that
 is not a literal is written `...`."""
 
 import ast

@@ -6,7 +6,8 @@ import pytest
 
 import w2vcli
 from tests.released import names, surface
-from w2vcli.cli import export, main
+from w2vcli.cli import main
+from w2vcli.cli.commands import export
 
 
 def broken_names():

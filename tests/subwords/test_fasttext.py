@@ -19,7 +19,7 @@ from gensim.models.fasttext import (
 
 import w2vcli
 from tests.support import KEYWORDS, inflected_text, refusal, run, w2v, w2v_json, write
-from w2vcli.formats.fasttext import vectors as mapped
+from w2vcli.formats.fasttext import mapped
 from w2vcli.formats.fasttext.header import LAYOUT, Header
 
 pytestmark = pytest.mark.filterwarnings("ignore:not in the vocabulary")

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from tests import reference
-from w2vcli._native import kernel
-from w2vcli.csr import CSR
-from w2vcli.model import zero_model
-from w2vcli.settings import Settings
-from w2vcli.subwords import fit
-from w2vcli.subwords.groups import NgramGroups
-from w2vcli.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
-from w2vcli.training import subwords
-from w2vcli.vocab import Vocabulary
+from w2vcli._native.train import kernel
+from w2vcli.basics.csr import CSR
+from w2vcli.config.settings import Settings
+from w2vcli.model.model import zero_model
+from w2vcli.model.subwords import fit
+from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine import composer as subwords
 
 
 def random_words(count, letters="abcdü日😀<"):

@@ -11,7 +11,7 @@ import safetensors.numpy
 import w2vcli
 from tests import reference
 from tests.support import KEYWORDS, QUICK, SCRIPTS, STEMS, W2V, refusal, run, w2v, w2v_json, write
-from w2vcli.settings import OBJECTIVES
+from w2vcli.config.settings import OBJECTIVES
 
 pytestmark = pytest.mark.filterwarnings("ignore:not in the vocabulary")
 UNSEEN = "walkами"
@@ -170,7 +170,9 @@ def test_a_checkpoint_answers_and_belongs_to_its_subwords(inflected):
 
 
 def test_known_words_and_vector_files_need_no_fit(inflected, monkeypatch):
-    monkeypatch.setattr("w2vcli.training.subwords.fit", lambda *_: pytest.fail("it was fitted"))
+    monkeypatch.setattr(
+        "w2vcli.training.engine.composer.fit", lambda *_: pytest.fail("it was fitted")
+    )
     model = w2vcli.train(inflected, "v.bin", subwords="3-6", **KEYWORDS)
     assert model.neighbors("walking") and not model.unseen("walking")
 

@@ -5,7 +5,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, make_trainer, numbered, zipf_text
-from w2vcli.training import hot_rows
+from w2vcli.training.engine import hot_rows
 
 
 def change_by(trainer, worker, pieces, first=0, alpha=0.01, step=0.0):

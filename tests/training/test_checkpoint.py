@@ -24,10 +24,10 @@ from tests.support import (
     wait_for,
     write,
 )
-from w2vcli.corpus.sources import Source
+from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.corpus.sources.files import Source
 from w2vcli.formats import model_file
-from w2vcli.settings import OBJECTIVES, Settings
-from w2vcli.training import schedule, trainer
+from w2vcli.training.engine import schedule, trainer
 from w2vcli.training.job import Job, Listener, Stopped
 from w2vcli.training.run import train
 

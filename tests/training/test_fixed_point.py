@@ -20,9 +20,9 @@ from tests.support import (
     zipf_text,
 )
 from tests.training.test_checkpoint import Impatient
-from w2vcli._native import fixed_point
-from w2vcli.model import zero_matrix
-from w2vcli.training import schedule, weights
+from w2vcli._native.train import fixed_point
+from w2vcli.model.model import zero_matrix
+from w2vcli.training.engine import schedule, weights
 from w2vcli.training.job import Stopped
 
 TILES = KEYWORDS | {"update": "tiles"}
@@ -60,7 +60,7 @@ def test_making_room_skips_and_repeats_no_piece(lanes, monkeypatch):
 )
 def test_a_resumed_run_has_the_bytes_of_an_unbroken_one(corpus, options, little_room, monkeypatch):
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 2e6)
-    monkeypatch.setattr("w2vcli.training.trainer.POLL_SECONDS", 0)
+    monkeypatch.setattr("w2vcli.training.engine.trainer.POLL_SECONDS", 0)
     options = TILES | options | {"iter": 12}
     w2vcli.train(corpus, "unbroken.w2v", **options)
 

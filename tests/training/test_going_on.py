@@ -16,7 +16,7 @@ from tests.support import (
     write,
 )
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.paraphrase import joint_contexts
+from w2vcli.analysis.queries.paraphrase import joint_contexts
 
 OLD, NEW = range(8), range(4, 12)
 
@@ -115,7 +115,7 @@ def test_every_run_reports_the_words_added_and_left_out():
 
 def test_an_inherited_flag_can_be_switched_off():
     old = first_run("--fixed-window", "--exclude-window", "--lowercase")
-    assert old.settings.fixed_window and old.lowercase
+    assert old.settings.fixed_window and old.reading.lowercase
     w2v(
         "train",
         "new.txt",
@@ -127,7 +127,7 @@ def test_an_inherited_flag_can_be_switched_off():
         "--no-lowercase",
     )
     new = model_in("m.w2v")
-    assert new.settings.exclude_window and not (new.settings.fixed_window or new.lowercase)
+    assert new.settings.exclude_window and not (new.settings.fixed_window or new.reading.lowercase)
 
 
 def test_a_preset_gives_way_to_frozen_vectors(model, corpus):

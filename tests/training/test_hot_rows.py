@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from tests.support import trained
-from w2vcli.model import zero_model
-from w2vcli.settings import Settings
-from w2vcli.training import hot_rows
-from w2vcli.training.hot_rows import HotRows, count_hot_rows
-from w2vcli.vocab import Vocabulary
+from w2vcli.config.settings import Settings
+from w2vcli.model.model import zero_model
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine import hot_rows
+from w2vcli.training.engine.hot_rows import HotRows, count_hot_rows
 
 
 def test_only_rows_that_one_thread_sees_often_are_copied():

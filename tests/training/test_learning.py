@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from tests.support import QUICK, files_here, model_in, refusal, trained, w2v, w2v_json, write
-from w2vcli._native import kernel
-from w2vcli.analysis.analogy import SectionScore, evaluate
-from w2vcli.analysis.neighbors import near_each
+from w2vcli._native.train import kernel
+from w2vcli.analysis.queries.analogy import SectionScore, evaluate
+from w2vcli.analysis.queries.neighbors import near_each
+from w2vcli.config.settings import OBJECTIVES, Settings
 from w2vcli.formats.testsets import read_questions
-from w2vcli.settings import OBJECTIVES, Settings
+from w2vcli.model.vectors import normalize
 from w2vcli.training.start import randomize
-from w2vcli.vectors import normalize
 
 
 def unit_vectors(model):

@@ -30,11 +30,11 @@ from tests.support import (
     write,
     zipf_text,
 )
-from w2vcli._native.merge import apply_changes, changed_rows, take_changes
-from w2vcli._native.words import LINE_END
+from w2vcli._native.text.words import LINE_END
+from w2vcli._native.train.merge import apply_changes, changed_rows, take_changes
+from w2vcli.config.settings import OBJECTIVES
 from w2vcli.corpus.cache import IdCache
-from w2vcli.settings import OBJECTIVES
-from w2vcli.training.merge_plan import MergePlan
+from w2vcli.training.mpi.merge_plan import MergePlan
 
 
 def ranks(count, *launcher_options):
@@ -88,9 +88,9 @@ def test_stripes_break_only_lines_that_are_too_long():
 
 DEALER = """
 import numpy as np
-from w2vcli._native.words import LINE_END
+from w2vcli._native.text.words import LINE_END
 from w2vcli.corpus.cache import IdCache
-from w2vcli.training.mpi import MpiTeam
+from w2vcli.training.mpi.ranks import MpiTeam
 
 team, cache = MpiTeam(), IdCache()
 lines = np.full(([150_000, 0, 30_000][team.rank], 3), team.rank, np.uint32)
@@ -160,7 +160,7 @@ def test_ranks_with_nothing_to_train_leave_the_schedule_alone():
 COARSE_RANK = """
 import numpy as np, sys, w2vcli
 from mpi4py.MPI import COMM_WORLD as world
-from w2vcli.training import weights
+from w2vcli.training.engine import weights
 
 weights.MOST_BITS -= 3 * world.rank
 model = w2vcli.train(sys.argv[1], mpi=True, update="tiles", size=24, sample=0, threads=1)

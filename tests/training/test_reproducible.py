@@ -25,11 +25,11 @@ from tests.support import (
     zipf_text,
 )
 from tests.training.test_checkpoint import Impatient, saved_at
-from w2vcli._native import kernel
-from w2vcli.corpus.sources import Source
+from w2vcli._native.train import kernel
+from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.corpus.sources.files import Source
 from w2vcli.formats import model_file
-from w2vcli.settings import OBJECTIVES, Settings
-from w2vcli.training import schedule
+from w2vcli.training.engine import schedule
 from w2vcli.training.job import Job, Stopped
 from w2vcli.training.run import train
 
@@ -86,7 +86,7 @@ def test_tiles_give_the_same_bytes_on_any_kernel(options):
 @pytest.mark.parametrize("settings", [{"objective": "nce"}, {"subwords": "2-4"}], ids=str)
 def test_a_run_may_stop_anywhere_and_go_on_with_other_threads(settings, many_lanes, monkeypatch):
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 2e6)
-    monkeypatch.setattr("w2vcli.training.trainer.POLL_SECONDS", 0)
+    monkeypatch.setattr("w2vcli.training.engine.trainer.POLL_SECONDS", 0)
     job = job_for(zipf_text(40_000, 700), **settings)
     unbroken = bytes_of(job, 2)
     job.checkpoint = "c.w2v"

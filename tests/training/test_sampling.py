@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from tests.support import make_trainer, numbered, zipf_text
-from w2vcli._native.block_plan import NODE
-from w2vcli.settings import Settings
-from w2vcli.training.schedule import Schedule
-from w2vcli.training.tables import noise_distribution, tree_paths
+from w2vcli._native.train.block_plan import NODE
+from w2vcli.config.settings import Settings
+from w2vcli.training.engine.distributions import noise_distribution, tree_paths
+from w2vcli.training.engine.schedule import Schedule
 
 
 class Listing:

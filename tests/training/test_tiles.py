@@ -18,7 +18,7 @@ from tests.support import (
     zipf_text,
 )
 from w2vcli.training import update
-from w2vcli.training.tables import noise_distribution
+from w2vcli.training.engine.distributions import noise_distribution
 
 SHAPES = [
     {},

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from w2vcli.arrays import Doubles, Flags, Floats, Ids, Ints
-from w2vcli.model import Model
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
+from w2vcli.model.model import Model
+from w2vcli.training.engine.distributions import tree_paths
 from w2vcli.training.sampling import sampling_of
-from w2vcli.training.tables import tree_paths
 
 Rows = Sequence[int] | Ints | slice
 TINY = 1e-30

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from w2vcli._native.words import LINE_END
-from w2vcli.csr import CSR
+from w2vcli._native.text.words import LINE_END
+from w2vcli.basics.csr import CSR
 
 MOST_TOKENS = 2**31  # Positions have 32 bits, and line ends use some of them.
 

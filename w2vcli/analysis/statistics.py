@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli.arrays import Doubles
+from w2vcli.basics.arrays import Doubles
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float:

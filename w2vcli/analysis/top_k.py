@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from w2vcli._native.ranking import keep_best
-from w2vcli._native.words import UNKNOWN
-from w2vcli.arrays import Flags, Floats, Ids
-from w2vcli.csr import Prefixes
+from w2vcli._native.query.ranking import keep_best
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.basics.arrays import Flags, Floats, Ids
+from w2vcli.basics.csr import Prefixes
 
 SLAB_SCORES = 1 << 20  # Smaller slabs lose more to the GIL than they gain from the cache.
 

@@ -7,24 +7,32 @@ from typing import Any, cast
 
 import numpy as np
 
-from w2vcli import checks, lookup
-from w2vcli.analysis.comparison.findings import Change, Findings, Neighborhoods
-from w2vcli.analysis.comparison.shared import Shared
-from w2vcli.analysis.figures.canvas import require_matplotlib
-from w2vcli.analysis.figures.comparison_report import comparison_page
-from w2vcli.analysis.neighbors import Ranking, near_vector
-from w2vcli.api.arguments import Path, Paths, one_or_many, output_path, output_paths, paths_among
+from w2vcli.analysis import lookup
+from w2vcli.analysis.compare.findings import Change, Findings, Neighborhoods
+from w2vcli.analysis.compare.shared import Shared
+from w2vcli.analysis.queries.neighbors import Ranking, near_vector
 from w2vcli.api.load import VectorsOrPath, contents_of
-from w2vcli.api.progress import Status, status_for
+from w2vcli.api.shared.arguments import (
+    Path,
+    Paths,
+    one_or_many,
+    output_path,
+    output_paths,
+    paths_among,
+)
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.escapes import examples
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
-from w2vcli.escapes import examples
-from w2vcli.files.writing import write_file
+from w2vcli.files.outputs import write_file
 from w2vcli.formats import save
 from w2vcli.formats.testsets import read_dictionary
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import Decoding
-from w2vcli.vectors import UnknownWord, Vectors
-from w2vcli.vocab import Word, as_word
+from w2vcli.model.vectors import UnknownWord, Vectors
+from w2vcli.model.vocabulary import Word, as_word
+from w2vcli.reports.canvas import require_matplotlib
+from w2vcli.reports.comparison_report import comparison_page
 
 FEWEST_SHARED = 3
 MOST_REPORTED = 200

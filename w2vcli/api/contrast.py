@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from w2vcli import checks, limits, lookup
-from w2vcli._native.words import UNKNOWN
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.analysis import lookup
 from w2vcli.analysis.contrast.findings import Describer, Difference
 from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
 from w2vcli.analysis.contrast.slices import (
@@ -18,10 +18,9 @@ from w2vcli.analysis.contrast.slices import (
     slices_of,
 )
 from w2vcli.analysis.contrast.uses import Uses
-from w2vcli.analysis.embedding import UNKNOWN_WARNING, SifWeighting
-from w2vcli.analysis.figures.canvas import require_matplotlib
-from w2vcli.analysis.figures.contrast_report import contrast_page
-from w2vcli.api.arguments import (
+from w2vcli.analysis.queries.embedding import UNKNOWN_WARNING, SifWeighting
+from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.shared.arguments import (
     Path,
     Unpack,
     one_or_many,
@@ -30,18 +29,20 @@ from w2vcli.api.arguments import (
     refuse_unknown,
     with_keywords,
 )
-from w2vcli.api.corpus_options import CorpusOptions
-from w2vcli.api.load import VectorsOrPath, contents_of
-from w2vcli.api.progress import Status, each_answer, status_for
-from w2vcli.arrays import Floats, Ids, Ints
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, each_answer, status_for
+from w2vcli.basics.arrays import Floats, Ids, Ints
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks, limits
+from w2vcli.config.reading import Reading, ReadingKeywords
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError, warn
-from w2vcli.files.writing import check_outputs, write_file
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import Reading, ReadingKeywords
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import Word
+from w2vcli.files.outputs import check_outputs, write_file
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import Word
+from w2vcli.reports.canvas import require_matplotlib
+from w2vcli.reports.contrast_report import contrast_page
 
 
 @dataclass

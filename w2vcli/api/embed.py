@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from w2vcli import checks
-from w2vcli.analysis.embedding import SifWeighting, TextVectors, embed_corpus
-from w2vcli.api.arguments import (
+from w2vcli.analysis.queries.embedding import SifWeighting, TextVectors, embed_corpus
+from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.objects.word_vectors import WordVectors
+from w2vcli.api.shared.arguments import (
     Paths,
     Unpack,
     output_paths,
@@ -12,16 +13,15 @@ from w2vcli.api.arguments import (
     refuse_unknown,
     with_keywords,
 )
-from w2vcli.api.corpus_options import CorpusOptions
-from w2vcli.api.load import VectorsOrPath, contents_of
-from w2vcli.api.progress import Status, status_for
-from w2vcli.api.vectors import WordVectors
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.parallel import thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import ReadingKeywords
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
-from w2vcli.parallel import thread_count
-from w2vcli.reading import ReadingKeywords
 
 
 class Embedded(WordVectors):

@@ -4,22 +4,22 @@ import datetime
 
 import numpy as np
 
-from w2vcli import checks
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items import evaluation
 from w2vcli.analysis.items.evaluation import Evaluation
 from w2vcli.analysis.items.leaks import has_seen_answers
 from w2vcli.analysis.items.questions import Questions
-from w2vcli.api.arguments import Unpack, refuse_unknown, with_keywords
-from w2vcli.api.corpus_options import CorpusOptions
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model
-from w2vcli.api.predictions import known_rows, make_predictor
-from w2vcli.api.progress import Status, status_for
+from w2vcli.api.objects.predictions import known_rows, make_predictor
+from w2vcli.api.shared.arguments import Unpack, refuse_unknown, with_keywords
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import ReadingKeywords
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import ReadingKeywords
 
 MOST_REPEATS = 0.1  # With more answers in their history, `keep_seen` decides who wins.
 

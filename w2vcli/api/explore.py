@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from w2vcli import checks, limits, lookup
-from w2vcli.analysis.clusters import k_means
-from w2vcli.analysis.diagnostics import suite
-from w2vcli.analysis.diagnostics.check import Check
-from w2vcli.analysis.diagnostics.pair_counts import count_pairs
-from w2vcli.analysis.figures.canvas import require_matplotlib
-from w2vcli.analysis.figures.report import report_page
-from w2vcli.analysis.figures.word_map import draw_words
-from w2vcli.analysis.inspection import describe
-from w2vcli.api.arguments import (
+from w2vcli.analysis import lookup
+from w2vcli.analysis.diagnose import suite
+from w2vcli.analysis.diagnose.check import Check
+from w2vcli.analysis.diagnose.pair_counts import count_pairs
+from w2vcli.analysis.queries.clusters import k_means
+from w2vcli.analysis.queries.inspection import describe
+from w2vcli.api.load import VectorsOrPath, contents_of, require_model
+from w2vcli.api.objects.word_vectors import WordVectors, unwrap
+from w2vcli.api.shared.arguments import (
     Path,
     Paths,
     Unpack,
@@ -25,20 +24,22 @@ from w2vcli.api.arguments import (
     refuse_unknown,
     with_keywords,
 )
-from w2vcli.api.corpus_options import CorpusOptions
-from w2vcli.api.load import VectorsOrPath, contents_of, require_model
-from w2vcli.api.progress import Status, each_answer, status_for
-from w2vcli.api.vectors import WordVectors, unwrap
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, each_answer, status_for
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks, limits
+from w2vcli.config.reading import Decoding, ReadingKeywords
+from w2vcli.config.settings import PLOT_FORMATS
 from w2vcli.corpus.given import Corpus
 from w2vcli.errors import SettingsError, W2VError, warn
-from w2vcli.files.writing import check_outputs, write_file
+from w2vcli.files.outputs import check_outputs, write_file
 from w2vcli.formats.load import load_as_is
 from w2vcli.formats.save import check_word_lists
 from w2vcli.formats.vocabulary import word_number_lines
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import Decoding, ReadingKeywords
-from w2vcli.settings import PLOT_FORMATS
-from w2vcli.vocab import Word
+from w2vcli.model.vocabulary import Word
+from w2vcli.reports.canvas import require_matplotlib
+from w2vcli.reports.report import report_page
+from w2vcli.reports.word_map import draw_words
 
 
 @with_keywords(ReadingKeywords)

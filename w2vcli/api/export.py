@@ -2,25 +2,25 @@
 
 from dataclasses import dataclass
 
-from w2vcli import checks
-from w2vcli.analysis import transform
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
-from w2vcli.api.arguments import Paths, WordList, output_paths, paths_among
+from w2vcli.analysis.queries import transform
 from w2vcli.api.listed import Listed
 from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
-from w2vcli.api.model import TrainedModel
-from w2vcli.api.progress import Status, status_for
+from w2vcli.api.objects.trained_model import TrainedModel
+from w2vcli.api.objects.word_vectors import WordVectors, unwrap, write_contents
+from w2vcli.api.shared.arguments import Paths, WordList, output_paths, paths_among
+from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.api.shrink import MOST_FITTED_WORDS, ROWS_PER_WORD, shrunk
-from w2vcli.api.vectors import WordVectors, unwrap, write_contents
-from w2vcli.arrays import Floats
+from w2vcli.basics.arrays import Floats
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import Decoding
+from w2vcli.config.settings import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
 from w2vcli.formats.load import Loaded
-from w2vcli.parallel import matrix_threads, thread_count
-from w2vcli.reading import Decoding
-from w2vcli.settings import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
-from w2vcli.vectors import SmallVectors, Vectors, normalize
+from w2vcli.model.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
     "a model file is copied whole; write changed vectors as .bin, or as a small model with `dtype`"

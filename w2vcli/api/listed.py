@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from w2vcli import lookup
-from w2vcli.api.arguments import WordList, one_or_many, paths_among
-from w2vcli.api.progress import Status
+from w2vcli.analysis import lookup
+from w2vcli.api.shared.arguments import WordList, one_or_many, paths_among
+from w2vcli.api.shared.progress import Status
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.files.inputs import excerpt, name_of, read_lines
 from w2vcli.formats.save import Output
 from w2vcli.formats.testsets import is_comment
-from w2vcli.reading import Decoding
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import as_word
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import as_word
 
 
 class Listed:

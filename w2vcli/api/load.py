@@ -8,23 +8,23 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli import checks, limits
-from w2vcli.analysis.neighbors import Ranking
-from w2vcli.api.arguments import Path, one_or_many
-from w2vcli.api.model import Estimate, Paraphrases, TrainedModel
-from w2vcli.api.predictions import Prediction
-from w2vcli.api.vectors import WordVectors, no_model, unwrap
+from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.api.objects.predictions import Prediction
+from w2vcli.api.objects.trained_model import Estimate, Paraphrases, TrainedModel
+from w2vcli.api.objects.word_vectors import WordVectors, no_model, unwrap
+from w2vcli.api.shared.arguments import Path, one_or_many
+from w2vcli.config import checks, limits
+from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError, WrongKind
 from w2vcli.formats import load as files
-from w2vcli.formats.fasttext.vectors import FastTextVectors
+from w2vcli.formats.fasttext.mapped import FastTextVectors
 from w2vcli.formats.load import Loaded
 from w2vcli.formats.save import Output
-from w2vcli.model import Model
-from w2vcli.reading import UTF8, Decoding
-from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import BucketSubwords
-from w2vcli.vectors import Vectors, nonfinite_rows
-from w2vcli.vocab import Word, as_word
+from w2vcli.model.model import Model
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import BucketSubwords
+from w2vcli.model.vectors import Vectors, nonfinite_rows
+from w2vcli.model.vocabulary import Word, as_word
 
 VectorsOrPath: TypeAlias = WordVectors | Path
 

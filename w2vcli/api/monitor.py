@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from w2vcli.api.progress import Status
+from w2vcli.api.shared.progress import Status
+from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError, warn
-from w2vcli.files.writing import is_stream, open_to_append, pour, write_file
+from w2vcli.files.outputs import is_stream, open_to_append, pour, write_file
 from w2vcli.formats.save import Output
-from w2vcli.settings import Settings
+from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.job import EpochRecord, Growth, Listener, Progress
-from w2vcli.vocab import Vocabulary
 
 EPOCH_LINES = 10  # A run prints the loss of at most this many epochs.
 SMALL_CORPUS = 3_000_000  # tokens

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from w2vcli import checks
-from w2vcli.api.arguments import (
+from w2vcli.api.shared.arguments import (
     Path,
     Paths,
     Unpack,
@@ -17,21 +16,22 @@ from w2vcli.api.arguments import (
     with_keywords,
     words_of,
 )
-from w2vcli.api.corpus_options import CorpusOptions
-from w2vcli.api.progress import Status, status_for
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.parallel import thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import ReadingKeywords
+from w2vcli.config.settings import MIN_COUNT, PHRASE_THRESHOLD
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.phrases import Phrase, PhrasePass, join_phrases
-from w2vcli.corpus.tokenizers import as_token
+from w2vcli.corpus.phrases.passes import Phrase, PhrasePass, join_phrases
+from w2vcli.corpus.text.tokenizers import as_token
 from w2vcli.errors import SettingsError, WrongKind
-from w2vcli.files.writing import check_outputs, write_files
+from w2vcli.files.outputs import check_outputs, write_files
 from w2vcli.formats import phrase_table
 from w2vcli.formats.save import check_word_lists
 from w2vcli.formats.vocabulary import write_vocabulary
-from w2vcli.parallel import thread_count
-from w2vcli.reading import ReadingKeywords
-from w2vcli.settings import MIN_COUNT, PHRASE_THRESHOLD
-from w2vcli.vocab import Vocabulary
+from w2vcli.model.vocabulary import Vocabulary
 
 
 @with_keywords(ReadingKeywords)

@@ -1,10 +1,10 @@
 """Makes a small model: fewer n-gram rows, and fewer bits for each value."""
 
-from w2vcli.arrays import Floats
+from w2vcli.basics.arrays import Floats
 from w2vcli.formats.small_model import as_floats, quantized
-from w2vcli.subwords.prune import pruned
-from w2vcli.subwords.rows import Subwords
-from w2vcli.vectors import SmallVectors, Vectors
+from w2vcli.model.subwords.prune import pruned
+from w2vcli.model.subwords.rows import Subwords
+from w2vcli.model.vectors import SmallVectors, Vectors
 
 ROWS_PER_WORD = 2  # A model that has lost words keeps this many n-gram rows for each that is left.
 MOST_FITTED_WORDS = 400_000  # More words would add little to the fit, and much to its memory.

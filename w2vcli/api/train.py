@@ -5,8 +5,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from w2vcli import checks, presets
-from w2vcli.api.arguments import (
+from w2vcli.api.load import VectorsOrPath, contents_of, with_model
+from w2vcli.api.monitor import Monitor
+from w2vcli.api.objects.trained_model import TrainedModel
+from w2vcli.api.shared.arguments import (
     Path,
     Paths,
     Unpack,
@@ -17,26 +19,24 @@ from w2vcli.api.arguments import (
     refuse_unknown,
     with_keywords,
 )
-from w2vcli.api.corpus_options import CorpusOptions
-from w2vcli.api.load import VectorsOrPath, contents_of, with_model
-from w2vcli.api.model import TrainedModel
-from w2vcli.api.monitor import Monitor
+from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.train_settings import settings_from, with_preset
+from w2vcli.config import checks, presets
+from w2vcli.config.settings import MIN_COUNT, UPDATES, TrainKeywords
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.sources import AnySource, without_outputs
+from w2vcli.corpus.sources.files import AnySource, without_outputs
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.files.writing import is_stream
+from w2vcli.files.outputs import is_stream
 from w2vcli.formats import save
 from w2vcli.formats.vocabulary import read_vocabulary
-from w2vcli.model import Model
-from w2vcli.settings import MIN_COUNT, UPDATES, TrainKeywords
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
 from w2vcli.training import run
 from w2vcli.training.checkpoint import is_released_checkpoint, preset_of_checkpoint
 from w2vcli.training.job import EpochRecord, Job, Result
-from w2vcli.training.mpi import join
-from w2vcli.training.team import Team
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import SENTENCE_MARK, Vocabulary
+from w2vcli.training.mpi.ranks import join
+from w2vcli.training.mpi.team import Team
 
 
 class NotSaved(W2VError):

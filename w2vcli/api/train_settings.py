@@ -8,10 +8,8 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from w2vcli import checks, objectives, presets
-from w2vcli.errors import SettingsError
-from w2vcli.model import Model
-from w2vcli.settings import (
+from w2vcli.config import checks, objectives, presets
+from w2vcli.config.settings import (
     GRAPH_SETTINGS,
     NOISE_SETTINGS,
     Settings,
@@ -19,7 +17,9 @@ from w2vcli.settings import (
     ngram_lengths,
     rate_factor,
 )
-from w2vcli.vectors import Vectors
+from w2vcli.errors import SettingsError
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
 
 
 def settings_from(

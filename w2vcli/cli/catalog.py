@@ -20,7 +20,9 @@ COMMANDS = tuple(name for names in JOBS.values() for name in names)
 
 def load_command(name: str) -> click.Command:
     """Imports a subcommand, which is `command` in the module of its name."""
-    command: click.Command = importlib.import_module(f"w2vcli.cli.{name.replace('-', '_')}").command
+    command: click.Command = importlib.import_module(
+        f"w2vcli.cli.commands.{name.replace('-', '_')}"
+    ).command
     return command
 
 

@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from w2vcli.escapes import cell
-from w2vcli.escapes import printable as printable
+from w2vcli.basics.escapes import cell
+from w2vcli.basics.escapes import printable as printable
 
 if TYPE_CHECKING:
     from w2vcli import WordVectors
-    from w2vcli.api.predictions import Prediction
+    from w2vcli.api.objects.predictions import Prediction
 Ranking = Sequence[tuple[str, float]]
 Answer = tuple[Sequence[str], Ranking]
 

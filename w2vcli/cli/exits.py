@@ -16,11 +16,11 @@ from typing import NoReturn
 
 import click
 
-from w2vcli.api.progress import Status
-from w2vcli.api.progress import say as say
+from w2vcli.api.shared.progress import Status
+from w2vcli.api.shared.progress import say as say
+from w2vcli.basics.escapes import for_terminal
 from w2vcli.cli.catalog import with_flags
 from w2vcli.errors import SettingsError, W2VError, W2VWarning
-from w2vcli.escapes import for_terminal
 
 
 class Interrupted(BaseException):

@@ -49,7 +49,7 @@ class Commands(click.Group):
 
 def print_version(context: click.Context, _: click.Parameter, asked: bool) -> None:
     if asked and not context.resilient_parsing:
-        from w2vcli._native import kernel
+        from w2vcli._native.train import kernel
 
         click.echo(f"w2v {__version__} (kernel: {kernel.chosen().name})")
         context.exit()

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from w2vcli import limits
+from w2vcli.config import limits
+from w2vcli.config.reading import OPTIONS, Decoding
+from w2vcli.config.settings import HISTORY_DECAY, MIN_COUNT
 from w2vcli.formats import registry
-from w2vcli.reading import OPTIONS, Decoding
-from w2vcli.settings import HISTORY_DECAY, MIN_COUNT
 
 if TYPE_CHECKING:
-    from w2vcli.corpus.sources import Source
+    from w2vcli.corpus.sources.files import Source
 
 Command = Callable[..., Any]
 
@@ -54,7 +54,7 @@ def only_given(**values: Any) -> dict[str, Any]:
 
 def files(corpus: Sequence[str]) -> "Iterator[Source]":
     """Yields the corpus's sources. Given a mistyped name, the library would suspect a sentence."""
-    from w2vcli.corpus.sources import find_sources
+    from w2vcli.corpus.sources.files import find_sources
 
     yield from find_sources(corpus)
 

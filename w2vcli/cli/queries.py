@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from w2vcli.api.progress import Result, each_answer, say
-from w2vcli.files.reading import decode, split_lines
+from w2vcli.api.shared.progress import Result, each_answer, say
+from w2vcli.config.reading import Decoding
+from w2vcli.files.inputs import decode, split_lines
 from w2vcli.formats.load import load_vectors
-from w2vcli.reading import Decoding
-from w2vcli.vectors import Vectors, normalize
+from w2vcli.model.vectors import Vectors, normalize
 
 
 def typed_lines(prompt: str, decoding: Decoding) -> Iterator[str]:

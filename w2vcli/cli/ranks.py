@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from w2vcli.cli.exits import Ending
 from w2vcli.cli.options import given
-from w2vcli.training.mpi import MpiTeam, join
-from w2vcli.training.team import Team
+from w2vcli.training.mpi.ranks import MpiTeam, join
+from w2vcli.training.mpi.team import Team
 
 LEADER_HEAD_START = 1.0  # The others wait this many seconds, so that a shared error is shown once.
 FLUSH_SECONDS = 0.2  # The launcher needs this long to pass a message on before it kills all.

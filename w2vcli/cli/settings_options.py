@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from w2vcli.cli.options import Command
-from w2vcli.settings import Settings
+from w2vcli.config.settings import Settings
 
 # These flags differ from their setting's name.
 _FLAGS = {

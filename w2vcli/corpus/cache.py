@@ -9,10 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from w2vcli._native.words import LINE_END
-from w2vcli.arrays import Ids
+from w2vcli._native.text.words import LINE_END
+from w2vcli.basics.arrays import Ids
+from w2vcli.config.limits import in_units
 from w2vcli.errors import W2VError, warn
-from w2vcli.limits import in_units
 
 BLOCK_IDS = 1 << 20
 

@@ -12,26 +12,26 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli._native.words import (
+from w2vcli._native.text.words import (
     LINE_END,
     UNKNOWN,
     WordTable,
     release_free_memory,
     renumber,
 )
-from w2vcli.arrays import Ids, Ints
-from w2vcli.corpus.blocks import TextBlock, blocks
+from w2vcli.basics.arrays import Ids, Ints
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.first_look import look_ahead
 from w2vcli.corpus.opening import file_texts, opened
-from w2vcli.corpus.scanner import per_thread, warn_of_overlong
-from w2vcli.corpus.sources import AnySource, Tokens
-from w2vcli.corpus.tables.source import TableSource
-from w2vcli.corpus.token_steps import rewritten
+from w2vcli.corpus.sources.files import AnySource, Tokens
+from w2vcli.corpus.table_source import TableSource
+from w2vcli.corpus.text.first_look import look_ahead
+from w2vcli.corpus.text.passages import TextBlock, blocks
+from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
+from w2vcli.corpus.text.token_steps import rewritten
 from w2vcli.errors import W2VError
-from w2vcli.parallel import ordered_map
-from w2vcli.reading import Reading
-from w2vcli.vocab import Vocabulary, decode_word, encode_word, most_frequent
+from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
 
 BLOCKS_PER_RELEASE = 32
 WHOLE_FLOAT = re.compile(r"^(-?[0-9]+)\.0$", re.MULTILINE)

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from w2vcli.corpus.column import Column, is_list, is_missing
-from w2vcli.corpus.in_memory import SPLIT_CURE, Sentences, is_iterable
-from w2vcli.corpus.libraries import cells_of, is_column, is_frame
-from w2vcli.corpus.sources import AnySource, Source, find_sources, is_included
+from w2vcli.config.reading import options_marked
+from w2vcli.corpus.sources.column import Column, is_list, is_missing
+from w2vcli.corpus.sources.files import AnySource, Source, find_sources, is_included
+from w2vcli.corpus.sources.in_memory import SPLIT_CURE, Sentences, is_iterable
+from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
-from w2vcli.files.reading import excerpt
-from w2vcli.reading import options_marked
-from w2vcli.vocab import in_order
+from w2vcli.files.inputs import excerpt
+from w2vcli.model.vocabulary import in_order
 
 FOR_TEXT = options_marked("for_text")
 Path: TypeAlias = str | os.PathLike[str]

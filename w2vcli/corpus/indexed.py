@@ -6,15 +6,15 @@ from typing import overload
 
 import numpy as np
 
-from w2vcli._native.words import LINE_END
+from w2vcli._native.text.words import LINE_END
+from w2vcli.basics.csr import CSR
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.opening import opened
-from w2vcli.corpus.sources import AnySource
-from w2vcli.corpus.tables.source import TableSource
-from w2vcli.csr import CSR
+from w2vcli.corpus.sources.files import AnySource
+from w2vcli.corpus.table_source import TableSource
 from w2vcli.errors import W2VError
-from w2vcli.reading import Reading
 
 
 class IndexedCorpus:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.opening import first_bytes
-from w2vcli.corpus.sources import AnySource
+from w2vcli.corpus.sources.files import AnySource
+from w2vcli.corpus.table_source import JSON_LINES
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.corpus.tables.header import fits_layout
-from w2vcli.corpus.tables.source import JSON_LINES
 from w2vcli.files.database import PARQUET
-from w2vcli.files.reading import BOM
-from w2vcli.reading import Reading
+from w2vcli.files.inputs import BOM
 
 TABLE_SUFFIX = re.compile(r"\.(csv|tsv|(nd)?jsonl?|parquet|pq)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 

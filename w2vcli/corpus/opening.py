@@ -4,16 +4,23 @@ import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from w2vcli.corpus.column import Column
-from w2vcli.corpus.sources import AnySource, Source, Tokens, is_hidden, is_included, matches
+from w2vcli.config.reading import Decoding, Reading
+from w2vcli.corpus.sources.column import Column
+from w2vcli.corpus.sources.files import (
+    AnySource,
+    FileText,
+    Source,
+    Tokens,
+    is_hidden,
+    is_included,
+    matches,
+)
+from w2vcli.corpus.table_source import File, TableSource
 from w2vcli.corpus.tables.frames import Frames
-from w2vcli.corpus.tables.source import File, TableSource
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.archives import is_archive, members
-from w2vcli.files.reading import decode
-from w2vcli.reading import Decoding, Reading
+from w2vcli.files.inputs import decode
 
 NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such names in a table.
 
@@ -33,15 +40,6 @@ class Member:
 
     def chunks(self) -> Iterator[bytes]:
         return self.data
-
-
-class FileText(NamedTuple):
-    """The decoded text of one file, table or iterable."""
-
-    name: str
-    texts: Iterator[str | Tokens]
-    starts_midway: bool  # The file's start is in another rank's share.
-    leaves_line_open: bool
 
 
 def file_texts(

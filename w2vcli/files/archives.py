@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.compression import as_file, zstd
-from w2vcli.files.reading import CHUNK_BYTES, chunks_of, is_plain_file, read_chunks
+from w2vcli.files.inputs import CHUNK_BYTES, chunks_of, is_plain_file, read_chunks
 from w2vcli.files.temporary import needing_room
 
 SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)

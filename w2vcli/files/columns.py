@@ -5,7 +5,7 @@
 
 import re
 
-from w2vcli.vocab import LARGEST_ID
+from w2vcli.model.vocabulary import LARGEST_ID
 
 LIST = re.compile(r"\[\d*\]$")
 

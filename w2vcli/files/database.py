@@ -11,10 +11,10 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from w2vcli import limits
+from w2vcli.basics.parallel import Pool
+from w2vcli.config import limits
 from w2vcli.errors import W2VError, import_extra
 from w2vcli.files.temporary import needing_room, partial_file, partial_folder
-from w2vcli.parallel import Pool
 
 Result = TypeVar("Result")
 Row = tuple[Any, ...]

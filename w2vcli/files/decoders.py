@@ -8,8 +8,8 @@ w2v, which writes UTF-8. So those are read as UTF-8 if they are valid UTF-8, and
 import codecs
 from dataclasses import dataclass
 
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import warn
-from w2vcli.reading import Decoding
 
 
 @dataclass(frozen=True)

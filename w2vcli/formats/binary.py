@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from w2vcli._native.rows import read_binary, write_binary
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli._native.text.rows import read_binary, write_binary
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config.limits import LONGEST_LINE
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
 from w2vcli.formats import binary_faults, binary_words
-from w2vcli.limits import LONGEST_LINE
-from w2vcli.reading import Decoding
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import encode_word
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import encode_word
 
 
 def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decoding) -> list[str]:

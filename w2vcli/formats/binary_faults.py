@@ -7,11 +7,11 @@ import re
 
 import numpy as np
 
-from w2vcli.arrays import Flags, Floats
+from w2vcli.basics.arrays import Flags, Floats
+from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt
-from w2vcli.reading import UTF8, Decoding
-from w2vcli.vocab import decode_word
+from w2vcli.files.inputs import excerpt
+from w2vcli.model.vocabulary import decode_word
 
 LOOKAHEAD = 256  # bytes
 FIRST_VALUES = 16

@@ -2,12 +2,12 @@
 
 import re
 
-from w2vcli.arrays import row_blocks
+from w2vcli.basics.arrays import row_blocks
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
 from w2vcli.files.decoders import Decoder, settled
-from w2vcli.files.reading import excerpt
-from w2vcli.reading import Decoding
-from w2vcli.vocab import decode_word
+from w2vcli.files.inputs import excerpt
+from w2vcli.model.vocabulary import decode_word
 
 _NOT_IN_A_KEY = re.compile(rb"[\n\0]")
 

@@ -6,15 +6,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from w2vcli import limits
+from w2vcli.config import limits
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
 from w2vcli.files.decoders import settled
-from w2vcli.files.reading import BOM, decode, split_lines
+from w2vcli.files.inputs import BOM, decode, split_lines
 from w2vcli.formats import binary, binary_faults, text
 from w2vcli.formats.opened import Opened
 from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
-from w2vcli.reading import Decoding
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
 DL4J_HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18}) [0-9]+")  # It also counts the documents.

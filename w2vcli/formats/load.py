@@ -5,15 +5,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
+from w2vcli.files.inputs import name_of
 from w2vcli.files.magic_numbers import refuse_other_kinds
-from w2vcli.files.reading import name_of
 from w2vcli.formats import detect, registry, text
 from w2vcli.formats.opened import Opened, opened
-from w2vcli.model import Model
-from w2vcli.reading import UTF8, Decoding
-from w2vcli.vectors import Vectors
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
 
 HIDDEN = re.compile(r"(^|/)[._]")
 

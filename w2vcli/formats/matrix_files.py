@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.arrays import row_blocks
+from w2vcli.basics.arrays import row_blocks
 from w2vcli.formats import text
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 BLANK = re.compile("[\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]+")
 

@@ -7,19 +7,19 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from w2vcli import checks, limits, presets
-from w2vcli.arrays import Floats, Ids
+from w2vcli.basics.arrays import Floats, Ids
+from w2vcli.config import checks, limits, presets
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import MIN_COUNT, UPDATES, Settings
+from w2vcli.config.times import EventTime
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import model_parts, small_model, tensors
 from w2vcli.formats.opened import Opened
-from w2vcli.model import Model, Sampling, matrix_rows, zero_matrix
-from w2vcli.reading import Reading
-from w2vcli.settings import MIN_COUNT, UPDATES, Settings
-from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import Subwords
-from w2vcli.times import EventTime
-from w2vcli.vectors import SmallVectors
-from w2vcli.vocab import Vocabulary
+from w2vcli.model.model import Model, Sampling, matrix_rows, zero_matrix
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import Subwords
+from w2vcli.model.vectors import SmallVectors
+from w2vcli.model.vocabulary import Vocabulary
 
 FORMAT = model_parts.FORMAT
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.

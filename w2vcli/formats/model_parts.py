@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.arrays import Bytes, Ids
+from w2vcli.basics.arrays import Bytes, Ids
+from w2vcli.config.reading import NOTES, Reading
 from w2vcli.formats import text
 from w2vcli.formats.tensors import TensorReader
-from w2vcli.reading import NOTES, Reading
-from w2vcli.vocab import decode_word
+from w2vcli.model.vocabulary import decode_word
 
 FORMAT = "w2vcli"
 LATEST_VERSION = 5  # From this version on, a file may hold a whole model or a small one.

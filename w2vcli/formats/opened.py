@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from w2vcli.files import archives, reading
+from w2vcli.config.reading import Decoding
+from w2vcli.files import archives
+from w2vcli.files import inputs as reading
 from w2vcli.files.temporary import copy_of
-from w2vcli.reading import Decoding
 
 HEAD_CHUNKS = 4  # This many chunks hold a whole row, even of the largest size as text.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt
+from w2vcli.files.inputs import excerpt
 from w2vcli.formats.cells import SAMPLE_LINES, Row, number_in
 
 BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)

@@ -7,15 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config import limits
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import as_text, is_scalar
 from w2vcli.files.database import PARQUET, Database, QueryError, database
-from w2vcli.files.reading import CHUNK_BYTES
+from w2vcli.files.inputs import CHUNK_BYTES
 from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.formats.opened import Opened
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 GROUP_VALUES = 1 << 22  # A row group has this many values. Readers and writers hold a group whole.
 NUMBERS = re.compile(r"(FLOAT|DOUBLE)\[\d*\]")

@@ -4,12 +4,12 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from w2vcli.basics.escapes import cell
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
-from w2vcli.escapes import cell
 from w2vcli.files.decoders import MaybeOurs
-from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.files.inputs import excerpt, name_of, read_lines
 from w2vcli.formats.cells import number_in
-from w2vcli.reading import Decoding
 
 COLUMNS = ["phrase", "score", "count", "joined", "pass"]
 

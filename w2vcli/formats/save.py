@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 
-from w2vcli import checks
-from w2vcli.arrays import row_blocks
+from w2vcli.basics.arrays import row_blocks
+from w2vcli.config import checks
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.files.reading import COMPRESSIONS
-from w2vcli.files.writing import check_outputs, is_stream, write_file, write_files, write_folder
+from w2vcli.files.inputs import COMPRESSIONS
+from w2vcli.files.outputs import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
-from w2vcli.model import Model
-from w2vcli.vectors import SmallVectors, Vectors
-from w2vcli.vocab import renamed_words, underscored, warn_of_changes
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import SmallVectors, Vectors
+from w2vcli.model.vocabulary import renamed_words, underscored, warn_of_changes
 
 BY_SUFFIX = {kind.suffix: name for name, kind in registry.BY_NAME.items() if kind.suffix}
 FORBIDDEN = {

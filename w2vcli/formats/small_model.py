@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli import checks
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config import checks
+from w2vcli.config.settings import DTYPES, Settings
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_parts, tensors
-from w2vcli.settings import DTYPES, Settings
-from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import Subwords
-from w2vcli.vectors import SmallVectors
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import Subwords
+from w2vcli.model.vectors import SmallVectors
 
 VERSION = 4
 LARGEST_BYTE = 127

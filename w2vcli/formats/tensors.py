@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import row_blocks
+from w2vcli.basics.arrays import row_blocks
 
 DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U32": "<u4", "U8": "|u1"}
 DTYPES |= {"F16": "<f2", "I8": "|i1"}

@@ -4,12 +4,12 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
+from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt, name_of, read_lines
+from w2vcli.files.inputs import excerpt, name_of, read_lines
 from w2vcli.formats.cells import Row, number_in, split_rows
 from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
-from w2vcli.reading import UTF8, Decoding
 
 _QUESTION_COLUMN = re.compile(r"word[ _]?[1-4]|target|answer", re.IGNORECASE)
 _MOST_TITLES = 5  # The header must be among this many first lines.

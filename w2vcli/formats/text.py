@@ -9,14 +9,14 @@ from itertools import takewhile
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli._native.rows import read_text, write_text
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli._native.text.rows import read_text, write_text
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config import limits
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt
+from w2vcli.files.inputs import excerpt
 from w2vcli.formats import binary
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import decode_word, encode_word
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import decode_word, encode_word
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
 BLANKS = re.compile("[ \t]+")

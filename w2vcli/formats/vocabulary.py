@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.arrays import Ints, row_blocks
+from w2vcli.basics.arrays import Ints, row_blocks
+from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.decoders import MaybeOurs
-from w2vcli.files.reading import excerpt, name_of, read_lines
-from w2vcli.files.writing import write_file
-from w2vcli.reading import UTF8, Decoding
-from w2vcli.vocab import (
+from w2vcli.files.inputs import excerpt, name_of, read_lines
+from w2vcli.files.outputs import write_file
+from w2vcli.model.vocabulary import (
     SENTENCE_MARK,
     Vocabulary,
     encode_word,

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.arrays import row_blocks
+from w2vcli.basics.arrays import row_blocks
+from w2vcli.config.reading import Reading, options_marked
 from w2vcli.errors import W2VError
 from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_model
-from w2vcli.model import Model
-from w2vcli.reading import Reading, options_marked
+from w2vcli.model.model import Model
+from w2vcli.model.vocabulary import encode_word
+from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.trainer import Position, require_sound
 from w2vcli.training.job import EpochRecord, Job
-from w2vcli.training.merge_plan import count_tiers
-from w2vcli.training.schedule import Schedule
-from w2vcli.training.team import Team
-from w2vcli.training.trainer import Position, require_sound
+from w2vcli.training.mpi.merge_plan import count_tiers
+from w2vcli.training.mpi.team import Team
 from w2vcli.training.words import Words
-from w2vcli.vocab import encode_word
 
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # Checkpoints that do not store their cuts used these constants for pieces and merges.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from w2vcli.errors import warn
-from w2vcli.model import Model
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import normalize
 from w2vcli.training.job import Job
 from w2vcli.training.words import Words
-from w2vcli.vectors import normalize
 
 WATCHED_WORDS = 10_000  # The first words are usually the most frequent.
 FEWEST_USES = 5

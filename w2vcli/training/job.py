@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from w2vcli.corpus.sources import AnySource
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import MIN_COUNT, Settings
+from w2vcli.corpus.sources.files import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.model import Model
-from w2vcli.reading import Reading
-from w2vcli.settings import MIN_COUNT, Settings
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import Vocabulary
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import Vocabulary
 
 
 @dataclass

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
+from w2vcli.basics.parallel import Pool
 from w2vcli.errors import W2VError, warn
-from w2vcli.parallel import Pool
 from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.engine.composer import Composer
+from w2vcli.training.engine.trainer import Position, Trainer, require_sound
 from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Stopped
-from w2vcli.training.subwords import Composer
-from w2vcli.training.team import Team
-from w2vcli.training.trainer import Position, Trainer, require_sound
+from w2vcli.training.mpi.team import Team
 
 
 class Rounds:

@@ -7,40 +7,40 @@ from functools import reduce
 
 import numpy as np
 
-from w2vcli._native import kernel as kernels
-from w2vcli._native.words import release_free_memory
+from w2vcli._native.text.words import release_free_memory
+from w2vcli._native.train import kernel as kernels
+from w2vcli.basics.escapes import examples
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.first_look import look_ahead
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.corpus.opening import file_texts
-from w2vcli.corpus.sources import share_of, shareable_path
+from w2vcli.corpus.sources.files import share_of, shareable_path
+from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError, warn
-from w2vcli.escapes import examples
-from w2vcli.model import Model
-from w2vcli.reading import Reading
-from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.subwords.rows import Subwords
+from w2vcli.model.model import Model
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import Subwords
 from w2vcli.training import validation
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.drift import warn_of_drift
-from w2vcli.training.job import GraphSummary, Job, Listener, Result
-from w2vcli.training.reproducible import LaneTrainer
-from w2vcli.training.rounds import Rounds
-from w2vcli.training.schedule import Schedule
-from w2vcli.training.start import check_earlier, first_weights, frozen_rows, note_origins
-from w2vcli.training.subwords import Composer
-from w2vcli.training.tables import (
+from w2vcli.training.engine.composer import Composer
+from w2vcli.training.engine.distributions import (
     Tables,
     build_tables,
     keep_probabilities,
     kept_shares,
     usual_sharing,
 )
-from w2vcli.training.team import Team
-from w2vcli.training.trainer import Trainer, require_sound
+from w2vcli.training.engine.reproducible import LaneTrainer
+from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.trainer import Trainer, require_sound
+from w2vcli.training.engine.weights import Weights
+from w2vcli.training.job import GraphSummary, Job, Listener, Result
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.rounds import Rounds
+from w2vcli.training.start import check_earlier, first_weights, frozen_rows, note_origins
 from w2vcli.training.update import choose_update, require_tiles_possible
-from w2vcli.training.weights import Weights
 from w2vcli.training.words import Words, choose_words
 
 KEPT_SHARE_WARNING = 0.1

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from w2vcli.model import Model, Sampling
-from w2vcli.settings import Settings
-from w2vcli.training.tables import kept_shares, log_noise
-from w2vcli.vocab import Vocabulary
+from w2vcli.config.settings import Settings
+from w2vcli.model.model import Model, Sampling
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine.distributions import kept_shares, log_noise
 
 
 def sampling_of(model: Model) -> Sampling:

@@ -6,22 +6,22 @@ from functools import partial
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli._native.tile_worker import LARGE_VALUE
-from w2vcli.arrays import Flags, Floats, row_blocks
+from w2vcli._native.train.tile_worker import LARGE_VALUE
+from w2vcli.basics.arrays import Flags, Floats, row_blocks
+from w2vcli.basics.parallel import Result, ordered_map
+from w2vcli.config import limits
+from w2vcli.config.settings import TRAINED_DECAY, Settings
+from w2vcli.config.times import EventTime
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.model import Model, model_bytes, zero_matrix, zero_model
-from w2vcli.parallel import Result, ordered_map
-from w2vcli.settings import TRAINED_DECAY, Settings
-from w2vcli.subwords.rows import Subwords
-from w2vcli.times import EventTime
+from w2vcli.model.model import Model, model_bytes, zero_matrix, zero_model
+from w2vcli.model.subwords.rows import Subwords
+from w2vcli.model.vectors import normalize
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine.trainer import EXPLODED_VALUE
+from w2vcli.training.engine.weights import FixedPointWeights, Weights
 from w2vcli.training.job import Job
 from w2vcli.training.sampling import sampling_after
-from w2vcli.training.trainer import EXPLODED_VALUE
-from w2vcli.training.weights import FixedPointWeights, Weights
 from w2vcli.training.words import Words
-from w2vcli.vectors import normalize
-from w2vcli.vocab import Vocabulary
 
 # Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
 SPREAD = 5.0

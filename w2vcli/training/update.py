@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from w2vcli._native.kernel import WIDEST_TILE_WINDOW, chosen
-from w2vcli._native.tile_plan import MOST_CBOW_NOISE
+from w2vcli._native.train.kernel import WIDEST_TILE_WINDOW, chosen
+from w2vcli._native.train.tile_plan import MOST_CBOW_NOISE
+from w2vcli.config.settings import Settings
 from w2vcli.errors import SettingsError
-from w2vcli.model import Model
-from w2vcli.settings import Settings
+from w2vcli.model.model import Model
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine.distributions import kept_shares, noise_distribution, usual_sharing
 from w2vcli.training.job import Job
-from w2vcli.training.tables import kept_shares, noise_distribution, usual_sharing
-from w2vcli.vocab import Vocabulary
 
 # Tiles can train outside these bounds, but blocks are then more accurate or more stable.
 FEWEST_WORDS = 10_000

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2vcli._native.kernel import Kernel
-from w2vcli.arrays import Ints
+from w2vcli._native.train.kernel import Kernel
+from w2vcli.basics.arrays import Ints
+from w2vcli.basics.parallel import ordered_map
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.sources import AnySource
+from w2vcli.corpus.sources.files import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.parallel import ordered_map
+from w2vcli.training.engine.distributions import Tables
+from w2vcli.training.engine.weights import Weights
+from w2vcli.training.engine.workers import WorkerFactory
 from w2vcli.training.job import Job
-from w2vcli.training.tables import Tables
-from w2vcli.training.weights import Weights
-from w2vcli.training.workers import WorkerFactory
 
 # The sample is this share of an epoch's tokens, within these bounds.
 SHARE = 0.01

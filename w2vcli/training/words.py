@@ -5,12 +5,12 @@ from itertools import compress
 
 import numpy as np
 
+from w2vcli.config.times import EventTime, Period
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
-from w2vcli.model import Model
-from w2vcli.times import EventTime, Period
+from w2vcli.model.model import Model
+from w2vcli.model.vocabulary import Vocabulary, underscored
 from w2vcli.training.job import Growth, Job
-from w2vcli.vocab import Vocabulary, underscored
 
 MISSED_SHARE_WARNING = 0.25
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.words import UNKNOWN
+from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, Slice
 from w2vcli.analysis.contrast.uses import Uses
-from w2vcli.analysis.neighbors import Ranking, near_each
-from w2vcli.arrays import Floats, Ints
-from w2vcli.parallel import ordered_map
-from w2vcli.vectors import Vectors
+from w2vcli.analysis.queries.neighbors import Ranking, near_each
+from w2vcli.basics.arrays import Floats, Ints
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.model.vectors import Vectors
 
 RESAMPLES = 500
 NEIGHBORS = 10

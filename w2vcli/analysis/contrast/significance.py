@@ -9,9 +9,9 @@ import numpy as np
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS
 from w2vcli.analysis.contrast.uses import Uses
 from w2vcli.analysis.contrast.wholes import Wholes
-from w2vcli.arrays import Doubles, Ints, row_blocks
-from w2vcli.parallel import ordered_map
-from w2vcli.vocab import encode_word
+from w2vcli.basics.arrays import Doubles, Ints, row_blocks
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.model.vocabulary import encode_word
 
 SHUFFLES = 1000
 ENOUGH = 50  # Once this many shuffles differ as much, p is known well enough (Besag and Clifford).

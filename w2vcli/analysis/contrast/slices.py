@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from w2vcli.arrays import Flags, Ints
-from w2vcli.csr import CSR
+from w2vcli.basics.arrays import Flags, Ints
+from w2vcli.basics.csr import CSR
+from w2vcli.basics.escapes import examples
+from w2vcli.config.limits import MOST_SLICES
 from w2vcli.errors import W2VError, warn
-from w2vcli.escapes import examples
-from w2vcli.limits import MOST_SLICES
 
 FEWEST_DOCUMENTS = 5  # A slice needs this many documents, and a word as many in each of two slices.
 MOST_DOCUMENTS = 2500  # A sample of this many documents from a slice is enough for any mean.

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.uses import SliceTest, sum_uses
-from w2vcli._native.words import LINE_END
+from w2vcli._native.query.uses import SliceTest, sum_uses
+from w2vcli._native.text.words import LINE_END
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, is_sampled
 from w2vcli.analysis.occurrences import MOST_TOKENS, Occurrences
-from w2vcli.arrays import Doubles, Floats, Ids, Ints
-from w2vcli.csr import CSR, is_first
+from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints
+from w2vcli.basics.csr import CSR, is_first
 from w2vcli.errors import W2VError
-from w2vcli.model import padded
+from w2vcli.model.model import padded
 
 ANY_WORD_PLACES = 200_000
 

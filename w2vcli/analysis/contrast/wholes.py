@@ -4,7 +4,7 @@ The contexts of a word such as "the" are a sample of the whole text, so they dif
 wholes do and show nothing else.
 """
 
-from w2vcli._native.uses import SliceTest
+from w2vcli._native.query.uses import SliceTest
 from w2vcli.analysis.contrast.uses import Uses
 
 SHUFFLES = 200

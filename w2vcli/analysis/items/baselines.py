@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.ranking import add_neighbors, count_near
-from w2vcli._native.words import LINE_END
+from w2vcli._native.query.ranking import add_neighbors, count_near
+from w2vcli._native.text.words import LINE_END
 from w2vcli.analysis.occurrences import Occurrences
 from w2vcli.analysis.top_k import SLAB_SCORES, TopK
-from w2vcli.arrays import Floats, Ids, row_blocks
-from w2vcli.csr import Prefixes
-from w2vcli.parallel import ordered_map
+from w2vcli.basics.arrays import Floats, Ids, row_blocks
+from w2vcli.basics.csr import Prefixes
+from w2vcli.basics.parallel import ordered_map
 
 NEIGHBORS = 200  # This many neighbours are kept for each item.
 

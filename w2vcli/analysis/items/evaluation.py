@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.words import UNKNOWN
+from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.items.questions import Questions
 from w2vcli.analysis.occurrences import Occurrences
-from w2vcli.arrays import Doubles, Ids, Ints, row_blocks
-from w2vcli.csr import Prefixes
-from w2vcli.parallel import ordered_map
+from w2vcli.basics.arrays import Doubles, Ids, Ints, row_blocks
+from w2vcli.basics.csr import Prefixes
+from w2vcli.basics.parallel import ordered_map
 
 Z = 1.96  # This gives 95 % intervals.
 FEWEST_SENTENCES = 4

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from w2vcli._native.words import UNKNOWN
-from w2vcli.arrays import Ids, Ints
-from w2vcli.model import Model
-from w2vcli.times import Period
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.basics.arrays import Ids, Ints
+from w2vcli.config.times import Period
+from w2vcli.model.model import Model
 
 FEWEST_TELLING_ITEMS = 5
 MOST_RUNS = 100  # A model that went on with the same corpus has counted it several times.

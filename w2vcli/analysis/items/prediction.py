@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from w2vcli._native.ranking import fading_means
-from w2vcli._native.words import UNKNOWN
+from w2vcli._native.query.ranking import fading_means
+from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.neighbors import Ranking
+from w2vcli.analysis.queries.neighbors import Ranking
 from w2vcli.analysis.top_k import SLAB_SCORES, TopK
-from w2vcli.arrays import Flags, Floats, Ids, row_blocks
-from w2vcli.csr import CSR, Prefixes
+from w2vcli.basics.arrays import Flags, Floats, Ids, row_blocks
+from w2vcli.basics.csr import CSR, Prefixes
 from w2vcli.errors import W2VError
-from w2vcli.vectors import Vectors
+from w2vcli.model.vectors import Vectors
 
 MOST_HISTORIES = 384  # A smaller batch would make the matrix product inefficient.
 BATCH_CELLS = 1 << 22

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from w2vcli._native.words import UNKNOWN
+from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.occurrences import MOST_TOKENS
-from w2vcli.arrays import Flags, Ids, Ints
-from w2vcli.csr import CSR, Prefixes
+from w2vcli.basics.arrays import Flags, Ids, Ints
+from w2vcli.basics.csr import CSR, Prefixes
 from w2vcli.errors import W2VError
 
 BATCH_TOKENS = 1 << 20

@@ -6,13 +6,13 @@ from typing import NoReturn
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli.analysis.analogy import SectionScore, evaluate
+from w2vcli.analysis.queries.analogy import SectionScore, evaluate
 from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
+from w2vcli.config import limits
+from w2vcli.config.reading import RAW_BYTES
 from w2vcli.errors import SettingsError
 from w2vcli.formats.testsets import read_questions
-from w2vcli.reading import RAW_BYTES
 
 SEMANTIC_SECTIONS = 5
 ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)

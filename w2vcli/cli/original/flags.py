@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from w2vcli.config.reading import RAW_BYTES, Reading
 from w2vcli.errors import SettingsError
-from w2vcli.reading import RAW_BYTES, Reading
 
 READING = Reading(RAW_BYTES, keep_blank_lines=True, original=True)
 KINDS = {int: "a whole number", float: "a number"}

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Iterator
 
-from w2vcli.analysis.neighbors import Ranking
+from w2vcli.analysis.queries.neighbors import Ranking
 from w2vcli.cli.original.flags import wants_usage
 from w2vcli.cli.queries import load_unit_vectors
+from w2vcli.config.reading import RAW_BYTES
 from w2vcli.formats.text import BLANKS
-from w2vcli.reading import RAW_BYTES
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import decode_word, encode_word
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import decode_word, encode_word
 
 ROWS = 40
 

@@ -3,14 +3,14 @@
 import sys
 from typing import NoReturn
 
-from w2vcli import limits
 from w2vcli.cli import exits
 from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
-from w2vcli.corpus.phrases import PhrasePass
-from w2vcli.corpus.sources import find_sources
+from w2vcli.config import limits
+from w2vcli.config.settings import MIN_COUNT
+from w2vcli.corpus.phrases.passes import PhrasePass
+from w2vcli.corpus.sources.files import find_sources
 from w2vcli.errors import SettingsError
-from w2vcli.files.writing import check_outputs, write_file
-from w2vcli.settings import MIN_COUNT
+from w2vcli.files.outputs import check_outputs, write_file
 
 FLAGS = {
     "-train": Flag(str, None, "The text to find phrases in"),

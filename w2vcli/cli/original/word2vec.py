@@ -7,23 +7,23 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli.analysis.clusters import k_means
+from w2vcli.analysis.queries.clusters import k_means
 from w2vcli.cli import exits
 from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
+from w2vcli.config import limits
+from w2vcli.config.reading import RAW_BYTES
+from w2vcli.config.settings import MIN_COUNT, Settings, default_alpha, default_min_alpha
 from w2vcli.corpus.counting import CountedCorpus
-from w2vcli.corpus.sources import find_sources
+from w2vcli.corpus.sources.files import find_sources
 from w2vcli.errors import SettingsError
-from w2vcli.files.writing import check_outputs, write_file
+from w2vcli.files.outputs import check_outputs, write_file
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.formats.vocabulary import read_vocabulary, word_number_lines, write_vocabulary
-from w2vcli.model import Model
-from w2vcli.reading import RAW_BYTES
-from w2vcli.settings import MIN_COUNT, Settings, default_alpha, default_min_alpha
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
 from w2vcli.training.job import Job, Listener, Progress
 from w2vcli.training.run import train
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import SENTENCE_MARK, Vocabulary
 
 FLAGS = {
     "-train": Flag(str, None, "The text to train on"),

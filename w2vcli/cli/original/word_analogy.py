@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from w2vcli.analysis.neighbors import near_sum
+from w2vcli.analysis.queries.neighbors import near_sum
 from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
 

@@ -7,24 +7,24 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from w2vcli._native.edge_lines import BadLine, split_edges
-from w2vcli._native.words import LONGEST_TOKEN
-from w2vcli.arrays import Floats, Ids
-from w2vcli.corpus.column import Column, cell_text
-from w2vcli.corpus.in_memory import Sentences, as_list
+from w2vcli._native.graph.edge_lines import BadLine, split_edges
+from w2vcli._native.text.words import LONGEST_TOKEN
+from w2vcli.basics.arrays import Floats, Ids
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.opening import opened
-from w2vcli.corpus.scanner import Scanner
-from w2vcli.corpus.sources import GAP, AnySource, Tokens
+from w2vcli.corpus.sources.column import Column, cell_text
+from w2vcli.corpus.sources.files import GAP, AnySource, Tokens
+from w2vcli.corpus.sources.in_memory import Sentences, as_list
+from w2vcli.corpus.table_source import TableSource
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.corpus.tables.part import Part
 from w2vcli.corpus.tables.sheets import whole_lines
-from w2vcli.corpus.tables.source import TableSource
+from w2vcli.corpus.text.scanner import Scanner
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.database import database
-from w2vcli.files.reading import excerpt
-from w2vcli.reading import Reading
-from w2vcli.settings import Settings
-from w2vcli.vocab import encode_word
+from w2vcli.files.inputs import excerpt
+from w2vcli.model.vocabulary import encode_word
 
 ROWS_AT_ONCE = 1 << 16
 FAULTS = {

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.adjacency import append_to_lists, merge_repeats
-from w2vcli.arrays import Floats, Ids, Ints
+from w2vcli._native.graph.adjacency import append_to_lists, merge_repeats
+from w2vcli.basics.arrays import Floats, Ids, Ints
+from w2vcli.basics.csr import CSR
 from w2vcli.corpus.graphs.edges import Edges
-from w2vcli.csr import CSR
 
 EDGES_AT_ONCE = 1 << 20
 

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from w2vcli._native.walker import Walker
-from w2vcli._native.words import LINE_END, WordTable, release_free_memory, renumber
-from w2vcli.arrays import Flags, Ids, Ints, row_blocks
+from w2vcli._native.graph.walker import Walker
+from w2vcli._native.text.words import LINE_END, WordTable, release_free_memory, renumber
+from w2vcli.basics.arrays import Flags, Ids, Ints, row_blocks
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import BLOCK_IDS, IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.corpus.graphs.edges import EdgeReader
 from w2vcli.corpus.graphs.graph import build_graph
-from w2vcli.corpus.sources import AnySource
+from w2vcli.corpus.sources.files import AnySource
 from w2vcli.errors import W2VError
-from w2vcli.parallel import ordered_map
-from w2vcli.reading import Reading
-from w2vcli.settings import Settings
 
 
 class WalkedCorpus:

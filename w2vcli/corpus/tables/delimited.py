@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.header import (
     NAME_THE_COLUMNS,
     Header,
@@ -17,9 +18,8 @@ from w2vcli.corpus.tables.header import (
 from w2vcli.corpus.tables.part import Part, Wanted
 from w2vcli.corpus.tables.quoting import is_unquoted, whole_records
 from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
-from w2vcli.files.reading import excerpt
-from w2vcli.limits import LONGEST_RECORD
-from w2vcli.vocab import encode_word
+from w2vcli.files.inputs import excerpt
+from w2vcli.model.vocabulary import encode_word
 
 
 def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:

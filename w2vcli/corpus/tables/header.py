@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from w2vcli.corpus.tables.part import places_of
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import excerpt
+from w2vcli.files.inputs import excerpt
 
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"  # A table of one column gets this, so that its commas stay text.

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens, places_of
 from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
 from w2vcli.errors import W2VError, warn
-from w2vcli.files.reading import excerpt
-from w2vcli.limits import LONGEST_RECORD
+from w2vcli.files.inputs import excerpt
 
 Keys = tuple[str, ...]  # These keys lead to a value through nested objects.
 FIRST_RECORDS = 100

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from w2vcli.basics.escapes import printable
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.tables.clock import likeliest_clock
 from w2vcli.errors import W2VError
-from w2vcli.escapes import printable
 from w2vcli.files.columns import as_text, literal
 from w2vcli.files.database import QueryError
-from w2vcli.reading import Reading
 
 LISTED_FIELDS = 50
 

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from w2vcli._native.quotes import next_odd_cell
+from w2vcli._native.text.quotes import next_odd_cell
+from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.header import NO_DELIMITER, Header
 from w2vcli.errors import warn
-from w2vcli.limits import LONGEST_RECORD
 
 TAB = ord("\t")
 

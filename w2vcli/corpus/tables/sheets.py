@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import IO
 
+from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.errors import W2VError
-from w2vcli.files.reading import BOM
+from w2vcli.files.inputs import BOM
 from w2vcli.files.temporary import copy_of, path_of
-from w2vcli.limits import LONGEST_RECORD
-from w2vcli.vocab import encode_word
+from w2vcli.model.vocabulary import encode_word
 
 SHEET_BYTES = 1 << 24
 

@@ -3,8 +3,8 @@
 import struct
 from typing import NamedTuple
 
-from w2vcli import limits
-from w2vcli.subwords.ngrams import Ngrams
+from w2vcli.config import limits
+from w2vcli.model.subwords.ngrams import Ngrams
 
 MAGIC = b"\xba\x16\x4f\x2f"
 LAYOUT = struct.Struct("<4s13id3i2q")

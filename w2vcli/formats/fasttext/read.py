@@ -4,16 +4,16 @@ import mmap
 
 import numpy as np
 
-from w2vcli import limits
-from w2vcli._native.rows import read_dictionary
-from w2vcli.arrays import Floats
+from w2vcli._native.text.rows import read_dictionary
+from w2vcli.basics.arrays import Floats
+from w2vcli.basics.escapes import printable
+from w2vcli.config import limits
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError, warn
-from w2vcli.escapes import printable
 from w2vcli.formats import binary_words
 from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX, Header
-from w2vcli.formats.fasttext.vectors import FastTextVectors, MappedRows
+from w2vcli.formats.fasttext.mapped import FastTextVectors, MappedRows
 from w2vcli.formats.opened import Opened
-from w2vcli.reading import Decoding
 
 VERSIONS = (11, 12)
 EMPTY_WORD = "\\x00"

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config.settings import Settings
 from w2vcli.formats.fasttext import header as fields
 from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX, Header
-from w2vcli.model import Model
-from w2vcli.settings import Settings
-from w2vcli.subwords.ngrams import Ngrams
-from w2vcli.vectors import Vectors
-from w2vcli.vocab import encode_word
+from w2vcli.model.model import Model
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import encode_word
 
 BLOCK = 1 << 22  # floats
 RATE_UPDATES = 100  # This is fastText's default.

@@ -1,6 +1,0 @@
-from w2vcli.arrays import Floats, Ids, Ints
-
-def append_to_lists(
-    owners: Ids, members: Ids, weights: Floats, ends: Ints, all_members: Ids, all_weights: Floats
-) -> None: ...
-def merge_repeats(starts: Ints, members: Ids, weights: Floats, bounds: Ids) -> None: ...

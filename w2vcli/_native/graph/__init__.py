@@ -1,0 +1,1 @@
+"""Reads edges, and walks along them."""

@@ -1,0 +1,6 @@
+from w2vcli.basics.arrays import Floats, Ids, Ints
+
+def append_to_lists(
+    owners: Ids, members: Ids, weights: Floats, ends: Ints, all_members: Ids, all_weights: Floats
+) -> None: ...
+def merge_repeats(starts: Ints, members: Ids, weights: Floats, bounds: Ids) -> None: ...

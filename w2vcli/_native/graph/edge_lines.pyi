@@ -1,0 +1,7 @@
+from w2vcli.basics.arrays import Floats
+
+class BadLine(Exception): ...
+
+def split_edges(
+    text: bytes, weight_field: int, is_cut: bool, is_plain: bool
+) -> tuple[bytearray, Floats, int | None]: ...

@@ -1,5 +1,0 @@
-from w2vcli.arrays import Ids, Ints
-
-def hash_ngrams(
-    words: list[bytes], shortest: int, longest: int, edges_only: bool = False
-) -> tuple[Ints, Ids]: ...

@@ -1,6 +1,0 @@
-from w2vcli.arrays import Ids
-
-class PieceReader:
-    def __init__(
-        self, descriptor: int, length: int, piece_length: int, window: int, keep: Ids
-    ) -> None: ...

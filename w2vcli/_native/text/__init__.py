@@ -1,0 +1,1 @@
+"""Scans text into word ids, and reads and writes the rows of vector files."""

@@ -1,0 +1,22 @@
+from collections.abc import Callable, Sequence
+from enum import IntFlag
+
+from w2vcli.basics.arrays import Bytes
+
+class Trait(IntFlag):
+    GAP = 1
+    CASED = 2
+    CASE_IGNORABLE = 4
+    LETTER_I = 8
+    JOINER = 16
+    DOT = 32
+    SIGMA = 64
+    MARK = 128
+    BRIDGE = 256
+    LETTER = 512
+    HEBREW_BRIDGE = 1024
+    HEBREW = 2048
+
+class Letters:
+    def __init__(self, describe: Callable[[str], tuple[bytes, int]]) -> None: ...
+    def rewrite(self, parts: Sequence[tuple[str, int, int]]) -> Bytes: ...

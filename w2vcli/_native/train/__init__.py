@@ -1,0 +1,1 @@
+"""Plans and applies updates, merges rows, and sums them."""

@@ -1,0 +1,16 @@
+from collections.abc import Iterable
+
+from w2vcli._native.train.pieces import PieceReader
+from w2vcli.config.settings import Settings
+from w2vcli.training.engine.distributions import Tables
+
+NODE: int
+
+class BlockPlanner:
+    def __init__(
+        self, settings: Settings, tables: Tables, reader: PieceReader, batch_rows: int
+    ) -> None: ...
+    def most_rows(self, tokens: int) -> int: ...
+    def blocks(
+        self, pieces: Iterable[int], seed: int
+    ) -> list[tuple[list[int], list[int], list[float]]]: ...

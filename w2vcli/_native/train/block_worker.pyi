@@ -1,0 +1,19 @@
+from w2vcli._native.train.block_plan import BlockPlanner
+from w2vcli._native.train.kernel import Kernel
+from w2vcli._native.train.worker import Worker
+from w2vcli.basics.arrays import Floats, Ints
+from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.weights import Weights
+
+class BlockWorker(Worker):
+    planner: BlockPlanner
+    def __init__(
+        self,
+        planner: BlockPlanner,
+        kernel: Kernel,
+        weights: Weights,
+        hot_rows: HotRows,
+        begun: Ints,
+        frozen: tuple[int, int],
+        noise_offsets: Floats,
+    ) -> None: ...

@@ -1,0 +1,141 @@
+"""Calls the block update on the batches that the planner makes.
+
+A frozen row is trained in a copy that is thrown away.
+"""
+
+cimport cython
+from libc.math cimport sqrtf
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from w2vcli._native.train.block_plan cimport Batch, Block, BlockPlanner
+from w2vcli._native.cap cimport squared_length
+from w2vcli._native.train.kernel cimport (
+    Kernel, first_row, w2v_block, w2v_kernel, w2v_scratch_floats, w2v_step, w2v_update)
+from w2vcli._native.train.worker cimport RowFinder, Worker
+
+cdef double NORMALIZER_SLOWNESS = 1e-3
+
+
+@cython.final
+cdef class BlockWorker(Worker):
+    cdef readonly BlockPlanner planner
+    cdef const w2v_kernel *kernel
+    cdef w2v_update update
+    cdef w2v_step step
+
+    cdef size_t stride, frozen_inputs, frozen_outputs
+    cdef float *prefetched  # Upcoming inputs are prefetched from this matrix.
+    cdef size_t last_prefetched
+    cdef const float[::1] noise_offsets
+    cdef bint dense, has_normalizer, learns_normalizer
+
+    cdef w2v_block *blocks
+    cdef float **inputs
+    cdef float **outputs
+    cdef float *offsets
+    cdef float *frozen_copies
+    cdef char more_padding[128]
+
+    def __init__(self, BlockPlanner planner, Kernel kernel, weights, hot_rows, begun, frozen,
+                 noise_offsets):
+        super().__init__(weights, hot_rows, begun)
+        settings = weights.model.settings
+        self.planner = planner
+        self.stride = self.row_bytes // sizeof(float)
+        self.prefetched = <float *>first_row(weights.inputs)
+        self.last_prefetched = len(weights.inputs) - 1
+        self.frozen_inputs, self.frozen_outputs = frozen
+        self.noise_offsets = noise_offsets
+        self.dense = settings.traits.dense
+        self.has_normalizer = settings.traits.normalizer
+        self.learns_normalizer = settings.learns_normalizer
+        self.kernel = kernel.functions
+        self.update = self.kernel.softmax if self.dense else self.kernel.logistic
+        self.step.size = settings.size
+        self.step.average = settings.cbow
+        self.step.unit_inputs = settings.unit_input
+
+        cdef size_t scratch = w2v_scratch_floats(settings.size, planner.dense_outputs)
+        self.step.scratch = <float *>self.buffers.take(scratch * sizeof(float))
+        self.blocks = <w2v_block *>self.buffers.take(planner.batch_rows * sizeof(w2v_block))
+        self.inputs = <float **>self.buffers.take(planner.most_inputs * sizeof(float *))
+        self.outputs = <float **>self.buffers.take(planner.most_outputs * sizeof(float *))
+        self.offsets = <float *>self.buffers.take(planner.most_outputs * sizeof(float))
+        if self.frozen_inputs:
+            self.frozen_copies = <float *>self.buffers.take(
+                (planner.most_inputs + planner.most_outputs) * self.row_bytes)
+
+    def most_rows(self, tokens):
+        return self.planner.most_rows(tokens)
+
+    cdef int use_copies(self, RowFinder copies) except -1:
+        self.prefetched = self.step.scratch  # The copies are in the cache already.
+        self.last_prefetched = 0
+        return Worker.use_copies(self, copies)
+
+    cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
+        self.step.loss = self.loss
+        self.planner.plan(piece, seed, self)
+        self.loss = self.step.loss
+        return 0
+
+    cdef void take(self, const Batch *batch) noexcept nogil:
+        cdef size_t i
+        cdef float *spare
+        self.step.alpha = <float>self.alpha()
+        self.rows.find(batch.inputs, batch.input_count, <char **>self.inputs,
+                       batch.outputs, batch.output_count, <char **>self.outputs)
+        if self.frozen_inputs:
+            spare = self.shield(self.inputs, batch.inputs, batch.input_count, self.frozen_inputs,
+                                self.frozen_copies)
+            self.shield(self.outputs, batch.outputs, batch.output_count, self.frozen_outputs, spare)
+        if self.has_normalizer:
+            for i in range(batch.output_count):
+                self.offsets[i] = <float>self.normalizer + self.noise_offsets[batch.outputs[i]]
+        self.lay_out_blocks(batch)
+        self.step.pull = 0
+        self.update(&self.step, self.blocks, batch.block_count)
+        if self.learns_normalizer:
+            self.normalizer += NORMALIZER_SLOWNESS * self.step.alpha * self.step.pull
+
+    cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
+                       float *spare) noexcept nogil:
+        """Replaces frozen rows by copies, which are stored from `spare` on. Returns where they end.
+        """
+        cdef size_t i
+        for i in range(count):
+            if ids[i] < frozen:
+                rows[i] = <float *>memcpy(spare, rows[i], self.row_bytes)
+                spare += self.stride
+        return spare
+
+    cdef void lay_out_blocks(self, const Batch *batch) noexcept nogil:
+        cdef size_t i, inputs = 0, outputs = 0
+        cdef int64_t predictions, all_predictions = 0, all_scores = 0
+        cdef Block block
+        for i in range(batch.block_count):
+            block = batch.blocks[i]
+            self.blocks[i] = w2v_block(
+                self.inputs + inputs, self.outputs + outputs, batch.labels + outputs,
+                self.offsets + outputs,
+                self.prefetched + min(block.upcoming, self.last_prefetched) * self.stride,
+                block.input_count, block.output_count)
+            inputs += block.input_count
+            outputs += block.output_count
+            predictions = 1 if self.step.average else block.input_count
+            all_predictions += predictions
+            all_scores += predictions * (1 if self.dense else block.output_count)
+        self.predictions += all_predictions
+        self.scores += all_scores
+
+    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
+                           float share) noexcept nogil:
+        cdef float *values = <float *>row
+        cdef float scale
+        cdef size_t column
+        self.kernel.merge_copies(values, self.step.size, <float **>copies, count, share)
+        if self.step.unit_inputs and is_input:
+            scale = 1 / sqrtf(squared_length(values, self.stride))
+            for column in range(self.stride):
+                values[column] *= scale

@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+
+from w2vcli.basics.arrays import Floats
+
+ROW_ALIGN: int
+WIDEST_TILE_WINDOW: int
+
+class Kernel:
+    @property
+    def name(self) -> str: ...
+    def update(
+        self,
+        matrix: Floats,
+        inputs: Sequence[int],
+        outputs: Sequence[int],
+        labels: Sequence[float],
+        offsets: Sequence[float],
+        alpha: float,
+        *,
+        average: bool = False,
+        unit_inputs: bool = False,
+        softmax: bool = False,
+    ) -> tuple[float, float]: ...
+
+def available() -> dict[str, Kernel]: ...
+def chosen() -> Kernel: ...

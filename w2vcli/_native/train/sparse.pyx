@@ -1,0 +1,121 @@
+"""Sums of listed rows, and the two steps of composing subwords that are built from them.
+
+List i is `members[starts[i]:starts[i + 1]]`. Every member must be a row of the source.
+"""
+
+import numpy as np
+
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from w2vcli._native.cap cimport cap, prefetch_row
+from w2vcli._native.train.kernel cimport Kernel, w2v_kernel, w2v_list
+from w2vcli._native.train.rounding cimport round_row
+
+from w2vcli._native.train.kernel import chosen
+
+cdef enum:
+    DIGIT_BITS = 11
+    DIGITS = 1 << DIGIT_BITS
+
+
+cdef class _Sums:
+    cdef const w2v_kernel *kernel
+    cdef const int64_t[::1] starts
+    cdef const uint32_t *members
+    cdef w2v_list rows
+
+    def __init__(self, const int64_t[::1] starts, const uint32_t[::1] members, source):
+        # As bytes, since a view of floats would have to be aligned.
+        cdef const unsigned char[:, :] raw = source.view("u1")
+        self.kernel, self.starts = (<Kernel>chosen()).functions, starts
+        if members.shape[0]:
+            self.members = &members[0]
+            self.rows = w2v_list(<const char *>&raw[0, 0], raw.strides[0], raw.shape[1] // 4,
+                                 NULL, NULL, self.members + members.shape[0])
+
+    cdef inline void add(self, Py_ssize_t i, float *to) noexcept nogil:
+        if self.starts[i] < self.starts[i + 1]:
+            self.rows.start = self.members + self.starts[i]
+            self.rows.stop = self.members + self.starts[i + 1]
+            self.kernel.add_rows(to, &self.rows)
+
+
+def add_rows(starts, members, source, float[:, :] sums):
+    """Adds to each row of `sums` the rows of its list."""
+    cdef _Sums lists = _Sums(starts, members, source)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(sums.shape[0]):
+            lists.add(i, &sums[i, 0])
+
+
+def capped_sums(starts, members, changes, const float[::1] weights, float[:, :] sums,
+                Py_ssize_t size):
+    """Sets each row of `sums` to its weight times the capped sum of its list's changes."""
+    cdef _Sums lists = _Sums(starts, members, changes)
+    cdef Py_ssize_t i, column
+    cdef float *total
+    cdef float scale
+    with nogil:
+        for i in range(sums.shape[0]):
+            total = <float *>memset(&sums[i, 0], 0, 4 * sums.shape[1])
+            lists.add(i, total)
+            scale = weights[i] * cap(total, size)
+            for column in range(size):
+                total[column] *= scale
+
+
+def compose(starts, members, sums, float[:, :] changes, const float[::1] own,
+            const float[::1] shares, const int64_t[::1] rows, float[:, :] matrix,
+            float[:, :] base, float unit):
+    """Moves each of `rows` by its share of a total: `own` times its change, plus its list's sums.
+
+    Both the base and the matrix get the result, rounded to the unit. `changes` is overwritten.
+    """
+    cdef _Sums lists = _Sums(starts, members, sums)
+    cdef Py_ssize_t i, column, size = base.shape[1]
+    cdef float *total
+    cdef float *now
+    cdef float *then
+    cdef float scale
+    with nogil:
+        for i in range(rows.shape[0]):
+            prefetch_row(matrix, rows, i)
+            prefetch_row(base, rows, i)
+            total, now, then = &changes[i, 0], &matrix[rows[i], 0], &base[rows[i], 0]
+            scale = own[i]
+            for column in range(size):
+                total[column] *= scale
+            lists.add(i, total)
+            scale = shares[i]
+            for column in range(size):
+                then[column] += scale * total[column]
+            if scale:  # A frozen word has no share, and keeps every bit.
+                round_row(then, size, unit)
+            memcpy(now, then, 4 * size)
+
+
+def sort_by_member(const int64_t[::1] starts, const uint32_t[::1] members):
+    """Returns the list and the member of each entry, sorted by member and then by list."""
+    cdef uint32_t[:, ::1] pairs = np.empty((members.shape[0], 2), np.uint32)
+    cdef uint32_t[:, ::1] sorted = np.empty_like(pairs)
+    cdef Py_ssize_t[DIGITS + 1] places
+    cdef Py_ssize_t i, at, shift = 0
+    cdef uint32_t digit, bits = 0
+    for i in range(starts.shape[0] - 1):
+        for at in range(starts[i], starts[i + 1]):
+            pairs[at, 0], pairs[at, 1] = i, members[at]
+            bits |= members[at]
+    while shift < 32 and bits >> shift:  # a radix sort, several times as quick as NumPy's
+        memset(places, 0, sizeof(places))
+        for at in range(pairs.shape[0]):
+            places[(pairs[at, 1] >> shift) % DIGITS + 1] += 1
+        for i in range(DIGITS):
+            places[i + 1] += places[i]
+        for at in range(pairs.shape[0]):
+            digit = (pairs[at, 1] >> shift) % DIGITS
+            sorted[places[digit], 0], sorted[places[digit], 1] = pairs[at, 0], pairs[at, 1]
+            places[digit] += 1
+        pairs, sorted, shift = sorted, pairs, shift + DIGIT_BITS
+    return tuple(np.asarray(pairs).T)

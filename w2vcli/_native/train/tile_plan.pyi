@@ -1,0 +1,13 @@
+from typing import Any
+
+from w2vcli._native.train.pieces import PieceReader
+from w2vcli.config.settings import Settings
+from w2vcli.training.engine.distributions import Tables
+
+MOST_CBOW_NOISE: int
+
+class TilePlanner:
+    def __init__(
+        self, settings: Settings, tables: Tables, reader: PieceReader, slices: int
+    ) -> None: ...
+    def listing(self, piece: int, seed: int) -> dict[str, list[Any]]: ...

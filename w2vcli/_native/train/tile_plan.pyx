@@ -1,0 +1,229 @@
+"""Turns a piece of text into tiles. It knows nothing of matrices or the kernel.
+
+A piece is a few slices of the corpus. Their lines are laid end to end, without the line ends and
+the lines of one word. A tile refers to positions in that list.
+"""
+
+cimport cython
+from libc.stdint cimport int16_t
+
+from w2vcli._native.ids cimport LINE_END_ID
+from w2vcli._native.train.kernel cimport (
+    W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOWS, W2V_WEIGHT_BITS, W2V_WIDEST_WINDOW)
+from w2vcli._native.train.noise cimport Cell, draw_noise
+from w2vcli._native.random cimport below, mix, next_random
+
+cdef enum:
+    # One step of skip-gram has at most this many noise words, and this many targets.
+    STEP_ROWS = 32
+    # It also gives an input at most this much weight. A longer step could overshoot.
+    STEP_WEIGHT = 40
+    # A tile ends before it has one word more often than this. The word would get the same
+    # correction many times over, and overshoot.
+    CBOW_REPEATS = 2
+    SKIP_GRAM_REPEATS = 3
+    WHOLE = 1 << W2V_WEIGHT_BITS
+
+MOST_CBOW_NOISE = 48  # With more, the sum of a window's gradients could overflow.
+
+
+cdef inline int divide_up(int64_t number, int64_t by) noexcept nogil:
+    return (number + by - 1) // by
+
+
+@cython.final
+cdef class TilePlanner:
+    """One thread's planner. The reader reads one slice at a time."""
+
+    def __init__(self, settings, tables, PieceReader reader, int slices):
+        self.reader = reader
+        self.alias = tables.alias
+        self.window = settings.window
+        self.negative = settings.negative
+        self.cbow = settings.cbow
+        self.fixed_window = settings.fixed_window
+        self.slices = slices
+        if settings.shuffle:  # The slices of a piece then lie far apart.
+            self.slice_step = (reader.length - 1) // (slices * reader.piece_length) + 1
+            self.piece_step = 1
+        else:
+            self.slice_step = 1
+            self.piece_step = slices
+
+        self.buffers = Buffers()
+        cdef int distance, reach = self.window + W2V_TILE_INPUTS
+        self.pair_weights = <int16_t *>self.buffers.take(2 * (2 * reach + 1)) + reach
+        self.reach_weights = <int *>self.buffers.take(4 * (self.window + 1))
+        for distance in range(1, self.window + 1):
+            # This share of the random radii reaches so far.
+            radii = self.window if self.fixed_window else self.window + 1 - distance
+            weight = (WHOLE * radii + self.window // 2) // self.window
+            self.pair_weights[distance] = self.pair_weights[-distance] = weight
+            self.reach_weights[distance] = self.reach_weights[distance - 1] + weight
+
+        cdef int steps = 1, noise = self.negative
+        if not self.cbow:
+            self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
+                             2 * self.window + W2V_TILE_INPUTS, &steps, &noise)
+            steps, noise = steps + 1, STEP_ROWS  # A short line can need a little more.
+        cdef int fewest = CBOW_REPEATS if self.cbow else SKIP_GRAM_REPEATS
+        cdef int tiles = steps * slices * divide_up(reader.piece_length, fewest)
+        if self.cbow:  # Each tile that is cut may leave a single window over.
+            tiles += divide_up(slices * reader.piece_length, W2V_TILE_WINDOWS)
+        self.most_positions = slices * (reader.piece_length + 2 * self.window)
+        self.most_outputs = self.most_positions + tiles * noise
+        self.words = <uint32_t *>self.buffers.take(4 * self.most_outputs)
+        self.piece.before = <int16_t *>self.buffers.take(2 * self.most_positions)
+        self.piece.after = <int16_t *>self.buffers.take(2 * self.most_positions)
+        self.piece.centres = <int *>self.buffers.take(
+            4 * (self.most_positions + W2V_WIDEST_WINDOW + 2))
+        self.piece.tiles = <w2v_tile *>self.buffers.take(tiles * sizeof(w2v_tile))
+
+    def listing(self, int64_t piece, uint64_t seed):
+        """Returns the plan of one piece as plain lists, for tests."""
+        self.plan(piece, seed)
+        return {
+            "words": [word for word in self.words[:self.positions + self.noise]],
+            "before": [count for count in self.piece.before[:self.positions]],
+            "after": [count for count in self.piece.after[:self.positions]],
+            "centres": [centre for centre in self.piece.centres[:self.windows]],
+            "tiles": [tile for tile in self.piece.tiles[:self.piece.tile_count]],
+        }
+
+    cdef int plan(self, int64_t piece, uint64_t seed) except -1 nogil:
+        cdef int64_t number, slice
+        cdef int count, window
+        self.random = mix(seed + mix(piece))
+        self.positions = self.windows = self.noise = self.piece.tile_count = 0
+        self.predictions = self.scores = 0
+        for number in range(self.slices):
+            slice = piece * self.piece_step + number * self.slice_step
+            if slice * self.reader.piece_length >= self.reader.length:
+                break
+            self.reader.read(slice, &self.random)
+            window = self.windows
+            self.add_lines()
+            while not self.cbow and window < self.windows:
+                count = min(self.windows - window, <int>W2V_TILE_INPUTS)
+                count = self.count_fitting(window, 1, count, SKIP_GRAM_REPEATS)
+                self.plan_skip_gram(self.piece.centres[window], count)
+                window += count
+        if self.cbow:
+            self.plan_cbow()
+        else:
+            self.predictions = (self.predictions + WHOLE // 2) >> W2V_WEIGHT_BITS
+        for number in range(self.piece.tile_count):
+            self.piece.tiles[number].first_noise += self.positions
+        draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random,
+                   self.words + self.positions, self.noise)
+        return 0
+
+    cdef void add_lines(self) noexcept nogil:
+        """Appends the slice that has been read. Its own words are centres, and the rest context."""
+        cdef const uint32_t *kept = self.reader.kept
+        cdef uint32_t *words = self.words
+        cdef int16_t *before = self.piece.before
+        cdef int16_t *after = self.piece.after
+        cdef int *centres = self.piece.centres
+        cdef int at, shift, first, last, window = self.window, windows = self.windows
+        cdef int line_start = self.reader.start, line_stop, stop = self.reader.stop
+        while line_start < self.reader.last:
+            line_stop = line_start
+            while line_stop < stop and kept[line_stop] != LINE_END_ID:
+                line_stop += 1
+            if line_stop - line_start > 1:
+                shift = self.positions - line_start
+                for at in range(line_start, line_stop):
+                    words[at + shift] = kept[at]
+                    before[at + shift] = min(at - line_start, window)
+                    after[at + shift] = min(line_stop - 1 - at, window)
+                first = max(line_start, self.reader.first)
+                last = min(line_stop, self.reader.last)
+                for at in range(first, last):
+                    centres[windows] = at + shift
+                    windows += 1
+                self.positions += line_stop - line_start
+            line_start = line_stop + 1
+        self.windows = windows
+
+    cdef int count_fitting(self, int first, int step, int most, int repeats) noexcept nogil:
+        """Returns how many of these windows have no centre word more often than `repeats`."""
+        cdef unsigned char *seen[W2V_TILE_INPUTS]
+        cdef int i, count = 0
+        while count < most:
+            seen[count] = self.repeats + self.words[self.piece.centres[first + count * step]] % 1024
+            if seen[count][0] == repeats:
+                break
+            seen[count][0] += 1
+            count += 1
+        for i in range(count):
+            seen[i][0] = 0
+        return count
+
+    cdef w2v_tile *add_tile(self, int first, int count, int step, int noise) noexcept nogil:
+        cdef w2v_tile *tile = self.piece.tiles + self.piece.tile_count
+        cdef uint64_t bits = next_random(&self.random)
+        tile.first = first
+        tile.count = count
+        tile.step = step
+        tile.first_noise = self.noise
+        tile.noise = noise
+        tile.radius = self.window if self.fixed_window else 1 + below(bits, self.window)
+        tile.dither = bits & ((1 << W2V_DITHER_BITS) - 1)
+        self.piece.tile_count += 1
+        self.noise += noise
+        return tile
+
+    cdef void plan_cbow(self) noexcept nogil:
+        """Cuts the windows into 8 runs of equal length. A tile takes one window from each."""
+        cdef int first, at, count, step = divide_up(self.windows, W2V_TILE_WINDOWS)
+        for first in range(step):
+            at = first
+            while at < self.windows:
+                count = divide_up(self.windows - at, step)
+                count = self.count_fitting(at, step, count, CBOW_REPEATS)
+                self.add_tile(at, count, step, self.negative)
+                at += count * step
+        for first in range(self.windows, self.windows + self.window + 2):
+            self.piece.centres[first] = 0  # The kernel looks ahead to prefetch.
+        self.predictions = self.windows
+        self.scores = self.windows * (self.negative + 1)
+
+    cdef void plan_skip_gram(self, int first, int count) noexcept nogil:
+        """Plans the steps for these inputs. The steps take turns at the targets, so that each has
+        both targets and noise: a step of one kind alone would pull all rows one way."""
+        cdef const int16_t *before = self.piece.before
+        cdef const int16_t *after = self.piece.after
+        cdef int at, weight, most_weight = 0, most_pairs = 0, steps, noise
+        for at in range(first, first + count):
+            weight = self.reach_weights[before[at]] + self.reach_weights[after[at]]
+            if weight > most_weight:
+                most_weight = weight
+                most_pairs = before[at] + after[at]
+            self.predictions += weight
+            self.scores += before[at] + after[at]
+        cdef int first_target = first - before[first]
+        cdef int targets = before[first] + count + after[first + count - 1]
+        self.count_steps(most_weight, most_pairs, targets, &steps, &noise)
+        cdef int all_noise = steps * noise
+        self.scores += count * all_noise
+        cdef w2v_tile *tile
+        for at in range(steps):
+            tile = self.add_tile(first, count, steps, noise)
+            tile.first_target = first_target + at
+            tile.targets = divide_up(max(targets - at, 0), steps)
+            tile.noise_share = ((<int64_t>self.negative << 16) + all_noise // 2) // all_noise
+
+    cdef void count_steps(self, int weight, int pairs, int targets, int *steps,
+                          int *noise) noexcept nogil:
+        """Works out how many steps an input of this weight needs, and how much noise each has.
+
+        The input gets at least as many scores as in the original, and no noise word weighs more
+        than 5/4.
+        """
+        cdef int rounded_up = pairs // 2  # The pairs' weights were rounded by at most this much.
+        cdef int scores = divide_up(<int64_t>(self.negative + 1) * (weight - rounded_up), WHOLE)
+        cdef int fewest = divide_up(<int64_t>4 * self.negative * weight, 5 * WHOLE)
+        cdef int total = max(scores - pairs, fewest)
+        steps[0] = max(divide_up(max(total, targets), STEP_ROWS), divide_up(scores, STEP_WEIGHT))
+        noise[0] = 2 * divide_up(total, 2 * steps[0])

@@ -1,0 +1,22 @@
+from w2vcli._native.train.kernel import Kernel
+from w2vcli._native.train.tile_plan import TilePlanner
+from w2vcli._native.train.worker import Worker
+from w2vcli.basics.arrays import Ints
+from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.weights import Weights
+
+NEEDS_ROOM: int
+CLIPPED: int
+LARGE_VALUE: int
+
+class TileWorker(Worker):
+    planner: TilePlanner
+    def __init__(
+        self,
+        planner: TilePlanner,
+        kernel: Kernel,
+        weights: Weights,
+        hot_rows: HotRows,
+        begun: Ints,
+        frozen: tuple[int, int],
+    ) -> None: ...

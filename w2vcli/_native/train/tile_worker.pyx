@@ -1,0 +1,107 @@
+"""Calls the tile update on planned pieces, and raises an alarm before a value is clipped."""
+
+cimport cython
+from libc.math cimport frexp, ldexp
+from libc.stdint cimport INT16_MAX, int16_t, int64_t, uint64_t, uintptr_t
+
+from w2vcli._native.train.atomic cimport RELAXED, atomic_or
+from w2vcli._native.train.kernel cimport (
+    W2V_SCORE_BITS, W2V_WEIGHT_BITS, Kernel, first_row, w2v_piece, w2v_tile_kernel,
+    w2v_tile_scratch_bytes, w2v_tiling)
+from w2vcli._native.train.tile_plan cimport TilePlanner
+from w2vcli._native.train.worker cimport RowFinder, Worker
+
+cpdef enum:
+    NEEDS_ROOM = 1  # This alarm rings at half of the range, well before anything clips.
+    CLIPPED = 2
+    LARGE_VALUE = 1 << 14
+
+cdef enum:
+    LONGEST_RATE_SHIFT = 16  # A longer shift would leave no room for the dither.
+    ROOMY_BITS = 9  # A score would now wrap round only at 8192, long after a run has diverged.
+    CLIPPED_VALUE = 30_000  # A value this large may have been clipped before it was seen.
+
+
+@cython.final
+cdef class TileWorker(Worker):
+    cdef readonly TilePlanner planner
+    cdef const w2v_tile_kernel *kernel
+    cdef w2v_tiling state
+    cdef int large_score
+    cdef int16_t **inputs
+    cdef int16_t **outputs
+    cdef char more_padding[128]
+
+    def __init__(self, TilePlanner planner, Kernel kernel, weights, hot_rows, begun, frozen):
+        super().__init__(weights, hot_rows, begun)
+        self.planner = planner
+        self.kernel = kernel.tiles
+        self.pieces_per_count = max(self.pieces_per_count // planner.slices, 1)
+        self.state.size = weights.inputs.shape[1]
+        self.state.window = planner.window
+        self.state.pair_weights = planner.pair_weights
+        self.state.reach_weights = planner.reach_weights
+        cdef uintptr_t inputs = <uintptr_t>first_row(weights.inputs)
+        cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs)
+        self.state.first_free_input = inputs + frozen[0] * self.row_bytes
+        self.state.first_free_output = outputs + frozen[1] * self.row_bytes
+        self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
+        self.inputs = <int16_t **>self.buffers.take(planner.most_positions * sizeof(int16_t *))
+        self.outputs = <int16_t **>self.buffers.take(planner.most_outputs * sizeof(int16_t *))
+
+    def most_rows(self, tokens):
+        return self.planner.most_positions + self.planner.most_outputs
+
+    cdef int prepare(self) except -1:
+        self.state.bits = self.weights.bits
+        # A dot product wraps round at 2^31, and a score is held to 16 bits.
+        cdef int score_shift = 2 * self.state.bits - W2V_SCORE_BITS
+        self.large_score = min(1 << (30 - score_shift), INT16_MAX)
+        if self.state.bits <= ROOMY_BITS:
+            self.large_score = INT16_MAX + 1
+        return 0
+
+    cdef int use_copies(self, RowFinder copies) except -1:
+        # The copies of frozen rows may change, since they are never merged.
+        self.state.first_free_input = self.state.first_free_output = 0
+        return Worker.use_copies(self, copies)
+
+    cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
+        self.planner.plan(piece, seed)
+        cdef w2v_piece planned = self.planner.piece
+        if not planned.tile_count:
+            return 0
+        self.rows.find(self.planner.words, self.planner.positions, <char **>self.inputs,
+                       self.planner.words, self.planner.positions + self.planner.noise,
+                       <char **>self.outputs)
+        planned.inputs = self.inputs
+        planned.outputs = self.outputs
+        self.set_rate(self.alpha())
+        self.state.loss = self.state.peak = self.state.score_peak = 0
+        if self.planner.cbow:
+            self.kernel.cbow(&self.state, &planned)
+        else:
+            self.kernel.skip_gram(&self.state, &planned)
+        self.loss += ldexp(self.state.loss, -W2V_WEIGHT_BITS)
+        self.predictions += self.planner.predictions
+        self.scores += self.planner.scores
+        self.watch(self.state.peak)
+        if self.state.score_peak >= self.large_score:
+            atomic_or(&self.alarms[0], NEEDS_ROOM, RELAXED)
+        return 0
+
+    cdef inline void set_rate(self, double alpha) noexcept nogil:
+        cdef int exponent
+        frexp(alpha, &exponent)
+        self.state.rate_shift = min(-exponent, LONGEST_RATE_SHIFT)
+        self.state.rate = <int>ldexp(max(alpha, 0), 15 + self.state.rate_shift)
+
+    cdef inline void watch(self, int peak) noexcept nogil:
+        if peak >= LARGE_VALUE:
+            atomic_or(&self.alarms[0], CLIPPED if peak >= CLIPPED_VALUE else NEEDS_ROOM, RELAXED)
+
+    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
+                           float share) noexcept nogil:
+        cdef int peak = self.kernel.merge_copies(<int16_t *>row, self.state.size,
+                                                 <int16_t **>copies, count, <int>(share * 4096))
+        self.watch(peak)

@@ -1,0 +1,16 @@
+from w2vcli.basics.arrays import Ints
+from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.weights import Weights
+
+PIECES_PER_COUNT: int
+
+class Worker:
+    weights: Weights
+    hot_rows: HotRows
+    normalizer: float
+    pieces_done: int
+    def train(
+        self, pieces: Ints, first: int, alpha: float, alpha_step: float, seed: int
+    ) -> tuple[float, int, int]: ...
+    def ignore_alarms(self) -> None: ...
+    def most_rows(self, tokens: int) -> int: ...

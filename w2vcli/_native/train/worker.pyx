@@ -1,0 +1,129 @@
+"""What a training thread does for either update: it finds rows, and follows the learning rate.
+
+Most rows are in the shared matrices, which threads update without locks (Hogwild). A hot row is in
+the thread's own copy.
+"""
+
+cimport cython
+
+from w2vcli._native.train.atomic cimport RELAXED, atomic_add, atomic_load
+from w2vcli._native.ids cimport NODE_SHIFT
+from w2vcli._native.train.kernel cimport first_row
+
+# Each count of the pieces takes a cache line away from all other threads.
+PIECES_PER_COUNT = 16
+
+
+cdef class RowFinder:
+    """Says where in memory the rows with these ids are."""
+
+    cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
+                   const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
+        pass
+
+
+# Where a thread finds a matrix of output rows or nodes.
+cdef struct Homes:
+    char *first[2]  # These are the shared matrix, and the copy of its first rows.
+    size_t copied
+
+
+@cython.final
+cdef class SharedRows(RowFinder):
+    cdef char *input_matrix
+    cdef Homes homes[2]  # These are for the words' output rows, and for the nodes.
+    cdef uint32_t row_bytes
+
+    def __init__(self, weights, hot_rows):
+        self.input_matrix = first_row(weights.inputs)
+        self.row_bytes = weights.inputs.strides[0]
+        for place, name in enumerate(("outputs", "nodes")):
+            if (shared := getattr(weights, name)) is not None:
+                self.homes[place].first[0] = first_row(shared)
+            if (own := hot_rows.own.get(name)) is not None:
+                self.homes[place].first[1] = first_row(own)
+                self.homes[place].copied = len(own)
+
+    cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
+                   const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
+        cdef char *matrix = self.input_matrix
+        cdef Homes homes[2]
+        cdef const Homes *home
+        cdef size_t i
+        cdef uint32_t row, row_bytes = self.row_bytes  # Products of 32 bits vectorise.
+        for i in range(input_count):
+            inputs[i] = matrix + <size_t>input_ids[i] * row_bytes
+        homes = self.homes
+        for i in range(output_count):  # This indexes, as branches would mispredict.
+            home = homes + (output_ids[i] >> NODE_SHIFT)
+            row = output_ids[i] & ~(1u << NODE_SHIFT)
+            outputs[i] = home.first[row < home.copied] + <size_t>row * row_bytes
+
+
+cdef class Worker(Sink):
+    """Trains on pieces of text. No other thread reads its state."""
+
+    def __init__(self, weights, hot_rows, int64_t[::1] begun):
+        """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
+        self.weights = weights
+        self.hot_rows = hot_rows
+        self.begun = begun
+        self.alarms = weights.alarms
+        self.heeded = -1
+        self.rows = SharedRows(weights, hot_rows)
+        self.row_bytes = weights.inputs.strides[0]
+        self.pieces_per_count = PIECES_PER_COUNT
+        self.buffers = Buffers()
+
+    def train(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
+              uint64_t seed):
+        """Trains on the pieces in turn. Returns the summed loss, and the numbers of predictions
+        and of scores. If the weights need more room, it stops early, after `pieces_done` pieces.
+
+        The epoch's piece number `first` has the rate `alpha`, and each later one `alpha_step` more.
+        Pieces are numbered as they are begun, and not as they were claimed: a thread that has
+        stalled must not come back with the high rate of long ago.
+        """
+        self.first = first
+        self.first_alpha = alpha
+        self.alpha_step = alpha_step
+        self.loss = self.predictions = self.scores = self.pieces_done = 0
+        self.prepare()
+        with nogil:
+            while self.pieces_done < pieces.shape[0]:
+                if atomic_load(&self.alarms[0], RELAXED) & self.heeded:
+                    break
+                self.uncounted += 1
+                self.train_piece(pieces[self.pieces_done], seed)
+                self.pieces_done += 1
+                if self.uncounted == self.pieces_per_count:
+                    atomic_add(&self.begun[0], self.uncounted, RELAXED)
+                    self.uncounted = 0
+            atomic_add(&self.begun[0], self.uncounted, RELAXED)
+            self.uncounted = 0
+        return self.loss, self.predictions, self.scores
+
+    def ignore_alarms(self):
+        """Makes a worker that only measures the loss neither stop nor disturb the run."""
+        self.alarms = self.alarms.copy()
+        self.heeded = 0
+
+    cdef int prepare(self) except -1:
+        """Takes note of anything that has changed while the threads stood still."""
+        return 0
+
+    cdef int use_copies(self, RowFinder copies) except -1:
+        """Trains on a lane's copies of the rows from now on."""
+        self.rows = copies
+        return 0
+
+    cdef double alpha(self) noexcept nogil:
+        cdef int64_t later = atomic_load(&self.begun[0], RELAXED) + self.uncounted - 1 - self.first
+        return self.first_alpha + later * self.alpha_step
+
+    cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
+        return 0
+
+    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
+                           float share) noexcept nogil:
+        """Moves a row by a share of the changes that its copies have had."""

@@ -1,0 +1,61 @@
+"""Counts N(x, y), the expected number of training pairs of two frequent words in one epoch."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.query.pairs import add_pairs
+from w2vcli._native.train.pieces import PieceReader
+from w2vcli.basics.arrays import Doubles
+from w2vcli.config.reading import Reading
+from w2vcli.corpus.cache import IdCache
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.sources.files import AnySource
+from w2vcli.errors import W2VError
+from w2vcli.model.model import Model
+from w2vcli.training.engine.distributions import keep_thresholds
+from w2vcli.training.words import check_vocabulary
+
+TOP_WORDS = 2000
+PIECE_LENGTH = 1 << 16
+
+
+@dataclass
+class PairCounts:
+    pairs: Doubles  # This is N(x, y) for the most frequent words.
+    totals: Doubles  # This is N(x): the pairs of each of those words with any word.
+    all_pairs: float
+
+
+def count_pairs(
+    model: Model,
+    sources: Sequence[AnySource],
+    reading: Reading,
+    threads: int,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> PairCounts:
+    window = model.settings.window
+    top = min(TOP_WORDS, len(model.words))
+    weights = (window + 1.0 - np.arange(window + 1)) / window
+    if model.settings.fixed_window:
+        weights[:] = 1
+    counts = np.zeros((top + 1, top + 1))
+    with closing(IdCache()) as cache:
+        corpus = CountedCorpus(sources, reading, threads, cache)
+        corpus.counts.require_text()
+        check_vocabulary(model.words, corpus.counts)
+        corpus.renumber(model.words)
+        keep = keep_thresholds(model.vocabulary, model.settings.sample)
+        reader = PieceReader(cache.descriptor, cache.length, PIECE_LENGTH, window, keep)
+        pieces = -(-cache.length // PIECE_LENGTH)
+        for piece in range(pieces):
+            on_progress(piece / pieces)
+            add_pairs(reader, piece, weights, counts)
+    if not counts.any():
+        raise W2VError(
+            "no line of the corpus keeps two of the model's words, so there are no pairs"
+        )
+    counts = counts + counts.T
+    return PairCounts(counts[:top, :top], counts[:top].sum(axis=1), float(counts.sum()))

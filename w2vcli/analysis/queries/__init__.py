@@ -1,0 +1,1 @@
+"""The questions that any vectors answer: neighbours, analogies, clusters and texts."""

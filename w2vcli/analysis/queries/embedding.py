@@ -1,0 +1,120 @@
+"""Makes a vector for each text: the mean of its words' vectors, with SIF weights.
+
+Smooth inverse frequency (SIF) gives rare words more weight, and removes the direction that all
+words share. Both come from the model, so no text's vector depends on another text.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.analysis.lookup import find_token
+from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints, row_blocks
+from w2vcli.basics.escapes import examples
+from w2vcli.config import limits
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import W2VError, warn
+from w2vcli.model.vectors import Vectors, nonfinite_rows
+
+SMOOTHING = 1e-3  # A word with this share of the text weighs half as much as a rare word.
+
+UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
+
+
+class SifWeighting:
+    def __init__(self, vectors: Vectors) -> None:
+        self._vectors = vectors
+        shares = vectors.shares()
+        self._weights = SMOOTHING / (SMOOTHING + shares)
+        mass = shares * self._weights
+        common = sum(mass[r] @ vectors.packed(r) for r in row_blocks(len(vectors), vectors.size))
+        self._common: Doubles = np.divide(common, np.linalg.norm(common) or 1)
+
+    def parts(self, words: list[str]) -> tuple[Ids, Floats]:
+        """Returns each word's row or UNKNOWN, and the table of what each row adds to a text."""
+        vectors, index = self._vectors, self._vectors.index
+        words = [find_token(vectors, word) for word in words]
+        unseen = set(vectors.unseen(words))
+        places = [place for place, word in enumerate(words) if word in index or word in unseen]
+        rows = np.full(len(words), UNKNOWN, np.uint32)
+        rows[places] = np.arange(len(places))
+        limits.require_memory(4 * len(places) * vectors.size, "the corpus's words", "split it")
+        table = np.empty((len(places), vectors.size), np.float32)
+        for block in row_blocks(*table.shape, 1 << 22):
+            some = [words[place] for place in places[block]]
+            own = vectors.of_words(some).matrix.astype(np.float64)
+            # A matrix product would round differently depending on the other rows.
+            own -= (own * self._common).sum(axis=1, keepdims=True) * self._common
+            weights = [self._weights[index[word]] if word in index else 1 for word in some]
+            table[block] = own * np.array(weights)[:, None]
+        return rows, table
+
+
+class TextVectors(Vectors):
+    """The vectors of texts. Rows are computed on demand, so writing them needs little memory."""
+
+    def __init__(self, weighting: SifWeighting, corpus: IndexedCorpus) -> None:
+        self.words = corpus.names  # type: ignore[assignment]
+        self.name = "the texts' vectors"
+        self._corpus = corpus
+        self.word_rows, self._table = weighting.parts(corpus.words)
+
+    @property
+    def size(self) -> int:
+        return int(self._table.shape[1])
+
+    @cached_property
+    def matrix(self) -> Floats:  # type: ignore[override]
+        limits.require_memory(4 * len(self) * self.size, "the texts' vectors", "write a file")
+        return self.packed(slice(0, len(self)))
+
+    def empty_rows(self) -> Ints:
+        """Returns the rows of the texts that have no known word."""
+        found = (
+            run.start + np.flatnonzero(self._corpus[run].as_rows(self.word_rows).lengths == 0)
+            for run in self._corpus.runs(len(self))
+        )
+        return np.concatenate([np.empty(0, np.int64), *found])
+
+    def nonfinite_rows(self) -> Ints:
+        """Returns no rows, because `packed` checks each one as it computes it."""
+        return np.empty(0, np.int64)
+
+    def packed(self, rows: slice) -> Floats:
+        start, stop, _ = rows.indices(len(self))
+        means = np.zeros((stop - start, self.size), np.float32)
+        for run in self._corpus.runs(len(self), rows):
+            texts = self._corpus[run].as_rows(self.word_rows)
+            block = texts.add_rows(self._table, means[run.start - start : run.stop - start])
+            block /= np.maximum(texts.lengths, 1)[:, None].astype(np.float32)
+        if len(bad := nonfinite_rows(means)):
+            raise W2VError(
+                f"record {start + bad[0] + 1:,}: its words' vectors are too large to add"
+            )
+        return means
+
+    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+        return self.packed(rows) if isinstance(rows, slice) else self.matrix[rows]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Vectors, (list(self.words), self.matrix, None, None, self.name)
+
+
+def embed_corpus(weighting: SifWeighting, corpus: IndexedCorpus) -> tuple[TextVectors, list[int]]:
+    """Returns the texts' vectors, and the rows of those with no known word, which get a warning."""
+    texts = TextVectors(weighting, corpus)
+    tokens = corpus.counts.sum()
+    unknown = corpus.counts[texts.word_rows == UNKNOWN].sum() / max(tokens, 1)
+    cure = ""
+    if unknown > UNKNOWN_WARNING:
+        cure = "; is the text read as the model's was? See `tokenize` and `lowercase`"
+    if empty := texts.empty_rows().tolist():
+        warn(
+            f"{len(empty):,} of {len(texts):,} records have no known word, and get zeros: "
+            f"{examples([texts.words[row] for row in empty[:10]])}{cure}"
+        )
+    elif unknown > UNKNOWN_WARNING and tokens >= 100:
+        warn(f"the model does not know {unknown:.0%} of the tokens{cure}")
+    return texts, empty

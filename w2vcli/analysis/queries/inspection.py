@@ -1,0 +1,55 @@
+"""Collects the facts that `info` reports about a model or vectors."""
+
+from typing import Any
+
+import numpy as np
+
+from w2vcli.config import presets
+from w2vcli.formats import small_model
+from w2vcli.formats.load import Loaded
+from w2vcli.formats.model_file import version_for
+from w2vcli.model.vectors import SmallVectors, nonfinite_rows
+
+EXAMPLES = 5
+
+
+def describe(loaded: Loaded) -> dict[str, Any]:
+    vectors = loaded.vectors
+    flaws = {
+        "zero_rows": np.flatnonzero(~vectors.matrix.any(axis=1)).tolist(),
+        "duplicate_rows": vectors.duplicate_rows(),
+        "nonfinite_rows": nonfinite_rows(vectors.matrix).tolist(),
+    }
+    facts: dict[str, Any] = {
+        "format": loaded.format,
+        "vocab_size": len(vectors),
+        "size": vectors.size,
+        **{flaw: len(rows) for flaw, rows in flaws.items()},
+        "examples": {
+            flaw: [vectors.words[row] for row in rows[:EXAMPLES]] for flaw, rows in flaws.items()
+        },
+    }
+    if vectors.subwords and not loaded.model:
+        facts |= {"subwords": vectors.subwords.ngrams.lengths}
+        facts |= {"buckets": vectors.subwords.ngrams.buckets}
+    if isinstance(vectors, SmallVectors):
+        facts |= {"format_version": small_model.version_for(vectors), "dtype": vectors.dtype}
+        facts |= {"ngram_rows": len(vectors.subwords.table[0])} if vectors.subwords else {}
+        facts["settings"] = vectors.reading.described()
+    if model := loaded.model:
+        facts |= {
+            "format_version": version_for(model),
+            "tokens": int(model.vocabulary.counts.sum()),
+            "loss": model.losses,
+            "update": model.update,
+            "min_count": model.min_count,
+            "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
+            "settings": model.settings.stored() | model.reading.described(),
+        }
+        if preset := presets.BY_NAME.get(model.settings.preset or ""):
+            facts["preset_sets"] = preset.flags()
+        if model.decay is not None:
+            facts["decay"] = model.decay
+        if model.settings.traits.normalizer:
+            facts["normalizer"] = model.normalizer
+    return facts

@@ -1,0 +1,46 @@
+"""Centres, whitens or reduces a matrix. The first two weigh words by their counts, if known."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from w2vcli.basics.arrays import Doubles, Floats, Ints, row_blocks
+from w2vcli.basics.parallel import interruptibly
+
+
+def center(matrix: Floats, counts: Ints | None) -> Floats:
+    weights = _weights(matrix, counts)
+    matrix -= sum(weights[rows] @ matrix[rows] for rows in row_blocks(*matrix.shape))
+    return matrix
+
+
+def whiten(matrix: Floats, counts: Ints | None) -> Floats:
+    """Centres, and makes the covariance the identity by the map that moves the rows least."""
+    weights = _weights(center(matrix, counts), counts)
+    blocks = list(row_blocks(*matrix.shape))
+    covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in blocks)
+    stretch = interruptibly(lambda: _inverse_root(covariance))
+    for rows in blocks:
+        matrix[rows] = matrix[rows] @ stretch
+    return matrix
+
+
+def principal_axes(matrix: Floats, size: int) -> Floats:
+    """Returns as columns the axes through the origin that keep the rows' dot products best."""
+    slices = row_blocks(len(matrix), matrix.shape[1], cells=1 << 21)
+    blocks = (matrix[rows].astype(np.float64) for rows in slices)
+    moments = np.asarray(sum(block.T @ block for block in blocks))
+    _, axes = interruptibly(lambda: np.linalg.eigh(moments))
+    return np.array(axes[:, ::-1][:, :size], np.float32)
+
+
+def _inverse_root(covariance: ArrayLike) -> Doubles:
+    variances, axes = np.linalg.eigh(np.asarray(covariance, np.float64))
+    spanned = variances > 1e-10 * variances.max()  # The other directions hold only rounding errors.
+    root: Doubles = (axes[:, spanned] / np.sqrt(variances[spanned])) @ axes[:, spanned].T
+    return root
+
+
+def _weights(matrix: Floats, counts: Ints | None) -> Doubles:
+    if counts is None or not counts.any():
+        return np.full(len(matrix), 1 / len(matrix))
+    return counts / float(counts.sum())

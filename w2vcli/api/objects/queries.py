@@ -1,0 +1,60 @@
+"""Turns a caller's word, list of words or vector into one vector to search or compare with."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from w2vcli.analysis import lookup
+from w2vcli.api.shared.arguments import one_or_many
+from w2vcli.basics.arrays import Floats
+from w2vcli.errors import W2VError
+from w2vcli.model.vectors import Vectors, normalize
+from w2vcli.model.vocabulary import Word
+
+Query: TypeAlias = Word | Floats | Iterable[Word | Floats]
+
+
+def unit_sum(
+    vectors: Vectors, plus: list[Query | None], minus: list[Query | None]
+) -> tuple[Floats, list[str]]:
+    """Returns the sum of the words' unit vectors, and those words. A vector counts as it is."""
+    total = np.zeros(vectors.size, np.float32)
+    words: list[str] = []
+    terms = 0
+    for sign, query in [(1, query) for query in plus] + [(-1, query) for query in minus]:
+        found, given = _parts(vectors, () if query is None else query)
+        for word in np.array(found.words, object)[~found.matrix.any(axis=1)]:
+            raise W2VError(f"the vector of {word!r} is zeros, so it is near nothing")
+        total += sign * np.vstack([normalize(found.matrix.copy()), *given]).sum(axis=0)
+        words += found.words
+        terms += len(found) + len(given)
+    if not terms:
+        raise W2VError("the query is empty: give a word, a list of words, or a vector")
+    if not total.any():
+        raise W2VError("a vector of zeros, as for a text of unknown words, is near nothing")
+    return total, words
+
+
+def mean_direction(vectors: Vectors, query: Query) -> Floats:
+    """Returns the mean of the query's vectors as they are, scaled to length 1."""
+    found, given = _parts(vectors, query)
+    if not len(rows := np.vstack([found.matrix, *given])):
+        raise W2VError("the query is empty: give a word, a list of words, or a vector")
+    direction: Floats = normalize(rows.mean(axis=0, keepdims=True))[0]
+    return direction
+
+
+def _parts(vectors: Vectors, query: Any) -> tuple[Vectors, list[Floats]]:
+    """Returns the vectors of the query's words, and the vectors that it has itself."""
+    is_one = _is_vector(query) or isinstance(query, str) or not isinstance(query, Iterable)
+    parts: list[Any] = [query] if is_one else one_or_many(query)
+    given = [part for part in parts if _is_vector(part)]
+    if any(part.shape != (vectors.size,) or not np.isfinite(part).all() for part in given):
+        raise W2VError(f"a vector to search with must be {vectors.size} finite numbers")
+    words = [part for part in parts if not _is_vector(part)]
+    return lookup.query_vectors(vectors, words), [part.astype(np.float32) for part in given]
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "fiu"

@@ -1,0 +1,190 @@
+"""A whole model: its vectors, and the probabilities that it has learned."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from w2vcli.analysis import lookup
+from w2vcli.analysis.estimates import Estimates
+from w2vcli.analysis.items.prediction import Predictor
+from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.queries.paraphrase import near_raw_sum, paraphrases
+from w2vcli.api.objects import predictions
+from w2vcli.api.objects.predictions import Prediction
+from w2vcli.api.objects.word_vectors import WordVectors
+from w2vcli.api.shared.arguments import Unpack, WordList, one_or_many, refuse_unknown, with_keywords
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.csr import CSR
+from w2vcli.basics.escapes import examples
+from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.config import checks
+from w2vcli.config.reading import ReadingKeywords
+from w2vcli.config.settings import PARAPHRASE_LIMIT, Settings
+from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import W2VError, warn
+from w2vcli.model.model import Model
+from w2vcli.model.vocabulary import Word
+
+
+class Estimate(NamedTuple):
+    pmi: float  # This is in natural logs, and 0 means chance.
+    conditional: float  # This is the probability of the second word in a window of the first.
+
+
+class Paraphrases(NamedTuple):
+    results: Ranking  # These are ranked by KL divergence, where lower is better.
+    sum: Ranking  # These are ranked by their cosine to the sum of the vectors.
+
+
+class TrainedModel(WordVectors):
+    """A model from `train`, or from `load` of a .w2v file. It has all that `WordVectors` has."""
+
+    _model: Model
+
+    def __init__(self, model: Model, name: str, summary: dict[str, Any] | None = None) -> None:
+        super().__init__(model.vectors(), name)
+        self._model = model
+        self.summary = summary or {}  # Only a model that comes straight from `train` has one.
+
+    @property
+    def settings(self) -> Settings:
+        return self._model.settings
+
+    @property
+    def losses(self) -> list[float]:
+        """The mean loss of each epoch."""
+        return list(self._model.losses)
+
+    def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
+        """Returns the model's estimates of the pair's PMI and of P(b|a), or NaN if it has none."""
+        if self.unseen(a, b):
+            return Estimate(math.nan, math.nan)
+        with matrix_threads(threads):
+            return Estimate(*self._estimates.of_pair(*self._rows(a, b)))
+
+    def paraphrase(
+        self,
+        *words: Word,
+        n: int = 10,
+        limit: int = PARAPHRASE_LIMIT,
+        threads: int | None = None,
+        progress: bool | Status = False,
+    ) -> Paraphrases:
+        """Finds the single words whose contexts are most like those of these words together.
+
+        It tries the first `limit` words, or all for 0.
+        """
+        if not words:
+            raise TypeError("paraphrase() needs at least one word")
+        rows = self._rows(*words)
+        status = status_for(progress)
+        for row in rows:
+            if not self._estimates.seen[row]:
+                raise W2VError(
+                    f"{self._vectors.words[row]!r} has no contexts: the model's text lacks it"
+                )
+        n = checks.whole("n", n)
+        first = checks.whole("limit", limit, 0) or None
+        with matrix_threads(threads):
+            found = paraphrases(
+                self._estimates, rows, n, first, lambda share: status.update("ranking", share)
+            )
+            status.clear()
+            return Paraphrases(found, near_raw_sum(self._vectors, rows, n, first))
+
+    def predict(
+        self,
+        *history: Word | Iterable[Word],
+        n: int = 10,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+        keep_seen: bool = False,
+        decay: float | None = None,
+        fallback: bool = False,
+        threads: int | None = None,
+    ) -> Ranking:
+        """Returns the `n` words likeliest to follow a history, each with its probability.
+
+        The history starts with its oldest word. With `fallback`, one that has no known word gets
+        the most frequent words.
+        """
+        given = [word for part in history for word in one_or_many(part)]
+        words = self._histories.find(given)
+        rows = self._vectors.rows_among(words)
+        if not rows and not fallback:
+            if not words:
+                raise W2VError("the history is empty")
+            rows = [self._vectors.row(words[-1])]  # This raises the error for an unknown word.
+        if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
+            warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
+        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
+        with matrix_threads(threads):
+            return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
+
+    @with_keywords(ReadingKeywords)
+    def prediction_table(
+        self,
+        corpus: Corpus | None = None,
+        *,
+        n: int = 10,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+        keep_seen: bool = False,
+        decay: float | None = None,
+        fallback: bool = False,
+        id: str | None = None,
+        threads: int | None = None,
+        progress: bool | Status = False,
+        **options: Unpack[ReadingKeywords],
+    ) -> Iterator[Prediction]:
+        """Yields `predict` for each sentence of a corpus, or else for every word.
+
+        The table is never in memory as a whole.
+        """
+        refuse_unknown(self.prediction_table, options)
+        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
+        threads = thread_count(threads)
+        status = status_for(progress)
+        if corpus is None:
+            for name, value in {"id": id, "fallback": fallback or None, **options}.items():
+                checks.needs(name, value is not None, "corpus", corpus)
+            return predictions.for_each_word(predictor, threads, status)
+        given = CorpusOptions(options, status.advise)
+        sources = given.sources(corpus)
+        reading = given.reading_for(self._vectors, sources, id=id, by_record=True)
+        indexed = IndexedCorpus(sources, reading, threads, status.reading)
+        rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
+        return predictions.for_each_sentence(predictor, indexed, rows, threads, status)
+
+    def _predictor(
+        self,
+        n: int,
+        decay: float | None,
+        keep_seen: bool,
+        fallback: bool,
+        candidates: WordList | WordVectors | None = None,
+        case_sensitive: bool = False,
+    ) -> Predictor:
+        allowed = np.full(len(self), candidates is None)
+        if candidates is not None:
+            allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
+        return predictions.make_predictor(self._estimates, n, decay, allowed, keep_seen, fallback)
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        return Estimates(self._model)
+
+    @cached_property
+    def _histories(self) -> lookup.Histories:
+        return lookup.Histories(self._vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_histories"}
+
+    def _rows(self, *words: Word) -> list[int]:
+        return [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]

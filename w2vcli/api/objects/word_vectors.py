@@ -1,0 +1,340 @@
+"""Word vectors, and the questions that they answer."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from w2vcli.analysis import lookup
+from w2vcli.analysis.queries.analogy import complete
+from w2vcli.analysis.queries.embedding import SifWeighting, embed_corpus
+from w2vcli.analysis.queries.neighbors import BLOCK_QUERIES, Ranking, near_each, near_vector
+from w2vcli.analysis.queries.similarity import PairsScore
+from w2vcli.api.objects import scoring
+from w2vcli.api.objects.queries import Query, mean_direction, unit_sum
+from w2vcli.api.objects.read_only import ReadOnlyDict, ReadOnlyList
+from w2vcli.api.shared.arguments import (
+    Path,
+    Paths,
+    Unpack,
+    WordList,
+    one_or_many,
+    output_paths,
+    paths_among,
+    refuse_unknown,
+    with_keywords,
+    words_of,
+)
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.arrays import Floats, Ints
+from w2vcli.basics.parallel import matrix_threads, thread_count, with_matrix_threads
+from w2vcli.config import checks
+from w2vcli.config.reading import Decoding, Reading, ReadingKeywords
+from w2vcli.config.settings import ANALOGY_LIMIT, ANALOGY_METHODS
+from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import W2VError, WrongKind, import_extra
+from w2vcli.formats.load import Loaded
+from w2vcli.formats.save import Output, check, save_model, save_vectors
+from w2vcli.formats.testsets import read_pairs, read_questions
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import SmallVectors, Vectors
+from w2vcli.model.vocabulary import Word, as_word, is_whole_number
+
+Array = TypeVar("Array", Floats, Ints)
+
+
+class WordVectors:
+    """Read-only word vectors, from `load`, `from_arrays` or `from_gensim`."""
+
+    _model: Model | None = None
+
+    def __init__(
+        self, vectors: Vectors, name: str | None = None, reading: Reading | None = None
+    ) -> None:
+        self._vectors = vectors.changed(
+            name=name or vectors.name, reading=reading or vectors.reading
+        )
+        self._has_warned = False
+        self._frequent: tuple[int, Vectors] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the cached copies, which would come back as a plain list and dict."""
+        return {key: value for key, value in vars(self).items() if key not in ("words", "index")}
+
+    @cached_property
+    def words(self) -> list[str]:
+        return ReadOnlyList(self._vectors.words[:])
+
+    @property
+    def matrix(self) -> Floats:
+        """A read-only array with a row for each word."""
+        return _read_only(self._vectors.matrix)
+
+    @property
+    def counts(self) -> Ints | None:
+        return None if self._vectors.counts is None else _read_only(self._vectors.counts)
+
+    @property
+    def size(self) -> int:
+        return self._vectors.size
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The row of each word."""
+        return ReadOnlyDict(self._vectors.index)
+
+    def __len__(self) -> int:
+        return len(self._vectors)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        is_word = isinstance(word, str) or is_whole_number(word)
+        return is_word and as_word(word) in self._vectors.index
+
+    def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
+        """Returns a copy of a word's vector, or for several words a matrix with a row each."""
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return self[[words]].reshape(-1)
+        forms = [lookup.find_word(self._vectors, word) for word in one_or_many(words)]
+        found = self._vectors.of_words(forms)
+        if not self._has_warned:  # Programs look up millions of words, so one warning must do.
+            self._has_warned = lookup.warn_of_unseen(self._vectors, found.words)
+        return found.matrix
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} words, size {self.size}>"
+
+    def unseen(self, *words: Word) -> list[str]:
+        """Returns those of the words that have no row, but get a vector from subwords."""
+        return lookup.find_unseen(self._vectors, words)
+
+    def neighbors(
+        self,
+        word: Query = (),
+        n: int = 10,
+        *,
+        plus: Query | None = None,
+        minus: Query | None = None,
+        candidates: "WordList | WordVectors | None" = None,
+        case_sensitive: bool = False,
+        min_count: int = 0,
+        threads: int | None = None,
+    ) -> Ranking:
+        """Returns the `n` words nearest to a word or a vector, each with its cosine.
+
+        Several words, and any in `plus`, stand for the sum of their unit vectors, less `minus`.
+        """
+        query, own = unit_sum(self._vectors, [word, plus], [minus])
+        pool = self._among(candidates, case_sensitive, min_count)
+        with matrix_threads(threads):
+            return near_vector(pool, query, checks.whole("n", n), own)
+
+    def neighbor_table(
+        self,
+        words: "WordList | WordVectors | None" = None,
+        n: int = 10,
+        *,
+        candidates: "WordList | WordVectors | None" = None,
+        case_sensitive: bool = False,
+        min_count: int = 0,
+        threads: int | None = None,
+        progress: bool | Status = False,
+    ) -> Iterator[tuple[str, Ranking]]:
+        """Yields each of these words, or else every word, with its neighbours.
+
+        The table is never in memory as a whole.
+        """
+        asked = self._among(words, case_sensitive)
+        status = status_for(progress)
+        pool = self._among(candidates, case_sensitive, min_count)
+        rankings = near_each(pool, asked, checks.whole("n", n))
+        threads = None if threads is None else thread_count(threads)
+
+        def table() -> Iterator[tuple[str, Ranking]]:
+            for done, ranking in enumerate(with_matrix_threads(rankings, threads, BLOCK_QUERIES)):
+                status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
+                yield asked.words[done], ranking
+            status.line(f"listed the neighbours of {len(asked):,} words")
+
+        return table()
+
+    def analogy(
+        self,
+        a: Word,
+        b: Word,
+        c: Word,
+        n: int = 10,
+        *,
+        method: str = "add",
+        threads: int | None = None,
+    ) -> Ranking:
+        """Answers "`a` is to `b` as `c` is to what?" The method is "add" or "mul".
+
+        These are also known as 3CosAdd and 3CosMul.
+        """
+        checks.choice("method", method, ANALOGY_METHODS)
+        with matrix_threads(threads):
+            asked = lookup.query_vectors(self._vectors, [a, b, c])
+            return complete(self._vectors, asked, checks.whole("n", n), method)
+
+    def similarity(self, a: Query, b: Query) -> float:
+        """Returns the cosine of two words or vectors. Several words stand for their mean."""
+        return float(mean_direction(self._vectors, a) @ mean_direction(self._vectors, b))
+
+    def score_analogies(
+        self,
+        questions: Path,
+        *,
+        limit: int = ANALOGY_LIMIT,
+        method: str = "add",
+        case_sensitive: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        threads: int | None = None,
+    ) -> scoring.AnalogyScore:
+        """Scores a file of `A B C D` lines, using the first `limit` words, or all for 0."""
+        checks.choice("method", method, ANALOGY_METHODS)
+        first = self._vectors.take(slice(checks.whole("limit", limit, 0) or None))
+        sections = read_questions(os.fspath(questions), Decoding(encoding, errors))
+        return scoring.score_analogies(
+            first, sections, case_sensitive, method, thread_count(threads)
+        )
+
+    def score_pairs(
+        self,
+        pairs: Path,
+        *,
+        case_sensitive: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+    ) -> PairsScore:
+        """Scores how well cosines follow the ratings in a file of `A B score` lines."""
+        scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
+        return scoring.score_pairs(self._vectors, scored, case_sensitive)
+
+    @with_keywords(ReadingKeywords)
+    def embed(self, texts: Corpus, **options: Unpack[ReadingKeywords]) -> Floats:
+        """Returns the vector of a text, or for several texts a matrix with a row each.
+
+        It takes any corpus, but a string is always a text. That is read as the model's corpus was.
+        """
+        refuse_unknown(self.embed, options)
+        if isinstance(texts, str):
+            return self.embed([texts], **options).reshape(-1)
+        given = CorpusOptions(options)
+        sources = given.sources(texts, strings_are_texts=True)
+        # No text's vector may depend on the others, so their look decides nothing.
+        reading = given.reading_for(self._vectors, sources, by_record=True, leeway=None)
+        return embed_corpus(self._weighting, IndexedCorpus(sources, reading, 1))[0].matrix
+
+    def predict(self, *history: Any, **options: Any) -> Ranking:
+        """Raises an error that explains that only a whole model can predict."""
+        raise no_model(self._vectors, "predict")
+
+    def select(
+        self,
+        words: WordList,
+        *,
+        case_sensitive: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        progress: bool | Status = False,
+    ) -> "WordVectors":
+        """Returns the vectors of the listed words, in the list's order. Unknown words get a
+        warning.
+        """
+        [name] = paths_among(words) or ["the list"]
+        listed = words_of(words, Decoding(encoding, errors), self._vectors.index)
+        tell = status_for(progress).line
+        forms = lookup.find_list(self._vectors, listed, name, tell, case_sensitive)
+        return WordVectors(self._vectors.of_words(list(dict.fromkeys(forms.values()))))
+
+    def save(self, path: Paths, format: str | None = None) -> None:
+        """Writes one file or several, each whole or not at all. A suffix gives the format."""
+        if not (outputs := Output.all_named(output_paths("path", path), format)):
+            raise WrongKind("`path` is the path of a file to write", path)
+        check(outputs, [], [])
+        for output in outputs:
+            write_contents(output, self._contents_for(output))
+
+    def to_gensim(self) -> Any:
+        """Returns a copy as gensim's KeyedVectors."""
+        keyed = import_extra("gensim.models", "gensim").KeyedVectors(self.size)
+        keyed.add_vectors(self.words.copy(), self.matrix)
+        if self.counts is not None:
+            keyed.expandos["count"] = self.counts.copy()
+        return keyed
+
+    def _contents_for(self, output: Output) -> Loaded:
+        return unwrap(self)
+
+    @cached_property
+    def _weighting(self) -> SifWeighting:
+        return SifWeighting(self._vectors)
+
+    def _among(
+        self, words: "WordList | WordVectors | None", case_sensitive: bool, min_count: int = 0
+    ) -> Vectors:
+        """Returns the vectors of the listed words, or of all, without those below `min_count`."""
+        if words is None:
+            words = self
+        elif not isinstance(words, WordVectors):
+            words = self.select(words, case_sensitive=case_sensitive)
+        if checks.whole("min_count", min_count, 0):
+            return words._at_least(min_count)
+        return words._vectors
+
+    def _at_least(self, min_count: int) -> Vectors:
+        """Returns the words with at least this count. The answer is cached for the next query."""
+        cached = self._frequent  # It is read only once, as another thread may replace it.
+        if cached and cached[0] == min_count:
+            return cached[1]
+        if (counts := self.counts) is None:
+            raise W2VError(
+                f"{self._vectors.name} holds no counts, which `min_count` needs; "
+                "use a .w2v or .parquet"
+            )
+        if not len(rows := np.flatnonzero(counts >= min_count)):
+            raise W2VError(f"`min_count={min_count}` leaves no word: the most is {counts.max():,}")
+        # Words are usually sorted by count, and a slice copies no row.
+        is_start = rows[-1] == len(rows) - 1
+        kept = self._vectors.take(slice(len(rows)) if is_start else rows.tolist())
+        self._frequent = min_count, kept
+        return kept
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def unwrap(vectors: WordVectors) -> Loaded:
+    """Returns what the object holds, for the library's own functions."""
+    return Loaded("model" if vectors._model else "vectors", vectors._vectors, vectors._model)
+
+
+def write_contents(output: Output, contents: Loaded) -> None:
+    if contents.model:
+        save_model(output, dataclasses.replace(contents.model, checkpoint=None))
+    else:
+        save_vectors(output, contents.vectors)
+
+
+def no_model(vectors: Vectors, need: str) -> W2VError:
+    if isinstance(vectors, SmallVectors):
+        return W2VError(
+            f"{vectors.name} is a small model, which has no output matrix; {need} needs the whole "
+            "model that it was exported from"
+        )
+    return W2VError(
+        f"{vectors.name} holds plain vectors, with no output matrix; {need} needs a model "
+        "(a .w2v file), so train with `output='model.w2v'`"
+    )

@@ -1,0 +1,1 @@
+"""What the library's functions share: their arguments, corpus options and progress."""

@@ -1,0 +1,130 @@
+"""Turns a caller's corpus keywords into sources and a `Reading`."""
+
+import os
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from w2vcli.api.shared.arguments import paths_among
+from w2vcli.config import checks
+from w2vcli.config.reading import OPTIONS, Decoding, Leeway, Reading, checked, options_marked
+from w2vcli.corpus.given import Corpus, sources_of
+from w2vcli.corpus.layout import table_kind
+from w2vcli.corpus.sources.column import Column
+from w2vcli.corpus.sources.files import AnySource
+from w2vcli.errors import SettingsError
+from w2vcli.formats import phrase_table
+from w2vcli.model.vectors import Vectors
+
+CONFLICTS = {
+    ("separator", "tokenize"): "both say where tokens end",
+    ("group_by", "tokenize"): "an event is one token",
+    ("group_by", "separator"): "an event is one token",
+    ("field", "paragraphs"): "a record is one sentence",
+}
+
+FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
+
+
+class CorpusOptions:
+    """The corpus options among a call's keywords. They are checked before any file is read."""
+
+    def __init__(
+        self, keywords: Mapping[str, Any], tell: Callable[[str], None] = lambda choice: None
+    ) -> None:
+        """`tell` reports what is chosen from the start of the corpus."""
+        self._tell = tell
+        values = {name: value for name, value in keywords.items() if value is not None}
+        if values.get("separator") == r"\t":  # A tab is hard to type.
+            values["separator"] = "\t"
+        decoding = {f.name: values[f.name] for f in fields(Decoding) if f.name in values}
+        self.decoding = Decoding(**decoding)
+        self.given = {name: checked(name, values[name]) for name in OPTIONS if name in values}
+        self._changed = {
+            name: value for name, value in self.given.items() if value != OPTIONS[name].default
+        }
+        for (first, second), reason in CONFLICTS.items():
+            if first in self._changed and second in self._changed:
+                raise SettingsError(f"give `{first}` or `{second}`, as {reason}")
+
+    def sources(self, corpus: Corpus, *, strings_are_texts: bool = False) -> Sequence[AnySource]:
+        return sources_of(corpus, self._changed, strings_are_texts=strings_are_texts)
+
+    def input_files(self, sources: Sequence[AnySource]) -> list[str]:
+        """Returns the files that are read for these sources, which no output may replace."""
+        return paths_among(self.given.get("phrases"), *(source.path for source in sources))
+
+    def reading(
+        self,
+        remembered: Reading | None = None,
+        sources: Sequence[AnySource] = (),
+        known_words: Container[str] = (),
+        **fixed: Any,
+    ) -> Reading:
+        """Builds the Reading. Options that were not given come from the `remembered` one.
+
+        `fixed` has the fields that the command itself sets.
+        """
+        remembered = remembered or Reading()
+        values = self._inherited(remembered, sources)
+        if remembered.is_wrapped and "paragraphs" not in self.given:
+            values["paragraphs"] = values["is_wrapped"] = not fixed.get("by_record")
+        if "order_by" in self.given:
+            values["keeps_order"] = self.given["order_by"] is None
+        elif "group_by" in values:
+            values["keeps_order"] = remembered.keeps_order
+        values |= {"leeway": Leeway(frozenset(self.given), self._tell)} | self.given | fixed
+        if "phrases" in self.given:
+            values["phrases"] = phrase_table.read(os.fspath(values["phrases"]), self.decoding)
+        reading = Reading(
+            self.decoding, known_words=known_words, is_remembered=remembered.is_remembered, **values
+        )
+        checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
+        checks.needs("order_by", "order_by" in self.given, "group_by", reading.group_by)
+        return reading
+
+    def reading_for(self, vectors: Vectors, sources: Sequence[AnySource], **fixed: Any) -> Reading:
+        """Builds the Reading of a corpus that is put to these vectors."""
+        return self.reading(vectors.reading, sources, vectors.index, **fixed)
+
+    def table_kind(
+        self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()
+    ) -> str | None:
+        """Tells whether the sources are tables with a field, or the columns, that a model names."""
+        how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
+        return table_kind(sources, field, replace(how, columns=tuple(columns)))
+
+    def edge_reading(
+        self, remembered: Reading | None, is_table: bool, known_words: Container[str] = ()
+    ) -> Reading:
+        """Builds the Reading for a list of edges, to which only some of the options apply."""
+        if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
+            raise SettingsError(
+                f"`{unfit[0]}` cannot be combined with `graph`, which reads a line's first two "
+                "fields, or the columns that `ends` names"
+            )
+        if is_table and "separator" in self._changed:
+            raise SettingsError("give `separator` or `ends`, as a header shows the delimiter")
+        stored = (remembered or Reading()).stored()
+        kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
+        return self.reading(Reading(**kept), known_words=known_words)
+
+    def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
+        """Returns the remembered options that suit these sources and the given options."""
+        stored = remembered.stored()
+        replaced = []
+        if "separator" in self.given or "tokenize" in self.given:
+            replaced += ["separator", "tokenize"]
+        has_new_separator = "separator" in self.given and "separator" not in stored
+        if "field" in self.given or has_new_separator or not remembered.field:
+            replaced += options_marked("layout")
+        elif "columns" not in self.given:
+            kind = self.table_kind(sources, remembered.fields[0], remembered.columns)
+            replaced += {"named": ["columns"], "delimited": [], None: options_marked("layout")}[
+                kind
+            ]
+        if (order_by := self.given.get("order_by", remembered.order_by)) != remembered.order_by:
+            replaced += ["order_format"] if order_by else ["order_format", "session_gap"]
+        if any(isinstance(source, Column) for source in sources):  # A cell is one sentence.
+            replaced.append("paragraphs")
+        return {name: value for name, value in stored.items() if name not in replaced}

@@ -1,0 +1,1 @@
+"""What every layer uses: array types, lists of rows, threads, and escaping."""

@@ -1,0 +1,116 @@
+"""Many lists of row numbers in two arrays: a sparse matrix of ones in CSR form."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli._native.train.sparse import add_rows, sort_by_member
+from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
+
+
+@dataclass(frozen=True)
+class CSR:
+    starts: Ints  # List i is members[starts[i] : starts[i + 1]].
+    members: Ids
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, some: slice) -> "CSR":
+        """Returns a view of these lists, which shares the whole `members` array."""
+        return CSR(self.starts[some.start : some.stop + 1], self.members)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    def transposed(self) -> tuple[Ids, "CSR"]:
+        """Returns the distinct members in order, and for each of them the lists that contain it."""
+        lists, members = sort_by_member(self.starts, self.members)
+        starts = np.flatnonzero(is_first(members))
+        return members[starts], CSR(np.append(starts, len(lists)), lists.copy())
+
+    @classmethod
+    def of_ranges(cls, members: Ids, starts: Ints, stops: Ints) -> "CSR":
+        """Returns the lists members[start:stop], which may overlap."""
+        lengths = stops - starts
+        ends = np.append(0, lengths.cumsum())
+        places = np.repeat(starts - ends[:-1], lengths)
+        places += np.arange(len(places))
+        return cls(ends, members[places])
+
+    def take(self, lists: Ints) -> "CSR":
+        return self.of_ranges(self.members, self.starts[lists], self.starts[lists + 1])
+
+    def where(self, kept: Flags) -> "CSR":
+        """Returns the same lists with only the members for which `kept` is true."""
+        places = np.flatnonzero(kept)
+        return CSR(np.searchsorted(places, self.starts), self.members[places])
+
+    def as_rows(self, rows: Ids) -> "CSR":
+        """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""
+        members = rows[self.members]
+        return CSR(self.starts, members).where(members != UNKNOWN)
+
+    def owners(self) -> Ints:
+        """Returns the number of the list that each member is in."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def within(self, rows: slice) -> "CSR":
+        return self.where((rows.start <= self.members) & (self.members < rows.stop))
+
+    def parts(self, work: int) -> Iterator[slice]:
+        """Yields slices of lists. In each, the lists and their members add up to about `work`."""
+        done = self.starts + np.arange(len(self.starts))
+        cuts = np.unique(np.searchsorted(done, np.append(np.arange(0, done[-1], work), done[-1])))
+        return (slice(*cut) for cut in pairwise(cuts.tolist()))
+
+    def add_rows(self, source: Floats, sums: Floats) -> Floats:
+        """Adds to each row of `sums` the rows of `source` that its list names."""
+        add_rows(self.starts, self.members, source, sums)
+        return sums
+
+
+@dataclass(frozen=True)
+class Prefixes:
+    """Lists that may overlap: one that starts where the one before it does is at least as long."""
+
+    starts: Ints  # List i is members[starts[i] : stops[i]].
+    stops: Ints
+    members: Ids
+
+    @classmethod
+    def of(cls, lists: CSR) -> "Prefixes":
+        return cls(lists.starts[:-1], lists.starts[1:], lists.members)
+
+    @classmethod
+    def empty(cls, count: int) -> "Prefixes":
+        return cls(nowhere := np.zeros(count, np.int64), nowhere, np.zeros(0, np.uint32))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, some: slice) -> "Prefixes":
+        return Prefixes(self.starts[some], self.stops[some], self.members)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.stops - self.starts
+
+    def as_rows(self, rows: Ids) -> "Prefixes":
+        """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""
+        members = rows[self.members]
+        kept = np.flatnonzero(members != UNKNOWN)
+        return Prefixes(
+            kept.searchsorted(self.starts), kept.searchsorted(self.stops), members[kept]
+        )
+
+
+def is_first(ordered: Ids | Ints) -> Flags:
+    """Marks the first of each run of equal values."""
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first

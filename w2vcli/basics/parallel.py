@@ -1,0 +1,186 @@
+"""Threads: a pool that is safe under Ctrl-C, an ordered map, and how many threads a call uses."""
+
+import _thread
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, partial
+from itertools import chain, islice
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
+
+from w2vcli.config import checks, limits
+
+Result = TypeVar("Result")
+Item = TypeVar("Item")
+_LOCK = threading.Lock()
+_restorers = ExitStack()
+_users = 0
+
+
+class Task(Generic[Result]):
+    """One piece of work, and its result or failure."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work = work
+        self._done = False
+        self._failure: BaseException | None = None
+        self._unfinished = _thread.allocate_lock()
+        self._unfinished.acquire()
+
+    def run(self) -> None:
+        try:
+            self._result = self._work()
+        except BaseException as failure:
+            self._failure = failure
+        del self._work  # This frees what the work refers to, such as a block of text.
+        self._done = True
+        self._unfinished.release()
+
+    def wait(self, seconds: float = -1) -> bool:
+        return self._done or self._unfinished.acquire(timeout=seconds)
+
+    def result(self) -> Result:
+        self.wait()
+        if self._failure:
+            raise self._failure
+        return self._result
+
+
+class Pool:
+    """A thread pool that Ctrl-C cannot deadlock.
+
+    `Thread.start` and futures take their locks in Python code. A KeyboardInterrupt between two of
+    those lines leaves a lock held, and the program hangs. This pool uses only locks and queues that
+    are written in C.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._most = threads
+        self._open = True
+        self._tasks: SimpleQueue[Task[Any] | None] = SimpleQueue()
+        self._serving: list[_thread.LockType] = []
+
+    def submit(self, work: Callable[[], Result]) -> Task[Result]:
+        if len(self._serving) < self._most:
+            self._serving.append(serving := _thread.allocate_lock())
+            _thread.start_new_thread(self._serve, (serving,))
+        self._tasks.put(task := Task(work))
+        return task
+
+    def close(self) -> None:
+        """Drops the tasks that have not begun, and waits for the others."""
+        self._open = False
+        for _ in self._serving:
+            self._tasks.put(None)
+        if sys.is_finalizing():  # No other thread will run again, so waiting would hang.
+            return
+        for serving in self._serving:
+            with serving:
+                pass
+
+    def _serve(self, serving: _thread.LockType) -> None:
+        with serving:
+            while self._open and (task := self._tasks.get()):
+                task.run()
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Runs one long NumPy call on another thread, so that this thread can hear signals.
+
+    If a signal comes, the call is left to finish on its own.
+    """
+    task = Task(work)
+    _thread.start_new_thread(task.run, ())
+    while not task.wait(0.1):  # Polling is needed, as a signal may reach another thread.
+        pass
+    return task.result()
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Works like `map`, on several threads and in bounded memory.
+
+    Each thread meets its items in their order. A failure is raised in the caller.
+    """
+    pending: deque[Task[Result]] = deque()
+    with closing(Pool(threads)) as pool:
+        for item in items:
+            pending.append(pool.submit(partial(function, item)))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is None:
+        return min(limits.usable_cpus(), limits.MOST_THREADS)
+    return checks.whole("threads", threads, 1, limits.MOST_THREADS)
+
+
+@contextmanager
+def matrix_threads(threads: int | None) -> Iterator[None]:
+    """Limits the threads of NumPy's matrix products for a while. None changes nothing.
+
+    The limit is one for the whole process. If calls overlap, the last one to end restores it.
+    """
+    global _users
+    if threads is None:
+        yield
+        return
+    with _LOCK:
+        limiter = _pools().limit(limits=thread_count(threads), user_api="blas")
+        if not _users:
+            _restorers.enter_context(limiter)
+        _users += 1
+    try:
+        yield
+    finally:
+        with _LOCK:
+            _users -= 1
+            if not _users:
+                _restorers.close()
+
+
+def with_matrix_threads(
+    items: Iterable[Item], threads: int | None, at_once: int = 1
+) -> Iterator[Item]:
+    """Makes items under `matrix_threads`, some at once, and lifts the limit while they are used."""
+    pending = iter(items)
+    while True:
+        with matrix_threads(threads):
+            made = list(islice(pending, at_once))
+        if not made:
+            return
+        yield from made
+
+
+def matrix_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Works like `ordered_map`, for a function that makes matrix products on its own thread.
+
+    If NumPy has to be limited for that, nothing runs ahead while the caller uses a result.
+    """
+    if not _users and all(pool["num_threads"] == 1 for pool in _pools().info()):
+        return ordered_map(function, items, threads)
+    pending = iter(items)
+    rounds = iter(lambda: list(islice(pending, 4 * threads)), [])
+    done = (list(ordered_map(function, some, threads)) for some in rounds)
+    return chain.from_iterable(with_matrix_threads(done, 1))
+
+
+@cache
+def _pools() -> Any:
+    variable = "KMP_DUPLICATE_LIB_OK"  # Importing threadpoolctl sets this, which we undo.
+    was_set = variable in os.environ
+    from threadpoolctl import ThreadpoolController
+
+    if not was_set:
+        os.environ.pop(variable, None)
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""A module for each subcommand. It parses options, calls the library, and prints."""

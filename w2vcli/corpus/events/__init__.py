@@ -1,0 +1,1 @@
+"""An event log as a corpus: its rows are grouped, sorted by time, and cut into sessions."""

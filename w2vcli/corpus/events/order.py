@@ -1,0 +1,185 @@
+"""Decides how the events of a log are sorted: by their column's type, or by what its text says."""
+
+from typing import NamedTuple
+
+from w2vcli.basics.escapes import examples
+from w2vcli.config.reading import Reading
+from w2vcli.corpus.events.spellings import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    RIVALS,
+    SHORT_YEAR_FIRST,
+    SPELLINGS,
+    SURE_ZONE,
+    by_pattern,
+)
+from w2vcli.corpus.tables.clock import PLAIN_NAME
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order
+from w2vcli.corpus.tables.typed import NUMBERS, TIMES
+from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.files.database import Database, QueryError
+
+SAMPLE = 1000
+DISTINCT = "(SELECT DISTINCT place FROM texts)"
+GIVE_A_PATTERN = "give its strptime pattern, such as %d/%m/%Y, as `order_format`"
+
+
+class SortKey(NamedTuple):
+    sql: str
+    meaning: str  # This says what its values are.
+    spelling: str | None = None  # If they came as text, this SQL reads such a `place`.
+
+
+def column_for(order: Order) -> str:
+    """Returns the name of the log's column for order values of this type."""
+    return "place" if order == TEXT_ORDER else f'"{order.kind}"'
+
+
+def sort_key(db: Database, orders: list[Order], reading: Reading) -> SortKey | None:
+    """Returns what sorts `events`, if there are any. Their tables had these order columns."""
+    field = reading.order_by
+    keys = []
+    spelling = None
+    for order in orders:
+        if not db.run(f"SELECT 1 FROM events WHERE {column_for(order)} IS NOT NULL LIMIT 1"):
+            continue
+        if order == TEXT_ORDER:
+            spelling, meaning = _Text(db, reading).key()
+            keys.append(SortKey(spelling, meaning))
+        else:
+            keys.append(SortKey(column_for(order), order.meaning))
+    meanings = list(dict.fromkeys(key.meaning for key in keys))
+    if meanings[1:]:
+        raise W2VError(
+            f"`order_by`: {field!r} holds {meanings[0][:100]} in one table and "
+            f"{meanings[1][:100]} in another, which cannot be sorted together"
+        )
+    if reading.order_format and orders and TEXT_ORDER not in orders:
+        warn(f"{field!r} has a type with an order of its own, so `order_format` was not needed")
+    sql = f"coalesce({', '.join(key.sql for key in keys)})"
+    return SortKey(sql, meanings[0], spelling) if keys else None
+
+
+def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) -> None:
+    """Refuses a log that is read in the file's order, if its times go back within a group."""
+
+    def goes_back(key: str, meaning: str) -> bool:
+        is_time = meaning != NUMBERS or PLAIN_NAME.fullmatch(clock.strip())
+        timed = (
+            f"SELECT *, {key} AS time FROM events WHERE time {'NOTNULL' if is_time else '> 1e7'}"
+        )
+        before = f"lag(time) OVER (PARTITION BY {groups} ORDER BY number)"
+        return bool(db.run(f"FROM ({timed}) QUALIFY time < {before} LIMIT 1"))
+
+    for order in orders:
+        keys = {column_for(order): order.meaning}
+        if order == TEXT_ORDER:
+            keys = _Text(db, Reading()).likely_spellings()
+        if keys and all(goes_back(*key) for key in keys.items()):
+            raise W2VError(
+                f"the rows of a group are not in the order of the column {clock!r}; use "
+                f"`order_by={clock!r}`, or `order_by='none'` to keep the file's order"
+            )
+
+
+class _Text:
+    """The order values that came as text."""
+
+    def __init__(self, db: Database, reading: Reading) -> None:
+        self._db = db
+        self._format = reading.order_format
+        self._needs_values = bool(reading.session_gap or reading.before or reading.since)
+        self._field = f"`order_by`: {reading.order_by!r}"
+        db.run("CREATE VIEW texts AS SELECT place FROM events WHERE place IS NOT NULL")
+        db.run(f"CREATE TABLE sample AS FROM texts LIMIT {SAMPLE}")
+
+    def key(self) -> tuple[str, str]:
+        """Returns the SQL expression that sorts them, and what they are."""
+        if self._format == "text":
+            return "place", "text"
+        if self._format:
+            return self._key_by_pattern(self._format), TIMES
+        for key, meaning in SPELLINGS.items():
+            if self._fits(key):
+                if meaning == TIMES:
+                    self._refuse_doubtful_dates(key)
+                self._refuse_rivals(key, meaning)
+                return key, meaning
+        raise self._unreadable()
+
+    def likely_spellings(self) -> dict[str, str]:
+        """Returns the spellings that read most values, with their meanings; the best first."""
+        counts = ", ".join(f"count({key}) / greatest(count(*), 1)" for key in SPELLINGS)
+        [shares] = self._db.run(f"SELECT {counts} FROM sample")
+        ranked = sorted(zip(shares, SPELLINGS, strict=True), key=lambda pair: -pair[0])
+        return {key: SPELLINGS[key] for share, key in ranked if share > 0.5}
+
+    def _misfit(self, key: str, rows: str = "texts") -> str | None:
+        found = self._db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
+        return found[0][0] if found else None
+
+    def _fits(self, key: str) -> bool:
+        return not self._misfit(key, "sample") and not self._misfit(key)
+
+    def _key_by_pattern(self, pattern: str) -> str:
+        try:
+            misfit = self._misfit(key := by_pattern(pattern))
+        except QueryError as error:
+            raise SettingsError(
+                f"`order_format` is no strptime pattern that DuckDB knows: {error}"
+            ) from None
+        if "%Z" in pattern and (zone := self._misfit(SURE_ZONE)):
+            raise W2VError(
+                f"{self._field} holds {zone!r}, whose zone's name has several meanings; write it "
+                "as an offset for %z, or as in Europe/London"
+            )
+        if misfit:
+            raise W2VError(
+                f"{self._field} holds {misfit!r}, which does not fit `order_format` {pattern!r}"
+            )
+        return key
+
+    def _refuse_doubtful_dates(self, key: str) -> None:
+        """Refuses dates that can be read in another way, if that would change the result."""
+        if key == DAY_FIRST and self._fits(MONTH_FIRST):
+            self._require_one_reading(key, MONTH_FIRST, _first("its day or its month"))
+        if self._fits(SHORT_YEAR_FIRST):
+            # Nearly any such date fits. But days that are taken for years spread over decades.
+            spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
+            [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
+            if rival_span < span:
+                self._require_one_reading(key, SHORT_YEAR_FIRST, _first("its day or its year"))
+
+    def _refuse_rivals(self, key: str, meaning: str) -> None:
+        for rival in RIVALS[meaning]:
+            if self._fits(rival.sql):
+                self._require_one_reading(key, rival.sql, rival.doubt, rival.is_as_likely)
+
+    def _require_one_reading(
+        self, key: str, rival: str, doubt: str, is_as_likely: bool = True
+    ) -> None:
+        """Refuses values that the rival reads in another order, or as others where that matters."""
+        if self._needs_values and is_as_likely:
+            differs = f"WHERE {key} <> {rival}"
+        else:
+            differs = f"QUALIFY rank() OVER (ORDER BY {key}) <> rank() OVER (ORDER BY {rival})"
+        if found := self._db.run(f"SELECT place FROM {DISTINCT} {differs} LIMIT 1"):
+            raise W2VError(f"{self._field} holds values such as {found[0][0]!r}, which may {doubt}")
+
+    def _unreadable(self) -> W2VError:
+        """Returns the error for a column that no spelling fits."""
+        if likely := self.likely_spellings():
+            key, meaning = next(iter(likely.items()))
+            return W2VError(
+                f"{self._field} holds {meaning}, but also {self._misfit(key)!r}, which cannot be "
+                "sorted among them; mend that value or leave it empty, or give `order_format`"
+            )
+        values = [value for (value,) in self._db.run("SELECT DISTINCT * FROM sample ORDER BY 1")]
+        return W2VError(
+            f"{self._field} holds values that w2v does not know as numbers or times. For times, "
+            f"{GIVE_A_PATTERN}. `order_format='text'` sorts them as text: {examples(values[:6])}"
+        )
+
+
+def _first(parts: str) -> str:
+    return f"have {parts} first; {GIVE_A_PATTERN}"

@@ -1,0 +1,1 @@
+"""Finds the pairs of words that make phrases, and joins them."""

@@ -1,0 +1,1 @@
+"""Where a corpus comes from: files, columns, and lists of tokens in memory."""

@@ -1,0 +1,105 @@
+"""Reads sentences that are in memory, as lists of tokens."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from w2vcli.config.reading import Decoding
+from w2vcli.corpus.sources.files import GAP, Tokens
+from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
+from w2vcli.errors import W2VError
+from w2vcli.model.vocabulary import as_word, in_order
+
+BLOCK_BYTES = 1 << 20
+SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
+
+
+@dataclass
+class Sentences:
+    sentences: Iterable[Any]
+    name = "the corpus"
+    path = None
+    ends_midline = False
+
+    def read(self, decoding: Decoding) -> Iterator[Tokens]:
+        block = _SentenceBatch(1)
+        for number, sentence in enumerate(self.sentences, 1):
+            tokens = sentence if type(sentence) is list else as_list(sentence, number)
+            block.lengths.append(len(tokens))
+            block.lines.append(line := _joined(tokens, number))
+            block.size += len(line) + 1
+            if block.size >= BLOCK_BYTES:
+                yield from block.checked()
+                block = _SentenceBatch(number + 1)
+        yield from block.checked()
+
+
+@dataclass
+class _SentenceBatch:
+    first: int  # This is the number of its first sentence.
+    lines: list[bytes] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)
+    size: int = 0
+
+    def checked(self) -> Iterator[Tokens]:
+        """Returns the batch's tokens, after checking that none holds a NUL or a line feed.
+
+        Such a token adds one separator too many, and counting those for a whole batch is quick.
+        """
+        data = b"\n".join([*self.lines, b""])
+        codes = np.frombuffer(data, np.uint8)
+        separators = np.count_nonzero(codes == 0) + np.count_nonzero(codes == ord("\n"))
+        if separators > sum(self.lengths) + self.lengths.count(0):
+            self._refuse()
+        return in_runs(data)
+
+    def _refuse(self) -> None:
+        for at, (line, length) in enumerate(zip(self.lines, self.lengths, strict=True)):
+            tokens = line.decode().split(GAP)
+            broken = [f"the token {reprlib.repr(t)} holds a line feed" for t in tokens if "\n" in t]
+            if broken or len(tokens) > max(length, 1):
+                raise W2VError(
+                    f"sentence {self.first + at:,}: {next(iter(broken), 'a token holds a NUL')}, "
+                    "which no file of vectors can; strip it, or split with line.split()"
+                )
+
+
+def in_runs(data: bytes) -> Iterator[Tokens]:
+    """Cuts tokenised text into runs, so that even one huge sentence is shared among threads."""
+    start = 0
+    while start < len(data):
+        stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
+        yield Tokens(data[start:stop])
+        start = stop
+
+
+def as_list(sentence: Any, number: int) -> list[Any]:
+    if hasattr(sentence, "tolist"):  # This is far faster than iterating over an array.
+        sentence = sentence.tolist()
+    if isinstance(sentence, list | tuple | set | frozenset):
+        return list(in_order(sentence))
+    # These could be walked too, and would train as characters, bytes, keys or columns' names.
+    is_other = isinstance(sentence, str | bytes | bytearray | Mapping) or is_frame(sentence)
+    if is_other or not is_iterable(sentence):
+        raise W2VError(
+            f"sentence {number:,} is {reprlib.repr(sentence)}, not a list of tokens; {SPLIT_CURE}"
+        )
+    return list(cells_of(sentence) if is_column(sentence) else sentence)
+
+
+def is_iterable(value: object) -> bool:
+    return isinstance(value, Iterable) or hasattr(value, "__getitem__")
+
+
+def _joined(tokens: list[Any], number: int) -> bytes:
+    try:
+        try:
+            return GAP.join(tokens).encode()
+        except TypeError:
+            to_text = str if set(map(type, tokens)) == {int} else as_word
+            return GAP.join(map(to_text, tokens)).encode()
+    except (TypeError, UnicodeError) as error:
+        raise W2VError(f"sentence {number:,}: {error}") from None

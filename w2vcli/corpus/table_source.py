@@ -1,0 +1,120 @@
+"""Reads all the tables of a corpus as one source, in which a record or a group is a sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from operator import itemgetter
+from typing import Protocol
+from urllib.parse import unquote
+
+from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.times import Period
+from w2vcli.corpus.events.log import groups
+from w2vcli.corpus.sources.column import as_sentences, joined_cells
+from w2vcli.corpus.sources.files import Tokens
+from w2vcli.corpus.tables import delimited, json_lines
+from w2vcli.corpus.tables.frames import Frames
+from w2vcli.corpus.tables.part import Part, Wanted
+from w2vcli.corpus.tables.typed import parquet_part
+from w2vcli.errors import W2VError
+from w2vcli.files.database import PARQUET, Database, Row, database
+from w2vcli.files.inputs import decode, is_plain_file
+from w2vcli.files.temporary import copy_of, path_of
+
+# A comment may come first, so that the error can name it as the fault.
+JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
+FETCHED_RECORDS = 2048
+NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+class File(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def path(self) -> str | None: ...
+
+    def chunks(self) -> Iterator[bytes]: ...
+
+
+@dataclass
+class TableSource:
+    name: str
+    tables: Iterable[File | Frames]
+    reading: Reading
+    threads: int
+    names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
+    period: Period | None = None  # Reading a sorted log sets this.
+    path = None
+    ends_midline = False
+
+    def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
+        how = self.reading
+        with database(self.threads, spills=bool(how.group_by)) as db:
+            parts = self.parts(db)
+            rows = groups(db, parts, how, self._note) if how.group_by else _records(db, parts)
+            yield from as_sentences(self._cells(rows), how)
+
+    def parts(self, db: Database) -> Iterator[Part]:
+        for table in self.tables:
+            wanted = Wanted(
+                self.reading, {} if isinstance(table, Frames) else _partition(table.name)
+            )
+            yield from (replace(part, clock=wanted.clock) for part in _parts(db, table, wanted))
+
+    def _note(self, period: Period) -> None:
+        self.period = period
+
+    def _cells(self, rows: Iterable[Row]) -> Iterator[str | tuple[str, ...] | None]:
+        fields = len(self.reading.fields)
+        if self.names is None and fields == 1:
+            yield from map(itemgetter(0), rows)
+            return
+        for row in rows:
+            if self.names is not None:
+                self.names.append((row[fields] or "").strip())
+            yield row[0] if fields == 1 else joined_cells(row[:fields], self.reading)
+
+
+def _parts(db: Database, table: File | Frames, wanted: Wanted) -> Iterator[Part]:
+    reading = wanted.reading
+    if isinstance(table, Frames):
+        _refuse_columns(reading, table.name)
+        yield from table.parts(db, wanted)
+        return
+    chunks = table.chunks()
+    chunks = chain([first := next(chunks, b"")], filter(None, chunks))
+    if first.startswith(PARQUET):
+        _refuse_columns(reading, table.name)
+        path = table.path if table.path and is_plain_file(table.path) else None
+        with open(path, "rb") if path else copy_of(chunks, table.name) as file:
+            yield parquet_part(db, path_of(file.fileno()), table.name, wanted)
+        return
+    texts = decode(filter(None, chunks), table.name, reading.decoding)
+    start = (head := next(texts)).lstrip()
+    if JSON_LINES.match(start):
+        _refuse_columns(reading, table.name)
+        yield from json_lines.parts(chain([head], texts), table.name, wanted)
+    elif start.startswith("[") and start[1:].lstrip().startswith("{"):
+        raise W2VError(f"{table.name} is one JSON array; make it JSON Lines with: jq -c '.[]'")
+    elif start:  # An empty file is skipped, though it lacks the fields.
+        yield from delimited.parts(head, texts, table.name, wanted)
+
+
+def _refuse_columns(reading: Reading, table: str) -> None:
+    if reading.columns:
+        raise W2VError(f"{table} names its own fields; `columns` is for CSV and TSV with no header")
+
+
+def _partition(path: str) -> dict[str, str | None]:
+    """Returns the fields that folders such as user=7 give, as Spark, pandas and Hive write them."""
+    pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder)
+    return {unquote(key): None if text == NO_VALUE else unquote(text) for key, text in pairs}
+
+
+def _records(db: Database, parts: Iterable[Part]) -> Iterator[Row]:
+    for part in parts:
+        with part.blamed():
+            for rows in db.batches(part.query, FETCHED_RECORDS, **part.parameters):
+                yield from rows

@@ -1,0 +1,1 @@
+"""Turns text into word ids: the first look, the steps that rewrite it, and the scanner."""

@@ -1,0 +1,71 @@
+"""Cuts a corpus into blocks of whole tokens. It works even if the text has no line ends."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from w2vcli._native.text.words import LONGEST_TOKEN
+from w2vcli.config.reading import Reading
+from w2vcli.corpus.sources.files import FileText, Tokens
+from w2vcli.corpus.text.text_steps import prepared
+from w2vcli.corpus.text.tokenizers import spacer
+from w2vcli.files.inputs import BOM
+
+UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
+UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
+LONGEST_CHINESE_RUN = 1 << 20
+_EDGE = 200  # A token's end is looked for in this many characters at each end of a text.
+
+# A block lists (text, start, stop) parts that hold whole tokens, so no text is copied.
+TextBlock = list[tuple[str, int, int]]
+
+
+def joined(block: TextBlock) -> str:
+    return "".join(text[start:stop] for text, start, stop in block)
+
+
+def blocks(files: Iterable[FileText], reading: Reading) -> Iterator[TextBlock | Tokens]:
+    for file in files:
+        yield from _blocks_of(prepared(file.texts, reading), reading, file.leaves_line_open)
+
+
+def _blocks_of(
+    texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
+) -> Iterator[TextBlock | Tokens]:
+    up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
+    space = spacer(reading)
+
+    def gap(text: str, places: Iterable[int]) -> int | None:
+        return next((at for at in places if up_to_space.match(space(text[at]))), None)
+
+    rest = ""
+    for text in texts:
+        if isinstance(text, Tokens):
+            if rest:  # This is the end of the record before.
+                yield _whole(rest)
+            yield text
+            rest = ""
+            continue
+        if BOM in text:  # Files that were joined with cat each bring a BOM.
+            text = (rest + text).replace("\n" + BOM, "\n")
+            rest = ""
+        places = range(len(text))
+        first, last = gap(text, places[:_EDGE]), gap(text, reversed(places[-_EDGE:]))
+        if first is not None and last is not None:
+            yield [*_whole(rest + text[:first]), (text, first, last)]
+            rest = space(text[last:])
+            continue
+        text = space(rest + text)
+        cut = whole.end() if (whole := up_to_space.match(text)) else 0
+        if reading.tokenize == "chinese":
+            cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
+            rest = text[cut:]
+        else:  # Keep only enough of an overlong token that it is still too long.
+            rest = text[cut : cut + LONGEST_TOKEN + 2]
+        if cut:
+            yield [(text, 0, cut)]
+    ended = reading.keep_blank_lines and rest in ("", "\n")
+    yield _whole(rest if ended or leave_open else rest + "\n")
+
+
+def _whole(text: str) -> TextBlock:
+    return [(text, 0, len(text))]

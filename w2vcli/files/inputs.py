@@ -1,0 +1,134 @@
+"""Reads a file, pipe or `-`, compressed or not, as chunks of bytes, chunks of text, or lines."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain
+from typing import IO
+
+import numpy as np
+
+from w2vcli.config.limits import LONGEST_LINE
+from w2vcli.config.reading import Decoding
+from w2vcli.errors import W2VError
+from w2vcli.files import compression
+from w2vcli.files.decoders import Decoder
+from w2vcli.files.magic_numbers import refuse_other_kinds
+from w2vcli.model.vocabulary import encode_word
+
+CHUNK_BYTES = 1 << 20
+COMPRESSIONS = tuple(compression.MAGIC)
+BOM = "\ufeff"
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    """Yields the file's bytes, decompressed. Only a plain file can have a range."""
+    if os.path.isdir(path):
+        raise W2VError(f"{path} is a folder; name a file")
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        yield from chunks_of(file, name_of(path), start, stop)
+
+
+def chunks_of(
+    file: IO[bytes], name: str, start: int = 0, stop: int | None = None
+) -> Iterator[bytes]:
+    position = start
+    end = 1 << 62 if stop is None else stop
+    if start:
+        file.seek(start)
+    try:
+        head = file.read(max(CHUNK_BYTES, compression.MAGIC_BYTES))
+        chunks: Iterable[bytes] = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
+        if not start and (suffix := compression.compression_of(head, name)):
+            chunks = compression.decompressed(suffix, head, file, name, CHUNK_BYTES)
+        for chunk in chunks:
+            if not (chunk := chunk[: end - position]):
+                return
+            position += len(chunk)
+            yield chunk
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has errors of its own
+        raise W2VError(f"{name} is damaged or cut off after byte {position:,}: {error}") from error
+
+
+def is_plain_file(path: str) -> bool:
+    """Returns whether this is an uncompressed regular file, so that sizes and offsets hold."""
+    if path == "-" or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return not compression.compression_of(file.read(compression.MAGIC_BYTES), path)
+
+
+def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
+    """Yields text without a leading BOM, in which every kind of line end is a line feed."""
+    decoder = Decoder(decoding)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    position = 0
+    line = 1
+    started = False
+
+    def place(chunk: bytes, offset: int) -> str:
+        lines_before = chunk.count(b"\n", 0, max(offset, 0))
+        return f"{name}, line {line + lines_before} (byte {position + offset})"
+
+    for chunk in chain(chunks, [b""]):
+        if not position:
+            refuse_other_kinds(chunk, name)
+        try:
+            text = decoder.decode(chunk, not chunk)
+        except UnicodeError as error:
+            offset = 0
+            if isinstance(error, UnicodeDecodeError):
+                offset = len(chunk) - len(error.object) + error.start
+            raise W2VError(
+                f"{place(chunk, offset)}: not {decoder.decoding.encoding} text; name the file's "
+                "encoding with `encoding` (gbk, utf-16, cp1252, ...), or use `errors='replace'`"
+            ) from error
+        if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
+            raise W2VError(
+                f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
+                "if it is UTF-16, use `encoding='utf-16'`"
+            )
+        # The decoder may hold a CR that is waiting for its LF.
+        if "\r" in text or newlines.getstate()[1]:
+            text = newlines.decode(text, not chunk)
+        if text and not started:
+            text = text.removeprefix(BOM)
+            started = True
+        position += len(chunk)
+        line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        yield text
+    decoder.report(name)
+
+
+def split_lines(
+    texts: Iterable[str], name: str, *, keep_indent: bool = False
+) -> Iterator[tuple[int, str]]:
+    """Yields the lines that are not blank, numbered and stripped of spaces and tabs."""
+    number, rest = 0, ""
+    for text in chain(texts, ["\n"]):
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            number += 1
+            if line := line.rstrip(" \t") if keep_indent else line.strip(" \t"):
+                yield number, line
+        if len(rest) > LONGEST_LINE:
+            raise W2VError(f"{name}, line {number + 1}: longer than {LONGEST_LINE:,} characters")
+
+
+def read_lines(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
+    name = name_of(path)
+    return split_lines(decode(read_chunks(path), name, decoding), name)
+
+
+def excerpt(line: str) -> str:
+    """Returns the start of a line, quoted for an error message."""
+    return repr(encode_word(line[:60]).decode(errors="replace")) + ("..." if len(line) > 60 else "")

@@ -1,0 +1,161 @@
+"""Writes outputs. They are checked before the work starts, and appear whole or not at all."""
+
+import os
+import re
+import shutil
+import stat
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO
+
+from w2vcli.basics.escapes import for_terminal
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.errors import W2VError
+from w2vcli.files.compression import compressing
+from w2vcli.files.inputs import COMPRESSIONS
+from w2vcli.files.temporary import partial_file, partial_folder, rename
+from w2vcli.model.vocabulary import decode_word, encode_word
+
+_MOUNTS = "/proc/self/mountinfo"
+DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+
+
+def is_stream(path: str) -> bool:
+    """Returns whether the path is written in place: `-`, a device, a FIFO or a descriptor."""
+    if path == "-" or os.path.abspath(path).startswith(DESCRIPTOR_PATHS):
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
+    """Refuses outputs that could not be written, or that would destroy an input or each other."""
+    read = {_identity(path) for path in inputs}
+    written = set()
+    for path in outputs:
+        identity = _identity(path) if path != "-" else "stdout"
+        if identity in read and os.path.isfile(path):
+            raise W2VError(f"{path} is both an input and an output; choose another output")
+        if identity in written and path != os.devnull:
+            raise W2VError(f"{path} is named for two outputs; give each its own file")
+        written.add(identity)
+        if os.path.isdir(path) or not os.path.basename(path):
+            raise W2VError(f"cannot write {path!r}: it names a folder; name a file")
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise W2VError(f"cannot write {path}: permission denied")
+        if path == "-" and sys.__stdout__ is None:
+            raise W2VError("cannot write to standard output: it is closed")
+        if not is_stream(path):
+            if _is_mounted(os.path.realpath(path)):
+                raise W2VError(
+                    f"cannot replace {path}: it is mounted as a single file; mount its folder"
+                )
+            with _naming(path), partial_file(os.path.realpath(path)):
+                pass
+
+
+def write_files(contents: dict[str, Iterable[bytes]]) -> None:
+    """Writes each file. None takes its name until all of them are safely on disk."""
+    closed_pipe = None
+    with ExitStack() as partials:
+        renames = {}
+        for path, chunks in contents.items():
+            if is_stream(path):
+                try:
+                    with _naming(path), open_to_append(path) as stream:
+                        pour(chunks, stream, path)
+                # This reader has had enough, but the other files are still wanted.
+                except BrokenPipeError as error:
+                    closed_pipe = error
+                    if path != list(contents)[-1]:
+                        # A later file may describe what this one held, so make all of it.
+                        deque(chunks, maxlen=0)
+                continue
+            target = os.path.realpath(path)  # A symlink stays, and the file behind it is replaced.
+            with _naming(path):
+                file = partials.enter_context(partial_file(target))
+                pour(chunks, file, path)
+                os.fsync(file.fileno())
+                if os.path.exists(target):
+                    shutil.copymode(target, file.name)
+            renames[file.name] = target
+        # The first file is renamed last, because it is the one that make looks at.
+        failures = []
+        for partial, target in reversed(renames.items()):
+            try:
+                with _naming(target):
+                    rename(partial, target)
+            except W2VError as error:
+                failures.append(str(error))
+        if failures:
+            raise W2VError("; ".join(failures))
+    if closed_pipe:
+        raise closed_pipe
+
+
+def write_file(path: str, chunks: Iterable[bytes]) -> None:
+    write_files({path: chunks})
+
+
+def write_folder(path: str, contents: dict[str, Iterable[bytes]]) -> None:
+    """Writes files into a folder. A new folder appears with all of them in it, or not at all."""
+    target = os.path.realpath(path)
+    with _naming(path), ExitStack() as stack:
+        folder = path if os.path.isdir(path) else stack.enter_context(partial_folder(target))
+        write_files({os.path.join(folder, file): data for file, data in contents.items()})
+        if folder != path:
+            rename(folder, target)
+
+
+def open_to_append(path: str) -> IO[bytes]:
+    if path == "-":
+        sys.stdout.flush()
+        return open(sys.stdout.fileno(), "wb", closefd=False)
+    return open(path, "ab")
+
+
+def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
+    """Writes into an open file, compressed if its path says so."""
+    if file.isatty():
+        chunks = (encode_word(for_terminal(decode_word(chunk))) for chunk in chunks)
+    with ExitStack() as stack:
+        sink = file
+        if (suffix := os.path.splitext(path)[1]) in COMPRESSIONS:
+            # Some compressors close the file that they are given, so they get a second descriptor.
+            copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
+            sink = stack.enter_context(compressing(suffix, copy))
+        # A thread stores one chunk while the next is made. A pipe may block, so it gets no thread.
+        is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+        deque(ordered_map(sink.write, chunks, 1) if is_file else map(sink.write, chunks), maxlen=0)
+    file.flush()
+
+
+def _is_mounted(path: str) -> bool:
+    """Returns whether the file is a mount point, as with `docker -v`. No rename can replace it."""
+    listed = re.sub(rb"[ \t\n\\]", lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    with suppress(OSError), open(_MOUNTS, "rb") as mounts:
+        return any(line.split(b" ")[4] == listed for line in mounts)
+    return False
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    """Turns an OSError into a message that names the output."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError as error:
+        raise W2VError(f"cannot write {path}: its folder does not exist; create it") from error
+    except OSError as error:
+        raise W2VError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _identity(path: str) -> object:
+    """Returns a value that is equal for all names of one file. `-` means standard input."""
+    try:
+        status = os.stat(0 if path == "-" else path)
+    except OSError:
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else path

@@ -1,0 +1,148 @@
+"""The vectors of a mapped fastText file. Each is a mean of rows, which is computed on demand."""
+
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from w2vcli.basics.arrays import Floats, Ints, row_blocks
+from w2vcli.basics.csr import CSR
+from w2vcli.config import limits
+from w2vcli.config.settings import Settings
+from w2vcli.errors import SettingsError, W2VError
+from w2vcli.formats.fasttext import header as fields
+from w2vcli.formats.fasttext.header import Header
+from w2vcli.model.model import Model
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import BucketRows, BucketSubwords
+from w2vcli.model.vectors import Vectors, nonfinite_rows
+from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
+
+WINDOW = 1 << 26  # This many of the file's floats are in memory at a time.
+
+
+@dataclass
+class MappedRows:
+    name: str
+    memory: mmap.mmap
+    inputs: Floats  # The words' own rows come first, and then the buckets' rows.
+    outputs: Floats
+
+    def add(self, matrix: Floats, lists: Sequence[CSR], sums: Floats) -> Floats:
+        """Adds each list's rows to `sums`. It reads a window at a time, to bound memory."""
+        for window in row_blocks(len(matrix), matrix.shape[1], WINDOW):
+            done = 0
+            for some in lists:
+                some.within(window).add_rows(matrix, sums[done : done + len(some)])
+                done += len(some)
+            self.memory.madvise(mmap.MADV_DONTNEED)
+        if len(nonfinite_rows(sums)):
+            raise W2VError(f"{self.name} is a damaged fastText model: it holds NaN or infinity")
+        return sums
+
+    def take(self, matrix: Floats, rows: Ints) -> Floats:
+        shape = len(rows), matrix.shape[1]
+        limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
+        lists = CSR(np.arange(len(rows) + 1), rows.astype(np.uint32))
+        return self.add(matrix, [lists], np.zeros(shape, np.float32))
+
+
+class _FileSubwords(BucketSubwords):
+    """Subwords in which every bucket has a row. As in fastText, unused buckets count too."""
+
+    def __init__(self, ngrams: Ngrams, words: list[str], rows: MappedRows) -> None:
+        super().__init__(ngrams, words, self._in_use)
+        self.file = rows
+        self.buckets = rows.inputs[len(words) :]
+
+    def sums(self, lists: CSR) -> Floats:
+        sums = np.zeros((len(lists), self.buckets.shape[1]), np.float32)
+        return self.file.add(self.buckets, [lists], sums)
+
+    def every_row(self, buckets: slice) -> Floats:
+        return self.file.take(self.buckets, np.arange(buckets.start, buckets.stop))
+
+    def _in_use(self) -> BucketRows:
+        """Returns every row that is not zeros. Even untrained ones are part of unseen words."""
+        blocks = row_blocks(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
+        used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in blocks]))
+        return used.astype(np.uint32), self.file.take(self.buckets, used)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BucketSubwords, (self.ngrams, self._words, self.table)
+
+
+class FastTextVectors(Vectors):
+    def __init__(
+        self, header: Header, words: list[str], keys: list[bytes], counts: Ints, rows: MappedRows
+    ) -> None:
+        """`keys` are the words' bytes in the file, which are what fastText hashed."""
+        self.header = header
+        self.words = words
+        self.counts = counts
+        self._keys = keys
+        self._file = rows
+        self._subwords = _FileSubwords(header.ngrams, words, rows) if header.ngrams else None
+        self.subwords = self._subwords
+
+    @property
+    def size(self) -> int:
+        return self.header.size
+
+    @cached_property
+    def matrix(self) -> Floats:  # type: ignore[override]
+        return self._composed(np.arange(len(self)))
+
+    def require_finite(self, name: str) -> None:
+        """Does nothing, because rows are checked as they are read."""
+
+    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+        if "matrix" in vars(self):
+            return self.matrix[rows]
+        return self._composed(np.arange(len(self))[rows])
+
+    def _composed(self, rows: Ints) -> Floats:
+        means = self._file.take(self._file.inputs[: len(self)], rows)
+        if self._subwords and len(rows):
+            blocks = (rows[block].tolist() for block in row_blocks(len(rows), 8))
+            keys = ([self._keys[row] for row in block] for block in blocks)
+            lists = list(map(self._subwords.ngrams.of_bytes, keys))
+            self._file.add(self._subwords.buckets, lists, means)
+            means /= np.concatenate([some.lengths + 1 for some in lists], dtype="f4")[:, None]
+        return means
+
+    def as_model(self) -> Model | None:
+        """Returns the whole model, or None unless it was trained by negative sampling.
+
+        The output rows of fastText's other losses mean nothing to w2v, and nor do rows of zeros.
+        """
+        header, ngrams = self.header, self.header.ngrams
+        if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
+            return None
+        outputs = self._file.outputs
+        has_outputs = any(outputs[rows].any() for rows in row_blocks(*outputs.shape))
+        if self.words == [SENTENCE_MARK] or not has_outputs:
+            return None
+        try:
+            settings = Settings(
+                cbow=header.model == fields.CBOW,
+                noise_power=header.noise_power,
+                subwords=ngrams.lengths if ngrams else None,
+                buckets=ngrams.buckets if ngrams else Settings.buckets,
+                **{name: getattr(header, name) for name in fields.SETTINGS},
+            )
+        except SettingsError as error:
+            raise W2VError(f"{self._file.name} is a damaged fastText model: {error}") from None
+        assert self.counts is not None
+        is_word = np.array([word != SENTENCE_MARK for word in self.words])
+        rows = np.flatnonzero(is_word)
+        words = self.take(rows.tolist())
+        vocabulary = Vocabulary(words.words, self.counts[rows], int(self.counts[~is_word].sum()))
+        outputs = self._file.take(outputs, rows)
+        return Model(vocabulary, settings, words.matrix, outputs, None, subwords=self.subwords)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vectors, (self.words, self.matrix, self.counts, self.subwords, self.name)

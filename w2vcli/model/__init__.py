@@ -1,0 +1,1 @@
+"""What training makes: a vocabulary, its vectors, and the rows of any subwords."""

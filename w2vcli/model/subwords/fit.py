@@ -1,0 +1,84 @@
+"""Fits the n-grams' rows to finished vectors, by ridge regression. docs/subwords.md says why.
+
+Let B say which buckets each word has, k how many, D their weights, and u the words' unit vectors.
+The rows are then D Bᵀ x, where (B D Bᵀ + RIDGE k²) x = k u. Conjugate gradients solve that for x.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from w2vcli._native.text.words import release_free_memory
+from w2vcli.basics.arrays import Floats, Ids, row_blocks
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.model.subwords.groups import NgramGroups
+
+RIDGE = 0.003
+POWER = -0.75  # A bucket's weight is its number of words to this power, as rare n-grams say more.
+STEPS = 6  # More steps would place held-out words no better.
+STRIP = 16  # Columns are independent, and this few of them stay in the cache.
+
+
+def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]:
+    """Returns the buckets in use, and rows whose mean over a word's n-grams fits the word."""
+    release_free_memory()
+    groups = layout.words_of_groups
+    counts = np.maximum(layout.ngrams, 1)
+    weights = _column(groups.lengths**POWER)
+    group_weights = weights * _column(layout.group_buckets)
+    alone = _column(layout.private + RIDGE * counts**2)
+    diagonal = layout.groups_of_words.add_rows(group_weights, alone.copy())
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[layout.rows]
+    # The targets have the median length, so that an unseen word weighs like the others.
+    scales = _column(counts * np.median(lengths) / np.where(lengths > 0, lengths, 1))
+    rows = np.empty((len(layout.buckets), matrix.shape[1]), np.float32)
+
+    def sums(x: Floats) -> Floats:
+        return groups.add_rows(x, np.zeros((len(groups), x.shape[1]), np.float32))
+
+    def product(x: Floats) -> Floats:
+        weighted = sums(x)
+        weighted *= group_weights
+        return layout.groups_of_words.add_rows(weighted, alone * x)
+
+    def solve(start: int) -> None:
+        strip = slice(start, start + STRIP)
+        x = conjugate_gradients(product, scales * matrix[layout.rows, strip], diagonal, STEPS)
+        x = np.concatenate([x, weights * sums(x)])
+        for block in row_blocks(len(rows), STRIP):
+            rows[block, strip] = x.take(layout.owners[block], axis=0)
+
+    list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
+    return layout.buckets, rows
+
+
+def conjugate_gradients(
+    product: Callable[[Floats], Floats], residual: Floats, diagonal: Floats, steps: int
+) -> Floats:
+    """Solves product(x) = residual, treating all columns as one long vector."""
+    x = np.zeros_like(residual)
+    direction = np.zeros_like(residual)
+    before = 1.0
+    for _ in range(steps):
+        scaled = residual / diagonal
+        if not (now := _dot(residual, scaled)) > 1e-20:
+            break
+        direction *= now / before
+        direction += scaled
+        moved = product(direction)
+        step = now / _dot(direction, moved)
+        before = now
+        x += step * direction
+        moved *= step
+        residual -= moved
+    return x
+
+
+def _dot(a: Floats, b: Floats) -> float:
+    """Returns the dot product without BLAS, whose sums depend on its number of threads."""
+    return float(np.einsum("ij,ij->i", a, b).sum(dtype=np.float64))
+
+
+def _column(values: ArrayLike) -> Floats:
+    return np.asarray(values, np.float32).reshape(-1, 1)

@@ -1,0 +1,54 @@
+"""Keeps the n-grams that most words share, and fits their rows anew to the words' vectors.
+
+With fewer rows than words, the ridge regression is solved for the rows themselves. Let B say what
+share of each word's n-grams is in each bucket, and u be the words' unit vectors. The rows r then
+solve (BᵀB + RIDGE) r = Bᵀ u.
+"""
+
+import numpy as np
+
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.basics.arrays import Floats
+from w2vcli.basics.csr import CSR
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.model.subwords.fit import STRIP, conjugate_gradients
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import BucketRows
+
+RIDGE = 0.01
+STEPS = 15
+
+
+def pruned(ngrams: Ngrams, words: list[str], matrix: Floats, most: int, threads: int) -> BucketRows:
+    """Returns at most `most` buckets, and rows whose mean over a word's n-grams fits the word."""
+    buckets_of_words = ngrams.of_words(words)
+    buckets, words_of_buckets = buckets_of_words.transposed()
+    kept = np.sort(np.argsort(-words_of_buckets.lengths, kind="stable")[:most])
+    words_of_rows = words_of_buckets.take(kept)
+    del words_of_buckets
+    row_numbers = np.full(len(buckets), UNKNOWN, np.uint32)
+    row_numbers[kept] = np.arange(len(kept))
+    places = np.searchsorted(buckets, buckets_of_words.members).astype(np.uint32)
+    rows_of_words = CSR(buckets_of_words.starts, places).as_rows(row_numbers)
+
+    shares = (1 / np.maximum(buckets_of_words.lengths, 1)).astype(np.float32)[:, None]
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+    # The targets have the median length, so that an unseen word weighs like the others.
+    usual = np.median(lengths[lengths > 0]) if lengths.any() else 0
+    scales = usual / np.where(lengths > 0, lengths, 1)
+    diagonal = words_of_rows.add_rows(shares**2, np.full((len(kept), 1), RIDGE, np.float32))
+    rows = np.empty((len(kept), matrix.shape[1]), np.float32)
+
+    def product(strip: Floats) -> Floats:
+        sums = rows_of_words.add_rows(strip, np.zeros((len(words), strip.shape[1]), np.float32))
+        sums *= shares**2
+        return words_of_rows.add_rows(sums, np.float32(RIDGE) * strip)
+
+    def solve(start: int) -> None:
+        strip = slice(start, start + STRIP)
+        targets = (matrix[:, strip] * scales[:, None] * shares).astype(np.float32)
+        goal = words_of_rows.add_rows(targets, np.zeros((len(kept), targets.shape[1]), np.float32))
+        rows[:, strip] = conjugate_gradients(product, goal, diagonal, STEPS)
+
+    list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
+    return buckets[kept], rows

@@ -1,0 +1,259 @@
+"""Words with a vector for each. Every query works on these."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, TypeVar
+
+import numpy as np
+
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ints, row_blocks
+from w2vcli.config.reading import Reading
+from w2vcli.errors import W2VError
+from w2vcli.model.subwords.rows import Subwords
+from w2vcli.model.suggestions import Speller
+from w2vcli.model.vocabulary import most_frequent
+
+SPELLING_CANDIDATES = 100_000
+
+AnyVectors = TypeVar("AnyVectors", bound="Vectors")
+
+
+class UnknownWord(W2VError, KeyError):
+    """A word that has no vector. Close spellings are looked for only if the message is read."""
+
+    def __init__(self, message: str = "", hint: Callable[[], str] = str) -> None:
+        super().__init__(message)
+        self._hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}{self._hint()}"
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return UnknownWord, (str(self),)
+
+
+@dataclass
+class Vectors:
+    words: list[str]
+    matrix: Floats
+    counts: Ints | None = None
+    subwords: Subwords | None = None  # These give a vector to a word that has no row.
+    name: str = field(default="the vectors", compare=False)  # Messages call the vectors this.
+    reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
+    # A model that went on from another says how often its last run trained each word.
+    trained_counts: Ints | None = field(default=None, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def size(self) -> int:
+        return int(self.matrix.shape[1])
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def folded_index(self, fold: Callable[[str], str]) -> dict[str, int]:
+        """Maps each folded word to the first row that folds to it."""
+        return {fold(self.words[row]): row for row in reversed(range(len(self)))}
+
+    def row(self, word: str) -> int:
+        if word in self.index:
+            return self.index[word]
+        raise self._unknown(word)
+
+    def _unknown(self, word: str, more: str = "") -> UnknownWord:
+        return UnknownWord(f"{word!r} is not in the vocabulary{more}", lambda: self._hint(word))
+
+    def _hint(self, word: str) -> str:
+        if word.isdecimal():  # An id that is spelled alike is just another item.
+            return ""
+        return self._speller.hint(word, self.index.__contains__)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.words[:SPELLING_CANDIDATES])
+
+    def of_words(self, words: Sequence[str]) -> "Vectors":
+        """Returns the vectors of these words. A word with no row gets one from any subwords."""
+        is_known = np.array([word in self.index for word in words], bool)
+        if not self.subwords or is_known.all():
+            return self.take([self.row(word) for word in words])
+        known = self.take(self.rows_among(words))
+        unseen = list(compress(words, ~is_known))
+        from_ngrams = self.subwords.vectors(unseen)
+        if untrained := list(compress(unseen, ~_is_not_zero(from_ngrams))):
+            raise self._unknown(untrained[0], ", nor is any of its n-grams")
+        matrix = np.empty((len(words), self.size), np.float32)
+        matrix[is_known] = known.matrix
+        matrix[~is_known] = from_ngrams
+        found = self._with_rows(list(words), matrix, _spread(known.counts, is_known))
+        return replace(found, trained_counts=_spread(known.trained_counts, is_known))
+
+    def _with_rows(self, words: list[str], matrix: Floats, counts: Ints | None) -> "Vectors":
+        return Vectors(words, matrix, counts, self.subwords, self.name, self.reading)
+
+    def unseen(self, words: Iterable[str]) -> list[str]:
+        """Returns those of the words that have no row, but get a vector from their n-grams."""
+        missing = [word for word in dict.fromkeys(words) if word not in self.index]
+        if not self.subwords or not missing:
+            return []
+        return list(compress(missing, _is_not_zero(self.subwords.vectors(missing))))
+
+    def with_matrix(self, matrix: Floats) -> "Vectors":
+        """Returns the same words with other vectors. Any subwords are fitted to those anew."""
+        subwords = self.subwords and Subwords.fitted(self.subwords.ngrams, self.words, matrix)
+        return replace(
+            self._with_rows(self.words, matrix, self.counts),
+            subwords=subwords,
+            trained_counts=self.trained_counts,
+        )
+
+    def turned(self, axes: Floats) -> "Vectors":
+        """Returns the vectors times `axes`. Those of unseen words turn with the others."""
+        turned = self.with_matrix(self.matrix @ axes)
+        return replace(turned, subwords=self.subwords and self.subwords.turned(axes))
+
+    def rows_among(self, words: Iterable[str]) -> list[int]:
+        """Returns the rows of those words that have one."""
+        return [self.index[word] for word in words if word in self.index]
+
+    @cached_property
+    def norms(self) -> Doubles:
+        """Each row's length, or 1 for a zero row. It is cached: the matrix must not change."""
+        norms = np.empty(len(self))
+        for rows in row_blocks(*self.matrix.shape):
+            norms[rows] = _lengths(self.matrix[rows])
+        return norms
+
+    def unit(self, rows: slice | Ints = slice(None)) -> Floats:
+        """Returns a copy of these rows, scaled to length 1."""
+        block = self.matrix[rows]
+        return np.divide(block, self.norms[rows, None], out=np.empty(block.shape, np.float32))
+
+    def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
+        """Returns the cosine of each query with each of these rows."""
+        if (scales := self._scales) is None:
+            return unit_queries @ self.unit(rows).T
+        if len(unit_queries) >= self.size:  # Scaling the rows is then cheaper than the scores.
+            return unit_queries @ (self.matrix[rows] * scales[rows, None]).T
+        scores = unit_queries @ self.matrix[rows].T
+        scores *= scales[rows]
+        return scores
+
+    @cached_property
+    def _scales(self) -> Floats | None:
+        """The factors that bring the rows to length 1, or None if one is beyond float32."""
+        fits = self.norms.min() > 1e-30 and self.norms.max() < 1e30
+        return (1 / self.norms).astype(np.float32) if fits else None
+
+    def take(self, rows: slice | Sequence[int]) -> "Vectors":
+        words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
+        taken = self._with_rows(words, self._rows(rows), None)
+        taken.counts, taken.trained_counts = (
+            None if counts is None else counts[rows]
+            for counts in (self.counts, self.trained_counts)
+        )
+        return taken
+
+    def most_frequent(self, count: int) -> "Vectors":
+        """Returns this many words by falling count. Without counts, they are the first ones."""
+        if self.counts is None or (np.diff(self.counts) <= 0).all():
+            return self.take(slice(count))
+        return self.take(most_frequent(self.counts, 0, count).tolist())
+
+    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+        return self.matrix[rows]
+
+    def shares(self) -> Doubles:
+        """Returns each word's share of the text, from its count, or else from its rank by Zipf's
+        law.
+        """
+        has_counts = self.counts is not None and self.counts.any()
+        counts = np.asarray(self.counts if has_counts else 1 / np.arange(1, len(self) + 1))
+        return np.asarray(counts / counts.sum(dtype=np.float64))
+
+    def renamed(self, words: list[str]) -> "Vectors":
+        """Returns the same rows under other words, for writing to a file."""
+        twin = self.changed(words=words, counts=None, subwords=None)
+        vars(twin).pop("index", None)
+        return twin
+
+    def changed(self: AnyVectors, **attributes: Any) -> AnyVectors:
+        """Returns a shallow copy with other attributes. Lazy rows stay lazy."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), **attributes)
+        return twin
+
+    def nonfinite_rows(self) -> Ints:
+        return nonfinite_rows(self.matrix)
+
+    def require_finite(self, name: str) -> None:
+        if len(rows := self.nonfinite_rows()):
+            row = int(rows[0])
+            raise W2VError(
+                f"{name}, row {row + 1} ({self.words[row]!r}): NaN or infinity; "
+                "w2v info lists such rows"
+            )
+
+    def duplicate_rows(self) -> list[int]:
+        """Returns the rows whose word has occurred in an earlier row."""
+        if len(set(self.words)) == len(self):
+            return []
+        first = self.folded_index(str)
+        return [row for row, word in enumerate(self.words) if first[word] != row]
+
+    def without(self, rows: Sequence[int]) -> "Vectors":
+        """Drops rows by moving the others up in place, so this object must not be used again."""
+        kept = np.delete(np.arange(len(self)), rows)
+        for block in row_blocks(len(kept), self.size):
+            self.matrix[block] = self.matrix[kept[block]]
+        words = [self.words[row] for row in kept.tolist()]
+        counts = None if self.counts is None else self.counts[kept]
+        return self._with_rows(words, self.matrix[: len(kept)], counts)
+
+    def packed(self, rows: slice) -> Floats:
+        """Returns these rows as one contiguous array."""
+        return np.ascontiguousarray(self.matrix[rows])
+
+
+@dataclass
+class SmallVectors(Vectors):
+    """A model for queries alone. Its values are those that its file can hold."""
+
+    dtype: str = "float32"
+
+
+def nonfinite_rows(matrix: Floats) -> Ints:
+    suspects = (rows for rows in row_blocks(*matrix.shape) if not np.isfinite(matrix[rows]).all())
+    found = [rows.start + np.flatnonzero(~np.isfinite(matrix[rows]).all(1)) for rows in suspects]
+    return np.concatenate([np.empty(0, np.int64), *found])
+
+
+def normalize(matrix: Floats) -> Floats:
+    """Scales each row to length 1, in place. A zero row stays zero."""
+    for rows in row_blocks(*matrix.shape):
+        matrix[rows] /= _lengths(matrix[rows])[:, None]
+    return matrix
+
+
+def _spread(counts: Ints | None, is_known: Flags) -> Ints | None:
+    """Returns the known words' counts, with 0 for the others."""
+    if counts is None:
+        return None
+    spread = np.zeros(len(is_known), np.int64)
+    spread[is_known] = counts
+    return spread
+
+
+def _is_not_zero(matrix: Floats) -> Flags:
+    return np.asarray(matrix.any(axis=1))
+
+
+def _lengths(block: Floats) -> Doubles:
+    # In float64, the squares of very large or very small values stay in range.
+    lengths = np.sqrt(np.einsum("ij,ij->i", block, block, dtype=np.float64))
+    return np.where(lengths > 0, lengths, 1)

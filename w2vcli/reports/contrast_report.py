@@ -1,0 +1,107 @@
+"""The HTML report of a contrast. It shows each word's way through the slices."""
+
+import math
+from html import escape
+from itertools import pairwise
+
+import numpy as np
+
+from w2vcli.analysis.contrast.findings import Difference, InSlice
+from w2vcli.analysis.contrast.slices import Slice
+from w2vcli.basics.arrays import Floats
+from w2vcli.model.vectors import normalize
+from w2vcli.reports import html_page
+from w2vcli.reports.canvas import CONTROL_COLOUR, new_figure, styled
+from w2vcli.reports.html_page import shown
+from w2vcli.reports.labels import render_labelled
+
+MOST_WORDS = 200
+MOST_MAPS = 20
+MAP_INCHES = 5
+MAP_REACH = 1.2  # No unit vector is much further from the mean of a few.
+PAGE = (
+    html_page.HEAD
+    + """<title>Words by {title}</title>
+<style>
+section {{ display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start }}
+section > table {{ flex: 3 1 420px; width: auto; overflow-wrap: anywhere }}
+section > img {{ flex: 2 1 320px; min-width: 0; width: 320px }}
+h2 {{ margin: 1.6em 0 .4em; overflow-wrap: anywhere }}
+h2 small {{ font: 15px/1.45 sans-serif }}
+td:first-child {{ width: 11em }}
+span {{ color: #888 }}
+</style>
+<h1>How words differ by {field}</h1>
+<p>{verdict}<small>Documents in each slice: {slices}. A difference of 0 means the same contexts in
+all slices, and 1 unrelated ones. Grey neighbours were there in the slice before. On a map, distance
+shows how far the contexts differ, chance included.</small></p>
+{sections}
+</html>
+"""
+)
+
+
+@styled()
+def contrast_page(
+    field: str, slices: list[Slice], verdict: str, words: list[Difference], means: Floats
+) -> bytes:
+    sections = [
+        _section(word, means[place] if place < MOST_MAPS else None)
+        for place, word in enumerate(words[:MOST_WORDS])
+    ]
+    if len(words) > MOST_WORDS:
+        sections.append(f"<p>These are the first {MOST_WORDS} of {len(words):,} words.</p>")
+    page = PAGE.format(
+        title=escape(field),
+        field=shown(field),
+        verdict=escape(verdict),
+        slices="; ".join(f"{shown(one.name)}, {one.documents:,}" for one in slices),
+        sections="\n".join(sections),
+    )
+    return page.encode(errors="replace")
+
+
+def _section(word: Difference, means: Floats | None) -> str:
+    rows, before = [], set[str]()
+    for one in word.slices:
+        rows.append(_row(one, before))
+        before = {near for near, _ in one.neighbors} or before
+    picture = ""
+    if means is not None and not math.isnan(word.difference):
+        picture = html_page.image(_way(word, means), "A map of the word's use in each slice")
+    return (
+        f"<h2>{shown(word.word)}<small>{word}</small></h2>\n"
+        f"<section><table>{''.join(rows)}</table>{picture}</section>"
+    )
+
+
+def _row(one: InSlice, before: set[str]) -> str:
+    near = (f"<span>{shown(w)}</span>" if w in before else shown(w) for w, _ in one.neighbors)
+    return (
+        f"<tr><td><b>{shown(one.name)}</b><small>{one.count:,} in {one.documents:,} documents"
+        f"</small><td>{', '.join(near) or '<span>too few documents</span>'}"
+    )
+
+
+def _way(word: Difference, means: Floats) -> bytes:
+    """Draws the slices' mean uses on their principal components, with arrows in their order."""
+    known = np.flatnonzero(means.any(axis=1))
+    centred = normalize(means[known])
+    centred -= centred.mean(axis=0)
+    plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
+    plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
+    plane[:, 0] *= 1 if plane[0, 0] <= plane[-1, 0] else -1  # The way leads to the right.
+    colours = [f"C{number % 10}" for number in known]
+    low, high = plane[:, 1].min() - 0.2, plane[:, 1].max() + 0.2
+    axes = new_figure(MAP_INCHES, MAP_INCHES * (high - low) / (2 * MAP_REACH)).add_subplot()
+    axes.scatter(plane[:, 0], plane[:, 1], 50, colours, zorder=2)
+    for start, end in pairwise(plane):
+        arrow = {"arrowstyle": "-|>", "color": CONTROL_COLOUR, "shrinkA": 5, "shrinkB": 5}
+        axes.annotate("", end, start, arrowprops=arrow)
+    # All maps have one scale, so that a small difference looks small.
+    axes.set(xlim=(-MAP_REACH, MAP_REACH), ylim=(low, high), aspect="equal")
+    axes.set_axis_off()
+    slices = [word.slices[number] for number in known]
+    labels = [f"{s.name}: {s.neighbors[0][0]}" if s.neighbors else s.name for s in slices]
+    arrows = [np.linspace(start, end, 50) for start, end in pairwise(plane)]
+    return render_labelled(axes, labels, plane, colours, 0, "svg", arrows)

@@ -1,0 +1,47 @@
+"""The diagnostic report."""
+
+from html import escape
+
+from w2vcli.analysis.diagnose.check import Check
+from w2vcli.model.model import Model
+from w2vcli.reports import html_page
+from w2vcli.reports.charts import draw_charts
+
+FIRST_WORDS = 20
+PAGE = (
+    html_page.HEAD
+    + """<title>What {name} has learned</title>
+<h1>What {name} has learned</h1>
+<p>{summary}<small>First words: {words}</small></p>
+<table>
+<tr><th>Check<th>Figures<th>Reading
+{rows}
+</table>
+<main>
+{figures}
+</main>
+</html>
+"""
+)
+
+
+def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
+    settings = model.settings
+    summary = (
+        f"{'CBOW' if settings.cbow else 'Skip-gram'} with the objective {settings.objective}: "
+        f"{len(model.words):,} words, size {settings.size}, window {settings.window}, "
+        f"sample {settings.sample:g}, {len(model.losses)} epochs."
+    )
+    rows = (
+        f"<tr><td>{key}<td>{escape(check.summary())}<td>{escape(check.reading)}"
+        f"<small>{escape(check.note or '')}</small>"
+        for key, check in checks.items()
+    )
+    page = PAGE.format(
+        name=escape(name),
+        summary=escape(summary),
+        words=escape(" ".join(model.words[:FIRST_WORDS])),
+        rows="\n".join(rows),
+        figures=html_page.figures(draw_charts(model, checks)),
+    )
+    return page.encode(errors="replace")

@@ -1,0 +1,129 @@
+"""Trains n-grams between rounds. docs/subwords.md has the method.
+
+A word's vector is the mean of its own row and its n-grams' rows. Only that mean is stored, and the
+kernel trains it. Between rounds, each word's change is passed on to the words that share its
+n-grams. This step is called composing.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from w2vcli._native.train.merge import take_changes
+from w2vcli._native.train.sparse import capped_sums, compose
+from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.config import limits
+from w2vcli.model.model import Model, padded, zero_matrix
+from w2vcli.model.subwords.fit import fit
+from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.subwords.rows import Subwords
+
+# Changes that come from other words are noisy. A shorter step averages the noise out.
+STEP = 2 / 3
+EDGE_WEIGHT = 3  # This weighs a word's own row, and the n-grams at its ends: stems and endings.
+TOKENS_PER_NGRAM = 0.5  # With this much training between them, compositions add a quarter to a run.
+LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
+FEWEST_IN_A_RUN = 20
+MOST_IN_AN_EPOCH = 200
+PART = 1 << 15  # A thread adds up this many rows at a time.
+
+
+class Composer:
+    def __init__(self, model: Model, threads: int, frozen: int = 0) -> None:
+        """The first `frozen` words keep their vectors."""
+        self._model = model
+        self._matrix = model.inputs
+        self._threads = threads
+        self._ngrams = Ngrams.of(model.settings)
+        self._layout = layout = NgramGroups(model.words, self._ngrams)
+
+        words = len(layout.rows)
+        weights = np.ones(len(layout.buckets))
+        weights[np.searchsorted(layout.buckets, self._ngrams.at_edges(model.words))] = EDGE_WEIGHT
+        by_owner = np.bincount(layout.owners, weights, words).astype(np.float32)
+        self._own = EDGE_WEIGHT + by_owner[:words]
+        self._weights = by_owner[words:]
+        totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
+        self._shares = np.where(layout.rows < frozen, 0, STEP / totals[:, 0])
+
+        # The extra column holds the squared length, for the cap.
+        width = padded(model.settings.size + 1)
+        self._changes = zero_matrix(words, width)
+        self._sums = zero_matrix(len(self._weights), width)
+
+    def times_per_epoch(self, tokens: float) -> int:
+        """Returns how often to compose in an epoch that trains on this many tokens."""
+        work = max(int(self._layout.ngrams.sum()), LEAST_WORK)
+        affordable = round(tokens / (TOKENS_PER_NGRAM * work))
+        fewest = math.ceil(FEWEST_IN_A_RUN / self._model.settings.all_epochs)
+        return min(max(affordable, fewest), MOST_IN_AN_EPOCH)
+
+    def start(self) -> None:
+        """Notes the vectors that changes are measured from, unless a checkpoint has them."""
+        if self._model.composed is None:
+            self._model.composed = self._matrix.copy()
+        self._base = self._model.composed
+
+    def compose(self, unit: float = 0) -> None:
+        """Passes the changes on, and rounds the vectors to the `unit` of the weights.
+
+        Composing again, with no training in between, changes nothing. No step writes a row that
+        another thread reads, so threads do not change the result.
+        """
+        layout = self._layout
+        self._on_threads(self._take_changes, row_blocks(len(layout.rows), 8, PART))
+        self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
+        self._on_threads(partial(self._move_words, unit), layout.groups_of_words.parts(PART))
+
+    def require_room_for_fit(self) -> None:
+        """Refuses the run before it trains, if its n-gram rows could never be saved."""
+        buckets, size = len(self._layout.buckets), self._model.settings.size
+        freed_by_then = self._changes.nbytes + self._sums.nbytes
+        limits.require_memory(
+            limits.memory_in_use() - freed_by_then + 4 * buckets * size,
+            f"the rows of {buckets:,} n-grams at `size={size}`, with the model,",
+            "lower `size` or `buckets`, or write only vectors, such as a .bin",
+        )
+
+    def finish(self, frozen: Subwords | None = None) -> None:
+        """Fits n-gram rows to the model's vectors, for unseen words. `frozen` ones are kept."""
+        fitted = partial(fit, self._layout, self._model.rows(), self._threads)
+        table = partial(getattr, frozen, "table") if frozen else fitted
+        self._model.subwords = Subwords(self._ngrams, self._model.words, table)
+        self._model.composed = None
+
+    def _on_threads(self, step: Callable[[slice], None], parts: Iterable[slice]) -> None:
+        list(ordered_map(step, parts, self._threads))
+
+    def _take_changes(self, words: slice) -> None:
+        take_changes(self._matrix, self._base, self._layout.rows[words], self._changes[words])
+
+    def _sum_changes(self, groups: slice) -> None:
+        lists = self._layout.words_of_groups[groups]
+        capped_sums(
+            lists.starts,
+            lists.members,
+            self._changes,
+            self._weights[groups],
+            self._sums[groups],
+            self._matrix.shape[1],
+        )
+
+    def _move_words(self, unit: float, words: slice) -> None:
+        lists = self._layout.groups_of_words[words]
+        compose(
+            lists.starts,
+            lists.members,
+            self._sums,
+            changes=self._changes[words],
+            own=self._own[words],
+            shares=self._shares[words],
+            rows=self._layout.rows[words],
+            matrix=self._matrix,
+            base=self._base,
+            unit=unit,
+        )

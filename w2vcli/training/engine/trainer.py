@@ -1,0 +1,169 @@
+"""Runs the training loop on all threads. It knows nothing of files, checkpoints or ranks."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+
+from w2vcli._native.train.kernel import Kernel
+from w2vcli._native.train.worker import Worker
+from w2vcli.basics.arrays import Floats, Ints, row_blocks
+from w2vcli.basics.parallel import Pool, ordered_map
+from w2vcli.corpus.cache import IdCache
+from w2vcli.model.model import Model
+from w2vcli.training.engine.distributions import Tables
+from w2vcli.training.engine.hot_rows import count_hot_rows
+from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.weights import Weights, diverged, lone_counter
+from w2vcli.training.engine.workers import WorkerFactory
+
+POLL_SECONDS = 0.05
+# An untrained model loses less than 1 on a score, or about log(words) on a softmax.
+DIVERGED_LOSS = 50
+EXPLODED_VALUE = 1e6
+
+
+@dataclass
+class Position:
+    """How far a run has come. The epoch's first `piece` pieces are done, and no others."""
+
+    epoch: int = 0
+    round: int = 0
+    piece: int = 0
+    loss: float = 0.0  # This is summed over the epoch so far.
+    predictions: int = 0
+
+
+class Trainer:
+    def __init__(
+        self,
+        model: Model,
+        tables: Tables,
+        cache: IdCache,
+        kernel: Kernel,
+        threads: int,
+        frozen: tuple[int, int] = (0, 0),
+        rank: int = 0,
+        schedule: Schedule | None = None,
+        weights: Weights | None = None,
+    ) -> None:
+        """`frozen` says how many of the first input rows and output rows must not change."""
+        self.model = model
+        self.weights = weights or Weights(model)
+        self.position = Position()
+        self.schedule = schedule or Schedule(
+            model.settings, cache.length, tables.mean_outputs, rank
+        )
+        self._begun = lone_counter()
+        self._lock = threading.Lock()
+        self._paused = threading.Event()
+        self._order: tuple[int, Ints] | None = None
+        self._unfinished: list[range] = []  # An alarm has cut these chunks short.
+        self.workers: list[Worker] = []
+        self._threads = threads
+        self._factory = WorkerFactory(
+            self.weights,
+            tables,
+            kernel,
+            cache,
+            self.schedule.part_length,
+            self.schedule.slices,
+            frozen,
+        )
+        self._make_workers(self._factory, threads)
+
+    def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
+        tokens = self.schedule.length * self.model.settings.epochs
+        copies_hot_rows = threads > 1 and not (factory.frozen[1] or factory.predicts_next)
+        hot = count_hot_rows(factory.tables.kept, tokens / threads) if copies_hot_rows else {}
+        self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
+
+    def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
+        """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
+
+        Either way, no thread is at work on return, and `position` is exact.
+        """
+        epoch = self.position.epoch
+        if not self._order or self._order[0] != epoch:
+            self._order = epoch, self.schedule.order(epoch)
+        if self.schedule.predicts_next(epoch) and not self._factory.predicts_next:
+            self._factory = replace(self._factory, predicts_next=True)
+            self._make_workers(self._factory, self._threads)
+        order, seed = self._order[1][:stop], self.schedule.seed(epoch)
+        self._begun[0] = self._latest = self.position.piece
+        self._paused = threading.Event()
+        with closing(Pool(1)) as pool:  # Ctrl-C reaches this thread, and so cuts no step short.
+            try:
+                task = pool.submit(partial(self._train, order, seed))
+                while not task.wait(POLL_SECONDS):
+                    if not self._paused.is_set() and should_pause():
+                        self._paused.set()
+            except BaseException:
+                self._paused.set()
+                raise
+        task.result()
+
+    def _train(self, order: Ints, seed: int) -> None:
+        """Trains until the pieces are done or the run is paused. An alarm stops all threads."""
+        with closing(Pool(len(self.workers))) as pool:
+            while True:
+                work = [partial(self._work, worker, order, seed) for worker in self.workers]
+                for task in [pool.submit(one) for one in work]:
+                    task.result()
+                if not self.weights.alarms[0]:
+                    return
+                self.weights.make_room()
+
+    def _require_stable(self, loss: float, scores: int) -> None:
+        if not loss <= DIVERGED_LOSS * scores:
+            raise diverged(self.model)
+
+    def _work(self, worker: Worker, order: Ints, seed: int) -> None:
+        position, schedule = self.position, self.schedule
+        try:
+            while chunk := self._claim(len(order)):
+                alpha = schedule.alpha(position.epoch, chunk.start)
+                alpha_step = schedule.alpha(position.epoch, chunk.start + 1) - alpha
+                worker.normalizer = self.model.normalizer
+                worker.hot_rows.fetch()
+                loss, predictions, scores = worker.train(
+                    order[chunk.start : chunk.stop], chunk.start, alpha, alpha_step, seed
+                )
+                self._require_stable(loss, scores)
+                with self._lock:
+                    worker.hot_rows.contribute(1 / len(self.workers))
+                    if rest := chunk[worker.pieces_done :]:
+                        self._unfinished.append(rest)
+                    position.loss += loss
+                    position.predictions += predictions
+                    # The normaliser settles within a chunk: adding up changes would overshoot.
+                    if chunk.start >= self._latest:  # A thread that had stalled is out of date.
+                        self.model.normalizer, self._latest = worker.normalizer, chunk.start
+        except BaseException:
+            self._paused.set()
+            raise
+
+    def _claim(self, stop: int) -> range:
+        """Claims the next chunk of pieces. Chunks shrink at the end, so threads finish together."""
+        with self._lock:
+            if self.weights.alarms[0]:
+                return range(0)
+            if self._unfinished:
+                return self._unfinished.pop()
+            start = self.position.piece
+            if not self._paused.is_set():
+                fair_share = -((start - stop) // (2 * len(self.workers)))
+                self.position.piece += min(self.schedule.chunk_pieces, fair_share)
+            return range(start, self.position.piece)
+
+
+def require_sound(model: Model, threads: int = 1) -> None:
+    """Catches what the loss cannot: rows that blew up in their last update."""
+
+    def is_sound(rows: Floats) -> bool:
+        return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
+
+    blocks = (m[rows] for m in model.matrices().values() for rows in row_blocks(*m.shape))
+    if not all(ordered_map(is_sound, blocks, threads)):
+        raise diverged(model)

@@ -1,0 +1,199 @@
+"""The weights that a run trains, as opposed to the model that it hands over.
+
+The block update trains the model's own float32 matrices. The tile update trains 16-bit integers,
+and the model's matrices take no memory until something needs them.
+"""
+
+import dataclasses
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from w2vcli._native.train import fixed_point
+from w2vcli._native.train.tile_worker import (
+    CLIPPED,
+    LARGE_VALUE,
+)
+from w2vcli.basics.arrays import Flags, Floats, Ints, Shorts, row_blocks
+from w2vcli.basics.parallel import Result, ordered_map
+from w2vcli.config.settings import Settings
+from w2vcli.errors import W2VError
+from w2vcli.model.model import Model, padded, zero_matrix
+
+Matrix = Floats | Shorts
+
+# A run starts with many fraction bits, and gives up one whenever its values need the room.
+MOST_BITS = 12
+FEWEST_BITS = 6
+# With a large alpha * window * negative, CBOW's most frequent words leap in the first steps, too
+# fast for the alarm. So the run starts with one bit less for each of these that the product passes.
+LEAPING_PRODUCTS = (8, 32, 128)
+_RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
+
+
+class Weights:
+    """The float32 matrices of a model, trained in place. So there is nothing to load or store."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.matrices: dict[str, Matrix] = dict(model.matrices())
+        self.bits = 0  # Fixed point has this many fraction bits.
+        self.alarms = lone_counter()  # Workers set bits here if they need `make_room`.
+        self.has_clipped = False
+
+    @property
+    def inputs(self) -> Matrix:
+        return self.matrices["inputs"]
+
+    @property
+    def outputs(self) -> Matrix | None:
+        return self.matrices.get("inputs" if self.model.settings.tie else "outputs")
+
+    @property
+    def nodes(self) -> Matrix | None:
+        return self.matrices.get("nodes")
+
+    @property
+    def heights(self) -> dict[str, int]:
+        return {name: len(matrix) for name, matrix in self.matrices.items()}
+
+    @property
+    def unit(self) -> float:
+        """The step between two values in fixed point, or 0 for floats."""
+        return 2.0**-self.bits if self.bits else 0
+
+    def zero_rows(self, count: int) -> Matrix:
+        """Returns new rows with the type and the layout of the weights."""
+        return zero_matrix(count, self.model.settings.size)
+
+    def make_room(self) -> None:
+        """Answers the workers' alarms. No thread may be at work."""
+
+    def store(self, rows: dict[str, int]) -> None:
+        """Brings this many of the first rows of each of the model's matrices up to date."""
+
+    def load(self, rows: dict[str, int]) -> None:
+        """Takes over what has been done to those rows since they were stored."""
+
+    def snapshot(self) -> Model:
+        """Returns a model that can be saved. It is valid until training goes on."""
+        return self.model
+
+    def finish(self, inputs_only: bool) -> None:
+        """Leaves the result in the model. The weights cannot be trained any more."""
+
+
+class FixedPointWeights(Weights):
+    def __init__(self, model: Model, threads: int, still: dict[str, Flags] | None = None) -> None:
+        """Starts from zeros. The `still` rows are never trained, and keep their floats."""
+        super().__init__(model)
+        self._threads = threads
+        self._still = still or {}
+        self._integers = {name: self.zero_rows(len(rows)) for name, rows in self.matrices.items()}
+        self.matrices = dict(self._integers)
+        self.bits = _first_bits(model.settings)
+
+    def zero_rows(self, count: int) -> Shorts:
+        size = self.model.settings.size
+        return zero_matrix(count, padded(-(-size // 2))).view(np.int16)[:, :size]
+
+    def put(self, name: str, rows: slice, values: Floats) -> int:
+        """Sets some rows, and returns their largest magnitude, in units."""
+        return fixed_point.narrow(values, self._integers[name][rows], self.unit)
+
+    def get(self, name: str, rows: slice, out: Floats | None = None) -> Floats:
+        """Returns the values of some rows."""
+        integers = self._integers[name][rows]
+        still = self._still[name][rows] if self._still else slice(0)
+        floats = getattr(self.model, name)[rows][still]
+        values = np.empty(integers.shape, np.float32) if out is None else out
+        fixed_point.widen(integers, values, self.unit)
+        values[still] = floats
+        return values
+
+    def make_room(self) -> None:
+        if alarms := int(self.alarms[0]):
+            self.alarms[0] = 0
+            self.has_clipped |= bool(alarms & CLIPPED)
+            self._drop_a_bit()
+
+    def store(self, rows: dict[str, int]) -> None:
+        self._each_block(self._store_block, rows)
+
+    def load(self, rows: dict[str, int]) -> None:
+        def load_block(name: str, block: slice) -> int:
+            return self.put(name, block, getattr(self.model, name)[block])
+
+        while max(self._each_block(load_block, rows), default=0) >= LARGE_VALUE:
+            self._drop_a_bit()
+
+    def snapshot(self) -> Model:
+        widened = {name: cast(Floats, _Widened(self, name)) for name in self.matrices}
+        return dataclasses.replace(self.model, inputs=widened["inputs"], outputs=widened["outputs"])
+
+    def finish(self, inputs_only: bool) -> None:
+        """Frees the integers as the floats are made, so that the two are never held together."""
+
+        def hand_over(name: str, block: slice) -> None:
+            if name == "inputs" or not inputs_only:
+                self._store_block(name, block)
+            fixed_point.release(self._integers[name][block])
+
+        outputs_first = dict(reversed(self.heights.items()))
+        self._each_block(hand_over, outputs_first, _RELEASED_CELLS)
+
+    def _store_block(self, name: str, block: slice) -> None:
+        self.get(name, block, out=getattr(self.model, name)[block])
+
+    def _drop_a_bit(self) -> None:
+        def halve(name: str, block: slice) -> None:
+            fixed_point.narrow(self.get(name, block), self._integers[name][block], 2 * self.unit)
+
+        if self.bits == FEWEST_BITS:
+            raise diverged(self.model)
+        self._each_block(halve, self.heights)
+        self.bits -= 1
+
+    def _each_block(
+        self, step: Callable[[str, slice], Result], rows: dict[str, int], cells: int = 1 << 18
+    ) -> list[Result]:
+        """Runs a step on this many of the first rows of each matrix, on all threads."""
+        size = self.model.settings.size
+        blocks = [(name, block) for name in rows for block in row_blocks(rows[name], size, cells)]
+        return list(ordered_map(lambda place: step(*place), blocks, self._threads))
+
+
+class _Widened:
+    """Stands in for a float32 matrix that is only read a block of rows at a time."""
+
+    def __init__(self, weights: FixedPointWeights, name: str) -> None:
+        self._weights = weights
+        self._name = name
+        self.shape = weights.matrices[name].shape
+        self.dtype = np.dtype(np.float32)
+        self.nbytes = 2 * weights.matrices[name].nbytes
+
+    def __len__(self) -> int:
+        return int(self.shape[0])
+
+    def __getitem__(self, rows: slice) -> Floats:
+        return self._weights.get(self._name, rows)
+
+
+def _first_bits(settings: Settings) -> int:
+    product = settings.alpha * settings.window * settings.negative if settings.cbow else 0
+    return MOST_BITS - sum(product > bound for bound in LEAPING_PRODUCTS)
+
+
+def lone_counter() -> Ints:
+    """Returns an array of one number, which has a cache line to itself."""
+    return np.zeros(32, np.int64)[16:17]
+
+
+def diverged(model: Model) -> W2VError:
+    alpha = model.settings.alpha
+    return W2VError(
+        f"training diverged at `alpha={alpha:g}`; try a lower rate, such as "
+        f"`alpha={min(alpha / 2, 0.025):g}`"
+    )

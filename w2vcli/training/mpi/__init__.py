@@ -1,0 +1,1 @@
+"""The processes that share a run, and what they send each other."""
