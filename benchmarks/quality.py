@@ -10,7 +10,7 @@ from statistics import mean
 import pandas as pd
 
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
-from w2vcli.formats.load import load_vectors
+from w2vcli.formats.load import load
 
 SMALL_TOKENS = 1_000_000
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
@@ -81,11 +81,11 @@ def halves(bench: Bench) -> Iterator[Row]:
     second.write_bytes(b"".join(lines[len(lines) // 2 :]))
     bench.train(f"--skip-gram -o {bench.model}", first)
     plain = bench.vectors.rename(bench.folder / "first.bin")
-    old = len(load_vectors(str(plain)))
+    old = len(load(str(plain)))
     yield {"vectors": "first half", "analogy %": bench.analogy(plain)}
     for earlier, options in ((bench.model, ""), (bench.model, "--freeze"), (plain, "")):
         bench.train(f"--skip-gram --from {earlier} {options}", second)
-        new = load_vectors(str(bench.vectors)).words[old:]
+        new = load(str(bench.vectors)).words[old:]
         answers = bench.w2v("neighbors", bench.vectors, *new[:EXAMPLES], "-n", 3).json
         yield {
             "vectors": f"--from {earlier.name} {options}",

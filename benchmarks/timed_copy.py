@@ -3,11 +3,11 @@
 import sys
 import time
 
-from w2vcli.formats.load import load_vectors
+from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_vectors
 
 started = time.perf_counter()
-vectors = load_vectors(sys.argv[1])
+vectors = load(sys.argv[1])
 loaded = time.perf_counter()
 save_vectors(Output(sys.argv[2], sys.argv[3]), vectors)
 print([loaded - started, time.perf_counter() - loaded])

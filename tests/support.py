@@ -15,22 +15,27 @@ import numpy as np
 import w2vcli
 from tests import warm
 from w2vcli._native.text.words import LINE_END
-from w2vcli._native.train import kernel
 from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.monitor import Monitor
+from w2vcli.api.train import named_outputs, train_with
+from w2vcli.config.objectives import BY_NAME as BY_OBJECTIVE
 from w2vcli.config.reading import Reading
+from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.corpus.sources.files import Source
+from w2vcli.formats import model_file
 from w2vcli.formats.load import load
-from w2vcli.training.engine.distributions import build_tables
 from w2vcli.training.engine.reproducible import LaneTrainer
-from w2vcli.training.engine.schedule import Schedule
 from w2vcli.training.engine.trainer import Trainer
-from w2vcli.training.job import Job
-from w2vcli.training.run import train
-from w2vcli.training.start import first_weights
+from w2vcli.training.listener import Listener
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.plan import make_plan
+from w2vcli.training.request import Request
+from w2vcli.training.run import worker_factory
+from w2vcli.training.text import Text
 from w2vcli.training.words import Words
 
 ROOT = Path(__file__).parent.parent
@@ -146,10 +151,27 @@ def files_here():
 
 
 def trained(path, threads=1, update=None, **settings):
-    settings = {"size": 24, "sample": 0, "epochs": 2} | settings
-    job = Job([Source(str(path))], Settings(**settings), threads=threads, min_count=1)
-    job.update, job.chooses_sharing = update, update == "tiles"
-    return train(job).model
+    options = {"size": 24, "sample": 0, "epochs": 2, "min_count": 1, "tokenize": "whitespace"}
+    if update != "tiles" and BY_OBJECTIVE[settings.get("objective", "negative")].noise:
+        options["noise_sharing"] = 1
+    return w2vcli.train(path, threads=threads, update=update, **options | settings)._model
+
+
+def train_watched(monitor, corpus, output=None, threads=1, **options):
+    """Trains with a monitor of the test's own, which may stop the run."""
+    outputs = named_outputs(output, None, False)
+    return train_with(monitor(quiet=True), Team(), threads, corpus, outputs, options)
+
+
+class Impatient(Monitor):
+    """Stops a run as soon as it can be stopped."""
+
+    def wants_stop(self):
+        return True
+
+
+def model_bytes(trained):
+    return b"".join(model_file.encode(trained._model))
 
 
 def model_in(path):
@@ -203,20 +225,16 @@ def communities(groups=4, each=30, seed=0):
 
 
 def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **settings):
-    cache, job = IdCache(), Job([], Settings(**{"size": 1, "sample": 0} | settings))
+    cache, settings = IdCache(), Settings(**{"size": 1, "sample": 0} | settings)
     corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
     vocabulary = corpus.counts.vocabulary(min_count)
     corpus.renumber(vocabulary.words)
-    tables = build_tables(job.settings, vocabulary, vocabulary.counts)
-    job.update = update
-    weights = first_weights(job, Words(vocabulary, vocabulary, 0), 1, None, None)
-    schedule = Schedule(job.settings, cache.length, tables.mean_outputs)
-    if lanes:
-        schedule.cut_for_lanes()
-    elif update == "tiles":
-        schedule.cut_for_tiles()
-    parts = weights.model, tables, cache, kernel.chosen(), threads
-    trainer = (LaneTrainer if lanes else Trainer)(*parts, schedule=schedule, weights=weights)
+    options = RunOptions(update=update, reproducible=lanes)
+    request = Request([], settings, Reading(), threads, options, chosen=frozenset(vars(settings)))
+    read = Text(cache, cache, Reading(), Words(vocabulary, vocabulary, 0), [], None)
+    plan = make_plan(request, read, Listener(), Team())
+    kind = LaneTrainer if lanes else Trainer
+    trainer = kind(worker_factory(plan, Team()), plan.schedule, threads)
     trainer.cache = cache
     return trainer
 

@@ -139,7 +139,7 @@ def test_labels_do_not_overlap(monkeypatch):
     matrix = np.repeat(random.normal(size=(3, 20)), 11, axis=0) + random.normal(0, 0.05, (33, 20))
     unit = Vectors([f"word{row}" for row in range(33)], normalize(matrix.astype(np.float32)))
     monkeypatch.setattr(labels, "render", lambda figure, format: figure)
-    figure = word_map.draw_map(unit, [0, 11, 22], 10, "png")
+    figure = word_map.draw_words(unit, unit.take([0, 11, 22]), 10, "png")
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 33
 

@@ -8,7 +8,7 @@ import w2vcli
 from tests.support import model_in, refusal, w2v, w2v_json, write
 from w2vcli.analysis.queries import neighbors
 from w2vcli.cli.display import width
-from w2vcli.formats.load import load_vectors
+from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.model.vectors import Vectors, normalize
 
@@ -156,7 +156,7 @@ def test_clusters_are_the_originals_k_means(oracle):
 def test_export_selects_and_transforms(model, vectors):
     def exported(*options):
         w2v("export", model, "-o", "out.bin", *options)
-        return load_vectors("out.bin")
+        return load("out.bin")
 
     whole = model_in(str(model))
     weights = whole.vocabulary.counts

@@ -22,7 +22,7 @@ from tests.support import (
     write,
     zipf_text,
 )
-from w2vcli.formats.load import load_vectors
+from w2vcli.formats.load import load
 
 CLEAN = planted_text(400).replace("w1", "猫")
 SAME_TEXT = {
@@ -135,7 +135,7 @@ def test_unsegmented_chinese_gets_a_warning():
     assert (
         "Warning" not in w2v("train", "c.txt", "-o", "v.bin", "--tokenize", "chinese", *QUICK).err
     )
-    assert "博物馆" in load_vectors("v.bin").words
+    assert "博物馆" in load("v.bin").words
 
 
 def test_the_vocabulary_file():

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import files_here, planted_text, script, w2v_json, write
 from w2vcli.config.reading import RAW_BYTES
-from w2vcli.formats.load import load_vectors
+from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.model.vectors import Vectors
 
@@ -65,7 +65,7 @@ def test_bytes_in_any_encoding_pass_through():
     write("c.txt", planted_text(500).encode().replace(b"w0_0", cat).replace(b"w1_1", spaced))
     script("word2vec", "-train", "c.txt", "-output", "v.bin", "-binary", 1, *QUICK)
     assert all(b"\n" + word + b" " in Path("v.bin").read_bytes() for word in (cat, spaced))
-    assert len(load_vectors("v.bin", RAW_BYTES)) > 90
+    assert len(load("v.bin", RAW_BYTES)) > 90
     answer = script("distance", "v.bin", stdin=cat + b"\n").stdout
     assert b"Word: " + cat in answer and b"Out of" not in answer
     script("word2phrase", "-train", "c.txt", "-output", "p.txt", "-threshold", 1e9)

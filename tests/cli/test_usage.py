@@ -85,7 +85,7 @@ def test_a_missing_extra_names_its_cure(module, extra, command):
 
 def test_every_command_reads_vectors_through_the_same_checks(corpus, questions):
     write("cut.txt", "3 2\na 1 2\nb 1 2\n")
-    write("saved.txt", "\ufeff猫\t1\t2 \r\nb 2e0 1\r\nc 1 0\r\nd 0 1\r\n\r\n".encode("utf-16-le"))
+    write("saved.txt", "\ufeff猫\t1\t2 \r\nb 2e0 1\r\nc 1 0\r\nd 0 1\r\n\r\n")
     for command in (
         "export {} -o out.bin",
         "info {}",
@@ -96,7 +96,7 @@ def test_every_command_reads_vectors_through_the_same_checks(corpus, questions):
         "plot {} 猫 -o out.svg",
     ):
         assert "promises 3 rows, but 2" in refusal(*command.format("cut.txt").split())
-        w2v(*command.format("saved.txt").split(), "--encoding", "utf-16-le")
+        w2v(*command.format("saved.txt").split())
     assert "promises 3" in refusal("train", corpus, "--from", "cut.txt", "-o", "out.bin")
     assert "No such file" in refusal("analogy", "nowhere.bin", "--questions", questions)
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import write
 from w2vcli._native.text.words import LINE_END, WordTable
-from w2vcli.config.reading import UTF8, Reading
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources.files import Source, find_sources, share_of
@@ -183,6 +183,6 @@ def test_the_shares_of_the_ranks_make_up_the_corpus(ranks, files, line_end):
     for file in range(files):
         write(f"{file:02}.txt", "".join(f"甲{file} {n}{line_end}" for n in range(50 + file)))
     sources = find_sources(["."])
-    shares = [read_back(share_of(sources, rank, ranks, UTF8))[0] for rank in range(ranks)]
+    shares = [read_back(share_of(sources, rank, ranks, Reading()))[0] for rank in range(ranks)]
     assert [token for share in shares for token in share] == read_back(sources)[0]
     assert all(shares)

@@ -8,8 +8,10 @@ import w2vcli
 from tests.support import KEYWORDS, model_in, planted_text, write
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.cli.main import w2v
-from w2vcli.config.reading import FIELDS, OPTIONS, ReadingKeywords
+from w2vcli.config.options import options_of
+from w2vcli.config.reading import Reading
 
+OPTIONS = options_of(Reading)
 EVENTS = {"field": "item", "group_by": "user", "order_by": "none"}
 # For each stored option: a value, another value, and the options that it needs.
 EXAMPLES = {
@@ -29,11 +31,8 @@ EXAMPLES = {
 }
 
 
-def test_every_field_is_an_option_or_says_what_sets_it():
-    for name, field in FIELDS.items():
-        assert (name in OPTIONS) != ("set_by" in field.metadata), name
-    assert {name for name, field in FIELDS.items() if field.metadata["stored"]} == set(EXAMPLES)
-    assert set(ReadingKeywords.__annotations__) == {*OPTIONS, "encoding", "errors"}
+def test_every_stored_option_has_an_example():
+    assert set(options_of(Reading, "stored")) == set(EXAMPLES)
 
 
 @pytest.mark.parametrize("command", ["train", "build-vocab", "embed", "evaluate", "diagnose"])

@@ -12,26 +12,26 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, QUICK, planted_text, refusal, w2v, write
-from w2vcli.files import inputs as reading
 
 WORDS = {"cp1252": "café", "gbk": "汉字", "utf-16": "café", "utf-16-le": "w", "iso2022_jp": "猫"}
 
 
 @pytest.mark.parametrize("encoding", WORDS)
-def test_what_w2v_wrote_needs_no_option_and_other_files_take_one(encoding, monkeypatch):
-    monkeypatch.setattr(reading, "CHUNK_BYTES", 300)  # the first word that tells comes late
+def test_vectors_and_vocabularies_are_utf8_whatever_the_corpus_is(encoding):
     text = planted_text(2000).replace("w", WORDS[encoding])
     write("utf8.txt", text), write("c.txt", text.encode(encoding))
     w2vcli.build_vocab("c.txt", "vocab.txt", encoding=encoding)
     w2vcli.train("utf8.txt", ["v.bin", "v.txt"], **KEYWORDS)
+    write("foreign.txt", Path("v.txt").read_text("utf-8").encode(encoding))
+    if encoding != "iso2022_jp":  # Its bytes are all ASCII.
+        with pytest.raises(w2vcli.W2VError, match="w2v export"):
+            w2vcli.train("c.txt", encoding=encoding, from_="foreign.txt", **KEYWORDS)
+    w2vcli.export("foreign.txt", "converted.txt", encoding=encoding)
+    assert Path("converted.txt").read_bytes() == Path("v.txt").read_bytes()
     for keyword, name in (("vocab", "vocab.txt"), ("from_", "v.bin"), ("from_", "v.txt")):
         expected = w2vcli.train("utf8.txt", **{keyword: name}, **KEYWORDS)
-        files = [name]
-        if name != "v.bin":
-            files.append(write("foreign", Path(name).read_text("utf-8").encode(encoding)))
-        for file in files:
-            model = w2vcli.train("c.txt", encoding=encoding, **{keyword: file}, **KEYWORDS)
-            assert model.words == expected.words and (model.matrix == expected.matrix).all()
+        model = w2vcli.train("c.txt", encoding=encoding, **{keyword: name}, **KEYWORDS)
+        assert model.words == expected.words and (model.matrix == expected.matrix).all()
 
 
 def test_a_list_in_another_encoding_goes_with_our_vectors():

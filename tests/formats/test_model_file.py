@@ -11,7 +11,7 @@ from w2vcli.config.settings import OBJECTIVES
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_file, small_model
 from w2vcli.formats.load import load
-from w2vcli.formats.save import Output, save_model
+from w2vcli.formats.save import Output, save_vectors
 from w2vcli.formats.vocabulary import read_vocabulary
 from w2vcli.training.engine.distributions import tree_paths
 
@@ -21,7 +21,7 @@ DATA = ROOT / "tests" / "data"
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_a_model_comes_back_whole(corpus, objective):
     model = trained(corpus, objective=objective, size=7, epochs=1)
-    save_model(Output.named("m.w2v.gz"), model)
+    save_vectors(Output.named("m.w2v.gz"), model.vectors())
     again = model_in("m.w2v.gz")
     for field in ("words", "settings", "normalizer", "losses"):
         assert getattr(again, field) == getattr(model, field)
@@ -156,6 +156,6 @@ def test_version_5_has_several_fields_and_a_small_models_trained_counts():
     model = model_in(str(DATA / "fields-v5.w2v"))
     assert model.reading.fields == ("title", "text") and model.words == ["one", "two", "three"]
     assert b"".join(model_file.encode(model)) == (DATA / "fields-v5.w2v").read_bytes()
-    small = load(str(DATA / "small-v5.w2v")).vectors
+    small = load(str(DATA / "small-v5.w2v"))
     assert (small.counts.tolist(), small.trained_counts.tolist()) == ([14, 14, 9], [5, 5, 0])
     assert b"".join(small_model.encode(small)) == (DATA / "small-v5.w2v").read_bytes()

@@ -15,7 +15,7 @@ from tests.support import files_here, refusal, w2v, w2v_json, write
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError, W2VWarning
 from w2vcli.files import inputs as reading
-from w2vcli.formats.load import load, load_vectors
+from w2vcli.formats.load import load
 from w2vcli.formats.save import Output, save_vectors
 from w2vcli.model.vectors import Vectors
 
@@ -31,7 +31,7 @@ def binary(words=WORDS, values=VALUES, end=b"\n", header=None, encoding="utf-8")
 
 
 def read(content, **decoding):
-    return load_vectors(str(write("vectors", content)), Decoding(**decoding))
+    return load(str(write("vectors", content)), Decoding(**decoding))
 
 
 FORMS = {
@@ -83,8 +83,8 @@ def test_round_trips_are_exact(format, seed, monkeypatch):
     save_vectors(Output(path, format), Vectors(words, matrix))
     monkeypatch.setattr(reading, "CHUNK_BYTES", int(chance.integers(700, 3000)))
     loaded = load(path)
-    assert (loaded.format, loaded.vectors.words) == (format, words)
-    assert loaded.vectors.matrix.tobytes() == matrix.tobytes()
+    assert (loaded.format, loaded.words) == (format, words)
+    assert loaded.matrix.tobytes() == matrix.tobytes()
 
 
 def test_npy_and_projector():
@@ -102,14 +102,14 @@ def test_npy_and_projector():
 
 @pytest.mark.parametrize("format", ["bin", "text", "glove"])
 def test_gensim_reads_ours_and_we_read_gensims(vectors, format):
-    ours = load_vectors(str(vectors))
+    ours = load(str(vectors))
     ours.words[:3] = ODD_WORDS[:3]
     save_vectors(Output("ours", format), ours)
     is_binary, header = format == "bin", format != "glove"
     theirs = KeyedVectors.load_word2vec_format("ours", binary=is_binary, no_header=not header)
     assert theirs.index_to_key == ours.words and (theirs.vectors == ours.matrix).all()
     theirs.save_word2vec_format("theirs", binary=is_binary, write_header=header)
-    again = load_vectors("theirs")
+    again = load("theirs")
     assert again.words == ours.words and (again.matrix == ours.matrix).all()
 
 
@@ -117,9 +117,9 @@ def test_a_key_with_a_space_is_read_and_written_only_where_it_fits():
     write("v.txt", "2 2\nnew york 1 2\nparis 3 4\n")
     for name in ("out.bin", "out.txt"):
         assert "'new york' is 'new_york'" in w2v("export", "v.txt", "-o", name).err
-        assert load_vectors(name).words == ["new_york", "paris"]
+        assert load(name).words == ["new_york", "paris"]
     w2v("export", "v.txt", "-o", "out", "--format", "glove")
-    assert load_vectors("out").words == ["new york", "paris"]
+    assert load("out").words == ["new york", "paris"]
 
 
 @pytest.mark.parametrize("content", [binary(["a", "a", "b"]), "a 0.5 -1\na 9 9\nb 3 4\n"])

@@ -12,22 +12,22 @@ from tests.support import (
     QUICK,
     SCRIPTS,
     W2V,
+    Impatient,
     as_text,
     make_trainer,
     model_in,
     refusal,
     run,
     sessions,
+    train_watched,
     w2v,
     w2v_json,
     write,
 )
 from w2vcli._native.train import kernel
-from w2vcli.config.settings import TRAINED_DECAY, Settings
-from w2vcli.corpus.sources.files import Source
-from w2vcli.training.engine import schedule, workers
-from w2vcli.training.job import Job, Listener, Stopped
-from w2vcli.training.run import train
+from w2vcli.config.defaults import TRAINED_DECAY
+from w2vcli.training.engine import schedule, updates
+from w2vcli.training.listener import Stopped
 
 SESSIONS = list(sessions(users=4000))
 OPTIONS = KEYWORDS | {"skip_gram": True, "alpha": 0.05, "next_epochs": 3}
@@ -53,7 +53,7 @@ def test_a_step_follows_the_gradient_of_the_sampled_softmax(name, is_basket, mon
     for at, target in enumerate(rows):
         if is_basket:
             history = rows[max(at - 3, 0) : at] + rows[at + 1 : at + 4]
-        elif not (history := rows[:at][::-1][: workers.HISTORY_LENGTH]):
+        elif not (history := rows[:at][::-1][: updates.HISTORY_LENGTH]):
             continue
         shares = (1.0 if is_basket else TRAINED_DECAY) ** np.arange(len(history))
         shares /= shares.sum()
@@ -122,22 +122,17 @@ def test_reproducible_runs_agree_on_any_number_of_threads():
 
 @pytest.mark.parametrize("reproducible", [False, True])
 def test_a_run_that_stops_in_every_round_ends_with_the_same_bytes(reproducible, monkeypatch):
-    class Impatient(Listener):
-        def wants_stop(self):
-            return True
-
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 1e8)
     monkeypatch.setattr("w2vcli.training.engine.trainer.POLL_SECONDS", 0.001)
-    settings = Settings(cbow=False, size=8, sample=0, epochs=1, next_epochs=2)
-    job = Job([Source(str(write("c.txt", as_text(SESSIONS))))], settings, reproducible=reproducible)
-    unbroken, stops = train(job).model, 0
-    job.checkpoint = "c.w2v"
+    options = {"cbow": False, "size": 8, "sample": 0, "iter": 1, "next_epochs": 2, "threads": 1}
+    options["reproducible"] = reproducible
+    unbroken, stops = w2vcli.train(write("c.txt", as_text(SESSIONS)), **options)._model, 0
     while not stops or len(model_in("c.w2v").losses) < 3:
         with pytest.raises(Stopped):
-            train(job, Impatient())
+            train_watched(Impatient, "c.txt", checkpoint="c.w2v", **options)
         stops += 1
         assert stops < 1000
-    resumed = train(job).model
+    resumed = w2vcli.train("c.txt", checkpoint="c.w2v", **options)._model
     assert stops >= 3 and resumed.losses == unbroken.losses
     assert resumed.outputs.tobytes() == unbroken.outputs.tobytes()
 

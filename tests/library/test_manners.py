@@ -122,11 +122,12 @@ def test_progress_is_a_bar_where_one_can_be_redrawn(corpus, place, monkeypatch):
             return place == "terminal"
 
     monkeypatch.setattr(sys, "stderr", Stream())
+    monkeypatch.setattr("w2vcli.api.shared.progress.REDRAW_SECONDS", 0)
     w2vcli.train(corpus, progress=True, **KEYWORDS)
     shown = sys.stderr.getvalue()
     assert "epoch 2/2: loss" in shown
     assert ("\r" in shown and "%" in shown) == (place != "log")
-    assert ("\x1b" in shown) == (place == "terminal")
+    assert "\x1b" not in shown
 
 
 def test_all_that_is_offered_is_typed_and_documented():

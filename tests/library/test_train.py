@@ -16,10 +16,9 @@ import w2vcli
 from tests.support import KEYWORDS, QUICK, files_here, planted_text, w2v, write, zipf_text
 from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v as group
-from w2vcli.config.reading import OPTIONS
-from w2vcli.config.settings import OBJECTIVES, Settings, TrainKeywords
+from w2vcli.config.settings import OBJECTIVES, Settings
 from w2vcli.corpus.sources import in_memory
-from w2vcli.training import run
+from w2vcli.training.plan import make_plan
 
 
 def saved(corpus, **keywords):
@@ -152,20 +151,23 @@ def test_numpy_numbers_can_be_stored(corpus):
     assert saved(corpus, **numbers, tie=np.False_, checkpoint="c.w2v") == saved(corpus)
 
 
-def test_the_typed_keywords_are_the_settings():
-    names = {field.name for field in dataclasses.fields(Settings)} | set(OPTIONS)
-    aliases = {"iter", "skip_gram", "encoding", "errors"}
-    assert set(TrainKeywords.__annotations__) == names | aliases
+def test_every_option_is_in_the_signature_and_the_docstring():
+    names = {field.name for field in dataclasses.fields(Settings)} | {"iter", "encoding", "vocab"}
+    parameters = inspect.signature(w2vcli.train).parameters
+    assert names < set(parameters)
+    assert [name for name in parameters if f" {name}: " not in w2vcli.train.__doc__] == []
 
 
 @pytest.fixture
 def meant_by_none(monkeypatch):
     """The values that a run gets for the keywords that were left at None."""
-    spy = mock.Mock(wraps=run.train)
-    monkeypatch.setattr(run, "train", spy)
+    spy = mock.Mock(wraps=make_plan)
+    monkeypatch.setattr("w2vcli.api.train.make_plan", spy)
     w2vcli.train([["a", "b"]] * 9, sample=0)
-    job = spy.call_args.args[0]
-    return vars(job.settings) | vars(job)
+    request = spy.call_args.args[0]
+    groups = request.reading.decoding, request.reading, request.options, request.settings
+    named = {name: value for group in groups for name, value in vars(group).items()}
+    return named | {"threads": request.threads, "min_count": request.min_count}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

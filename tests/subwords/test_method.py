@@ -68,7 +68,9 @@ def changed_model(words, **settings):
 
 
 def compose(model, threads, frozen=0):
-    composer = subwords.Composer(model, threads, frozen)
+    composer = subwords.Composer(
+        model, NgramGroups(model.words, Ngrams.of(model.settings)), threads, frozen
+    )
     composer.start()
     composer.compose()
     return composer
@@ -128,6 +130,8 @@ def test_the_fit_is_the_ridge_regression(monkeypatch):
 
 
 def test_a_longer_epoch_is_composed_more_often():
-    composer = subwords.Composer(changed_model(random_words(200), subwords="3-6"), 1)
-    few, some, more, most = map(composer.times_per_epoch, (1, 1e6, 2e6, 1e12))
+    groups = NgramGroups(random_words(200), Ngrams.of(Settings(subwords="3-6")))
+    few, some, more, most = (
+        subwords.compositions_per_epoch(groups, tokens, 5) for tokens in (1, 1e6, 2e6, 1e12)
+    )
     assert (few, most) == (4, 200) and more == pytest.approx(2 * some, abs=1) and some > few

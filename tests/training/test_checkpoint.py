@@ -15,21 +15,22 @@ from tests.support import (
     KEYWORDS,
     QUICK,
     ROOT,
+    Impatient,
     files_here,
+    model_bytes,
     planted_text,
     refusal,
     start,
+    train_watched,
     w2v,
     w2v_json,
     wait_for,
     write,
 )
-from w2vcli.config.settings import OBJECTIVES, Settings
-from w2vcli.corpus.sources.files import Source
-from w2vcli.formats import model_file
+from w2vcli.config.settings import OBJECTIVES
+from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine import schedule, trainer
-from w2vcli.training.job import Job, Listener, Stopped
-from w2vcli.training.run import train
+from w2vcli.training.listener import Stopped
 
 
 def saved_at(path="c.w2v"):
@@ -55,11 +56,6 @@ def test_a_run_killed_again_and_again_ends_with_the_same_bytes(corpus):
     assert epochs == list(range(1, 151))
 
 
-class Impatient(Listener):
-    def wants_stop(self):
-        return True
-
-
 def one_chunk_at_a_time():
     claim = trainer.Trainer._claim
 
@@ -79,16 +75,15 @@ def one_chunk_at_a_time():
     ids=str,
 )
 def test_resuming_within_an_epoch_is_exact(corpus, settings):
-    job = Job([Source(str(corpus))], Settings(size=64, sample=0.005, epochs=2, **settings))
-    unbroken = b"".join(model_file.encode(train(job).model))
-    job.checkpoint = "c.w2v"
+    options = {"size": 64, "sample": 0.005, "iter": 2, "threads": 1} | settings
+    unbroken = model_bytes(w2vcli.train(corpus, **options))
     with one_chunk_at_a_time():
         for _ in range(14):
             with pytest.raises(Stopped):
-                train(job, Impatient())
+                train_watched(Impatient, corpus, checkpoint="c.w2v", **options)
     [position] = w2vcli.load("c.w2v")._model.checkpoint["positions"]
     assert (0, 0) < (position["epoch"], position["round"]) < (2, 0)
-    assert b"".join(model_file.encode(train(job).model)) == unbroken
+    assert model_bytes(w2vcli.train(corpus, checkpoint="c.w2v", **options)) == unbroken
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -159,7 +154,7 @@ def test_sigusr1_saves_and_the_run_goes_on(corpus):
 def stop_halfway(*arguments, **keywords):
     """Leaves a checkpoint from within the first epoch."""
     with one_chunk_at_a_time(), pytest.raises(Stopped):
-        w2vcli.train(*arguments, progress=Impatient(), **KEYWORDS | keywords)
+        train_watched(Impatient, *arguments, **KEYWORDS | keywords)
 
 
 def test_a_checkpoint_outlives_a_change_of_the_schedules_constants(corpus, monkeypatch):
@@ -202,11 +197,11 @@ def test_a_checkpoint_keeps_what_its_preset_meant_when_it_was_begun():
 def test_saves_come_when_due_and_within_an_epoch(corpus, monkeypatch):
     saves, ticks = [], itertools.count()
     monkeypatch.setattr(time, "perf_counter", lambda: next(ticks))
-    monkeypatch.setattr(Listener, "on_checkpoint", lambda _, share: saves.append(share))
+    monkeypatch.setattr(Checkpoint, "save", lambda _, model, at, *rest: saves.append(at[0].epoch))
     w2vcli.train(
         write("c.txt", "a b c\n" * 9), checkpoint="a", checkpoint_every=30, iter=60, sample=0
     )
-    assert 3 <= len(saves) <= 20 and saves[-1] == 1
+    assert 3 <= len(saves) <= 20 and saves[-1] == 60
 
     saves.clear()
     claim = trainer.Trainer._claim
@@ -218,7 +213,7 @@ def test_saves_come_when_due_and_within_an_epoch(corpus, monkeypatch):
 
     monkeypatch.setattr(trainer.Trainer, "_claim", claim_and_wait)
     w2vcli.train(corpus, checkpoint="b", checkpoint_every=0, **KEYWORDS | {"iter": 1})
-    assert saves[0] < 1
+    assert saves[0] == 0
 
 
 @pytest.mark.parametrize("saving", [None, "c.w2v"])

@@ -15,15 +15,16 @@ from tests.support import (
     numbered,
     planted_text,
     refusal,
+    train_watched,
     w2v,
     write,
     zipf_text,
 )
-from tests.training.test_checkpoint import Impatient
 from w2vcli._native.train import fixed_point
+from w2vcli.api.shared.monitor import Monitor
 from w2vcli.model.model import zero_matrix
 from w2vcli.training.engine import schedule, weights
-from w2vcli.training.job import Stopped
+from w2vcli.training.listener import Stopped
 
 TILES = KEYWORDS | {"update": "tiles"}
 
@@ -64,20 +65,19 @@ def test_a_resumed_run_has_the_bytes_of_an_unbroken_one(corpus, options, little_
     options = TILES | options | {"iter": 12}
     w2vcli.train(corpus, "unbroken.w2v", **options)
 
-    class AfterSomeEpochs(Impatient):
-        def __init__(self, share):
-            self.share, self.now = share, 0
+    class AfterSomeEpochs(Monitor):
+        now = 0
 
         def on_progress(self, progress):
             self.now = progress.share
 
         def wants_stop(self):
-            return self.now > self.share
+            return self.now > share
 
     bits = []
-    for share in (0, 0.05, 0.7):
+    for share in (0, 0.05, 0.7):  # noqa: B007
         with pytest.raises(Stopped):
-            w2vcli.train(corpus, checkpoint="c.w2v", progress=AfterSomeEpochs(share), **options)
+            train_watched(AfterSomeEpochs, corpus, checkpoint="c.w2v", **options)
         bits += model_in("c.w2v").checkpoint["bits"]
     assert bits[-1] < weights.MOST_BITS
     w2vcli.train(corpus, "resumed.w2v", checkpoint="c.w2v", **options)

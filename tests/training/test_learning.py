@@ -10,8 +10,10 @@ from w2vcli.analysis.queries.analogy import SectionScore, evaluate
 from w2vcli.analysis.queries.neighbors import near_each
 from w2vcli.config.settings import OBJECTIVES, Settings
 from w2vcli.formats.testsets import read_questions
+from w2vcli.model.model import zero_model
 from w2vcli.model.vectors import normalize
-from w2vcli.training.start import randomize
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.engine.weights import Weights
 
 
 def unit_vectors(model):
@@ -80,9 +82,13 @@ def test_unit_inputs_have_length_one(corpus):
 
 
 def test_both_inits_have_the_same_variance():
-    uniform, normal = np.empty((2, 2000, 50), np.float32)
-    randomize(uniform, Settings(size=50))
-    randomize(normal, Settings(size=50, init="normal"))
+    def drawn(init):
+        vocabulary = Vocabulary(list(map(str, range(2000))), np.ones(2000, int))
+        weights = Weights(zero_model(vocabulary, Settings(size=50, init=init)))
+        weights.randomize()
+        return weights.inputs
+
+    uniform, normal = drawn("uniform"), drawn("normal")
     assert 0.099 < abs(uniform).max() <= 0.1 < abs(normal).max()
     assert normal.std() == pytest.approx(uniform.std(), rel=0.01)
 

@@ -34,7 +34,7 @@ from w2vcli._native.text.words import LINE_END
 from w2vcli._native.train.merge import apply_changes, changed_rows, take_changes
 from w2vcli.config.settings import OBJECTIVES
 from w2vcli.corpus.cache import IdCache
-from w2vcli.training.mpi.merge_plan import MergePlan
+from w2vcli.training.mpi.merge_plan import MergePlan, count_tiers
 
 
 def ranks(count, *launcher_options):
@@ -59,7 +59,7 @@ def test_the_merge_adds_orthogonal_changes_and_averages_equal_ones():
 
 
 def test_half_as_many_rows_merge_twice_as_often():
-    plan = MergePlan(2, 10**9, cbow=True)
+    plan = MergePlan(2, count_tiers(2, 10**9), ranks=2)
     rounds = [plan.round(1, number) for number in range(64)]
     assert [round.end for round in rounds] == [done / 64 for done in range(1, 65)]
     for share, merges in {1: 2, 1 / 4: 4, 1 / 8: 8, 1 / 16: 16, 1 / 32: 32, 1 / 64: 64}.items():
@@ -69,7 +69,7 @@ def test_half_as_many_rows_merge_twice_as_often():
 @pytest.mark.parametrize("tokens", [0, 1000, 100_000, 10**9])
 @pytest.mark.parametrize("epoch, syncs", [(0, 6), (1, 3)])
 def test_an_epoch_ends_with_a_full_merge(tokens, epoch, syncs):
-    plan = MergePlan(3, tokens, cbow=True)
+    plan = MergePlan(3, count_tiers(3, tokens), ranks=2)
     rounds = [plan.round(epoch, 0)]
     while rounds[-1].end < 1:
         rounds.append(plan.round(epoch, len(rounds)))
@@ -90,9 +90,9 @@ DEALER = """
 import numpy as np
 from w2vcli._native.text.words import LINE_END
 from w2vcli.corpus.cache import IdCache
-from w2vcli.training.mpi.ranks import MpiTeam
+from w2vcli.training.mpi.ranks import join
 
-team, cache = MpiTeam(), IdCache()
+team, cache = join(True, 1)[0], IdCache()
 lines = np.full(([150_000, 0, 30_000][team.rank], 3), team.rank, np.uint32)
 lines[:, 1], lines[:, 2] = np.arange(len(lines)), LINE_END
 cache.append(lines.ravel())

@@ -13,26 +13,27 @@ from tests.support import (
     QUICK,
     SCRIPTS,
     W2V,
+    Impatient,
     make_trainer,
+    model_bytes,
     planted_text,
     refusal,
     run,
     start,
+    train_watched,
     w2v,
     w2v_json,
     wait_for,
     write,
     zipf_text,
 )
-from tests.training.test_checkpoint import Impatient, saved_at
+from tests.training.test_checkpoint import saved_at
 from w2vcli._native.train import kernel
-from w2vcli.config.settings import OBJECTIVES, Settings
-from w2vcli.corpus.sources.files import Source
-from w2vcli.formats import model_file
+from w2vcli.config.settings import OBJECTIVES
 from w2vcli.training.engine import schedule
-from w2vcli.training.job import Job, Stopped
-from w2vcli.training.run import train
+from w2vcli.training.listener import Stopped
 
+LANES = {"size": 20, "iter": 2, "sample": 0.01, "min_count": 1, "reproducible": True}
 SETTINGS = [
     *({"objective": name, "cbow": cbow} for name in OBJECTIVES for cbow in (True, False)),
     {"subwords": "2-4", "cbow": False},
@@ -54,22 +55,14 @@ def many_lanes(monkeypatch):
     monkeypatch.setattr(schedule, "PIECES", 64)
 
 
-def job_for(text, update=None, **settings):
-    settings = Settings(**{"size": 20, "epochs": 2, "sample": 0.01} | settings)
-    job = Job([Source(str(write("c.txt", text)))], settings, min_count=1, reproducible=True)
-    job.update, job.chooses_sharing = update, update == "tiles"
-    return job
-
-
-def bytes_of(job, threads):
-    job.threads = threads
-    return b"".join(model_file.encode(train(job).model))
+def bytes_of(threads, **options):
+    return model_bytes(w2vcli.train("c.txt", threads=threads, **LANES | options))
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_any_number_of_threads_gives_the_same_model_and_loss(settings, many_lanes):
-    job = job_for(zipf_text(20_000, 300), **settings)
-    assert len({bytes_of(job, threads) for threads in (1, 2, 3, 7)}) == 1
+    write("c.txt", zipf_text(20_000, 300))
+    assert len({bytes_of(threads, **settings) for threads in (1, 2, 3, 7)}) == 1
 
 
 @pytest.mark.parametrize("options", ["", "--skip-gram", "--subwords 2-4"])
@@ -87,14 +80,13 @@ def test_tiles_give_the_same_bytes_on_any_kernel(options):
 def test_a_run_may_stop_anywhere_and_go_on_with_other_threads(settings, many_lanes, monkeypatch):
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 2e6)
     monkeypatch.setattr("w2vcli.training.engine.trainer.POLL_SECONDS", 0)
-    job = job_for(zipf_text(40_000, 700), **settings)
-    unbroken = bytes_of(job, 2)
-    job.checkpoint = "c.w2v"
-    for job.threads in (3, 1):
+    write("c.txt", zipf_text(40_000, 700))
+    unbroken = bytes_of(2, **settings)
+    for threads in (3, 1):
         with pytest.raises(Stopped):
-            train(job, Impatient())
+            train_watched(Impatient, "c.txt", None, threads, checkpoint="c.w2v", **LANES | settings)
     assert w2vcli.load("c.w2v")._model.checkpoint["positions"][0]["predictions"]
-    assert bytes_of(job, 7) == unbroken
+    assert bytes_of(7, checkpoint="c.w2v", **settings) == unbroken
 
 
 def test_a_run_killed_again_and_again_on_other_threads_ends_the_same(corpus):

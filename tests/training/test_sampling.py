@@ -11,7 +11,7 @@ from tests.support import make_trainer, numbered, zipf_text
 from w2vcli._native.train.block_plan import NODE
 from w2vcli.config.settings import Settings
 from w2vcli.training.engine.distributions import noise_distribution, tree_paths
-from w2vcli.training.engine.schedule import Schedule
+from w2vcli.training.engine.schedule import Schedule, plain_cuts
 
 
 class Listing:
@@ -175,7 +175,8 @@ def test_huffman_codes_are_optimal_and_prefix_free(counts):
 
 
 def test_the_schedule_shuffles_and_lowers_the_rate():
-    schedule = Schedule(Settings(epochs=4, alpha=0.1, min_alpha=0.02), 64_000, 6)
+    settings = Settings(epochs=4, alpha=0.1, min_alpha=0.02)
+    schedule = Schedule(settings, 64_000, plain_cuts(settings, 64_000, 6))
     assert sorted(schedule.order(0)) == list(range(1000))
     assert (schedule.order(0) != schedule.order(1)).mean() > 0.9
     rates = [schedule.alpha(*place) for place in ((0, 0), (1, 500), (4, 0))]

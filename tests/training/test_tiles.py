@@ -17,7 +17,7 @@ from tests.support import (
     write,
     zipf_text,
 )
-from w2vcli.training import update
+from w2vcli.training import tiles_or_blocks
 from w2vcli.training.engine.distributions import noise_distribution
 
 SHAPES = [
@@ -70,7 +70,7 @@ def test_tiles_make_as_many_predictions_and_scores_as_blocks(cbow, line, shape):
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_each_window_is_in_one_piece(shuffle):
     trainer = make_trainer(numbered(100_003, 7), update="tiles", shuffle=shuffle)
-    assert trainer.schedule.slices > 1
+    assert trainer.schedule.cuts.slices > 1
     plans = [trainer.workers[0].planner.listing(p, 0) for p in range(trainer.schedule.pieces)]
     centres = [plan["words"][at] for plan in plans for at in plan["centres"]]
     assert sorted(centres) == list(range(100_002))  # The last line has one word.
@@ -106,7 +106,7 @@ def test_validation_changes_no_bit(corpus):
 @pytest.fixture
 def wide():
     """A corpus with just enough words for tiles."""
-    return write("wide.txt", numbered(update.FEWEST_WORDS, 20))
+    return write("wide.txt", numbered(tiles_or_blocks.FEWEST_WORDS, 20))
 
 
 def update_for(corpus, *options):
@@ -177,7 +177,7 @@ def test_the_portable_kernel_trains_blocks_unless_the_run_is_reproducible(monkey
 
 
 def test_a_step_that_the_most_frequent_word_would_overshoot_takes_blocks(monkeypatch):
-    monkeypatch.setattr(update, "FEWEST_WORDS", 10)
+    monkeypatch.setattr(tiles_or_blocks, "FEWEST_WORDS", 10)
     lines = [["the", *map(str, range(n % 9, 200, 13))] for n in range(50)]
     for options, expected in (({}, "tiles"), ({"window": 30, "alpha": 0.125}, "blocks")):
         assert w2vcli.train(lines, **KEYWORDS | options).summary["update"] == expected

@@ -11,10 +11,11 @@ from w2vcli.analysis import lookup
 from w2vcli.analysis.compare.findings import Change, Findings, Neighborhoods
 from w2vcli.analysis.compare.shared import Shared
 from w2vcli.analysis.queries.neighbors import Ranking, near_vector
-from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.shared.arguments import (
     Path,
     Paths,
+    documented,
     one_or_many,
     output_path,
     output_paths,
@@ -50,6 +51,7 @@ class Comparison:
     words: list[Neighborhoods] = field(default_factory=list)
 
 
+@documented()
 def compare(
     a: VectorsOrPath,
     b: VectorsOrPath,
@@ -68,8 +70,14 @@ def compare(
 ) -> Comparison:
     """Finds the `n` words whose use differs most between `a` and `b`.
 
-    For any given `words`, it also lists `n` neighbours on each side. A `dictionary` pairs the
-    words of two languages, in place of equal spellings.
+    Args:
+        a: The first vectors, or their path.
+        b: The second.
+        words: Also list these words' neighbours on each side.
+        n: How many words, and how many neighbours.
+        control: A second run on the text of `a`, which shows how much words move by chance.
+        aligned: A path to write `b` to, rotated into the space of `a`.
+        dictionary: Pairs the words of two languages: a path, a dict, or pairs.
     """
     listed = one_or_many(words)
     n = checks.whole("n", n)
@@ -83,7 +91,7 @@ def compare(
     if report:
         require_matplotlib()
     decoding = Decoding(encoding, errors)
-    first, second = (contents_of(side, decoding).vectors for side in (a, b))
+    first, second = (vectors_of(side, decoding) for side in (a, b))
     pairs = None if dictionary is None else _paired(first, second, dictionary, decoding, status)
     shared = _shared(first, second, pairs)
     if aligned and len(shared) < min(first.size, second.size):
@@ -100,7 +108,7 @@ def compare(
                 pair, control, thread_count(threads), lambda done: status.update("comparing", done)
             )
 
-    again = None if control is None else _shared(first, contents_of(control, decoding).vectors)
+    again = None if control is None else _shared(first, vectors_of(control, decoding))
     found = findings(shared, findings(again) if again else None)
     with matrix_threads(threads):
         overlap = shared.overlap()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -19,22 +20,21 @@ from w2vcli.analysis.contrast.slices import (
 )
 from w2vcli.analysis.contrast.uses import Uses
 from w2vcli.analysis.queries.embedding import UNKNOWN_WARNING, SifWeighting
-from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
     Path,
-    Unpack,
+    documented,
     one_or_many,
     output_path,
     paths_among,
-    refuse_unknown,
-    with_keywords,
 )
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, each_answer, status_for
 from w2vcli.basics.arrays import Floats, Ids, Ints
 from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks, limits
-from w2vcli.config.reading import Reading, ReadingKeywords
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError, warn
@@ -55,7 +55,7 @@ class Contrast:
     words: list[Difference]
 
 
-@with_keywords(ReadingKeywords)
+@documented(CORPUS_OPTIONS)
 def contrast(
     model: VectorsOrPath,
     corpus: Corpus,
@@ -68,13 +68,17 @@ def contrast(
     report: Path | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> Contrast:
     """Finds the `n` words whose use differs most between slices, or describes each given `word`.
 
-    A record of the corpus is a document, and its field `by` says which slice it is in.
+    Args:
+        by: The field that says which slice a record is in. Each record is a document.
+        cuts: Start a new slice at each of these values of `by`.
+        word: Describe this word, or these.
+        n: How many words to list otherwise.
+        seed: It fixes the result.
     """
-    refuse_unknown(contrast, options)
     checks.text("by", by or "")
     edges = _checked_cuts(cuts)
     n = checks.whole("n", n)
@@ -86,11 +90,11 @@ def contrast(
     if report := output_path("report", report):
         check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
         require_matplotlib()
-    vectors = contents_of(model, given.decoding).vectors
+    vectors = vectors_of(model, given.decoding)
     _require_records(given.reading_for(vectors, sources))
     reading = given.reading_for(vectors, sources, id=by, by_record=True)
 
-    indexed = IndexedCorpus(sources, reading, threads, status.reading, allows_empty_names=True)
+    indexed = IndexedCorpus(sources, reading, threads, status.on_reading, allows_empty_names=True)
     documents = indexed[0 : len(indexed)]
     is_copy = find_copies(documents)  # Copies are not independent, as the test needs them to be.
     slices, owners = slices_of(indexed.names, (documents.lengths > 0) & ~is_copy, by, edges)

@@ -1,23 +1,22 @@
 """Makes a vector for each line or record of a corpus."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from w2vcli.analysis.queries.embedding import SifWeighting, TextVectors, embed_corpus
-from w2vcli.api.load import VectorsOrPath, contents_of
+from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.word_vectors import WordVectors
 from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
     Paths,
-    Unpack,
+    documented,
     output_paths,
     paths_among,
-    refuse_unknown,
-    with_keywords,
 )
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.parallel import thread_count
 from w2vcli.config import checks
-from w2vcli.config.reading import ReadingKeywords
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError
@@ -32,7 +31,7 @@ class Embedded(WordVectors):
         self.empty = empty  # These rows are zeros, because their text has no known word.
 
 
-@with_keywords(ReadingKeywords)
+@documented(CORPUS_OPTIONS)
 def embed(
     model: VectorsOrPath,
     corpus: Corpus,
@@ -42,10 +41,9 @@ def embed(
     format: str | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> Embedded:
     """Returns a vector for each line or record, which is read as the model's corpus was."""
-    refuse_unknown(embed, options)
     checks.needs("format", format, "output", output)
     status = status_for(progress)
     given = CorpusOptions(options, status.advise)
@@ -56,9 +54,9 @@ def embed(
             "the vectors of texts cannot be saved as a model; write .npy, .parquet, .bin or .txt"
         )
     save.check(targets, [], paths_among(model) + given.input_files(sources))
-    vectors = contents_of(model, given.decoding).vectors
+    vectors = vectors_of(model, given.decoding)
     reading = given.reading_for(vectors, sources, id=id, by_record=True)
-    indexed = IndexedCorpus(sources, reading, thread_count(threads), status.reading)
+    indexed = IndexedCorpus(sources, reading, thread_count(threads), status.on_reading)
     if not len(indexed):
         raise W2VError("the corpus is empty: it holds no records")
     if id:

@@ -1,6 +1,7 @@
 """Scores a model's predictions of the next item."""
 
 import datetime
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from w2vcli.analysis.items import evaluation
 from w2vcli.analysis.items.evaluation import Evaluation
 from w2vcli.analysis.items.leaks import has_seen_answers
 from w2vcli.analysis.items.questions import Questions
-from w2vcli.api.load import VectorsOrPath, contents_of, require_model
+from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.predictions import known_rows, make_predictor
-from w2vcli.api.shared.arguments import Unpack, refuse_unknown, with_keywords
+from w2vcli.api.objects.word_vectors import require_model
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, documented
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks
-from w2vcli.config.reading import ReadingKeywords
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError
@@ -24,7 +25,7 @@ from w2vcli.errors import W2VError
 MOST_REPEATS = 0.1  # With more answers in their history, `keep_seen` decides who wins.
 
 
-@with_keywords(ReadingKeywords)
+@documented(CORPUS_OPTIONS)
 def evaluate(
     model: VectorsOrPath,
     corpus: Corpus,
@@ -36,18 +37,23 @@ def evaluate(
     since: str | float | datetime.date | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> Evaluation:
     """Scores the model's predictions beside two counting baselines.
 
     It asks for each sentence's last token, or in a sorted log for each event from `since` on.
+
+    Args:
+        n: An answer is a hit if it is among this many.
+        keep_seen: Allow answers that are in the history. If many are, this must be given.
+        allow_leak: Score a model that has seen the answers.
+        since: Ask for each event from this value of `order_by` on.
     """
-    refuse_unknown(evaluate, options)
     allow_leak = checks.flag("allow_leak", allow_leak or False)
     status = status_for(progress)
     given = CorpusOptions(options, status.advise)
     sources = given.sources(corpus)
-    trained, vectors = require_model(contents_of(model, given.decoding, whole=True), "evaluate")
+    trained, vectors = require_model(vectors_of(model, given.decoding, whole=True), "evaluate")
     threads = thread_count(threads)
     everything = np.ones(len(vectors), bool)
     predictor = make_predictor(Estimates(trained), n, decay, everything, keep_seen or False)
@@ -55,7 +61,7 @@ def evaluate(
     reading = given.reading(
         trained.reading, sources, known, since=since, by_record=since is not None
     )
-    indexed = IndexedCorpus(sources, reading, threads, status.reading)
+    indexed = IndexedCorpus(sources, reading, threads, status.on_reading)
     rows = known_rows(indexed, vectors)
     ask = Questions.of_later_parts if reading.since else Questions.of_last_tokens
     questions = ask(indexed[0 : len(indexed)], len(rows))

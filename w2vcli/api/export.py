@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import serving_vectors
 from w2vcli.analysis.queries import transform
-from w2vcli.api.listed import Listed
-from w2vcli.api.load import VectorsOrPath, contents_of, require_model, with_model, wrap
+from w2vcli.api.load import VectorsOrPath, vectors_of, wrap
 from w2vcli.api.objects.trained_model import TrainedModel
-from w2vcli.api.objects.word_vectors import WordVectors, unwrap, write_contents
-from w2vcli.api.shared.arguments import Paths, WordList, output_paths, paths_among
+from w2vcli.api.objects.word_vectors import WordVectors, require_model, unwrap
+from w2vcli.api.shared.arguments import Paths, WordList, documented, output_paths, paths_among
+from w2vcli.api.shared.listed import Listed
 from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.api.shrink import MOST_FITTED_WORDS, ROWS_PER_WORD, shrunk
+from w2vcli.api.shared.shrink import MOST_FITTED_WORDS, ROWS_PER_WORD, shrunk
 from w2vcli.basics.arrays import Floats
 from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks
+from w2vcli.config.defaults import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
 from w2vcli.config.reading import Decoding
-from w2vcli.config.settings import DTYPES, MATRICES, MISSING_WORDS, SERVING_MATRICES
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
-from w2vcli.formats.load import Loaded
 from w2vcli.model.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
@@ -60,6 +59,7 @@ class _Steps:
         return vectors.with_matrix(rows), axes
 
 
+@documented()
 def export(
     vectors: VectorsOrPath,
     output: Paths | None = None,
@@ -85,6 +85,20 @@ def export(
 
     The steps are taken in the order of the keywords. With `top`, `size`, `buckets` or `dtype`, a
     .w2v is a small model, which is for queries alone.
+
+    Args:
+        matrix: Which of a model's matrices: "in", "out" or "sum"; or "history" and "next", whose
+            inner product ranks as `predict` does.
+        top: Keep this many of the most frequent words.
+        words: Keep these words, in their order: a list, or a file's path.
+        missing: What a listed word with no vector gets: "skip" or "zeros".
+        center: Subtract the mean vector.
+        size: Keep this many principal components.
+        whiten: Centre, and make the covariance the identity.
+        normalize: Scale each vector to length 1.
+        buckets: How many n-gram rows a small model keeps.
+        dtype: How a small model stores its values: "float32", "float16" or "int8".
+        encoding: The encoding of the vectors' words and of the word list.
     """
     if matrix is not None:
         checks.choice("matrix", matrix, MATRICES + SERVING_MATRICES)
@@ -116,9 +130,9 @@ def export(
         raise SettingsError(COPIED_WHOLE)
     save.check(targets, [], paths_among(vectors, words))
 
-    wants_model = not changes and any(t.traits.whole_model or t.traits.with_model for t in targets)
+    wants_model = not changes and any(target.traits.uses_model for target in targets)
     decoding = Decoding(encoding, errors)
-    loaded = contents_of(vectors, decoding, whole=wants_model or bool(matrix))
+    loaded = vectors_of(vectors, decoding, whole=wants_model or bool(matrix), converts=True)
     result = _as_it_is(vectors, loaded, matrix, to_model) if wants_model else None
     if result is None:
         source = _chosen_matrix(loaded, matrix)
@@ -142,19 +156,19 @@ def export(
             examples = _examples(source, top, axes) if knows_more else None
             dtype = dtype or getattr(source, "dtype", "float32")
             changed = shrunk(changed, buckets, dtype, examples, thread_count(threads))
-        result = WordVectors(changed)
+        result = WordVectors(changed.changed(model=None))
     for target in targets:
-        write_contents(target, unwrap(result))
+        save.save_vectors(target, unwrap(result))
         status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
     return result
 
 
 def _as_it_is(
-    given: VectorsOrPath, loaded: Loaded, matrix: str | None, to_model: bool
+    given: VectorsOrPath, loaded: Vectors, matrix: str | None, to_model: bool
 ) -> WordVectors | None:
     """Returns the contents with their model, or None if `matrix` asks for other vectors."""
-    loaded = with_model(loaded)
-    if to_model and not isinstance(loaded.vectors, SmallVectors):
+    loaded = loaded.whole()
+    if to_model and not isinstance(loaded, SmallVectors):
         require_model(loaded, "a model file")
     if matrix and loaded.model and loaded.model.settings.matrix != matrix:
         if to_model:
@@ -163,9 +177,9 @@ def _as_it_is(
     return given if isinstance(given, TrainedModel) else wrap(loaded)
 
 
-def _chosen_matrix(loaded: Loaded, matrix: str | None) -> Vectors:
+def _chosen_matrix(loaded: Vectors, matrix: str | None) -> Vectors:
     if matrix is None or (matrix == "in" and not loaded.model):
-        return loaded.vectors
+        return loaded
     model, vectors = require_model(loaded, f"`matrix={matrix!r}`")
     if matrix in SERVING_MATRICES:
         chosen = serving_vectors(Estimates(model), matrix)

@@ -8,7 +8,6 @@ import click
 from w2vcli import __version__
 from w2vcli.cli import exits
 from w2vcli.cli.catalog import COMMANDS, JOBS, load_command
-from w2vcli.cli.repeats import refuse_repeats
 
 
 class Commands(click.Group):
@@ -19,14 +18,6 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return load_command(cmd_name) if cmd_name in COMMANDS else None
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, arguments = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:
-            refuse_repeats(click.Context(command, ctx, name), command, arguments)
-        return name, command, arguments
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))

@@ -1,19 +1,33 @@
 """Reads queries one at a time: from the arguments, from a prompt, or from the lines of stdin."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
+from w2vcli.api.load import vectors_of, wrap
+from w2vcli.api.objects.word_vectors import WordVectors
+from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Result, each_answer, say
-from w2vcli.config.reading import Decoding
 from w2vcli.files.inputs import decode, split_lines
-from w2vcli.formats.load import load_vectors
-from w2vcli.model.vectors import Vectors, normalize
 
 
-def typed_lines(prompt: str, decoding: Decoding) -> Iterator[str]:
+def open_vectors(path: str, keywords: Mapping[str, Any], whole: bool = False) -> WordVectors:
+    return wrap(vectors_of(path, CorpusOptions(keywords).decoding, whole=whole))
+
+
+def selected(
+    vectors: WordVectors, path: str | None, keywords: Mapping[str, Any]
+) -> WordVectors | None:
+    """Returns the vectors of the words in a file, if one is named."""
+    names = keywords.keys() & {"case_sensitive", "progress", "encoding", "errors"}
+    return vectors.select(path, **{name: keywords[name] for name in names}) if path else None
+
+
+def typed_lines(prompt: str, keywords: Mapping[str, Any]) -> Iterator[str]:
     """Yields the lines of stdin as they come. A terminal gets a prompt."""
     if not sys.stdin.isatty():
+        decoding = CorpusOptions(keywords).decoding
         chunks = iter(sys.stdin.buffer.readline, b"")
         lines = split_lines(decode(chunks, "standard input", decoding), "standard input")
         yield from (line for _, line in lines)
@@ -33,10 +47,3 @@ def answer_each(queries: Iterable[str], answer: Callable[[str], Result]) -> Iter
     for result in each_answer(queries, answer, say):
         yield result
         sys.stdout.flush()
-
-
-def load_unit_vectors(path: str, decoding: Decoding) -> Vectors:
-    """Loads vectors at length 1, as the original's query programs use them."""
-    vectors = load_vectors(path, decoding)
-    normalize(vectors.matrix)
-    return vectors

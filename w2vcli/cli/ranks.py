@@ -5,7 +5,6 @@ import time
 from typing import NoReturn
 
 from w2vcli.cli.exits import Ending
-from w2vcli.cli.options import given
 from w2vcli.training.mpi.ranks import MpiTeam, join
 from w2vcli.training.mpi.team import Team
 
@@ -13,10 +12,10 @@ LEADER_HEAD_START = 1.0  # The others wait this many seconds, so that a shared e
 FLUSH_SECONDS = 0.2  # The launcher needs this long to pass a message on before it kills all.
 
 
-def join_team(mpi: bool | None, syncs_per_epoch: int | None, threads: int) -> tuple[Team, int]:
+def join_team(mpi: bool | None, threads: int | None) -> tuple[Team, int]:
     """Returns the team, and how many threads this rank should use."""
-    team, threads = join(mpi, syncs_per_epoch, threads if not mpi or given("threads") else None)
-    if isinstance(team, MpiTeam) and team.size > 1:
+    team, threads = join(mpi, threads)
+    if isinstance(team, MpiTeam):
         _end_together(team)
     return team, threads
 

@@ -4,28 +4,18 @@ import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from w2vcli.api.monitor import Monitor
+from w2vcli.api.shared.monitor import Monitor
 from w2vcli.cli.exits import SIGNALS, Interrupted
-from w2vcli.training.job import Stopped
+from w2vcli.training.listener import Stopped
 
 
 class Reporter(Monitor):
-    def __init__(self, epochs: int, quiet: bool, log: str | None = None) -> None:
-        super().__init__(quiet, log)
-        self._epochs = epochs
-        self._was_asked = False
-
-    def on_checkpoint(self, share: float) -> None:
-        if self.wants_stop():
-            self.status.line(f"checkpoint saved at {share:.1%}; the same command resumes")
-        elif self._was_asked:
-            self.status.line(f"checkpoint saved at {share:.1%}")
+    """A monitor that stops the run on Ctrl-C and SIGTERM, and has it saved on SIGUSR1."""
 
     def wants_save(self) -> bool:
         return SIGNALS.save_asked
 
     def on_saving(self) -> None:
-        self._was_asked = SIGNALS.save_asked
         SIGNALS.save_asked = False
 
     def stoppable(self) -> AbstractContextManager[None]:

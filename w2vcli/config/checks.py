@@ -1,4 +1,4 @@
-"""Checks of the values that settings are given. Most return the value as a plain Python type."""
+"""Checks of the values that settings are given. Each returns the value as a plain Python type."""
 
 import math
 import numbers
@@ -20,9 +20,10 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def text(name: str, value: object) -> None:
-    if value is not None and not (isinstance(value, str) and value):
+def text(name: str, value: object) -> str:
+    if not (isinstance(value, str) and value):
         raise SettingsError(f"`{name}` must be text that is not empty, not {value!r}")
+    return value
 
 
 def whole(name: str, value: Any, least: float = 1, most: float = math.inf) -> int:

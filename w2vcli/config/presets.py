@@ -6,6 +6,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Preset:
+    """Options of `train` that belong together."""
+
     purpose: str
     options: dict[str, Any]  # These are keywords of `train`, under the names that `Settings` uses.
 

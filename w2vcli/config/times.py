@@ -42,7 +42,7 @@ def time_as_text(name: str, value: object) -> str:
     return text
 
 
-def gap_as_text(value: object) -> str | None:
+def gap_as_text(name: str, value: object) -> str | None:
     """Checks a `session_gap`. Returns it as text such as 30m, or None for "none"."""
     if isinstance(value, datetime.timedelta):
         value = f"{value.total_seconds()}s"
@@ -50,7 +50,7 @@ def gap_as_text(value: object) -> str | None:
         return None
     if not GAP.fullmatch(text):
         raise SettingsError(
-            "`session_gap` is a time such as 90s, 30m, 2h, 7d or 1w, a number in the unit of the "
+            f"`{name}` is a time such as 90s, 30m, 2h, 7d or 1w, a number in the unit of the "
             f"`order_by` field, or none; not {value!r}"
         )
     return text

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from w2vcli.config.reading import options_marked
+from w2vcli.config.options import options_of
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.column import Column, is_list, is_missing
 from w2vcli.corpus.sources.files import AnySource, Source, find_sources, is_included
 from w2vcli.corpus.sources.in_memory import SPLIT_CURE, Sentences, is_iterable
@@ -16,7 +17,7 @@ from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
 from w2vcli.files.inputs import excerpt
 from w2vcli.model.vocabulary import in_order
 
-FOR_TEXT = options_marked("for_text")
+FOR_TEXT = list(options_of(Reading, "for_text"))
 Path: TypeAlias = str | os.PathLike[str]
 
 

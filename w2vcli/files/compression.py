@@ -5,9 +5,9 @@ import io
 import lzma
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO, Any, Literal, cast
 
 from w2vcli.errors import warn
@@ -25,6 +25,7 @@ MAGIC = {
     ".zst": re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"),  # or a frame to skip, as pzstd's
 }
 MAGIC_BYTES = 10
+ONE_STREAM: dict[str, Any] = {".bz2": bz2.BZ2Decompressor, ".xz": lzma.LZMADecompressor}
 
 
 def compression_of(head: bytes, path: str) -> str | None:
@@ -40,16 +41,12 @@ def decompressed(
     """Yields chunks of about `size` bytes, from a file whose `head` has already been read."""
     if not head:
         raise EOFError("it is empty")
-    stream = as_file(chain([head], iter(partial(file.read, size), b"")))
-    read = partial(stream.read, size)
-    # Python's readers of bz2 and xz would skip a damaged later stream as trailing rubbish.
-    if compression == ".bz2":
-        yield from _streams(bz2.BZ2Decompressor, partial(_next_bzip2, name=name), read, size)
-    elif compression == ".xz":
-        yield from _streams(lzma.LZMADecompressor, _next_xz, read, size)
-    else:
-        with _xopen(stream, "rb", compression) as text:
-            yield from iter(partial(text.read, size), b"")
+    chunks = chain([head], iter(partial(file.read, size), b""))
+    if compression in ONE_STREAM:
+        yield from _every_stream(compression, chunks, name, size)
+        return
+    with _xopen(as_file(chunks), "rb", compression) as text:
+        yield from iter(partial(text.read, size), b"")
 
 
 def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
@@ -83,52 +80,42 @@ class _Chunks(io.RawIOBase):
         return count or self._chunk.readinto(buffer)
 
 
-def _streams(
-    new: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor],
-    find_next: Callable[[bytes, Callable[[], bytes]], bytes],
-    read: Callable[[], bytes],
-    size: int,
+def _every_stream(
+    compression: str, chunks: Iterator[bytes], name: str, size: int
 ) -> Iterator[bytes]:
-    data, text = read(), b""
+    """Decompresses streams in turn. xopen would drop a damaged later one as rubbish at the end."""
+    data, text = next(chunks), b""
     while data:
-        decompressor = new()
+        decompressor = ONE_STREAM[compression]()
         while not decompressor.eof:
-            if decompressor.needs_input and not (data := data or read()):
+            if decompressor.needs_input and not (data := data or next(chunks, b"")):
                 raise EOFError("it ends inside a stream")
-            text += decompressor.decompress(data, size - len(text))
-            data = b""
+            text, data = text + decompressor.decompress(data, size - len(text)), b""
             if len(text) == size:
                 yield text
                 text = b""
-        data = find_next(decompressor.unused_data, read)
-    if text:
-        yield text
+        data = _next_stream(compression, chain([decompressor.unused_data], chunks), name)
+    yield text
 
 
-def _next_xz(data: bytes, read: Callable[[], bytes]) -> bytes:
-    """Returns the start of the next stream, after any padding of zeros in fours."""
-    zeros = 0
-    for chunk in chain([data], iter(read, b"")):
-        data = chunk.lstrip(b"\0")
-        zeros += len(chunk) - len(data)
-        if data:
+def _next_stream(compression: str, chunks: Iterator[bytes], name: str) -> bytes:
+    """Returns the start of the next stream. Like the compressors, it skips padding and rubbish."""
+    data, zeros = b"", 0
+    for chunk in chunks:
+        zeros += len(data + chunk) - len(data := (data + chunk).lstrip(b"\0"))
+        if len(data) >= MAGIC_BYTES:
             break
-    if zeros % 4:
+    if compression == ".xz" and zeros % 4:
         raise ValueError("its padding is not a multiple of four bytes")
-    return data
-
-
-def _next_bzip2(data: bytes, read: Callable[[], bytes], name: str) -> bytes:
-    """Returns the start of the next stream. Like bzip2, it skips rubbish at the end."""
-    while len(data) < MAGIC_BYTES and (more := read()):
-        data += more
-    if re.match(rb"BZh[1-9]|(B|BZ|BZh)?\Z", data):
+    if (
+        compression == ".xz"
+        or not data
+        or (not zeros and re.match(rb"BZh[1-9]|(B|BZ|BZh)\Z", data))
+    ):
         return data
-    seam, only_zeros = b"", True
-    for chunk in chain([data], iter(read, b"")):
-        if BZIP2_BLOCK in (seam := seam[-len(BZIP2_BLOCK) :] + chunk):
-            raise ValueError("a later stream does not start as it should")
-        only_zeros = only_zeros and not chunk.strip(b"\0")
-    if not only_zeros:
-        warn(f"{name}: what follows its last bzip2 stream is not compressed, and was left out")
+    if any(
+        BZIP2_BLOCK in a[-len(BZIP2_BLOCK) :] + b for a, b in pairwise(chain([b"", data], chunks))
+    ):
+        raise ValueError("a later stream does not start as it should")
+    warn(f"{name}: what follows its last bzip2 stream is not compressed, and was left out")
     return b""

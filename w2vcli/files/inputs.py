@@ -1,5 +1,6 @@
 """Reads a file, pipe or `-`, compressed or not, as chunks of bytes, chunks of text, or lines."""
 
+import codecs
 import io
 import os
 import sys
@@ -13,15 +14,17 @@ import numpy as np
 
 from w2vcli.config.limits import LONGEST_LINE
 from w2vcli.config.reading import Decoding
-from w2vcli.errors import W2VError
+from w2vcli.errors import W2VError, warn
 from w2vcli.files import compression
-from w2vcli.files.decoders import Decoder
 from w2vcli.files.magic_numbers import refuse_other_kinds
 from w2vcli.model.vocabulary import encode_word
 
 CHUNK_BYTES = 1 << 20
 COMPRESSIONS = tuple(compression.MAGIC)
 BOM = "\ufeff"
+# No text has a lone surrogate, so the replacements can be counted without the file's own U+FFFD.
+_MARK = "\udfff"
+codecs.register_error("w2v-mark", lambda error: (_MARK, error.end))
 
 
 def name_of(path: str) -> str:
@@ -67,9 +70,30 @@ def is_plain_file(path: str) -> bool:
         return not compression.compression_of(file.read(compression.MAGIC_BYTES), path)
 
 
+class Decoder:
+    """Decodes a file bit by bit, and at its end warns of any characters that were replaced."""
+
+    def __init__(self, decoding: Decoding, name: str) -> None:
+        self._decoding, self._name, self._replaced = decoding, name, 0
+        errors = "w2v-mark" if decoding.errors == "replace" else decoding.errors
+        self._decoder = codecs.getincrementaldecoder(decoding.encoding)(errors)
+
+    def decode(self, data: bytes, is_last: bool) -> str:
+        text = self._decoder.decode(data, is_last)
+        if self._decoding.errors == "replace":
+            self._replaced += text.count(_MARK)
+            text = text.replace(_MARK, "\ufffd")
+        if is_last and self._replaced:
+            warn(
+                f"{self._name}: replaced {self._replaced:,} character(s) that are not "
+                f"{self._decoding.encoding}; if it is in another encoding, {self._decoding.cure}"
+            )
+        return text
+
+
 def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
     """Yields text without a leading BOM, in which every kind of line end is a line feed."""
-    decoder = Decoder(decoding)
+    decoder = Decoder(decoding, name)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     position = 0
     line = 1
@@ -89,13 +113,13 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
             if isinstance(error, UnicodeDecodeError):
                 offset = len(chunk) - len(error.object) + error.start
             raise W2VError(
-                f"{place(chunk, offset)}: not {decoder.decoding.encoding} text; name the file's "
-                "encoding with `encoding` (gbk, utf-16, cp1252, ...), or use `errors='replace'`"
+                f"{place(chunk, offset)}: not {decoding.encoding} text; {decoding.cure}, or use "
+                "`errors='replace'`"
             ) from error
         if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
             raise W2VError(
                 f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
-                "if it is UTF-16, use `encoding='utf-16'`"
+                f"if it is UTF-16, {decoding.cure}"
             )
         # The decoder may hold a CR that is waiting for its LF.
         if "\r" in text or newlines.getstate()[1]:
@@ -106,7 +130,6 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
         position += len(chunk)
         line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         yield text
-    decoder.report(name)
 
 
 def split_lines(

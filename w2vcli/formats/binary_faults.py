@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from w2vcli.basics.arrays import Flags, Floats
-from w2vcli.config.reading import UTF8, Decoding
+from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
 from w2vcli.model.vocabulary import decode_word
@@ -57,7 +57,9 @@ def refuse_spaced_key(
 
 def _is_text(words: bytes, decoding: Decoding) -> bool:
     """Returns whether the bytes can be words. Outside UTF-8, only control codes cannot."""
-    return not (NO_TEXT if decoding == UTF8 else CONTROL).search(decode_word(words))
+    return not (
+        NO_TEXT if (decoding.is_utf8, decoding.errors) == (True, "strict") else CONTROL
+    ).search(decode_word(words))
 
 
 def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: str) -> None:

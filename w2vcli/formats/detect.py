@@ -9,7 +9,6 @@ import numpy as np
 from w2vcli.config import limits
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.decoders import settled
 from w2vcli.files.inputs import BOM, decode, split_lines
 from w2vcli.formats import binary, binary_faults, text
 from w2vcli.formats.opened import Opened
@@ -26,8 +25,7 @@ def read(file: Opened) -> tuple[str, Vectors]:
     """Returns the format's name and the vectors. Rows with a blank word are still among them."""
     name, head, decoding = file.name, file.head, file.decoding
     body = split_lines(decode(file.chunks(), name, decoding), name, keep_indent=True)
-    encoding = settled(decoding, head[: head.find(b"\n") + 1 or None]).encoding
-    sample = head.decode(encoding, "replace").removeprefix(BOM).lstrip("\r\n")
+    sample = head.decode(decoding.encoding, "replace").removeprefix(BOM).lstrip("\r\n")
     first, *lines = LINE_END.split(sample, SAMPLE_LINES + 1)[: SAMPLE_LINES + 1]
     lines = [line for line in lines if line.strip()]
     is_dl4j = bool(lines) and lines[0].startswith("B64:")

@@ -2,7 +2,7 @@
 
 import json
 import mmap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from w2vcli.basics.arrays import Floats, Ids
 from w2vcli.config import checks, limits, presets
 from w2vcli.config.reading import Reading
-from w2vcli.config.settings import MIN_COUNT, UPDATES, Settings
+from w2vcli.config.run_options import MIN_COUNT, UPDATES
+from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import model_parts, small_model, tensors
@@ -18,7 +19,7 @@ from w2vcli.formats.opened import Opened
 from w2vcli.model.model import Model, Sampling, matrix_rows, zero_matrix
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import Subwords
-from w2vcli.model.vectors import SmallVectors
+from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Vocabulary
 
 FORMAT = model_parts.FORMAT
@@ -79,26 +80,17 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
 
 
-def recognize(file: Opened) -> Model | SmallVectors | None:
-    if not tensors.looks_like_tensors(file.head):
-        return None
-    return read(file.chunks(), file.name, file.size, file.inputs_only, file.memory())
-
-
-def read(
-    chunks: Iterable[bytes],
-    name: str,
-    file_size: int | None,
-    inputs_only: bool,
-    memory: mmap.mmap | None = None,
-) -> Model | SmallVectors:
-    """Reads a model. If `memory` is the mapped file, the matrices are views of it.
+def recognize(file: Opened) -> Vectors | None:
+    """Reads a model. If its file is mapped, the matrices are views of it.
 
     Otherwise, with `inputs_only`, the other matrices are checked but left as zeros, which take no
     memory.
     """
+    if not tensors.looks_like_tensors(file.head):
+        return None
+    name, file_size, memory = file.name, file.size, file.memory()
     with _as_damage(name):
-        reader = tensors.TensorReader(chunks)
+        reader = tensors.TensorReader(file.chunks())
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
@@ -127,7 +119,7 @@ def read(
                 matrices[matrix] = reader.view(matrix, np.float32, memory)
                 continue
             matrices[matrix] = zero_matrix(rows, settings.size)
-            if inputs_only and matrix != "inputs" and settings.matrix == "in":
+            if file.inputs_only and matrix != "inputs" and settings.matrix == "in":
                 reader.skip(matrix)
             else:
                 reader.read_into(matrix, matrices[matrix])
@@ -155,7 +147,7 @@ def read(
             model.subwords = Subwords(ngrams, model.words, table)
         else:
             model.subwords = Subwords.fitted(ngrams, model.words, model.rows())
-    return model
+    return model.vectors()
 
 
 def _read_sampling(reader: tensors.TensorReader, words: int) -> Sampling:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from w2vcli.errors import W2VError
+from w2vcli.files.cells import SAMPLE_LINES, Row, number_in
 from w2vcli.files.inputs import excerpt
-from w2vcli.formats.cells import SAMPLE_LINES, Row, number_in
 
 BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
 WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)

@@ -1,15 +1,13 @@
 """The table of phrases that `phrases` writes, and that `--phrases` reads."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from w2vcli.basics.escapes import cell
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.decoders import MaybeOurs
+from w2vcli.files.cells import number_in, split_line
 from w2vcli.files.inputs import excerpt, name_of, read_lines
-from w2vcli.formats.cells import number_in
 
 COLUMNS = ["phrase", "score", "count", "joined", "pass"]
 
@@ -26,8 +24,10 @@ def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
     """Returns the phrases of each pass. A plain list, with one on each line, is a single pass."""
     passes: dict[int, list[str]] = {}
     names = COLUMNS
-    for number, line in read_lines(path, MaybeOurs.like(decoding)):
-        cells = _cells(line)
+    for number, line in read_lines(path, decoding.for_own_files):
+        # A spreadsheet may have saved the table with another delimiter.
+        cells, delimiter = split_line(line, "\t;,", len(COLUMNS))
+        cells = cells if delimiter else line.split("\t")
         if {"phrase", "pass"} <= set(header := [name.lower() for name in cells]):
             names = header
         elif any(cells):
@@ -41,11 +41,3 @@ def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
                 )
             passes.setdefault(1 if step is None else int(step), []).append(phrase)
     return tuple(tuple(passes[number]) for number in sorted(passes))
-
-
-def _cells(line: str) -> list[str]:
-    """Splits a line at tabs, or at the delimiter that a spreadsheet has saved the table with."""
-    for delimiter in "\t;," if len(line) < csv.field_size_limit() else "":
-        if len(cells := next(csv.reader([line], delimiter=delimiter))) >= len(COLUMNS):
-            return [cell.strip() for cell in cells]
-    return line.split("\t")

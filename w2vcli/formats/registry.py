@@ -12,13 +12,15 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Format:
+    """How one format is written and read."""
+
     encoder: str  # The encoder yields the bytes of the file.
     suffix: str | None = None
     # The reader returns what a file holds, or None if the file starts in another way. The word2vec
     # formats have no magic number, and are tried last.
     reader: str | None = None
     whole_model: bool = False  # The encoder takes a model in place of vectors.
-    with_model: bool = False  # The encoder takes vectors, and their model if there is one.
+    with_model: bool = False  # The encoder also writes some of the vectors' model.
     decimal: bool = False  # The encoder can write the original's six decimals.
     forbidden: str = ""  # No word may contain these characters.
     word_test: str | None = None  # This function says whether any other word can be read back.
@@ -26,6 +28,10 @@ class Format:
     words_suffix: str | None = None
     folder: tuple[str, str] | None = None
     words_encoder: str = "text:word_lines"
+
+    @property
+    def uses_model(self) -> bool:
+        return self.whole_model or self.with_model
 
     @property
     def is_two_files(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from w2vcli.basics.arrays import row_blocks
@@ -12,7 +12,6 @@ from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.inputs import COMPRESSIONS
 from w2vcli.files.outputs import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
-from w2vcli.model.model import Model
 from w2vcli.model.vectors import SmallVectors, Vectors
 from w2vcli.model.vocabulary import renamed_words, underscored, warn_of_changes
 
@@ -28,6 +27,8 @@ _PROMISES_A_TABLE = re.compile(r"\.(csv|tsv|jsonl?|parquet|np[yz]|xlsx?)")
 
 @dataclass(frozen=True)
 class Output:
+    """A path to write, and its format."""
+
     path: str
     format: str
     # The suffix is unknown, so text was assumed.
@@ -107,13 +108,13 @@ def check_word_lists(paths: Sequence[str], inputs: Iterable[str]) -> None:
             )
 
 
-def save_all(outputs: Sequence[Output], model: Model) -> None:
+def save_all(outputs: Sequence[Output], vectors: Vectors) -> None:
     """Tries every output before it reports a failure, as any one of them saves the run."""
     failures: list[Exception] = []
     # A library that runs out of memory may end the process, so DuckDB's turn comes last.
     for output in sorted(outputs, key=lambda output: output.format == "parquet"):
         try:
-            save_model(output, model)
+            save_vectors(output, vectors)
         except (W2VError, BrokenPipeError) as error:
             failures.append(error.with_traceback(None))  # This frees what the attempt held.
         except Exception as error:
@@ -124,28 +125,21 @@ def save_all(outputs: Sequence[Output], model: Model) -> None:
         raise max(failures, key=lambda failure: isinstance(failure, W2VError))
 
 
-def save_model(output: Output, model: Model) -> None:
-    if output.traits.whole_model:
-        write_file(output.path, registry.function(output.traits.encoder)(model))
-    else:
-        save_vectors(output, model.vectors(), model=model)
-
-
-def save_vectors(
-    output: Output, vectors: Vectors, *, fixed_decimals: bool = False, model: Model | None = None
-) -> None:
-    if (traits := output.traits).whole_model and isinstance(vectors, SmallVectors):
-        write_file(output.path, small_model.encode(vectors))
-        return
-    if traits.whole_model:
-        raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
+def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = False) -> None:
+    """Writes vectors, or for a .w2v their model. `fixed_decimals` are the original's six."""
+    if (traits := output.traits).whole_model:
+        if isinstance(vectors, SmallVectors):
+            return write_file(output.path, small_model.encode(vectors))
+        if not vectors.model:
+            raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
+        model = replace(vectors.model, checkpoint=None)
+        return write_file(output.path, registry.function(traits.encoder)(model))
     if changes := output._changes(vectors.words):
         vectors = vectors.renamed(renamed_words(vectors.words, changes, output.path))
         warn_of_changes(changes, output.path)
     if len(bad := vectors.nonfinite_rows()):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
-    more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
-    more |= {"model": model} if traits.with_model else {}
+    more = {"fixed": fixed_decimals} if traits.decimal else {}
     contents = [registry.function(traits.encoder)(vectors, **more)]
     if traits.is_two_files:
         contents.append(registry.function(traits.words_encoder)(vectors.words))

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from w2vcli.basics.arrays import Floats, row_blocks
 from w2vcli.config import checks
-from w2vcli.config.settings import DTYPES, Settings
+from w2vcli.config.defaults import DTYPES
+from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_parts, tensors
 from w2vcli.model.subwords.ngrams import Ngrams

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError
+from w2vcli.files.cells import Row, number_in, split_rows
 from w2vcli.files.inputs import excerpt, name_of, read_lines
-from w2vcli.formats.cells import Row, number_in, split_rows
 from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
 

@@ -8,7 +8,6 @@ import numpy as np
 from w2vcli.basics.arrays import Ints, row_blocks
 from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError, warn
-from w2vcli.files.decoders import MaybeOurs
 from w2vcli.files.inputs import excerpt, name_of, read_lines
 from w2vcli.files.outputs import write_file
 from w2vcli.model.vocabulary import (
@@ -29,7 +28,7 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
     name = name_of(path)
     counts: dict[str, int] = {}
     repeated = []
-    for number, line in read_lines(path, MaybeOurs.like(decoding)):
+    for number, line in read_lines(path, decoding):
         if not (entry := ENTRY.fullmatch(line)):
             raise W2VError(
                 f"{name}, line {number}: expected a word and its count, found {excerpt(line)}; "

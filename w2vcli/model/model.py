@@ -1,6 +1,6 @@
 """A model: everything that training makes, and that is needed to go on training."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from w2vcli._native.train.kernel import ROW_ALIGN
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.config.reading import Reading
-from w2vcli.config.settings import MIN_COUNT, Settings
+from w2vcli.config.run_options import MIN_COUNT
+from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime
 from w2vcli.errors import W2VError
 from w2vcli.model.subwords.rows import Subwords
@@ -27,6 +28,8 @@ class Sampling:
 
 @dataclass
 class Model:
+    """A vocabulary, the settings that trained it, and all its matrices."""
+
     vocabulary: Vocabulary
     settings: Settings
     inputs: Floats
@@ -75,7 +78,8 @@ class Model:
         counts = self.vocabulary.counts
         own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
         own.trained_counts = self.sampling.trained_counts if self.sampling else None
-        return own if matrix in (None, self.settings.matrix) else own.with_matrix(own.matrix)
+        is_own = matrix in (None, self.settings.matrix)
+        return replace(own, model=self, format="model") if is_own else own.with_matrix(own.matrix)
 
 
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
@@ -83,7 +87,7 @@ def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
     rows = {"inputs": words}
     if settings.traits.has_outputs and not settings.tie:
         rows["outputs"] = words
-    if settings.uses_tree:
+    if settings.traits.tree:
         rows["nodes"] = words - 1
     return rows
 

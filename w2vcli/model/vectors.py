@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from w2vcli.errors import W2VError
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.suggestions import Speller
 from w2vcli.model.vocabulary import most_frequent
+
+if TYPE_CHECKING:
+    from w2vcli.model.model import Model
 
 SPELLING_CANDIDATES = 100_000
 
@@ -36,6 +39,8 @@ class UnknownWord(W2VError, KeyError):
 
 @dataclass
 class Vectors:
+    """Words and a matrix with a row for each, whatever file or model they came from."""
+
     words: list[str]
     matrix: Floats
     counts: Ints | None = None
@@ -44,6 +49,9 @@ class Vectors:
     reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
     # A model that went on from another says how often its last run trained each word.
     trained_counts: Ints | None = field(default=None, compare=False)
+    # These two are lost as soon as the rows change: the whole model, and the format of the file.
+    model: "Model | None" = field(default=None, compare=False, repr=False, kw_only=True)
+    format: str = field(default="vectors", compare=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -55,6 +63,10 @@ class Vectors:
     @cached_property
     def index(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
+
+    def whole(self) -> "Vectors":
+        """Returns the vectors with their `model`, if the file has one that is read on demand."""
+        return self
 
     def folded_index(self, fold: Callable[[str], str]) -> dict[str, int]:
         """Maps each folded word to the first row that folds to it."""
@@ -169,9 +181,7 @@ class Vectors:
         return self.matrix[rows]
 
     def shares(self) -> Doubles:
-        """Returns each word's share of the text, from its count, or else from its rank by Zipf's
-        law.
-        """
+        """Returns each word's share of the text: from its count, or else by Zipf's law."""
         has_counts = self.counts is not None and self.counts.any()
         counts = np.asarray(self.counts if has_counts else 1 / np.arange(1, len(self) + 1))
         return np.asarray(counts / counts.sum(dtype=np.float64))
@@ -213,7 +223,7 @@ class Vectors:
             self.matrix[block] = self.matrix[kept[block]]
         words = [self.words[row] for row in kept.tolist()]
         counts = None if self.counts is None else self.counts[kept]
-        return self._with_rows(words, self.matrix[: len(kept)], counts)
+        return self._with_rows(words, self.matrix[: len(kept)], counts).changed(format=self.format)
 
     def packed(self, rows: slice) -> Floats:
         """Returns these rows as one contiguous array."""

@@ -52,8 +52,8 @@ def _guessing_loss(model: Model) -> float:
     settings = model.settings
     if settings.traits.dense:
         return float(np.log(len(model.words)))
-    choices = settings.negative + 1.0 if settings.uses_noise else 0.0
-    if settings.uses_tree:
+    choices = settings.negative + 1.0 if settings.traits.noise else 0.0
+    if settings.traits.tree:
         depths = np.diff(tree_paths(model.vocabulary.counts)[0])
         choices += np.exp(Estimates(model).log_prior) @ depths
     return float(choices * np.log(2))

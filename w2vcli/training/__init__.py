@@ -1,1 +1,1 @@
-"""Trains a model on a cache of ids. `run` ties the other modules together."""
+"""Trains a model: it reads a `request` as a `text`, makes a `plan`, and `run` carries it out."""

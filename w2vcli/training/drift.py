@@ -5,7 +5,7 @@ import numpy as np
 from w2vcli.errors import warn
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
-from w2vcli.training.job import Job
+from w2vcli.training.start import Start
 from w2vcli.training.words import Words
 
 WATCHED_WORDS = 10_000  # The first words are usually the most frequent.
@@ -14,10 +14,10 @@ LEFT_BEHIND = 0.2  # With at least this share of them hardly in the text, the sp
 LEAST_COSINE = 0.97  # Below this, a model loses more than a point on analogies.
 
 
-def warn_of_drift(job: Job, words: Words, model: Model) -> None:
-    if job.earlier is None or job.freeze:
+def warn_of_drift(start: Start, words: Words, model: Model) -> None:
+    if not start.words or start.freeze:
         return
-    earlier = job.earlier.inputs if isinstance(job.earlier, Model) else job.earlier.matrix
+    earlier = start.matrices["inputs"]
     is_moved = words.sampled.counts[: min(len(earlier), WATCHED_WORDS)] >= FEWEST_USES
     if not len(rows := np.flatnonzero(is_moved)):
         return
@@ -27,5 +27,5 @@ def warn_of_drift(job: Job, words: Words, model: Model) -> None:
         warn(
             f"the earlier words of this text have moved far, to a mean cosine of {cosine:.2f} with "
             f"their old vectors, while it lacks {left_behind:.0%} of the frequent ones. To keep "
-            f"what the vectors knew, use `alpha={job.settings.alpha / 10:.2g}`, or `freeze`"
+            f"what the vectors knew, use `alpha={model.settings.alpha / 10:.2g}`, or `freeze`"
         )

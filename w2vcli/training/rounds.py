@@ -2,48 +2,50 @@
 
 import math
 import time
-from collections.abc import Callable
 from contextlib import closing
 
 from w2vcli.basics.parallel import Pool
+from w2vcli.config.run_options import CHECKPOINT_SECONDS
 from w2vcli.errors import W2VError, warn
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine.composer import Composer
-from w2vcli.training.engine.trainer import Position, Trainer, require_sound
-from w2vcli.training.job import EpochRecord, Job, Listener, Progress, Stopped
+from w2vcli.training.engine.trainer import Position, Trainer
+from w2vcli.training.engine.weights import require_sound
+from w2vcli.training.listener import EpochRecord, Listener, Progress, Stopped
 from w2vcli.training.mpi.team import Team
+from w2vcli.training.plan import Plan
+from w2vcli.training.validation import Validator
 
 
 class Rounds:
+    """Runs the trainer a round at a time, and does all that needs every thread to stand still."""
+
     def __init__(
         self,
-        job: Job,
+        plan: Plan,
         trainer: Trainer,
-        tokens: int,
-        checkpoint: Checkpoint | None,
+        composer: Composer | None,
+        validator: Validator | None,
         listener: Listener,
         team: Team,
-        composer: Composer | None,
     ) -> None:
-        self.job = job
-        self.trainer = trainer
-        self.tokens = tokens
-        self.checkpoint = checkpoint
-        self.listener = listener
-        self.team = team
-        self.composer = composer
-        self.records: list[EpochRecord] = []
+        self.plan, self.trainer, self.listener, self.team = plan, trainer, listener, team
+        self.composer, self.validator = composer, validator
+        self.tokens = plan.text.words.tokens
+        self.checkpoint = checkpoint = plan.checkpoint
+        self.records: list[EpochRecord] = checkpoint.records() if checkpoint else []
         self.save_failure: W2VError | None = None
-        self.validate: Callable[[bool], float | None] = lambda predicts_next: None
-        self.start_epoch: Callable[[int], None] = lambda epoch: None  # It may refill the cache.
         if checkpoint:
             trainer.position = checkpoint.position(team.rank)
-            self.records = checkpoint.records()
             if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
-                raise W2VError(f"the ranks see different files at {job.checkpoint}; share a folder")
-            if checkpoint.model:
-                listener.on_resume(self.share)
-                listener.on_epochs(self.records)
+                raise W2VError(
+                    f"the ranks see different files at {checkpoint.path}; share a folder"
+                )
+        if checkpoint and checkpoint.model:
+            finished = "the checkpoint holds the finished run; delete it to train again"
+            resuming = f"resuming from the checkpoint at {self.share:.1%}"
+            listener.tell(resuming if self.share < 1 else finished)
+            listener.on_epochs(self.records)
         self._start_from_floats()
         self.first_share = self.share
         self.started = self.epoch_started = self.saved = time.perf_counter()
@@ -54,7 +56,7 @@ class Rounds:
         weights = self.trainer.weights
         merged = self._merged_rows(1.0)
         weights.store(merged or self._composed_rows())
-        self.team.start(weights.model, self.tokens)
+        self.team.start(weights.model)
         weights.load(merged)
         if self.composer:
             self.composer.start()
@@ -66,7 +68,7 @@ class Rounds:
 
     @property
     def words_per_second(self) -> float:
-        words = (self.share - self.first_share) * self.tokens * self.job.settings.all_epochs
+        words = (self.share - self.first_share) * self.tokens * self.plan.settings.all_epochs
         return words / self.seconds if self.seconds else 0.0
 
     def run(self) -> None:
@@ -80,10 +82,11 @@ class Rounds:
             raise
 
     def _train(self) -> None:
-        trainer, team, epochs = self.trainer, self.team, self.job.settings.all_epochs
+        trainer, team, epochs = self.trainer, self.team, self.plan.settings.all_epochs
         while trainer.position.epoch < epochs:
-            self.start_epoch(trainer.position.epoch)
-            planned = team.round(trainer.position.epoch, trainer.position.round)
+            if walks := self.plan.text.walks:
+                walks.start_epoch(trainer.position.epoch)
+            planned = self.plan.merges.round(trainer.position.epoch, trainer.position.round)
             stop = round(trainer.schedule.pieces * planned.end)
             trainer.advance(stop, self._poll)
             self._poll()
@@ -95,13 +98,16 @@ class Rounds:
                 merged=1.0 if at_once else planned.merged,
                 composes=all(done) and planned.merged == 1,
             )
-            if all(done):
+            if all(done) and planned.end == 1:
+                self._end_epoch()
+            elif all(done):
                 trainer.position.round += 1
-                if planned.end == 1:
-                    self._end_epoch()
             ended = trainer.position.epoch == epochs
             if at_once or ended or (any(due) and planned.merged == 1):
                 self._save()
+            if at_once and self.checkpoint and not self.save_failure:
+                hint = "; the same command resumes" if any(stopping) else ""
+                self.listener.tell(f"checkpoint saved at {self.share:.1%}{hint}")
             if any(stopping):
                 raise Stopped
 
@@ -145,15 +151,16 @@ class Rounds:
         return self.checkpoint is not None and self.listener.wants_save()
 
     def _save_is_due(self) -> bool:
-        waited = time.perf_counter() - self.saved
-        return self.checkpoint is not None and waited >= self.job.checkpoint_every
+        waited, every = time.perf_counter() - self.saved, self.plan.request.options.checkpoint_every
+        return bool(self.checkpoint) and waited >= (CHECKPOINT_SECONDS if every is None else every)
 
     def _end_epoch(self) -> None:
         positions = self.team.gather(self.trainer.position)
         predictions = sum(position.predictions for position in positions)
         loss = sum(position.loss for position in positions) / predictions if predictions else None
         schedule, ended = self.trainer.schedule, self.trainer.position.epoch
-        held_out = self.team.gather(self.validate(schedule.predicts_next(ended)))[0]
+        own = self.validator.loss(schedule.predicts_next(ended)) if self.validator else None
+        held_out = self.team.gather(own)[0]
         epoch, now = ended + 1, time.perf_counter()
         alpha = schedule.alpha(ended, max(schedule.pieces, 1))
         seconds = now - self.epoch_started
@@ -187,4 +194,3 @@ class Rounds:
             self.save_failure = error
         else:
             self.save_failure = None
-            self.listener.on_checkpoint(self.share)

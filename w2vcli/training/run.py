@@ -1,174 +1,153 @@
-"""Runs a whole training job: it reads the corpus, chooses the words, and trains in rounds."""
+"""Carries out a plan: makes the first weights, trains in rounds, and finishes the model."""
 
 import math
-from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
-from w2vcli._native.text.words import release_free_memory
-from w2vcli._native.train import kernel as kernels
 from w2vcli.basics.escapes import examples
-from w2vcli.config.reading import Reading
-from w2vcli.corpus.cache import IdCache
-from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.config import limits
+from w2vcli.config.defaults import TRAINED_DECAY
 from w2vcli.corpus.graphs.walks import WalkedCorpus
-from w2vcli.corpus.opening import file_texts
-from w2vcli.corpus.sources.files import share_of, shareable_path
-from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.model import Model
+from w2vcli.model.model import Model, model_bytes, zero_model
 from w2vcli.model.subwords.ngrams import Ngrams
-from w2vcli.model.subwords.rows import Subwords
-from w2vcli.training import validation
-from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.model.vectors import normalize
 from w2vcli.training.drift import warn_of_drift
 from w2vcli.training.engine.composer import Composer
-from w2vcli.training.engine.distributions import (
-    Tables,
-    build_tables,
-    keep_probabilities,
-    kept_shares,
-    usual_sharing,
-)
 from w2vcli.training.engine.reproducible import LaneTrainer
-from w2vcli.training.engine.schedule import Schedule
-from w2vcli.training.engine.trainer import Trainer, require_sound
+from w2vcli.training.engine.trainer import Trainer
+from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.engine.weights import Weights
-from w2vcli.training.job import GraphSummary, Job, Listener, Result
+from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
+from w2vcli.training.plan import Plan
 from w2vcli.training.rounds import Rounds
-from w2vcli.training.start import check_earlier, first_weights, frozen_rows, note_origins
-from w2vcli.training.update import choose_update, require_tiles_possible
-from w2vcli.training.words import Words, choose_words
+from w2vcli.training.validation import Validator
 
-KEPT_SHARE_WARNING = 0.1
+COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
 
 
-def train(job: Job, listener: Listener | None = None, team: Team | None = None) -> Result:
-    listener = listener or Listener()
-    team = team or Team()
-    listener.on_settings(job.settings)
-    kernel = kernels.chosen()
-    check_earlier(job)
-    if job.update == "tiles":
-        require_tiles_possible(job)
-    checkpoint = (
-        Checkpoint(job.checkpoint, job, team.size, team.syncs_per_epoch) if job.checkpoint else None
-    )
-    if checkpoint:
-        job = replace(job, reading=checkpoint.reading)
-    with closing(IdCache()) as cache, closing(IdCache()) as held_out:
-        job, words, digests, walks = _read(job, cache, listener, team)
-        if job.validation and team.leads:
-            validation.read(job, job.validation, words.stored.words, held_out)
-        release_free_memory()
-        if checkpoint:
-            checkpoint.identify(job.reading, words, digests)
-        resumed = checkpoint.model if checkpoint else None
-        job = _settled(job, words, resumed, listener)
-        bits = checkpoint.bits(team.rank) if checkpoint else None
-        weights = first_weights(job, words, min(team.size, 2), resumed, bits)
-        model = weights.model
-        note_origins(model, job, words)
-        tables = build_tables(job.settings, words.sampled, words.stored.counts)
-        if team.leads and (kept := tables.kept.sum()) < KEPT_SHARE_WARNING:
-            warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
-        schedule = _schedule(job, cache.length, tables, team.rank)
-        frozen = frozen_rows(job)
-        composer = None
-        if job.settings.subwords:
-            composer = Composer(model, job.threads, frozen[0])
-            if job.writes_subwords and not _frozen_subwords(job):
-                composer.require_room_for_fit()
-            kept_tokens = float(tables.kept.sum()) * words.tokens / team.size
-            team.sync_at_least(composer.times_per_epoch(kept_tokens))
-        if checkpoint:
-            checkpoint.keep_cuts(schedule, team, words.tokens)
-        kind = LaneTrainer if job.reproducible else Trainer
-        trainer = kind(
-            model, tables, cache, kernel, job.threads, frozen, schedule=schedule, weights=weights
-        )
-        rounds = Rounds(job, trainer, words.tokens, checkpoint, listener, team, composer)
-        if held_out.length:
-            rounds.validate = validation.Validator(
-                weights, tables, kernel, held_out, cache.length, job.threads
-            ).loss
-        if walks:
-            rounds.start_epoch = walks.start_epoch
-        with listener.stoppable():
-            rounds.run()
-    _finish(job, weights, team)
+@dataclass(frozen=True)
+class Result:
+    """A finished run."""
+
+    model: Model
+    summary: dict[str, object]  # This is the JSON of `w2v train`.
+    checkpoint_failure: W2VError | None  # This is set if the last save failed.
+
+
+def run(plan: Plan, listener: Listener, team: Team) -> Result:
+    request, text, start = plan.request, plan.text, plan.request.start
+    factory = worker_factory(plan, team)
+    weights, model = factory.weights, factory.weights.model
+    # With `freeze`, the vectors of unseen words have to stay as well.
+    is_alike = start.subwords and plan.ngrams and start.subwords.ngrams == Ngrams.of(plan.settings)
+    frozen_ngrams = start.subwords if start.freeze and is_alike else None
+    composer = None
+    if plan.ngrams:
+        composer = Composer(model, plan.ngrams, request.threads, plan.frozen[0])
+        if request.needs_ngrams and not frozen_ngrams:
+            composer.require_room_for_fit()
+    kind = LaneTrainer if request.options.reproducible else Trainer
+    trainer = kind(factory, plan.schedule, request.threads)
+    validator = Validator(factory, text.held_out, request.threads) if text.held_out.length else None
+    rounds = Rounds(plan, trainer, composer, validator, listener, team)
+    with listener.stoppable():
+        rounds.run()
+    _finish(weights, request.needs_outputs, team)
     if team.leads:
-        warn_of_drift(job, words, model)
+        warn_of_drift(start, text.words, model)
     if composer:
-        composer.finish(_frozen_subwords(job))
-    return Result(
-        model=model,
-        tokens=words.tokens,
-        seconds=rounds.seconds,
-        words_per_second=rounds.words_per_second,
-        kernel=kernel.name,
-        growth=words.growth,
-        checkpoint_failure=rounds.save_failure,
-        validation_losses=[r.validation_loss for r in rounds.records] if job.validation else None,
-        graph=_graph_summary(walks, team) if walks else None,
+        composer.finish(frozen_ngrams)
+    return Result(model, _summary(plan, rounds, team), rounds.save_failure)
+
+
+def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
+    """Makes the first weights, and returns what makes the workers that train them."""
+    weights, cuts = _first_weights(plan, team), plan.schedule.cuts
+    request, words = plan.request, plan.text.words
+    weights.model.min_count = request.min_count
+    request.start.note(weights.model, words.sampled, words.last_event)
+    how = plan.distributions, plan.kernel, plan.text.cache, cuts, plan.frozen
+    return WorkerFactory(plan.update, weights, *how)
+
+
+def _first_weights(plan: Plan, team: Team) -> Weights:
+    start, threads, words = plan.request.start, plan.request.threads, plan.text.words
+    # Merging, composing and rows that must not move need the model's floats all through the run.
+    needs_floats = bool(start.words or plan.ngrams or team.size > 1)
+    copies = min(team.size, 2) + plan.update.weights.extra_copies * needs_floats
+    saved = plan.checkpoint.model if plan.checkpoint else None
+    model = saved or _empty_model(plan, copies + COPIES_FOR_SUBWORDS * bool(plan.ngrams))
+    still = {
+        name: (np.arange(len(words.sampled)) < frozen) | (words.sampled.counts == 0)
+        for name, frozen in zip(("inputs", "outputs"), plan.frozen, strict=True)
+        if start.words
+    }
+    weights = plan.update.weights(model, threads, still)
+    if not saved:
+        # Earlier vectors are floats, so new ones are drawn beside them as floats too.
+        (Weights(model, threads) if start.words else weights).randomize()
+        start.fill(model)
+        if plan.settings.unit_input:
+            normalize(model.inputs[plan.frozen[0] :])
+    if saved or start.words:
+        weights.take_over(
+            plan.checkpoint.bits(team.rank) if plan.checkpoint else None, needs_floats
+        )
+    return weights
+
+
+def _empty_model(plan: Plan, copies: float) -> Model:
+    """Returns a model of zeros, if the memory has room for this many copies of it."""
+    settings, vocabulary = plan.settings, plan.text.words.stored
+    limits.require_memory(
+        int(copies * model_bytes(settings, len(vocabulary))),
+        f"{len(vocabulary):,} words at `size={settings.size}`",
+        "lower `size`, raise `min_count`, or use `max_vocab`",
     )
+    if plan.request.start.may_know_answers:
+        settings = replace(settings, hold_out_last=False)
+    model = zero_model(vocabulary, settings)
+    model.reading, model.update = plan.text.reading.remembered(), plan.update.name
+    if settings.next_epochs:
+        model.decay = 1.0 if settings.fixed_window else TRAINED_DECAY
+    return model
 
 
-def _settled(job: Job, words: Words, resumed: Model | None, listener: Listener) -> Job:
-    """Makes the choices that depend on the vocabulary."""
-    if resumed:
-        job = replace(job, settings=replace(job.settings, sample=resumed.settings.sample))
-    elif job.chooses_sample and _is_all_thinned_out(words, job.settings.sample):
-        listener.on_advice("so few words are all frequent, so they are trained with `sample=0`")
-        job = replace(job, settings=replace(job.settings, sample=0))
-    job = replace(job, update=choose_update(job, words.sampled, resumed))
-    if job.chooses_sharing:
-        sharing = usual_sharing(job.settings, words.sampled.counts)
-        job.settings = replace(job.settings, noise_sharing=sharing)
-    return job
-
-
-def _is_all_thinned_out(words: Words, sample: float) -> bool:
-    is_little_left = kept_shares(words.sampled, sample).sum() < KEPT_SHARE_WARNING
-    return bool(is_little_left and keep_probabilities(words.sampled, sample).max() < 0.5)
-
-
-def _frozen_subwords(job: Job) -> Subwords | None:
-    """Returns the earlier n-gram rows, if the vectors of unseen words have to stay as well."""
-    earlier = job.earlier.subwords if job.freeze and job.earlier is not None else None
-    return earlier if earlier and earlier.ngrams == Ngrams.of(job.settings) else None
-
-
-def _schedule(job: Job, length: int, tables: Tables, rank: int) -> Schedule:
-    schedule = Schedule(job.settings, length, tables.mean_outputs, rank)
-    if job.reproducible:
-        schedule.cut_for_lanes()
-    elif job.update == "tiles":
-        schedule.cut_for_tiles()
-    return schedule
-
-
-def _finish(job: Job, weights: Weights, team: Team) -> None:
+def _finish(weights: Weights, needs_outputs: bool, team: Team) -> None:
     """Checks what has been trained, and leaves it in the model."""
     if all(map(math.isnan, weights.model.losses)):
         raise W2VError(
             "nothing was trained: no line kept two of the vocabulary's words; "
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
-    if job.update == "blocks":
-        require_sound(weights.model, job.threads)
     if any(team.gather(weights.has_clipped)) and team.leads:
         warn(
             "some weights grew so fast that they were clipped, and the vectors may have suffered; "
             "lower `alpha`, or use `update='blocks'`"
         )
-    weights.finish(job.inputs_only)
+    weights.finish(inputs_only=not needs_outputs)
 
 
-def _graph_summary(walks: WalkedCorpus, team: Team) -> GraphSummary:
+def _summary(plan: Plan, rounds: Rounds, team: Team) -> dict[str, object]:
+    request, words = plan.request, plan.text.words
+    summary: dict[str, object] = {"vocab_size": len(words.stored), "tokens": words.tokens}
+    summary |= {"seconds": rounds.seconds, "words_per_second": rounds.words_per_second}
+    summary |= {"loss": rounds.trainer.model.losses, "kernel": plan.kernel.name}
+    summary |= {"update": plan.update.name, "threads": request.threads}
+    if request.start.words:
+        summary |= {"words_added": words.added, "words_left_out": words.left_out}
+    if walks := plan.text.walks:
+        summary |= {"edges": walks.graph.edges, "nodes_untrained": _untrained_nodes(walks, team)}
+    if request.validation:
+        summary["validation_loss"] = [record.validation_loss for record in rounds.records]
+    return summary | team.summary() if request.options.mpi else summary
+
+
+def _untrained_nodes(walks: WalkedCorpus, team: Team) -> int:
     """Counts the nodes that no rank's walks came to, and warns of them."""
     nodes = reduce(np.intersect1d, team.gather(walks.unvisited()))
     if len(nodes) and team.leads:
@@ -176,58 +155,4 @@ def _graph_summary(walks: WalkedCorpus, team: Team) -> GraphSummary:
             f"no walk came to {len(nodes):,} node(s), so their vectors are not trained: "
             f"{examples(walks.counts.words_at(nodes[:10]))}"
         )
-    return GraphSummary(walks.graph.edges, len(nodes))
-
-
-def _walk(job: Job, cache: IdCache, listener: Listener, team: Team) -> WalkedCorpus:
-    """Every rank reads the whole graph, and takes its turn at the walks."""
-    if team.size > 1:
-        for source in job.sources:
-            shareable_path(source)
-    share = slice(team.rank, None, team.size)
-    walks = WalkedCorpus(
-        job.sources, job.settings, job.reading, job.threads, cache, share, listener.on_reading
-    )
-    listener.on_graph(walks.graph.edges, walks.graph.unused)
-    return walks
-
-
-def _agreed_reading(job: Job, team: Team) -> Reading:
-    """Has the leader look at the start of the whole corpus, which only its share may have."""
-    if team.size == 1 or not (leeway := job.reading.leeway):
-        return job.reading
-    for source in job.sources:
-        shareable_path(source)
-    seen = None
-    if team.leads:
-        with closing(file_texts(job.sources, job.reading, job.threads)) as files:
-            seen = look_ahead(files, job.reading)[1].remembered()
-    return job.reading.split_like(team.broadcast(seen), replace(leeway, is_settled=True))
-
-
-def _read(
-    job: Job, cache: IdCache, listener: Listener, team: Team
-) -> tuple[Job, Words, list[int], WalkedCorpus | None]:
-    """Fills the cache with this rank's share.
-
-    Returns the job with the reading that was used, the words, a digest of each share, and for a
-    graph what makes the later epochs' walks.
-    """
-    corpus: CountedCorpus | WalkedCorpus
-    walks = _walk(job, cache, listener, team) if job.settings.graph else None
-    if walks:
-        corpus = walks
-    else:
-        reading = _agreed_reading(job, team)
-        share = share_of(job.sources, team.rank, team.size, reading.decoding, reading)
-        corpus = CountedCorpus(share, reading, job.threads, cache, listener.on_reading, team.gather)
-        job = replace(job, reading=corpus.reading)
-    counts = team.total_counts(corpus.counts)
-    words: Words = team.broadcast(choose_words(job, counts, corpus.period) if team.leads else None)
-    listener.on_vocabulary(words.stored, words.tokens)
-    if words.growth:
-        listener.on_growth(words.growth)
-    digests = team.gather(corpus.renumber(words.stored.words))
-    if not walks:
-        team.deal(cache)
-    return job, words, digests, walks
+    return len(nodes)

@@ -1,197 +1,188 @@
-"""Makes the weights that a run starts from: random, grown from earlier vectors, or resumed."""
+"""Where a run starts: from nothing, from plain vectors or from a model.
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+A run that resumes has the same start as before, and takes its weights from its `Checkpoint`.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
-from w2vcli._native.train.tile_worker import LARGE_VALUE
-from w2vcli.basics.arrays import Flags, Floats, row_blocks
-from w2vcli.basics.parallel import Result, ordered_map
-from w2vcli.config import limits
-from w2vcli.config.settings import TRAINED_DECAY, Settings
-from w2vcli.config.times import EventTime
+from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.config.options import options_of
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import Settings
+from w2vcli.config.times import EventTime, Period
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.model.model import Model, model_bytes, zero_matrix, zero_model
+from w2vcli.model.model import Model
 from w2vcli.model.subwords.rows import Subwords
-from w2vcli.model.vectors import normalize
-from w2vcli.model.vocabulary import Vocabulary
-from w2vcli.training.engine.trainer import EXPLODED_VALUE
-from w2vcli.training.engine.weights import FixedPointWeights, Weights
-from w2vcli.training.job import Job
+from w2vcli.model.vectors import Vectors
+from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
+from w2vcli.training.engine.distributions import usual_sharing
+from w2vcli.training.engine.updates import Frozen
+from w2vcli.training.engine.weights import EXPLODED_VALUE
 from w2vcli.training.sampling import sampling_after
-from w2vcli.training.words import Words
-
-# Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
-SPREAD = 5.0
-_COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
 
 
-def first_weights(
-    job: Job, words: Words, copies: int, resumed: Model | None, bits: int | None
-) -> Weights:
-    """Returns the weights to train, for the job's update. A `resumed` model has these `bits`."""
-    if job.update != "tiles":
-        return Weights(resumed or first_model(job, words.stored, copies))
-    # The integers come on top of the floats, in a run that needs the floats while it trains.
-    needs_floats = job.earlier is not None or job.settings.subwords or copies > 1
-    room = copies + 0.5 if needs_floats else copies
-    if not resumed and job.earlier is None:
-        weights = FixedPointWeights(_empty_model(job, words.stored, room), job.threads)
-        weights.model.update = "tiles"
-        put = partial(weights.put, "inputs")
-        while max(_draw(put, len(words.stored), job.settings, job.threads)) >= LARGE_VALUE:
-            weights.bits -= 1  # The values of a very short vector start large.
-        return weights
+class Start:
+    """A start from random vectors. The subclasses go on from earlier ones."""
 
-    model = resumed or first_model(job, words.stored, room)
-    model.update = "tiles"
-    weights = FixedPointWeights(model, job.threads, _still_rows(job, words))
-    weights.bits = bits or weights.bits
-    weights.load(weights.heights)
-    if not needs_floats:
-        model.inputs = zero_matrix(*model.inputs.shape)
-        model.outputs = zero_matrix(*model.inputs.shape)
-    return weights
+    words: Sequence[str] = ()
+    matrices: Mapping[str, Floats] = MappingProxyType({})
+    reading = Reading()
+    subwords: Subwords | None = None
+    freeze = False
+    may_know_answers = False  # The earlier training did not hold out last tokens.
+    has_given_sharing = False  # The earlier run was given a `noise_sharing`, which is inherited.
 
+    @cached_property
+    def largest_value(self) -> float:
+        return float(max((max(m.max(), -m.min()) for m in self.matrices.values()), default=0))
 
-def _still_rows(job: Job, words: Words) -> dict[str, Flags] | None:
-    """Marks the earlier rows that training cannot change: the frozen, and those the text lacks."""
-    if job.earlier is None:
-        return None
-    rows = np.arange(len(words.stored))
-    frozen = zip(("inputs", "outputs"), frozen_rows(job), strict=True)
-    return {name: (rows < count) | (words.sampled.counts == 0) for name, count in frozen}
+    def digest(self) -> str | None:
+        """Identifies the earlier vectors to a checkpoint."""
+        if (inputs := self.matrices.get("inputs")) is None:
+            return None
+        digest = hashlib.sha256()
+        for rows in row_blocks(*inputs.shape):
+            digest.update(inputs[rows].tobytes())
+        return digest.hexdigest()
 
+    def inherited(self) -> dict[str, Any]:
+        """Returns the options that hold unless the user gives others."""
+        return {}
 
-def _empty_model(job: Job, vocabulary: Vocabulary, copies: float) -> Model:
-    """Returns a model of zeros, if the memory has room for this many copies of it."""
-    settings = job.settings
-    if settings.subwords:
-        copies += _COPIES_FOR_SUBWORDS
-    limits.require_memory(
-        int(copies * model_bytes(settings, len(vocabulary))),
-        f"{len(vocabulary):,} words at `size={settings.size}`",
-        "lower `size`, raise `min_count`, or use `max_vocab`",
-    )
-    if job.earlier and not (isinstance(job.earlier, Model) and job.earlier.settings.hold_out_last):
-        # The earlier vectors may know the answers.
-        settings = replace(settings, hold_out_last=False)
-    model = zero_model(vocabulary, settings)
-    model.reading = job.reading.remembered()
-    if settings.next_epochs:
-        model.decay = 1.0 if settings.fixed_window else TRAINED_DECAY
-    return model
+    def fixed_settings(self) -> list[str]:
+        """Returns the settings that a preset must leave alone."""
+        return []
 
+    def check(self, settings: Settings) -> None:
+        """Refuses settings that cannot go on from here."""
 
-def first_model(job: Job, vocabulary: Vocabulary, copies: float = 1) -> Model:
-    model = _empty_model(job, vocabulary, copies)
-    settings = model.settings
-    randomize(model.inputs, settings, job.threads)
-    if isinstance(job.earlier, Model):
-        model.normalizer = job.earlier.normalizer
-        for name, matrix in job.earlier.matrices().items():
-            model.matrices()[name][: len(matrix)] = matrix
-    else:
-        if settings.learns_normalizer:
-            model.normalizer = -float(np.log(len(vocabulary)))
-        if job.earlier is not None:
-            model.inputs[: len(job.earlier)] = job.earlier.matrix
-    if job.earlier is not None and job.earlier.subwords and settings.subwords:
-        _start_from_spelling(model, job.earlier.subwords, len(job.earlier.words))
-    if settings.unit_input:
-        normalize(model.inputs[frozen_rows(job)[0] :])
-    return model
-
-
-def note_origins(model: Model, job: Job, words: Words) -> None:
-    """Notes in the model what later runs, predictions and scores need to know of this run."""
-    model.min_count = job.min_count
-    model.last_event = _last_event(job, words.last_event)
-    if isinstance(job.earlier, Model):
-        model.sampling = sampling_after(job.earlier, model, words.sampled, frozen_rows(job)[1])
-
-
-def _last_event(job: Job, own: EventTime | None) -> EventTime | None:
-    """Returns the time of the last event that the model can know of, or None if that is unknown."""
-    if own is None or job.vocabulary is not None:
-        return None
-    if job.earlier is None:
-        return own
-    earlier = job.earlier.last_event if isinstance(job.earlier, Model) else None
-    if not (earlier and earlier.is_like(own)):
-        return None
-    return own if earlier.precedes(own) else earlier
-
-
-def _start_from_spelling(model: Model, subwords: Subwords, old: int) -> None:
-    words, rows = model.words[old:], model.inputs[old:]
-    for block in row_blocks(*rows.shape):
-        from_ngrams = subwords.vectors(words[block])
-        np.copyto(rows[block], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
-
-
-def randomize(matrix: Floats, settings: Settings, threads: int = 1) -> None:
-    _draw(matrix.__setitem__, len(matrix), settings, threads)
-
-
-def _draw(
-    put: Callable[[slice, Floats], Result], height: int, settings: Settings, threads: int
-) -> list[Result]:
-    """Draws the first input vectors, and hands them to `put` a block at a time."""
-    limit = SPREAD / settings.size
-
-    def fill(rows: slice) -> Result:
-        random = np.random.default_rng([settings.seed, rows.start])
-        shape = rows.stop - rows.start, settings.size
-        if settings.init == "normal":
-            values = random.standard_normal(shape, np.float32)
-            values *= limit / 3**0.5
-        else:
-            values = random.random(shape, np.float32)
-            values -= 0.5
-            values *= 2 * limit
-        return put(rows, values)
-
-    return list(ordered_map(fill, row_blocks(height, settings.size), threads))
-
-
-def frozen_rows(job: Job) -> tuple[int, int]:
-    """Returns how many of the first input rows, and of the first output rows, must not change."""
-    if not job.freeze or job.earlier is None:
+    def frozen(self, settings: Settings) -> Frozen:
         return 0, 0
-    if isinstance(job.earlier, Model):
-        return len(job.earlier.inputs), len(job.earlier.inputs)
-    # Plain vectors bring no output rows, so those have to be learned.
-    return len(job.earlier), len(job.earlier) if job.settings.tie else 0
+
+    def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
+        """Returns the counts for the new model, given those of its words in this run's text."""
+        return text
+
+    def fill(self, model: Model) -> None:
+        """Puts the earlier values into a model whose inputs have been drawn at random."""
+        if model.settings.learns_normalizer:
+            model.normalizer = -float(np.log(len(model.words)))
+        for name, matrix in self.matrices.items():
+            model.matrices()[name][: len(matrix)] = matrix
+        if self.subwords and model.settings.subwords:  # New words start from their spelling.
+            words, rows = model.words[len(self.words) :], model.inputs[len(self.words) :]
+            for some in row_blocks(*rows.shape):
+                from_ngrams = self.subwords.vectors(words[some])
+                np.copyto(rows[some], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
+
+    def note(self, model: Model, text: Vocabulary, last_event: EventTime | None) -> None:
+        """Notes in the model what it has seen, in this run's `text` and before."""
+        model.last_event = None if self.words else last_event
 
 
-def check_earlier(job: Job) -> None:
-    """Refuses earlier vectors that the settings cannot go on from."""
-    if (earlier := job.earlier) is None:
-        return
-    matrix = earlier.inputs if isinstance(earlier, Model) else earlier.matrix
-    if matrix.shape[1] != job.settings.size:
-        raise W2VError(
-            f"`from_` has vectors of size {matrix.shape[1]}, not `size={job.settings.size}`; "
-            "leave `size` out"
-        )
-    if job.freeze and not isinstance(earlier, Model) and job.settings.matrix != "in":
-        raise SettingsError("`freeze` keeps plain vectors as the inputs, so leave `matrix` out")
-    if job.freeze and isinstance(earlier, Model) and job.settings.matrix != earlier.settings.matrix:
-        raise SettingsError(
-            "another `matrix` would change the vectors that `freeze` keeps; leave it out, and "
-            "choose it when you export"
-        )
-    if max(matrix.max(), -matrix.min()) >= EXPLODED_VALUE:
-        raise W2VError("`from_` has values too large to train on; export it with `normalize`")
-    if isinstance(earlier, Model):
-        was, now = earlier.settings, job.settings
-        if (was.objective, was.tie) != (now.objective, now.tie):
-            tied = " `tie`" if was.tie else ""
+class FromVectors(Start):
+    """Plain vectors become the inputs, and the outputs start from zero."""
+
+    may_know_answers = True
+
+    def __init__(self, vectors: Vectors, freeze: bool) -> None:
+        if vectors.words[0] == SENTENCE_MARK:  # The original puts it first. A slice needs no copy.
+            vectors = vectors.take(slice(1, None))
+        elif SENTENCE_MARK in vectors.words:
+            vectors = vectors.of_words([word for word in vectors.words if word != SENTENCE_MARK])
+        self.words, self.matrices = vectors.words, {"inputs": vectors.matrix}
+        self.reading, self.subwords, self.freeze = vectors.reading, vectors.subwords, freeze
+
+    def inherited(self) -> dict[str, Any]:
+        ngrams = self.subwords and self.subwords.ngrams
+        spelling = {"subwords": ngrams.lengths, "buckets": ngrams.buckets} if ngrams else {}
+        return {"size": self.matrices["inputs"].shape[1], **spelling}
+
+    def fixed_settings(self) -> list[str]:
+        return ["size", "matrix", *["subwords"] * bool(self.freeze and self.subwords)]
+
+    def check(self, settings: Settings) -> None:
+        if (size := self.inherited()["size"]) != settings.size:
             raise W2VError(
-                f"`from_` was trained with `objective={was.objective!r}`{tied}, and "
+                f"`from_` has vectors of size {size}, not `size={settings.size}`; leave `size` out"
+            )
+        if self.freeze and settings.matrix != self.inherited().get("matrix", "in"):
+            raise SettingsError(
+                "another `matrix` would change the vectors that `freeze` keeps; leave it out, and "
+                "choose it when you export"
+            )
+        if self.largest_value >= EXPLODED_VALUE:
+            raise W2VError("`from_` has values too large to train on; export it with `normalize`")
+
+    def frozen(self, settings: Settings) -> Frozen:
+        rows = len(self.words) if self.freeze else 0
+        return rows, rows if settings.tie else 0
+
+
+class FromModel(FromVectors):
+    """A model brings all its matrices, its settings and its counts."""
+
+    def __init__(self, model: Model, freeze: bool) -> None:
+        self._model = model
+        self.words, self.matrices = model.words, model.matrices()
+        self.reading, self.subwords, self.freeze = model.reading, model.subwords, freeze
+        self.may_know_answers = not model.settings.hold_out_last
+        usual = usual_sharing(model.settings, model.vocabulary.counts)
+        self.has_given_sharing = model.update == "blocks" and model.settings.noise_sharing != usual
+
+    def inherited(self) -> dict[str, Any]:
+        per_run = options_of(Settings, "per_run")
+        kept = {k: value for k, value in vars(self._model.settings).items() if k not in per_run}
+        return kept | {"min_count": self._model.min_count}
+
+    def fixed_settings(self) -> list[str]:
+        return super().fixed_settings() if self.freeze else ["size"]
+
+    def check(self, settings: Settings) -> None:
+        super().check(settings)
+        was = self._model.settings
+        if (was.objective, was.tie) != (settings.objective, settings.tie):
+            raise W2VError(
+                f"`from_` was trained with `objective={was.objective!r}`{' `tie`' * was.tie}, and "
                 "its output vectors suit nothing else; keep that, or export it to .bin and go "
                 "on from those vectors"
             )
+
+    def frozen(self, settings: Settings) -> Frozen:
+        return (len(self.words), len(self.words)) if self.freeze else (0, 0)
+
+    def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
+        old, last = self._model.vocabulary, self._model.last_event
+        new = text.words[len(old) :]
+        if self._model.settings.traits.tree:
+            if new:
+                raise W2VError(
+                    f"{len(new):,} new words, such as {new[0]!r}, would change the model's Huffman "
+                    f"tree; keep its words with `max_vocab={len(old)}`, or export it to .bin and "
+                    "go on from that"
+                )
+            return old  # The tree follows from these counts.
+        # A log that goes back before the model's last event repeats what has been counted.
+        combine = np.maximum if period and last and period.first.precedes(last) else np.add
+        counts = combine(text.counts, np.pad(old.counts, (0, len(new))))
+        return Vocabulary(text.words, counts, int(combine(text.lines, old.lines)))
+
+    def fill(self, model: Model) -> None:
+        super().fill(model)
+        model.normalizer = self._model.normalizer
+
+    def note(self, model: Model, text: Vocabulary, last_event: EventTime | None) -> None:
+        model.sampling = sampling_after(self._model, model, text, self.frozen(model.settings)[1])
+        if last_event and (earlier := self._model.last_event) and earlier.is_like(last_event):
+            model.last_event = last_event if earlier.precedes(last_event) else earlier
+
+
+def start_from(vectors: Vectors, freeze: bool) -> Start:
+    whole = vectors.whole()
+    return FromModel(whole.model, freeze) if whole.model else FromVectors(vectors, freeze)

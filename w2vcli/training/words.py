@@ -5,58 +5,69 @@ from itertools import compress
 
 import numpy as np
 
+from w2vcli.config.reading import Reading
+from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime, Period
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.model import Model
 from w2vcli.model.vocabulary import Vocabulary, underscored
-from w2vcli.training.job import Growth, Job
+from w2vcli.training.request import Request
+from w2vcli.training.start import Start
 
 MISSED_SHARE_WARNING = 0.25
 
 
 @dataclass
 class Words:
+    """The words that a run trains."""
+
     stored: Vocabulary  # The model gets this vocabulary.
     sampled: Vocabulary  # Subsampling and noise follow these counts of the same words.
     tokens: int  # This many of the corpus's tokens are in the vocabulary.
-    growth: Growth | None = None
     last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
+    added: int = 0  # A run that goes on from earlier vectors has added this many words,
+    left_out: int = 0  # and has left out this many of the corpus's.
 
 
-def choose_words(job: Job, counts: Counts, period: Period | None = None) -> Words:
+def choose_words(request: Request, counts: Counts, period: Period | None = None) -> Words:
     """`period` is given if the corpus is a sorted log."""
-    if job.reading.hold_out_last and counts.tokens <= counts.lines:
+    _require_contexts(request.reading, counts)
+    start, max_vocab = request.start, request.options.max_vocab
+    if (text := request.vocabulary) is not None:
+        if not text:
+            raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
+        text = Vocabulary(_with_spaces(text.words, counts), text.counts, text.lines)
+    elif start.words:
+        text = counts.vocabulary(request.min_count)
+    else:
+        text = counts.require_vocabulary(request.min_count, max_vocab)
+    if start.words:
+        text = _after_earlier_words(start, text.words, counts, max_vocab)
+    stored = start.stored_counts(text, period)
+    tokens = int(counts.counts_of(stored.words).sum())
+    if request.vocabulary is not None or not tokens:
+        check_vocabulary(stored.words, counts)
+    _check_size(request.settings, len(stored))
+    left_out = np.count_nonzero(counts.table.counts()) - np.count_nonzero(text.counts)
+    added = len(stored) - len(start.words)
+    # A vocabulary file's counts may come from later events.
+    last_event = period.last if period and request.vocabulary is None else None
+    return Words(stored, text, tokens, last_event, added, int(left_out))
+
+
+def _require_contexts(reading: Reading, counts: Counts) -> None:
+    if reading.hold_out_last and counts.tokens <= counts.lines:
         raise W2VError(
             "no sentence keeps two tokens once `hold_out_last` has taken its last; "
             "for a log with an event on each line, use `field` and `group_by`"
         )
     counts.require_text()
-    if counts.tokens <= counts.lines and not job.reading.keep_blank_lines:
+    if counts.tokens <= counts.lines and not reading.keep_blank_lines:
         raise W2VError(
             "every line holds one token, so no word has a context; "
             "put a sentence or session on each line, with spaces between its tokens, "
             "or use `separator=','` if commas separate them, or `group_by` for a log of events"
         )
-    if job.vocabulary is not None:
-        if not (text := job.vocabulary):
-            raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
-        text = Vocabulary(_with_spaces(text.words, counts), text.counts, text.lines)
-    elif job.earlier is not None:
-        text = counts.vocabulary(job.min_count)
-    else:
-        text = counts.require_vocabulary(job.min_count, job.max_vocab)
-    stored, sampled = (text, text) if job.earlier is None else _extend(job, text, counts, period)
-    tokens = int(counts.counts_of(stored.words).sum())
-    if job.vocabulary is not None or not tokens:
-        check_vocabulary(stored.words, counts)
-    _check_size(job, len(stored))
-    words = Words(stored, sampled, tokens, last_event=period.last if period else None)
-    if job.earlier is not None:
-        in_text = np.count_nonzero(counts.table.counts())
-        left_out = in_text - np.count_nonzero(sampled.counts)
-        words.growth = Growth(len(stored) - len(job.earlier.words), int(left_out))
-    return words
 
 
 def _with_spaces(words: list[str], counts: Counts) -> list[str]:
@@ -69,35 +80,16 @@ def _with_spaces(words: list[str], counts: Counts) -> list[str]:
     return [changes.get(word, word) for word in words]
 
 
-def _extend(
-    job: Job, text: Vocabulary, counts: Counts, period: Period | None
-) -> tuple[Vocabulary, Vocabulary]:
-    """Returns the stored and the sampled vocabulary: the earlier words in order, then the new."""
-    assert job.earlier is not None
-    model = job.earlier if isinstance(job.earlier, Model) else None
-    old = model.words if model else _with_spaces(job.earlier.words, counts)
+def _after_earlier_words(
+    start: Start, words: list[str], counts: Counts, most: int | None
+) -> Vocabulary:
+    """Returns the earlier words in their order, and then the new ones, with this text's counts."""
+    old = _with_spaces(list(start.words), counts)
     known = set(old)
-    room = None if job.max_vocab is None else max(0, job.max_vocab - len(old))
-    new = [word for word in text.words if word not in known][:room]
-    if job.freeze and not new:
+    new = [word for word in words if word not in known][: most and max(0, most - len(old))]
+    if start.freeze and not new:
         warn("`freeze` keeps every vector as it is, because the text has no new words")
-    words = old + new
-    sampled = Vocabulary(words, counts.counts_of(words), counts.lines)
-    if model is None:
-        return sampled, sampled
-    if model.settings.uses_tree:
-        if new:
-            raise W2VError(
-                f"{len(new):,} new words, such as {new[0]!r}, would change the model's Huffman "
-                f"tree; keep its words with `max_vocab={len(old)}`, or export it to .bin and "
-                "go on from that"
-            )
-        return model.vocabulary, sampled  # The tree follows from these counts.
-    # A log that goes back before the model's last event repeats what has been counted.
-    is_repeat = period and model.last_event and period.first.precedes(model.last_event)
-    combine = np.maximum if is_repeat else np.add
-    total = combine(sampled.counts, np.pad(model.vocabulary.counts, (0, len(new))))
-    return Vocabulary(words, total, int(combine(counts.lines, model.vocabulary.lines))), sampled
+    return Vocabulary(old + new, counts.counts_of(old + new), counts.lines)
 
 
 def check_vocabulary(words: list[str], counts: Counts) -> None:
@@ -107,28 +99,25 @@ def check_vocabulary(words: list[str], counts: Counts) -> None:
     """
     known = counts.counts_of(words)
     rarest = known.min()
-    if not rarest or (known > rarest).sum() < (counts.table.counts() > rarest).sum():
-        check_coverage(int(known.sum()), counts.tokens)
-
-
-def check_coverage(known: int, tokens: int) -> None:
+    if rarest and (known > rarest).sum() == (counts.table.counts() > rarest).sum():
+        return
     cure = "was it made from other text, or with another `lowercase` or `tokenize`?"
-    if not known:
+    if not known.any():
         raise W2VError(f"the vocabulary has none of the corpus's words; {cure}")
-    if (missed := 1 - known / tokens) > MISSED_SHARE_WARNING:
+    if (missed := 1 - known.sum() / counts.tokens) > MISSED_SHARE_WARNING:
         warn(f"the vocabulary misses {missed:.0%} of the corpus's tokens; {cure}")
 
 
-def _check_size(job: Job, words: int) -> None:
+def _check_size(settings: Settings, words: int) -> None:
     if words < 2:
         raise W2VError(
             "the vocabulary has one word, and training needs two; "
             "lower `min_count`, or give more text"
         )
-    traits = job.settings.traits
+    traits = settings.traits
     if words > (most := traits.most_words):
         other = ", or `objective='nce'`" if traits.dense else ""
         raise W2VError(
-            f"`objective={job.settings.objective!r}` takes at most {most:,} words, and there are "
+            f"`objective={settings.objective!r}` takes at most {most:,} words, and there are "
             f"{words:,}; use `max_vocab={most}`{other}"
         )

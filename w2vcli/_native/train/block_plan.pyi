@@ -2,13 +2,13 @@ from collections.abc import Iterable
 
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli.config.settings import Settings
-from w2vcli.training.engine.distributions import Tables
+from w2vcli.training.engine.distributions import Distributions
 
 NODE: int
 
 class BlockPlanner:
     def __init__(
-        self, settings: Settings, tables: Tables, reader: PieceReader, batch_rows: int
+        self, settings: Settings, distributions: Distributions, reader: PieceReader, batch_rows: int
     ) -> None: ...
     def most_rows(self, tokens: int) -> int: ...
     def blocks(

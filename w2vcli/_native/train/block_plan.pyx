@@ -48,22 +48,22 @@ cdef class _Listing(Sink):
 cdef class BlockPlanner:
     """One thread's planner. A batch ends once it has `batch_rows` inputs or outputs."""
 
-    def __init__(self, settings, tables, PieceReader reader, size_t batch_rows):
+    def __init__(self, settings, distributions, PieceReader reader, size_t batch_rows):
         traits = settings.traits
-        self.reader, self.alias = reader, tables.alias
-        self.path_starts, self.paths = tables.path_starts, tables.paths
+        self.reader, self.alias = reader, distributions.alias
+        self.path_starts, self.paths = distributions.path_starts, distributions.paths
         self.window, self.fixed_window = settings.window, settings.fixed_window
         self.negative = settings.negative if traits.noise else 0
         self.noise_sharing, self.exclude_window = settings.noise_sharing, settings.exclude_window
         self.tree, self.target_may_be_noise = traits.tree, not traits.learns_pmi
-        self.dense_outputs = tables.most_outputs if traits.dense else 0
+        self.dense_outputs = distributions.most_outputs if traits.dense else 0
         self.block_inputs = W2V_PANEL_INPUTS if settings.noise_sharing else 1
         if settings.cbow:
             self.block_inputs = 2 * self.window
 
         self.batch_rows = batch_rows
         self.most_inputs = batch_rows + 2 * self.window + COPY_RUN
-        self.most_outputs = batch_rows + tables.most_outputs + W2V_OVERREAD
+        self.most_outputs = batch_rows + distributions.most_outputs + W2V_OVERREAD
         self.buffers = Buffers()
         self.noise = <uint32_t *>self.buffers.take(2 * FAR_APART * self.negative * sizeof(uint32_t))
         self.batch.blocks = <Block *>self.buffers.take(batch_rows * sizeof(Block))

@@ -35,9 +35,9 @@ cdef inline int divide_up(int64_t number, int64_t by) noexcept nogil:
 cdef class TilePlanner:
     """One thread's planner. The reader reads one slice at a time."""
 
-    def __init__(self, settings, tables, PieceReader reader, int slices):
+    def __init__(self, settings, distributions, PieceReader reader, int slices):
         self.reader = reader
-        self.alias = tables.alias
+        self.alias = distributions.alias
         self.window = settings.window
         self.negative = settings.negative
         self.cbow = settings.cbow

@@ -6,22 +6,20 @@ import numpy as np
 
 from w2vcli.config import presets
 from w2vcli.formats import small_model
-from w2vcli.formats.load import Loaded
 from w2vcli.formats.model_file import version_for
-from w2vcli.model.vectors import SmallVectors, nonfinite_rows
+from w2vcli.model.vectors import SmallVectors, Vectors, nonfinite_rows
 
 EXAMPLES = 5
 
 
-def describe(loaded: Loaded) -> dict[str, Any]:
-    vectors = loaded.vectors
+def describe(vectors: Vectors) -> dict[str, Any]:
     flaws = {
         "zero_rows": np.flatnonzero(~vectors.matrix.any(axis=1)).tolist(),
         "duplicate_rows": vectors.duplicate_rows(),
         "nonfinite_rows": nonfinite_rows(vectors.matrix).tolist(),
     }
     facts: dict[str, Any] = {
-        "format": loaded.format,
+        "format": vectors.format,
         "vocab_size": len(vectors),
         "size": vectors.size,
         **{flaw: len(rows) for flaw, rows in flaws.items()},
@@ -29,14 +27,14 @@ def describe(loaded: Loaded) -> dict[str, Any]:
             flaw: [vectors.words[row] for row in rows[:EXAMPLES]] for flaw, rows in flaws.items()
         },
     }
-    if vectors.subwords and not loaded.model:
+    if vectors.subwords and not vectors.model:
         facts |= {"subwords": vectors.subwords.ngrams.lengths}
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if isinstance(vectors, SmallVectors):
         facts |= {"format_version": small_model.version_for(vectors), "dtype": vectors.dtype}
         facts |= {"ngram_rows": len(vectors.subwords.table[0])} if vectors.subwords else {}
         facts["settings"] = vectors.reading.described()
-    if model := loaded.model:
+    if model := vectors.model:
         facts |= {
             "format_version": version_for(model),
             "tokens": int(model.vocabulary.counts.sum()),

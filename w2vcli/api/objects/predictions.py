@@ -16,7 +16,7 @@ from w2vcli.basics.csr import CSR
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_map
 from w2vcli.config import checks
-from w2vcli.config.settings import HISTORY_DECAY
+from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors

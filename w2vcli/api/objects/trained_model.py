@@ -14,20 +14,20 @@ from w2vcli.analysis.queries.neighbors import Ranking
 from w2vcli.analysis.queries.paraphrase import near_raw_sum, paraphrases
 from w2vcli.api.objects import predictions
 from w2vcli.api.objects.predictions import Prediction
-from w2vcli.api.objects.word_vectors import WordVectors
-from w2vcli.api.shared.arguments import Unpack, WordList, one_or_many, refuse_unknown, with_keywords
+from w2vcli.api.objects.word_vectors import WordVectors, require_model
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, WordList, documented, one_or_many
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.csr import CSR
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks
-from w2vcli.config.reading import ReadingKeywords
-from w2vcli.config.settings import PARAPHRASE_LIMIT, Settings
+from w2vcli.config.defaults import PARAPHRASE_LIMIT
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.model import Model
+from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word
 
 
@@ -44,11 +44,11 @@ class Paraphrases(NamedTuple):
 class TrainedModel(WordVectors):
     """A model from `train`, or from `load` of a .w2v file. It has all that `WordVectors` has."""
 
-    _model: Model
-
-    def __init__(self, model: Model, name: str, summary: dict[str, Any] | None = None) -> None:
-        super().__init__(model.vectors(), name)
-        self._model = model
+    def __init__(
+        self, vectors: Vectors, summary: dict[str, Any] | None = None, need: str = "this"
+    ) -> None:
+        self._model, vectors = require_model(vectors, need)
+        super().__init__(vectors)
         self.summary = summary or {}  # Only a model that comes straight from `train` has one.
 
     @property
@@ -60,6 +60,7 @@ class TrainedModel(WordVectors):
         """The mean loss of each epoch."""
         return list(self._model.losses)
 
+    @documented()
     def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
         """Returns the model's estimates of the pair's PMI and of P(b|a), or NaN if it has none."""
         if self.unseen(a, b):
@@ -67,6 +68,7 @@ class TrainedModel(WordVectors):
         with matrix_threads(threads):
             return Estimate(*self._estimates.of_pair(*self._rows(a, b)))
 
+    @documented()
     def paraphrase(
         self,
         *words: Word,
@@ -75,7 +77,7 @@ class TrainedModel(WordVectors):
         threads: int | None = None,
         progress: bool | Status = False,
     ) -> Paraphrases:
-        """Finds the single words whose contexts are most like those of these words together.
+        """Finds the `n` words whose contexts are most like those of the `words` together.
 
         It tries the first `limit` words, or all for 0.
         """
@@ -97,6 +99,7 @@ class TrainedModel(WordVectors):
             status.clear()
             return Paraphrases(found, near_raw_sum(self._vectors, rows, n, first))
 
+    @documented()
     def predict(
         self,
         *history: Word | Iterable[Word],
@@ -126,7 +129,7 @@ class TrainedModel(WordVectors):
         with matrix_threads(threads):
             return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
 
-    @with_keywords(ReadingKeywords)
+    @documented(CORPUS_OPTIONS)
     def prediction_table(
         self,
         corpus: Corpus | None = None,
@@ -140,13 +143,12 @@ class TrainedModel(WordVectors):
         id: str | None = None,
         threads: int | None = None,
         progress: bool | Status = False,
-        **options: Unpack[ReadingKeywords],
+        **options: Any,
     ) -> Iterator[Prediction]:
         """Yields `predict` for each sentence of a corpus, or else for every word.
 
-        The table is never in memory as a whole.
+        The table is never in memory as a whole. `n` and `fallback` are as for `predict`.
         """
-        refuse_unknown(self.prediction_table, options)
         predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
         threads = thread_count(threads)
         status = status_for(progress)
@@ -157,7 +159,7 @@ class TrainedModel(WordVectors):
         given = CorpusOptions(options, status.advise)
         sources = given.sources(corpus)
         reading = given.reading_for(self._vectors, sources, id=id, by_record=True)
-        indexed = IndexedCorpus(sources, reading, threads, status.reading)
+        indexed = IndexedCorpus(sources, reading, threads, status.on_reading)
         rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
         return predictions.for_each_sentence(predictor, indexed, rows, threads, status)
 

@@ -1,6 +1,5 @@
 """Word vectors, and the questions that they answer."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,15 +16,14 @@ from w2vcli.api.objects import scoring
 from w2vcli.api.objects.queries import Query, mean_direction, unit_sum
 from w2vcli.api.objects.read_only import ReadOnlyDict, ReadOnlyList
 from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
     Path,
     Paths,
-    Unpack,
     WordList,
+    documented,
     one_or_many,
     output_paths,
     paths_among,
-    refuse_unknown,
-    with_keywords,
     words_of,
 )
 from w2vcli.api.shared.corpus_options import CorpusOptions
@@ -33,13 +31,12 @@ from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.basics.parallel import matrix_threads, thread_count, with_matrix_threads
 from w2vcli.config import checks
-from w2vcli.config.reading import Decoding, Reading, ReadingKeywords
-from w2vcli.config.settings import ANALOGY_LIMIT, ANALOGY_METHODS
+from w2vcli.config.defaults import ANALOGY_LIMIT, ANALOGY_METHODS
+from w2vcli.config.reading import Decoding
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, WrongKind, import_extra
-from w2vcli.formats.load import Loaded
-from w2vcli.formats.save import Output, check, save_model, save_vectors
+from w2vcli.formats.save import Output, check, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import SmallVectors, Vectors
@@ -51,14 +48,8 @@ Array = TypeVar("Array", Floats, Ints)
 class WordVectors:
     """Read-only word vectors, from `load`, `from_arrays` or `from_gensim`."""
 
-    _model: Model | None = None
-
-    def __init__(
-        self, vectors: Vectors, name: str | None = None, reading: Reading | None = None
-    ) -> None:
-        self._vectors = vectors.changed(
-            name=name or vectors.name, reading=reading or vectors.reading
-        )
+    def __init__(self, vectors: Vectors) -> None:
+        self._vectors = vectors
         self._has_warned = False
         self._frequent: tuple[int, Vectors] | None = None
 
@@ -115,6 +106,7 @@ class WordVectors:
         """Returns those of the words that have no row, but get a vector from subwords."""
         return lookup.find_unseen(self._vectors, words)
 
+    @documented()
     def neighbors(
         self,
         word: Query = (),
@@ -129,13 +121,19 @@ class WordVectors:
     ) -> Ranking:
         """Returns the `n` words nearest to a word or a vector, each with its cosine.
 
-        Several words, and any in `plus`, stand for the sum of their unit vectors, less `minus`.
+        Args:
+            word: A word or a vector. Several stand for the sum of their unit vectors.
+            n: How many answers.
+            plus: Add these words or vectors.
+            minus: Subtract these.
+            min_count: Keep rarer words out of the answers.
         """
         query, own = unit_sum(self._vectors, [word, plus], [minus])
         pool = self._among(candidates, case_sensitive, min_count)
         with matrix_threads(threads):
             return near_vector(pool, query, checks.whole("n", n), own)
 
+    @documented()
     def neighbor_table(
         self,
         words: "WordList | WordVectors | None" = None,
@@ -150,6 +148,11 @@ class WordVectors:
         """Yields each of these words, or else every word, with its neighbours.
 
         The table is never in memory as a whole.
+
+        Args:
+            words: A list, a file's path, or vectors.
+            n: How many neighbours of each.
+            min_count: Keep rarer words out of the answers.
         """
         asked = self._among(words, case_sensitive)
         status = status_for(progress)
@@ -165,6 +168,7 @@ class WordVectors:
 
         return table()
 
+    @documented()
     def analogy(
         self,
         a: Word,
@@ -175,9 +179,9 @@ class WordVectors:
         method: str = "add",
         threads: int | None = None,
     ) -> Ranking:
-        """Answers "`a` is to `b` as `c` is to what?" The method is "add" or "mul".
+        """Returns the `n` best answers to "`a` is to `b` as `c` is to what?"
 
-        These are also known as 3CosAdd and 3CosMul.
+        The `method` is "add" for 3CosAdd, or "mul" for 3CosMul.
         """
         checks.choice("method", method, ANALOGY_METHODS)
         with matrix_threads(threads):
@@ -185,9 +189,10 @@ class WordVectors:
             return complete(self._vectors, asked, checks.whole("n", n), method)
 
     def similarity(self, a: Query, b: Query) -> float:
-        """Returns the cosine of two words or vectors. Several words stand for their mean."""
+        """Returns the cosine of `a` and `b`: words or vectors. A list stands for its mean."""
         return float(mean_direction(self._vectors, a) @ mean_direction(self._vectors, b))
 
+    @documented()
     def score_analogies(
         self,
         questions: Path,
@@ -199,7 +204,7 @@ class WordVectors:
         errors: str = "strict",
         threads: int | None = None,
     ) -> scoring.AnalogyScore:
-        """Scores a file of `A B C D` lines, using the first `limit` words, or all for 0."""
+        """Scores the file `questions` by `method`, on the first `limit` words or for 0 all."""
         checks.choice("method", method, ANALOGY_METHODS)
         first = self._vectors.take(slice(checks.whole("limit", limit, 0) or None))
         sections = read_questions(os.fspath(questions), Decoding(encoding, errors))
@@ -207,6 +212,7 @@ class WordVectors:
             first, sections, case_sensitive, method, thread_count(threads)
         )
 
+    @documented()
     def score_pairs(
         self,
         pairs: Path,
@@ -215,17 +221,16 @@ class WordVectors:
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> PairsScore:
-        """Scores how well cosines follow the ratings in a file of `A B score` lines."""
+        """Scores how well cosines follow the ratings in `pairs`, a file of A B score lines."""
         scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
         return scoring.score_pairs(self._vectors, scored, case_sensitive)
 
-    @with_keywords(ReadingKeywords)
-    def embed(self, texts: Corpus, **options: Unpack[ReadingKeywords]) -> Floats:
-        """Returns the vector of a text, or for several texts a matrix with a row each.
+    @documented(CORPUS_OPTIONS)
+    def embed(self, texts: Corpus, **options: Any) -> Floats:
+        """Returns the vector of a text, or for several `texts` a matrix with a row each.
 
         It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
-        refuse_unknown(self.embed, options)
         if isinstance(texts, str):
             return self.embed([texts], **options).reshape(-1)
         given = CorpusOptions(options)
@@ -238,6 +243,7 @@ class WordVectors:
         """Raises an error that explains that only a whole model can predict."""
         raise no_model(self._vectors, "predict")
 
+    @documented()
     def select(
         self,
         words: WordList,
@@ -247,9 +253,7 @@ class WordVectors:
         errors: str = "strict",
         progress: bool | Status = False,
     ) -> "WordVectors":
-        """Returns the vectors of the listed words, in the list's order. Unknown words get a
-        warning.
-        """
+        """Returns the vectors of `words`, a list or a file's path, in their order."""
         [name] = paths_among(words) or ["the list"]
         listed = words_of(words, Decoding(encoding, errors), self._vectors.index)
         tell = status_for(progress).line
@@ -257,12 +261,12 @@ class WordVectors:
         return WordVectors(self._vectors.of_words(list(dict.fromkeys(forms.values()))))
 
     def save(self, path: Paths, format: str | None = None) -> None:
-        """Writes one file or several, each whole or not at all. A suffix gives the format."""
+        """Writes `path`, or several, each whole or not at all. The suffix gives the `format`."""
         if not (outputs := Output.all_named(output_paths("path", path), format)):
             raise WrongKind("`path` is the path of a file to write", path)
         check(outputs, [], [])
         for output in outputs:
-            write_contents(output, self._contents_for(output))
+            save_vectors(output, self._whole if output.traits.uses_model else self._vectors)
 
     def to_gensim(self) -> Any:
         """Returns a copy as gensim's KeyedVectors."""
@@ -272,8 +276,10 @@ class WordVectors:
             keyed.expandos["count"] = self.counts.copy()
         return keyed
 
-    def _contents_for(self, output: Output) -> Loaded:
-        return unwrap(self)
+    @cached_property
+    def _whole(self) -> Vectors:
+        """The vectors with any model, which a fastText file reads only now."""
+        return self._vectors.whole()
 
     @cached_property
     def _weighting(self) -> SifWeighting:
@@ -316,16 +322,16 @@ def _read_only(array: Array) -> Array:
     return view
 
 
-def unwrap(vectors: WordVectors) -> Loaded:
+def unwrap(vectors: WordVectors) -> Vectors:
     """Returns what the object holds, for the library's own functions."""
-    return Loaded("model" if vectors._model else "vectors", vectors._vectors, vectors._model)
+    return vectors._vectors
 
 
-def write_contents(output: Output, contents: Loaded) -> None:
-    if contents.model:
-        save_model(output, dataclasses.replace(contents.model, checkpoint=None))
-    else:
-        save_vectors(output, contents.vectors)
+def require_model(vectors: Vectors, need: str = "this") -> tuple[Model, Vectors]:
+    """Returns the model and its vectors. For plain vectors, the error names the `need`."""
+    if not (whole := vectors.whole()).model:
+        raise no_model(vectors, need)
+    return whole.model, whole
 
 
 def no_model(vectors: Vectors, need: str) -> W2VError:

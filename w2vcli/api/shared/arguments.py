@@ -1,25 +1,19 @@
-"""The kinds of argument that the library's functions share, and the checks of their keywords."""
+"""The kinds of argument that the library's functions share, and their documentation."""
 
 import difflib
+import functools
 import inspect
 import os
-import sys
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from io import IOBase
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
-from w2vcli.config import checks
+from w2vcli.config.options import Option, options_of
 from w2vcli.config.reading import OPTIONS, Decoding
-from w2vcli.config.settings import Settings
 from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
 from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.formats.testsets import read_words
 from w2vcli.model.vocabulary import Word, as_word, in_order
-
-if sys.version_info >= (3, 11):
-    from typing import Unpack as Unpack
-else:
-    from typing_extensions import Unpack as Unpack
 
 Path: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = Path | Iterable[Path]
@@ -38,8 +32,25 @@ GENSIM_NAMES = {
     "max_n": "subwords",
     "callbacks": "callback",
 }
-# The defaults of these settings depend on other settings, so a signature shows None.
-DEPENDENT_DEFAULTS = ("alpha", "min_alpha", "noise_sharing", "buckets")
+# Functions that have these parameters mean the same by them.
+SHARED_HELP = {
+    "corpus": "Paths, tables, a column of texts, or lists of tokens.",
+    "model": "A model or its path.",
+    "vectors": "Vectors, a model, or the path of either.",
+    "output": "A path to write, or several. Without it, nothing is written.",
+    "format": "The format of the vectors that are written, if not the suffix's.",
+    "report": "The path of an HTML page to write.",
+    "candidates": "Answer only with these words: a list, a file's path, or vectors.",
+    "case_sensitive": "Tell upper from lower case in a word list or test set.",
+    "keep_seen": "Allow answers that are in the history.",
+    "decay": "The weight of each history item relative to the one after it.",
+    "id": "The field that names each record.",
+    "encoding": "The encoding of texts, word lists and test sets.",
+    "errors": "Whether to refuse (strict) or replace bytes that cannot be decoded.",
+    "threads": "How many threads to use. The default is all CPUs.",
+    "progress": "Show progress on stderr.",
+}
+CORPUS_OPTIONS = options_of(Decoding) | OPTIONS
 
 
 def paths_among(*given: object) -> list[str]:
@@ -83,41 +94,33 @@ def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) ->
     return list(map(as_word, one_or_many(words)))
 
 
-def check_cut(min_count: int | None, max_vocab: int | None) -> None:
-    """Checks the two limits on a vocabulary."""
-    if min_count is not None:
-        checks.whole("min_count", min_count, 0)
-    if max_vocab is not None:
-        checks.whole("max_vocab", max_vocab, 1)
+def documented(options: Mapping[str, Option] | None = None) -> Callable[[Function], Function]:
+    """Completes a public function's docstring, and lets its `**options` stand for these options.
 
-
-def refuse_unknown(function: Callable[..., Any], given: Collection[str]) -> None:
-    """Raises TypeError for a keyword that the function's signature lacks, and suggests another."""
-    known = inspect.signature(function).parameters
-    for name in given:
-        if name not in known:
-            close = GENSIM_NAMES.get(name) or next(iter(difflib.get_close_matches(name, known)), "")
-            hint = f"; use {close!r}" if close in known else ""
-            raise TypeError(f"{function.__name__}() has no keyword {name!r}{hint}")
-
-
-def with_keywords(keywords: type) -> Callable[[Function], Function]:
-    """Makes help() and notebooks show a TypedDict's keys in place of `**options`."""
-    defaults = vars(Settings()) | vars(Decoding()) | dict.fromkeys(DEPENDENT_DEFAULTS)
-    defaults |= {"iter": Settings.epochs, "skip_gram": False}
-    for name, option in OPTIONS.items():
-        defaults[name] = None if option.default == () else option.default
-    listed = [
-        inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=defaults[name], annotation=kind
-        )
-        for name, kind in keywords.__annotations__.items()
-    ]
+    help() and notebooks then show each as a keyword with its default, and any other is refused.
+    """
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
-        *own, _ = signature.parameters.values()
-        vars(function)["__signature__"] = signature.replace(parameters=[*own, *listed])
-        return function
+        own = {k: p for k, p in signature.parameters.items() if p.kind != p.VAR_KEYWORD}
+        doc = inspect.cleandoc(function.__doc__ or "")
+        helps = {k: SHARED_HELP[k] for k in own if k in SHARED_HELP and f"    {k}:" not in doc}
+        for name, option in (options or {}).items():
+            default = None if option.default == () or "shown" in option.metadata else option.default
+            own[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            helps[name] = option.metadata["help"]
+
+        @functools.wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            for name in keywords.keys() - own.keys():
+                close = GENSIM_NAMES.get(name) or "".join(difflib.get_close_matches(name, own, 1))
+                hint = f"; use {close!r}" if close in own else ""
+                raise TypeError(f"{function.__name__}() has no keyword {name!r}{hint}")
+            return function(*arguments, **keywords)
+
+        heading = "" if "Args:" in doc else "\n\nArgs:"
+        checked.__doc__ = doc + heading + "".join(f"\n    {k}: {text}" for k, text in helps.items())
+        vars(checked)["__signature__"] = signature.replace(parameters=list(own.values()))
+        return cast(Function, checked)
 
     return decorate

@@ -7,7 +7,8 @@ from typing import Any
 
 from w2vcli.api.shared.arguments import paths_among
 from w2vcli.config import checks
-from w2vcli.config.reading import OPTIONS, Decoding, Leeway, Reading, checked, options_marked
+from w2vcli.config.options import checked, options_of
+from w2vcli.config.reading import OPTIONS, Decoding, Leeway, Reading
 from w2vcli.corpus.given import Corpus, sources_of
 from w2vcli.corpus.layout import table_kind
 from w2vcli.corpus.sources.column import Column
@@ -23,6 +24,7 @@ CONFLICTS = {
     ("field", "paragraphs"): "a record is one sentence",
 }
 
+LAYOUT = list(options_of(Reading, "layout"))
 FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
 
 
@@ -35,11 +37,11 @@ class CorpusOptions:
         """`tell` reports what is chosen from the start of the corpus."""
         self._tell = tell
         values = {name: value for name, value in keywords.items() if value is not None}
-        if values.get("separator") == r"\t":  # A tab is hard to type.
-            values["separator"] = "\t"
         decoding = {f.name: values[f.name] for f in fields(Decoding) if f.name in values}
         self.decoding = Decoding(**decoding)
-        self.given = {name: checked(name, values[name]) for name in OPTIONS if name in values}
+        self.given = {
+            name: checked(field, values[name]) for name, field in OPTIONS.items() if name in values
+        }
         self._changed = {
             name: value for name, value in self.given.items() if value != OPTIONS[name].default
         }
@@ -117,12 +119,10 @@ class CorpusOptions:
             replaced += ["separator", "tokenize"]
         has_new_separator = "separator" in self.given and "separator" not in stored
         if "field" in self.given or has_new_separator or not remembered.field:
-            replaced += options_marked("layout")
+            replaced += LAYOUT
         elif "columns" not in self.given:
             kind = self.table_kind(sources, remembered.fields[0], remembered.columns)
-            replaced += {"named": ["columns"], "delimited": [], None: options_marked("layout")}[
-                kind
-            ]
+            replaced += {"named": ["columns"], "delimited": [], None: LAYOUT}[kind]
         if (order_by := self.given.get("order_by", remembered.order_by)) != remembered.order_by:
             replaced += ["order_format"] if order_by else ["order_format", "session_gap"]
         if any(isinstance(source, Column) for source in sources):  # A cell is one sentence.

@@ -2,31 +2,32 @@
 
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from w2vcli.basics.escapes import for_terminal
 from w2vcli.errors import W2VError, warn
 
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 30
-BAR_WIDTH = 20
-NOTEBOOK_COLUMNS = 80
+BAR = "[{bar:20}] {percentage:3.0f}%  {desc}  {remaining} left"
+
 Query = TypeVar("Query")
 Result = TypeVar("Result")
+_bars: list[Any] = []  # These are the bars that are on the screen.
 
 
 def say(message: str) -> None:
     """Prints a line on stderr, in place of any progress bar."""
-    _write(f"{_eraser()}{for_terminal(message)}\n")
-
-
-def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    with suppress(OSError):  # A closed stderr must not end a run.
+        for bar in _bars:
+            bar.clear()
+        if sys.stderr:
+            print(for_terminal(message) + "\n", end="", file=sys.stderr, flush=True)
 
 
 class Status:
@@ -36,10 +37,11 @@ class Status:
 
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
-        self._live = bool(_eraser())
+        in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        self._is_live = in_notebook or bool(sys.stderr and sys.stderr.isatty())
         self._shown = time.monotonic()
-        self._shown_share = 0.0
-        self._first: tuple[float, float] | None = None
+        self._logged_share = 0.0
+        self._bar: Any = None
 
     def line(self, message: str) -> None:
         if not self._quiet:
@@ -50,63 +52,53 @@ class Status:
         self.line(Status.reword(message))
 
     def update(self, text: str, share: float | None = None) -> None:
-        now = time.monotonic()
-        is_due = now - self._shown >= (REDRAW_SECONDS if self._live else LOG_SECONDS)
-        if share is not None and not self._first:
-            self._first = now, share
-            is_due = is_due or self._live
-        if self._quiet or not is_due:
+        """Shows what is being done, and what share of it is done, if that is known."""
+        waited = time.monotonic() - self._shown
+        if self._quiet or waited < (REDRAW_SECONDS if self._is_live else LOG_SECONDS):
             return
-        if share is not None and self._first:
-            if not self._live and share - self._shown_share < 0.05:
-                return
-            self._shown_share = share
-            started, first_share = self._first
-            text = f"{share:4.0%}  {text}"
-            if share > first_share:
-                text += f"  {clock((now - started) * (1 - share) / (share - first_share))} left"
-            if self._live:
-                text = f"[{'#' * round(share * BAR_WIDTH):-<{BAR_WIDTH}}] {text}"
-        self._shown = now
-        if self._live:
-            self._draw(text)
-        else:
+        if self._is_live:
+            self._draw(text, share)
+        elif share is None:
             say(text)
+        elif share - self._logged_share >= 0.05:
+            say(f"{share:4.0%}  {text}")
+            self._logged_share = share
+        self._shown = time.monotonic()
 
-    def reading(self, tokens: int) -> None:
+    def on_reading(self, tokens: int) -> None:
         self.update(f"reading: {tokens:,} tokens")
 
     def clear(self) -> None:
-        if not self._quiet:
-            _write(_eraser())
+        if self._bar is not None:
+            _bars.remove(self._bar)
+            self._bar.close()
+            self._bar = None
 
-    def _draw(self, text: str) -> None:
-        """Draws over the last bar. Erasing it first would flicker."""
-        if _in_notebook():
-            _write(f"\r{text:{NOTEBOOK_COLUMNS}.{NOTEBOOK_COLUMNS}}")
-        else:
-            _write(f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+    def _draw(self, text: str, share: float | None) -> None:
+        if self._bar is None or (share or 0) < self._bar.n or self._bar.bar_format != _form(share):
+            self.clear()
+            self._bar = _bar_class()(desc=text, initial=share or 0, bar_format=_form(share))
+            _bars.append(self._bar)
+        self._bar.n, self._bar.desc = share or 0, text
+        self._bar.refresh()
+
+
+def _form(share: float | None) -> str:
+    return "{desc}" if share is None else BAR
+
+
+@cache
+def _bar_class() -> Callable[..., Any]:
+    from tqdm import tqdm  # It is slow to import, and short runs do without it.
+
+    # tqdm would start a thread and a lock for processes, which a library should not leave behind.
+    quiet = type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": threading.RLock()})
+    width, height = shutil.get_terminal_size()  # tqdm hides its bar on a terminal with no size.
+    return partial(quiet, total=1, leave=False, ascii="-#", ncols=width - 1, nrows=height)
 
 
 def status_for(progress: "bool | Status") -> Status:
     return progress if isinstance(progress, Status) else Status(quiet=not progress)
-
-
-def _in_notebook() -> bool:
-    return type(sys.stderr).__module__.startswith("ipykernel")
-
-
-def _eraser() -> str:
-    """Returns the text that clears the current line, or "" if stderr cannot do that."""
-    if _in_notebook():  # A notebook has no escape code for it.
-        return f"\r{' ' * NOTEBOOK_COLUMNS}\r"
-    return "\r\x1b[K" if sys.stderr and sys.stderr.isatty() else ""
-
-
-def _write(text: str) -> None:
-    if sys.stderr:
-        with suppress(OSError):  # A closed stderr must not end a run.
-            print(text, end="", file=sys.stderr, flush=True)
 
 
 def each_answer(

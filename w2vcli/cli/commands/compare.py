@@ -1,89 +1,56 @@
 import dataclasses
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import print_table, printable, to_json
-from w2vcli.config.reading import Decoding
+from w2vcli.cli.display import (
+    listed,
+    print_table,
+    printable,
+    to_json,
+)
+from w2vcli.cli.subcommand import is_stdout, subcommand
 
 if TYPE_CHECKING:
     from w2vcli.analysis.compare.findings import Change, Neighborhoods
 
 
-@click.command(
-    "compare",
-    epilog=options.example(
-        "w2v compare 1990s.w2v 2020s.w2v --control 1990s-seed2.w2v --report report.html",
-        "w2v compare 1990s.w2v 2020s.w2v cloud tablet",
-    ),
+@subcommand(
+    "w2v compare 1990s.w2v 2020s.w2v --control 1990s-seed2.w2v --report report.html",
+    "w2v compare 1990s.w2v 2020s.w2v cloud tablet",
 )
-@click.argument("a", type=options.PATH)
-@click.argument("b", type=options.PATH)
-@click.argument("words", metavar="[WORD]...", nargs=-1)
+@click.argument("a", type=options.INPUT)
+@click.argument("b", type=options.INPUT)
+@options.words
 @options.count
 @click.option(
-    "--control",
-    type=options.PATH,
-    help="A second run on A's text, which shows how much words move by the chance of training.",
+    "--control", type=options.INPUT, help="A second run on A's text, to show chance moves."
 )
-@click.option(
-    "--dictionary", type=options.PATH, help="Pair the words as this file does, not by spelling."
-)
-@click.option("--aligned", type=options.PATH, help="Write B here, rotated into A's space.")
+@click.option("--dictionary", type=options.INPUT, help="Pair the words as this file does.")
+@click.option("--aligned", type=options.OUTPUT, help="Write B here, rotated into A's space.")
 @options.output_format
-@click.option("--report", type=options.PATH, help="Write a page with tables and charts here.")
+@options.report
 @options.decoding
-@options.common
-def command(
-    a: str,
-    b: str,
-    words: tuple[str, ...],
-    count: int,
-    control: str | None,
-    aligned: str | None,
-    format: str | None,
-    report: str | None,
-    decoding: Decoding,
-    threads: int,
-    as_json: bool,
-    quiet: bool,
-    dictionary: str | None = None,
-) -> None:
+def command(a: str, b: str, as_json: bool, **keywords: Any) -> None:
     """List the words whose use differs most between two corpora.
 
     A and B are the corpora's vectors or models. Given words, it shows each one's neighbours on both
     sides. For slices of one corpus, contrast also tests whether a difference is real.
     """
-    options.one_stdin(a, b, control, dictionary)
-    options.one_stdout(as_json, aligned, report)
-    result = w2vcli.compare(
-        a,
-        b,
-        words,
-        n=count,
-        control=control,
-        aligned=aligned,
-        format=format,
-        report=report,
-        dictionary=dictionary,
-        threads=threads,
-        progress=not quiet,
-        **vars(decoding),
-    )
+    result = w2vcli.compare(a, b, **keywords)
     if as_json:
         document = dataclasses.asdict(result)
         for word in document["words"]:
-            for side in "ab":
-                word[side] = [{"word": near, "score": score} for near, score in word[side]]
+            word |= {side: listed(word[side]) for side in "ab"}
         print(to_json(document))
-    elif not (options.is_stdout(aligned) or options.is_stdout(report)):
+    elif not (is_stdout(keywords["aligned"]) or is_stdout(keywords["report"])):
         for asked in result.words:
             _print_neighbors(asked, a, b)
-        if not words and (changed := [change for change in result.changed if change.change]):
-            _print_changes(changed, bool(control))
+        if not result.words and (changed := [change for change in result.changed if change.change]):
+            _print_changes(changed, bool(keywords["control"]))
         print(result.verdict)
 
 

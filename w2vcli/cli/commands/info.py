@@ -2,21 +2,23 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import print_table, to_json
-from w2vcli.config.reading import Decoding
+from w2vcli.cli.display import (
+    print_table,
+    to_json,
+)
+from w2vcli.cli.subcommand import subcommand
 from w2vcli.errors import W2VError
 
 
-@click.command("info", epilog=options.example("w2v info model.w2v"))
-@click.argument("path", metavar="FILE", type=options.PATH)
+@subcommand("w2v info model.w2v")
+@click.argument("path", metavar="FILE", type=options.INPUT)
 @options.decoding
-@options.common
-def command(path: str, decoding: Decoding, threads: int, as_json: bool, quiet: bool) -> None:
+def command(path: str, threads: int, as_json: bool, progress: bool, **decoding: str) -> None:
     """Describe a model or vector file, and check its rows.
 
     Exits with 1 if a row holds NaN or infinity."""
     options.blas_threads(1)
-    facts = w2vcli.info(path, **vars(decoding))
+    facts = w2vcli.info(path, **decoding)
     if as_json:
         print(to_json(facts))
     else:

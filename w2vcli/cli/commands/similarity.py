@@ -1,44 +1,40 @@
 import math
+from typing import Any
 
 import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import print_table, to_json, unseen_among
-from w2vcli.config.reading import Decoding
-
-
-@click.command(
-    "similarity",
-    epilog=options.example(
-        "w2v similarity model.w2v coffee tea", "w2v similarity vectors.bin --pairs simlex999.txt"
-    ),
+from w2vcli.cli.display import (
+    print_table,
+    to_json,
+    unseen_among,
 )
-@options.vectors
+from w2vcli.cli.subcommand import subcommand
+
+
+@subcommand(
+    "w2v similarity model.w2v coffee tea", "w2v similarity vectors.bin --pairs simlex999.txt"
+)
+@click.argument("path", metavar="VECTORS", type=options.INPUT)
 @click.argument("words", metavar="[A B]", nargs=-1)
-@click.option("--pairs", type=options.PATH, help="Score a file of 'A B score' lines.")
+@click.option("--pairs", type=options.INPUT, help="Score a file of 'A B score' lines.")
 @options.case_sensitive
 @options.decoding
-@options.common
 def command(
-    path: str,
-    words: tuple[str, ...],
-    pairs: str | None,
-    case_sensitive: bool,
-    decoding: Decoding,
-    threads: int,
-    as_json: bool,
-    quiet: bool,
+    path: str, words: tuple[str, ...], threads: int, as_json: bool, progress: bool, **keywords: Any
 ) -> None:
     """Compare two words, or score a set of pairs.
 
     For a model file, two words also get the model's estimates of their PMI and of P(B|A)."""
-    if len(words) != (0 if pairs else 2):
+    if len(words) != (0 if keywords["pairs"] else 2):
         raise click.UsageError("give two words, or --pairs")
-    options.one_stdin(path, pairs)
-    vectors = w2vcli.load(path, vectors_only=bool(pairs), **vars(decoding))
-    if pairs:
-        score = vectors.score_pairs(pairs, case_sensitive=case_sensitive, **vars(decoding))
+
+    from w2vcli.cli import queries
+
+    vectors = queries.open_vectors(path, keywords, whole=bool(words))
+    if not words:
+        score = vectors.score_pairs(**keywords)
         figures = vars(score)
         rows = [
             ("Spearman", f"{score.spearman:.4f}"),

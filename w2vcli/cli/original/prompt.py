@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from w2vcli.analysis.queries.neighbors import Ranking
 from w2vcli.cli.original.flags import wants_usage
-from w2vcli.cli.queries import load_unit_vectors
 from w2vcli.config.reading import RAW_BYTES
+from w2vcli.formats.load import load
 from w2vcli.formats.text import BLANKS
-from w2vcli.model.vectors import Vectors
+from w2vcli.model.vectors import Vectors, normalize
 from w2vcli.model.vocabulary import decode_word, encode_word
 
 ROWS = 40
@@ -18,7 +18,9 @@ def open_vectors(usage: str) -> Vectors | None:
     if wants_usage():
         print(f"Usage: {usage}\nwhere FILE holds word vectors, in any format that w2v reads")
         return None
-    return load_unit_vectors(sys.argv[1], RAW_BYTES)
+    vectors = load(sys.argv[1], RAW_BYTES, inputs_only=True)
+    normalize(vectors.matrix)
+    return vectors
 
 
 def queries(prompt: str) -> Iterator[list[str]]:

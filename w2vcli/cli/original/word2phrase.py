@@ -6,7 +6,7 @@ from typing import NoReturn
 from w2vcli.cli import exits
 from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
 from w2vcli.config import limits
-from w2vcli.config.settings import MIN_COUNT
+from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.corpus.phrases.passes import PhrasePass
 from w2vcli.corpus.sources.files import find_sources
 from w2vcli.errors import SettingsError

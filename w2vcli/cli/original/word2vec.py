@@ -12,7 +12,8 @@ from w2vcli.cli import exits
 from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
 from w2vcli.config import limits
 from w2vcli.config.reading import RAW_BYTES
-from w2vcli.config.settings import MIN_COUNT, Settings, default_alpha, default_min_alpha
+from w2vcli.config.run_options import MIN_COUNT, RunOptions
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources.files import find_sources
 from w2vcli.errors import SettingsError
@@ -22,8 +23,12 @@ from w2vcli.formats.vocabulary import read_vocabulary, word_number_lines, write_
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
-from w2vcli.training.job import Job, Listener, Progress
-from w2vcli.training.run import train
+from w2vcli.training.listener import Listener, Progress
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.plan import make_plan
+from w2vcli.training.request import Request
+from w2vcli.training.run import run
+from w2vcli.training.text import read
 
 FLAGS = {
     "-train": Flag(str, None, "The text to train on"),
@@ -48,6 +53,8 @@ PROGRESS_STEP = 0.001
 
 
 class Messages(Listener):
+    """Prints what the original prints."""
+
     def __init__(self, flags: dict[str, Any], threads: int) -> None:
         self._flags = flags
         self._threads = threads
@@ -82,17 +89,23 @@ def program() -> None:
     outputs = [*filter(None, [flags["-output"], flags["-save-vocab"]])]
     check_outputs(outputs, [source.path for source in sources])
     threads = min(flags["-threads"], limits.usable_cpus())
-    job = Job(sources, settings, READING, threads, flags["-min-count"], chooses_sharing=True)
+    vocabulary, min_count = None, max(flags["-min-count"], 0)
     if flags["-read-vocab"]:
         check_outputs([*filter(None, [flags["-output"]])], [flags["-read-vocab"]])
-        job.vocabulary = read_vocabulary(flags["-read-vocab"], RAW_BYTES).cut(job.min_count, None)
-    messages = Messages(flags, threads)
-    if flags["-output"]:
-        return _write(flags, _with_sentence_mark(train(job, messages).model))
-    if job.vocabulary is None:
-        counts = CountedCorpus(sources, READING, threads).counts
-        job.vocabulary = counts.require_vocabulary(job.min_count, None)
-    return messages.on_vocabulary(job.vocabulary, 0)
+        vocabulary = read_vocabulary(flags["-read-vocab"], RAW_BYTES).cut(min_count, None)
+    messages, team = Messages(flags, threads), Team()
+    if not flags["-output"]:
+        if vocabulary is None:
+            counts = CountedCorpus(sources, READING, threads).counts
+            vocabulary = counts.require_vocabulary(min_count, None)
+        return messages.on_vocabulary(vocabulary, 0)
+    options, chosen = RunOptions(min_count), frozenset(["sample"])
+    request = Request(
+        sources, settings, READING, threads, options, chosen=chosen, vocabulary=vocabulary
+    )
+    with read(request, messages, team) as text:
+        model = run(make_plan(request, text, messages, team), messages, team).model
+    return _write(flags, _with_sentence_mark(model))
 
 
 def _settings(flags: dict[str, Any]) -> Settings:
@@ -103,18 +116,15 @@ def _settings(flags: dict[str, Any]) -> Settings:
     negative = max(flags["-negative"], 0)
     if not flags["-hs"] and not negative:
         raise SettingsError("-negative 0 needs -hs 1, or nothing would be trained")
-    cbow = bool(flags["-cbow"])
-    alpha = default_alpha(cbow) if flags["-alpha"] is None else flags["-alpha"]
     return Settings(
-        cbow=cbow,
+        cbow=bool(flags["-cbow"]),
         objective=("hs+negative" if negative else "hs") if flags["-hs"] else "negative",
         size=flags["-size"],
         window=flags["-window"],
         negative=negative,
         sample=max(flags["-sample"], 0),
         epochs=flags["-iter"],
-        alpha=alpha,
-        min_alpha=default_min_alpha(alpha),
+        alpha=flags["-alpha"],
     )
 
 

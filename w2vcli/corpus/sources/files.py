@@ -118,26 +118,19 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
             yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
 
-def share_of(
-    sources: Sequence[AnySource],
-    rank: int,
-    ranks: int,
-    decoding: Decoding,
-    reading: Reading | None = None,
-) -> list[AnySource]:
+def share_of(sources: Sequence[AnySource], rank: int, ranks: int, how: Reading) -> list[AnySource]:
     """Returns one of `ranks` consecutive shares of the corpus, which have about equal bytes.
 
     If there are enough files, they are dealt out whole. Otherwise plain UTF-8 files are cut, unless
-    the `reading` depends on the text around a token.
+    `how` a token is read depends on the text around it.
     """
     if ranks == 1:
         return list(sources)
     paths = list(map(shareable_path, sources))
-    how = reading or Reading()
     if how.group_by:  # A group's rows may be in any file.
         return list(sources) if rank == 0 else []
     needs_more = how.field or how.separator or how.paragraphs or how.phrases or how.hold_out_last
-    may_cut = decoding.is_utf8 and not needs_more
+    may_cut = how.decoding.is_utf8 and not needs_more
     sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks

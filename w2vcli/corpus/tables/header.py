@@ -1,12 +1,12 @@
 """Finds the header of CSV and TSV. It is the row that names the fields, and shows the delimiter."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from w2vcli.corpus.tables.part import places_of
 from w2vcli.errors import W2VError
+from w2vcli.files.cells import csv_rows
 from w2vcli.files.inputs import excerpt
 
 DELIMITERS = ",;\t|"
@@ -20,6 +20,8 @@ NAME_THE_COLUMNS = "name its columns with `columns`"
 
 @dataclass
 class Header:
+    """A table's column names, their line and their delimiter."""
+
     line: int  # Lines count from 0 here. A table with no header has it on line -1.
     names: list[str]
     delimiter: str
@@ -136,8 +138,4 @@ def _is_numbered(names: list[str]) -> bool:
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    """Yields a sample's rows, as far as they can be read. They serve only to find the header."""
-    try:
-        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
-    except csv.Error:
-        return
+    return csv_rows(lines, delimiter, strips=delimiter != " ")

@@ -3,14 +3,14 @@
 A sign must hold for much of the sample, so that prepared text never shows one.
 """
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+
+from w2vcli.files.cells import csv_rows
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
@@ -98,9 +98,7 @@ def _is_table(sample: Sample) -> bool:
     # Spaces divide the cells only in a table of numbers.
     delimiters = ",;\t|" if re.search(r"[^\d\s.-]", sample.text) else "\t "
     for delimiter in filter(sample.text.__contains__, delimiters):
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            rows += csv.reader(sample.lines, delimiter=delimiter)
+        rows = list(csv_rows(sample.lines, delimiter, strips=False))
         [(width, count)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
         if width < 2 or count < max(0.8 * (len(rows) - 1), 2):
             continue

@@ -26,6 +26,8 @@ WINDOW = 1 << 26  # This many of the file's floats are in memory at a time.
 
 @dataclass
 class MappedRows:
+    """The two matrices of a mapped fastText file."""
+
     name: str
     memory: mmap.mmap
     inputs: Floats  # The words' own rows come first, and then the buckets' rows.
@@ -76,6 +78,8 @@ class _FileSubwords(BucketSubwords):
 
 
 class FastTextVectors(Vectors):
+    """A fastText file's words. Their vectors are composed from its rows when they are needed."""
+
     def __init__(
         self, header: Header, words: list[str], keys: list[bytes], counts: Ints, rows: MappedRows
     ) -> None:
@@ -114,7 +118,11 @@ class FastTextVectors(Vectors):
             means /= np.concatenate([some.lengths + 1 for some in lists], dtype="f4")[:, None]
         return means
 
-    def as_model(self) -> Model | None:
+    def whole(self) -> Vectors:
+        model = self._as_model()
+        return model.vectors().changed(name=self.name) if model else self
+
+    def _as_model(self) -> Model | None:
         """Returns the whole model, or None unless it was trained by negative sampling.
 
         The output rows of fastText's other losses mean nothing to w2v, and nor do rows of zeros.

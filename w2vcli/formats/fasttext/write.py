@@ -18,9 +18,9 @@ BLOCK = 1 << 22  # floats
 RATE_UPDATES = 100  # This is fastText's default.
 
 
-def encode(vectors: Vectors, model: Model | None = None) -> Iterator[bytes]:
+def encode(vectors: Vectors) -> Iterator[bytes]:
     """Yields the file's bytes. The output rows are zeros, unless a model has some that fit."""
-    words, size, subwords = len(vectors), vectors.size, vectors.subwords
+    words, size, subwords, model = len(vectors), vectors.size, vectors.subwords, vectors.model
     ngrams = subwords.ngrams if subwords else Ngrams(0, 0, 0)
     # fastText draws noise by the counts, so they must be above 0. Ranks replace missing ones.
     counts = np.arange(words, 0, -1) if vectors.counts is None else np.maximum(vectors.counts, 1)

@@ -32,14 +32,22 @@ MOST_IN_AN_EPOCH = 200
 PART = 1 << 15  # A thread adds up this many rows at a time.
 
 
+def compositions_per_epoch(layout: NgramGroups, tokens: float, epochs: int) -> int:
+    """Returns how often to compose in an epoch that trains on this many tokens."""
+    affordable = round(tokens / (TOKENS_PER_NGRAM * max(int(layout.ngrams.sum()), LEAST_WORK)))
+    return min(max(affordable, math.ceil(FEWEST_IN_A_RUN / epochs)), MOST_IN_AN_EPOCH)
+
+
 class Composer:
-    def __init__(self, model: Model, threads: int, frozen: int = 0) -> None:
+    """Passes each word's change on to the words that share its n-grams."""
+
+    def __init__(self, model: Model, layout: NgramGroups, threads: int, frozen: int = 0) -> None:
         """The first `frozen` words keep their vectors."""
         self._model = model
         self._matrix = model.inputs
         self._threads = threads
         self._ngrams = Ngrams.of(model.settings)
-        self._layout = layout = NgramGroups(model.words, self._ngrams)
+        self._layout = layout
 
         words = len(layout.rows)
         weights = np.ones(len(layout.buckets))
@@ -54,13 +62,6 @@ class Composer:
         width = padded(model.settings.size + 1)
         self._changes = zero_matrix(words, width)
         self._sums = zero_matrix(len(self._weights), width)
-
-    def times_per_epoch(self, tokens: float) -> int:
-        """Returns how often to compose in an epoch that trains on this many tokens."""
-        work = max(int(self._layout.ngrams.sum()), LEAST_WORK)
-        affordable = round(tokens / (TOKENS_PER_NGRAM * work))
-        fewest = math.ceil(FEWEST_IN_A_RUN / self._model.settings.all_epochs)
-        return min(max(affordable, fewest), MOST_IN_AN_EPOCH)
 
     def start(self) -> None:
         """Notes the vectors that changes are measured from, unless a checkpoint has them."""

@@ -1,4 +1,4 @@
-"""The tables that the training loop looks up for each word: subsampling, noise and tree paths."""
+"""What the training loop looks up for each word: its subsampling, its noise and its tree path."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,9 @@ _SHARING_FROM = ((0, 1), (10_000, 2), (20_000, 4), (40_000, 8))
 
 
 @dataclass
-class Tables:
+class Distributions:
+    """The arrays that the planners draw from."""
+
     keep: Ids  # The chance to keep a token, out of CERTAIN: an unknown word, a line end, each word.
     alias: Ids
     noise_offsets: Floats  # NCE adds this to a dot product: -log(k q).
@@ -25,18 +27,18 @@ class Tables:
     kept: Floats  # Each word's share of all tokens, counting only those that subsampling keeps.
 
 
-def build_tables(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Tables:
-    """Builds the tables. Sampling follows the counts in `text`, and the tree `tree_counts`."""
+def distributions_of(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Distributions:
+    """Sampling follows the counts in `text`, and the tree `tree_counts`."""
     starts, paths = np.zeros(1, np.int64), np.zeros(0, np.uint32)
-    most = settings.negative + 1 if settings.uses_noise else 0
+    most = settings.negative + 1 if settings.traits.noise else 0
     mean = float(most)
-    if settings.uses_tree:
+    if settings.traits.tree:
         starts, paths = tree_paths(tree_counts)
         most += int(np.diff(starts).max())
         mean += len(paths) / len(tree_counts)
     if settings.traits.dense:
         mean = most = len(text)
-    return Tables(
+    return Distributions(
         keep_thresholds(text, settings.sample),
         _noise_cells(noise_distribution(text.counts, settings.noise_power)),
         -log_noise(text.counts, settings),
@@ -53,7 +55,7 @@ def usual_sharing(settings: Settings, counts: Ints) -> int:
 
     The more words there are, the less one draw matters, and the more it costs to fetch its rows.
     """
-    if settings.tie or not settings.uses_noise:  # A tied noise row is also the word's own vector.
+    if settings.tie or not settings.traits.noise:  # A tied noise row is also the word's own vector.
         return 1
     words = np.count_nonzero(counts)
     return max(sharing for fewest, sharing in _SHARING_FROM if words >= fewest)

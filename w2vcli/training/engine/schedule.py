@@ -5,6 +5,9 @@ a time. All of this depends only on the settings and on the place in the run, so
 exact.
 """
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
 from w2vcli._native.train.next_item import SCORES_PER_HISTORY
@@ -33,78 +36,88 @@ NEXT_TOTAL = 2
 BASKET_RATE = 1 / 3  # Baskets overfit sooner, and take this share of that rate.
 
 
-class Schedule:
+class Cuts(NamedTuple):
+    """How the cache is cut. A checkpoint stores this, since its position counts pieces."""
+
     piece_length: int
     chunk_pieces: int
-    pieces: int
+    lanes: int = 0
+    parts: int = 1  # In a reproducible run, a lane trains a piece in this many steps.
+    slices: int = 1  # For tiles, a piece is made of this many slices of the text.
 
-    def __init__(self, settings: Settings, length: int, outputs: float, rank: int = 0) -> None:
-        self.length = length
-        self._settings = settings
-        self._rank = rank
-        self._outputs = outputs
-        self.cut(*self.lengths(PIECES, SHORTEST_PIECE, LONGEST_PIECE, CHUNK_MULTIPLY_ADDS))
 
-    def lengths(self, pieces: int, shortest: int, longest: int, work: float) -> tuple[int, int]:
-        """Returns how many tokens a piece has, and how many pieces a chunk has."""
-        settings = self._settings
-        context = settings.window * 2 if settings.fixed_window else settings.window + 1
-        pairs = self._outputs + context if settings.cbow else self._outputs * context
-        if settings.next_epochs:
-            pairs = max(pairs, SCORES_PER_HISTORY)
-        chunk_length = max(1, int(work / (3 * pairs * max(settings.size, 32))))
-        piece_length = min(max(self.length // pieces, shortest), longest, chunk_length)
-        return piece_length, chunk_length // piece_length
+def plain_cuts(settings: Settings, length: int, outputs: float, *bounds: float) -> Cuts:
+    """Cuts `length` tokens, of which each prediction scores `outputs` rows on average."""
+    pieces, shortest, longest, work = bounds or (
+        PIECES,
+        SHORTEST_PIECE,
+        LONGEST_PIECE,
+        CHUNK_MULTIPLY_ADDS,
+    )
+    pairs = outputs + settings.context if settings.cbow else outputs * settings.context
+    if settings.next_epochs:
+        pairs = max(pairs, SCORES_PER_HISTORY)
+    chunk_length = max(1, int(work / (3 * pairs * max(settings.size, 32))))
+    piece_length = int(min(max(length // pieces, shortest), longest, chunk_length))
+    return Cuts(piece_length, chunk_length // piece_length)
 
-    def cut(
-        self, piece_length: int, chunk_pieces: int, lanes: int = 0, parts: int = 1, slices: int = 1
-    ) -> None:
-        """Sets the lengths. In a reproducible run, a lane trains a piece in `parts` steps."""
-        self.piece_length = piece_length
-        self.chunk_pieces = chunk_pieces
-        self.lanes = lanes
-        self.parts = parts
-        self.slices = slices
-        self.part_length = piece_length // parts
-        self.pieces = -(-self.length // piece_length)
 
-    def cut_for_tiles(self) -> None:
-        """Joins short pieces, as slices of a longer one, so that a tile's windows lie far apart."""
-        chunk_length = self.piece_length * self.chunk_pieces
-        wanted = min(_TILE_PIECE, chunk_length, self.length // _FEWEST_TILE_PIECES)
-        slices = min(max(wanted // self.piece_length, 1), _MOST_SLICES)
-        length = max(wanted // slices, self.piece_length) * slices
-        self.cut(length, chunk_length // length, slices=slices)
+def cuts_for_tiles(plain: Cuts, length: int) -> Cuts:
+    """Joins short pieces, as slices of a longer one, so that a tile's windows lie far apart."""
+    chunk_length = plain.piece_length * plain.chunk_pieces
+    wanted = min(_TILE_PIECE, chunk_length, length // _FEWEST_TILE_PIECES)
+    slices = min(max(wanted // plain.piece_length, 1), _MOST_SLICES)
+    piece_length = max(wanted // slices, plain.piece_length) * slices
+    return Cuts(piece_length, chunk_length // piece_length, slices=slices)
 
-    def cut_for_lanes(self) -> None:
-        chunk_length = self.piece_length * self.chunk_pieces
-        step = self.length * self._settings.all_epochs // _FEWEST_STEPS
-        lanes = min(max(step // _FEWEST_LANE_TOKENS, 1), _MOST_LANES)
-        longest = max(chunk_length // lanes, 1)  # The run can then stop as soon as any other.
-        part = min(max(step // lanes, SHORTEST_PIECE), _MOST_LANE_TOKENS, longest)
-        parts = max(min(self.piece_length, longest) // part, 1)
-        self.cut(part * parts, max(chunk_length // (part * parts), 1), lanes, parts)
+
+def cuts_for_lanes(plain: Cuts, tokens_in_run: int) -> Cuts:
+    chunk_length = plain.piece_length * plain.chunk_pieces
+    step = tokens_in_run // _FEWEST_STEPS
+    lanes = min(max(step // _FEWEST_LANE_TOKENS, 1), _MOST_LANES)
+    longest = max(chunk_length // lanes, 1)  # The run can then stop as soon as any other.
+    part = min(max(step // lanes, SHORTEST_PIECE), _MOST_LANE_TOKENS, longest)
+    parts = max(min(plain.piece_length, longest) // part, 1)
+    return Cuts(part * parts, max(chunk_length // (part * parts), 1), lanes, parts)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Gives each piece of one rank's `length` tokens its turn, its learning rate and its seed."""
+
+    settings: Settings
+    length: int
+    cuts: Cuts
+    rank: int = 0
+
+    @property
+    def pieces(self) -> int:
+        return -(-self.length // self.cuts.piece_length)
+
+    @property
+    def part_length(self) -> int:
+        return self.cuts.piece_length // self.cuts.parts
 
     def order(self, epoch: int) -> Ints:
-        if not self._settings.shuffle:
+        if not self.settings.shuffle:
             return np.arange(self.pieces)
         # RandomState, unlike Generator, promises the same stream in every NumPy version.
         return np.random.RandomState(self.seed(epoch) >> 32).permutation(self.pieces)
 
     def seed(self, epoch: int) -> int:
-        entropy = np.random.SeedSequence(self._settings.seed, spawn_key=(epoch, self._rank))
+        entropy = np.random.SeedSequence(self.settings.seed, spawn_key=(epoch, self.rank))
         return int(entropy.generate_state(1, np.uint64)[0])
 
     def predicts_next(self, epoch: int) -> bool:
         """Returns whether this is one of the epochs in which a history predicts its next item."""
-        return self._settings.next_epochs > 0 and epoch >= self._settings.epochs
+        return self.settings.next_epochs > 0 and epoch >= self.settings.epochs
 
     def share_done(self, epoch: int, piece: int) -> float:
-        return self._epochs_done(epoch, piece) / self._settings.all_epochs
+        return self._epochs_done(epoch, piece) / self.settings.all_epochs
 
     def alpha(self, epoch: int, piece: int) -> float:
         """Returns the learning rate. It falls over the usual epochs, and again over the others."""
-        settings, done = self._settings, self._epochs_done(epoch, piece)
+        settings, done = self.settings, self._epochs_done(epoch, piece)
         first, last = settings.alpha, settings.min_alpha
         if not self.predicts_next(epoch):
             return first + (last - first) * (done / settings.epochs)

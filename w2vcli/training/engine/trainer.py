@@ -6,22 +6,17 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.worker import Worker
-from w2vcli.basics.arrays import Floats, Ints, row_blocks
-from w2vcli.basics.parallel import Pool, ordered_map
-from w2vcli.corpus.cache import IdCache
-from w2vcli.model.model import Model
-from w2vcli.training.engine.distributions import Tables
+from w2vcli.basics.arrays import Ints
+from w2vcli.basics.parallel import Pool
 from w2vcli.training.engine.hot_rows import count_hot_rows
 from w2vcli.training.engine.schedule import Schedule
-from w2vcli.training.engine.weights import Weights, diverged, lone_counter
-from w2vcli.training.engine.workers import WorkerFactory
+from w2vcli.training.engine.updates import WorkerFactory
+from w2vcli.training.engine.weights import diverged, lone_counter
 
 POLL_SECONDS = 0.05
 # An untrained model loses less than 1 on a score, or about log(words) on a softmax.
 DIVERGED_LOSS = 50
-EXPLODED_VALUE = 1e6
 
 
 @dataclass
@@ -36,25 +31,13 @@ class Position:
 
 
 class Trainer:
-    def __init__(
-        self,
-        model: Model,
-        tables: Tables,
-        cache: IdCache,
-        kernel: Kernel,
-        threads: int,
-        frozen: tuple[int, int] = (0, 0),
-        rank: int = 0,
-        schedule: Schedule | None = None,
-        weights: Weights | None = None,
-    ) -> None:
-        """`frozen` says how many of the first input rows and output rows must not change."""
-        self.model = model
-        self.weights = weights or Weights(model)
+    """Hands the schedule's pieces to a worker on each thread, and adds up their loss."""
+
+    def __init__(self, factory: WorkerFactory, schedule: Schedule, threads: int) -> None:
+        self.weights = factory.weights
+        self.model = self.weights.model
         self.position = Position()
-        self.schedule = schedule or Schedule(
-            model.settings, cache.length, tables.mean_outputs, rank
-        )
+        self.schedule = schedule
         self._begun = lone_counter()
         self._lock = threading.Lock()
         self._paused = threading.Event()
@@ -62,21 +45,15 @@ class Trainer:
         self._unfinished: list[range] = []  # An alarm has cut these chunks short.
         self.workers: list[Worker] = []
         self._threads = threads
-        self._factory = WorkerFactory(
-            self.weights,
-            tables,
-            kernel,
-            cache,
-            self.schedule.part_length,
-            self.schedule.slices,
-            frozen,
-        )
+        self._factory = factory
         self._make_workers(self._factory, threads)
 
     def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
         tokens = self.schedule.length * self.model.settings.epochs
         copies_hot_rows = threads > 1 and not (factory.frozen[1] or factory.predicts_next)
-        hot = count_hot_rows(factory.tables.kept, tokens / threads) if copies_hot_rows else {}
+        hot = (
+            count_hot_rows(factory.distributions.kept, tokens / threads) if copies_hot_rows else {}
+        )
         self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
@@ -154,16 +131,5 @@ class Trainer:
             start = self.position.piece
             if not self._paused.is_set():
                 fair_share = -((start - stop) // (2 * len(self.workers)))
-                self.position.piece += min(self.schedule.chunk_pieces, fair_share)
+                self.position.piece += min(self.schedule.cuts.chunk_pieces, fair_share)
             return range(start, self.position.piece)
-
-
-def require_sound(model: Model, threads: int = 1) -> None:
-    """Catches what the loss cannot: rows that blew up in their last update."""
-
-    def is_sound(rows: Floats) -> bool:
-        return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
-
-    blocks = (m[rows] for m in model.matrices().values() for rows in row_blocks(*m.shape))
-    if not all(ordered_map(is_sound, blocks, threads)):
-        raise diverged(model)

@@ -6,15 +6,13 @@ and the model's matrices take no memory until something needs them.
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import numpy as np
 
 from w2vcli._native.train import fixed_point
-from w2vcli._native.train.tile_worker import (
-    CLIPPED,
-    LARGE_VALUE,
-)
+from w2vcli._native.train.tile_worker import CLIPPED, LARGE_VALUE
 from w2vcli.basics.arrays import Flags, Floats, Ints, Shorts, row_blocks
 from w2vcli.basics.parallel import Result, ordered_map
 from w2vcli.config.settings import Settings
@@ -26,17 +24,27 @@ Matrix = Floats | Shorts
 # A run starts with many fraction bits, and gives up one whenever its values need the room.
 MOST_BITS = 12
 FEWEST_BITS = 6
-# With a large alpha * window * negative, CBOW's most frequent words leap in the first steps, too
-# fast for the alarm. So the run starts with one bit less for each of these that the product passes.
+# CBOW's most frequent words can overflow in the first steps, before any alarm. So drop one bit for
+# each of these thresholds that alpha * window * negative exceeds.
 LEAPING_PRODUCTS = (8, 32, 128)
+EXPLODED_VALUE = 1e6
+# Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
+SPREAD = 5.0
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
 
 class Weights:
     """The float32 matrices of a model, trained in place. So there is nothing to load or store."""
 
-    def __init__(self, model: Model) -> None:
+    extra_copies = 0.0  # The weights take this many times the model's memory, on top of it.
+
+    def __init__(
+        self, model: Model, threads: int = 1, still: dict[str, Flags] | None = None
+    ) -> None:
+        """The `still` rows are never trained, and must keep their values exactly."""
         self.model = model
+        self._threads = threads
+        self._still = still or {}
         self.matrices: dict[str, Matrix] = dict(model.matrices())
         self.bits = 0  # Fixed point has this many fraction bits.
         self.alarms = lone_counter()  # Workers set bits here if they need `make_room`.
@@ -67,6 +75,13 @@ class Weights:
         """Returns new rows with the type and the layout of the weights."""
         return zero_matrix(count, self.model.settings.size)
 
+    def randomize(self) -> None:
+        """Draws the first input vectors."""
+        draw_inputs(self.model.inputs.__setitem__, self.model, self._threads)
+
+    def take_over(self, bits: int | None, keeps_floats: bool) -> None:
+        """Starts from the model's values. A checkpoint says how many fraction `bits` it had."""
+
     def make_room(self) -> None:
         """Answers the workers' alarms. No thread may be at work."""
 
@@ -82,14 +97,18 @@ class Weights:
 
     def finish(self, inputs_only: bool) -> None:
         """Leaves the result in the model. The weights cannot be trained any more."""
+        require_sound(self.model, self._threads)
 
 
 class FixedPointWeights(Weights):
-    def __init__(self, model: Model, threads: int, still: dict[str, Flags] | None = None) -> None:
-        """Starts from zeros. The `still` rows are never trained, and keep their floats."""
-        super().__init__(model)
-        self._threads = threads
-        self._still = still or {}
+    """16-bit integers that all share one scale. They start as zeros."""
+
+    extra_copies = 0.5
+
+    def __init__(
+        self, model: Model, threads: int = 1, still: dict[str, Flags] | None = None
+    ) -> None:
+        super().__init__(model, threads, still)
         self._integers = {name: self.zero_rows(len(rows)) for name, rows in self.matrices.items()}
         self.matrices = dict(self._integers)
         self.bits = _first_bits(model.settings)
@@ -111,6 +130,18 @@ class FixedPointWeights(Weights):
         fixed_point.widen(integers, values, self.unit)
         values[still] = floats
         return values
+
+    def randomize(self) -> None:
+        put = partial(self.put, "inputs")
+        while max(draw_inputs(put, self.model, self._threads)) >= LARGE_VALUE:
+            self.bits -= 1  # The values of a very short vector start large.
+
+    def take_over(self, bits: int | None, keeps_floats: bool) -> None:
+        self.bits = bits or self.bits
+        self.load(self.heights)
+        if not keeps_floats:  # Fresh zeros take no memory until they are written.
+            self.model.inputs = zero_matrix(*self.model.inputs.shape)
+            self.model.outputs = zero_matrix(*self.model.inputs.shape)
 
     def make_room(self) -> None:
         if alarms := int(self.alarms[0]):
@@ -179,6 +210,32 @@ class _Widened:
 
     def __getitem__(self, rows: slice) -> Floats:
         return self._weights.get(self._name, rows)
+
+
+def draw_inputs(put: Callable[[slice, Floats], Result], model: Model, threads: int) -> list[Result]:
+    """Draws the first input vectors, and hands them to `put` some rows at a time."""
+    settings = model.settings
+    limit = SPREAD / settings.size
+
+    def fill(rows: slice) -> Result:
+        random = np.random.default_rng([settings.seed, rows.start])
+        shape = rows.stop - rows.start, settings.size
+        if settings.init == "normal":
+            return put(rows, random.standard_normal(shape, np.float32) * np.float32(limit / 3**0.5))
+        return put(rows, (random.random(shape, np.float32) - 0.5) * np.float32(2 * limit))
+
+    return list(ordered_map(fill, row_blocks(*model.inputs.shape), threads))
+
+
+def require_sound(model: Model, threads: int = 1) -> None:
+    """Catches what the loss cannot: rows that blew up in their last update."""
+
+    def is_sound(rows: Floats) -> bool:
+        return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
+
+    parts = (m[rows] for m in model.matrices().values() for rows in row_blocks(*m.shape))
+    if not all(ordered_map(is_sound, parts, threads)):
+        raise diverged(model)
 
 
 def _first_bits(settings: Settings) -> int:

@@ -17,27 +17,24 @@ class Round:
     merged: float = 1.0  # This share of each matrix is merged after it, from the first row on.
 
 
-def count_tiers(syncs: int, tokens: int, cbow: bool, *bounds: int) -> int:
+def count_tiers(syncs: int, tokens: int, *bounds: int) -> int:
+    """Returns how many tiers fit into an epoch of `tokens` on each rank."""
     shortest, most = bounds or (SHORTEST_ROUND, MOST_TIERS)
-    room = tokens // (syncs * shortest)
-    return min(max(room.bit_length() - 1, 0), most) if cbow else 0
+    return min(max((tokens // (syncs * shortest)).bit_length() - 1, 0), most)
 
 
+@dataclass(frozen=True)
 class MergePlan:
-    def __init__(
-        self, syncs_per_epoch: int, tokens_per_rank: int, cbow: bool, tiers: int | None = None
-    ) -> None:
-        self._syncs = syncs_per_epoch
-        self._tiers = (
-            count_tiers(syncs_per_epoch, tokens_per_rank, cbow) if tiers is None else tiers
-        )
+    """Divides each epoch into rounds."""
+
+    syncs: int  # This often in an epoch, all rows are merged and subwords are composed.
+    tiers: int
+    ranks: int
 
     def round(self, epoch: int, number: int) -> Round:
         # At first the model changes fastest, so the first epoch has more and shorter rounds.
-        warm = 2 if epoch == 0 else 1
+        warm = 2 if epoch == 0 and self.syncs * self.ranks > 1 else 1
         done = number + 1
-        tier = next(
-            tier for tier in range(self._tiers + 1) if done % 2 ** (self._tiers - tier) == 0
-        )
-        share = done / (warm * self._syncs * 2**self._tiers)
+        tier = next(tier for tier in range(self.tiers + 1) if done % 2 ** (self.tiers - tier) == 0)
+        share = min(done / (warm * self.syncs * 2**self.tiers), 1)
         return Round(share**warm, 0.5 ** (tier + 1) if tier else 1.0)

@@ -2,35 +2,31 @@
 
 from typing import TypeVar
 
-from w2vcli.config.settings import default_alpha
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.model.model import Model
-from w2vcli.training.mpi.merge_plan import MergePlan, Round
 
 Value = TypeVar("Value")
 
 
 class Team:
+    """A run's processes. With only one, there is nothing to exchange."""
+
     rank = 0
     size = 1
-    syncs_per_epoch = 1  # This often in an epoch, all rows are merged and subwords are composed.
-    tiers: int | None = None  # A checkpoint fixes how many tiers of partial merges there are.
+    merges = bytes_merged = 0
 
     @property
     def leads(self) -> bool:
         return self.rank == 0
 
-    def default_alpha(self, cbow: bool) -> float:
-        return default_alpha(cbow)
+    def rate_factor(self, cbow: bool) -> float:
+        """Returns how much higher the default learning rate is, as merging damps the updates."""
+        return float(min(self.size, 8) ** (1 / 8 if cbow else 1 / 4))
 
-    def sync_at_least(self, times_per_epoch: int) -> None:
-        self.syncs_per_epoch = times_per_epoch
-
-    def round(self, epoch: int, number: int) -> Round:
-        if self.syncs_per_epoch == 1:
-            return Round()
-        return MergePlan(self.syncs_per_epoch, 0, cbow=False).round(epoch, number)
+    def summary(self) -> dict[str, object]:
+        per_merge = self.bytes_merged // max(self.merges, 1)
+        return {"ranks": self.size, "merges": self.merges, "bytes_per_merge": per_merge}
 
     def gather(self, value: Value) -> list[Value]:
         """Returns every rank's value, on every rank."""
@@ -48,10 +44,7 @@ class Team:
     def deal(self, cache: IdCache) -> None:
         """Leaves each rank with an equal part of every rank's text."""
 
-    def summary(self) -> dict[str, object]:
-        return {}
-
-    def start(self, model: Model, tokens: int) -> None:
+    def start(self, model: Model) -> None:
         """Notes the model that all ranks start from."""
 
     def adopt(self, model: Model) -> None:

@@ -1,71 +1,36 @@
-"""Prepares a corpus for training: counts its words, or joins its phrases."""
+"""Joins a corpus's frequent pairs of words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
     Path,
-    Paths,
-    Unpack,
     WordList,
-    check_cut,
+    documented,
     output_path,
-    output_paths,
     paths_among,
-    refuse_unknown,
-    with_keywords,
     words_of,
 )
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.parallel import thread_count
 from w2vcli.config import checks
-from w2vcli.config.reading import ReadingKeywords
-from w2vcli.config.settings import MIN_COUNT, PHRASE_THRESHOLD
-from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.config.defaults import PHRASE_THRESHOLD
+from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.phrases.passes import Phrase, PhrasePass, join_phrases
 from w2vcli.corpus.text.tokenizers import as_token
 from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.files.outputs import check_outputs, write_files
 from w2vcli.formats import phrase_table
-from w2vcli.formats.save import check_word_lists
-from w2vcli.formats.vocabulary import write_vocabulary
-from w2vcli.model.vocabulary import Vocabulary
-
-
-@with_keywords(ReadingKeywords)
-def build_vocab(
-    corpus: Corpus,
-    output: Paths | None = None,
-    *,
-    min_count: int = MIN_COUNT,
-    max_vocab: int | None = None,
-    threads: int | None = None,
-    progress: bool | Status = False,
-    **options: Unpack[ReadingKeywords],
-) -> Vocabulary:
-    """Returns a corpus's `words` and their `counts`, the most frequent first."""
-    refuse_unknown(build_vocab, options)
-    check_cut(min_count, max_vocab)
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    reading = given.reading()
-    threads = thread_count(threads)
-    sources = given.sources(corpus)
-    check_word_lists(paths := output_paths("output", output), given.input_files(sources))
-    counts = CountedCorpus(sources, reading, threads, on_progress=status.reading).counts
-    vocabulary = counts.require_vocabulary(min_count, max_vocab)
-    for path in paths:
-        write_vocabulary(path, vocabulary)
-    status.line(
-        f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
-    )
-    return vocabulary
 
 
 @dataclass
 class Pass:
+    """What one threshold has joined."""
+
     threshold: float
     phrases: list[Phrase]  # The best come first.
 
@@ -74,7 +39,7 @@ class Pass:
         return sum(phrase.joined for phrase in self.phrases)
 
 
-@with_keywords(ReadingKeywords)
+@documented(CORPUS_OPTIONS)
 def phrases(
     corpus: Corpus,
     output: Path,
@@ -85,11 +50,18 @@ def phrases(
     connectors: WordList | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> list[Pass]:
-    """Writes the corpus with its frequent pairs joined, as new_york. Each threshold is a pass."""
-    refuse_unknown(phrases, options)
-    check_cut(min_count, None)
+    """Writes the corpus with its frequent pairs joined, as new_york. Each threshold is a pass.
+
+    Args:
+        output: The path of the text to write.
+        threshold: Join pairs that score above this. Give several for longer phrases.
+        min_count: Ignore rarer words and pairs.
+        scores: The path of a table to write, which the option `phrases` reads.
+        connectors: Words such as "of" that may stand within a phrase: a list, or a file's path.
+    """
+    checks.whole("min_count", min_count, 0)
     listed = threshold if isinstance(threshold, Iterable) else [threshold]
     if not (thresholds := [checks.amount("threshold", value) for value in listed]):
         raise SettingsError("`threshold` needs at least one number")

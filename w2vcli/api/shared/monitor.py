@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from w2vcli.api.shared.progress import Status
-from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.outputs import is_stream, open_to_append, pour, write_file
 from w2vcli.formats.save import Output
 from w2vcli.model.vocabulary import Vocabulary
-from w2vcli.training.job import EpochRecord, Growth, Listener, Progress
+from w2vcli.training.listener import EpochRecord, Listener, Progress
+from w2vcli.training.request import Request
 
 EPOCH_LINES = 10  # A run prints the loss of at most this many epochs.
 SMALL_CORPUS = 3_000_000  # tokens
@@ -21,25 +21,22 @@ POLL_SECONDS = 0.1
 
 
 class Monitor(Listener):
+    """The library's listener."""
+
     def __init__(
-        self,
-        quiet: bool,
-        log: str | None = None,
-        callback: Callable[[EpochRecord], object] | None = None,
+        self, quiet: bool, callback: Callable[[EpochRecord], object] | None = None
     ) -> None:
         self.status = Status(quiet)
-        self._log = EpochLog(log)
         self._callback = callback
-        self._epochs = Settings.epochs
         self._epochs_reported = 0
-        self._outputs: Sequence[Output] = ()
-        self._preset_to_suggest: str | None = None
 
     @contextmanager
-    def watching(self, outputs: Sequence[Output], preset_to_suggest: str | None) -> Iterator[None]:
-        """Wraps a run that will write these outputs. The preset is suggested for a small corpus."""
-        self._outputs = outputs
-        self._preset_to_suggest = preset_to_suggest
+    def watching(
+        self, request: Request, outputs: Sequence[Output], log: str | None
+    ) -> Iterator[None]:
+        """Wraps a run that will write these outputs."""
+        self._request, self._outputs, self._log = request, outputs, EpochLog(log)
+        self._epochs = request.settings.all_epochs
         self._log.open()
         try:
             yield
@@ -47,39 +44,21 @@ class Monitor(Listener):
             self.status.clear()
             self._log.close()
 
-    def on_settings(self, settings: Settings) -> None:
-        self._epochs = settings.all_epochs
-
-    def on_advice(self, advice: str) -> None:
-        self.status.advise(advice)
+    def tell(self, message: str) -> None:
+        self.status.advise(message)
 
     def on_reading(self, tokens: int) -> None:
-        self.status.reading(tokens)
-
-    def on_graph(self, edges: int, unused_rows: int) -> None:
-        more = f"; {unused_rows:,} more row(s) are repeats, loops or of weight 0"
-        self.status.line(f"{edges:,} edges{more if unused_rows else ''}")
+        self.status.on_reading(tokens)
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         for output in self._outputs:  # Words that a file cannot hold are refused before training.
             output.check_words(vocabulary.words)
         self.status.line(f"{len(vocabulary):,} words, {tokens:,} tokens")
-        if self._preset_to_suggest and tokens < SMALL_CORPUS:
-            self.on_advice(
-                f"that is few for the defaults; try `preset={self._preset_to_suggest!r}`"
-            )
-
-    def on_growth(self, growth: Growth) -> None:
-        line = f"added {growth.words_added:,} new word(s), and left out {growth.words_left_out:,}"
-        if growth.words_left_out:
-            line += " that are too rare in this text, or past a limit"
-        self.status.line(line)
-
-    def on_resume(self, share: float) -> None:
-        if share < 1:
-            self.status.line(f"resuming from the checkpoint at {share:.1%}")
-        else:
-            self.status.line("the checkpoint holds the finished run; delete it to train again")
+        request = self._request
+        has_chosen = request.start.words or request.chosen & {"preset", "epochs", "graph"}
+        if tokens < SMALL_CORPUS and not has_chosen:
+            preset = "items" if request.reading.group_by or request.reading.separator else "small"
+            self.tell(f"that is few for the defaults; try `preset={preset!r}`")
 
     def on_progress(self, progress: Progress) -> None:
         speed = f"{progress.words_per_second / 1e6:.2f}M words/s"

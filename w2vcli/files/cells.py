@@ -1,10 +1,11 @@
-"""Splits the lines of a test set into cells, whatever separates them."""
+"""Splits lines into cells, whatever separates them. DuckDB reads the body of a corpus's table."""
 
 import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 SEPARATORS = "\t;, "
@@ -14,6 +15,8 @@ SAMPLE_LINES = 50
 
 @dataclass
 class Row:
+    """A line of a small table, such as a test set."""
+
     number: int
     line: str
     cells: list[str]  # Empty cells keep their place, unless they end the row.
@@ -44,10 +47,21 @@ def number_in(cell: str) -> float | None:
 
 
 def _split(number: int, line: str, separators: str, least: int) -> Row:
-    for separator in separators if len(line) < csv.field_size_limit() else "":
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        if len(cells := [cell.strip() for cell in cells]) >= least:
-            while cells and not cells[-1]:
-                cells.pop()
-            return Row(number, line, cells, separator)
-    return Row(number, line, line.split(), "")
+    cells, separator = split_line(line, separators, least)
+    while cells and not cells[-1]:
+        cells.pop()
+    return Row(number, line, cells, separator)
+
+
+def split_line(line: str, delimiters: str, least: int) -> tuple[list[str], str]:
+    """Returns the cells by the first delimiter that gives `least`; or else the words, and ""."""
+    for delimiter in delimiters:
+        if len(cells := next(csv_rows([line], delimiter), [])) >= least:
+            return [cell.strip() for cell in cells], delimiter
+    return line.split(), ""
+
+
+def csv_rows(lines: Iterable[str], delimiter: str, strips: bool = True) -> Iterator[list[str]]:
+    """Yields rows as far as they can be read. With `strips`, spaces before a cell are dropped."""
+    with suppress(csv.Error):
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=strips)

@@ -1,0 +1,53 @@
+"""Counts a corpus's words."""
+
+from typing import Any
+
+from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
+    Paths,
+    documented,
+    output_paths,
+)
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.parallel import thread_count
+from w2vcli.config.run_options import MIN_COUNT, RunOptions
+from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.given import Corpus
+from w2vcli.formats.save import check_word_lists
+from w2vcli.formats.vocabulary import write_vocabulary
+from w2vcli.model.vocabulary import Vocabulary
+
+
+@documented(CORPUS_OPTIONS)
+def build_vocab(
+    corpus: Corpus,
+    output: Paths | None = None,
+    *,
+    min_count: int = MIN_COUNT,
+    max_vocab: int | None = None,
+    threads: int | None = None,
+    progress: bool | Status = False,
+    **options: Any,
+) -> Vocabulary:
+    """Returns a corpus's `words` and their `counts`, the most frequent first.
+
+    Args:
+        min_count: Ignore rarer words.
+        max_vocab: Keep only this many of the most frequent words.
+    """
+    RunOptions(min_count, max_vocab)  # This checks them.
+    status = status_for(progress)
+    given = CorpusOptions(options, status.advise)
+    reading = given.reading()
+    threads = thread_count(threads)
+    sources = given.sources(corpus)
+    check_word_lists(paths := output_paths("output", output), given.input_files(sources))
+    counts = CountedCorpus(sources, reading, threads, on_progress=status.on_reading).counts
+    vocabulary = counts.require_vocabulary(min_count, max_vocab)
+    for path in paths:
+        write_vocabulary(path, vocabulary)
+    status.line(
+        f"kept {len(vocabulary):,} of {len(counts.table):,} words, from {counts.tokens:,} tokens"
+    )
+    return vocabulary

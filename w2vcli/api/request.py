@@ -1,0 +1,113 @@
+"""Checks what `train` is asked for, and turns it into a `Request`."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from w2vcli.api.load import vectors_of
+from w2vcli.api.shared.arguments import (
+    output_path,
+    paths_among,
+)
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.settings import picked, with_defaults, with_preset
+from w2vcli.config.reading import Decoding
+from w2vcli.config.run_options import RunOptions
+from w2vcli.config.settings import Settings
+from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.sources.files import without_outputs
+from w2vcli.errors import SettingsError, W2VError
+from w2vcli.files.outputs import is_stream
+from w2vcli.formats import save
+from w2vcli.formats.save import Output
+from w2vcli.formats.vocabulary import read_vocabulary
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.listener import Listener
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.request import Request
+from w2vcli.training.start import Start, start_from
+from w2vcli.training.tiles_or_blocks import check_update
+
+
+def checked_request(
+    corpus: Corpus,
+    outputs: list[Output],
+    given: dict[str, Any],
+    listener: Listener,
+    team: Team,
+    threads: int,
+    returns_model: bool,
+) -> Request:
+    """Checks the options, and then the files, and opens what the run goes on from."""
+    options: RunOptions = picked(RunOptions, given)
+    own_files = paths_among(*(output_path(name, given.get(name)) for name in ("checkpoint", "log")))
+    if options.checkpoint and is_stream(own_files[0]):
+        raise SettingsError("`checkpoint` must be a file that can be read back")
+    if options.reproducible and team.size > 1:
+        raise SettingsError(
+            "`reproducible` works in one process only, not with several `mpi` ranks"
+        )
+    start = Start()
+    if options.from_ is None:  # Bad settings are reported before bad files.
+        picked(Settings, with_defaults(with_preset(given, start), start, team))
+
+    corpus_options = CorpusOptions(given, listener.tell)
+    sources = corpus_options.sources(corpus)
+    validation = () if options.validate is None else corpus_options.sources(options.validate)
+    if options.checkpoint and os.path.exists(options.checkpoint):
+        written = [file for output in outputs for file in output.files()]
+        sources = without_outputs(sources, written + own_files)
+    for name in ("from_", "phrases"):
+        if team.size > 1 and any(map(is_stream, paths_among(given.get(name)))):
+            raise W2VError(
+                f"{given[name]}: several ranks cannot share a pipe; give `{name}` a file"
+            )
+    if team.leads:
+        inputs = corpus_options.input_files([*sources, *validation])
+        save.check(outputs, own_files, paths_among(options.vocab, options.from_) + inputs)
+
+    if options.from_ is not None:
+        start = start_from(
+            vectors_of(options.from_, corpus_options.decoding, whole=True), options.freeze
+        )
+    chosen = with_preset(given, start)
+    values = with_defaults(chosen, start, team)
+    ends = None if "ends" in chosen else values.get("ends")
+    if ends and not corpus_options.table_kind(sources, ends.split(",")[0]):
+        values |= {"ends": None, "weight": chosen.get("weight")}  # This list has another layout.
+    settings: Settings = picked(Settings, values)
+    start.check(settings)
+    # Only the leader chooses the words, so the vocabulary may come from a pipe.
+    vocabulary = _vocabulary(options, corpus_options.decoding.for_own_files) if team.leads else None
+    known = {*start.words, *(vocabulary.words if vocabulary else ())}
+    if not settings.graph:
+        held_out = settings.hold_out_last
+        reading = corpus_options.reading(start.reading, sources, known, hold_out_last=held_out)
+    elif validation:
+        raise SettingsError("`validate` cannot be combined with `graph`")
+    else:
+        reading = corpus_options.edge_reading(start.reading, bool(settings.ends), known)
+    writes_model = any(output.traits.uses_model for output in outputs)
+    request = Request(
+        sources,
+        settings,
+        reading,
+        threads,
+        options=replace(options, min_count=values.get("min_count")),
+        start=start,
+        chosen=frozenset(chosen),
+        vocabulary=vocabulary,
+        validation=validation,
+        needs_outputs=returns_model or writes_model or settings.matrix != "in",
+        needs_ngrams=writes_model,
+    )
+    check_update(request)
+    return request
+
+
+def _vocabulary(options: RunOptions, decoding: Decoding) -> Vocabulary | None:
+    if (given := options.vocab) is None:
+        return None
+    is_read = isinstance(given, Vocabulary)
+    vocabulary = given if is_read else read_vocabulary(os.fspath(given), decoding)
+    return vocabulary.cut(options.min_count or 0, options.max_vocab)

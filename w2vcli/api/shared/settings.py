@@ -1,0 +1,69 @@
+"""Turns a caller's training keywords into `Settings`.
+
+An option comes from the first of these that has it: the keywords, their preset, the model that the
+run goes on from, the defaults for graphs, and the usual defaults.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from w2vcli.config import checks, objectives, presets
+from w2vcli.config.options import options_of
+from w2vcli.config.settings import NOISE_SETTINGS, Settings, Walks, default_alpha, ngram_lengths
+from w2vcli.errors import SettingsError
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.start import Start
+
+
+def given_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the keywords that are not None, with each alias under its setting's own name."""
+    values = {name: value for name, value in keywords.items() if value is not None}
+    if "skip_gram" in values:
+        values["skip_gram"] = not checks.flag("skip_gram", values["skip_gram"])
+    for alias, name in (("iter", "epochs"), ("skip_gram", "cbow")):
+        if alias in values and values.setdefault(name, values[alias]) != values.pop(alias):
+            raise SettingsError(f"`{alias}` contradicts `{name}`; give one of them")
+    return values
+
+
+def with_preset(given: Mapping[str, Any], start: Start) -> dict[str, Any]:
+    """Returns the given options, with those of their preset that suit them and the start."""
+    if "preset" not in given:
+        return dict(given)
+    options = presets.BY_NAME[checks.choice("preset", given["preset"], presets.BY_NAME)].options
+    now = {**start.inherited(), **given}
+    objective = checks.choice("objective", now.get("objective", "negative"), objectives.BY_NAME)
+    traits = objectives.BY_NAME[objective]
+    ruled_out = dict.fromkeys(NOISE_SETTINGS, not traits.noise) | {
+        "matrix": not traits.has_outputs,
+        "subwords": now.get("tie") or now.get("unit_input"),
+        "next_epochs": objective != "negative" or now.get("unit_input"),
+        "alpha": given.get("cbow", options["cbow"]) != options["cbow"],
+    }
+    ruled_out |= dict.fromkeys(start.fixed_settings(), True)
+    return {name: value for name, value in options.items() if not ruled_out.get(name)} | dict(given)
+
+
+def with_defaults(chosen: Mapping[str, Any], start: Start, team: Team) -> dict[str, Any]:
+    """Adds to the chosen options those that are inherited, and the defaults that depend on them."""
+    values = start.inherited()
+    if chosen.get("graph", values.get("graph")):
+        values = presets.GRAPH_DEFAULTS.options | values
+        values["alpha"] *= team.rate_factor(cbow=False)
+        if "ends" in chosen:
+            values["weight"] = None  # It describes another layout.
+    else:
+        for name in options_of(Walks):
+            checks.needs(name, chosen.get(name, False) is not False, "graph", False)
+            values.pop(name, None)
+    values |= chosen
+    cbow = values.get("cbow", Settings.cbow)
+    if not (subwords := ngram_lengths("subwords", values.get("subwords"))):
+        checks.needs("buckets", "buckets" in chosen, "subwords", subwords)
+        values.pop("buckets", None)
+    return {"alpha": default_alpha(cbow, subwords) * team.rate_factor(cbow)} | values
+
+
+def picked(group: Any, values: Mapping[str, Any]) -> Any:
+    """Builds a dataclass of options from those of the values that belong to it."""
+    return group(**{name: values[name] for name in options_of(group) if name in values})

@@ -1,0 +1,100 @@
+"""The two ways to update the weights, blocks and tiles, which docs/kernels.md compares.
+
+A run chooses one `Update`, and nothing else asks which it is.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from w2vcli._native.train.block_plan import BlockPlanner
+from w2vcli._native.train.block_worker import BlockWorker
+from w2vcli._native.train.kernel import Kernel
+from w2vcli._native.train.next_item import NextItemWorker
+from w2vcli._native.train.pieces import PieceReader
+from w2vcli._native.train.tile_plan import TilePlanner
+from w2vcli._native.train.tile_worker import TileWorker
+from w2vcli._native.train.worker import Worker
+from w2vcli.basics.arrays import Ints
+from w2vcli.corpus.cache import IdCache
+from w2vcli.training.engine.distributions import Distributions
+from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.schedule import Cuts, cuts_for_tiles
+from w2vcli.training.engine.weights import FixedPointWeights, Weights, lone_counter
+
+# The row ids of a batch of blocks fit in the first-level cache, as do its copies of frozen rows.
+BATCH_ROWS = 1024
+FROZEN_BATCH_ROWS = 64
+HISTORY_LENGTH = 10  # Older items would weigh next to nothing.
+
+Frozen = tuple[int, int]  # This many of the first input rows, and of the output rows, never change.
+
+
+@dataclass(frozen=True)
+class Update:
+    """All that depends on how the weights are updated."""
+
+    name: str
+    weights: type[Weights]
+    cut: Callable[[Cuts, int], Cuts]  # This adapts the plain cuts of so many tokens.
+    worker: Callable[["WorkerFactory", PieceReader, Ints, dict[str, int]], Worker]
+
+
+@dataclass(frozen=True)
+class WorkerFactory:
+    """Makes the native worker of each thread."""
+
+    update: Update
+    weights: Weights
+    distributions: Distributions
+    kernel: Kernel
+    cache: IdCache
+    cuts: Cuts
+    frozen: Frozen = (0, 0)
+    predicts_next: bool = False  # If set, the workers are for the epochs of `next_epochs`.
+
+    def make(self, begun: Ints | None = None, hot: dict[str, int] | None = None) -> Worker:
+        """`begun` counts all threads' pieces. `hot` says how many rows of each matrix to copy."""
+        settings, cache = self.weights.model.settings, self.cache
+        length = self.cuts.piece_length // self.cuts.parts // self.cuts.slices
+        has_histories = self.predicts_next and not settings.fixed_window
+        reach = HISTORY_LENGTH if has_histories else settings.window
+        reader = PieceReader(cache.descriptor, cache.length, length, reach, self.distributions.keep)
+        make = _next_item_worker if self.predicts_next else self.update.worker
+        return make(self, reader, lone_counter() if begun is None else begun, hot or {})
+
+    def common(
+        self, begun: Ints, hot: dict[str, int]
+    ) -> tuple[Kernel, Weights, HotRows, Ints, Frozen]:
+        """Returns the arguments that every kind of worker takes."""
+        return self.kernel, self.weights, HotRows(self.weights.model, hot), begun, self.frozen
+
+
+def _block_worker(
+    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
+) -> Worker:
+    batch_rows = FROZEN_BATCH_ROWS if factory.frozen[0] else BATCH_ROWS
+    planner = BlockPlanner(
+        factory.weights.model.settings, factory.distributions, reader, batch_rows
+    )
+    return BlockWorker(planner, *factory.common(begun, hot), factory.distributions.noise_offsets)
+
+
+def _tile_worker(
+    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
+) -> Worker:
+    planner = TilePlanner(
+        factory.weights.model.settings, factory.distributions, reader, factory.cuts.slices
+    )
+    # Tiles write a noise row once for 16 inputs, so they need no hot rows.
+    return TileWorker(planner, *factory.common(begun, {}))
+
+
+def _next_item_worker(
+    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
+) -> Worker:
+    return NextItemWorker(reader, *factory.common(begun, hot), factory.distributions.alias)
+
+
+BLOCKS = Update("blocks", Weights, lambda plain, length: plain, _block_worker)
+TILES = Update("tiles", FixedPointWeights, cuts_for_tiles, _tile_worker)
+BY_NAME = {update.name: update for update in (BLOCKS, TILES)}

@@ -1,0 +1,101 @@
+"""Makes every choice that depends on the corpus. The plan then says all that the run will do."""
+
+from dataclasses import dataclass, replace
+
+from w2vcli._native.train.kernel import Kernel, chosen
+from w2vcli.config.settings import Settings
+from w2vcli.errors import warn
+from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.ngrams import Ngrams
+from w2vcli.model.vocabulary import Vocabulary
+from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.engine import distributions as draws
+from w2vcli.training.engine.composer import compositions_per_epoch
+from w2vcli.training.engine.distributions import Distributions
+from w2vcli.training.engine.schedule import Schedule, cuts_for_lanes, plain_cuts
+from w2vcli.training.engine.updates import Frozen, Update
+from w2vcli.training.listener import Listener
+from w2vcli.training.mpi.merge_plan import MergePlan, count_tiers
+from w2vcli.training.mpi.team import Team
+from w2vcli.training.request import Request
+from w2vcli.training.text import Text
+from w2vcli.training.tiles_or_blocks import choose_update
+
+LEAST_KEPT_SHARE = 0.1
+MOST_DEFAULT_SYNCS = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run is. Nothing in it changes while it trains."""
+
+    request: Request
+    text: Text
+    settings: Settings  # These are the request's, with those that it left open chosen.
+    update: Update
+    kernel: Kernel
+    distributions: Distributions
+    schedule: Schedule
+    merges: MergePlan
+    ngrams: NgramGroups | None  # This says which words share which n-grams.
+    frozen: Frozen
+    checkpoint: Checkpoint | None
+
+
+def make_plan(
+    request: Request,
+    text: Text,
+    listener: Listener,
+    team: Team,
+    checkpoint: Checkpoint | None = None,
+) -> Plan:
+    words, length = text.words, text.cache.length
+    settings = _with_choices(request, words.sampled, listener)
+    update = choose_update(request, settings, words.sampled)
+    distributions = draws.distributions_of(settings, words.sampled, words.stored.counts)
+    if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
+        warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
+    ngrams = NgramGroups(words.stored.words, Ngrams.of(settings)) if settings.subwords else None
+
+    cuts = plain_cuts(settings, length, distributions.mean_outputs)
+    if request.options.reproducible:
+        cuts = cuts_for_lanes(cuts, length * settings.all_epochs)
+    else:
+        cuts = update.cut(cuts, length)
+    schedule = Schedule(settings, length, cuts, team.rank)
+    merges = _merges(request, team, words.tokens, kept, ngrams)
+    if checkpoint:
+        schedule, merges = checkpoint.fit(text, update, schedule, merges, distributions, team)
+    frozen = request.start.frozen(settings)
+    engine = update, chosen(), distributions, schedule, merges
+    return Plan(request, text, settings, *engine, ngrams, frozen, checkpoint)
+
+
+def _with_choices(request: Request, text: Vocabulary, listener: Listener) -> Settings:
+    """Chooses the settings whose default depends on the vocabulary."""
+    settings, taken = request.settings, request.chosen | request.start.inherited().keys()
+    if "noise_sharing" not in taken:
+        settings = replace(settings, noise_sharing=draws.usual_sharing(settings, text.counts))
+    if (
+        "sample" not in taken
+        and draws.kept_shares(text, settings.sample).sum() < LEAST_KEPT_SHARE
+        and draws.keep_probabilities(text, settings.sample).max() < 0.5
+    ):
+        listener.tell("so few words are all frequent, so they are trained with `sample=0`")
+        settings = replace(settings, sample=0)
+    return settings
+
+
+def _merges(
+    request: Request, team: Team, tokens: int, kept: float, ngrams: NgramGroups | None
+) -> MergePlan:
+    """Plans how often ranks merge and subwords are composed. `kept` is a share of the `tokens`."""
+    settings, has_ranks = request.settings, team.size > 1
+    syncs = min(2 * team.size, MOST_DEFAULT_SYNCS) if has_ranks else 1
+    if has_ranks and request.options.syncs_per_epoch:
+        syncs = request.options.syncs_per_epoch
+    elif ngrams:
+        needed = compositions_per_epoch(ngrams, kept * tokens / team.size, settings.all_epochs)
+        syncs = max(syncs, needed)
+    tiers = count_tiers(syncs, tokens // team.size) if has_ranks and settings.cbow else 0
+    return MergePlan(syncs, tiers, team.size)
