@@ -31,6 +31,8 @@ lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/stubtest w2vcli._native --mypy-config-file pyproject.toml --ignore-disjoint-bases \
+	    --allowlist tests/stubtest_allowed.txt
 	$(BIN)/lint-imports --no-cache --no-logo
 
 # A manylinux wheel for this Python, in dist/. It is built from the sdist, so nothing stale gets in.

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import w2vcli
 from benchmarks.harness import THREADS, W2V, Bench, Row
-from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.arrays import row_slices
 from w2vcli.model.vectors import normalize
 
 HISTORIES, ITEMS, SIZE, LENGTH = 100_000, 100_000, 128, 10
@@ -94,7 +94,7 @@ def predict(bench: Bench) -> Iterator[Row]:
     for block in (500, 1000, 2000):
         scores, started = np.ones((block, words), np.float32), time.perf_counter()
         with threadpool_limits(THREADS):
-            for some in row_blocks(histories, 1, block):
+            for some in row_slices(histories, 1, block):
                 np.matmul(queries[some], rows.T, out=scores[: some.stop - some.start])
         bare = time.perf_counter() - started
         run = bench.run(*W2V, "predict", bench.model, "--corpus", text, "--threads", THREADS, "-q")

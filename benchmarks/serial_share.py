@@ -14,7 +14,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as w2v does before it imports NumPy
 
 from w2vcli._native.text.letters import Letters
 from w2vcli._native.text.words import WordTable, renumber
-from w2vcli.cli.main import main
+from w2vcli.cli.programs import w2v as main
 from w2vcli.training.engine.updates import WorkerFactory
 
 parallel_seconds: list[float] = []

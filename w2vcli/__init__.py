@@ -29,30 +29,13 @@ if _typing.TYPE_CHECKING:
     from w2vcli.model.vectors import UnknownWord
 
 __version__ = "0.3.0"
+# fmt: off
 __all__ = [
-    "NotSaved",
-    "SettingsError",
-    "TrainedModel",
-    "UnknownWord",
-    "W2VError",
-    "W2VWarning",
-    "WordVectors",
-    "build_vocab",
-    "cluster",
-    "compare",
-    "contrast",
-    "diagnose",
-    "embed",
-    "evaluate",
-    "export",
-    "from_arrays",
-    "from_gensim",
-    "info",
-    "load",
-    "phrases",
-    "plot",
-    "train",
+    "NotSaved", "SettingsError", "TrainedModel", "UnknownWord", "W2VError", "W2VWarning",
+    "WordVectors", "build_vocab", "cluster", "compare", "contrast", "diagnose", "embed", "evaluate",
+    "export", "from_arrays", "from_gensim", "info", "load", "phrases", "plot", "train",
 ]
+# fmt: on
 
 # Each name is imported from its module on first use, so that `import w2vcli` needs no NumPy.
 _CLASSES = {

@@ -43,7 +43,7 @@ def random_model(words, size, **settings):
 
 def test_pairs_are_weighted_by_distance():
     model = trained(write("c.txt", "a b c d\nd a\n"), window=3)
-    counts = count_pairs(model, [Source("c.txt")], Reading(), 1)
+    counts = count_pairs(model, [Source("c.txt")], Reading(), 1, lambda share: None)
     assert model.words == ["a", "d", "b", "c"]
     assert 3 * counts.pairs == pytest.approx(
         np.array([[0, 4, 3, 2], [4, 0, 2, 3], [3, 2, 0, 3], [2, 3, 3, 0]])
@@ -94,7 +94,9 @@ def test_geometry_tells_a_uniform_cloud_from_a_shifted_one():
 def test_with_uniform_frequencies_the_sum_is_a_perfect_paraphrase(objective):
     model = random_model(50, 8, objective=objective)
     model.inputs[9] = model.inputs[[1, 2, 3]].sum(axis=0)
-    [(word, divergence), (_, next_best)] = paraphrases(Estimates(model), [1, 2, 3], 2)
+    [(word, divergence), (_, next_best)] = paraphrases(
+        Estimates(model), [1, 2, 3], 2, None, lambda share: None
+    )
     assert word == "9" and divergence < 1e-5 and next_best > 0.1
 
 

@@ -82,7 +82,7 @@ def test_the_similarity_score_is_gensims(oracle):
 @pytest.mark.parametrize("count", [1, 3, 50, 5000])
 @pytest.mark.parametrize("block", [1 << 23, 20_000])
 def test_blocked_search_equals_a_full_sort(count, block, monkeypatch):
-    monkeypatch.setattr(neighbors, "BLOCK_SCORES", block)
+    monkeypatch.setattr(neighbors, "BATCH_SCORES", block)
     random = np.random.default_rng(0)
     matrix = normalize(random.normal(size=(3001, 8)).astype(np.float32))
     unit, queries = Vectors(list(map(str, range(3001))), matrix), list(range(0, 3001, 100))

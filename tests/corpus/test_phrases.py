@@ -35,7 +35,7 @@ def test_joins_are_those_of_the_formula_at_any_block_size(seed, monkeypatch):
     chance = random.Random(seed)
     block = chance.choice([1, 2, 5, 64, 10_000])
     for module in (cache, pair_counts, phrases):
-        monkeypatch.setattr(module, "BLOCK_IDS", block)
+        monkeypatch.setattr(module, "SPAN_IDS", block)
     parts = [*"abcdefgh", "a b", "a b c", "x x x", "\n", "\n\n"] + ["a_b", "b_c"] * (seed % 2)
     text = " ".join(chance.choices(parts, k=300)) + "\n"
     threshold, least, start = chance.choice([0, 1, 2]), chance.choice([1, 3]), " " * (seed % 3 > 0)

@@ -72,7 +72,7 @@ def test_turkish_has_two_letters_i(any_cuts):
 def test_phrases_are_joined_as_the_command_joined_them(connectors, line, monkeypatch):
     monkeypatch.setattr(reading, "CHUNK_BYTES", 300)
     for module in (connector_pass, cache, phrases):
-        monkeypatch.setattr(module, "BLOCK_IDS", 500)
+        monkeypatch.setattr(module, "SPAN_IDS", 500)
     write("c.txt", zipf_text(20_000, 30, line=line))
     options = {"threshold": [0.9, 1], "min_count": 2, "connectors": connectors}
     first, second = w2vcli.phrases("c.txt", "joined.txt", scores="p.tsv", **options)

@@ -6,17 +6,7 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import (
-    SCRIPTS,
-    W2V,
-    as_text,
-    communities,
-    refusal,
-    run,
-    w2v,
-    w2v_json,
-    write,
-)
+from tests.support import SCRIPTS, W2V, as_text, communities, refusal, run, w2v, w2v_json, write
 from w2vcli.config.presets import GRAPH_DEFAULTS
 
 EDGES = communities()

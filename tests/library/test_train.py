@@ -50,7 +50,7 @@ def test_the_defaults_are_the_commands(corpus):
 @pytest.mark.parametrize("seed", range(8))
 def test_tokens_are_taken_as_given(seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(in_memory, "BLOCK_BYTES", chance.choice([1, 50, 10_000]))
+    monkeypatch.setattr(in_memory, "BATCH_BYTES", chance.choice([1, 50, 10_000]))
     words = ["whole milk", " a", "a", "a\tb", "\u3000", "\ufeffc", "x" * 15, "x" * 16, "猫,", "\r"]
     lines = [chance.choices(words, k=chance.randrange(9)) for _ in range(300)]
     model = w2vcli.train(lines, **KEYWORDS)

@@ -16,6 +16,8 @@ TINY = 1e-30
 
 
 class Estimates:
+    """Turns a model's dot products into probabilities and PMI."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self.settings = model.settings

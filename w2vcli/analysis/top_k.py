@@ -1,5 +1,7 @@
 """Keeps the k best columns of each row, from scores that arrive a slab of columns at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from w2vcli._native.query.ranking import keep_best
@@ -7,10 +9,13 @@ from w2vcli._native.text.words import UNKNOWN
 from w2vcli.basics.arrays import Flags, Floats, Ids
 from w2vcli.basics.csr import Prefixes
 
+Ranking = list[tuple[str, float]]
 SLAB_SCORES = 1 << 20  # Smaller slabs lose more to the GIL than they gain from the cache.
 
 
 class TopK:
+    """A heap of the best scores for each row."""
+
     def __init__(
         self, barred: Prefixes, allowed: Flags, count: int, floor: float = -np.inf
     ) -> None:
@@ -21,23 +26,28 @@ class TopK:
         self._scores = np.full(shape, floor, np.float32)
         self._columns = np.full(shape, UNKNOWN, np.uint32)
 
+    @classmethod
+    def among(cls, rows: int, columns: int, count: int, floor: float = -np.inf) -> "TopK":
+        """Returns one in which every row may take every column."""
+        return cls(Prefixes.empty(rows), np.ones(columns, bool), count, floor)
+
     def add(self, scores: Floats, first: int = 0) -> "TopK":
         """Takes the scores from column `first` on. Slabs come in order, and ties go left."""
-        keep_best(
-            scores,
-            first,
-            self._barred.starts,
-            self._barred.stops,
-            self._barred.members,
-            self._allowed,
-            self._scores,
-            self._columns,
-        )
+        keep_best(scores, first, *self._barred.arrays, self._allowed, self._scores, self._columns)
         return self
 
     def ranked(self) -> tuple[Ids, Floats]:
         """Returns the columns and their scores, the best first. An unfilled place is UNKNOWN."""
         order = np.lexsort((self._columns, -self._scores))
-        return np.take_along_axis(self._columns, order, 1), np.take_along_axis(
-            self._scores, order, 1
-        )
+        rows = np.arange(len(order))[:, None]
+        return self._columns[rows, order], self._scores[rows, order]
+
+    def rankings(self, words: Sequence[str]) -> list[Ranking]:
+        return as_rankings(words, *self.ranked())
+
+
+def as_rankings(words: Sequence[str], rows: Ids, scores: Floats) -> list[Ranking]:
+    return [
+        [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
+        for found in zip(rows.tolist(), scores.tolist(), strict=True)
+    ]

@@ -2,15 +2,9 @@
 
 from typing import Any
 
-from w2vcli.api.shared.arguments import (
-    CORPUS_OPTIONS,
-    Paths,
-    documented,
-    output_paths,
-)
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.basics.parallel import thread_count
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_paths
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status
 from w2vcli.config.run_options import MIN_COUNT, RunOptions
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.given import Corpus
@@ -37,13 +31,10 @@ def build_vocab(
         max_vocab: Keep only this many of the most frequent words.
     """
     RunOptions(min_count, max_vocab)  # This checks them.
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    reading = given.reading()
-    threads = thread_count(threads)
-    sources = given.sources(corpus)
-    check_word_lists(paths := output_paths("output", output), given.input_files(sources))
-    counts = CountedCorpus(sources, reading, threads, on_progress=status.on_reading).counts
+    given = GivenCorpus(corpus, options, threads, progress)
+    reading, status = given.reading(), given.status
+    check_word_lists(paths := output_paths("output", output), given.files)
+    counts = CountedCorpus(given.found, reading, given.threads, None, status.on_reading).counts
     vocabulary = counts.require_vocabulary(min_count, max_vocab)
     for path in paths:
         write_vocabulary(path, vocabulary)

@@ -2,12 +2,7 @@
 
 from w2vcli.analysis.queries.clusters import k_means
 from w2vcli.api.load import VectorsOrPath, vectors_of
-from w2vcli.api.shared.arguments import (
-    Paths,
-    documented,
-    output_paths,
-    paths_among,
-)
+from w2vcli.api.shared.arguments import Paths, documented, output_paths, paths_among
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.parallel import matrix_threads
 from w2vcli.config import checks

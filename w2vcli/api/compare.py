@@ -10,29 +10,28 @@ import numpy as np
 from w2vcli.analysis import lookup
 from w2vcli.analysis.compare.findings import Change, Findings, Neighborhoods
 from w2vcli.analysis.compare.shared import Shared
-from w2vcli.analysis.queries.neighbors import Ranking, near_vector
+from w2vcli.analysis.queries.neighbors import near_vector
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.shared.arguments import (
     Path,
     Paths,
     documented,
     one_or_many,
-    output_path,
     output_paths,
     paths_among,
 )
 from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.api.shared.writing import checked_drawing, write_drawing, write_vectors
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
-from w2vcli.files.outputs import write_file
 from w2vcli.formats import save
 from w2vcli.formats.testsets import read_dictionary
 from w2vcli.model.vectors import UnknownWord, Vectors
 from w2vcli.model.vocabulary import Word, as_word
-from w2vcli.reports.canvas import require_matplotlib
 from w2vcli.reports.comparison_report import comparison_page
 
 FEWEST_SHARED = 3
@@ -42,6 +41,8 @@ REPORT_NEIGHBORS = 8
 
 @dataclass
 class Comparison:
+    """What `compare` returns."""
+
     shared: int  # This counts the words that both sides have trained.
     overlap: float  # This is the mean share of its ten neighbours that a word has on both sides.
     control_overlap: float | None  # This is the overlap of A and the control.
@@ -84,12 +85,10 @@ def compare(
     status = status_for(progress)
     checks.needs("format", format, "aligned", aligned)
     targets = save.Output.all_named(output_paths("aligned", aligned), format)
-    report = output_path("report", report)
+    report = checked_drawing("report", report, [])
     if any(target.traits.whole_model for target in targets):
         raise SettingsError("`aligned` writes vectors, not a model; name a .bin or .parquet")
     save.check(targets, paths_among(report), paths_among(a, b, control, dictionary))
-    if report:
-        require_matplotlib()
     decoding = Decoding(encoding, errors)
     first, second = (vectors_of(side, decoding) for side in (a, b))
     pairs = None if dictionary is None else _paired(first, second, dictionary, decoding, status)
@@ -111,29 +110,17 @@ def compare(
     again = None if control is None else _shared(first, vectors_of(control, decoding))
     found = findings(shared, findings(again) if again else None)
     with matrix_threads(threads):
-        overlap = shared.overlap()
-        control_overlap = again.overlap() if again else None
-        result = Comparison(
-            shared=len(shared),
-            overlap=overlap,
-            control_overlap=control_overlap,
-            beyond_noise=int(found.is_beyond.sum()),
-            verdict=_verdict(found, overlap, control_overlap),
-            changed=found.most_changed(n),
-            words=[
-                Neighborhoods.of(
-                    word, near, found.of_word(lookup.find_word(first, word)), pairs or {}
-                )
-                for word, near in asked.items()
-            ],
-        )
-        status.clear()
-        for target in targets:
-            save.save_vectors(target, second.turned(shared.rotation.astype(np.float32)))
-            status.line(f"wrote {target.path}: {len(second):,} x {first.size}, {target.format}")
-        for path in paths_among(report):
-            write_file(path, [_page(first, second, found, result)])
-            status.line(f"wrote {path}")
+        overlaps = shared.overlap(), again.overlap() if again else None
+        described = [
+            Neighborhoods.of(word, near, found.of_word(lookup.find_word(first, word)), pairs or {})
+            for word, near in asked.items()
+        ]
+        verdict, changed = _verdict(found, *overlaps), found.most_changed(n)
+        beyond = int(found.is_beyond.sum())
+        result = Comparison(len(shared), *overlaps, beyond, verdict, changed, described)
+        if targets:
+            write_vectors(targets, second.turned(shared.rotation.astype(np.float32)), status)
+        write_drawing(report, lambda: _page(first, second, found, result), status)
     return result
 
 

@@ -21,32 +21,26 @@ from w2vcli.analysis.contrast.slices import (
 from w2vcli.analysis.contrast.uses import Uses
 from w2vcli.analysis.queries.embedding import UNKNOWN_WARNING, SifWeighting
 from w2vcli.api.load import VectorsOrPath, vectors_of
-from w2vcli.api.shared.arguments import (
-    CORPUS_OPTIONS,
-    Path,
-    documented,
-    one_or_many,
-    output_path,
-    paths_among,
-)
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, each_answer, status_for
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Path, documented, one_or_many, paths_among
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status, each_answer
+from w2vcli.api.shared.writing import checked_drawing, write_drawing
 from w2vcli.basics.arrays import Floats, Ids, Ints
-from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.basics.parallel import matrix_threads
 from w2vcli.config import checks, limits
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError, warn
-from w2vcli.files.outputs import check_outputs, write_file
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word
-from w2vcli.reports.canvas import require_matplotlib
 from w2vcli.reports.contrast_report import contrast_page
 
 
 @dataclass
 class Contrast:
+    """What `contrast` returns."""
+
     slices: list[Slice]
     tested: int
     left_out: int  # This many words are in too few documents.
@@ -83,18 +77,14 @@ def contrast(
     edges = _checked_cuts(cuts)
     n = checks.whole("n", n)
     seed = checks.whole("seed", seed, 0, 2**64 - 1)
-    threads = thread_count(threads)
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    sources = given.sources(corpus)
-    if report := output_path("report", report):
-        check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
-        require_matplotlib()
+    given = GivenCorpus(corpus, options, threads, progress)
+    status, threads = given.status, given.threads
+    report = checked_drawing("report", report, paths_among(model) + given.files)
     vectors = vectors_of(model, given.decoding)
-    _require_records(given.reading_for(vectors, sources))
-    reading = given.reading_for(vectors, sources, id=by, by_record=True)
+    _require_records(given.reading_for(vectors))
+    reading = given.reading_for(vectors, id=by, by_record=True)
 
-    indexed = IndexedCorpus(sources, reading, threads, status.on_reading, allows_empty_names=True)
+    indexed = IndexedCorpus(given.found, reading, threads, status.on_reading, allows_blanks=True)
     documents = indexed[0 : len(indexed)]
     is_copy = find_copies(documents)  # Copies are not independent, as the test needs them to be.
     slices, owners = slices_of(indexed.names, (documents.lengths > 0) & ~is_copy, by, edges)
@@ -114,7 +104,6 @@ def contrast(
     listed = listed[np.argsort(-tests.difference[listed], kind="stable")]
     with matrix_threads(1):
         words, means = Describer(uses, tests, slices, indexed.words, threads).describe(listed)
-    status.clear()
     left_out = int(np.count_nonzero(uses.counts)) - tests.tested
     significant = int(np.count_nonzero(tests.q <= FALSE_DISCOVERIES))
     verdict = _verdict(tests.tested, left_out, significant)
@@ -122,9 +111,7 @@ def contrast(
         verdict += f" {copies:,} record(s) are copies of earlier ones, and were left out."
     if tests.wholes.differ:
         verdict += " The slices also differ as wholes, which adds to every word's difference."
-    for path in paths_among(report):
-        write_file(path, [contrast_page(by, slices, verdict, words, means)])
-        status.line(f"wrote {path}")
+    write_drawing(report, lambda: contrast_page(by, slices, verdict, words, means), status)
     return Contrast(slices, tests.tested, left_out, significant, verdict, words)
 
 

@@ -1,27 +1,26 @@
 """Checks whether a model has learned what its objective promises."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from w2vcli.analysis.diagnose import suite
+from w2vcli.analysis.diagnose import geometry
+from w2vcli.analysis.diagnose.additivity import additivity
 from w2vcli.analysis.diagnose.check import Check
-from w2vcli.analysis.diagnose.pair_counts import count_pairs
+from w2vcli.analysis.diagnose.pair_checks import PairChecks
+from w2vcli.analysis.diagnose.pair_counts import PairCounts, count_pairs
+from w2vcli.analysis.estimates import Estimates
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.word_vectors import require_model
-from w2vcli.api.shared.arguments import (
-    CORPUS_OPTIONS,
-    Path,
-    documented,
-    output_path,
-    paths_among,
-)
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Path, documented, paths_among
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status
+from w2vcli.api.shared.writing import checked_drawing, write_drawing
+from w2vcli.basics.parallel import matrix_threads
 from w2vcli.corpus.given import Corpus
 from w2vcli.errors import warn
-from w2vcli.files.outputs import check_outputs, write_file
-from w2vcli.reports.canvas import require_matplotlib
+from w2vcli.model.model import Model
 from w2vcli.reports.report import report_page
 
 
@@ -36,29 +35,40 @@ def diagnose(
     **options: Any,
 ) -> dict[str, Check]:
     """Checks what a model has learned against its corpus, which is read as it was for training."""
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    sources = given.sources(corpus)
-    if report := output_path("report", report):
-        check_outputs(paths_among(report), paths_among(model) + given.input_files(sources))
-        require_matplotlib()
+    given = GivenCorpus(corpus, options, threads, progress)
+    status = given.status
+    report = checked_drawing("report", report, paths_among(model) + given.files)
     trained, vectors = require_model(vectors_of(model, given.decoding, whole=True))
     if trained.settings.next_epochs:
         warn(
             "`next_epochs` trained this model to predict the next item, and not the items in a "
             "window, so it will miss the checks on pairs; score it with evaluate"
         )
-    counts = count_pairs(
-        trained,
-        sources,
-        given.reading(trained.reading, sources, () if trained.settings.graph else vectors.index),
-        thread_count(threads),
-        lambda share: status.update("counting pairs", share),
-    )
+    how = given.found, given.reading_for(vectors, trained.settings.graph), given.threads
+    counts = count_pairs(trained, *how, partial(status.update, "counting pairs"))
     with matrix_threads(threads):
-        results = suite.diagnose(trained, counts, lambda name: status.update(f"checking {name}"))
-    status.clear()
-    for path in paths_among(report):
-        write_file(path, [report_page(os.path.basename(vectors.name), trained, results)])
-        status.line(f"wrote {path}")
+        results = _run_checks(trained, counts, status)
+    name = os.path.basename(vectors.name)
+    write_drawing(report, lambda: report_page(name, trained, results), status)
+    return results
+
+
+def _run_checks(model: Model, counts: PairCounts, status: Status) -> dict[str, Check]:
+    estimates = Estimates(model)
+    pairs = PairChecks(estimates, counts)
+    checks: dict[str, Callable[[], Check]] = {
+        "pmi": pairs.pmi,
+        "conditional": pairs.conditional,
+        "normalizer": pairs.normalizer,
+        "one_sided": pairs.one_sided,
+        "context_similarity": pairs.context_similarity,
+        "partition": lambda: geometry.partition(model),
+        "sphere": lambda: geometry.sphere(model),
+        "projection": lambda: geometry.projection(model),
+        "additivity": lambda: additivity(estimates, pairs),
+    }
+    results = {}
+    for name, check in checks.items():
+        status.update(f"checking {name}")
+        results[name] = check()
     return results

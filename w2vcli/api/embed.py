@@ -6,19 +6,12 @@ from typing import Any
 from w2vcli.analysis.queries.embedding import SifWeighting, TextVectors, embed_corpus
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.word_vectors import WordVectors
-from w2vcli.api.shared.arguments import (
-    CORPUS_OPTIONS,
-    Paths,
-    documented,
-    output_paths,
-    paths_among,
-)
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.basics.parallel import thread_count
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_paths, paths_among
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status
+from w2vcli.api.shared.writing import write_vectors
 from w2vcli.config import checks
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
 
@@ -45,30 +38,21 @@ def embed(
 ) -> Embedded:
     """Returns a vector for each line or record, which is read as the model's corpus was."""
     checks.needs("format", format, "output", output)
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    sources = given.sources(corpus)
+    given = GivenCorpus(corpus, options, threads, progress)
     targets = save.Output.all_named(output_paths("output", output), format)
     if any(target.traits.whole_model for target in targets):
         raise SettingsError(
             "the vectors of texts cannot be saved as a model; write .npy, .parquet, .bin or .txt"
         )
-    save.check(targets, [], paths_among(model) + given.input_files(sources))
+    save.check(targets, [], paths_among(model) + given.files)
     vectors = vectors_of(model, given.decoding)
-    reading = given.reading_for(vectors, sources, id=id, by_record=True)
-    indexed = IndexedCorpus(sources, reading, thread_count(threads), status.on_reading)
-    if not len(indexed):
+    if not len(indexed := given.indexed(vectors, id=id)):
         raise W2VError("the corpus is empty: it holds no records")
     if id:
         _refuse_repeated_ids(indexed.names)
     texts, empty = embed_corpus(SifWeighting(vectors), indexed)
-    result = Embedded(texts, empty)
-    for target in targets:
-        status.update(f"writing {len(result):,} vectors")
-        save.save_vectors(target, texts)
-        status.line(f"wrote {target.path}: {len(result):,} x {result.size}, {target.format}")
-    status.clear()
-    return result
+    write_vectors(targets, texts, given.status)
+    return Embedded(texts, empty)
 
 
 def _refuse_repeated_ids(ids: Sequence[str]) -> None:

@@ -9,17 +9,17 @@ from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items import evaluation
 from w2vcli.analysis.items.evaluation import Evaluation
 from w2vcli.analysis.items.leaks import has_seen_answers
+from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.items.questions import Questions
 from w2vcli.api.load import VectorsOrPath, vectors_of
-from w2vcli.api.objects.predictions import known_rows, make_predictor
+from w2vcli.api.objects.predictions import known_rows
 from w2vcli.api.objects.word_vectors import require_model
 from w2vcli.api.shared.arguments import CORPUS_OPTIONS, documented
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.basics.parallel import matrix_threads, thread_count
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status
+from w2vcli.basics.parallel import matrix_threads
 from w2vcli.config import checks
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError
 
 MOST_REPEATS = 0.1  # With more answers in their history, `keep_seen` decides who wins.
@@ -50,20 +50,15 @@ def evaluate(
         since: Ask for each event from this value of `order_by` on.
     """
     allow_leak = checks.flag("allow_leak", allow_leak or False)
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
-    sources = given.sources(corpus)
+    given = GivenCorpus(corpus, options, threads, progress)
     trained, vectors = require_model(vectors_of(model, given.decoding, whole=True), "evaluate")
-    threads = thread_count(threads)
     everything = np.ones(len(vectors), bool)
-    predictor = make_predictor(Estimates(trained), n, decay, everything, keep_seen or False)
-    known = () if trained.settings.graph else vectors.index  # A list of edges is no history.
-    reading = given.reading(
-        trained.reading, sources, known, since=since, by_record=since is not None
-    )
-    indexed = IndexedCorpus(sources, reading, threads, status.on_reading)
+    predictor = Predictor(Estimates(trained), everything, n, decay, keep_seen or False)
+    is_graph, by_time = trained.settings.graph, since is not None
+    indexed = given.indexed(vectors, are_edges=is_graph, since=since, by_record=by_time)
+    since = indexed.reading.since
     rows = known_rows(indexed, vectors)
-    ask = Questions.of_later_parts if reading.since else Questions.of_last_tokens
+    ask = Questions.of_later_parts if since else Questions.of_last_tokens
     questions = ask(indexed[0 : len(indexed)], len(rows))
     if not questions.answered(rows):
         raise W2VError(
@@ -71,10 +66,10 @@ def evaluate(
             "together with its history; was it trained on other items?"
         )
     is_leak = has_seen_answers(
-        trained, rows, questions.counts, indexed.counts, indexed.period, bool(reading.since)
+        trained, rows, questions.counts, indexed.counts, indexed.period, bool(since)
     )
     if is_leak and not allow_leak:
-        cure = f"`before={reading.since!r}`" if reading.since else "`hold_out_last`"
+        cure = f"`before={since!r}`" if since else "`hold_out_last`"
         raise W2VError(
             f"the model has seen the answers, so its score would be too high; train it with "
             f"{cure}, and so any model that it goes on from, or give `allow_leak` to insist"
@@ -85,8 +80,8 @@ def evaluate(
             "`keep_seen` if items may come again, or `keep_seen=False` to count those as misses"
         )
     with matrix_threads(1):
-        result = evaluation.evaluate(predictor, questions, rows, threads, status.update)
-    status.clear()
+        result = evaluation.evaluate(predictor, questions, rows, given.threads, given.status.update)
+    given.status.clear()
     if is_leak:
         result.verdict += " But the model has seen the answers, so its score is too high."
     elif is_leak is None:

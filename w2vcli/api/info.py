@@ -6,9 +6,7 @@ from typing import Any
 from w2vcli.analysis.queries.inspection import describe
 from w2vcli.api.load import VectorsOrPath
 from w2vcli.api.objects.word_vectors import WordVectors, unwrap
-from w2vcli.api.shared.arguments import (
-    documented,
-)
+from w2vcli.api.shared.arguments import documented
 from w2vcli.config.reading import Decoding
 from w2vcli.formats.load import load_as_is
 

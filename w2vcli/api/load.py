@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects.trained_model import TrainedModel
 from w2vcli.api.objects.word_vectors import WordVectors, unwrap
 from w2vcli.api.shared.arguments import Path, documented, one_or_many

@@ -13,9 +13,8 @@ from w2vcli.api.shared.arguments import (
     paths_among,
     words_of,
 )
-from w2vcli.api.shared.corpus_options import CorpusOptions
-from w2vcli.api.shared.progress import Status, status_for
-from w2vcli.basics.parallel import thread_count
+from w2vcli.api.shared.given_corpus import GivenCorpus
+from w2vcli.api.shared.progress import Status
 from w2vcli.config import checks
 from w2vcli.config.defaults import PHRASE_THRESHOLD
 from w2vcli.config.run_options import MIN_COUNT
@@ -65,26 +64,23 @@ def phrases(
     listed = threshold if isinstance(threshold, Iterable) else [threshold]
     if not (thresholds := [checks.amount("threshold", value) for value in listed]):
         raise SettingsError("`threshold` needs at least one number")
-    status = status_for(progress)
-    given = CorpusOptions(options, status.advise)
+    given = GivenCorpus(corpus, options, threads, progress)
     reading = given.reading()
-    threads = thread_count(threads)
-    sources = given.sources(corpus)
     if (joined := output_path("output", output)) is None:
         raise WrongKind("`output` is the path of a file to write", output)
     scores = output_path("scores", scores)
-    check_outputs(paths_among(joined, scores), paths_among(connectors) + given.input_files(sources))
+    check_outputs(paths_among(joined, scores), paths_among(connectors) + given.files)
     listed_words = [] if connectors is None else words_of(connectors, reading.decoding)
     within = [as_token(word, reading) for line in listed_words for word in line.split()]
     passes: list[Pass] = []
 
     def on_pass(finished: PhrasePass) -> None:
         passes.append(last := Pass(thresholds[len(passes)], finished.phrases()))
-        status.line(
+        given.status.line(
             f"pass {len(passes)}: joined {len(last.phrases):,} phrases, {last.joined:,} times"
         )
 
-    text = join_phrases(sources, reading, thresholds, min_count, threads, on_pass, within)
+    text = join_phrases(given.found, reading, thresholds, min_count, given.threads, on_pass, within)
     tables = {  # These are generators, which run after the text has been written.
         path: phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
     }

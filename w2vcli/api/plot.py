@@ -6,22 +6,15 @@ from dataclasses import dataclass, field
 
 from w2vcli.analysis import lookup
 from w2vcli.api.load import VectorsOrPath, vectors_of
-from w2vcli.api.shared.arguments import (
-    Path,
-    documented,
-    one_or_many,
-    output_path,
-    paths_among,
-)
+from w2vcli.api.shared.arguments import Path, documented, one_or_many, output_path, paths_among
 from w2vcli.api.shared.progress import Status, each_answer, status_for
+from w2vcli.api.shared.writing import checked_drawing, write_drawing
 from w2vcli.basics.parallel import matrix_threads
 from w2vcli.config import checks, limits
 from w2vcli.config.defaults import PLOT_FORMATS
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import SettingsError
-from w2vcli.files.outputs import check_outputs, write_file
 from w2vcli.model.vocabulary import Word
-from w2vcli.reports.canvas import require_matplotlib
 from w2vcli.reports.word_map import draw_words
 
 
@@ -74,15 +67,12 @@ def plot(
         raise SettingsError("there are no words to draw")
     if len(listed) * (n + 1) > limits.MOST_LABELS:
         raise SettingsError(f"more than {limits.MOST_LABELS} labels cannot be read; lower `n`")
-    check_outputs(paths_among(output), paths_among(vectors))
-    require_matplotlib()
+    checked_drawing("output", output, paths_among(vectors))
     loaded = vectors_of(vectors, Decoding(encoding, errors))
     known = list(dict.fromkeys(lookup.find_word(loaded, word) for word in listed))
     if len(known) > 1:
         known = list(each_answer(known, lambda word: loaded.of_words([word]).words[0], status.line))
     with matrix_threads(threads):
         picture = draw_words(loaded, lookup.query_vectors(loaded, known), n, format)
-    for path in paths_among(output):
-        write_file(path, [picture])
-        status.line(f"wrote {path}")
+    write_drawing(output, lambda: picture, status)
     return Picture(known, format, picture)

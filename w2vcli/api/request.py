@@ -5,10 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from w2vcli.api.load import vectors_of
-from w2vcli.api.shared.arguments import (
-    output_path,
-    paths_among,
-)
+from w2vcli.api.shared.arguments import output_path, paths_among
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.settings import picked, with_defaults, with_preset
 from w2vcli.config.reading import Decoding

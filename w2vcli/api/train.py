@@ -6,13 +6,7 @@ from typing import Any
 
 from w2vcli.api.objects.trained_model import TrainedModel
 from w2vcli.api.request import checked_request
-from w2vcli.api.shared.arguments import (
-    CORPUS_OPTIONS,
-    Paths,
-    documented,
-    output_path,
-    output_paths,
-)
+from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_path, output_paths
 from w2vcli.api.shared.monitor import Monitor
 from w2vcli.api.shared.settings import given_options
 from w2vcli.config import checks

@@ -15,7 +15,7 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 
-def row_blocks(rows: int, width: int, cells: int = 1 << 18) -> Iterator[slice]:
+def row_slices(rows: int, width: int, cells: int = 1 << 18) -> Iterator[slice]:
     """Yields slices of rows with about `cells` values each, so that temporaries stay small."""
     step = max(1, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -13,6 +13,8 @@ from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
 
 @dataclass(frozen=True)
 class CSR:
+    """Lists of any lengths, stored end to end."""
+
     starts: Ints  # List i is members[starts[i] : starts[i + 1]].
     members: Ids
 
@@ -26,6 +28,10 @@ class CSR:
     @property
     def lengths(self) -> Ints:
         return np.diff(self.starts)
+
+    @property
+    def arrays(self) -> tuple[Ints, Ids]:
+        return self.starts, self.members
 
     def transposed(self) -> tuple[Ids, "CSR"]:
         """Returns the distinct members in order, and for each of them the lists that contain it."""
@@ -99,6 +105,10 @@ class Prefixes:
     @property
     def lengths(self) -> Ints:
         return self.stops - self.starts
+
+    @property
+    def arrays(self) -> tuple[Ints, Ints, Ids]:
+        return self.starts, self.stops, self.members
 
     def as_rows(self, rows: Ids) -> "Prefixes":
         """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""

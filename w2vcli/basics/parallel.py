@@ -16,6 +16,7 @@ from w2vcli.config import checks, limits
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
+OnShare = Callable[[float], None]  # Long work calls this with the share that is done.
 _LOCK = threading.Lock()
 _restorers = ExitStack()
 _users = 0
@@ -36,7 +37,7 @@ class Task(Generic[Result]):
             self._result = self._work()
         except BaseException as failure:
             self._failure = failure
-        del self._work  # This frees what the work refers to, such as a block of text.
+        del self._work  # This frees what the work refers to, such as a passage of text.
         self._done = True
         self._unfinished.release()
 

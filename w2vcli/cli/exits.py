@@ -24,6 +24,8 @@ from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 
 class Interrupted(BaseException):
+    """A signal has ended the program."""
+
     def __init__(self, number: int) -> None:
         self.number = number
 

@@ -1,7 +1,6 @@
 """The `w2v` command. Subcommands import NumPy only when they run, so `--help` is quick."""
 
 import sys
-from typing import NoReturn
 
 import click
 
@@ -63,5 +62,5 @@ def w2v() -> None:
     """Train word2vec vectors, and put them to use. COMMAND --help tells more."""
 
 
-def main() -> NoReturn:
-    exits.run(lambda: w2v.main(prog_name="w2v", standalone_mode=False))
+def program() -> object:
+    return w2v.main(prog_name="w2v", standalone_mode=False)

@@ -42,13 +42,14 @@ def declared(*groups: Any, only: Sequence[str] = ()) -> Callable[[Command], Comm
 def _as_flag(field: Option) -> Callable[[Command], Command]:
     details, flag = field.metadata, field.name.rstrip("_").replace("_", "-")
     is_switch = field.type in (bool, bool | None)
+    has_opposite = is_switch and "is_one_way" not in details
     kind: Any = next((k for k in (int, float) if field.type in (k, k | None)), None)
     if "choices" in details:
         kind = click.Choice(details["choices"], case_sensitive=False)
     elif "path" in details:
         kind = INPUT if details["path"] == "input" else OUTPUT
     return click.option(
-        *details.get("flags", [f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"]),
+        *details.get("flags", [f"--{flag}/--no-{flag}" if has_opposite else f"--{flag}"]),
         field.name,
         cls=Declared,
         type=kind,

@@ -8,7 +8,8 @@ from functools import partial
 
 def _start(module: str) -> None:
     signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
-    importlib.import_module(f"w2vcli.cli.{module}").main()
+    found = importlib.import_module(f"w2vcli.cli.{module}")
+    importlib.import_module("w2vcli.cli.exits").run(found.program, getattr(found, "reword", str))
 
 
 w2v = partial(_start, "main")

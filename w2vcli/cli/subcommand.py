@@ -1,6 +1,7 @@
 """What every subcommand does with its arguments before the library gets them."""
 
 import copy
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
+from w2vcli.cli.display import to_json
 
+Summary = dict[str, Any]  # A command that only writes files returns this, for --json.
 STDOUT_PATHS = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
@@ -26,7 +29,7 @@ class Subcommand(click.Command):
             _refuse_repeats(ctx, self, args)
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         values = ctx.params
         one_stdin()
         if values["as_json"] + sum(map(is_stdout, _paths(ctx, options.OUTPUT))) > 1:
@@ -38,7 +41,11 @@ class Subcommand(click.Command):
         }
         keywords = {name: value for name, value in values.items() if name not in unset}
         assert self.callback
-        return ctx.invoke(self.callback, progress=not keywords.pop("quiet"), **keywords)
+        if "as_json" not in inspect.signature(self.callback).parameters:
+            del keywords["as_json"]
+        summary = ctx.invoke(self.callback, progress=not keywords.pop("quiet"), **keywords)
+        if summary and values["as_json"]:
+            print(to_json(summary))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = {option.name: option.get_help_record(ctx) for option in self.get_params(ctx)}

@@ -3,7 +3,6 @@
 MATRICES = ("in", "out", "sum")
 SERVING_MATRICES = ("history", "next")  # Their inner product ranks as `predict` does.
 DTYPES = ("float32", "float16", "int8")
-MISSING_WORDS = ("skip", "zeros")
 HISTORY_DECAY = 0.4
 TRAINED_DECAY = 0.6  # `next_epochs` trains histories with this, and the model stores it.
 ANALOGY_METHODS = ("add", "mul")

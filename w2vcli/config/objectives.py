@@ -7,6 +7,8 @@ from w2vcli.config import limits
 
 @dataclass(frozen=True)
 class Objective:
+    """The traits of one objective."""
+
     noise: bool = False  # It tells the target from sampled noise words.
     tree: bool = False  # It walks the target's path in the Huffman tree.
     dense: bool = False  # It scores every word, and takes the softmax.

@@ -23,6 +23,11 @@ def option(default: Any, help: str, *bounds: float, **details: Any) -> Any:
     return dataclasses.field(default=default, metadata={"help": help, "bounds": bounds, **details})
 
 
+def switch(help: str) -> Any:
+    """Declares an option that is off by default and is never inherited, so it needs no --no-."""
+    return option(False, help, is_one_way=True)
+
+
 def options_of(group: Any, mark: str = "help") -> dict[str, Option]:
     """Returns the options of a dataclass, or those that have this mark."""
     return {field.name: field for field in dataclasses.fields(group) if field.metadata.get(mark)}

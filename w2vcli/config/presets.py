@@ -22,69 +22,35 @@ class Preset:
         return " ".join(words)
 
 
-BY_NAME = {
-    "fast": Preset(
-        "good vectors soonest",
-        {
-            "cbow": True,
-            "size": 96,
-            "window": 8,
-            "negative": 7,
-            "noise_power": 0.5,
-            "sample": 4e-05,
-            "epochs": 3,
-            "alpha": 0.12,
-            "subwords": "4-5",
-            "matrix": "sum",
-        },
-    ),
-    "best": Preset(
-        "the best vectors that we found",
-        {
-            "cbow": True,
-            "size": 160,
-            "window": 13,
-            "negative": 19,
-            "noise_power": 0.35,
-            "sample": 4e-05,
-            "epochs": 17,
-            "alpha": 0.085,
-            "subwords": "4-5",
-            "matrix": "sum",
-        },
-    ),
-    "small": Preset(
-        "for about a million words of text",
-        {"cbow": False, "window": 15, "sample": 0.0001, "epochs": 10},
-    ),
-    "items": Preset(
-        "for predict, on logs of items",
-        {
-            "cbow": False,
-            "size": 64,
-            "window": 12,
-            "negative": 40,
-            "noise_sharing": 1,
-            "sample": 0,
-            "epochs": 15,
-            "alpha": 0.05,
-            "min_count": 1,
-            "next_epochs": 10,
-        },
-    ),
+# None leaves a setting alone.
+# fmt: off
+_TABLE: dict[str, tuple[Any, ...]] = {
+    #                 fast    best    small   items   graph
+    "cbow":          (True,   True,   False,  False,  False),
+    "size":          (96,     160,    None,   64,     64),
+    "window":        (8,      13,     15,     12,     10),
+    "negative":      (7,      19,     None,   40,     None),
+    "noise_power":   (0.5,    0.35,   None,   None,   None),
+    "noise_sharing": (None,   None,   None,   1,      None),
+    "sample":        (4e-5,   4e-5,   1e-4,   0,      0),
+    "epochs":        (3,      17,     10,     15,     1),
+    "alpha":         (0.12,   0.085,  None,   0.05,   0.035),
+    "min_count":     (None,   None,   None,   1,      0),
+    "next_epochs":   (None,   None,   None,   10,     None),
+    "subwords":      ("4-5",  "4-5",  None,   None,   None),
+    "matrix":        ("sum",  "sum",  None,   None,   None),
 }
+# fmt: on
 
 
-# `graph` puts these in place of the usual defaults.
-GRAPH_DEFAULTS = Preset(
-    "for nodes",
-    {
-        "cbow": False,
-        "size": 64,
-        "window": 10,
-        "sample": 0,
-        "epochs": 1,
-        "alpha": 0.035,
-        "min_count": 0,
-    },
-)
+def _column(number: int, purpose: str) -> Preset:
+    return Preset(purpose, {k: row[number] for k, row in _TABLE.items() if row[number] is not None})
+
+
+BY_NAME = {
+    "fast": _column(0, "good vectors soonest"),
+    "best": _column(1, "the best vectors that we found"),
+    "small": _column(2, "for about a million words of text"),
+    "items": _column(3, "for predict, on logs of items"),
+}
+GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from w2vcli.config import checks, limits
-from w2vcli.config.options import check_all, option
+from w2vcli.config.options import check_all, option, switch
 
 MIN_COUNT = 5
 UPDATES = ("tiles", "blocks")
@@ -19,10 +19,8 @@ class RunOptions:
     max_vocab: int | None = option(None, "Keep only this many of the most frequent words.", 1)
     vocab: Any = option(None, "Use this vocabulary's words and counts.", path="input")
     from_: Any = option(None, "Go on training this model or these vectors.", path="input")
-    freeze: bool = option(False, "Keep the vectors of --from as they are.", flags=["--freeze"])
-    reproducible: bool = option(
-        False, "Write the same bytes on any number of threads.", flags=["--reproducible"]
-    )
+    freeze: bool = switch("Keep the vectors of --from as they are.")
+    reproducible: bool = switch("Write the same bytes on any number of threads.")
     update: str | None = option(
         None,
         "Train on tiles of 16-bit rows, which is faster, or on blocks of float32 rows.",

@@ -82,7 +82,11 @@ class Basics:
         None, "The last learning rate.", 0, shown="alpha / 10,000", per_run=True
     )
     seed: int = option(
-        1, "It fixes the result on one thread, or with --reproducible.", 0, 2**64 - 1, per_run=True
+        1,
+        "The random seed; one thread, or --reproducible, repeats a run.",
+        0,
+        2**64 - 1,
+        per_run=True,
     )
 
     def _check(self) -> None:

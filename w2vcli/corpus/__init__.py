@@ -1,1 +1,1 @@
-"""Reads a corpus: sources give blocks of text, whose words are counted and cached as ids."""
+"""Reads a corpus: sources give passages of text, whose words are counted and cached as ids."""

@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
-from w2vcli._native.text.words import LINE_END
+from w2vcli._native.text.words import LINE_END, renumber
 from w2vcli.basics.arrays import Ids
 from w2vcli.config.limits import in_units
 from w2vcli.errors import W2VError, warn
 
-BLOCK_IDS = 1 << 20
+SPAN_IDS = 1 << 20
 
 
 @cache  # The cache makes it warn only once.
@@ -67,8 +67,14 @@ class IdCache:
             raise W2VError(f"cannot read the id cache in {tempfile.gettempdir()}")
         return ids
 
-    def block_starts(self) -> range:
-        return range(0, self.length, BLOCK_IDS)
+    def span_starts(self) -> range:
+        return range(0, self.length, SPAN_IDS)
+
+    def renumber(self, start: int, stop: int, rows: Ids) -> int:
+        """Replaces each of these ids by its entry in `rows`. Returns a digest of the result."""
+        digest = renumber(ids := self.read(start, stop), rows, start)
+        self.write(start, ids)
+        return digest
 
     def stripes(self, length: int) -> Iterator[Ids]:
         """Yields all ids in runs of whole lines. Only a line longer than `length` is broken."""

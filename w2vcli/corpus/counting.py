@@ -1,7 +1,7 @@
 """Counts a corpus in one pass on all threads, and leaves its ids in a cache.
 
-Each thread numbers the words in a table of its own. The tables are merged afterwards, block by
-block, which puts the words in order of first appearance whatever the number of threads."""
+Each thread numbers the words in a table of its own. The tables are merged afterwards, passage by
+passage, which puts the words in order of first appearance whatever the number of threads."""
 
 import re
 import threading
@@ -12,13 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli._native.text.words import (
-    LINE_END,
-    UNKNOWN,
-    WordTable,
-    release_free_memory,
-    renumber,
-)
+from w2vcli._native.text.words import LINE_END, UNKNOWN, WordTable, release_free_memory
 from w2vcli.basics.arrays import Ids, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
@@ -27,13 +21,13 @@ from w2vcli.corpus.opening import file_texts, opened
 from w2vcli.corpus.sources.files import AnySource, Tokens
 from w2vcli.corpus.table_source import TableSource
 from w2vcli.corpus.text.first_look import look_ahead
-from w2vcli.corpus.text.passages import TextBlock, blocks
+from w2vcli.corpus.text.passages import Passage, passages
 from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
 from w2vcli.corpus.text.token_steps import rewritten
 from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
 
-BLOCKS_PER_RELEASE = 32
+PASSAGES_PER_RELEASE = 32
 WHOLE_FLOAT = re.compile(r"^(-?[0-9]+)\.0$", re.MULTILINE)
 
 Gather = Callable[[Any], list[Any]]
@@ -125,15 +119,17 @@ class Counts:
 
 @dataclass
 class _Scanned:
-    """What is remembered of a block once a thread has scanned it."""
+    """What is remembered of a passage once a thread has scanned it."""
 
     thread: int
-    new_words: slice  # The block added these ids to its thread's table.
+    new_words: slice  # The passage added these ids to its thread's table.
     start: int = 0  # Its ids lie from here to `stop` in the cache.
     stop: int = 0
 
 
 class CountedCorpus:
+    """Reads a corpus on construction. It then has the `counts`, and the ids in any cache."""
+
     def __init__(
         self,
         sources: Sequence[AnySource],
@@ -147,14 +143,14 @@ class CountedCorpus:
         self.counts = Counts(WordTable())
         self._threads = threads
         self._cache = cache
-        self._blocks: list[_Scanned] = []
+        self._passages: list[_Scanned] = []
         if reading.order_by:  # The log is opened here, so that it can be asked for its period.
             sources = list(opened(sources, reading, threads))
         # Ctrl-C must close the sources at once, because a sort has files to remove.
         with closing(file_texts(sources, reading, threads)) as unseen:
             files, reading = look_ahead(unseen, reading)
             self.reading = reading  # This has what the first look has chosen.
-            texts: Iterable[TextBlock | Tokens] = blocks(files, reading)
+            texts: Iterable[Passage | Tokens] = passages(files, reading)
             if reading.phrases or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
                 reading = Reading(
@@ -168,22 +164,22 @@ class CountedCorpus:
 
     def _scan(
         self,
-        texts: Iterable[TextBlock | Tokens],
+        texts: Iterable[Passage | Tokens],
         reading: Reading,
         on_progress: Callable[[int], None],
     ) -> dict[int, WordTable]:
         scanners, own = per_thread(reading)
 
-        def scan(text: TextBlock | Tokens) -> tuple[_Scanned, Ids, int]:
+        def scan(text: Passage | Tokens) -> tuple[_Scanned, Ids, int]:
             scanner = own()
             known = len(scanner.table)
             ids = scanner.scan(text)
-            block = _Scanned(threading.get_ident(), slice(known, len(scanner.table)))
-            return block, ids, int(np.count_nonzero(ids == LINE_END))
+            passage = _Scanned(threading.get_ident(), slice(known, len(scanner.table)))
+            return passage, ids, int(np.count_nonzero(ids == LINE_END))
 
         position = 0
         at_line_start = True
-        for block, ids, lines in ordered_map(scan, texts, self._threads):
+        for passage, ids, lines in ordered_map(scan, texts, self._threads):
             if len(ids) and not reading.keep_blank_lines:
                 blank = int(at_line_start and ids[0] == LINE_END)
                 at_line_start = ids[-1] == LINE_END
@@ -191,10 +187,10 @@ class CountedCorpus:
                 lines -= blank
             if self._cache:
                 self._cache.append(ids)
-            block.start, block.stop = position, position + len(ids)
-            position = block.stop
-            self._blocks.append(block)
-            if len(self._blocks) % BLOCKS_PER_RELEASE == 0:
+            passage.start, passage.stop = position, position + len(ids)
+            position = passage.stop
+            self._passages.append(passage)
+            if len(self._passages) % PASSAGES_PER_RELEASE == 0:
                 release_free_memory()
             self.counts.lines += lines
             on_progress(position - self.counts.lines)
@@ -208,10 +204,10 @@ class CountedCorpus:
             return {thread: np.arange(len(self.counts.table), dtype=np.uint32)}
         counts = {thread: table.counts() for thread, table in tables.items()}
         maps = {thread: np.arange(len(table), dtype=np.uint32) for thread, table in tables.items()}
-        for block in self._blocks:
-            ids = maps[block.thread][block.new_words]
-            text = tables[block.thread].text_of(ids)
-            ids[:] = self.counts.table.add(text, counts[block.thread][block.new_words])
+        for passage in self._passages:
+            ids = maps[passage.thread][passage.new_words]
+            text = tables[passage.thread].text_of(ids)
+            ids[:] = self.counts.table.add(text, counts[passage.thread][passage.new_words])
         return maps
 
     def renumber(self, words: list[str] | None = None) -> int:
@@ -226,10 +222,7 @@ class CountedCorpus:
             rows = self.counts.rows_of(words)
             maps = {thread: rows[merged] for thread, merged in maps.items()}
 
-        def rewrite(block: _Scanned) -> int:
-            ids = cache.read(block.start, block.stop)
-            digest = renumber(ids, maps[block.thread], block.start)
-            cache.write(block.start, ids)
-            return digest
+        def rewrite(passage: _Scanned) -> int:
+            return cache.renumber(passage.start, passage.stop, maps[passage.thread])
 
-        return sum(ordered_map(rewrite, self._blocks, self._threads)) % 2**64
+        return sum(ordered_map(rewrite, self._passages, self._threads)) % 2**64

@@ -2,14 +2,14 @@
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from typing import overload
+from typing import Any
 
 import numpy as np
 
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.csr import CSR
 from w2vcli.config.reading import Reading
-from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.opening import opened
 from w2vcli.corpus.sources.files import AnySource
@@ -18,13 +18,15 @@ from w2vcli.errors import W2VError
 
 
 class IndexedCorpus:
+    """A corpus in an id cache, with the start and the name of each sentence."""
+
     def __init__(
         self,
         sources: Sequence[AnySource],
         reading: Reading,
         threads: int,
         on_progress: Callable[[int], None] = lambda tokens: None,
-        allows_empty_names: bool = False,
+        allows_blanks: bool = False,
     ) -> None:
         names: list[str] = []
         if reading.by_record and (reading.group_by or reading.id):
@@ -36,18 +38,18 @@ class IndexedCorpus:
         weakref.finalize(self, cache.close)
         corpus = CountedCorpus(sources, reading, threads, cache, on_progress)
         corpus.renumber()
-        self.period = corpus.period
+        self.reading, self.period = corpus.reading, corpus.period
         self.counts = corpus.counts.table.counts()
         self.words = corpus.counts.words_at(np.arange(len(self.counts)))
         ends = (
-            start + 1 + np.flatnonzero(cache.read(start, start + BLOCK_IDS) == LINE_END)
-            for start in cache.block_starts()
+            start + 1 + np.flatnonzero(cache.read(start, start + SPAN_IDS) == LINE_END)
+            for start in cache.span_starts()
         )
         self._starts = np.concatenate([np.zeros(1, np.int64), *ends])
         # A sentence is named by its group or id, or else by its number from 1.
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
-            if not (name or allows_empty_names) or "\n" in name or "\0" in name:
+            if not (name or allows_blanks) or "\n" in name or "\0" in name:
                 fault = "is a list" if "\0" in name else "holds a line feed" if name else "is empty"
                 field = reading.id or "/".join(reading.groups)
                 raise W2VError(f"record {number:,}: its {field!r} {fault}")
@@ -64,7 +66,7 @@ class IndexedCorpus:
         """Yields slices of at most `most` sentences. Long sentences make shorter slices."""
         start, stop, _ = among.indices(len(self))
         while start < stop:
-            fitting = int(np.searchsorted(self._starts, self._starts[start] + BLOCK_IDS))
+            fitting = int(np.searchsorted(self._starts, self._starts[start] + SPAN_IDS))
             yield (run := slice(start, min(start + most, fitting, stop)))
             start = run.stop
 
@@ -78,13 +80,6 @@ class _Numerals(Sequence[str]):
     def __len__(self) -> int:
         return len(self._numbers)
 
-    @overload
-    def __getitem__(self, at: int) -> str: ...
-
-    @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-
-    def __getitem__(self, at: int | slice) -> str | list[str]:
-        return (
-            list(map(str, self._numbers[at])) if isinstance(at, slice) else str(self._numbers[at])
-        )
+    def __getitem__(self, at: Any) -> Any:
+        found = self._numbers[at]
+        return list(map(str, found)) if isinstance(found, range) else str(found)

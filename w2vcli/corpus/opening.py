@@ -3,43 +3,26 @@
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.column import Column
 from w2vcli.corpus.sources.files import (
     AnySource,
     FileText,
+    Member,
     Source,
     Tokens,
     is_hidden,
     is_included,
     matches,
 )
-from w2vcli.corpus.table_source import File, TableSource
+from w2vcli.corpus.table_source import Table, TableSource
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.archives import is_archive, members
-from w2vcli.files.inputs import decode
 
 NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such names in a table.
-
-
-@dataclass
-class Member:
-    """A file in an archive."""
-
-    name: str
-    data: Iterator[bytes]
-    within: str  # This is its path within the archive.
-    path = None
-    ends_midline = False
-
-    def read(self, decoding: Decoding) -> Iterator[str]:
-        return decode(self.data, self.name, decoding)
-
-    def chunks(self) -> Iterator[bytes]:
-        return self.data
 
 
 def file_texts(
@@ -70,20 +53,17 @@ def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
 def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:
     """Yields the sources to read: an archive gives its files, and all tables become one source."""
     files = (file for source in sources for file in _files_of(source, reading.include))
-    if (
-        (reading.field or reading.edge_fields)
-        and sources
-        and not isinstance(sources[0], TableSource)
-    ):
+    has_fields = reading.field or reading.edge_fields
+    if has_fields and sources and not isinstance(sources[0], TableSource):
         yield TableSource(sources[0].name, _tables(files), reading, threads)
     else:
         yield from (replace(f, reading=reading) if isinstance(f, Column) else f for f in files)
 
 
-def _tables(files: Iterable[AnySource]) -> Iterator[File | Frames]:
+def _tables(files: Iterable[AnySource]) -> Iterator[Table]:
     left_out = []
     for file in files:
-        assert isinstance(file, Source | Member | Frames)
+        assert isinstance(file, Table)
         if not isinstance(file, Frames) and NOT_DATA.search(file.within):
             left_out.append(file.name)
         else:

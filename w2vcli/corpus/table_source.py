@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
-from typing import Protocol
 from urllib.parse import unquote
 
 from w2vcli.config.reading import Decoding, Reading
 from w2vcli.config.times import Period
 from w2vcli.corpus.events.log import groups
 from w2vcli.corpus.sources.column import as_sentences, joined_cells
-from w2vcli.corpus.sources.files import Tokens
+from w2vcli.corpus.sources.files import Member, Source, Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.corpus.tables.part import Part, Wanted
@@ -25,23 +24,16 @@ from w2vcli.files.temporary import copy_of, path_of
 # A comment may come first, so that the error can name it as the fault.
 JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
 FETCHED_RECORDS = 2048
+Table = Source | Member | Frames
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
-
-
-class File(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def path(self) -> str | None: ...
-
-    def chunks(self) -> Iterator[bytes]: ...
 
 
 @dataclass
 class TableSource:
+    """A source whose sentences come from the rows of tables."""
+
     name: str
-    tables: Iterable[File | Frames]
+    tables: Iterable[Table]
     reading: Reading
     threads: int
     names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
@@ -77,7 +69,7 @@ class TableSource:
             yield row[0] if fields == 1 else joined_cells(row[:fields], self.reading)
 
 
-def _parts(db: Database, table: File | Frames, wanted: Wanted) -> Iterator[Part]:
+def _parts(db: Database, table: Table, wanted: Wanted) -> Iterator[Part]:
     reading = wanted.reading
     if isinstance(table, Frames):
         _refuse_columns(reading, table.name)

@@ -1,6 +1,6 @@
 """The one rule by which a typed value in a table becomes a token, as SQL for DuckDB.
 
-`as_word` in vocab.py and `corpus/column.py` apply it to Python's values.
+`as_word` and `corpus/sources/column.py` apply it to Python's values.
 """
 
 import re

@@ -107,11 +107,8 @@ def _next_stream(compression: str, chunks: Iterator[bytes], name: str) -> bytes:
             break
     if compression == ".xz" and zeros % 4:
         raise ValueError("its padding is not a multiple of four bytes")
-    if (
-        compression == ".xz"
-        or not data
-        or (not zeros and re.match(rb"BZh[1-9]|(B|BZ|BZh)\Z", data))
-    ):
+    is_bzip2 = not zeros and re.match(rb"BZh[1-9]|(B|BZ|BZh)\Z", data)
+    if compression == ".xz" or not data or is_bzip2:
         return data
     if any(
         BZIP2_BLOCK in a[-len(BZIP2_BLOCK) :] + b for a, b in pairwise(chain([b"", data], chunks))

@@ -30,6 +30,8 @@ class QueryError(W2VError):
 
 
 class Database:
+    """A DuckDB connection whose queries Ctrl-C can interrupt."""
+
     def __init__(self, connection: Any, pool: Pool) -> None:
         self._connection = connection
         self._pool = pool

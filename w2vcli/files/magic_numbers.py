@@ -8,26 +8,20 @@ _EXTRACT = "save its text as a .txt file"
 _UNPACK = "unpack it, and name the files or their folder"
 _ARCHIVES = "A corpus may be a .zip or .tar, if it is named so and is not inside another"
 _NO_TEXT = "it holds neither text nor vectors. In a folder or archive, choose files with `include`"
+_FROM_GENSIM = "if it is gensim's, load it there and write it with save_word2vec_format"
+_FROM_OFFICE = f"{_EXTRACT}, or its table as CSV. {_ARCHIVES}"
 _AS_PARQUET = "save it as Parquet, or load it in Python and pass the table"
 _AS_VECTORS = "give its words and matrix to w2vcli.from_arrays, or save them as word2vec text"
 
 KINDS = (
-    (
-        rb"\x80[\x02-\x05]",
-        "a Python pickle, which w2v never opens",
-        "if it is gensim's, load it there and write it with save_word2vec_format",
-    ),
+    (rb"\x80[\x02-\x05]", "a Python pickle, which w2v never opens", _FROM_GENSIM),
     (rb"%PDF-\d\.\d", "a PDF", f"{_EXTRACT}, for example with pdftotext"),
     (rb"\x89PNG\r\n", "a PNG picture", _NO_TEXT),
     (rb"\xff\xd8\xff", "a JPEG picture", _NO_TEXT),
     (rb"GIF8[79]a.[\0-\x08]", "a GIF picture", _NO_TEXT),
     (rb"II\*\0|MM\0\*", "a TIFF picture", _NO_TEXT),
     (rb"RIFF....WEBP", "a WebP picture", _NO_TEXT),
-    (
-        rb"PK\x03\x04",
-        "a zip archive, such as a .docx, .xlsx or .npz",
-        f"{_EXTRACT}, or its table as CSV. {_ARCHIVES}",
-    ),
+    (rb"PK\x03\x04", "a zip archive, such as a .docx, .xlsx or .npz", _FROM_OFFICE),
     (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _EXTRACT),
     (rb".{256}\0ustar", "a tar archive", f"{_UNPACK}. {_ARCHIVES}"),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),

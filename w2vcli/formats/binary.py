@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from w2vcli._native.text.rows import read_binary, write_binary
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config.limits import LONGEST_LINE
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
@@ -50,5 +50,5 @@ def header(vectors: Vectors) -> bytes:
 
 def encode(vectors: Vectors) -> Iterator[bytes]:
     yield header(vectors)
-    for rows in row_blocks(len(vectors), vectors.size):
+    for rows in row_slices(len(vectors), vectors.size):
         yield write_binary(list(map(encode_word, vectors.words[rows])), vectors.packed(rows))

@@ -57,9 +57,8 @@ def refuse_spaced_key(
 
 def _is_text(words: bytes, decoding: Decoding) -> bool:
     """Returns whether the bytes can be words. Outside UTF-8, only control codes cannot."""
-    return not (
-        NO_TEXT if (decoding.is_utf8, decoding.errors) == (True, "strict") else CONTROL
-    ).search(decode_word(words))
+    is_strict = decoding.is_utf8 and decoding.errors == "strict"
+    return not (NO_TEXT if is_strict else CONTROL).search(decode_word(words))
 
 
 def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: str) -> None:

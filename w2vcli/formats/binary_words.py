@@ -2,7 +2,7 @@
 
 import re
 
-from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.arrays import row_slices
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
 from w2vcli.files.inputs import Decoder, excerpt
@@ -23,7 +23,7 @@ def refuse_broken(keys: list[bytes], before: int, name: str) -> None:
 def decode(keys: list[bytes], name: str, decoding: Decoding) -> list[str]:
     decoder = Decoder(decoding, name)
     words = []
-    for rows in row_blocks(len(keys), 4):
+    for rows in row_slices(len(keys), 4):
         try:
             data = b"\n".join([*keys[rows], b""])
             words += decoder.decode(data, rows.stop == len(keys)).split("\n")[:-1]

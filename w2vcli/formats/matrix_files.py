@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.basics.arrays import row_blocks
+from w2vcli._native.text.rows import write_text
+from w2vcli.basics.arrays import row_slices
 from w2vcli.formats import text
 from w2vcli.model.vectors import Vectors
 
@@ -18,13 +19,13 @@ def npy(vectors: Vectors) -> Iterator[bytes]:
     layout = {"descr": "<f4", "fortran_order": False, "shape": (len(vectors), vectors.size)}
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()
-    for rows in row_blocks(len(vectors), vectors.size):
+    for rows in row_slices(len(vectors), vectors.size):
         yield vectors.packed(rows).tobytes()
 
 
 def tsv(vectors: Vectors) -> Iterator[bytes]:
-    for rows in row_blocks(len(vectors), vectors.size):
-        yield from text.tab_separated(vectors.packed(rows))
+    for rows in row_slices(len(vectors), vectors.size):
+        yield b"\n".join(write_text(vectors.packed(rows), ord("\t"), False)) + b"\n"
 
 
 def labels(words: list[str]) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import json
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -15,16 +16,16 @@ from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import model_parts, small_model, tensors
+from w2vcli.formats.model_parts import FORMAT, LATEST_VERSION
 from w2vcli.formats.opened import Opened
+from w2vcli.formats.tensors import TensorReader
 from w2vcli.model.model import Model, Sampling, matrix_rows, zero_matrix
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Vocabulary
 
-FORMAT = model_parts.FORMAT
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
-_LATEST = model_parts.LATEST_VERSION
 _NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
 
 
@@ -90,14 +91,14 @@ def recognize(file: Opened) -> Vectors | None:
         return None
     name, file_size, memory = file.name, file.size, file.memory()
     with _as_damage(name):
-        reader = tensors.TensorReader(file.chunks())
+        reader = TensorReader(file.chunks())
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
-        if not VERSION <= (version := int(metadata["version"])) <= _LATEST:
+        if not VERSION <= (version := int(metadata["version"])) <= LATEST_VERSION:
             raise W2VError(
                 f"{name} has format version {version}, and this w2v reads up to version "
-                f"{_LATEST}; upgrade w2vcli"
+                f"{LATEST_VERSION}; upgrade w2vcli"
             )
         if file_size is not None and file_size < reader.total_bytes:
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
@@ -113,16 +114,9 @@ def recognize(file: Opened) -> Vectors | None:
         [normalizer] = reader.read("normalizer", np.float64).tolist()
         matrices: dict[str, Floats] = {}
         for matrix, rows in matrix_rows(settings, len(vocabulary)).items():
-            if reader.shape(matrix) != (rows, settings.size):
-                raise ValueError(f"{matrix} does not fit the settings")
-            if memory is not None:
-                matrices[matrix] = reader.view(matrix, np.float32, memory)
-                continue
-            matrices[matrix] = zero_matrix(rows, settings.size)
-            if file.inputs_only and matrix != "inputs" and settings.matrix == "in":
-                reader.skip(matrix)
-            else:
-                reader.read_into(matrix, matrices[matrix])
+            shape = rows, settings.size
+            is_unused = file.inputs_only and matrix != "inputs" and settings.matrix == "in"
+            matrices[matrix] = _matrix(reader, matrix, shape, memory, is_unused)
         model = Model.of_matrices(vocabulary, settings, matrices)
         model.losses = losses
         _read_notes(metadata, model)
@@ -150,7 +144,7 @@ def recognize(file: Opened) -> Vectors | None:
     return model.vectors()
 
 
-def _read_sampling(reader: tensors.TensorReader, words: int) -> Sampling:
+def _read_sampling(reader: TensorReader, words: int) -> Sampling:
     noise, prior = np.empty((2, words), np.float32)
     sampling = Sampling(noise, prior, np.empty(words, np.int64))
     for name, values in vars(sampling).items():
@@ -175,13 +169,17 @@ def _read_notes(metadata: dict[str, str], model: Model) -> None:
 
 
 def _matrix(
-    reader: tensors.TensorReader, name: str, shape: tuple[int, ...], memory: mmap.mmap | None
+    reader: TensorReader, name: str, shape: Any, memory: mmap.mmap | None, is_unused: bool = False
 ) -> Floats:
     if reader.shape(name) != shape:
         raise ValueError(f"{name} does not fit the settings")
-    if memory is None:
-        return reader.read(name, np.float32)
-    return reader.view(name, np.float32, memory)
+    if memory is not None:
+        return reader.view(name, np.float32, memory)
+    matrix = (
+        zero_matrix(*shape) if name not in ("composed", "ngrams") else np.empty(shape, np.float32)
+    )
+    reader.skip(name) if is_unused else reader.read_into(name, matrix)
+    return matrix
 
 
 @contextmanager

@@ -18,6 +18,8 @@ HEAD_CHUNKS = 4  # This many chunks hold a whole row, even of the largest size a
 
 @dataclass
 class Opened:
+    """The first bytes of a file, and ways to get at the rest."""
+
     name: str
     head: bytes
     rest: Iterator[bytes]

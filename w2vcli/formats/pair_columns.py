@@ -20,6 +20,8 @@ COUNTED = re.compile(r"(\D*)(\d{1,18})")
 
 @dataclass
 class Column:
+    """One column of a test set, and what its cells look like."""
+
     place: int
     name: str | None
     cells: list[str]  # Empty cells are left out.
@@ -87,8 +89,7 @@ def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
     """
     for at, row in enumerate(rows[:-1][:SAMPLE_LINES]):
         if _is_header(row, _columns([], rows[at + 1 : at + SAMPLE_LINES])):
-            # If spaces separate the cells, a name with a space shifts the others. Then none is
-            # used.
+            # Between spaces, a name with a space would shift the others, so then none is used.
             fits = row.separator != " " or len(row.cells) == len(rows[at + 1].cells)
             return row.cells if fits else [], rows[at + 1 :]
         if row.separator == usual and len(row.cells) > 2:

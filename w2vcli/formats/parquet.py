@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config import limits
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import as_text, is_scalar
@@ -29,13 +29,13 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
     with database(1) as db, copy_of([], "a table") as file:
         db.run("CREATE TABLE vectors (word VARCHAR, vector FLOAT[], count BIGINT)")
         values = ", ".join(f"c{column}" for column in range(vectors.size))
-        for rows in row_blocks(len(vectors), vectors.size, GROUP_VALUES):
+        for rows in row_slices(len(vectors), vectors.size, GROUP_VALUES):
             columns = {f"c{at}": c for at, c in enumerate(vectors.packed(rows).T.copy())}
             counts = {} if vectors.counts is None else {"count": vectors.counts[rows]}
-            db.register("block", columns | counts)
+            db.register("batch", columns | counts)
             db.run(
                 f"""INSERT INTO vectors BY NAME SELECT word, [{values}] AS vector{count}
-                FROM block
+                FROM batch
                 POSITIONAL JOIN (SELECT unnest(string_split($words, chr(10))) AS word)""",
                 words="\n".join(vectors.words[rows]),
             )
@@ -128,7 +128,7 @@ def _matrix(db: Database, path: str, vector: str, words: int, size: int) -> Floa
     matrix = np.empty((words, size), np.float32)
     query = f"""SELECT coalesce(value, 'nan') FROM (SELECT unnest({vector}) AS value FROM {TABLE}
         WHERE file_row_number >= $start AND file_row_number < $stop)"""
-    for rows in row_blocks(words, size, 4 * GROUP_VALUES):
+    for rows in row_slices(words, size, 4 * GROUP_VALUES):
         [values] = db.arrays(query, path=path, start=rows.start, stop=rows.stop)
         matrix[rows] = values.reshape(-1, size)
     return matrix

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
-from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.arrays import row_slices
 from w2vcli.config import checks
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.files.inputs import COMPRESSIONS
@@ -51,12 +51,8 @@ class Output:
     @classmethod
     def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
         """Names several outputs. `format` is for the vectors, so a .w2v stays a model."""
-        return [
-            cls.named(
-                path, None if len(paths) > 1 and cls.named(path).traits.whole_model else format
-            )
-            for path in paths
-        ]
+        models = [path for path in paths if len(paths) > 1 and cls.named(path).traits.whole_model]
+        return [cls.named(path, None if path in models else format) for path in paths]
 
     def files(self) -> list[str]:
         if self.traits.is_two_files and is_stream(self.path):
@@ -78,7 +74,7 @@ class Output:
         """Returns a replacement for each word that the format cannot hold."""
         unfit: list[str] = []
         forbidden = FORBIDDEN.get(self.format)
-        for some in (words[rows] for rows in row_blocks(len(words), 4)):
+        for some in (words[rows] for rows in row_slices(len(words), 4)):
             if forbidden and forbidden.search("".join(some)):
                 unfit += filter(forbidden.search, some)
         if self.traits.word_test:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config import checks
 from w2vcli.config.defaults import DTYPES
 from w2vcli.config.settings import Settings
@@ -29,7 +29,7 @@ def quantized(name: str, matrix: Floats, dtype: str) -> dict[str, NDArray[Any]]:
             raise W2VError(f"some values are too large for `dtype={dtype!r}`; use int8")
         return {name: matrix.astype(dtype, copy=False)}
     values, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
-    for rows in row_blocks(*matrix.shape):
+    for rows in row_slices(*matrix.shape):
         scales[rows] = np.abs(matrix[rows]).max(axis=1) / LARGEST_BYTE
         values[rows] = np.rint(matrix[rows] / np.where(scales[rows], scales[rows], 1)[:, None])
     return {name: values, f"{name}_scales": scales}

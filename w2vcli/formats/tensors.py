@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.arrays import row_slices
 
 DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U32": "<u4", "U8": "|u1"}
 DTYPES |= {"F16": "<f2", "I8": "|i1"}
@@ -39,7 +39,7 @@ def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterat
     checksum = zlib.crc32(chunk)
     yield chunk
     for array in tensors.values():
-        for rows in row_blocks(len(array), math.prod(array.shape[1:])):
+        for rows in row_slices(len(array), math.prod(array.shape[1:])):
             checksum = zlib.crc32(chunk := array[rows].tobytes(), checksum)
             yield chunk
     yield checksum.to_bytes(4, "little")
@@ -76,21 +76,19 @@ class TensorReader:
 
     def read_into(self, name: str, array: NDArray[Any]) -> None:
         self._require(name, array.dtype, array.shape)
-        for rows in row_blocks(len(array), math.prod(array.shape[1:])):
-            block = array[rows]
-            block[...] = np.frombuffer(self._take(block.nbytes), array.dtype).reshape(block.shape)
+        for rows in row_slices(len(array), math.prod(array.shape[1:])):
+            batch = array[rows]
+            batch[...] = np.frombuffer(self._take(batch.nbytes), array.dtype).reshape(batch.shape)
 
     def view(self, name: str, dtype: type[np.generic], file: mmap.mmap) -> NDArray[Any]:
-        """Returns the tensor as a view of the mapped file. Its bytes are still read, for the
-        checksum.
-        """
+        """Returns a view of the mapped file. Its bytes are still read, for the checksum."""
         self._require(name, np.dtype(dtype), shape := self.shape(name))
         start = self._position
         self.skip(name)
         return np.frombuffer(file, dtype, math.prod(shape), start).reshape(shape)
 
     def skip(self, name: str) -> None:
-        for part in row_blocks(self._bytes_of(name), 1):
+        for part in row_slices(self._bytes_of(name), 1):
             self._take(part.stop - part.start)
 
     def finish(self) -> None:

@@ -18,6 +18,8 @@ _SECTION_COLUMN = re.compile(r"type|section|category", re.IGNORECASE)
 
 @dataclass
 class Section:
+    """A named group of analogy questions."""
+
     name: str
     questions: list[list[str]]
 

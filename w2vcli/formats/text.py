@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from w2vcli._native.text.rows import read_text, write_text
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import row_slices
 from w2vcli.config import limits
 from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
@@ -79,7 +79,7 @@ def reads_back(word: str) -> bool:
 def encode(vectors: Vectors, *, fixed: bool = False) -> Iterator[bytes]:
     """Yields a line for each word. `fixed` gives the original's six decimals and trailing space."""
     layout = b"%b %b \n" if fixed else b"%b %b\n"
-    for rows in row_blocks(len(vectors), vectors.size):
+    for rows in row_slices(len(vectors), vectors.size):
         numbers = write_text(vectors.packed(rows), ord(" "), fixed)
         words = map(encode_word, vectors.words[rows])
         yield b"".join([layout % row for row in zip(words, numbers, strict=True)])
@@ -90,11 +90,6 @@ def encode_with_header(vectors: Vectors, *, fixed: bool = False) -> Iterator[byt
     yield from encode(vectors, fixed=fixed)
 
 
-def tab_separated(matrix: Floats) -> Iterator[bytes]:
-    for rows in row_blocks(*matrix.shape):
-        yield b"\n".join(write_text(np.ascontiguousarray(matrix[rows]), ord("\t"), False)) + b"\n"
-
-
 def word_lines(words: list[str]) -> Iterator[bytes]:
-    for rows in row_blocks(len(words), 4):
+    for rows in row_slices(len(words), 4):
         yield encode_word("\n".join(words[rows]) + "\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.basics.arrays import Ints, row_blocks
+from w2vcli.basics.arrays import Ints, row_slices
 from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.inputs import excerpt, name_of, read_lines
@@ -58,6 +58,6 @@ def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
 
 def word_number_lines(words: list[str], numbers: Ints) -> Iterator[bytes]:
     """Yields `word number` lines, as vocabularies and class files have them."""
-    for rows in row_blocks(len(words), 4):
+    for rows in row_slices(len(words), 4):
         pairs = zip(words[rows], numbers[rows].tolist(), strict=True)
         yield encode_word("".join([f"{word} {number}\n" for word, number in pairs]))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from w2vcli.basics.arrays import Doubles, Flags, Floats, Ints, row_blocks
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ints, row_slices
 from w2vcli.config.reading import Reading
 from w2vcli.errors import W2VError
 from w2vcli.model.subwords.rows import Subwords
@@ -137,14 +137,14 @@ class Vectors:
     def norms(self) -> Doubles:
         """Each row's length, or 1 for a zero row. It is cached: the matrix must not change."""
         norms = np.empty(len(self))
-        for rows in row_blocks(*self.matrix.shape):
+        for rows in row_slices(*self.matrix.shape):
             norms[rows] = _lengths(self.matrix[rows])
         return norms
 
     def unit(self, rows: slice | Ints = slice(None)) -> Floats:
         """Returns a copy of these rows, scaled to length 1."""
-        block = self.matrix[rows]
-        return np.divide(block, self.norms[rows, None], out=np.empty(block.shape, np.float32))
+        batch = self.matrix[rows]
+        return np.divide(batch, self.norms[rows, None], out=np.empty(batch.shape, np.float32))
 
     def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
         """Returns the cosine of each query with each of these rows."""
@@ -219,8 +219,8 @@ class Vectors:
     def without(self, rows: Sequence[int]) -> "Vectors":
         """Drops rows by moving the others up in place, so this object must not be used again."""
         kept = np.delete(np.arange(len(self)), rows)
-        for block in row_blocks(len(kept), self.size):
-            self.matrix[block] = self.matrix[kept[block]]
+        for batch in row_slices(len(kept), self.size):
+            self.matrix[batch] = self.matrix[kept[batch]]
         words = [self.words[row] for row in kept.tolist()]
         counts = None if self.counts is None else self.counts[kept]
         return self._with_rows(words, self.matrix[: len(kept)], counts).changed(format=self.format)
@@ -238,14 +238,14 @@ class SmallVectors(Vectors):
 
 
 def nonfinite_rows(matrix: Floats) -> Ints:
-    suspects = (rows for rows in row_blocks(*matrix.shape) if not np.isfinite(matrix[rows]).all())
+    suspects = (rows for rows in row_slices(*matrix.shape) if not np.isfinite(matrix[rows]).all())
     found = [rows.start + np.flatnonzero(~np.isfinite(matrix[rows]).all(1)) for rows in suspects]
     return np.concatenate([np.empty(0, np.int64), *found])
 
 
 def normalize(matrix: Floats) -> Floats:
     """Scales each row to length 1, in place. A zero row stays zero."""
-    for rows in row_blocks(*matrix.shape):
+    for rows in row_slices(*matrix.shape):
         matrix[rows] /= _lengths(matrix[rows])[:, None]
     return matrix
 
@@ -263,7 +263,7 @@ def _is_not_zero(matrix: Floats) -> Flags:
     return np.asarray(matrix.any(axis=1))
 
 
-def _lengths(block: Floats) -> Doubles:
+def _lengths(batch: Floats) -> Doubles:
     # In float64, the squares of very large or very small values stay in range.
-    lengths = np.sqrt(np.einsum("ij,ij->i", block, block, dtype=np.float64))
+    lengths = np.sqrt(np.einsum("ij,ij->i", batch, batch, dtype=np.float64))
     return np.where(lengths > 0, lengths, 1)

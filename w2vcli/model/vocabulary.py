@@ -18,6 +18,8 @@ Word: TypeAlias = str | int | np.integer[Any]
 
 @dataclass
 class Vocabulary:
+    """The `words` and their `counts`, in the order of a model's rows."""
+
     words: list[str]
     counts: Ints
     lines: int = 0  # This is the count of </s>, which is not among the words.

@@ -28,10 +28,6 @@ CONTROL_COLOUR = "#999999"
 _DRAWING = threading.RLock()  # matplotlib has one style for the whole process
 
 
-def require_matplotlib() -> None:
-    import_extra("matplotlib", "plot")
-
-
 @contextmanager
 def styled() -> Iterator[None]:
     """Applies our style for a while, so that the caller's own plots keep theirs."""

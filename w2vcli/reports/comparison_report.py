@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 
 from w2vcli.analysis.compare.findings import Findings, Neighborhoods
-from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.reports import html_page
 from w2vcli.reports.canvas import CONTROL_COLOUR, new_figure, styled
 from w2vcli.reports.html_page import shown
@@ -16,27 +16,12 @@ LABELLED = 12
 MAPPED = 6
 MAPPED_NEIGHBORS = 3
 MAP_TITLE = "Where words moved: from their old neighbours (hollow, -) to their new ones (filled, +)"
-PAGE = (
-    html_page.HEAD
-    + """<title>{a} and {b}</title>
-<style>
-table {{ table-layout: fixed; overflow-wrap: anywhere }}
-main {{ display: block }}
-span {{ color: #888 }}
-</style>
-<h1>How words differ between {a} and {b}</h1>
+STYLE = "table { table-layout: fixed; overflow-wrap: anywhere } main { display: block }"
+TOP = """<h1>How words differ between {0} and {1}</h1>
 <p>{verdict}<small>A score counts standard deviations above the change that is usual for words as
 frequent and as specific. Grey neighbours are on both sides.</small></p>
 <table>
-<tr><th>Word<th>Neighbours in {a}<th>Neighbours in {b}
-{rows}
-</table>
-<main>
-{figures}
-</main>
-</html>
-"""
-)
+<tr><th>Word<th>Neighbours in {0}<th>Neighbours in {1}"""
 
 
 @styled()
@@ -52,14 +37,9 @@ def comparison_page(
     images = {"Change against frequency": _against_frequency(found, moved[:LABELLED])}
     if moved:
         images[MAP_TITLE] = _map(found, moved[:MAPPED])
-    page = PAGE.format(
-        a=shown(names[0]),
-        b=shown(names[1]),
-        verdict=escape(verdict),
-        rows="\n".join(rows),
-        figures=html_page.figures(images),
-    )
-    return page.encode(errors="replace")
+    top = TOP.format(*map(shown, names), verdict=escape(verdict))
+    body = top, *rows, "</table>", html_page.figures(images)
+    return html_page.page(" and ".join(names), body, STYLE)
 
 
 def _listed(near: Ranking, own: list[str]) -> str:

@@ -14,31 +14,22 @@ from w2vcli.reports import html_page
 from w2vcli.reports.canvas import CONTROL_COLOUR, new_figure, styled
 from w2vcli.reports.html_page import shown
 from w2vcli.reports.labels import render_labelled
+from w2vcli.reports.word_map import flattened
 
 MOST_WORDS = 200
 MOST_MAPS = 20
 MAP_INCHES = 5
 MAP_REACH = 1.2  # No unit vector is much further from the mean of a few.
-PAGE = (
-    html_page.HEAD
-    + """<title>Words by {title}</title>
-<style>
-section {{ display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start }}
-section > table {{ flex: 3 1 420px; width: auto; overflow-wrap: anywhere }}
-section > img {{ flex: 2 1 320px; min-width: 0; width: 320px }}
-h2 {{ margin: 1.6em 0 .4em; overflow-wrap: anywhere }}
-h2 small {{ font: 15px/1.45 sans-serif }}
-td:first-child {{ width: 11em }}
-span {{ color: #888 }}
-</style>
-<h1>How words differ by {field}</h1>
+STYLE = """section { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start }
+section > table { flex: 3 1 420px; width: auto; overflow-wrap: anywhere }
+section > img { flex: 2 1 320px; min-width: 0; width: 320px }
+h2 { margin: 1.6em 0 .4em; overflow-wrap: anywhere }
+h2 small { font: 15px/1.45 sans-serif }
+td:first-child { width: 11em }"""
+TOP = """<h1>How words differ by {field}</h1>
 <p>{verdict}<small>Documents in each slice: {slices}. A difference of 0 means the same contexts in
 all slices, and 1 unrelated ones. Grey neighbours were there in the slice before. On a map, distance
-shows how far the contexts differ, chance included.</small></p>
-{sections}
-</html>
-"""
-)
+shows how far the contexts differ, chance included.</small></p>"""
 
 
 @styled()
@@ -51,14 +42,9 @@ def contrast_page(
     ]
     if len(words) > MOST_WORDS:
         sections.append(f"<p>These are the first {MOST_WORDS} of {len(words):,} words.</p>")
-    page = PAGE.format(
-        title=escape(field),
-        field=shown(field),
-        verdict=escape(verdict),
-        slices="; ".join(f"{shown(one.name)}, {one.documents:,}" for one in slices),
-        sections="\n".join(sections),
-    )
-    return page.encode(errors="replace")
+    sizes = "; ".join(f"{shown(one.name)}, {one.documents:,}" for one in slices)
+    top = TOP.format(field=shown(field), verdict=escape(verdict), slices=sizes)
+    return html_page.page(f"Words by {field}", [top, *sections], STYLE)
 
 
 def _section(word: Difference, means: Floats | None) -> str:
@@ -86,10 +72,7 @@ def _row(one: InSlice, before: set[str]) -> str:
 def _way(word: Difference, means: Floats) -> bytes:
     """Draws the slices' mean uses on their principal components, with arrows in their order."""
     known = np.flatnonzero(means.any(axis=1))
-    centred = normalize(means[known])
-    centred -= centred.mean(axis=0)
-    plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
-    plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
+    plane = flattened(normalize(means[known]))
     plane[:, 0] *= 1 if plane[0, 0] <= plane[-1, 0] else -1  # The way leads to the right.
     colours = [f"C{number % 10}" for number in known]
     low, high = plane[:, 1].min() - 0.2, plane[:, 1].max() + 0.2

@@ -1,11 +1,12 @@
 """The frame of a report: one HTML page that needs no other file, and runs no script."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from html import escape
 
 from w2vcli.basics.escapes import printable
 
-HEAD = """<!doctype html>
+FRAME = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -19,8 +20,18 @@ main {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px,
 figure {{ margin: 1.2em 1em 0 0 }}
 figcaption {{ font-weight: 600 }}
 img {{ width: 100% }}
-</style>
-"""  # This starts a format string, so its braces are doubled.
+span {{ color: #888 }}
+{style}</style>
+<title>{title}</title>
+{body}
+</html>
+"""
+
+
+def page(title: str, body: Iterable[str], style: str = "") -> bytes:
+    """Returns a whole page. The `title` is text, and the lines of the `body` are HTML."""
+    filled = FRAME.format(title=escape(title), body="\n".join(body), style=style)
+    return filled.encode(errors="replace")
 
 
 def shown(word: str) -> str:
@@ -36,7 +47,8 @@ def image(svg: bytes, description: str) -> str:
 
 def figures(images: dict[str, bytes]) -> str:
     """Returns HTML for SVG images by title."""
-    return "\n".join(
+    shown = "\n".join(
         f"<figure><figcaption>{title}</figcaption>{image(svg, title)}</figure>"
         for title, svg in images.items()
     )
+    return f"<main>\n{shown}\n</main>"

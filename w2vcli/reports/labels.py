@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,21 +47,11 @@ def render_labelled(
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
+        style: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
+        style["family"] = [*families, "sans-serif"]
         texts = [
-            axes.annotate(
-                label,
-                point,
-                (0, 0),
-                textcoords="offset points",
-                ha="center",
-                va="center",
-                color=colour,
-                family=[*families, "sans-serif"],
-                size=14 if place < large else 10,
-            )
-            for place, (label, point, colour) in enumerate(
-                zip(labels, points, colours, strict=True)
-            )
+            axes.annotate(label, point, (0, 0), color=colour, size=14 if n < large else 10, **style)
+            for n, (label, point, colour) in enumerate(zip(labels, points, colours, strict=True))
         ]
         _spread(axes, texts, np.vstack([points, *obstacles]))
         return render(figure, format)

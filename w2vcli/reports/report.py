@@ -8,21 +8,6 @@ from w2vcli.reports import html_page
 from w2vcli.reports.charts import draw_charts
 
 FIRST_WORDS = 20
-PAGE = (
-    html_page.HEAD
-    + """<title>What {name} has learned</title>
-<h1>What {name} has learned</h1>
-<p>{summary}<small>First words: {words}</small></p>
-<table>
-<tr><th>Check<th>Figures<th>Reading
-{rows}
-</table>
-<main>
-{figures}
-</main>
-</html>
-"""
-)
 
 
 def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
@@ -37,11 +22,12 @@ def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
         f"<small>{escape(check.note or '')}</small>"
         for key, check in checks.items()
     )
-    page = PAGE.format(
-        name=escape(name),
-        summary=escape(summary),
-        words=escape(" ".join(model.words[:FIRST_WORDS])),
-        rows="\n".join(rows),
-        figures=html_page.figures(draw_charts(model, checks)),
+    title, words = f"What {name} has learned", " ".join(model.words[:FIRST_WORDS])
+    body = (
+        f"<h1>{escape(title)}</h1>",
+        f"<p>{escape(summary)}<small>First words: {escape(words)}</small></p>",
+        "<table>\n<tr><th>Check<th>Figures<th>Reading",
+        *rows,
+        "</table>",
     )
-    return page.encode(errors="replace")
+    return html_page.page(title, [*body, html_page.figures(draw_charts(model, checks))])

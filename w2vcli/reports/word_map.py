@@ -33,12 +33,17 @@ def scatter_flat(
     axes: "Axes", unit: Floats, colours: list[str], large: int, hollow: Sequence[bool] = ()
 ) -> Floats:
     """Draws the rows as points, and returns the points. The first `large` are drawn larger."""
-    centred = unit - unit.mean(axis=0)
-    plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
-    plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
+    plane = flattened(unit)
     sizes = [60 if place < large else 16 for place in range(len(plane))]
     faces = ["white" if is_hollow else colour for colour, is_hollow in zip_longest(colours, hollow)]
     axes.scatter(plane[:, 0], plane[:, 1], sizes, faces, edgecolors=colours)
     axes.margins(0.14)
     axes.set_axis_off()
     return plane
+
+
+def flattened(rows: Floats) -> Floats:
+    """Returns the rows on their first two principal components."""
+    centred = rows - rows.mean(axis=0)
+    plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
+    return np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config.options import options_of
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
@@ -47,7 +47,7 @@ class Start:
         if (inputs := self.matrices.get("inputs")) is None:
             return None
         digest = hashlib.sha256()
-        for rows in row_blocks(*inputs.shape):
+        for rows in row_slices(*inputs.shape):
             digest.update(inputs[rows].tobytes())
         return digest.hexdigest()
 
@@ -77,7 +77,7 @@ class Start:
             model.matrices()[name][: len(matrix)] = matrix
         if self.subwords and model.settings.subwords:  # New words start from their spelling.
             words, rows = model.words[len(self.words) :], model.inputs[len(self.words) :]
-            for some in row_blocks(*rows.shape):
+            for some in row_slices(*rows.shape):
                 from_ngrams = self.subwords.vectors(words[some])
                 np.copyto(rows[some], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
 

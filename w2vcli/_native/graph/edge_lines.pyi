@@ -1,5 +1,7 @@
 from w2vcli.basics.arrays import Floats
 
+LONGEST_TOKEN: int
+
 class BadLine(Exception): ...
 
 def split_edges(

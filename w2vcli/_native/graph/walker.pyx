@@ -28,7 +28,7 @@ cdef struct Walk:
 
 @cython.final
 cdef class Walker:
-    """It holds nothing that changes, so all threads can share it."""
+    """Makes node2vec walks. It never changes, so all threads can share it."""
 
     cdef const int64_t[::1] starts
     cdef const uint32_t[::1] neighbors, bounds
@@ -119,7 +119,7 @@ cdef class Walker:
         # By then the tries have cost about as much as an exact draw.
         if walk.rejections > FEWEST_TRIES + min(self.degree(previous), self.degree(node)) // 2:
             return self.exact(walk, near)
-        # What the way back has above all other edges is drawn apart, or most tries would fail.
+        # Sample the return edge's excess weight separately, or most tries would be rejected.
         if self.back > top:
             way_back = self.edge_to(node, previous)
         if way_back != NO_EDGE:

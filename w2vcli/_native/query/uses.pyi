@@ -1,9 +1,12 @@
+from typing import final
+
 from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints
 
 def sum_uses(
     text: Ids, rows: Ids, table: Floats, starts: Ints, places: Ids
 ) -> tuple[Floats, Ints]: ...
 
+@final
 class SliceTest:
     observed: float
     length: float

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import final
 
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli.config.settings import Settings
@@ -6,6 +7,9 @@ from w2vcli.training.engine.distributions import Distributions
 
 NODE: int
 
+class Sink: ...
+
+@final
 class BlockPlanner:
     def __init__(
         self, settings: Settings, distributions: Distributions, reader: PieceReader, batch_rows: int

@@ -18,7 +18,7 @@ cdef enum:
     FAR_APART = 32  # Blocks that share noise are at most this far apart, however wide the window.
     EXCLUSION_TRIES = 16
 
-NODE = 2 ** NODE_SHIFT
+NODE = 1u << NODE_SHIFT
 
 
 cdef class Sink:

@@ -1,3 +1,5 @@
+from typing import final
+
 from w2vcli._native.train.block_plan import BlockPlanner
 from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.worker import Worker
@@ -5,6 +7,7 @@ from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.training.engine.hot_rows import HotRows
 from w2vcli.training.engine.weights import Weights
 
+@final
 class BlockWorker(Worker):
     planner: BlockPlanner
     def __init__(

@@ -19,6 +19,8 @@ cdef double NORMALIZER_SLOWNESS = 1e-3
 
 @cython.final
 cdef class BlockWorker(Worker):
+    """Applies the planner's blocks to float32 rows."""
+
     cdef readonly BlockPlanner planner
     cdef const w2v_kernel *kernel
     cdef w2v_update update

@@ -5,6 +5,8 @@ from w2vcli.basics.arrays import Floats
 ROW_ALIGN: int
 WIDEST_TILE_WINDOW: int
 
+class Buffers: ...
+
 class Kernel:
     @property
     def name(self) -> str: ...

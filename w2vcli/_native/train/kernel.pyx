@@ -34,6 +34,8 @@ cdef char *first_row(matrix) except NULL:
 
 
 cdef class Kernel:
+    """The C functions of one instruction set."""
+
     @property
     def name(self):
         return self.functions.name.decode()

@@ -1,7 +1,10 @@
+from typing import final
+
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.training.engine.weights import Matrix, Weights
 
+@final
 class Lanes:
     def __init__(
         self,
@@ -18,6 +21,7 @@ class Lanes:
     def go_on(self) -> bool: ...
     def result(self) -> tuple[float, float, int, int]: ...
 
+@final
 class LaneWorker:
     def __init__(self, lanes: Lanes, worker: Worker) -> None: ...
     def help(self) -> None: ...

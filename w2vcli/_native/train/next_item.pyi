@@ -1,3 +1,5 @@
+from typing import final
+
 from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli._native.train.worker import Worker
@@ -7,6 +9,7 @@ from w2vcli.training.engine.weights import Weights
 
 SCORES_PER_HISTORY: int
 
+@final
 class NextItemWorker(Worker):
     def __init__(
         self,

@@ -28,6 +28,8 @@ SCORES_PER_HISTORY = OUTPUTS
 
 @cython.final
 cdef class NextItemWorker(Worker):
+    """Trains each history to predict its next item, by a sampled softmax."""
+
     cdef PieceReader reader
     cdef const w2v_kernel *kernel
     cdef const uint32_t[:, ::1] alias

@@ -18,6 +18,8 @@ cdef inline bint survives(const uint32_t *keep, uint32_t word, uint64_t *random)
 
 
 cdef class PieceReader:
+    """Reads a piece of the id cache with its margins, and subsamples it."""
+
     def __init__(self, int descriptor, int64_t length, int64_t piece_length, int64_t window, keep):
         self.descriptor, self.length, self.keep = descriptor, length, keep
         self.piece_length, self.window = piece_length, window

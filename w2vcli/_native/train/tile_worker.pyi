@@ -1,3 +1,5 @@
+from typing import final
+
 from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.tile_plan import TilePlanner
 from w2vcli._native.train.worker import Worker
@@ -9,6 +11,7 @@ NEEDS_ROOM: int
 CLIPPED: int
 LARGE_VALUE: int
 
+@final
 class TileWorker(Worker):
     planner: TilePlanner
     def __init__(

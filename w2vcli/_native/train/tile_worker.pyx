@@ -24,6 +24,8 @@ cdef enum:
 
 @cython.final
 cdef class TileWorker(Worker):
+    """Applies the planner's tiles to 16-bit rows."""
+
     cdef readonly TilePlanner planner
     cdef const w2v_tile_kernel *kernel
     cdef w2v_tiling state

@@ -4,6 +4,9 @@ from w2vcli.training.engine.weights import Weights
 
 PIECES_PER_COUNT: int
 
+class RowFinder: ...
+class SharedRows(RowFinder): ...
+
 class Worker:
     weights: Weights
     hot_rows: HotRows

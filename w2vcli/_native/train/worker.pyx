@@ -30,6 +30,8 @@ cdef struct Homes:
 
 @cython.final
 cdef class SharedRows(RowFinder):
+    """Finds rows in the model's own matrices, or among the thread's hot rows."""
+
     cdef char *input_matrix
     cdef Homes homes[2]  # These are for the words' output rows, and for the nodes.
     cdef uint32_t row_bytes
@@ -102,6 +104,10 @@ cdef class Worker(Sink):
             atomic_add(&self.begun[0], self.uncounted, RELAXED)
             self.uncounted = 0
         return self.loss, self.predictions, self.scores
+
+    def most_rows(self, tokens):
+        """Returns how many rows a piece of so many tokens can use."""
+        raise NotImplementedError
 
     def ignore_alarms(self):
         """Makes a worker that only measures the loss neither stop nor disturb the run."""

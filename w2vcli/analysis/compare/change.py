@@ -4,15 +4,12 @@ Noise moves a word in any direction, and so changes all its cosines a little. A 
 toward particular words, and changes a few cosines a lot.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from w2vcli.analysis.compare.shared import Shared
 from w2vcli.analysis.top_k import TopK
-from w2vcli.basics.arrays import Doubles, Floats, row_blocks
-from w2vcli.basics.csr import Prefixes
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.arrays import Doubles, Floats, row_slices
+from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vectors import normalize
 
 NEAR_ANCHORS = 12  # The mean shift of this many nearest anchors is not counted as a word's own.
@@ -21,7 +18,9 @@ LEAST_CHANGE = 1e-4  # A smaller change is only rounding.
 
 
 class Moves:
-    def __init__(self, shared: Shared, threads: int, on_progress: Callable[[float], None]) -> None:
+    """Each shared word's `change` between the sides, and its `length`."""
+
+    def __init__(self, shared: Shared, threads: int, on_progress: OnShare) -> None:
         self._shared = shared
         self._means = [
             side.matrix[shared.anchors].mean(axis=0, dtype=np.float64)
@@ -38,7 +37,7 @@ class Moves:
         self._anchor_steps = np.subtract(*self.places(shared.anchors))
 
         self.change, self.length = np.empty(len(shared)), np.empty(len(shared))
-        for rows in ordered_map(self._measure, row_blocks(len(shared), 1, 512), threads):
+        for rows in ordered_map(self._measure, row_slices(len(shared), 1, 512), threads):
             on_progress(rows.stop / len(shared))
 
     def places(self, rows: slice | list[int]) -> list[Floats]:
@@ -50,14 +49,12 @@ class Moves:
         return [(side.matrix[rows] - mean) @ map for side, mean, map in sides]
 
     def _measure(self, rows: slice) -> slice:
-        """Sets each word's change to the power mean, with power 8, of its cosine changes to the
-        anchors.
-        """
+        """Sets each word's change: the 8th-power mean of how its cosines to anchors changed."""
         self.length[rows] = np.linalg.norm(self._placed(rows), axis=2).max(axis=0)
         steps = self._own_steps(rows)
         distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
         sums = np.zeros(len(steps))
-        for some in row_blocks(len(self._landmarks), len(steps)):
+        for some in row_slices(len(self._landmarks), len(steps)):
             cosines = directions @ self._landmarks[some].T
             fourth = np.square(np.square(cosines, out=cosines), out=cosines)
             sums += np.einsum("ij,ij->i", fourth, fourth)
@@ -66,8 +63,7 @@ class Moves:
         return rows
 
     def _own_steps(self, rows: slice) -> Floats:
-        """Returns each word's shift, less the mean shift of its nearest anchors if that shortens
-        it.
+        """Returns each word's shift, less that of its nearest anchors if this shortens it.
 
         Where a whole topic lies is partly chance, so a shift that a word shares with its topic is
         not its own.
@@ -75,8 +71,9 @@ class Moves:
         before, after = self.places(rows)
         nearness = (before + after) @ self._landmarks.T
         np.fill_diagonal(nearness[:, rows], -np.inf)
-        anchors = np.ones(len(self._landmarks), bool)
-        top_k = TopK(Prefixes.empty(len(before)), anchors, min(NEAR_ANCHORS, len(anchors) - 1))
+        top_k = TopK.among(
+            len(before), len(self._landmarks), min(NEAR_ANCHORS, len(self._landmarks) - 1)
+        )
         nearest, _ = top_k.add(nearness).ranked()
         steps = before - after
         own = steps - self._anchor_steps[nearest].mean(axis=1)

@@ -1,6 +1,5 @@
 """Decides which words stand out by their change, and describes each word's change."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +7,16 @@ import numpy as np
 from w2vcli.analysis.compare.change import LEAST_CHANGE, Moves
 from w2vcli.analysis.compare.noise import Noise
 from w2vcli.analysis.compare.shared import Shared
-from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.top_k import Ranking
+from w2vcli.basics.parallel import OnShare
 
 MOST_NOISE = 2 / 3  # A change counts as real only if the control shows less than this share of it.
 
 
 @dataclass
 class Change:
+    """How far one word has moved, and whether that is more than noise."""
+
     word: str
     score: float  # The change is this many standard deviations above the usual one.
     change: float  # The word's cosines to other words changed by about this much.
@@ -34,6 +36,8 @@ class Change:
 
 @dataclass
 class Neighborhoods:
+    """A word's neighbours on each side, and those that came and went."""
+
     word: str
     a: Ranking  # A side that lacks the word has an empty ranking.
     b: Ranking
@@ -53,12 +57,10 @@ class Neighborhoods:
 
 
 class Findings:
+    """Scores every shared word's change against the noise, and against any control."""
+
     def __init__(
-        self,
-        shared: Shared,
-        control: "Findings | None",
-        threads: int,
-        on_progress: Callable[[float], None],
+        self, shared: Shared, control: "Findings | None", threads: int, on_progress: OnShare
     ) -> None:
         self.shared = shared
         self.control = control
@@ -87,11 +89,6 @@ class Findings:
         change, noise = float(self.moves.change[row]), float(self._noise_shares[row])
         sides = self.shared.a, self.shared.b
         in_a, in_b = (None if side.counts is None else int(side.counts[row]) for side in sides)
-        return Change(
-            self.shared.words[row],
-            float(self.scores[row]),
-            change if change > LEAST_CHANGE else 0.0,
-            None if np.isnan(noise) else noise,
-            bool(self.is_beyond[row]),
-            (in_a, in_b),
-        )
+        word, score = self.shared.words[row], float(self.scores[row])
+        figures = change if change > LEAST_CHANGE else 0.0, None if np.isnan(noise) else noise
+        return Change(word, score, *figures, bool(self.is_beyond[row]), (in_a, in_b))

@@ -14,9 +14,7 @@ LEAST_SPREAD = 0.1  # This is a spread of logs, so it is about a tenth of the ch
 
 
 class Noise:
-    """The usual change, from medians over the words themselves. Most are assumed not to have
-    changed.
-    """
+    """The usual change at each frequency: a median, since most words have not changed."""
 
     def __init__(self, moves: Moves) -> None:
         change, length = np.log(moves.change), np.log(moves.length + 1e-9)
@@ -39,10 +37,9 @@ class Noise:
 def _by_band(values: Doubles, percentile: float) -> Doubles:
     """Returns for each word the percentile of the values among the words of about its rank."""
     edges = [0]
-    while BAND_GROWTH * (edge := max(edges[-1] * BAND_GROWTH, edges[-1] + BAND_WORDS)) < len(
-        values
-    ):
+    end = len(values)
+    while BAND_GROWTH * (edge := max(edges[-1] * BAND_GROWTH, edges[-1] + BAND_WORDS)) < end:
         edges.append(int(edge))
-    bands = list(pairwise([*edges, len(values)]))
+    bands = list(pairwise([*edges, end]))
     found = [np.percentile(values[start:stop], percentile) for start, stop in bands]
     return np.interp(np.log1p(np.arange(len(values))), np.log(np.mean(bands, axis=1)), found)

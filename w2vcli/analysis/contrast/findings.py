@@ -9,7 +9,8 @@ from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.contrast.significance import FALSE_DISCOVERIES, WordTests
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS, Slice
 from w2vcli.analysis.contrast.uses import Uses
-from w2vcli.analysis.queries.neighbors import Ranking, near_each
+from w2vcli.analysis.queries.neighbors import near_each
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.model.vectors import Vectors
@@ -20,6 +21,8 @@ NEIGHBORS = 10
 
 @dataclass
 class InSlice:
+    """A word's counts and neighbours in one slice."""
+
     name: str
     count: int
     documents: int
@@ -48,22 +51,22 @@ class Difference:
         )
 
 
+@dataclass
 class Describer:
-    def __init__(
-        self, uses: Uses, tests: WordTests, slices: list[Slice], words: list[str], threads: int
-    ) -> None:
-        self._uses = uses
-        self._tests = tests
-        self._slices = slices
-        self._words = words
-        self._threads = threads
+    """Makes the entries of the words that are listed."""
+
+    uses: Uses
+    tests: WordTests
+    slices: list[Slice]
+    words: list[str]
+    threads: int
 
     def describe(self, words: Ints) -> tuple[list[Difference], Floats]:
         """Returns the words' entries, and for each word the mean use in each slice."""
-        found = list(ordered_map(self._without_neighbors, words.tolist(), self._threads))
+        found = list(ordered_map(self._without_neighbors, words.tolist(), self.threads))
         entries = [entry for entry, _ in found]
         means = np.array([mean for _, mean in found], np.float32)
-        for number in range(len(self._slices)):
+        for number in range(len(self.slices)):
             pool = self._words_of_slice(number)
             asked = np.flatnonzero(means[:, number].any(axis=1)).tolist() if len(pool) else []
             queries = Vectors([entries[at].word for at in asked], means[asked, number])
@@ -73,13 +76,13 @@ class Describer:
 
     def _words_of_slice(self, number: int) -> Vectors:
         """Returns the possible neighbours. Without this, the past would have today's words."""
-        rows = self._uses.rows
-        is_usual = self._tests.documents[:, number] >= FEWEST_DOCUMENTS
+        rows = self.uses.rows
+        is_usual = self.tests.documents[:, number] >= FEWEST_DOCUMENTS
         ids = np.flatnonzero(is_usual & (rows != UNKNOWN))
-        return Vectors([self._words[id] for id in ids], self._uses.table[rows[ids]])
+        return Vectors([self.words[id] for id in ids], self.uses.table[rows[ids]])
 
     def _without_neighbors(self, word: int) -> tuple[Difference, Floats]:
-        uses, tests = self._uses.of_word(word), self._tests
+        uses, tests = self.uses.of_word(word), self.tests
         low = high = math.nan
         if test := uses.test():
             samples = test.resample(tests.seed_of(word), RESAMPLES)
@@ -87,13 +90,7 @@ class Describer:
             samples += test.observed - np.nanmedian(samples)
             samples *= tests.wholes.scale(test)
             low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()
-        figures = zip(self._slices, uses.counts.tolist(), uses.documents.tolist(), strict=True)
-        entry = Difference(
-            word=self._words[word],
-            difference=float(tests.difference[word]),
-            interval=(low, high),
-            p=float(tests.p[word]),
-            q=float(tests.q[word]),
-            slices=[InSlice(one.name, count, documents, []) for one, count, documents in figures],
-        )
-        return entry, uses.means()
+        figures = zip(self.slices, uses.counts.tolist(), uses.documents.tolist(), strict=True)
+        slices = [InSlice(one.name, count, documents, []) for one, count, documents in figures]
+        difference, p, q = (float(values[word]) for values in (tests.difference, tests.p, tests.q))
+        return Difference(self.words[word], difference, (low, high), p, q, slices), uses.means()

@@ -2,15 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Callable
 
 import numpy as np
 
 from w2vcli.analysis.contrast.slices import FEWEST_DOCUMENTS
 from w2vcli.analysis.contrast.uses import Uses
 from w2vcli.analysis.contrast.wholes import Wholes
-from w2vcli.basics.arrays import Doubles, Ints, row_blocks
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.arrays import Doubles, Ints, row_slices
+from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vocabulary import encode_word
 
 SHUFFLES = 1000
@@ -23,18 +22,10 @@ class WordTests:
     """Has a `difference`, `p` and `q` for each word, which are NaN if it cannot be tested."""
 
     def __init__(
-        self,
-        uses: Uses,
-        words: list[str],
-        seed: int,
-        threads: int,
-        on_progress: Callable[[float], None],
+        self, uses: Uses, words: list[str], seed: int, threads: int, on_progress: OnShare
     ) -> None:
-        self._uses = uses
-        self._words = words
-        self._seed = seed
-        self._threads = threads
-        self._on_progress = on_progress
+        self._uses, self._words, self._seed = uses, words, seed
+        self._threads, self._on_progress = threads, on_progress
         self.documents = np.zeros((len(words), uses.slices), np.int32)
         self.wholes = Wholes(uses, seed)
         self.difference, self._excess, self.p, self.q = np.full((4, len(words)), np.nan)
@@ -73,8 +64,8 @@ class WordTests:
                 self._test(word, shuffles)
             return float(some.stop / len(words))
 
-        blocks = row_blocks(len(words), shuffles, 16 * SHUFFLES)
-        for share in ordered_map(test_some, blocks, self._threads):
+        batches = row_slices(len(words), shuffles, 16 * SHUFFLES)
+        for share in ordered_map(test_some, batches, self._threads):
             self._on_progress(share)
         is_tested = ~np.isnan(self.p)
         self.q[is_tested] = _false_discovery_rates(self.p[is_tested])

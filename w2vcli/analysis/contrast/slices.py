@@ -22,6 +22,8 @@ NO_SLICE = -1
 
 @dataclass
 class Slice:
+    """The documents that have one value of the field."""
+
     name: str
     documents: int
 

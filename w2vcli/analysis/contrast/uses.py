@@ -46,6 +46,8 @@ class WordUses:
 
 
 class Uses:
+    """An index of the documents, which finds the uses of any word."""
+
     def __init__(self, documents: CSR, owners: Ints, rows: Ids, table: Floats) -> None:
         """The documents are sorted by `owners`, their slices. `rows` leads a word to the table."""
         if len(documents.members) > MOST_TOKENS:

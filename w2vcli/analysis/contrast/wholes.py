@@ -12,8 +12,9 @@ LEAST_OWN_SHARE = 1 / 3  # With less of its contexts its own, a word's differenc
 
 
 class Wholes:
+    """Tests the uses of all words together, as if they were one word."""
+
     def __init__(self, uses: Uses, seed: int) -> None:
-        """Tests the uses of all words together, as if they were one word."""
         test = uses.of_any_word().test()
         self.differ = test is not None and not test.shuffle(seed, SHUFFLES, 1)[0]
         self._length = test.length if test and self.differ else 0

@@ -7,8 +7,8 @@ import numpy as np
 from w2vcli.analysis.diagnose.check import Check
 from w2vcli.analysis.diagnose.pair_checks import PairChecks
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.queries.neighbors import best
 from w2vcli.analysis.queries.paraphrase import divergences, joint_contexts
+from w2vcli.analysis.top_k import TopK
 from w2vcli.model.vectors import normalize
 
 TRIALS = 100
@@ -30,7 +30,8 @@ def additivity(estimates: Estimates, checks: PairChecks) -> Check:
     cosines = inputs[pairs].sum(axis=1) @ normalize(inputs.copy()).T
     for scores in (closeness, cosines):
         np.put_along_axis(scores, pairs, -np.inf, axis=1)
-    agreement = float((best(closeness, among)[0] == best(cosines, 1)[0]).any(axis=1).mean())
+    best, _ = TopK.among(len(pairs), checks.top, among).add(closeness).ranked()
+    agreement = float((best == cosines.argmax(axis=1)[:, None]).any(axis=1).mean())
     reading = (
         f"for {agreement:.0%} of pairs, the word nearest their sum is among their {among} best "
         "paraphrases"

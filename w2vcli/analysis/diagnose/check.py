@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 @dataclass
 class Check:
+    """The figures of one check, and what they mean."""
+
     figures: dict[str, float]  # A figure is NaN if there is too little to measure.
     reading: str  # This says in plain words what the figures mean.
     # The report plots these.
@@ -23,11 +25,13 @@ class Check:
         return ", ".join(f"{name} {shown(value)}" for name, value in self.figures.items())
 
 
-def strength(correlation: float) -> str:
+def strength(estimate: str, correlation: float, truth: str) -> str:
+    """Says in a sentence how well the estimate follows the truth."""
     if np.isnan(correlation):
-        return "cannot be measured (too few frequent pairs) against"
+        return f"too few frequent pairs to check {truth}"
     grades = ((0.8, "closely follows"), (0.5, "roughly follows"), (0.25, "weakly follows"))
-    return next((words for least, words in grades if correlation >= least), "does not follow")
+    grade = next((words for least, words in grades if correlation >= least), "does not follow")
+    return f"{estimate} {grade} {truth}"
 
 
 def some(*columns: ArrayLike, count: int = 4000) -> NDArray[np.floating]:

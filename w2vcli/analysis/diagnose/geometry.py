@@ -6,7 +6,7 @@ import numpy as np
 
 from w2vcli.analysis.diagnose.check import Check
 from w2vcli.analysis.queries.transform import center, whiten
-from w2vcli.basics.arrays import Doubles, Floats, row_blocks
+from w2vcli.basics.arrays import Doubles, Floats, row_slices
 from w2vcli.basics.parallel import interruptibly
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
@@ -39,7 +39,7 @@ def partition(model: Model) -> Check:
 
 def _relative_sums(outputs: Floats, directions: Floats) -> Doubles:
     logs = np.full(len(directions), -np.inf)
-    for rows in row_blocks(len(outputs), len(directions), 1 << 21):
+    for rows in row_slices(len(outputs), len(directions), 1 << 21):
         scores = outputs[rows] @ directions.T
         top = scores.max(axis=0)
         logs = np.logaddexp(logs, top + np.log(np.exp(scores - top).sum(axis=0)))
@@ -57,7 +57,7 @@ def sphere(model: Model) -> Check:
 
     def shares(matrix: Floats) -> Doubles:
         cells = np.empty(len(matrix), np.int64)
-        for rows in row_blocks(*matrix.shape):
+        for rows in row_slices(*matrix.shape):
             turned = matrix[rows] @ rotation
             cells[rows] = np.hstack([turned, -turned]).argmax(axis=1)
         return np.sort(np.bincount(cells, counts, 2 * size) / float(counts.sum()))[::-1]

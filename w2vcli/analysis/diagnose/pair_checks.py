@@ -9,14 +9,16 @@ from w2vcli.analysis.diagnose.pair_counts import PairCounts
 from w2vcli.analysis.estimates import Estimates, log_sum_exp
 from w2vcli.analysis.queries.transform import center
 from w2vcli.analysis.statistics import pearson, spearman
-from w2vcli.basics.arrays import Doubles, Floats, row_blocks
+from w2vcli.basics.arrays import Doubles, Floats, row_slices
 from w2vcli.model.vectors import normalize
 
 LEAST_PAIRS = 20
-BLOCK_SCORES = 1 << 23
+BATCH_SCORES = 1 << 23
 
 
 class PairChecks:
+    """Compares the model's scores with the counts of frequent pairs."""
+
     def __init__(self, estimates: Estimates, counts: PairCounts) -> None:
         self.estimates = estimates
         self.model = estimates.model
@@ -28,9 +30,9 @@ class PairChecks:
 
         scores = np.empty((self.top, self.top), np.float32)
         self.log_sums = np.empty(self.top)
-        for rows in row_blocks(self.top, len(self.model.words), BLOCK_SCORES):
-            block = estimates.log_scores(rows)
-            scores[rows], self.log_sums[rows] = block[:, : self.top], log_sum_exp(block)
+        for rows in row_slices(self.top, len(self.model.words), BATCH_SCORES):
+            batch = estimates.log_scores(rows)
+            scores[rows], self.log_sums[rows] = batch[:, : self.top], log_sum_exp(batch)
         # For hs there is no dot product, and the path's log probability stands in for it.
         self.dots = (scores[self.x, self.y] - estimates.shift[self.y]).astype(np.float64)
         self.objective = self.model.settings.objective
@@ -39,14 +41,14 @@ class PairChecks:
 
     def pmi(self) -> Check:
         shifted = self.log_conditional - self.estimates.log_noise[self.y]
-        check = _line(shifted, self.dots, "the dot product {} the shifted PMI")
+        check = _line(shifted, self.dots, "the dot product", "the shifted PMI")
         return self._noted(check, self.sampling, "only negative sampling promises this")
 
     def conditional(self) -> Check:
         estimate = self.dots + self.model.normalizer
         if self._traits.dense:
             estimate = self.dots - self.log_sums[self.x]
-        check = _line(self.log_conditional, estimate, "the model's score {} log P(y|x)")
+        check = _line(self.log_conditional, estimate, "the model's score", "log P(y|x)")
         return self._noted(check, not self.sampling, "negative sampling does not promise this")
 
     def normalizer(self) -> Check:
@@ -67,7 +69,7 @@ class PairChecks:
         figures = dict.fromkeys(("in", "out", "out_centered"), math.nan)
         for name, matrix in matrices.items():
             figures[name] = pearson(self._among_pairs(matrix)[apart], self.plain_pmi[apart])
-        reading = f"the dot product of two input vectors {strength(figures['in'])} PMI"
+        reading = strength("the dot product of two input vectors", figures["in"], "PMI")
         return self._noted(Check(figures, reading), outputs is not None, "hs has no output vectors")
 
     def context_similarity(self) -> Check:
@@ -76,7 +78,7 @@ class PairChecks:
         unit = normalize(self.model.inputs[seen])
         first, second = some(*np.triu_indices(len(seen), 1), count=200_000).astype(np.int64).T
         rho = spearman((unit @ unit.T)[first, second], (roots @ roots.T)[first, second])
-        reading = f"the cosine of two words {strength(rho)} the overlap of their contexts"
+        reading = strength("the cosine of two words", rho, "the overlap of their contexts")
         return Check({"spearman": rho}, reading)
 
     def _among_pairs(self, matrix: Floats) -> Floats:
@@ -91,11 +93,11 @@ class PairChecks:
         return check
 
 
-def _line(truth: Doubles | Floats, estimate: Doubles, reading: str) -> Check:
+def _line(truth: Doubles | Floats, estimate: Doubles, *names: str) -> Check:
     """Fits a least-squares line. A perfect model has slope 1 and intercept 0."""
     r, slope, intercept = pearson(truth, estimate), math.nan, math.nan
     if not math.isnan(r):
         slope = r * float(estimate.std() / truth.std())
         intercept = float(estimate.mean() - slope * truth.mean())
     figures = {"pearson": r, "slope": slope, "intercept": intercept, "pairs": len(truth)}
-    return Check(figures, reading.format(strength(r)), {"points": some(truth, estimate)})
+    return Check(figures, strength(names[0], r, names[1]), {"points": some(truth, estimate)})

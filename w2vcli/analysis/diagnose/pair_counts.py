@@ -1,6 +1,6 @@
 """Counts N(x, y), the expected number of training pairs of two frequent words in one epoch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ import numpy as np
 from w2vcli._native.query.pairs import add_pairs
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli.basics.arrays import Doubles
+from w2vcli.basics.parallel import OnShare
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
@@ -24,17 +25,15 @@ PIECE_LENGTH = 1 << 16
 
 @dataclass
 class PairCounts:
+    """Co-occurrence counts, weighted and subsampled as training does it."""
+
     pairs: Doubles  # This is N(x, y) for the most frequent words.
     totals: Doubles  # This is N(x): the pairs of each of those words with any word.
     all_pairs: float
 
 
 def count_pairs(
-    model: Model,
-    sources: Sequence[AnySource],
-    reading: Reading,
-    threads: int,
-    on_progress: Callable[[float], None] = lambda share: None,
+    model: Model, sources: Sequence[AnySource], reading: Reading, threads: int, on_progress: OnShare
 ) -> PairCounts:
     window = model.settings.window
     top = min(TOP_WORDS, len(model.words))

@@ -11,7 +11,7 @@ from w2vcli._native.query.ranking import add_neighbors, count_near
 from w2vcli._native.text.words import LINE_END
 from w2vcli.analysis.occurrences import Occurrences
 from w2vcli.analysis.top_k import SLAB_SCORES, TopK
-from w2vcli.basics.arrays import Floats, Ids, row_blocks
+from w2vcli.basics.arrays import Floats, Ids, row_slices
 from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import ordered_map
 
@@ -36,6 +36,8 @@ WAYS = {
 
 
 class Popularity:
+    """Answers every history with the most frequent items."""
+
     def __init__(self, items: int, count: int, keep_seen: bool) -> None:
         self._all = np.ones(items, bool)
         self._count = count
@@ -52,6 +54,8 @@ class Popularity:
 
 
 class Cooccurrence(Popularity):
+    """Answers with the items that most often occur near those of the history."""
+
     def __init__(
         self, text: Occurrences, way: Counting, count: int, keep_seen: bool, threads: int
     ) -> None:
@@ -65,25 +69,17 @@ class Cooccurrence(Popularity):
         self._neighbors = np.empty(shape, np.uint32)
         self._shares = np.empty(shape, np.float32)
 
-        def count_block(rows: slice) -> None:
+        def count_batch(rows: slice) -> None:
             places = text.places[rows]
             counts = np.zeros((len(places), items), np.float32)
             count_near(places.starts, places.members, text.ids, LINE_END, before, after, counts)
-            top_k = TopK(Prefixes.empty(len(places)), self._all, NEIGHBORS, 0).add(counts)
+            top_k = TopK.among(len(places), items, NEIGHBORS, 0).add(counts)
             self._neighbors[rows], kept = top_k.ranked()
             self._shares[rows] = kept / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
 
-        list(ordered_map(count_block, row_blocks(items, items, SLAB_SCORES), threads))
+        list(ordered_map(count_batch, row_slices(items, items, SLAB_SCORES), threads))
 
     def _scores(self, histories: Prefixes) -> Floats:
         scores = np.zeros((len(histories), len(self._all)), np.float32)
-        add_neighbors(
-            histories.starts,
-            histories.stops,
-            histories.members,
-            self._decay,
-            self._neighbors,
-            self._shares,
-            scores,
-        )
+        add_neighbors(*histories.arrays, self._decay, self._neighbors, self._shares, scores)
         return scores

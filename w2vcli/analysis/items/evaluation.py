@@ -11,7 +11,7 @@ from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, Popularity
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.items.questions import Questions
 from w2vcli.analysis.occurrences import Occurrences
-from w2vcli.basics.arrays import Doubles, Ids, Ints, row_blocks
+from w2vcli.basics.arrays import Doubles, Ids, Ints, row_slices
 from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import ordered_map
 
@@ -21,6 +21,8 @@ FEWEST_SENTENCES = 4
 
 @dataclass
 class Score:
+    """A recommender's hit rate and NDCG, with their 95 % intervals."""
+
     hit_rate: float
     ndcg: float
     hit_rate_interval: tuple[float, float]
@@ -34,16 +36,15 @@ class Score:
         ndcg = float(gains.mean())
         centre = rate * total + Z**2 / 2
         margin = Z * math.sqrt(total * rate * (1 - rate) + Z**2 / 4)
-        wilson = (
-            _share((centre - margin) / (total + Z**2)),
-            _share((centre + margin) / (total + Z**2)),
-        )
+        low, high = (_share((centre + side) / (total + Z**2)) for side in (-margin, margin))
         margin = _margin(gains, sentences)
-        return cls(rate, ndcg, wilson, (_share(ndcg - margin), _share(ndcg + margin)))
+        return cls(rate, ndcg, (low, high), (_share(ndcg - margin), _share(ndcg + margin)))
 
 
 @dataclass
 class Evaluation(Score):
+    """The model's score, beside those of the baselines."""
+
     n: int
     answered: int  # In these questions the model knows the answer, and an item of the history.
     total: int
@@ -74,7 +75,7 @@ def evaluate(
             on_progress(name, some.start / len(questions))
             return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
 
-        batches = row_blocks(len(questions), 1, batch)
+        batches = row_slices(len(questions), 1, batch)
         return np.concatenate(list(ordered_map(gains_of, batches, threads)))
 
     own = gains("the model", lambda some: predictor.best(some)[0], rows, predictor.batch)

@@ -1,7 +1,6 @@
 """Ranks the words that a model expects after a history."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +8,11 @@ import numpy as np
 from w2vcli._native.query.ranking import fading_means
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.queries.neighbors import Ranking
-from w2vcli.analysis.top_k import SLAB_SCORES, TopK
-from w2vcli.basics.arrays import Flags, Floats, Ids, row_blocks
+from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK, as_rankings
+from w2vcli.basics.arrays import Flags, Floats, Ids, row_slices
 from w2vcli.basics.csr import CSR, Prefixes
+from w2vcli.config import checks
+from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.errors import W2VError
 from w2vcli.model.vectors import Vectors
 
@@ -20,14 +20,25 @@ MOST_HISTORIES = 384  # A smaller batch would make the matrix product inefficien
 BATCH_CELLS = 1 << 22
 
 
-@dataclass
 class Predictor:
-    estimates: Estimates
-    count: int
-    decay: float
-    allowed: Flags
-    keep_seen: bool
-    fallback: bool = False  # If set, a history with no known item gets the most frequent items.
+    """Finds the `n` likeliest of the `allowed` words to follow each history."""
+
+    def __init__(
+        self,
+        estimates: Estimates,
+        allowed: Flags,
+        n: int,
+        decay: float | None,
+        keep_seen: bool,
+        fallback: bool = False,
+    ) -> None:
+        """With `fallback`, a history with no known item gets the most frequent items."""
+        usual = 1 if estimates.settings.fixed_window else HISTORY_DECAY
+        decay = next(d for d in (decay, estimates.model.decay, usual) if d is not None)
+        self.estimates, self.allowed = estimates, allowed
+        self.count, self.decay = checks.whole("n", n), checks.real("decay", decay, 0, 1)
+        self.keep_seen = checks.flag("keep_seen", keep_seen)
+        self.fallback = checks.flag("fallback", fallback)
 
     @property
     def batch(self) -> int:
@@ -40,9 +51,7 @@ class Predictor:
         """Returns each history's best rows and their probabilities."""
         inputs = self.estimates.model.inputs
         means = np.zeros((len(histories), inputs.shape[1]))
-        fading_means(
-            histories.starts, histories.stops, histories.members, inputs, self.decay, means
-        )
+        fading_means(*histories.arrays, inputs, self.decay, means)
         barred = Prefixes.empty(len(histories)) if self.keep_seen else histories
         top_k = TopK(barred, self.allowed, self.count)
         log_total = np.full(len(means), -np.inf)
@@ -68,18 +77,13 @@ class Predictor:
         return TopK(Prefixes.empty(1), self.allowed, self.count).add(shares[None]).ranked()
 
     def rankings(self, histories: CSR) -> list[Ranking]:
-        words = self.estimates.model.words
-        rows, scores = self.best(Prefixes.of(histories))
-        return [
-            [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
-            for found in zip(rows.tolist(), scores.tolist(), strict=True)
-        ]
+        return as_rankings(self.estimates.model.words, *self.best(Prefixes.of(histories)))
 
     def _slabs(self, inputs: Floats) -> Iterator[tuple[int, Floats]]:
         if self.estimates.model.outputs is None:
             yield 0, self.estimates.scores_of(inputs)
             return
-        for words in row_blocks(len(self.allowed), len(inputs), SLAB_SCORES):
+        for words in row_slices(len(self.allowed), len(inputs), SLAB_SCORES):
             yield words.start, self.estimates.scores_of(inputs, words)
 
 

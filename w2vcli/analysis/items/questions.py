@@ -12,8 +12,9 @@ BATCH_TOKENS = 1 << 20
 
 
 class Questions:
+    """Asks for each hidden token that is not its sentence's first. Baselines see the rest."""
+
     def __init__(self, sentences: CSR, is_hidden: Flags, words: int) -> None:
-        """Asks for each hidden token that is not its sentence's first. Baselines see the rest."""
         if len(tokens := sentences.members) > MOST_TOKENS:
             raise W2VError(f"evaluate takes at most {MOST_TOKENS:,} tokens; give fewer users")
         places = np.flatnonzero(is_hidden)

@@ -8,17 +8,20 @@ import numpy as np
 
 from w2vcli._native.query.search import improve_answers
 from w2vcli.analysis.lookup import folded
-from w2vcli.analysis.queries.neighbors import Ranking, near_vector, ranking
-from w2vcli.basics.arrays import Floats, Ints, row_blocks
+from w2vcli.analysis.queries.neighbors import near_vector, ranking
+from w2vcli.analysis.top_k import Ranking
+from w2vcli.basics.arrays import Floats, Ints, row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.formats.testsets import Section
 from w2vcli.model.vectors import Vectors
 
-BLOCK_COSINES = 1 << 17  # A block stays in the cache while every question is tried against it.
+BATCH_COSINES = 1 << 17  # A batch stays in the cache while every question is tried against it.
 
 
 @dataclass
 class SectionScore:
+    """How many of a section's questions were answered, and how many rightly."""
+
     name: str
     correct: int
     answered: int
@@ -95,13 +98,13 @@ def _answer(
 
     def search(share: slice) -> tuple[Ints, Floats]:
         scores, best = np.full(len(local), floor, np.float32), np.full(len(local), -1)
-        for block in row_blocks(share.stop - share.start, min(len(words), 2048), BLOCK_COSINES):
-            rows = slice(share.start + block.start, share.start + block.stop)
+        for batch in row_slices(share.stop - share.start, min(len(words), 2048), BATCH_COSINES):
+            rows = slice(share.start + batch.start, share.start + batch.stop)
             cosines = vectors.cosines(asked, rows)
             improve_answers(cosines, local, candidates[rows], barred, scores, best, multiply)
         return best, scores
 
-    shares = row_blocks(len(vectors), 1, -(-len(vectors) // threads))
+    shares = row_slices(len(vectors), 1, -(-len(vectors) // threads))
     answers, scores = map(np.array, zip(*ordered_map(search, shares, threads), strict=True))
     chosen: Ints = answers[scores.argmax(axis=0), np.arange(len(local))]
     return chosen

@@ -1,29 +1,26 @@
 """The original's k-means: centroids of length 1, the largest dot product, and a fixed start."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, Ints, row_blocks
+from w2vcli.basics.arrays import Floats, Ints, row_slices
+from w2vcli.basics.parallel import OnShare
 from w2vcli.model.vectors import normalize
 
 ROUNDS = 10
 
 
-def k_means(
-    matrix: Floats, classes: int, on_progress: Callable[[float], None] = lambda share: None
-) -> Ints:
+def k_means(matrix: Floats, classes: int, on_progress: OnShare = lambda share: None) -> Ints:
     classes = min(classes, len(matrix))
     labels = np.arange(len(matrix)) % classes
     for done in range(ROUNDS):
         on_progress(done / ROUNDS)
         centroids = np.zeros((classes, matrix.shape[1]), np.float32)
-        for rows in row_blocks(*matrix.shape):
+        for rows in row_slices(*matrix.shape):
             order = np.argsort(labels[rows])
             present, starts = np.unique(labels[rows][order], return_index=True)
             centroids[present] += np.add.reduceat(matrix[rows][order], starts)
         live = np.flatnonzero(np.bincount(labels))  # an emptied class stays empty
         centroids = normalize(centroids[live])
-        for rows in row_blocks(len(matrix), classes, 1 << 22):
+        for rows in row_slices(len(matrix), classes, 1 << 22):
             labels[rows] = live[(matrix[rows] @ centroids.T).argmax(axis=1)]
     return labels

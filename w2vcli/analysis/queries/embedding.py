@@ -11,7 +11,7 @@ import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.lookup import find_token
-from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints, row_blocks
+from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints, row_slices
 from w2vcli.basics.escapes import examples
 from w2vcli.config import limits
 from w2vcli.corpus.indexed import IndexedCorpus
@@ -24,12 +24,14 @@ UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
 
 
 class SifWeighting:
+    """Each word's weight in a text, and the common direction that is removed."""
+
     def __init__(self, vectors: Vectors) -> None:
         self._vectors = vectors
         shares = vectors.shares()
         self._weights = SMOOTHING / (SMOOTHING + shares)
         mass = shares * self._weights
-        common = sum(mass[r] @ vectors.packed(r) for r in row_blocks(len(vectors), vectors.size))
+        common = sum(mass[r] @ vectors.packed(r) for r in row_slices(len(vectors), vectors.size))
         self._common: Doubles = np.divide(common, np.linalg.norm(common) or 1)
 
     def parts(self, words: list[str]) -> tuple[Ids, Floats]:
@@ -42,13 +44,13 @@ class SifWeighting:
         rows[places] = np.arange(len(places))
         limits.require_memory(4 * len(places) * vectors.size, "the corpus's words", "split it")
         table = np.empty((len(places), vectors.size), np.float32)
-        for block in row_blocks(*table.shape, 1 << 22):
-            some = [words[place] for place in places[block]]
+        for batch in row_slices(*table.shape, 1 << 22):
+            some = [words[place] for place in places[batch]]
             own = vectors.of_words(some).matrix.astype(np.float64)
             # A matrix product would round differently depending on the other rows.
             own -= (own * self._common).sum(axis=1, keepdims=True) * self._common
             weights = [self._weights[index[word]] if word in index else 1 for word in some]
-            table[block] = own * np.array(weights)[:, None]
+            table[batch] = own * np.array(weights)[:, None]
         return rows, table
 
 
@@ -87,8 +89,8 @@ class TextVectors(Vectors):
         means = np.zeros((stop - start, self.size), np.float32)
         for run in self._corpus.runs(len(self), rows):
             texts = self._corpus[run].as_rows(self.word_rows)
-            block = texts.add_rows(self._table, means[run.start - start : run.stop - start])
-            block /= np.maximum(texts.lengths, 1)[:, None].astype(np.float32)
+            batch = texts.add_rows(self._table, means[run.start - start : run.stop - start])
+            batch /= np.maximum(texts.lengths, 1)[:, None].astype(np.float32)
         if len(bad := nonfinite_rows(means)):
             raise W2VError(
                 f"record {start + bad[0] + 1:,}: its words' vectors are too large to add"

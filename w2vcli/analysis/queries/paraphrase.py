@@ -1,15 +1,17 @@
 """Finds the word whose contexts are most like those of a set of words (Gittens et al. 2017)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from w2vcli.analysis.estimates import TINY, Estimates, log_sum_exp
-from w2vcli.analysis.queries.neighbors import Ranking, ranking
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.analysis.queries.neighbors import ranking
+from w2vcli.analysis.top_k import Ranking
+from w2vcli.basics.arrays import Floats, row_slices
+from w2vcli.basics.parallel import OnShare
 from w2vcli.model.vectors import Vectors, normalize
 
-BLOCK_SCORES = 1 << 23
+BATCH_SCORES = 1 << 23
 
 
 def joint_contexts(estimates: Estimates, words: Sequence[int]) -> Floats:
@@ -29,13 +31,13 @@ def divergences(
     estimates: Estimates,
     log_targets: Floats,
     candidates: int,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: OnShare = lambda share: None,
 ) -> Floats:
     """Returns KL(target || P(.|c)) for each target, and each of the first `candidates` words c."""
     targets = np.exp(log_targets)
     targets[targets < 1e-20] = 0  # denormals would slow the product down many times
     found = np.repeat(np.einsum("ij,ij->i", targets, log_targets)[:, None], candidates, axis=1)
-    for rows in row_blocks(candidates, targets.shape[1], BLOCK_SCORES):
+    for rows in row_slices(candidates, targets.shape[1], BATCH_SCORES):
         on_progress(rows.start / candidates)
         found[:, rows] -= targets @ estimates.log_conditionals(rows).T
     clipped: Floats = np.maximum(found, 0)
@@ -43,11 +45,7 @@ def divergences(
 
 
 def paraphrases(
-    estimates: Estimates,
-    words: Sequence[int],
-    count: int,
-    limit: int | None = None,
-    on_progress: Callable[[float], None] = lambda share: None,
+    estimates: Estimates, words: Sequence[int], count: int, limit: int | None, on_progress: OnShare
 ) -> Ranking:
     """Returns the best of the first `limit` words with their divergences, the lowest first."""
     candidates = len(estimates.model.words[:limit])

@@ -10,16 +10,13 @@ from w2vcli.model.vectors import Vectors, normalize
 
 @dataclass
 class PairsScore:
+    """The correlations over the pairs whose words are known."""
+
     spearman: float
     pearson: float
     answered: int
     total: int
     unseen: int = 0  # This counts the answered pairs with a word that is known by spelling.
-
-
-def cosine(vectors: Vectors, first: int, second: int) -> float:
-    a, b = normalize(vectors.matrix[[first, second]])
-    return float(a @ b)
 
 
 def evaluate_pairs(
@@ -32,12 +29,9 @@ def evaluate_pairs(
     found = find_test_words(vectors, {word for pair in pairs for word in pair[:2]}, fold, spelling)
     known = [(found[a], found[b], score) for a, b, score in pairs if a in found and b in found]
     asked = vectors.of_words([word for pair in known for word in pair[:2]])
-    cosines = [cosine(asked, row, row + 1) for row in range(0, len(asked), 2)]
+    unit = normalize(asked.matrix.copy())
+    cosines = (unit[::2] * unit[1::2]).sum(axis=1)
     scores = [score for _, _, score in known]
-    return PairsScore(
-        spearman=spearman(scores, cosines),
-        pearson=pearson(scores, cosines),
-        answered=len(known),
-        total=len(pairs),
-        unseen=sum(a not in vectors.index or b not in vectors.index for a, b, _ in known),
-    )
+    unseen = sum(a not in vectors.index or b not in vectors.index for a, b, _ in known)
+    correlations = spearman(scores, cosines), pearson(scores, cosines)
+    return PairsScore(*correlations, answered=len(known), total=len(pairs), unseen=unseen)

@@ -3,32 +3,32 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2vcli.basics.arrays import Doubles, Floats, Ints, row_blocks
+from w2vcli.basics.arrays import Doubles, Floats, Ints, row_slices
 from w2vcli.basics.parallel import interruptibly
 
 
 def center(matrix: Floats, counts: Ints | None) -> Floats:
     weights = _weights(matrix, counts)
-    matrix -= sum(weights[rows] @ matrix[rows] for rows in row_blocks(*matrix.shape))
+    matrix -= sum(weights[rows] @ matrix[rows] for rows in row_slices(*matrix.shape))
     return matrix
 
 
 def whiten(matrix: Floats, counts: Ints | None) -> Floats:
     """Centres, and makes the covariance the identity by the map that moves the rows least."""
     weights = _weights(center(matrix, counts), counts)
-    blocks = list(row_blocks(*matrix.shape))
-    covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in blocks)
+    batches = list(row_slices(*matrix.shape))
+    covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in batches)
     stretch = interruptibly(lambda: _inverse_root(covariance))
-    for rows in blocks:
+    for rows in batches:
         matrix[rows] = matrix[rows] @ stretch
     return matrix
 
 
 def principal_axes(matrix: Floats, size: int) -> Floats:
     """Returns as columns the axes through the origin that keep the rows' dot products best."""
-    slices = row_blocks(len(matrix), matrix.shape[1], cells=1 << 21)
-    blocks = (matrix[rows].astype(np.float64) for rows in slices)
-    moments = np.asarray(sum(block.T @ block for block in blocks))
+    slices = row_slices(len(matrix), matrix.shape[1], cells=1 << 21)
+    batches = (matrix[rows].astype(np.float64) for rows in slices)
+    moments = np.asarray(sum(batch.T @ batch for batch in batches))
     _, axes = interruptibly(lambda: np.linalg.eigh(moments))
     return np.array(axes[:, ::-1][:, :size], np.float32)
 

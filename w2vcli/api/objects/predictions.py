@@ -1,4 +1,4 @@
-"""Sets up a predictor from a caller's keywords, and yields tables of predictions."""
+"""Yields tables of predictions, for every word or for each sentence of a corpus."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,48 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import Predictor
 from w2vcli.analysis.lookup import token_rows
-from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.shared.progress import Status
-from w2vcli.basics.arrays import Flags, Ids, row_blocks
+from w2vcli.basics.arrays import Ids, row_slices
 from w2vcli.basics.csr import CSR
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_map
-from w2vcli.config import checks
-from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors
 
 
 class Prediction(NamedTuple):
+    """One history and its answers."""
+
     id: str  # This is the group, the record's id, the line's number or the word.
     history: list[str]
     results: Ranking
-
-
-def make_predictor(
-    estimates: Estimates,
-    n: int,
-    decay: float | None,
-    allowed: Flags,
-    keep_seen: bool,
-    fallback: bool = False,
-) -> Predictor:
-    if decay is None:
-        decay = estimates.model.decay
-    if decay is None:
-        decay = 1 if estimates.settings.fixed_window else HISTORY_DECAY
-    return Predictor(
-        estimates,
-        count=checks.whole("n", n),
-        decay=checks.real("decay", decay, 0, 1),
-        allowed=allowed,
-        keep_seen=checks.flag("keep_seen", keep_seen),
-        fallback=checks.flag("fallback", fallback),
-    )
 
 
 def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterator[Prediction]:
@@ -58,7 +35,7 @@ def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterato
         rankings = predictor.rankings(CSR(np.arange(len(rows) + 1), rows))
         return [Prediction(w, [w], found) for w, found in zip(words[some], rankings, strict=True)]
 
-    batches = matrix_map(answer, row_blocks(len(words), 1, predictor.batch), threads)
+    batches = matrix_map(answer, row_slices(len(words), 1, predictor.batch), threads)
     return _with_progress(batches, len(words), status)
 
 

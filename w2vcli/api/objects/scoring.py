@@ -22,11 +22,7 @@ class AnalogyScore(SectionScore):
 
 
 def score_analogies(
-    vectors: Vectors,
-    sections: list[Section],
-    case_sensitive: bool,
-    method: str,
-    threads: int,
+    vectors: Vectors, sections: list[Section], case_sensitive: bool, method: str, threads: int
 ) -> AnalogyScore:
     fold = folding(vectors.words, case_sensitive)
     with matrix_threads(1):  # The search has threads of its own.

@@ -10,13 +10,13 @@ import numpy as np
 from w2vcli.analysis import lookup
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import Predictor
-from w2vcli.analysis.queries.neighbors import Ranking
 from w2vcli.analysis.queries.paraphrase import near_raw_sum, paraphrases
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects import predictions
 from w2vcli.api.objects.predictions import Prediction
 from w2vcli.api.objects.word_vectors import WordVectors, require_model
 from w2vcli.api.shared.arguments import CORPUS_OPTIONS, WordList, documented, one_or_many
-from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.csr import CSR
 from w2vcli.basics.escapes import examples
@@ -25,18 +25,21 @@ from w2vcli.config import checks
 from w2vcli.config.defaults import PARAPHRASE_LIMIT
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word
 
 
 class Estimate(NamedTuple):
+    """What a model has learned about a pair of words."""
+
     pmi: float  # This is in natural logs, and 0 means chance.
     conditional: float  # This is the probability of the second word in a window of the first.
 
 
 class Paraphrases(NamedTuple):
+    """The words that best stand for several others, by two measures."""
+
     results: Ranking  # These are ranked by KL divergence, where lower is better.
     sum: Ranking  # These are ranked by their cosine to the sum of the vectors.
 
@@ -150,18 +153,14 @@ class TrainedModel(WordVectors):
         The table is never in memory as a whole. `n` and `fallback` are as for `predict`.
         """
         predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
-        threads = thread_count(threads)
-        status = status_for(progress)
         if corpus is None:
             for name, value in {"id": id, "fallback": fallback or None, **options}.items():
                 checks.needs(name, value is not None, "corpus", corpus)
-            return predictions.for_each_word(predictor, threads, status)
-        given = CorpusOptions(options, status.advise)
-        sources = given.sources(corpus)
-        reading = given.reading_for(self._vectors, sources, id=id, by_record=True)
-        indexed = IndexedCorpus(sources, reading, threads, status.on_reading)
+            return predictions.for_each_word(predictor, thread_count(threads), status_for(progress))
+        given = GivenCorpus(corpus, options, threads, progress)
+        indexed = given.indexed(self._vectors, id=id)
         rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
-        return predictions.for_each_sentence(predictor, indexed, rows, threads, status)
+        return predictions.for_each_sentence(predictor, indexed, rows, given.threads, given.status)
 
     def _predictor(
         self,
@@ -169,13 +168,13 @@ class TrainedModel(WordVectors):
         decay: float | None,
         keep_seen: bool,
         fallback: bool,
-        candidates: WordList | WordVectors | None = None,
-        case_sensitive: bool = False,
+        candidates: WordList | WordVectors | None,
+        case_sensitive: bool,
     ) -> Predictor:
         allowed = np.full(len(self), candidates is None)
         if candidates is not None:
             allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
-        return predictions.make_predictor(self._estimates, n, decay, allowed, keep_seen, fallback)
+        return Predictor(self._estimates, allowed, n, decay, keep_seen, fallback)
 
     @cached_property
     def _estimates(self) -> Estimates:

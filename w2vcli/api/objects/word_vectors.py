@@ -10,8 +10,9 @@ import numpy as np
 from w2vcli.analysis import lookup
 from w2vcli.analysis.queries.analogy import complete
 from w2vcli.analysis.queries.embedding import SifWeighting, embed_corpus
-from w2vcli.analysis.queries.neighbors import BLOCK_QUERIES, Ranking, near_each, near_vector
+from w2vcli.analysis.queries.neighbors import BATCH_QUERIES, near_each, near_vector
 from w2vcli.analysis.queries.similarity import PairsScore
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects import scoring
 from w2vcli.api.objects.queries import Query, mean_direction, unit_sum
 from w2vcli.api.objects.read_only import ReadOnlyDict, ReadOnlyList
@@ -26,7 +27,7 @@ from w2vcli.api.shared.arguments import (
     paths_among,
     words_of,
 )
-from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.basics.parallel import matrix_threads, thread_count, with_matrix_threads
@@ -34,7 +35,6 @@ from w2vcli.config import checks
 from w2vcli.config.defaults import ANALOGY_LIMIT, ANALOGY_METHODS
 from w2vcli.config.reading import Decoding
 from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, WrongKind, import_extra
 from w2vcli.formats.save import Output, check, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
@@ -161,7 +161,7 @@ class WordVectors:
         threads = None if threads is None else thread_count(threads)
 
         def table() -> Iterator[tuple[str, Ranking]]:
-            for done, ranking in enumerate(with_matrix_threads(rankings, threads, BLOCK_QUERIES)):
+            for done, ranking in enumerate(with_matrix_threads(rankings, threads, BATCH_QUERIES)):
                 status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
                 yield asked.words[done], ranking
             status.line(f"listed the neighbours of {len(asked):,} words")
@@ -233,11 +233,9 @@ class WordVectors:
         """
         if isinstance(texts, str):
             return self.embed([texts], **options).reshape(-1)
-        given = CorpusOptions(options)
-        sources = given.sources(texts, strings_are_texts=True)
+        given = GivenCorpus(texts, options, strings_are_texts=True)
         # No text's vector may depend on the others, so their look decides nothing.
-        reading = given.reading_for(self._vectors, sources, by_record=True, leeway=None)
-        return embed_corpus(self._weighting, IndexedCorpus(sources, reading, 1))[0].matrix
+        return embed_corpus(self._weighting, given.indexed(self._vectors, leeway=None))[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
         """Raises an error that explains that only a whole model can predict."""

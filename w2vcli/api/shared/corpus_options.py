@@ -15,7 +15,6 @@ from w2vcli.corpus.sources.column import Column
 from w2vcli.corpus.sources.files import AnySource
 from w2vcli.errors import SettingsError
 from w2vcli.formats import phrase_table
-from w2vcli.model.vectors import Vectors
 
 CONFLICTS = {
     ("separator", "tokenize"): "both say where tokens end",
@@ -84,10 +83,6 @@ class CorpusOptions:
         checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
         checks.needs("order_by", "order_by" in self.given, "group_by", reading.group_by)
         return reading
-
-    def reading_for(self, vectors: Vectors, sources: Sequence[AnySource], **fixed: Any) -> Reading:
-        """Builds the Reading of a corpus that is put to these vectors."""
-        return self.reading(vectors.reading, sources, vectors.index, **fixed)
 
     def table_kind(
         self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()

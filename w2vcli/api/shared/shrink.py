@@ -26,13 +26,5 @@ def shrunk(
         else:
             numbers, rows = pruned(ngrams, examples.words, examples.matrix, buckets, threads)
         subwords = Subwords(ngrams, vectors.words, (numbers, rounded(rows)))
-    return SmallVectors(
-        vectors.words,
-        rounded(vectors.matrix),
-        vectors.counts,
-        subwords,
-        vectors.name,
-        vectors.reading,
-        vectors.trained_counts,
-        dtype=dtype,
-    )
+    rest = vectors.counts, subwords, vectors.name, vectors.reading, vectors.trained_counts
+    return SmallVectors(vectors.words, rounded(vectors.matrix), *rest, dtype=dtype)

@@ -4,12 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    Answer,
-    print_answers,
-    print_table,
-    to_json,
-)
+from w2vcli.cli.display import Answer, print_answers, print_table, to_json
 from w2vcli.cli.subcommand import given, one_stdin, subcommand
 from w2vcli.config.defaults import ANALOGY_LIMIT, ANALOGY_METHODS
 from w2vcli.errors import W2VError

@@ -6,12 +6,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    listed,
-    print_table,
-    printable,
-    to_json,
-)
+from w2vcli.cli.display import listed, print_table, printable, to_json
 from w2vcli.cli.subcommand import is_stdout, subcommand
 
 if TYPE_CHECKING:

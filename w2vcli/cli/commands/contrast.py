@@ -5,12 +5,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    listed,
-    print_table,
-    printable,
-    to_json,
-)
+from w2vcli.cli.display import listed, print_table, printable, to_json
 from w2vcli.cli.subcommand import given, is_stdout, subcommand
 
 if TYPE_CHECKING:
@@ -59,14 +54,9 @@ def _as_document(word: "Difference") -> dict[str, object]:
 
 def _print_word(word: "Difference") -> None:
     print(f"{printable(word.word)}: {word}")
-    rows = [
-        (
-            f"  {one.name}",
-            f"{one.count:,} in",
-            f"{one.documents:,} documents",
-            " ".join(near for near, _ in one.neighbors[:SHOWN_NEIGHBORS]),
-        )
-        for one in word.slices
-    ]
+    rows = []
+    for one in word.slices:
+        near = " ".join(near for near, _ in one.neighbors[:SHOWN_NEIGHBORS])
+        rows.append((f"  {one.name}", f"{one.count:,} in", f"{one.documents:,} documents", near))
     print_table(rows, "<>><")
     print()

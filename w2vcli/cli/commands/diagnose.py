@@ -3,9 +3,7 @@ from typing import Any
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    to_json,
-)
+from w2vcli.cli.display import to_json
 from w2vcli.cli.subcommand import is_stdout, subcommand
 
 NAME_WIDTH, LINE_WIDTH = 20, 100

@@ -2,10 +2,7 @@ from typing import Any
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    to_json,
-)
-from w2vcli.cli.subcommand import subcommand
+from w2vcli.cli.subcommand import Summary, subcommand
 
 
 @subcommand(
@@ -18,7 +15,7 @@ from w2vcli.cli.subcommand import subcommand
 @options.output_format
 @options.record_id
 @options.corpus_options
-def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
+def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
     """Write a vector for each line or record.
 
     It is a mean of the words' vectors, in which rare words weigh more. Row n belongs to record n,
@@ -26,5 +23,4 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     """
     options.blas_threads(1)
     result = w2vcli.embed(corpus=options.files(corpus), **keywords)
-    if as_json:
-        print(to_json({"records": len(result), "empty": len(result.empty), "size": result.size}))
+    return {"records": len(result), "empty": len(result.empty), "size": result.size}

@@ -5,10 +5,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    print_table,
-    to_json,
-)
+from w2vcli.cli.display import print_table, to_json
 from w2vcli.cli.subcommand import subcommand
 
 
@@ -43,19 +40,12 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
         f"co-occurrence ({result.counting})": result.baselines["cooccurrence"],
         "popularity": result.baselines["popularity"],
     }
-    rows = [
-        (
-            name,
-            f"{score.hit_rate:.2%}",
-            "{:.2%} to {:.2%}".format(*score.hit_rate_interval),
-            f"{score.ndcg:.4f}",
-            "{:.4f} to {:.4f}".format(*score.ndcg_interval),
-        )
-        for name, score in scores.items()
-    ]
-    print_table(
-        [("", f"hit rate at {result.n}", "95 % interval", "NDCG", "95 % interval"), *rows], "<>>>>"
-    )
+    rows = [("", f"hit rate at {result.n}", "95 % interval", "NDCG", "95 % interval")]
+    for name, score in scores.items():
+        hits = f"{score.hit_rate:.2%}", "{:.2%} to {:.2%}".format(*score.hit_rate_interval)
+        ndcg = f"{score.ndcg:.4f}", "{:.4f} to {:.4f}".format(*score.ndcg_interval)
+        rows.append((name, *hits, *ndcg))
+    print_table(rows, "<>>>>")
     asked = "events" if keywords["since"] else "sentences"
     print(f"{result.total:,} {asked}; the model knows answer and history in {result.answered:,}.")
     print(result.verdict)

@@ -2,10 +2,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    print_table,
-    to_json,
-)
+from w2vcli.cli.display import print_table, to_json
 from w2vcli.cli.subcommand import subcommand
 from w2vcli.errors import W2VError
 

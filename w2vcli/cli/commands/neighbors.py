@@ -3,13 +3,7 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    Answer,
-    listed,
-    print_answers,
-    to_json,
-    unseen_among,
-)
+from w2vcli.cli.display import Answer, listed, print_answers, to_json, unseen_among
 from w2vcli.cli.subcommand import one_stdin, subcommand
 
 

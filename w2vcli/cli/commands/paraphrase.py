@@ -3,11 +3,7 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    listed,
-    print_table,
-    to_json,
-)
+from w2vcli.cli.display import listed, print_table, to_json
 from w2vcli.cli.subcommand import subcommand
 from w2vcli.config.defaults import PARAPHRASE_LIMIT
 

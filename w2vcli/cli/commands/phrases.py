@@ -4,10 +4,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    to_json,
-)
-from w2vcli.cli.subcommand import subcommand
+from w2vcli.cli.subcommand import Summary, subcommand
 from w2vcli.config.defaults import PHRASE_THRESHOLD
 
 
@@ -25,10 +22,8 @@ from w2vcli.config.defaults import PHRASE_THRESHOLD
 @click.option("--scores", type=options.OUTPUT, help="Write a table of what was joined.")
 @click.option("--connectors", type=options.INPUT, help="Words such as 'of' that a phrase may hold.")
 @options.corpus_options
-def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
+def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
     """Join frequent pairs of words: new york becomes new_york."""
     options.blas_threads(1)
     passes = w2vcli.phrases(options.files(corpus), **keywords)
-    if as_json:
-        counts = [vars(one) | {"phrases": len(one.phrases), "joined": one.joined} for one in passes]
-        print(to_json({"passes": counts}))
+    return {"passes": [vars(p) | {"phrases": len(p.phrases), "joined": p.joined} for p in passes]}

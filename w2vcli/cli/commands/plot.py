@@ -4,10 +4,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    to_json,
-)
-from w2vcli.cli.subcommand import subcommand
+from w2vcli.cli.subcommand import Summary, subcommand
 from w2vcli.config.defaults import PLOT_FORMATS
 
 
@@ -18,8 +15,7 @@ from w2vcli.config.defaults import PLOT_FORMATS
 @click.option("--format", type=click.Choice(PLOT_FORMATS), help="The format, if not the suffix's.")
 @click.option("-n", default=10, type=options.NATURAL, help="How many neighbours of each to draw.")
 @options.decoding
-def command(as_json: bool, **keywords: Any) -> None:
+def command(**keywords: Any) -> Summary:
     """Draw words and their neighbours in two dimensions."""
     picture = w2vcli.plot(**keywords)
-    if as_json:
-        print(to_json({"query": picture.query, "format": picture.format}))
+    return {"query": picture.query, "format": picture.format}

@@ -3,11 +3,7 @@ from typing import Any
 import click
 
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    Answer,
-    print_answers,
-    print_predictions,
-)
+from w2vcli.cli.display import Answer, print_answers, print_predictions
 from w2vcli.cli.subcommand import given, one_stdin, subcommand
 from w2vcli.config.reading import OPTIONS
 
@@ -19,13 +15,7 @@ from w2vcli.config.reading import OPTIONS
 @options.model
 @options.words
 @options.count
-@click.option(
-    "--corpus",
-    multiple=True,
-    type=options.INPUT,
-    metavar="CORPUS...",
-    help="Ask for each sentence.",
-)
+@click.option("--corpus", multiple=True, type=options.INPUT, help="Ask for each of its sentences.")
 @options.switch("--all", "Take each word as a history.")
 @options.candidates
 @options.case_sensitive

@@ -5,11 +5,7 @@ import click
 
 import w2vcli
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    print_table,
-    to_json,
-    unseen_among,
-)
+from w2vcli.cli.display import print_table, to_json, unseen_among
 from w2vcli.cli.subcommand import subcommand
 
 

@@ -3,32 +3,20 @@ import textwrap
 from typing import Any
 
 from w2vcli.cli import options
-from w2vcli.cli.display import (
-    to_json,
-)
+from w2vcli.cli.display import to_json
 from w2vcli.cli.subcommand import given, subcommand
 from w2vcli.config import presets, settings
 from w2vcli.config.options import options_of
 from w2vcli.config.reading import OPTIONS, Reading
 from w2vcli.config.run_options import RunOptions
 
+BASICS, LAYOUT = options_of(settings.Basics), options_of(Reading, "layout")
 # An option is listed under the first heading that has it.
 SECTIONS = {
-    "As in the original word2vec": [
-        "output",
-        *options_of(settings.Basics),
-        "min_count",
-        "vocab",
-        "binary",
-        "threads",
-    ],
+    "As in the original word2vec": ["output", *BASICS, "min_count", "vocab", "binary", "threads"],
     "Better vectors": ["preset", *options_of(settings.WordRows), "max_vocab"],
     "Output": ["format", "as_json", "quiet", "log", "validate", "help"],
-    "Tables and event logs": [
-        *options_of(Reading, "layout"),
-        "before",
-        *options_of(settings.Recipe),
-    ],
+    "Tables and event logs": [*LAYOUT, "before", *options_of(settings.Recipe)],
     "Reading text": [*OPTIONS, "encoding", "errors"],
     "Graphs": list(options_of(settings.Walks)),
     "Long runs and clusters": [name for name in options_of(RunOptions) if name != "update"],

@@ -2,12 +2,10 @@
 
 import string
 import sys
-from typing import NoReturn
 
 import numpy as np
 
 from w2vcli.analysis.queries.analogy import SectionScore, evaluate
-from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
 from w2vcli.config import limits
 from w2vcli.config.reading import RAW_BYTES
@@ -55,7 +53,3 @@ def _accuracy(scores: list[SectionScore]) -> str:
 def _percent(part: int, whole: int) -> str:
     """Computes in float32, so that halves round as they do in the original."""
     return f"{np.float32(part) / np.float32(whole) * np.float32(100):.2f}" if whole else "-nan"
-
-
-def main() -> NoReturn:
-    exits.run(program)

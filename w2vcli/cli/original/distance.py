@@ -1,9 +1,6 @@
 """`distance`: the words nearest to a word, or to the sum of several."""
 
-from typing import NoReturn
-
 from w2vcli.analysis.queries.neighbors import near_sum
-from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
 
 
@@ -13,7 +10,3 @@ def program() -> None:
             if rows := prompt.look_up(unit, words, unknown=-1):
                 ranking = near_sum(unit, rows, [], prompt.ROWS)
                 prompt.print_ranking("Cosine distance", ranking, floor=-1)
-
-
-def main() -> NoReturn:
-    exits.run(program)

@@ -15,6 +15,8 @@ KINDS = {int: "a whole number", float: "a number"}
 
 @dataclass(frozen=True)
 class Flag:
+    """One flag of an original program."""
+
     kind: type
     default: object
     help: str

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from w2vcli.analysis.queries.neighbors import Ranking
+from w2vcli.analysis.top_k import Ranking
 from w2vcli.cli.original.flags import wants_usage
 from w2vcli.config.reading import RAW_BYTES
 from w2vcli.formats.load import load

@@ -1,7 +1,6 @@
 """`word2phrase`: the original's phrase finder."""
 
 import sys
-from typing import NoReturn
 
 from w2vcli.cli import exits
 from w2vcli.cli.original.flags import READING, Flag, parse, print_usage, wants_usage
@@ -42,7 +41,3 @@ def program() -> None:
             f"Words in train file: {found.tokens}\n"
         )
     return write_file(flags["-output"], found.text(leading_space=True))
-
-
-def main() -> NoReturn:
-    exits.run(program)

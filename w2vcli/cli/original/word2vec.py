@@ -3,7 +3,7 @@
 import re
 import sys
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -144,10 +144,6 @@ def _write(flags: dict[str, Any], vectors: Vectors) -> None:
         save_vectors(output, vectors, fixed_decimals=True)
 
 
-def main() -> NoReturn:
-    exits.run(program, reword=lambda message: re.sub(r"-(-[a-z-]+)", _own_flag, message))
-
-
-def _own_flag(option: re.Match[str]) -> str:
-    """Turns one of w2v's options in an error into this program's flag, which has one dash."""
-    return option[1] if option[1] in FLAGS else option[0]
+def reword(message: str) -> str:
+    """Turns w2v's options in an error into this program's flags, which have one dash."""
+    return re.sub(r"-(-[a-z-]+)", lambda flag: flag[1] if flag[1] in FLAGS else flag[0], message)

@@ -1,9 +1,6 @@
 """`word-analogy`: A is to B as C is to what?"""
 
-from typing import NoReturn
-
 from w2vcli.analysis.queries.neighbors import near_sum
-from w2vcli.cli import exits
 from w2vcli.cli.original import prompt
 
 
@@ -21,7 +18,3 @@ def program() -> None:
             ranking = near_sum(unit, rows[1:3], rows[:1], prompt.ROWS + len(rows))
             ranking = [row for row in ranking if row[0] not in words][: prompt.ROWS]
             prompt.print_ranking("Distance", ranking, floor=0)
-
-
-def main() -> NoReturn:
-    exits.run(program)

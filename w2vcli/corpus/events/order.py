@@ -25,6 +25,8 @@ GIVE_A_PATTERN = "give its strptime pattern, such as %d/%m/%Y, as `order_format`
 
 
 class SortKey(NamedTuple):
+    """The SQL expression that sorts events."""
+
     sql: str
     meaning: str  # This says what its values are.
     spelling: str | None = None  # If they came as text, this SQL reads such a `place`.

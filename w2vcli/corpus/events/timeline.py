@@ -71,11 +71,8 @@ class Timeline:
         if self._key.meaning != NUMBERS:
             return None
         first, last = (f"{end:.0f}" for end in self._range)
-        if (
-            len(first) != len(last)
-            or len(last) not in DIGIT_DATES
-            or not "19" < first <= last < "21"
-        ):
+        has_digits = len(first) == len(last) and len(last) in DIGIT_DATES
+        if not (has_digits and "19" < first <= last < "21"):
             return None
         dates = by_pattern(DIGIT_DATES[len(last)]).replace("place", "time::BIGINT::VARCHAR")
         misfits = f"FROM {self._all} WHERE {dates} IS NULL OR time <> floor(time) LIMIT 1"

@@ -43,6 +43,8 @@ HEADER_SAMPLE = 400  # names
 
 
 class Edges(NamedTuple):
+    """A batch of edges, as node ids."""
+
     sources: Ids
     targets: Ids
     weights: Floats  # This is empty if the graph has none.
@@ -59,6 +61,8 @@ class _Lines:
 
 
 class EdgeReader:
+    """Turns the sources into batches of edges, and numbers the nodes."""
+
     def __init__(self, settings: Settings, reading: Reading, threads: int) -> None:
         self._ends = tuple(settings.ends.split(",")) if settings.ends else ()
         self._weight = settings.weight

@@ -16,6 +16,8 @@ EDGES_AT_ONCE = 1 << 20
 
 @dataclass
 class Graph:
+    """What a walker needs: each node's neighbours and their weights."""
+
     neighbors: CSR
     bounds: Ids  # These are each node's running totals of weight, out of 2^32 - 1; or none.
     edges: int  # An undirected edge counts once.
@@ -28,26 +30,26 @@ class Graph:
         return digest
 
 
-def build_graph(blocks: list[Edges], nodes: int, is_directed: bool) -> Graph:
-    """Makes the graph. It empties `blocks`, to save memory."""
-    rows = sum(len(block.sources) for block in blocks)
-    is_weighted = any(len(block.weights) for block in blocks)
-    for number, block in enumerate(blocks):
-        is_kept = block.sources != block.targets
+def build_graph(batches: list[Edges], nodes: int, is_directed: bool) -> Graph:
+    """Makes the graph. It empties `batches`, to save memory."""
+    rows = sum(len(batch.sources) for batch in batches)
+    is_weighted = any(len(batch.weights) for batch in batches)
+    for number, batch in enumerate(batches):
+        is_kept = batch.sources != batch.targets
         if is_weighted:
-            is_kept &= block.weights > 0
-        weights = block.weights[is_kept] if is_weighted else block.weights
-        blocks[number] = Edges(block.sources[is_kept], block.targets[is_kept], weights)
+            is_kept &= batch.weights > 0
+        weights = batch.weights[is_kept] if is_weighted else batch.weights
+        batches[number] = Edges(batch.sources[is_kept], batch.targets[is_kept], weights)
     if not is_directed:
-        blocks += [_reversed(block) for block in blocks]
+        batches += [_reversed(batch) for batch in batches]
 
     # Grouping by target, and then by source, sorts each list in linear time.
     out_degrees, in_degrees = np.zeros((2, nodes), np.int64)
-    for block in blocks:
-        np.add.at(out_degrees, block.sources, 1)
-        np.add.at(in_degrees, block.targets, 1)
-    incoming = _grouped(map(_reversed, blocks), in_degrees, is_weighted)
-    blocks.clear()
+    for batch in batches:
+        np.add.at(out_degrees, batch.sources, 1)
+        np.add.at(in_degrees, batch.targets, 1)
+    incoming = _grouped(map(_reversed, batches), in_degrees, is_weighted)
+    batches.clear()
     lists, weights = _grouped(map(_reversed, _listed(*incoming)), out_degrees, is_weighted)
 
     bounds = weights.view(np.uint32)
@@ -61,14 +63,14 @@ def _reversed(edges: Edges) -> Edges:
     return Edges(edges.targets, edges.sources, edges.weights)
 
 
-def _grouped(blocks: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tuple[CSR, Floats]:
+def _grouped(batches: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tuple[CSR, Floats]:
     """Returns each source's targets and their weights, in the order in which they came."""
     starts = np.append(0, degrees.cumsum())
     members = np.empty(starts[-1], np.uint32)
     weights = np.empty(starts[-1] if is_weighted else 0, np.float32)
     ends = starts[:-1].copy()
-    for block in blocks:
-        append_to_lists(*block, ends, members, weights)
+    for batch in batches:
+        append_to_lists(*batch, ends, members, weights)
     return CSR(starts, members), weights
 
 

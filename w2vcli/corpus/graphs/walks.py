@@ -6,11 +6,11 @@ import numpy as np
 
 from w2vcli._native.graph.walker import Walker
 from w2vcli._native.text.words import LINE_END, WordTable, release_free_memory, renumber
-from w2vcli.basics.arrays import Flags, Ids, Ints, row_blocks
+from w2vcli.basics.arrays import Flags, Ids, Ints, row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
-from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.corpus.graphs.edges import EdgeReader
 from w2vcli.corpus.graphs.graph import build_graph
@@ -35,18 +35,18 @@ class WalkedCorpus:
     ) -> None:
         """Of each epoch's walks, this takes the `share` of one MPI rank."""
         reader = EdgeReader(settings, reading, threads)
-        blocks = []
+        batches = []
         tokens = 0
-        for block in reader.read(sources):
-            blocks.append(block)
-            tokens += 2 * len(block.sources)
+        for batch in reader.read(sources):
+            batches.append(batch)
+            tokens += 2 * len(batch.sources)
             on_progress(tokens)
         nodes, ids = Counts(reader.names).with_one_spelling(reading.known_words)
         if len(nodes.table) < len(ids):
-            for block in blocks:
-                block.sources[:], block.targets[:] = ids[block.sources], ids[block.targets]
+            for batch in batches:
+                batch.sources[:], batch.targets[:] = ids[batch.sources], ids[batch.targets]
         self._nodes = len(nodes.table)
-        self.graph = graph = build_graph(blocks, self._nodes, settings.directed)
+        self.graph = graph = build_graph(batches, self._nodes, settings.directed)
         if not graph.edges:
             raise W2VError("the graph has no edge between two different nodes")
         names = nodes.table.text_of(np.arange(self._nodes, dtype=np.uint32))
@@ -79,14 +79,8 @@ class WalkedCorpus:
     def renumber(self, words: list[str]) -> int:
         """Rewrites the cached walks as positions in `words`. Returns a digest of them."""
         self._rows = rows = self.counts.rows_of(words)
-
-        def rewrite(start: int) -> int:
-            ids = self._cache.read(start, start + BLOCK_IDS)
-            digest = renumber(ids, rows, start)
-            self._cache.write(start, ids)
-            return digest
-
-        digests = ordered_map(rewrite, self._cache.block_starts(), self._threads)
+        cache, starts, threads = self._cache, self._cache.span_starts(), self._threads
+        digests = ordered_map(lambda s: cache.renumber(s, s + SPAN_IDS, rows), starts, threads)
         return (self.graph.digest() + sum(digests)) % 2**64
 
     def start_epoch(self, epoch: int) -> None:
@@ -130,7 +124,7 @@ class WalkedCorpus:
                 self._store(some.start * width, walks.ravel())
             return walks
 
-        return ordered_map(walk, row_blocks(len(self._numbers), width), self._threads)
+        return ordered_map(walk, row_slices(len(self._numbers), width), self._threads)
 
     def _store(self, start: int, ids: Ids) -> None:
         if self._rows is not None:

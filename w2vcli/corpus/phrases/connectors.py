@@ -10,7 +10,7 @@ import numpy as np
 
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.arrays import Flags, Ids, Ints
-from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import Counts
 
 LONGEST_RUN = 8
@@ -18,6 +18,8 @@ SPACE, JOIN, LINE_FEED = b" _\n"
 
 
 class Connected:
+    """Glues the runs of connectors in a cache to the words after them."""
+
     def __init__(self, words: Counts, cache: IdCache, connectors: Sequence[str]) -> None:
         """Rewrites the cache, and adds the new tokens to the words with a count of 0."""
         self._table = words.table
@@ -47,9 +49,9 @@ class Connected:
     def _glued(self, cache: IdCache) -> Iterator[Ids]:
         start = 0
         while start < cache.length:
-            ids = cache.read(start, start + BLOCK_IDS)
+            ids = cache.read(start, start + SPAN_IDS)
             ends = np.flatnonzero(~self.is_connector(ids))
-            ids = ids[: ends[-1] + 1] if len(ends) else ids  # A block never ends inside a run.
+            ids = ids[: ends[-1] + 1] if len(ends) else ids  # A span never ends inside a run.
             start += len(ids)
             runs = np.diff(ends, prepend=-1) - 1
             chosen = (runs > 0) & (runs <= LONGEST_RUN) & (ids[ends] != LINE_END)

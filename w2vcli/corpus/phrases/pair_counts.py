@@ -7,7 +7,7 @@ import numpy as np
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.arrays import Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.cache import SPAN_IDS, IdCache
 
 
 def pack(first: Ids, second: Ids) -> Hashes:
@@ -24,15 +24,15 @@ def count_pairs(
 ) -> tuple[Hashes, Ints]:
     """Returns the packed pairs in order, and their counts. A pair may span a line end."""
 
-    def count_block(start: int) -> tuple[Ids, tuple[Hashes, Ints]]:
-        ids = cache.read(start, start + BLOCK_IDS)
+    def count_span(start: int) -> tuple[Ids, tuple[Hashes, Ints]]:
+        ids = cache.read(start, start + SPAN_IDS)
         ids = ids[ids != LINE_END]
         ends = np.append(ids[:1], ids[-1:])
         return ends, np.unique(pack(as_first(ids[:-1]), ids[1:]), return_counts=True)
 
     runs: list[tuple[Hashes, Ints]] = []
     edges = []
-    for ends, run in ordered_map(count_block, cache.block_starts(), threads):
+    for ends, run in ordered_map(count_span, cache.span_starts(), threads):
         edges.append(ends)
         runs.append(run)
         # Merging only runs of like size keeps the total work at n log n.

@@ -11,7 +11,7 @@ from w2vcli._native.text.words import LINE_END, WordTable
 from w2vcli.basics.arrays import Flags, Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import UTF8, Reading
-from w2vcli.corpus.cache import BLOCK_IDS, IdCache
+from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus, Counts
 from w2vcli.corpus.phrases.connectors import Connected
 from w2vcli.corpus.phrases.pair_counts import count_pairs, pack, unpack
@@ -26,6 +26,8 @@ SPACE, JOIN, LINE_FEED = b" _\n"
 
 @dataclass
 class Phrase:
+    """Two words that were joined, with their count and score."""
+
     first: str
     second: str
     count: int
@@ -74,15 +76,13 @@ class PhrasePass:
         self._maybe[_filter_slots(self._pairs)] = True
 
     def text(self, leading_space: bool = False) -> Iterator[bytes]:
-        """Yields the corpus with its phrases joined. `leading_space` starts each line as the
-        original does.
-        """
+        """Yields the corpus with its phrases joined. The original adds a `leading_space`."""
         with closing(self._cache):
-            taken = False  # The block's first word may end a phrase of the block before.
+            taken = False  # The span's first word may end a phrase of the span before.
             if leading_space and self._cache.read(0, 1)[0] != LINE_END:
                 yield b" "
-            blocks = ordered_map(self._find, self._cache.block_starts(), self._threads)
-            for ids, places, pairs in blocks:
+            spans = ordered_map(self._find, self._cache.span_starts(), self._threads)
+            for ids, places, pairs in spans:
                 if taken:
                     places, pairs = places[places > 0], pairs[places > 0]
                 joins = _leftmost(places)
@@ -109,13 +109,13 @@ class PhrasePass:
         return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
 
     def _find(self, start: int) -> tuple[Ids, Ints, Ints]:
-        """Finds the chosen pairs in a block.
+        """Finds the chosen pairs in a span.
 
-        It returns the block's ids with the one after them, the places where a chosen pair starts,
+        It returns the span's ids with the one after them, the places where a chosen pair starts,
         and the number of each such pair.
         """
-        ids = self._cache.read(start, start + BLOCK_IDS + 1)
-        if len(ids) <= BLOCK_IDS:
+        ids = self._cache.read(start, start + SPAN_IDS + 1)
+        if len(ids) <= SPAN_IDS:
             ids = np.append(ids, np.uint32(LINE_END))
         keys = pack(self._connected.last_words(ids[:-1]), ids[1:])
         places = np.flatnonzero(self._maybe[_filter_slots(keys)])

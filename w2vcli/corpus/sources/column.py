@@ -14,7 +14,7 @@ import numpy as np
 
 from w2vcli.config.reading import Decoding, Reading
 from w2vcli.corpus.sources.files import GAP, Tokens
-from w2vcli.corpus.sources.in_memory import BLOCK_BYTES, in_runs
+from w2vcli.corpus.sources.in_memory import BATCH_BYTES, in_runs
 from w2vcli.corpus.sources.libraries import cells_of, is_column
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vocabulary import as_word, encode_word, in_order, is_whole_number
@@ -26,6 +26,8 @@ PRINTABLE = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, n
 
 @dataclass
 class Column:
+    """A source whose sentences are the cells of a Series, an array or a list."""
+
     cells: Iterable[Any]
     reading: Reading = field(default=Reading())
     name = "the column"
@@ -94,20 +96,20 @@ def as_sentences(
 ) -> Iterator[str | Tokens]:
     """Yields the text of cells, a line for each, and warns of those that are empty."""
     gap = reading.separator or " "
-    block: list[str] = []
+    batch: list[str] = []
     size = empty = 0
     for cell in cells:
         if isinstance(cell, tuple):
-            yield from _as_lines(block, gap)
+            yield from _as_lines(batch, gap)
             yield from _mixed_line(cell, gap)
-            block, size = [], 0
+            batch, size = [], 0
             continue
         empty += _is_empty(cell)
-        block.append(cell := cell or "")
-        if (size := size + len(cell) + 1) >= BLOCK_BYTES:
-            yield from _as_lines(block, gap)
-            block, size = [], 0
-    yield from _as_lines(block, gap)
+        batch.append(cell := cell or "")
+        if (size := size + len(cell) + 1) >= BATCH_BYTES:
+            yield from _as_lines(batch, gap)
+            batch, size = [], 0
+    yield from _as_lines(batch, gap)
     if empty and not reading.by_record:
         fields = " + ".join(map(repr, reading.fields))
         which = f"in which {fields} is empty" if fields else "that are empty"

@@ -87,6 +87,23 @@ class Source:
         return head
 
 
+@dataclass
+class Member:
+    """A file in an archive."""
+
+    name: str
+    data: Iterator[bytes]
+    within: str  # This is its path within the archive.
+    path = None
+    ends_midline = False
+
+    def read(self, decoding: Decoding) -> Iterator[str]:
+        return decode(self.data, self.name, decoding)
+
+    def chunks(self) -> Iterator[bytes]:
+        return self.data
+
+
 def find_sources(paths: Sequence[str]) -> list[Source]:
     """Returns the files at these paths. Folders are walked in order, without hidden files."""
     sources: list[Source] = []

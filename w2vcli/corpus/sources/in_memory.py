@@ -13,28 +13,30 @@ from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
 from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import as_word, in_order
 
-BLOCK_BYTES = 1 << 20
+BATCH_BYTES = 1 << 20
 SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
 
 
 @dataclass
 class Sentences:
+    """A source whose sentences are lists of tokens."""
+
     sentences: Iterable[Any]
     name = "the corpus"
     path = None
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[Tokens]:
-        block = _SentenceBatch(1)
+        batch = _SentenceBatch(1)
         for number, sentence in enumerate(self.sentences, 1):
             tokens = sentence if type(sentence) is list else as_list(sentence, number)
-            block.lengths.append(len(tokens))
-            block.lines.append(line := _joined(tokens, number))
-            block.size += len(line) + 1
-            if block.size >= BLOCK_BYTES:
-                yield from block.checked()
-                block = _SentenceBatch(number + 1)
-        yield from block.checked()
+            batch.lengths.append(len(tokens))
+            batch.lines.append(line := _joined(tokens, number))
+            batch.size += len(line) + 1
+            if batch.size >= BATCH_BYTES:
+                yield from batch.checked()
+                batch = _SentenceBatch(number + 1)
+        yield from batch.checked()
 
 
 @dataclass
@@ -71,7 +73,7 @@ def in_runs(data: bytes) -> Iterator[Tokens]:
     """Cuts tokenised text into runs, so that even one huge sentence is shared among threads."""
     start = 0
     while start < len(data):
-        stop = data.find(0, start + 2 * BLOCK_BYTES) + 1 or len(data)
+        stop = data.find(0, start + 2 * BATCH_BYTES) + 1 or len(data)
         yield Tokens(data[start:stop])
         start = stop
 

@@ -1,4 +1,4 @@
-"""Cuts a corpus into blocks of whole tokens. It works even if the text has no line ends."""
+"""Cuts a corpus into passages of whole tokens. It works even if the text has no line ends."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,22 +15,22 @@ UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
 LONGEST_CHINESE_RUN = 1 << 20
 _EDGE = 200  # A token's end is looked for in this many characters at each end of a text.
 
-# A block lists (text, start, stop) parts that hold whole tokens, so no text is copied.
-TextBlock = list[tuple[str, int, int]]
+# A passage lists (text, start, stop) parts that hold whole tokens, so no text is copied.
+Passage = list[tuple[str, int, int]]
 
 
-def joined(block: TextBlock) -> str:
-    return "".join(text[start:stop] for text, start, stop in block)
+def joined(passage: Passage) -> str:
+    return "".join(text[start:stop] for text, start, stop in passage)
 
 
-def blocks(files: Iterable[FileText], reading: Reading) -> Iterator[TextBlock | Tokens]:
+def passages(files: Iterable[FileText], reading: Reading) -> Iterator[Passage | Tokens]:
     for file in files:
-        yield from _blocks_of(prepared(file.texts, reading), reading, file.leaves_line_open)
+        yield from _passages_of(prepared(file.texts, reading), reading, file.leaves_line_open)
 
 
-def _blocks_of(
+def _passages_of(
     texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
-) -> Iterator[TextBlock | Tokens]:
+) -> Iterator[Passage | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)
 
@@ -59,7 +59,7 @@ def _blocks_of(
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
             rest = text[cut:]
-        else:  # Keep only enough of an overlong token that it is still too long.
+        else:  # Truncate an overlong token, but leave it over the limit, so that it is skipped.
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
             yield [(text, 0, cut)]
@@ -67,5 +67,5 @@ def _blocks_of(
     yield _whole(rest if ended or leave_open else rest + "\n")
 
 
-def _whole(text: str) -> TextBlock:
+def _whole(text: str) -> Passage:
     return [(text, 0, len(text))]

@@ -1,4 +1,4 @@
-"""Turns blocks of text into word ids. Each thread has a scanner of its own."""
+"""Turns passages of text into word ids. Each thread has a scanner of its own."""
 
 import threading
 from collections.abc import Callable
@@ -12,32 +12,34 @@ from w2vcli.basics.arrays import Ids
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.files import Tokens
 from w2vcli.corpus.text import tokenizers
-from w2vcli.corpus.text.passages import TextBlock, joined
+from w2vcli.corpus.text.passages import Passage, joined
 from w2vcli.corpus.text.tokenizers import finisher, in_case, in_form, spacer
 from w2vcli.errors import warn
 from w2vcli.model.vocabulary import encode_word
 
 
 class Scanner:
+    """Tokenises text, and numbers its words in a table of its own."""
+
     def __init__(self, reading: Reading) -> None:
         self.table = WordTable(not reading.original, reading.keep_blank_lines, reading.by_record)
         self._reading = reading
         self._letters = Letters(partial(_describe, reading))
         self._segment = finisher(reading) if reading.tokenize == "chinese" else None
 
-    def scan(self, block: TextBlock | Tokens) -> Ids:
+    def scan(self, passage: Passage | Tokens) -> Ids:
         reading = self._reading
-        if isinstance(block, Tokens):
+        if isinstance(passage, Tokens):
             if reading.lowercase or reading.unicode:
-                block = Tokens(encode_word(in_case(in_form(block.decode(), reading), reading)))
-            return self.table.scan(block, is_cut=True)
+                passage = Tokens(encode_word(in_case(in_form(passage.decode(), reading), reading)))
+            return self.table.scan(passage, is_cut=True)
         if self._segment:  # The segmenter needs Python strings.
-            return self.table.scan(encode_word(self._segment(spacer(reading)(joined(block)))))
-        return self.table.scan(self._letters.rewrite(block))
+            return self.table.scan(encode_word(self._segment(spacer(reading)(joined(passage)))))
+        return self.table.scan(self._letters.rewrite(passage))
 
-    def cut(self, block: TextBlock | Tokens) -> bytes:
-        """Returns the block's tokens, each followed by a NUL, and its line feeds."""
-        ids = self.scan(block)
+    def cut(self, passage: Passage | Tokens) -> bytes:
+        """Returns the passage's tokens, each followed by a NUL, and its line feeds."""
+        ids = self.scan(passage)
         # UTF-8 never has the byte 0xFF.
         marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))
         return self.table.text_of(ids, marks).replace(b"\xff", b"\0")

@@ -79,7 +79,7 @@ def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:
             text, unfinished = _with_quoted_separators(text, separator)
             cut = max(text.rfind(GAP, 0, unfinished), text.rfind("\n")) + 1
             yield _trimmed(text[:cut])
-            # What is kept of it is still too long.
+            # Truncate the token, but leave it over the limit, so that it is skipped.
             if len(rest := text[cut:].lstrip()) > 4 * LONGEST_TOKEN:
                 rest = rest[: 2 * LONGEST_TOKEN] + rest[-LONGEST_TOKEN:]
     rest = (rest + "\n" if line_is_open else rest).replace(separator, GAP)

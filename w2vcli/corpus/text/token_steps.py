@@ -7,16 +7,16 @@ from w2vcli._native.text.joining import Joiner
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.files import Tokens
-from w2vcli.corpus.text.passages import TextBlock
+from w2vcli.corpus.text.passages import Passage
 from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
 from w2vcli.model.vocabulary import encode_word
 
 
 def rewritten(
-    blocks: Iterable[TextBlock | Tokens], reading: Reading, threads: int
+    passages: Iterable[Passage | Tokens], reading: Reading, threads: int
 ) -> Iterator[Tokens]:
     scanners, own = per_thread(reading)
-    texts = ordered_map(lambda block: own().cut(block), blocks, threads)
+    texts = ordered_map(lambda passage: own().cut(passage), passages, threads)
     for phrases in reading.phrases:
         texts = _with_phrases(texts, phrases)
     yield from map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
@@ -34,7 +34,7 @@ def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[by
 
 
 def _without_last(texts: Iterable[bytes]) -> Iterator[bytes]:
-    """Drops each line's last token. A block's last token waits, as its line may go on."""
+    """Drops each line's last token. A passage's last token waits, as its line may go on."""
 
     def last_start(line: bytes) -> int:
         return line.rfind(b"\0", 0, -1) + 1

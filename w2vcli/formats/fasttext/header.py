@@ -19,6 +19,8 @@ SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the 
 
 
 class Header(NamedTuple):
+    """The fields of the header, in the order of the file."""
+
     magic: bytes
     version: int
     size: int

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, Ints, row_blocks
+from w2vcli.basics.arrays import Floats, Ints, row_slices
 from w2vcli.basics.csr import CSR
 from w2vcli.config import limits
 from w2vcli.config.settings import Settings
@@ -35,7 +35,7 @@ class MappedRows:
 
     def add(self, matrix: Floats, lists: Sequence[CSR], sums: Floats) -> Floats:
         """Adds each list's rows to `sums`. It reads a window at a time, to bound memory."""
-        for window in row_blocks(len(matrix), matrix.shape[1], WINDOW):
+        for window in row_slices(len(matrix), matrix.shape[1], WINDOW):
             done = 0
             for some in lists:
                 some.within(window).add_rows(matrix, sums[done : done + len(some)])
@@ -69,8 +69,8 @@ class _FileSubwords(BucketSubwords):
 
     def _in_use(self) -> BucketRows:
         """Returns every row that is not zeros. Even untrained ones are part of unseen words."""
-        blocks = row_blocks(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
-        used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in blocks]))
+        batches = row_slices(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
+        used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in batches]))
         return used.astype(np.uint32), self.file.take(self.buckets, used)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -111,8 +111,8 @@ class FastTextVectors(Vectors):
     def _composed(self, rows: Ints) -> Floats:
         means = self._file.take(self._file.inputs[: len(self)], rows)
         if self._subwords and len(rows):
-            blocks = (rows[block].tolist() for block in row_blocks(len(rows), 8))
-            keys = ([self._keys[row] for row in block] for block in blocks)
+            batches = (rows[batch].tolist() for batch in row_slices(len(rows), 8))
+            keys = ([self._keys[row] for row in batch] for batch in batches)
             lists = list(map(self._subwords.ngrams.of_bytes, keys))
             self._file.add(self._subwords.buckets, lists, means)
             means /= np.concatenate([some.lengths + 1 for some in lists], dtype="f4")[:, None]
@@ -131,7 +131,7 @@ class FastTextVectors(Vectors):
         if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:
             return None
         outputs = self._file.outputs
-        has_outputs = any(outputs[rows].any() for rows in row_blocks(*outputs.shape))
+        has_outputs = any(outputs[rows].any() for rows in row_slices(*outputs.shape))
         if self.words == [SENTENCE_MARK] or not has_outputs:
             return None
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, row_blocks
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config.settings import Settings
 from w2vcli.formats.fasttext import header as fields
 from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX, Header
@@ -14,7 +14,7 @@ from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import encode_word
 
-BLOCK = 1 << 22  # floats
+BATCH = 1 << 22  # floats
 RATE_UPDATES = 100  # This is fastText's default.
 
 
@@ -43,20 +43,20 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
         **{name: getattr(settings, name) for name in fields.SETTINGS},
     )
     yield LAYOUT.pack(*header._replace(negative=header.negative or Settings.negative))
-    for rows in row_blocks(words, 8):
+    for rows in row_slices(words, 8):
         entries = zip(map(encode_word, vectors.words[rows]), counts[rows].tolist(), strict=True)
         yield b"".join(key + struct.pack("<xqx", count) for key, count in entries)
 
     yield MATRIX.pack(0, words + ngrams.buckets, size)
-    for rows in row_blocks(words, size, BLOCK):
+    for rows in row_slices(words, size, BATCH):
         yield _own_rows(vectors.take(rows)).tobytes()
-    for rows in row_blocks(ngrams.buckets, size):
+    for rows in row_slices(ngrams.buckets, size):
         assert subwords
         yield subwords.every_row(rows).tobytes()
 
     yield MATRIX.pack(0, words, size)
     outputs = model.outputs if model and has_outputs else None
-    for rows in row_blocks(words, size):
+    for rows in row_slices(words, size):
         length = 4 * size * (rows.stop - rows.start)
         yield bytes(length) if outputs is None else outputs[rows].tobytes()
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vcli._native.text.words import release_free_memory
-from w2vcli.basics.arrays import Floats, Ids, row_blocks
+from w2vcli.basics.arrays import Floats, Ids, row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.model.subwords.groups import NgramGroups
 
@@ -46,8 +46,8 @@ def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]
         strip = slice(start, start + STRIP)
         x = conjugate_gradients(product, scales * matrix[layout.rows, strip], diagonal, STEPS)
         x = np.concatenate([x, weights * sums(x)])
-        for block in row_blocks(len(rows), STRIP):
-            rows[block, strip] = x.take(layout.owners[block], axis=0)
+        for batch in row_slices(len(rows), STRIP):
+            rows[batch, strip] = x.take(layout.owners[batch], axis=0)
 
     list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
     return layout.buckets, rows

@@ -12,6 +12,8 @@ from w2vcli.model.subwords.ngrams import Ngrams
 
 
 class NgramGroups:
+    """The groups of each word, and the words of each group."""
+
     def __init__(self, words: list[str], ngrams: Ngrams) -> None:
         rows = sorted(range(len(words)), key=words.__getitem__)
         # These are the words' vocabulary rows. All other arrays follow this order.

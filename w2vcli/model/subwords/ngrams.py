@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.text.ngrams import hash_ngrams
-from w2vcli.basics.arrays import Ids, row_blocks
+from w2vcli.basics.arrays import Ids, row_slices
 from w2vcli.basics.csr import CSR, is_first
 from w2vcli.config.settings import Settings
 from w2vcli.model.vocabulary import encode_word
@@ -16,6 +16,8 @@ COLLISION_FREE_BUCKETS = 2**32 - 1  # With this many buckets, two n-grams hardly
 
 @dataclass(frozen=True)
 class Ngrams:
+    """The lengths of the n-grams, and the number of buckets that they are hashed into."""
+
     shortest: int
     longest: int
     buckets: int
@@ -44,8 +46,8 @@ class Ngrams:
 
     def in_use(self, words: Sequence[str]) -> Ids:
         """Returns the sorted buckets of all n-grams of these words."""
-        blocks = (self.of_words(words[block]).members for block in row_blocks(len(words), 1))
-        return _distinct(np.concatenate(list(map(_distinct, blocks))))
+        batches = (self.of_words(words[batch]).members for batch in row_slices(len(words), 1))
+        return _distinct(np.concatenate(list(map(_distinct, batches))))
 
 
 def _distinct(buckets: Ids) -> Ids:

@@ -16,6 +16,8 @@ BucketRows = tuple[Ids, Floats]  # These are the buckets in use, in order, and a
 
 
 class Subwords:
+    """Gives any word the mean of its n-grams' rows."""
+
     def __init__(
         self, ngrams: Ngrams, words: list[str], table: BucketRows | Callable[[], BucketRows]
     ) -> None:
@@ -56,9 +58,9 @@ class Subwords:
         """Returns a row for each of these buckets, with zeros for those that are not in use."""
         used, rows = self.table
         some = slice(*np.searchsorted(used, np.array([buckets.start, buckets.stop], used.dtype)))
-        block = np.zeros((buckets.stop - buckets.start, rows.shape[1]), np.float32)
-        block[used[some] - buckets.start] = rows[some]
-        return block
+        batch = np.zeros((buckets.stop - buckets.start, rows.shape[1]), np.float32)
+        batch[used[some] - buckets.start] = rows[some]
+        return batch
 
     def _trained(self, words: Sequence[str]) -> Flags:
         lists = self._sieve.of_words(words)

@@ -13,7 +13,7 @@ import numpy as np
 
 from w2vcli._native.train.merge import take_changes
 from w2vcli._native.train.sparse import capped_sums, compose
-from w2vcli.basics.arrays import row_blocks
+from w2vcli.basics.arrays import row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config import limits
 from w2vcli.model.model import Model, padded, zero_matrix
@@ -76,7 +76,7 @@ class Composer:
         another thread reads, so threads do not change the result.
         """
         layout = self._layout
-        self._on_threads(self._take_changes, row_blocks(len(layout.rows), 8, PART))
+        self._on_threads(self._take_changes, row_slices(len(layout.rows), 8, PART))
         self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
         self._on_threads(partial(self._move_words, unit), layout.groups_of_words.parts(PART))
 
@@ -104,27 +104,11 @@ class Composer:
         take_changes(self._matrix, self._base, self._layout.rows[words], self._changes[words])
 
     def _sum_changes(self, groups: slice) -> None:
-        lists = self._layout.words_of_groups[groups]
-        capped_sums(
-            lists.starts,
-            lists.members,
-            self._changes,
-            self._weights[groups],
-            self._sums[groups],
-            self._matrix.shape[1],
-        )
+        lists, size = self._layout.words_of_groups[groups], self._matrix.shape[1]
+        capped_sums(*lists.arrays, self._changes, self._weights[groups], self._sums[groups], size)
 
     def _move_words(self, unit: float, words: slice) -> None:
-        lists = self._layout.groups_of_words[words]
-        compose(
-            lists.starts,
-            lists.members,
-            self._sums,
-            changes=self._changes[words],
-            own=self._own[words],
-            shares=self._shares[words],
-            rows=self._layout.rows[words],
-            matrix=self._matrix,
-            base=self._base,
-            unit=unit,
-        )
+        changes, own, shares = self._changes[words], self._own[words], self._shares[words]
+        rows = self._layout.rows[words]
+        lists, matrices = self._layout.groups_of_words[words], (self._matrix, self._base)
+        compose(*lists.arrays, self._sums, changes, own, shares, rows, *matrices, unit)

@@ -22,6 +22,8 @@ def count_hot_rows(kept: Floats, tokens_per_thread: float) -> dict[str, int]:
 
 
 class HotRows:
+    """One thread's copies of the hot rows."""
+
     def __init__(self, model: Model, counts: dict[str, int]) -> None:
         self._shared = {
             name: matrix[: counts[name]]

@@ -1,4 +1,4 @@
-"""Trains so that the result does not depend on threads. `_native/lanes.pyx` has the method."""
+"""Trains so that the result does not depend on threads. lanes.pyx has the method."""
 
 from contextlib import closing
 from typing import Any
@@ -67,10 +67,8 @@ def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
     settings, kept = model.settings, distributions.kept
     predictions = 1 if settings.cbow else settings.context
     as_noise = kept.sum() * np.exp(-distributions.noise_offsets) if settings.traits.noise else 0
-    scores: dict[str, Any] = {}
-    scores["inputs"] = (
-        kept * settings.context * min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
-    )
+    outputs = min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
+    scores: dict[str, Any] = {"inputs": kept * settings.context * outputs}
     scores["outputs"] = (kept + as_noise) * predictions
     if factory.predicts_next:  # A softmax pushes an item away about as often as it pulls it.
         scores = {"inputs": kept, "outputs": 2 * kept}

@@ -51,9 +51,8 @@ class Trainer:
     def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
         tokens = self.schedule.length * self.model.settings.epochs
         copies_hot_rows = threads > 1 and not (factory.frozen[1] or factory.predicts_next)
-        hot = (
-            count_hot_rows(factory.distributions.kept, tokens / threads) if copies_hot_rows else {}
-        )
+        kept = factory.distributions.kept
+        hot = count_hot_rows(kept, tokens / threads) if copies_hot_rows else {}
         self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from w2vcli._native.train import fixed_point
 from w2vcli._native.train.tile_worker import CLIPPED, LARGE_VALUE
-from w2vcli.basics.arrays import Flags, Floats, Ints, Shorts, row_blocks
+from w2vcli.basics.arrays import Flags, Floats, Ints, Shorts, row_slices
 from w2vcli.basics.parallel import Result, ordered_map
 from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError
@@ -150,13 +150,13 @@ class FixedPointWeights(Weights):
             self._drop_a_bit()
 
     def store(self, rows: dict[str, int]) -> None:
-        self._each_block(self._store_block, rows)
+        self._each_slice(self._store_batch, rows)
 
     def load(self, rows: dict[str, int]) -> None:
-        def load_block(name: str, block: slice) -> int:
-            return self.put(name, block, getattr(self.model, name)[block])
+        def load_batch(name: str, batch: slice) -> int:
+            return self.put(name, batch, getattr(self.model, name)[batch])
 
-        while max(self._each_block(load_block, rows), default=0) >= LARGE_VALUE:
+        while max(self._each_slice(load_batch, rows), default=0) >= LARGE_VALUE:
             self._drop_a_bit()
 
     def snapshot(self) -> Model:
@@ -166,37 +166,37 @@ class FixedPointWeights(Weights):
     def finish(self, inputs_only: bool) -> None:
         """Frees the integers as the floats are made, so that the two are never held together."""
 
-        def hand_over(name: str, block: slice) -> None:
+        def hand_over(name: str, batch: slice) -> None:
             if name == "inputs" or not inputs_only:
-                self._store_block(name, block)
-            fixed_point.release(self._integers[name][block])
+                self._store_batch(name, batch)
+            fixed_point.release(self._integers[name][batch])
 
         outputs_first = dict(reversed(self.heights.items()))
-        self._each_block(hand_over, outputs_first, _RELEASED_CELLS)
+        self._each_slice(hand_over, outputs_first, _RELEASED_CELLS)
 
-    def _store_block(self, name: str, block: slice) -> None:
-        self.get(name, block, out=getattr(self.model, name)[block])
+    def _store_batch(self, name: str, batch: slice) -> None:
+        self.get(name, batch, out=getattr(self.model, name)[batch])
 
     def _drop_a_bit(self) -> None:
-        def halve(name: str, block: slice) -> None:
-            fixed_point.narrow(self.get(name, block), self._integers[name][block], 2 * self.unit)
+        def halve(name: str, batch: slice) -> None:
+            fixed_point.narrow(self.get(name, batch), self._integers[name][batch], 2 * self.unit)
 
         if self.bits == FEWEST_BITS:
             raise diverged(self.model)
-        self._each_block(halve, self.heights)
+        self._each_slice(halve, self.heights)
         self.bits -= 1
 
-    def _each_block(
+    def _each_slice(
         self, step: Callable[[str, slice], Result], rows: dict[str, int], cells: int = 1 << 18
     ) -> list[Result]:
         """Runs a step on this many of the first rows of each matrix, on all threads."""
         size = self.model.settings.size
-        blocks = [(name, block) for name in rows for block in row_blocks(rows[name], size, cells)]
-        return list(ordered_map(lambda place: step(*place), blocks, self._threads))
+        batches = [(name, batch) for name in rows for batch in row_slices(rows[name], size, cells)]
+        return list(ordered_map(lambda place: step(*place), batches, self._threads))
 
 
 class _Widened:
-    """Stands in for a float32 matrix that is only read a block of rows at a time."""
+    """Stands in for a float32 matrix that is only read a batch of rows at a time."""
 
     def __init__(self, weights: FixedPointWeights, name: str) -> None:
         self._weights = weights
@@ -224,7 +224,7 @@ def draw_inputs(put: Callable[[slice, Floats], Result], model: Model, threads: i
             return put(rows, random.standard_normal(shape, np.float32) * np.float32(limit / 3**0.5))
         return put(rows, (random.random(shape, np.float32) - 0.5) * np.float32(2 * limit))
 
-    return list(ordered_map(fill, row_blocks(*model.inputs.shape), threads))
+    return list(ordered_map(fill, row_slices(*model.inputs.shape), threads))
 
 
 def require_sound(model: Model, threads: int = 1) -> None:
@@ -233,7 +233,7 @@ def require_sound(model: Model, threads: int = 1) -> None:
     def is_sound(rows: Floats) -> bool:
         return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
 
-    parts = (m[rows] for m in model.matrices().values() for rows in row_blocks(*m.shape))
+    parts = (m[rows] for m in model.matrices().values() for rows in row_slices(*m.shape))
     if not all(ordered_map(is_sound, parts, threads)):
         raise diverged(model)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from w2vcli._native.text.words import WordTable
 from w2vcli._native.train.merge import apply_changes, changed_rows, take_changes
-from w2vcli.basics.arrays import Floats, Ids, Ints, row_blocks
+from w2vcli.basics.arrays import Floats, Ids, Ints, row_slices
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import Counts
 from w2vcli.model.model import Model
@@ -31,7 +31,7 @@ def total_counts(world: Any, counts: Counts) -> Counts:
     own = counts.table.counts()
     messages = (
         (counts.table.text_of(np.arange(rows.start, rows.stop, dtype=np.uint32)), own[rows])
-        for rows in row_blocks(len(own), 1, MESSAGE_WORDS)
+        for rows in row_slices(len(own), 1, MESSAGE_WORDS)
     )
     if world.rank == 0:
         for message in messages:
@@ -72,7 +72,7 @@ class Merger:
         self._normalizer = model.normalizer
         self._bases = {name: matrix.copy() for name, matrix in model.matrices().items()}
         for base, matrix in zip(self._bases.values(), model.matrices().values(), strict=True):
-            for rows in row_blocks(*base.shape):
+            for rows in row_slices(*base.shape):
                 self._world.Bcast(base[rows])
                 matrix[rows] = base[rows]
 
@@ -87,8 +87,8 @@ class Merger:
             rows = self._merge_matrix(matrix[: len(base)], base, unit)
             sent += math.ceil(len(base) / 8) + 4 * len(rows) * (base.shape[1] + 1)
             if name == "inputs" and model.settings.unit_input:
-                for block in row_blocks(len(rows), base.shape[1]):
-                    matrix[rows[block]] = base[rows[block]] = normalize(base[rows[block]])
+                for batch in row_slices(len(rows), base.shape[1]):
+                    matrix[rows[batch]] = base[rows[batch]] = normalize(base[rows[batch]])
         # A rank with nothing to train has no say in the normaliser.
         values = self._world.allgather(model.normalizer)
         moved = [value for value in values if value != self._normalizer]
@@ -101,9 +101,9 @@ class Merger:
         self._world.Allreduce(self._mpi.IN_PLACE, changed, self._mpi.BOR)
         rows = np.flatnonzero(np.unpackbits(changed))
         width = base.shape[1] + 1
-        for block in row_blocks(len(rows), width, MESSAGE_FLOATS):
-            changes = np.empty((block.stop - block.start, width), np.float32)
-            take_changes(matrix, base, rows[block], changes)
+        for batch in row_slices(len(rows), width, MESSAGE_FLOATS):
+            changes = np.empty((batch.stop - batch.start, width), np.float32)
+            take_changes(matrix, base, rows[batch], changes)
             self._world.Allreduce(self._mpi.IN_PLACE, changes)
-            apply_changes(matrix, base, rows[block], changes, unit)
+            apply_changes(matrix, base, rows[batch], changes, unit)
         return rows

@@ -13,6 +13,8 @@ SHORTEST_ROUND = 10_000  # A round of fewer tokens on each rank would be mostly 
 
 @dataclass(frozen=True)
 class Round:
+    """The training between two merges."""
+
     end: float = 1.0  # The round ends at this share of the epoch.
     merged: float = 1.0  # This share of each matrix is merged after it, from the first row on.
 

@@ -1,0 +1,40 @@
+"""The corpus of a call: its files, how they are read, and where progress is shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.basics.parallel import thread_count
+from w2vcli.config.reading import Reading
+from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.model.vectors import Vectors
+
+
+class GivenCorpus(CorpusOptions):
+    """A corpus whose options are checked and whose files are found. None has been read yet."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        keywords: Mapping[str, Any],
+        threads: int | None = 1,
+        progress: bool | Status = False,
+        strings_are_texts: bool = False,
+    ) -> None:
+        self.status, self.threads = status_for(progress), thread_count(threads)
+        super().__init__(keywords, self.status.advise)
+        self.found = self.sources(corpus, strings_are_texts=strings_are_texts)
+        self.files = self.input_files(self.found)
+
+    def reading_for(self, vectors: Vectors, are_edges: bool = False, **fixed: Any) -> Reading:
+        """Builds the Reading of a corpus that is put to these vectors."""
+        return self.reading(
+            vectors.reading, self.found, () if are_edges else vectors.index, **fixed
+        )
+
+    def indexed(self, vectors: Vectors, **fixed: Any) -> IndexedCorpus:
+        """Reads the corpus for these vectors, with a sentence for each record by default."""
+        reading = self.reading_for(vectors, **{"by_record": True} | fixed)
+        return IndexedCorpus(self.found, reading, self.threads, self.status.on_reading)
