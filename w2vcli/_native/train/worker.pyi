@@ -1,3 +1,5 @@
+from typing import final
+
 from w2vcli.basics.arrays import Ints
 from w2vcli.training.engine.hot_rows import HotRows
 from w2vcli.training.engine.weights import Weights
@@ -5,7 +7,10 @@ from w2vcli.training.engine.weights import Weights
 PIECES_PER_COUNT: int
 
 class RowFinder: ...
-class SharedRows(RowFinder): ...
+
+@final
+class SharedRows(RowFinder):
+    def __init__(self, weights: Weights, hot_rows: HotRows) -> None: ...
 
 class Worker:
     weights: Weights
