@@ -83,14 +83,14 @@ def test_a_log_that_nobody_reads_does_not_deafen_the_run():
 
 DEAF = """
 import hashlib, pathlib, numpy
-from w2vcli.cli.main import main
+from w2vcli.cli.programs import w2v
 
 def eigh(matrix):  # a call that never returns to Python
     pathlib.Path("inside").touch()
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
 
 numpy.linalg.eigh = eigh
-main()
+w2v()
 """
 
 
