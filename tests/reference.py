@@ -1,10 +1,27 @@
 """Every objective in float64 NumPy: the loss, and the step that the kernel must make."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
 PANEL_OUTPUTS = 6
+
+
+class Scaling(NamedTuple):
+    """The scaled optimizer: the rates of the rows and columns of each side, and the offset."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    offset: float = 0
+
+    def add(self, side, matrix, rows, changes):
+        """Adds gradient steps to rows of the inputs (side 0) or the outputs (side 1)."""
+        np.add.at(matrix, rows, self.rows[side][rows][..., None] * self.columns[side] * changes)
+
+
+def plain_sgd(matrix):
+    return Scaling(np.ones((2, len(matrix))), np.ones((2, matrix.shape[1])))
 
 
 def logistic_loss(hidden, outputs, labels, offsets):
@@ -27,13 +44,23 @@ def softmax_errors(hidden, outputs, labels, offsets):
 
 
 def update(
-    matrix, inputs, outputs, labels, offsets, alpha, average=False, unit_inputs=False, softmax=False
+    matrix,
+    inputs,
+    outputs,
+    labels,
+    offsets,
+    alpha,
+    average=False,
+    unit_inputs=False,
+    softmax=False,
+    rates=None,
 ):
     """Returns the matrix after one block, the loss, and the offsets' pull."""
     matrix, labels, offsets = (np.array(a, np.float64) for a in (matrix, labels, offsets))
     loss_of, errors_of = (
         (softmax_loss, softmax_errors) if softmax else (logistic_loss, logistic_errors)
     )
+    scaling = Scaling([rates[0]] * 2, rates[1]) if rates else plain_sgd(matrix)
     width = len(outputs) if softmax else PANEL_OUTPUTS
     mean, mean_change, loss, pull = matrix[inputs].mean(axis=0, keepdims=True), 0, 0, 0
     for first in range(0, len(outputs), width):
@@ -42,13 +69,13 @@ def update(
         errors = errors_of(hidden, rows, labels[panel], offsets[panel])
         loss += loss_of(hidden, rows, labels[panel], offsets[panel])
         pull += errors.sum()
-        np.add.at(matrix, outputs[panel], alpha * errors.T @ hidden)
+        scaling.add(1, matrix, outputs[panel], alpha * errors.T @ hidden)
         if average:
             mean_change += alpha * errors @ rows
         else:
-            np.add.at(matrix, inputs, alpha * errors @ rows)
+            scaling.add(0, matrix, inputs, alpha * errors @ rows)
     if average:
-        np.add.at(matrix, inputs, mean_change)
+        scaling.add(0, matrix, inputs, mean_change)
     if unit_inputs:
         matrix[inputs] /= np.linalg.norm(matrix[inputs], axis=1, keepdims=True)
     return matrix, loss, pull
@@ -61,27 +88,30 @@ def pair_weights(distances, settings):
     return np.where((distances > 0) & (distances <= window), chances, 0)
 
 
-def weighted_step(matrices, hidden, outputs, labels, weights, alpha):
+def weighted_step(matrices, hidden, outputs, labels, weights, alpha, scaling=None):
     """Takes one exact step. Each hidden row is the mean of a list of inputs. Returns the loss."""
     means = np.array([matrices[0][rows].mean(axis=0) for rows in hidden])
     targets = matrices[1][outputs]
-    scores = means @ targets.T
-    errors = alpha * weights * logistic_errors(means, targets, labels, 0)
-    np.add.at(matrices[1], outputs, errors.T @ means)
+    scaling = scaling or plain_sgd(matrices[0])
+    scores = means @ targets.T + scaling.offset
+    errors = alpha * weights * logistic_errors(means, targets, labels, scaling.offset)
+    scaling.add(1, matrices[1], outputs, errors.T @ means)
     for rows, change in zip(hidden, errors @ targets, strict=True):
-        np.add.at(matrices[0], rows, change)
+        scaling.add(0, matrices[0], rows, change)
     return (weights * np.logaddexp(0, np.where(labels, -scores, scores))).sum()
 
 
-def train_tiles(matrices, plan, settings, alpha):
+def train_tiles(matrices, plan, settings, alpha, scaling=None):
     """Returns the input and output matrices after the tiles of a planned piece, and the loss."""
     matrices = matrices.copy()
     lists = (np.array(plan[name]) for name in ("words", "before", "after"))
     train = cbow_tiles if settings.cbow else skip_gram_tiles
-    return matrices, train(matrices, plan, *lists, settings, alpha)
+    return matrices, train(
+        matrices, plan, *lists, settings, alpha, scaling or plain_sgd(matrices[0])
+    )
 
 
-def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha):
+def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha, scaling):
     loss = 0
     for tile in plan["tiles"]:
         noise = words[tile["first_noise"] :][: tile["noise"]]
@@ -94,11 +124,13 @@ def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha):
         on_noise = share * pairs @ (words[: len(before), None] != noise)
         labels = np.arange(len(targets) + len(noise)) < len(targets)
         outputs, weights = [*words[targets], *noise], np.hstack([pairs[:, targets], on_noise])
-        loss += weighted_step(matrices, words[inputs, None], outputs, labels, weights, alpha)
+        loss += weighted_step(
+            matrices, words[inputs, None], outputs, labels, weights, alpha, scaling
+        )
     return loss
 
 
-def cbow_tiles(matrices, plan, words, before, after, settings, alpha):
+def cbow_tiles(matrices, plan, words, before, after, settings, alpha, scaling):
     """A window moves its target and its inputs just before the next one of its run is begun."""
     (inputs, outputs), loss, unfinished = matrices, 0, []
     for tile in [*plan["tiles"], plan["tiles"][0] | {"count": 0}]:
@@ -108,19 +140,20 @@ def cbow_tiles(matrices, plan, words, before, after, settings, alpha):
         for at, waiting in itertools.zip_longest(centres, unfinished):
             if waiting:
                 context, target, mean, error, from_noise = waiting
-                np.add.at(inputs, context, error * outputs[target] + from_noise)
-                outputs[target] += error * mean
+                scaling.add(0, inputs, context, error * outputs[target] + from_noise)
+                scaling.add(1, outputs, target, error * mean)
             if at is not None:
                 left, right = np.minimum((before[at], after[at]), tile["radius"])
                 context = np.delete(words[at - left : at + right + 1], left)
                 mean = inputs[context].mean(axis=0)
-                begun.append((context, words[at], mean, [outputs[words[at]], *noise_rows] @ mean))
+                scores = [outputs[words[at]], *noise_rows] @ mean + scaling.offset
+                begun.append((context, words[at], mean, scores))
         unfinished = []
         for context, target, mean, scores in begun:
             labels, weights = np.arange(len(scores)) == 0, np.append(True, noise != target)
             errors = alpha * weights * (labels - 1 / (1 + np.exp(-scores)))
             loss += (weights * np.logaddexp(0, np.where(labels, -scores, scores))).sum()
-            np.add.at(outputs, noise, np.outer(errors[1:], mean))
+            scaling.add(1, outputs, noise, np.outer(errors[1:], mean))
             unfinished.append((context, target, mean, errors[0], errors[1:] @ noise_rows))
     return loss
 

@@ -225,13 +225,20 @@ def communities(groups=4, each=30, seed=0):
 
 
 def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **settings):
-    cache, settings = IdCache(), Settings(**{"size": 1, "sample": 0} | settings)
+    cache, settings = IdCache(), Settings(**{"size": 1, "sample": 0, "optimizer": "sgd"} | settings)
     corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
     vocabulary = corpus.counts.vocabulary(min_count)
     corpus.renumber(vocabulary.words)
     options = RunOptions(update=update, reproducible=lanes)
     request = Request([], settings, Reading(), threads, options, chosen=frozenset(vars(settings)))
-    read = Text(cache, cache, Reading(), Words(vocabulary, vocabulary, 0), [], None)
+    read = Text(
+        cache,
+        cache,
+        Reading(),
+        Words(vocabulary, vocabulary, int(vocabulary.counts.sum())),
+        [],
+        None,
+    )
     plan = make_plan(request, read, Listener(), Team())
     kind = LaneTrainer if lanes else Trainer
     trainer = kind(worker_factory(plan, Team()), plan.schedule, threads)

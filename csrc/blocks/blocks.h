@@ -10,7 +10,7 @@ enum {
     W2V_PANEL_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
     W2V_PANEL_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
     W2V_LOOKAHEAD = 24,   /* how far down the list of outputs rows are prefetched */
-    W2V_OVERREAD = 32     /* spare entries required after outputs, labels and offsets */
+    W2V_OVERREAD = 32     /* spare entries required after each list of the outputs */
 };
 
 /* A few input rows predicting a few output rows. A row may occur more than once. */
@@ -19,6 +19,7 @@ typedef struct {
     float **outputs;       /* consecutive blocks share one list, so that it can be read ahead */
     const float *labels;   /* per output: 1 or 0 */
     const float *offsets;  /* per output: added to the dot product */
+    const float *input_rates, *output_rates; /* per row: times alpha, unless it is plain SGD */
     const float *upcoming; /* an input row that a later block needs */
     int input_count, output_count;
 } w2v_block;
@@ -29,6 +30,8 @@ typedef struct {
     int average;     /* CBOW: the inputs act as one row, their mean */
     int unit_inputs; /* rescale the inputs to length 1 after each block */
     float alpha;
+    /* The rate of each column, laid out like a row. Plain SGD has NULL here. */
+    const float *input_columns, *output_columns;
     float *scratch;  /* w2v_scratch_floats() of them, aligned like a row */
     double loss;     /* grows by the cross-entropy of every score */
     double pull;     /* grows by label - sigmoid of every score: the offsets' gradient */

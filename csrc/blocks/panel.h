@@ -14,6 +14,8 @@ typedef struct {
     size_t columns;        /* vecs in a row */
     vec *before;           /* the sources before the step, column by column */
     const float *upcoming;
+    const float *sink_rates;
+    const vec *input_columns, *output_columns; /* NULL for plain SGD */
 } panel;
 
 /* Dot products of `inputs` (1 or 2) sources, from the `first` on, with each output. */
@@ -46,9 +48,10 @@ INLINE void score_panel(const panel *p, float *const *output_rows, const int out
 /* sink i += sum over j of g[i][j] * output j, and output j += sum over i of g[i][j] * source i.
  *
  * One pass over the columns serves both sides. Each row gets its change added to what is in
- * memory, never a stored copy, so a row that occurs twice gets both changes. */
-INLINE void update_panel(const panel *p, float *const *output_rows, const int outputs,
-                        const float *restrict gradients) {
+ * memory, never a stored copy, so a row that occurs twice gets both changes. If `scaled`, a
+ * change is multiplied by the rates of its row and its column. */
+INLINE void move_panel(const panel *p, float *const *output_rows, const float *output_rates,
+                       const int outputs, const float *restrict gradients, const int scaled) {
     vec *out[W2V_PANEL_OUTPUTS];
     UNROLL for (int j = 0; j < outputs; j++) out[j] = (vec *)output_rows[j];
     const vec *before = p->before;
@@ -66,12 +69,24 @@ INLINE void update_panel(const panel *p, float *const *output_rows, const int ou
             const float *g = gradients + i * SLOTS;
             vec *sink = (vec *)p->sinks[i] + c;
             vec u = *before++, moved = {0};
+            if (scaled) u *= p->output_columns[c];
             UNROLL for (int j = 0; j < outputs; j++) {
                 moved += g[j] * v[j];
                 change[j] += g[j] * u;
             }
-            *sink += moved;
+            if (scaled) *sink += moved * (p->input_columns[c] * p->sink_rates[i]);
+            else *sink += moved;
         }
-        UNROLL for (int j = 0; j < outputs; j++) out[j][c] += change[j];
+        UNROLL for (int j = 0; j < outputs; j++) {
+            if (scaled) out[j][c] += change[j] * output_rates[j];
+            else out[j][c] += change[j];
+        }
     }
+}
+
+INLINE void update_panel(const panel *shared, float *const *output_rows, const float *output_rates,
+                         const int outputs, const float *gradients) {
+    panel p = *shared; /* The compiler knows that no store to a row changes this copy. */
+    if (p.input_columns) move_panel(&p, output_rows, output_rates, outputs, gradients, 1);
+    else move_panel(&p, output_rows, output_rates, outputs, gradients, 0);
 }

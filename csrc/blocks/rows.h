@@ -27,13 +27,14 @@ INLINE void gather_strip(float *const *rows, int count, vec *mean, vec *gradient
     UNROLL for (int k = 0; k < width; k++) mean[c + k] = sum[k] * share, gradient[c + k] = (vec){0};
 }
 
-INLINE void scatter_strip(float *const *rows, int count, const vec *gradient, size_t c,
-                          const int width) {
+INLINE void scatter_strip(float *const *rows, const float *rates, int count, const vec *gradient,
+                          size_t c, const int width) {
     vec change[8];
     UNROLL for (int k = 0; k < width; k++) change[k] = gradient[c + k];
     for (int i = 0; i < count; i++) {
         vec *row = (vec *)rows[i] + c;
-        UNROLL for (int k = 0; k < width; k++) row[k] += change[k];
+        float rate = rates ? rates[i] : 1;
+        UNROLL for (int k = 0; k < width; k++) row[k] += rate * change[k];
     }
 }
 
@@ -43,8 +44,9 @@ INLINE void gather_mean(const w2v_block *block, size_t columns, vec *mean, vec *
 }
 
 /* Every input gets the whole gradient, undivided, as in the original word2vec. */
-INLINE void scatter_gradient(const w2v_block *block, size_t columns, const vec *gradient) {
-    EACH_STRIP(scatter_strip, block->inputs, block->input_count, gradient);
+INLINE void scatter_gradient(const w2v_block *block, const float *rates, size_t columns,
+                             const vec *gradient) {
+    EACH_STRIP(scatter_strip, block->inputs, rates, block->input_count, gradient);
 }
 
 INLINE void rescale_inputs(const w2v_block *block, size_t columns) {

@@ -43,7 +43,8 @@ INLINE void logistic_panel(const panel *p, const w2v_block *block, int first, co
     score_panel(p, block->outputs + first, outputs, slots);
     logistic_gradients(slots, p->inputs, block->labels + first, block->offsets + first, outputs,
                        alpha, sum);
-    update_panel(p, block->outputs + first, outputs, (const float *)slots);
+    update_panel(p, block->outputs + first, block->output_rates + first, outputs,
+                 (const float *)slots);
 }
 
 INLINE void logistic_block(const panel *p, const w2v_block *block, float alpha, totals *sum) {
@@ -103,8 +104,8 @@ INLINE void softmax_block(const panel *p, const w2v_block *block, size_t label_s
         softmax_gradients(slots + i * SCORE_VECS, stride, block, block->labels + i * label_stride,
                           alpha, sum);
     for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
-        update_panel(p, first < whole ? block->outputs + first : last, W2V_PANEL_OUTPUTS,
-                    (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
+        update_panel(p, first < whole ? block->outputs + first : last, block->output_rates + first,
+                     W2V_PANEL_OUTPUTS, (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
 }
 
 #include "rows.h"
@@ -115,19 +116,21 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
     size_t columns = (step->size + WIDTH - 1) / WIDTH;
     float *mean = step->scratch, *gradient = mean + columns * WIDTH;
     vec *before = (vec *)gradient + columns;
-    float alpha = step->alpha;
+    const float alpha = step->alpha, one = 1;
     totals sum = {.product = splat(1.0f)};
 
     for (const w2v_block *block = blocks; block < blocks + count; block++) {
         panel p = {block->inputs, block->inputs, block->input_count, columns, before,
-                   block->upcoming};
+                   block->upcoming, block->input_rates, (const vec *)step->input_columns,
+                   (const vec *)step->output_columns};
         if (average) {
-            p.sources = &mean, p.sinks = &gradient, p.inputs = 1;
+            p.sources = &mean, p.sinks = &gradient, p.sink_rates = &one, p.inputs = 1;
             gather_mean(block, columns, (vec *)mean, (vec *)gradient);
         }
         if (softmax) softmax_block(&p, block, step->label_stride, alpha, &sum);
         else logistic_block(&p, block, alpha, &sum);
-        if (average) scatter_gradient(block, columns, (vec *)gradient);
+        const float *rates = p.input_columns ? block->input_rates : NULL;
+        if (average) scatter_gradient(block, rates, columns, (vec *)gradient);
         if (step->unit_inputs) rescale_inputs(block, columns);
     }
 

@@ -6,7 +6,7 @@
 
 enum {
     /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
-     * gradients on values below 2^14 then fit in 16 bits. */
+     * gradients on values below 2^14 then fit in 16 bits, or four at the top rate. */
     CHANGE_BITS = 3,
     WINDOWS = W2V_TILE_WINDOWS,
     SUMMED_COLUMNS = 4 /* The 32-bit sums of this many columns fit in the registers. */
@@ -15,6 +15,8 @@ enum {
 typedef struct {
     int16_t *const *start, *const *centre, *const *stop; /* These point into the input rows. */
     int16_t *target;
+    const int16_t *rates; /* These are the rates of the input rows, from `start` on. */
+    int16_t target_rate;
 } window;
 
 /* One number for each output of each window. The noise comes first, and then the target. */
@@ -29,7 +31,8 @@ typedef struct {
     /* These are copies, so that all changes come from the same values. The pairs are the same rows
      * two by two: [pair of noise words][column][half]. */
     shorts *noise_rows, *noise_pairs;
-    shorts dither;
+    /* A sum of changes starts from the dither, unless rates would shrink that. */
+    shorts dither, start;
     per_score gradients;
     int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][WINDOWS][2];
 } cbow_step;
@@ -72,7 +75,8 @@ INLINE void score_strip(sums *score, const shorts *sum, const shorts *output, in
     *score = total;
 }
 
-/* Takes the mean of a window's inputs, and its dot products with the noise and the target. */
+/* Takes the mean of a window's inputs, and its dot products with the noise and the target. The mean
+ * is kept to move the outputs, so it gets their column rates. */
 INLINE void begin_strip(const workspace *w, const cbow_step *step, window around, shorts share,
                         shorts *mean, sums *scores, const int16_t *upcoming, int c,
                         const int width) {
@@ -83,7 +87,8 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
         EACH_COLUMN sum[k] = add_saturated(sum[k], multiply(values[k], share));
     }
     mean = strip_of(mean, c);
-    EACH_COLUMN mean[k] = sum[k];
+    if (w->output_columns) EACH_COLUMN mean[k] = multiply(sum[k], w->output_columns[c + k]);
+    else EACH_COLUMN mean[k] = sum[k];
     int noise = step->noise, columns = w->columns;
     const shorts *output = step->noise_rows;
     for (int n = 0; n < noise; n++, output += columns, scores += WINDOWS)
@@ -111,48 +116,74 @@ INLINE void add_noise(shorts *change, const workspace *w, const cbow_step *step,
     }
 }
 
-/* Moves a window's target and inputs. Every input gets the mean's whole change, undivided, as in
- * the original word2vec. To save time, an input counts toward the peak only once: as the centre. */
+/* Gives a change a row's rate, and then the dither. */
+INLINE shorts at_rate(shorts change, shorts rate, shorts dither) {
+    return add_saturated(dither, multiply(change, rate));
+}
+
+INLINE void move_output(workspace *w, const cbow_step *step, shorts *row, shorts *change,
+                        int16_t rate, const int width) {
+    shorts peak = w->peak;
+    int shift = w->change_shift;
+    if (w->output_columns)
+        EACH_COLUMN change[k] = at_rate(change[k], same_short(rate), step->dither);
+    EACH_COLUMN add_change(row + k, change[k] >> shift, &peak);
+    w->peak = peak;
+}
+
+/* Every input gets the mean's whole change, undivided, as in the original word2vec. */
+INLINE void move_window(const workspace *w, const cbow_step *step, window around, shorts *change,
+                        uintptr_t first_free, int c, const int scaled, const int width) {
+    int shift = w->change_shift;
+    shorts dither = step->dither;
+    EACH_COLUMN change[k] =
+        scaled ? multiply(change[k], w->input_columns[c + k]) : change[k] >> shift;
+    for (int i = 0; i < around.stop - around.start - 1; i++) {
+        int at = i + (around.start + i >= around.centre);
+        shorts *values = strip_of(around.start[at], c), rate = same_short(around.rates[at]);
+        if ((uintptr_t)values < first_free) continue;
+        EACH_COLUMN {
+            shorts own = scaled ? at_rate(change[k], rate, dither) >> shift : change[k];
+            values[k] = add_saturated(values[k], own);
+        }
+    }
+}
+
+/* Moves a window's target and inputs. To save time, an input counts toward the peak only once: as
+ * the centre. */
 INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
                          window around, int input, const shorts *mean, const int16_t *upcoming,
                          int c, const int width) {
-    shorts change[8], peak = w->peak, *target = strip_of(around.target, c);
-    int noise = step->noise, shift = w->change_shift;
-    shorts own = same_short(step->gradients.of[noise][input]), dither = step->dither;
-    uintptr_t first_free_input = state->first_free_input;
+    shorts change[8], of_target[8], *target = strip_of(around.target, c);
+    shorts own = same_short(step->gradients.of[step->noise][input]);
     mean = strip_of(mean, c);
     prefetch_strip(upcoming, c, width);
-    EACH_COLUMN change[k] = add_saturated(dither, multiply(target[k], own));
+    EACH_COLUMN change[k] = add_saturated(step->start, multiply(target[k], own));
+    EACH_COLUMN of_target[k] = add_saturated(step->start, multiply(mean[k], own));
     if ((uintptr_t)target >= state->first_free_output)
-        EACH_COLUMN
-            add_change(target + k, add_saturated(dither, multiply(mean[k], own)) >> shift, &peak);
+        move_output(w, step, target, of_target, around.target_rate, width);
     add_noise(change, w, step, input, c, width);
-    EACH_COLUMN change[k] >>= shift;
-    for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
-        shorts *values = strip_of(row[row >= around.centre], c);
-        if ((uintptr_t)values >= first_free_input)
-            EACH_COLUMN values[k] = add_saturated(values[k], change[k]);
-    }
-    const shorts *centre = strip_of(*around.centre, c);
+    if (w->input_columns)
+        move_window(w, step, around, change, state->first_free_input, c, 1, width);
+    else move_window(w, step, around, change, state->first_free_input, c, 0, width);
+    shorts peak = w->peak, *centre = strip_of(*around.centre, c);
     EACH_COLUMN peak = with_peak_of(peak, centre[k]);
     w->peak = peak;
 }
 
 INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t *gradients,
-                             const shorts *means, int count, shorts *row, const int16_t *upcoming,
-                             int c, const int width) {
-    shorts change[8], peak = w->peak;
-    int columns = w->columns, shift = w->change_shift;
+                             const shorts *means, int count, shorts *row, int16_t rate,
+                             const int16_t *upcoming, int c, const int width) {
+    shorts change[8];
+    int columns = w->columns;
     prefetch_strip(upcoming, c, width);
-    EACH_COLUMN change[k] = step->dither;
+    EACH_COLUMN change[k] = step->start;
     means = strip_of(means, c);
     for (int i = 0; i < count; i++, means += columns) {
         shorts gradient = same_short(gradients[i]);
         EACH_COLUMN change[k] = add_saturated(change[k], multiply(means[k], gradient));
     }
-    row = strip_of(row, c);
-    EACH_COLUMN add_change(row + k, change[k] >> shift, &peak);
-    w->peak = peak;
+    move_output(w, step, strip_of(row, c), change, rate, width);
 }
 
 /* Every output weighs 1, but a word is no noise for the window whose target it is. */
@@ -178,6 +209,7 @@ APART void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
                       int16_t *const *noise) {
     step->noise = tile->noise;
     step->dither = same_short(tile->dither >> (W2V_DITHER_BITS - w->change_shift));
+    step->start = w->input_columns ? (shorts){0} : step->dither;
     int columns = w->columns;
     shorts *rows = step->noise_rows, *pairs = step->noise_pairs;
     for (int n = 0; n < tile->noise; n += 2, rows += 2 * columns) {
@@ -246,7 +278,8 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
             int after = clamped(piece->after[*centre], 0, tile->radius);
             int16_t *const *middle = piece->inputs + *centre;
             int16_t *target = piece->outputs[*centre];
-            windows[i] = (window){middle - before, middle, middle + after + 1, target};
+            windows[i] = (window){middle - before, middle, middle + after + 1, target,
+                                  piece->input_rates + *centre - before, piece->output_rates[*centre]};
             shorts share = same_short(shares[before + after]);
             EACH_STRIP(columns, begin_strip, &w, step, windows[i], share, mean, scores + i,
                        piece->inputs[centre[state->window + 1]]);
@@ -260,7 +293,8 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
         for (int n = 0; n < noise_count; n++)
             if ((uintptr_t)noise[n] >= state->first_free_output)
                 EACH_STRIP(columns, move_noise_strip, &w, step, step->gradients.of[n], means, count,
-                           (shorts *)noise[n], upcoming[n]);
+                           (shorts *)noise[n], piece->output_rates[tile->first_noise + n],
+                           upcoming[n]);
         end_tile(&w, state);
     }
     end_piece(&w, state);

@@ -8,7 +8,8 @@
 enum {
     INPUT_PAIRS = W2V_TILE_INPUTS / 2,
     PARTS = W2V_TILE_INPUTS / HALF, /* An output's dot products fill this many `sums`. */
-    /* With this many fraction bits, 40 whole gradients on values below 2^14 fit in 32 bits. */
+    /* With this many fraction bits, 40 whole gradients on values below 2^14 fit in 32 bits,
+     * or 10 at the top rate. */
     GRADIENT_BITS = 11
 };
 
@@ -17,7 +18,8 @@ typedef struct {
     const tile_rows *rows, *next; /* The next tile's rows are prefetched between the products. */
     int16_t *spare_row;           /* This takes the changes of frozen rows. */
     shorts *turned;               /* The inputs, transposed: [pair of columns][part]. */
-    shorts *input_pairs;          /* The inputs, two by two: [column][pair of inputs][half]. */
+    /* Each side's rows two by two, times the other side's column rates: [column][pair][half]. */
+    shorts *input_pairs, *output_pairs;
     _Alignas(64) int16_t gradients[W2V_TILE_OUTPUTS][W2V_TILE_INPUTS];
     int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][W2V_TILE_INPUTS][2]; /* Two outputs are a pair. */
 } skip_gram_step;
@@ -33,7 +35,7 @@ typedef struct {
 #define EACH_ROW UNROLL for (int r = 0; r < count; r++)
 #define EACH_HALF UNROLL for (int half = 0; half < halves; half++)
 
-INLINE void copy_inputs(skip_gram_step *step, int size, int columns) {
+INLINE void turn_inputs(skip_gram_step *step, int size) {
     int16_t *const *rows = step->rows->inputs;
     for (int k = 0; k < (size + 1) / 2; k += 4)
         UNROLL for (int part = 0; part < PARTS; part++) {
@@ -41,13 +43,19 @@ INLINE void copy_inputs(skip_gram_step *step, int size, int columns) {
             transpose(rows + part * HALF, k, four);
             UNROLL for (int j = 0; j < 4; j++) step->turned[(k + j) * PARTS + part] = four[j];
         }
-    shorts *to = step->input_pairs;
-    for (int c = 0; c < columns; c++)
-        UNROLL for (int i = 0; i < W2V_TILE_INPUTS; i += 2) {
-            shorts first = ((const shorts *)rows[i])[c], second = ((const shorts *)rows[i + 1])[c];
-            *to++ = interleave(first, second, 0);
-            *to++ = interleave(first, second, 1);
+}
+
+INLINE void pair_rows(shorts *to, int16_t *const *rows, int count, int columns,
+                      const shorts *rates) {
+    for (int i = 0; i < count; i += 2) {
+        const shorts *first = (const shorts *)rows[i], *second = (const shorts *)rows[i + 1];
+        for (int c = 0; c < columns; c++) {
+            shorts a = first[c], b = second[c];
+            if (rates) a = multiply(a, rates[c]), b = multiply(b, rates[c]);
+            to[c * count + i] = interleave(a, b, 0);
+            to[c * count + i + 1] = interleave(a, b, 1);
         }
+    }
 }
 
 /* Scores a group of outputs against all inputs. The scores are left in `gradients`. */
@@ -77,6 +85,29 @@ INLINE void pair_gradients(skip_gram_step *step) {
         }
 }
 
+/* Gives each side's gradients the rates of its rows. */
+INLINE void scale_gradients(skip_gram_step *step, const w2v_piece *piece) {
+    enum { VECTORS = 2 * W2V_TILE_INPUTS / WIDTH }; /* Two outputs' gradients fill this many. */
+    const w2v_tile *tile = step->tile;
+    _Alignas(64) per_input of_outputs[W2V_TILE_OUTPUTS];
+    _Alignas(64) int16_t of_inputs[W2V_TILE_INPUTS][2];
+    for (int i = 0; i < W2V_TILE_INPUTS; i++)
+        of_inputs[i][0] = of_inputs[i][1] = piece->input_rates[tile->first + i];
+    per_input *rate = of_outputs, zero = {0};
+    for (int n = 0; n < tile->noise; n++)
+        *rate++ = zero + piece->output_rates[tile->first_noise + n];
+    for (int j = 0; j < tile->targets; j++)
+        *rate++ = zero + piece->output_rates[tile->first_target + j * tile->step];
+    while (rate < of_outputs + step->rows->output_count) *rate++ = zero;
+
+    shorts *by_output = (shorts *)step->gradients, *by_input = (shorts *)step->gradient_pairs;
+    for (int k = 0; k < step->rows->output_count / 2 * VECTORS; k += VECTORS)
+        UNROLL for (int v = 0; v < VECTORS; v++) {
+            by_output[k + v] = multiply(by_output[k + v], ((const shorts *)of_outputs)[k + v]);
+            by_input[k + v] = multiply(by_input[k + v], ((const shorts *)of_inputs)[v]);
+        }
+}
+
 /* A group of inputs or of outputs, and the pairs of rows on the other side that move them. */
 typedef struct {
     int first;
@@ -89,13 +120,11 @@ typedef struct {
 INLINE void add_products(sums (*total)[2], const skip_gram_step *step, int first, ptrdiff_t from,
                          ptrdiff_t to, int c, const int of_inputs, const int count,
                          const int halves) {
-    const shorts *const *outputs = (const shorts *const *)step->rows->outputs;
-    const shorts *input_pairs = step->input_pairs + 2 * INPUT_PAIRS * c;
+    const shorts *pairs = of_inputs ? step->output_pairs + step->rows->output_count * c
+                                    : step->input_pairs + W2V_TILE_INPUTS * c;
     for (ptrdiff_t k = from; k < to; k++) {
         shorts other[2];
-        EACH_HALF other[half] =
-            of_inputs ? interleave(outputs[2 * k][c], outputs[2 * k + 1][c], half)
-                      : input_pairs[2 * k + half];
+        EACH_HALF other[half] = pairs[2 * k + half];
         EACH_ROW {
             shorts gradients =
                 same_pair(of_inputs ? ((const pair *)step->gradient_pairs[k][first])[r]
@@ -174,6 +203,7 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
     step.spare_row = zero_row + row * WIDTH;
     step.turned = (shorts *)state->scratch + 2 * row;
     step.input_pairs = step.turned + W2V_TILE_INPUTS * row;
+    step.output_pairs = step.input_pairs + W2V_TILE_INPUTS * row;
     for (int o = 0; o < W2V_TILE_OUTPUTS; o++) both[0].outputs[o] = both[1].outputs[o] = zero_row;
     list_rows(&both[0], piece, piece->tiles, zero_row);
 
@@ -184,12 +214,15 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
         list_rows(&both[1 - t % 2], piece, t + 1 < piece->tile_count ? tile + 1 : tile, zero_row);
         int outputs = step.rows->output_count;
         weigh_outputs(weights, state, piece, tile, step.rows, is_target);
-        copy_inputs(&step, state->size, w.columns);
+        turn_inputs(&step, state->size);
         EACH_GROUP(outputs, score_outputs, &w, state, &step);
         take_gradients(&w, (shorts *)step.gradients, (shorts *)weights,
                        outputs * W2V_TILE_INPUTS / WIDTH);
         pair_gradients(&step);
-        /* The inputs move first, because only they have been copied. */
+        if (w.input_columns) scale_gradients(&step, piece);
+        pair_rows(step.input_pairs, step.rows->inputs, W2V_TILE_INPUTS, w.columns,
+                  w.output_columns);
+        pair_rows(step.output_pairs, step.rows->outputs, outputs, w.columns, w.input_columns);
         EACH_GROUP((tile->count + 3) / 4 * 4, move_inputs, &w, state, &step);
         EACH_GROUP(outputs, move_outputs, &w, state, &step);
         end_tile(&w, state);

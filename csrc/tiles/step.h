@@ -11,7 +11,8 @@ enum { VECTORS_PER_LINE = 32 / WIDTH };
 typedef struct {
     int columns; /* A row has this many vectors. */
     int score_shift, change_shift; /* These bring a sum back to the bits of a score, or of a row. */
-    int16_t rate;
+    int16_t rate, offset;
+    const shorts *input_columns, *output_columns;
     sums loss;
     shorts peak, score_peak;
 } workspace;
@@ -19,13 +20,18 @@ typedef struct {
 INLINE int columns_for(int size) { return (size + WIDTH - 1) / WIDTH; }
 
 /* A change will be the sum of its gradients times rows, shifted by `change_shift`. Gradients get
- * the fraction bits that this needs, if each product is also shifted by `product_shift`. */
+ * the fraction bits that this needs, if each product is also shifted by `product_shift`.
+ * With rates by row, gradients are taken at the top rate, and each row gets its share of that. */
 INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift,
                         int product_shift) {
     w->columns = columns_for(state->size);
     w->score_shift = 2 * state->bits - W2V_SCORE_BITS;
     w->change_shift = change_shift;
     int rate_bits = change_shift + product_shift + 15 - W2V_WEIGHT_BITS;
+    if (state->input_columns) rate_bits += W2V_TOP_RATE_BITS;
+    w->input_columns = (const shorts *)state->input_columns;
+    w->output_columns = (const shorts *)state->output_columns;
+    w->offset = state->offset;
     w->rate = (((int64_t)state->rate << rate_bits >> (14 + state->rate_shift)) + 1) >> 1;
     w->loss = same_sum(0);
     w->peak = w->score_peak = (shorts){0};
@@ -58,7 +64,7 @@ INLINE shorts magnitude(shorts value) { return value ^ (value >> 15); }
 
 /* Turns dot products into scores. */
 INLINE shorts scores_from(const workspace *w, sums first, sums second) {
-    return in_order(narrow(first, second, w->score_shift));
+    return add_saturated(in_order(narrow(first, second, w->score_shift)), same_short(w->offset));
 }
 
 /* Returns sigmoid(-x) for x >= 0, with 15 fraction bits and an error below 0.0008.

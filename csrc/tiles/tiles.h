@@ -14,7 +14,9 @@ enum {
     W2V_WIDEST_WINDOW = 64,
     W2V_SCORE_BITS = 8,   /* A score has this many fraction bits. */
     W2V_WEIGHT_BITS = 14, /* So have the weight of a pair, and the loss. */
-    W2V_DITHER_BITS = 30
+    W2V_AXIS_BITS = 14,   /* So have the entries of a rotation. */
+    W2V_DITHER_BITS = 30,
+    W2V_TOP_RATE_BITS = 2 /* A row's own rate is below 2^this times the learning rate. */
 };
 
 /* One gradient step. Its numbers are positions in the piece. */
@@ -34,6 +36,9 @@ typedef struct {
 typedef struct {
     int16_t *const *inputs;  /* This is the input row of the word at each position. */
     int16_t *const *outputs; /* This is its output row. The rows of the noise words follow. */
+    /* The rates of those rows, as shares of the top rate, with 15 fraction bits. Plain SGD does not
+     * use them. They can be read W2V_TILE_INPUTS entries past their end. */
+    const int16_t *input_rates, *output_rates;
     /* The word at each position has this many words of its line on each side, up to the window. */
     int16_t *before, *after;
     int *centres; /* These can be read W2V_WIDEST_WINDOW + 2 entries past their end. */
@@ -50,6 +55,10 @@ typedef struct {
     const int *reach_weights; /* Entry n is the sum of the weights at the distances 1 to n. */
     int bits;             /* The rows have this many fraction bits. */
     int rate, rate_shift; /* The learning rate is rate / 2^(15 + rate_shift). */
+    int offset;           /* This is added to every score. */
+    /* The rate of each column of the inputs and of the outputs, with 15 fraction bits. They are
+     * laid out like a row. Plain SGD has NULL here. */
+    int16_t *input_columns, *output_columns;
     /* A row at a lower address is frozen. */
     uintptr_t first_free_input, first_free_output;
     void *scratch; /* This has w2v_tile_scratch_bytes() zeros, and is aligned to 64 bytes. */
@@ -62,6 +71,9 @@ typedef struct {
     void (*cbow)(w2v_tiling *state, const w2v_piece *piece);
     /* Moves a row by a share, out of 2^12, of its copies' changes. Returns its peak. */
     int (*merge_copies)(int16_t *row, int size, int16_t *const *copies, int count, int share);
+    /* Multiplies consecutive rows by a rotation, and returns their peak. The rotation is laid out
+     * like the rows, with a row of zeros after it. The scratch is as long as size + 16 rows. */
+    int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes, void *scratch);
 } w2v_tile_kernel;
 
 /* The working memory has room for copies of the rows of two tiles. */

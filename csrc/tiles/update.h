@@ -5,6 +5,8 @@
 
 #include "cbow.h"
 
+#include "rotate.h"
+
 static TARGET int merge_copies(int16_t *row, int size, int16_t *const *copies, int count,
                                int share) {
     shorts difference = same_pair(pair_of(share, -share));
@@ -21,4 +23,4 @@ static TARGET int merge_copies(int16_t *row, int size, int16_t *const *copies, i
     return largest(0, peak);
 }
 
-#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies}
+#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies, rotate_rows}

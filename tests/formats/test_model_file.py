@@ -52,7 +52,7 @@ def test_any_damage_is_refused(sample, mapped):
 
 
 def test_a_later_version_is_refused(model):
-    write("m.w2v", model.read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    write("m.w2v", model.read_bytes().replace(b'"version":"5"', b'"version":"9"'))
     assert "version 9" in refusal("info", "m.w2v")
     safetensors.numpy.save_file({"weights": np.zeros(3, np.float32)}, "other.safetensors")
     assert "not a w2v model" in refusal("info", "other.safetensors")

@@ -20,7 +20,9 @@ def text():
 @pytest.mark.parametrize("name", BY_NAME)
 def test_a_preset_is_its_options_and_those_given_win(name, text):
     flags = BY_NAME[name].flags()
-    few = "--sample", 0, "--iter", 1, "--threads", 1
+    few = ["--sample", 0, "--iter", 1, "--threads", 1]
+    if fitted := BY_NAME[name].for_corpus(len(text.read_text().split())):
+        few += ["--alpha", fitted["alpha"]]
     w2v("train", text, "-o", "spelled.bin", *map(Usual, flags.split()), *few)
     model = w2vcli.train(text, "preset.bin", preset=name, **FEW)
     assert Path("preset.bin").read_bytes() == Path("spelled.bin").read_bytes()
@@ -61,7 +63,7 @@ def test_a_model_stands_for_the_matrix_that_it_was_trained_for(path, text):
 
 
 def test_a_small_corpus_gets_one_line(text, capsys):
-    assert w2v("train", text, "-o", "v.bin").err.count("try --preset small") == 1
+    assert w2v("train", text, "-o", "v.bin").err.count("try --preset best") == 1
     w2vcli.train(text, separator=" ", sample=0, progress=True)
     assert "preset='items'" in capsys.readouterr().err
     w2vcli.train(text, progress=True, **FEW)

@@ -19,8 +19,8 @@ def cases():
     """Odd sizes, every width of panel, wide blocks, repeated rows, and rows on both sides."""
     random = np.random.default_rng(0)
     shapes = [(1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (10, 6), (7, 7), (16, 26), (15, 101)]
-    for size, (inputs, outputs), average, softmax in itertools.product(
-        (1, 17, 48, 100, 300), shapes, (False, True), (False, True)
+    for size, (inputs, outputs), average, softmax, scaled in itertools.product(
+        (1, 17, 48, 100, 300), shapes, *[(False, True)] * 3
     ):
         matrix = random.normal(0, 1.3 / size**0.25, (max(ROWS, outputs + 20), size))
         block = {
@@ -33,6 +33,10 @@ def cases():
             "unit_inputs": inputs == 3,
             "softmax": softmax,
         }
+        if scaled:
+            columns = zero_matrix(2, size)
+            columns[:] = random.uniform(0.25, 1, (2, size))
+            block["rates"] = np.float32(random.uniform(0, 2, len(matrix))), columns
         if softmax:
             block["inputs"] = [row % 20 for row in block["inputs"]]
             block["outputs"] = list(range(20, 20 + outputs))
@@ -98,11 +102,14 @@ def test_other_builds_match_the_reference(build):
     for before, block in cases():
         rows, size = before.shape
         counts = rows, padded(size), size, len(block["inputs"]), len(block["outputs"])
-        modes = block["average"], block["unit_inputs"], block["softmax"]
-        request += struct.pack("8if", *counts, *modes, block["alpha"])
+        modes = block["average"], block["unit_inputs"], block["softmax"], "rates" in block
+        request += struct.pack("9if", *counts, *modes, block["alpha"])
         request += np.int32(block["inputs"] + block["outputs"]).tobytes()
         request += np.float32(block["labels"] + block["offsets"]).tobytes()
         request += np.pad(before, ((0, 0), (0, padded(size) - size))).tobytes()
+        if rates := block.get("rates"):
+            request += rates[0][block["inputs"] + block["outputs"]].tobytes()
+            request += np.pad(rates[1], ((0, 0), (0, padded(size) - size))).tobytes()
     answer = subprocess.run([*emulator, "./driver"], input=request, capture_output=True, check=True)
     at = 0
     for before, block in cases():

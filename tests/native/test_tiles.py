@@ -27,14 +27,28 @@ SHAPES = [
 
 def cases():
     """Odd sizes, wide windows, short and long lines, repeated rows, and noise that is a target."""
-    for shape, cbow, line in itertools.product(SHAPES, (True, False), (3, 50)):
-        trainer = make_trainer(zipf_text(400, 150, line=line), update="tiles", cbow=cbow, **shape)
+    kinds = itertools.product(SHAPES, (True, False), (3, 50), ("sgd", "scaled"))
+    for shape, cbow, line, optimizer in kinds:
+        text, random = zipf_text(400, 150, line=line), np.random.default_rng(0)
+        trainer = make_trainer(text, update="tiles", cbow=cbow, optimizer=optimizer, **shape)
         randomize_weights(trainer)
+        if rates := trainer._factory.rates:
+            for some, most in ((rates.inputs, 4), (rates.outputs, 4), (rates.columns, 1)):
+                some[:] = random.uniform(most / 4, most, some.shape)
+            rates.decay[:] = 0
+            trainer.workers[0].normalizer = trainer.model.normalizer = 0.75
         yield trainer, trainer.workers[0].planner.listing(1, 0)
 
 
 def train(trainer):
     return trainer.workers[0].train(np.array([1]), 0, ALPHA, 0, 0)[0]
+
+
+def scaling_of(trainer):
+    if rates := trainer._factory.rates:
+        rows = np.array([rates.inputs, rates.outputs])
+        return reference.Scaling(rows, rates.columns, trainer.model.normalizer)
+    return reference.plain_sgd(trainer.weights.inputs)
 
 
 def floats(trainer):
@@ -44,7 +58,9 @@ def floats(trainer):
 def test_tiles_match_the_reference():
     for trainer, plan in cases():
         before = floats(trainer)
-        expected, expected_loss = reference.train_tiles(before, plan, trainer.model.settings, ALPHA)
+        expected, expected_loss = reference.train_tiles(
+            before, plan, trainer.model.settings, ALPHA, scaling_of(trainer)
+        )
         assert train(trainer) == pytest.approx(expected_loss, rel=0.005)
         for error, change in zip(floats(trainer) - expected, expected - before, strict=True):
             assert np.linalg.norm(error) < 0.05 * np.linalg.norm(change), trainer.model.settings
@@ -86,20 +102,28 @@ BUILDS = {
 }
 
 
-def padded(trainer):
-    matrix = np.concatenate([*trainer.weights.matrices.values()])
+def padded(*matrices):
+    matrix = np.concatenate(matrices)
     return np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % 32)))
 
 
+def rotation(size):
+    axes, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))
+    return np.int16(np.rint(axes * 2**14))
+
+
 def request_for(trainer, plan):
-    settings, matrix = trainer.model.settings, padded(trainer)
+    settings, matrix = trainer.model.settings, padded(*trainer.weights.matrices.values())
     window = settings.window
     distances = abs(np.arange(-window - 16, window + 17))
     weights = np.round(2**14 * reference.pair_weights(distances, settings))
     lists = plan["before"], plan["words"], plan["centres"], plan["tiles"]
     shape = len(matrix) // 2, matrix.shape[1], settings.size, window
+    scaling = scaling_of(trainer)
+    scaled = scaling.offset * 256, settings.optimizer == "scaled"
     arrays = [
-        np.int32([*shape, settings.cbow, trainer.weights.bits, RATE, RATE_SHIFT, *map(len, lists)]),
+        np.int32([*shape, settings.cbow, trainer.weights.bits, RATE, RATE_SHIFT, *scaled]),
+        np.int32([*map(len, lists)]),
         np.int16(weights),
         np.int32(weights[window + 16 : -16].cumsum()),
         np.int32(plan["words"]),
@@ -107,6 +131,9 @@ def request_for(trainer, plan):
         np.int32(plan["centres"]),
         np.int32([list(tile.values()) for tile in plan["tiles"]]),
         matrix,
+        np.int16(scaling.rows[:, plan["words"]] * np.float32(32767 / 4)),
+        padded(np.int16(scaling.columns * np.float32(32767))),
+        padded(rotation(settings.size)),
     ]
     return b"".join(array.tobytes() for array in arrays)
 
@@ -129,8 +156,9 @@ def test_other_builds_give_the_same_bits(build):
     for trainer, plan in cases():
         request += request_for(trainer, plan)
         loss = train(trainer)
-        matrix = padded(trainer)
+        matrix, size = padded(*trainer.weights.matrices.values()), trainer.model.settings.size
         matrix[0] += ((np.int32(matrix[1:4]) - matrix[0]).sum(axis=0) + 2) // 4  # the merge
+        matrix[:11, :size] = (np.int64(matrix[:11, :size]) @ rotation(size) + 2**13) >> 14
         expected += struct.pack("q", int(loss * 2**14)) + matrix.tobytes()
     answer = subprocess.run([*emulator, "./driver"], input=request, capture_output=True, check=True)
     assert answer.stdout == expected

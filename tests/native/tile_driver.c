@@ -19,13 +19,13 @@ static void *read_array(size_t count, size_t spare, size_t width) {
 
 int main(void) {
     struct {
-        int words, stride, size, window, cbow, bits, rate, rate_shift;
+        int words, stride, size, window, cbow, bits, rate, rate_shift, offset, scaled;
         int positions, outputs, centres, tiles;
     } c;
     while (fread(&c, sizeof c, 1, stdin)) {
         int reach = c.window + W2V_TILE_INPUTS;
         w2v_tiling state = {.size = c.size, .window = c.window, .bits = c.bits, .rate = c.rate,
-                            .rate_shift = c.rate_shift};
+                            .rate_shift = c.rate_shift, .offset = c.offset};
         state.scratch = read_array(0, w2v_tile_scratch_bytes(c.size), 1);
         state.pair_weights = (int16_t *)read_array(2 * reach + 1, 0, 2) + reach;
         state.reach_weights = read_array(c.window + 1, 0, 4);
@@ -37,6 +37,11 @@ int main(void) {
         piece.tiles = read_array(c.tiles, 0, sizeof(w2v_tile));
         size_t values = (size_t)2 * c.words * c.stride;
         int16_t *matrix = read_array(values, 0, 2);
+        piece.input_rates = read_array(c.outputs, W2V_TILE_INPUTS, 2);
+        piece.output_rates = read_array(c.outputs, W2V_TILE_INPUTS, 2);
+        int16_t *columns = read_array(2 * c.stride, 0, 2);
+        if (c.scaled) state.input_columns = columns, state.output_columns = columns + c.stride;
+        int16_t *axes = read_array(c.size * c.stride, c.stride, 2);
         int16_t **inputs = read_array(0, c.outputs, sizeof *inputs);
         int16_t **outputs = read_array(0, c.outputs, sizeof *outputs);
         for (int i = 0; i < c.outputs; i++) {
@@ -49,6 +54,7 @@ int main(void) {
         (c.cbow ? KERNEL.cbow : KERNEL.skip_gram)(&state, &piece);
         int16_t *copies[] = {matrix + c.stride, matrix + 2 * c.stride, matrix + 3 * c.stride};
         KERNEL.merge_copies(matrix, c.size, copies, 3, 1 << 10);
+        KERNEL.rotate_rows(matrix, 11, c.size, axes, read_array(0, (c.size + 16) * c.stride, 2));
         fwrite(&state.loss, sizeof state.loss, 1, stdout);
         fwrite(matrix, 2, values, stdout);
     }

@@ -132,6 +132,7 @@ def test_the_fit_is_the_ridge_regression(monkeypatch):
 def test_a_longer_epoch_is_composed_more_often():
     groups = NgramGroups(random_words(200), Ngrams.of(Settings(subwords="3-6")))
     few, some, more, most = (
-        subwords.compositions_per_epoch(groups, tokens, 5) for tokens in (1, 1e6, 2e6, 1e12)
+        subwords.compositions_per_epoch(groups, tokens, Settings())
+        for tokens in (1, 1e6, 2e6, 1e12)
     )
     assert (few, most) == (4, 200) and more == pytest.approx(2 * some, abs=1) and some > few

@@ -58,16 +58,24 @@ def test_settings_are_inherited_and_freezing_covers_both_matrices(options):
         assert new.matrices()[name][: len(matrix)].tobytes() == matrix.tobytes()
 
 
-def test_a_text_that_moves_some_words_far_and_lacks_others_gets_a_warning():
-    first_run()
-    words = planted_text(things=range(2)).split()
-    np.random.default_rng(0).shuffle(words)
-    write("other.txt", " ".join(words))
-    command = "train", "other.txt", "--from", "old.w2v", "-o", "new.w2v"
-    assert "have moved far" in (said := w2v(*command).err) and "--alpha 0.0025" in said
-    for options in (["--alpha", 1e-5], ["--freeze"]):
-        assert "moved far" not in w2v(*command, *options).err
-    assert "moved far" not in w2v("train", "old.txt", *command[2:]).err
+@pytest.mark.parametrize("update", ["blocks", "tiles"])
+@pytest.mark.parametrize("earlier", ["old.w2v", "old.bin"])
+@pytest.mark.parametrize("optimizer", ["scaled", "sgd"])
+def test_a_small_text_teaches_new_words_and_leaves_the_old_space(update, earlier, optimizer):
+    options = KEYWORDS | {"skip_gram": True, "update": update, "iter": 5}
+    text = write("old.txt", planted_text())
+    old = w2vcli.train(text, ["old.w2v", "old.bin"], optimizer=optimizer, **options)
+    lines = planted_text(100, things=range(2), seed=1).replace("w0_0", "new").splitlines()
+    noise = np.random.default_rng(0).choice(old.words[:40], (30, 5)).tolist()
+    small = [line.split() for line in lines] + noise
+
+    def moved(**more):
+        model = w2vcli.train(small, from_=earlier, **options, **more)
+        return model, np.linalg.norm(model[old.words] - old.matrix) / np.linalg.norm(old.matrix)
+
+    (model, little), (_, far) = moved(), moved(alpha=0.025)
+    assert little < 0.05 and far > 3 * little
+    assert model.neighbors("new")[0][0][:3] == "w0_"
 
 
 def test_what_cannot_work_is_refused():

@@ -107,6 +107,15 @@ def test_a_run_killed_again_and_again_on_other_threads_ends_the_same(corpus):
     assert "--reproducible was True" in refusal(*command)
 
 
+@pytest.mark.parametrize("cbow", [True, False])
+def test_lanes_stay_stable_in_a_space_that_was_never_rotated(corpus, questions, cbow, many_lanes):
+    options = KEYWORDS | {"cbow": cbow, "iter": 10}
+    old = w2vcli.train(corpus, optimizer="sgd", **options)
+    model = w2vcli.train(corpus, from_=old, alpha=old.settings.alpha, reproducible=True, **options)
+    assert model.losses[-1] < 1.05 * old.losses[-1]
+    assert model.score_analogies(questions).accuracy > 0.9
+
+
 @pytest.mark.parametrize("settings", SETTINGS[:8], ids=str)
 def test_a_small_vocabulary_learns_as_well_as_by_default(corpus, questions, settings, many_lanes):
     options = KEYWORDS | settings | {"iter": 40}

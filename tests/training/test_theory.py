@@ -9,9 +9,14 @@ from w2vcli.analysis.estimates import Estimates
 CLOSE, FAR = 0.06, 0.3
 
 
+@pytest.fixture(params=["scaled", "sgd"])
+def toy(toy, request):
+    return *toy, request.param
+
+
 class Fit:
     def __init__(self, toy, k=5, power=0.75, **settings):
-        path, counts = toy
+        path, counts, settings["optimizer"] = toy
         if settings["objective"] in ("negative", "nce"):
             settings |= {"negative": k, "noise_power": power}
         self.model = trained(path, window=1, epochs=6, alpha=0.02, **{"cbow": False} | settings)
@@ -24,7 +29,7 @@ class Fit:
         # Noise that equals the target is skipped, which leaves 1 - P(y|x) of it.
         self.shifted_pmi = np.log(conditional / (k * noise * (1 - conditional)))
         if self.model.outputs is not None:
-            self.dots = self.model.inputs @ self.model.outputs.T
+            self.dots = self.model.inputs @ self.model.outputs.T + self.model.settings.score_offset
 
     def distance(self, first, second):
         return np.sqrt((self.weights * (first - second) ** 2).sum())

@@ -40,7 +40,7 @@ class Estimates:
     def shift(self) -> Floats:
         """For each output row, what to add to a dot product to make it log P(y|x)."""
         if self.settings.traits.learns_pmi:
-            return self.log_noise
+            return self.log_noise + np.float32(self.model.normalizer)
         # A word that the text lacks has an output row that was never its target.
         return np.where(self.seen, self.model.normalizer, np.log(TINY)).astype(np.float32)
 

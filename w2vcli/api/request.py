@@ -93,6 +93,8 @@ def checked_request(
         options=replace(options, min_count=values.get("min_count")),
         start=start,
         chosen=frozenset(chosen),
+        given=frozenset(given),
+        adapts="alpha" in given or "preset" in given,
         vocabulary=vocabulary,
         validation=validation,
         needs_outputs=returns_model or writes_model or settings.matrix != "in",

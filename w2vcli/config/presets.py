@@ -1,7 +1,11 @@
 """Named sets of settings that were chosen by measurement. docs/presets.md has the figures."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
+
+FULL_CORPUS = 10_000_000  # `fast` and `best` are stretched for fewer tokens than this.
+MOST_STRETCH = 5
 
 
 @dataclass(frozen=True)
@@ -10,6 +14,22 @@ class Preset:
 
     purpose: str
     options: dict[str, Any]  # These are keywords of `train`, under the names that `Settings` uses.
+    fits_corpus: bool = False
+
+    def for_corpus(self, tokens: int) -> dict[str, Any]:
+        """Returns the options that change for a corpus of this many tokens.
+
+        A small one needs more steps, from more of its text. Its words are rare, and so have high
+        rates of their own.
+        """
+        if not self.fits_corpus or tokens >= FULL_CORPUS:
+            return {}
+        stretch = min(math.sqrt(FULL_CORPUS / tokens), MOST_STRETCH)
+        return {
+            "sample": float(f"{self.options['sample'] * stretch:.2g}"),
+            "epochs": max(self.options["epochs"], round(2 * stretch)),
+            "alpha": float(f"{self.options['alpha'] / stretch**0.25:.2g}"),
+        }
 
     def flags(self) -> str:
         """Returns the options as a shell user would give them."""
@@ -26,31 +46,32 @@ class Preset:
 # fmt: off
 _TABLE: dict[str, tuple[Any, ...]] = {
     #                 fast    best    small   items   graph
-    "cbow":          (True,   True,   False,  False,  False),
-    "size":          (96,     160,    None,   64,     64),
-    "window":        (8,      13,     15,     12,     10),
-    "negative":      (7,      19,     None,   40,     None),
+    "cbow":          (True,   True,   True,   False,  False),
+    "size":          (96,     256,    None,   64,     64),
+    "window":        (8,      8,      8,      12,     10),
+    "negative":      (7,      7,      10,     40,     None),
     "noise_power":   (0.5,    0.35,   None,   None,   None),
     "noise_sharing": (None,   None,   None,   1,      None),
-    "sample":        (4e-5,   4e-5,   1e-4,   0,      0),
-    "epochs":        (3,      17,     10,     15,     1),
-    "alpha":         (0.12,   0.085,  None,   0.05,   0.035),
+    "sample":        (4e-5,   4e-5,   3e-4,   0,      0),
+    "epochs":        (2,      14,     12,     15,     1),
+    "alpha":         (0.1,    0.05,   0.03,   0.05,   0.02),
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
-    "subwords":      ("4-5",  "4-5",  None,   None,   None),
-    "matrix":        ("sum",  "sum",  None,   None,   None),
+    "subwords":      ("4-5",  "3-5",  None,   None,   None),
+    "matrix":        ("sum",  "sum",  "sum",   None,   None),
 }
 # fmt: on
 
 
-def _column(number: int, purpose: str) -> Preset:
-    return Preset(purpose, {k: row[number] for k, row in _TABLE.items() if row[number] is not None})
+def _column(number: int, purpose: str, fits_corpus: bool = False) -> Preset:
+    options = {name: row[number] for name, row in _TABLE.items() if row[number] is not None}
+    return Preset(purpose, options, fits_corpus)
 
 
 BY_NAME = {
-    "fast": _column(0, "good vectors soonest"),
-    "best": _column(1, "the best vectors that we found"),
-    "small": _column(2, "for about a million words of text"),
+    "fast": _column(0, "good vectors soonest", fits_corpus=True),
+    "best": _column(1, "the best vectors that we found", fits_corpus=True),
+    "small": _column(2, "meaning without spelling, from about a million words"),
     "items": _column(3, "for predict, on logs of items"),
 }
 GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.

@@ -8,6 +8,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from w2vcli.config import checks, limits, objectives, presets
@@ -17,6 +18,7 @@ from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(objectives.BY_NAME)
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
+HIGHEST_SCALED_RATE = 0.24  # Tiles cannot hold four times a higher rate.
 later = partial(option, later=True)
 
 
@@ -48,9 +50,15 @@ def _column(name: str, given: object) -> str:
     return checks.text(name, str(given) if type(given) is int else given)
 
 
-def default_alpha(cbow: bool, subwords: object = None) -> float:
-    """Skip-gram's rate doubles with subwords, where a word keeps only part of its own update."""
-    return 0.05 if cbow or subwords else 0.025
+def default_optimizer(alpha: object, next_epochs: object) -> str:
+    """Scaling gains nothing once the next item is trained too, or on top of a very high rate."""
+    is_high = isinstance(alpha, Real) and float(alpha) > HIGHEST_SCALED_RATE
+    return "sgd" if next_epochs or is_high else "scaled"
+
+
+def default_alpha(cbow: bool, subwords: object, optimizer: str) -> float:
+    """With subwords a word keeps only part of its own update, so SGD doubles skip-gram's rate."""
+    return 0.05 if cbow or (subwords and optimizer == "sgd") else 0.025
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,7 @@ class Basics:
         per_run=True,
     )
     alpha: float = option(
-        None, "The first learning rate.", 0, shown="0.05; 0.025 for plain skip-gram", per_run=True
+        None, "The first learning rate.", 0, shown="0.05; 0.025 for skip-gram", per_run=True
     )
     min_alpha: float = option(
         None, "The last learning rate.", 0, shown="alpha / 10,000", per_run=True
@@ -149,7 +157,7 @@ class WordRows:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The stages of a run."""
+    """The stages of a run, and how it takes its steps."""
 
     hold_out_last: bool = later(
         False, "Leave out each sentence's last token, for evaluate.", per_run=True
@@ -162,6 +170,13 @@ class Recipe:
     )
     next_epochs: int = later(
         0, "Then this many epochs in which a history predicts its next item.", 0, limits.MOST_EPOCHS
+    )
+    optimizer: str = later(
+        None,
+        "Give each row and column a learning rate of its own, or use one rate for all.",
+        choices=("scaled", "sgd"),
+        shown="scaled, where it is better",
+        per_run=True,
     )
 
 
@@ -199,8 +214,10 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
     def __post_init__(self) -> None:
         check_all(self)
         values = vars(self)  # This is writable, though the class is frozen.
+        if values["optimizer"] is None:
+            values["optimizer"] = default_optimizer(self.alpha, self.next_epochs)
         if values["alpha"] is None:
-            values["alpha"] = default_alpha(self.cbow, self.subwords)
+            values["alpha"] = default_alpha(self.cbow, self.subwords, self.optimizer)
         if values["min_alpha"] is None:
             values["min_alpha"] = self.alpha / 10_000
         checks.whole("epochs", self.epochs, 0 if self.next_epochs else 1)
@@ -226,10 +243,23 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
     def learns_normalizer(self) -> bool:
         return self.traits.normalizer and not self.fixed_normalizer
 
+    @property
+    def score_offset(self) -> float:
+        """What a new model adds to each score, so that its vectors need no common direction."""
+        if self.optimizer == "sgd" or not self.traits.learns_pmi:
+            return 0.0
+        return round(-256 * math.log(self.negative)) / 256  # Tiles hold this exactly.
+
+    @classmethod
+    def of_stored(cls, stored: dict[str, Any]) -> "Settings":
+        return cls(**dict(stored, optimizer=stored.get("optimizer", "sgd")))
+
     def stored(self) -> dict[str, Any]:
         """Returns the settings that a model file keeps."""
         newer = options_of(self, "later")
         unused = {name for name, field in newer.items() if getattr(self, name) == field.default}
+        if self.optimizer == "sgd":  # That is what a file means if it does not say.
+            unused.add("optimizer")
         if self.subwords:
             unused.discard("buckets")
         return {name: value for name, value in vars(self).items() if name not in unused}

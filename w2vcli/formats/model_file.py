@@ -32,8 +32,9 @@ _NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "g
 def version_for(model: Model) -> int:
     """Returns the oldest format version that can hold this model."""
     stored = model.settings.stored() | model.reading.stored()
-    in_first_version = Settings().stored() | Reading().stored()
-    if len(model.reading.fields) > 1:
+    in_first_version = Settings.of_stored({}).stored() | Reading().stored()
+    has_offset = model.settings.traits.learns_pmi and model.normalizer
+    if len(model.reading.fields) > 1 or "optimizer" in stored or has_offset:
         return 5
     if stored.keys() & _NEW_IN_VERSION_3 or model.sampling or len(model.reading.groups) > 1:
         return 3
@@ -107,7 +108,7 @@ def recognize(file: Opened) -> Vectors | None:
         if version >= small_model.VERSION and "dtype" in metadata:
             return small_model.read(reader)
 
-        settings = Settings(**json.loads(metadata["settings"]))
+        settings = Settings.of_stored(json.loads(metadata["settings"]))
         corpus = dict(json.loads(metadata["corpus"]))
         vocabulary = Vocabulary([], reader.read("counts", np.int64), int(corpus.pop("lines")))
         losses = reader.read("losses", np.float64).tolist()

@@ -35,7 +35,8 @@ class Model:
     inputs: Floats
     outputs: Floats | None  # This is `inputs` itself if tied, and None for hs alone.
     nodes: Floats | None  # These are the inner nodes of the Huffman tree.
-    normalizer: float = 0.0  # NCE learns this in place of -log Z.
+    # This is added to each score. NCE learns it in place of -log Z; negative sampling fixes it.
+    normalizer: float = 0.0
     losses: list[float] = field(default_factory=list)  # An epoch with no prediction has NaN.
     reading: Reading = field(default=Reading(), kw_only=True)
     checkpoint: dict[str, Any] | None = None  # A checkpoint notes here where its run stood.

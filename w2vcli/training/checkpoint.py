@@ -17,6 +17,7 @@ from w2vcli.formats import model_file
 from w2vcli.formats.load import load
 from w2vcli.model.model import Model
 from w2vcli.model.vocabulary import encode_word
+from w2vcli.training.engine.columns import ColumnScaler
 from w2vcli.training.engine.distributions import Distributions
 from w2vcli.training.engine.schedule import Cuts, Schedule, plain_cuts
 from w2vcli.training.engine.trainer import Position
@@ -32,7 +33,7 @@ from w2vcli.training.tiles_or_blocks import check_update
 SETTINGS = options_of(Settings)
 RUN_OPTIONS = ("max_vocab", "freeze", "reproducible", "syncs_per_epoch", "update")
 # A run may have chosen these itself, so it keeps them unless the user now gives others.
-KEPT = ("noise_sharing", "update", "tokenize", "paragraphs", "syncs_per_epoch")
+KEPT = ("optimizer", "noise_sharing", "update", "tokenize", "paragraphs", "syncs_per_epoch")
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
 # Format version 1 does not store its cuts. It used these bounds for pieces and for merges.
 _FIRST_PIECES = (1 << 16, 64, 1 << 16, 2e9)
@@ -62,7 +63,7 @@ class Checkpoint:
         self._state["inputs"]["from"] = request.start.digest()
         if self.model:
             was = {"reproducible": False, **self._saved["options"], "update": self.model.update}
-            was = asdict(Settings()) | was
+            was = asdict(Settings.of_stored({})) | was
             self._refuse(self._changed_options(was, _options_of(request)))
             request = replace(
                 request,
@@ -71,7 +72,9 @@ class Checkpoint:
                 options=replace(request.options, min_count=was["min_count"], update=was["update"]),
             )
             check_update(request)
-            request = replace(request, chosen=frozenset(SETTINGS))
+            settled, adapts = frozenset(SETTINGS), self._saved.get("adapts", False)
+            request = replace(request, chosen=settled, given=settled, adapts=adapts)
+        self._state["adapts"] = request.adapts
         self._state["options"] = _options_of(request)
         return request
 
@@ -122,6 +125,10 @@ class Checkpoint:
         """Returns the fraction bits of this rank's weights, if they were in fixed point."""
         return int(self._saved["bits"][rank]) if "bits" in self._saved else None
 
+    def columns(self) -> dict[str, Any]:
+        """Returns the state of the scaled optimizer's column rates."""
+        return dict(self._saved["columns"])
+
     def records(self) -> list[EpochRecord]:
         return [EpochRecord(**record) for record in self._saved.get("log", [])]
 
@@ -131,16 +138,19 @@ class Checkpoint:
         positions: list[Position],
         records: list[EpochRecord],
         bits: Sequence[int],
+        scaler: ColumnScaler | None,
     ) -> None:
         require_sound(model)
         state = self._state | {"given": sorted(self._given), "bits": bits}
         state |= {"positions": list(map(asdict, positions)), "log": [r.stored() for r in records]}
+        state |= {"columns": scaler.state()} if scaler else {}
         write_file(self.path, model_file.encode(replace(model, checkpoint=state)))
 
     def _changed_options(self, was: dict[str, Any], now: dict[str, Any]) -> list[str]:
         """Describes the differences. A setting that nobody gave may have a new default since."""
         # Before 0.3 a checkpoint did not say what was given: with a preset, that may be little.
-        given_then = self._saved.get("given", ["preset"] if was["preset"] else SETTINGS)
+        assumed = ["preset"] if was["preset"] else SETTINGS.keys() - {"alpha", "min_alpha"}
+        given_then = self._saved.get("given", assumed)
         defaulted = {*SETTINGS, "min_count"}.difference(given_then)
         ignored = defaulted.union(KEPT) - self._given
         if now["order_format"] == "text" and not was.get("order_format"):

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
+from w2vcli.config.settings import Settings
 from w2vcli.model.vocabulary import Vocabulary
 
 
@@ -43,6 +44,9 @@ class Listener:
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         """Gets the model's words, and how many of the corpus's tokens they cover."""
+
+    def on_settings(self, settings: Settings) -> None:
+        """The settings that depend on the corpus have been chosen."""
 
     def on_progress(self, progress: Progress) -> None:
         """Is called many times a second."""

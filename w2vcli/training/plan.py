@@ -1,15 +1,17 @@
 """Makes every choice that depends on the corpus. The plan then says all that the run will do."""
 
+import math
 from dataclasses import dataclass, replace
 
 from w2vcli._native.train.kernel import Kernel, chosen
+from w2vcli.config import presets
 from w2vcli.config.settings import Settings
 from w2vcli.errors import warn
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import Ngrams
-from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine import distributions as draws
+from w2vcli.training.engine.columns import REFRESHES
 from w2vcli.training.engine.composer import compositions_per_epoch
 from w2vcli.training.engine.distributions import Distributions
 from w2vcli.training.engine.schedule import Schedule, cuts_for_lanes, plain_cuts
@@ -20,6 +22,7 @@ from w2vcli.training.mpi.team import Team
 from w2vcli.training.request import Request
 from w2vcli.training.text import Text
 from w2vcli.training.tiles_or_blocks import choose_update
+from w2vcli.training.words import Words
 
 LEAST_KEPT_SHARE = 0.1
 MOST_DEFAULT_SYNCS = 8
@@ -50,7 +53,8 @@ def make_plan(
     checkpoint: Checkpoint | None = None,
 ) -> Plan:
     words, length = text.words, text.cache.length
-    settings = _with_choices(request, words.sampled, listener)
+    settings = _with_choices(request, words, listener)
+    listener.on_settings(settings)
     update = choose_update(request, settings, words.sampled)
     distributions = draws.distributions_of(settings, words.sampled, words.stored.counts)
     if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
@@ -71,9 +75,10 @@ def make_plan(
     return Plan(request, text, settings, *engine, ngrams, frozen, checkpoint)
 
 
-def _with_choices(request: Request, text: Vocabulary, listener: Listener) -> Settings:
-    """Chooses the settings whose default depends on the vocabulary."""
-    settings, taken = request.settings, request.chosen | request.start.inherited().keys()
+def _with_choices(request: Request, words: Words, listener: Listener) -> Settings:
+    """Chooses the settings whose default depends on the corpus."""
+    settings, text = _fitted_preset(request, words.tokens), words.sampled
+    taken = request.chosen | request.start.inherited().keys()
     if "noise_sharing" not in taken:
         settings = replace(settings, noise_sharing=draws.usual_sharing(settings, text.counts))
     if (
@@ -86,16 +91,31 @@ def _with_choices(request: Request, text: Vocabulary, listener: Listener) -> Set
     return settings
 
 
+def _fitted_preset(request: Request, tokens: int) -> Settings:
+    """Fits the settings that come from a preset to the size of the corpus."""
+    settings, from_preset = request.settings, request.chosen - request.given
+    preset = presets.BY_NAME.get(settings.preset or "")
+    fitted = preset.for_corpus(tokens) if preset else {}
+    changes = {name: value for name, value in fitted.items() if name in from_preset}
+    if "alpha" in changes and "min_alpha" in request.given:
+        changes["alpha"] = max(changes["alpha"], settings.min_alpha)
+    elif "alpha" in changes:
+        changes["min_alpha"] = None
+    return replace(settings, **changes)
+
+
 def _merges(
     request: Request, team: Team, tokens: int, kept: float, ngrams: NgramGroups | None
 ) -> MergePlan:
-    """Plans how often ranks merge and subwords are composed. `kept` is a share of the `tokens`."""
+    """Plans the rounds of an epoch. `kept` is the share of the `tokens` that subsampling keeps."""
     settings, has_ranks = request.settings, team.size > 1
     syncs = min(2 * team.size, MOST_DEFAULT_SYNCS) if has_ranks else 1
     if has_ranks and request.options.syncs_per_epoch:
         syncs = request.options.syncs_per_epoch
     elif ngrams:
-        needed = compositions_per_epoch(ngrams, kept * tokens / team.size, settings.all_epochs)
+        needed = compositions_per_epoch(ngrams, kept * tokens / team.size, settings)
         syncs = max(syncs, needed)
+    if settings.optimizer == "scaled" and not has_ranks:
+        syncs = max(syncs, math.ceil(REFRESHES / (settings.epochs or REFRESHES)))
     tiers = count_tiers(syncs, tokens // team.size) if has_ranks and settings.cbow else 0
     return MergePlan(syncs, tiers, team.size)

@@ -23,6 +23,8 @@ class Request:
     start: Start = field(default_factory=Start)
     # The user or a preset has set these options. The plan may choose some of the others.
     chosen: frozenset[str] = frozenset()
+    given: frozenset[str] = frozenset()  # The user has set these by name.
+    adapts: bool = False  # Earlier words move at their full rate, however little the text has.
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
     needs_outputs: bool = True  # If not, the finished model may have zeros for its output vectors.

@@ -1,13 +1,15 @@
-"""Trains in rounds. Between them, ranks merge, subwords are composed and checkpoints are saved."""
+"""Trains in rounds, and does the work between them: merging, composing, scaling and saving."""
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import closing
 
-from w2vcli.basics.parallel import Pool
+from w2vcli.basics.parallel import Pool, Result
 from w2vcli.config.run_options import CHECKPOINT_SECONDS
 from w2vcli.errors import W2VError, warn
 from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.engine.columns import ColumnScaler
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.trainer import Position, Trainer
 from w2vcli.training.engine.weights import require_sound
@@ -25,12 +27,13 @@ class Rounds:
         plan: Plan,
         trainer: Trainer,
         composer: Composer | None,
+        scaler: ColumnScaler | None,
         validator: Validator | None,
         listener: Listener,
         team: Team,
     ) -> None:
         self.plan, self.trainer, self.listener, self.team = plan, trainer, listener, team
-        self.composer, self.validator = composer, validator
+        self.composer, self.scaler, self.validator = composer, scaler, validator
         self.tokens = plan.text.words.tokens
         self.checkpoint = checkpoint = plan.checkpoint
         self.records: list[EpochRecord] = checkpoint.records() if checkpoint else []
@@ -47,6 +50,10 @@ class Rounds:
             listener.tell(resuming if self.share < 1 else finished)
             listener.on_epochs(self.records)
         self._start_from_floats()
+        if scaler and checkpoint and checkpoint.model:
+            scaler.restore(checkpoint.columns())
+        elif scaler:
+            scaler.refresh(0)
         self.first_share = self.share
         self.started = self.epoch_started = self.saved = time.perf_counter()
         self.seconds = 0.0
@@ -98,6 +105,8 @@ class Rounds:
                 merged=1.0 if at_once else planned.merged,
                 composes=all(done) and planned.merged == 1,
             )
+            if all(done) and planned.merged == 1:
+                self._scale_columns(trainer.position.epoch + planned.end)
             if all(done) and planned.end == 1:
                 self._end_epoch()
             elif all(done):
@@ -126,8 +135,21 @@ class Rounds:
 
         weights.store(rows)
         team.merge(weights.model, merged, unit)
-        with closing(Pool(1)) as pool:  # On another thread, Ctrl-C cannot cut this short.
-            pool.submit(share).result()
+        _unbroken(share)
+
+    def _scale_columns(self, epochs_done: float) -> None:
+        """Refreshes the column rates. All ranks have the same weights, and so get the same."""
+        weights, scaler = self.trainer.weights, self.scaler
+
+        def refresh() -> bool:
+            is_rotated = scaler and scaler.refresh(epochs_done / self.plan.settings.epochs)
+            if is_rotated and self.composer:
+                weights.store(self._composed_rows())
+                self.composer.restart()
+            return bool(is_rotated)
+
+        if scaler and self.plan.settings.epochs and _unbroken(refresh) and self.team.size > 1:
+            self._start_from_floats()
 
     def _merged_rows(self, share: float) -> dict[str, int]:
         heights = self.trainer.weights.heights if self.team.size > 1 else {}
@@ -186,7 +208,7 @@ class Rounds:
         """Saves, or warns if it cannot. The next save may work, and so may the outputs."""
         model = self.trainer.weights.snapshot()
         try:
-            checkpoint.save(model, positions, self.records, bits)
+            checkpoint.save(model, positions, self.records, bits, self.scaler)
         except W2VError as error:
             require_sound(model)  # A run that has diverged must end here.
             if str(error) != str(self.save_failure):
@@ -194,3 +216,9 @@ class Rounds:
             self.save_failure = error
         else:
             self.save_failure = None
+
+
+def _unbroken(work: Callable[[], Result]) -> Result:
+    """Does the work on another thread, where Ctrl-C cannot cut it short."""
+    with closing(Pool(1)) as pool:
+        return pool.submit(work).result()

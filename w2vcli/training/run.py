@@ -14,7 +14,6 @@ from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import Model, model_bytes, zero_model
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import normalize
-from w2vcli.training.drift import warn_of_drift
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
@@ -22,6 +21,7 @@ from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.engine.weights import Weights
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
+from w2vcli.training.optimizer import column_scaler, first_rates
 from w2vcli.training.plan import Plan
 from w2vcli.training.rounds import Rounds
 from w2vcli.training.validation import Validator
@@ -53,12 +53,11 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     kind = LaneTrainer if request.options.reproducible else Trainer
     trainer = kind(factory, plan.schedule, request.threads)
     validator = Validator(factory, text.held_out, request.threads) if text.held_out.length else None
-    rounds = Rounds(plan, trainer, composer, validator, listener, team)
+    scaler = column_scaler(plan, factory)
+    rounds = Rounds(plan, trainer, composer, scaler, validator, listener, team)
     with listener.stoppable():
         rounds.run()
     _finish(weights, request.needs_outputs, team)
-    if team.leads:
-        warn_of_drift(start, text.words, model)
     if composer:
         composer.finish(frozen_ngrams)
     return Result(model, _summary(plan, rounds, team), rounds.save_failure)
@@ -71,7 +70,7 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
     weights.model.min_count = request.min_count
     request.start.note(weights.model, words.sampled, words.last_event)
     how = plan.distributions, plan.kernel, plan.text.cache, cuts, plan.frozen
-    return WorkerFactory(plan.update, weights, *how)
+    return WorkerFactory(plan.update, weights, *how, first_rates(plan))
 
 
 def _first_weights(plan: Plan, team: Team) -> Weights:
@@ -112,6 +111,7 @@ def _empty_model(plan: Plan, copies: float) -> Model:
         settings = replace(settings, hold_out_last=False)
     model = zero_model(vocabulary, settings)
     model.reading, model.update = plan.text.reading.remembered(), plan.update.name
+    model.normalizer = settings.score_offset
     if settings.next_epochs:
         model.decay = 1.0 if settings.fixed_window else TRAINED_DECAY
     return model

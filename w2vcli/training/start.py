@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.basics.arrays import Floats, row_slices
+from w2vcli.basics.arrays import Floats, Ints, row_slices
 from w2vcli.config.options import options_of
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
@@ -25,6 +25,8 @@ from w2vcli.training.engine.distributions import usual_sharing
 from w2vcli.training.engine.updates import Frozen
 from w2vcli.training.engine.weights import EXPLODED_VALUE
 from w2vcli.training.sampling import sampling_after
+
+RAREST_COUNT = 50  # The last of some plain vectors is taken to have been seen this often.
 
 
 class Start:
@@ -68,6 +70,10 @@ class Start:
     def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
         """Returns the counts for the new model, given those of its words in this run's text."""
         return text
+
+    def earlier_counts(self) -> dict[str, Ints]:
+        """Returns how often each earlier word was seen, for the matrices that come with values."""
+        return {}
 
     def fill(self, model: Model) -> None:
         """Puts the earlier values into a model whose inputs have been drawn at random."""
@@ -124,6 +130,11 @@ class FromVectors(Start):
         rows = len(self.words) if self.freeze else 0
         return rows, rows if settings.tie else 0
 
+    def earlier_counts(self) -> dict[str, Ints]:
+        """Most files have no counts, but are sorted by them. So Zipf's law estimates them."""
+        words = len(self.words)
+        return {"inputs": RAREST_COUNT * words // np.arange(1, words + 1)}
+
 
 class FromModel(FromVectors):
     """A model brings all its matrices, its settings and its counts."""
@@ -156,6 +167,9 @@ class FromModel(FromVectors):
 
     def frozen(self, settings: Settings) -> Frozen:
         return (len(self.words), len(self.words)) if self.freeze else (0, 0)
+
+    def earlier_counts(self) -> dict[str, Ints]:
+        return dict.fromkeys(self.matrices, self._model.vocabulary.counts)
 
     def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
         old, last = self._model.vocabulary, self._model.last_event

@@ -4,7 +4,7 @@ import numpy as np
 
 from w2vcli._native.train.kernel import WIDEST_TILE_WINDOW, chosen
 from w2vcli._native.train.tile_plan import MOST_CBOW_NOISE
-from w2vcli.config.settings import Settings
+from w2vcli.config.settings import HIGHEST_SCALED_RATE, Settings
 from w2vcli.errors import SettingsError
 from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.engine.distributions import kept_shares, noise_distribution
@@ -22,7 +22,7 @@ USUAL_EARLIER_VALUES = (1 / 16, 32)
 # Tiles cannot train outside these.
 LARGEST_SIZE = 2048  # The first values of a longer vector would be rounded to nearly nothing.
 LARGEST_VALUE = 200
-HIGHEST_RATE = 0.49
+HIGHEST_RATES = {"sgd": 0.49, "scaled": HIGHEST_SCALED_RATE}
 
 
 def choose_update(request: Request, settings: Settings, text: Vocabulary) -> Update:
@@ -54,6 +54,7 @@ def check_update(request: Request) -> None:
 def _obstacle_to_tiles(request: Request) -> str | None:
     """Names what the tile update cannot do for this request, if there is anything."""
     settings = request.settings
+    highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
         f"`objective={settings.objective!r}`": settings.traits.tree
         or not settings.traits.learns_pmi,
@@ -67,7 +68,7 @@ def _obstacle_to_tiles(request: Request) -> str | None:
             settings.cbow and settings.negative > MOST_CBOW_NOISE
         ),
         f"a `size` above {LARGEST_SIZE}": settings.size > LARGEST_SIZE,
-        f"an `alpha` above {HIGHEST_RATE}": settings.alpha > HIGHEST_RATE,
+        f"an `alpha` above {highest}": settings.alpha > highest,
         f"values above {LARGEST_VALUE} in `from_`": request.start.largest_value > LARGEST_VALUE,
     }
     return next((name for name, applies in obstacles.items() if applies), None)

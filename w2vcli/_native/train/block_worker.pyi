@@ -5,6 +5,7 @@ from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.weights import Weights
 
 @final
@@ -18,5 +19,6 @@ class BlockWorker(Worker):
         hot_rows: HotRows,
         begun: Ints,
         frozen: tuple[int, int],
+        rates: Rates | None,
         noise_offsets: Floats,
     ) -> None: ...

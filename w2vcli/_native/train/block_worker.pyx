@@ -10,9 +10,10 @@ from libc.string cimport memcpy
 
 from w2vcli._native.train.block_plan cimport Batch, Block, BlockPlanner
 from w2vcli._native.cap cimport squared_length
+from w2vcli._native.ids cimport LINE_END_ID, NODE_SHIFT
 from w2vcli._native.train.kernel cimport (
     Kernel, first_row, w2v_block, w2v_kernel, w2v_scratch_floats, w2v_step, w2v_update)
-from w2vcli._native.train.worker cimport RowFinder, Worker
+from w2vcli._native.train.worker cimport DECAY_BITS, RowFinder, Worker, decay_word
 
 cdef double NORMALIZER_SLOWNESS = 1e-3
 
@@ -26,7 +27,7 @@ cdef class BlockWorker(Worker):
     cdef w2v_update update
     cdef w2v_step step
 
-    cdef size_t stride, frozen_inputs, frozen_outputs
+    cdef size_t words, stride, frozen_inputs, frozen_outputs
     cdef float *prefetched  # Upcoming inputs are prefetched from this matrix.
     cdef size_t last_prefetched
     cdef const float[::1] noise_offsets
@@ -36,17 +37,20 @@ cdef class BlockWorker(Worker):
     cdef float **inputs
     cdef float **outputs
     cdef float *offsets
+    cdef float *listed_input_rates
+    cdef float *listed_output_rates
     cdef float *frozen_copies
     cdef char more_padding[128]
 
     def __init__(self, BlockPlanner planner, Kernel kernel, weights, hot_rows, begun, frozen,
-                 noise_offsets):
-        super().__init__(weights, hot_rows, begun)
+                 rates, noise_offsets):
+        super().__init__(weights, hot_rows, begun, rates)
         settings = weights.model.settings
         self.planner = planner
         self.stride = self.row_bytes // sizeof(float)
         self.prefetched = <float *>first_row(weights.inputs)
-        self.last_prefetched = len(weights.inputs) - 1
+        self.words = len(weights.inputs)
+        self.last_prefetched = self.words - 1
         self.frozen_inputs, self.frozen_outputs = frozen
         self.noise_offsets = noise_offsets
         self.dense = settings.traits.dense
@@ -64,6 +68,11 @@ cdef class BlockWorker(Worker):
         self.inputs = <float **>self.buffers.take(planner.most_inputs * sizeof(float *))
         self.outputs = <float **>self.buffers.take(planner.most_outputs * sizeof(float *))
         self.offsets = <float *>self.buffers.take(planner.most_outputs * sizeof(float))
+        self.listed_input_rates = <float *>self.buffers.take(planner.most_inputs * sizeof(float))
+        self.listed_output_rates = <float *>self.buffers.take(planner.most_outputs * sizeof(float))
+        if self.is_scaled:
+            self.step.input_columns = <float *>first_row(rates.columns[:1])
+            self.step.output_columns = <float *>first_row(rates.columns[1:])
         if self.frozen_inputs:
             self.frozen_copies = <float *>self.buffers.take(
                 (planner.most_inputs + planner.most_outputs) * self.row_bytes)
@@ -80,7 +89,18 @@ cdef class BlockWorker(Worker):
         self.step.loss = self.loss
         self.planner.plan(piece, seed, self)
         self.loss = self.step.loss
+        cdef int64_t at
+        if self.start_decay(piece, seed):
+            for at in range(self.planner.reader.first, self.planner.reader.last):
+                if self.planner.reader.kept[at] != LINE_END_ID:
+                    decay_word(self, self.planner.reader.kept[at])
         return 0
+
+    cdef void shrink(self, char *row) noexcept nogil:
+        cdef float *values = <float *>row
+        cdef size_t column
+        for column in range(self.stride):
+            values[column] *= <float>(1 - 1.0 / (1 << DECAY_BITS))
 
     cdef void take(self, const Batch *batch) noexcept nogil:
         cdef size_t i
@@ -95,11 +115,26 @@ cdef class BlockWorker(Worker):
         if self.has_normalizer:
             for i in range(batch.output_count):
                 self.offsets[i] = <float>self.normalizer + self.noise_offsets[batch.outputs[i]]
+        elif self.normalizer:  # The nodes of a tree get no offset.
+            for i in range(batch.output_count):
+                self.offsets[i] = <float>self.normalizer * (1 - (batch.outputs[i] >> NODE_SHIFT))
+        if self.is_scaled:
+            self.list_rates(batch)
         self.lay_out_blocks(batch)
         self.step.pull = 0
         self.update(&self.step, self.blocks, batch.block_count)
         if self.learns_normalizer:
             self.normalizer += NORMALIZER_SLOWNESS * self.step.alpha * self.step.pull
+
+    cdef void list_rates(self, const Batch *batch) noexcept nogil:
+        cdef size_t i
+        cdef uint32_t row
+        for i in range(batch.input_count):
+            self.listed_input_rates[i] = self.input_rates[batch.inputs[i]]
+        for i in range(batch.output_count):  # The nodes' rates follow the words'.
+            row = batch.outputs[i]
+            row = (row & ~(1u << NODE_SHIFT)) + (row >> NODE_SHIFT) * self.words
+            self.listed_output_rates[i] = self.output_rates[row]
 
     cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
                        float *spare) noexcept nogil:
@@ -120,7 +155,8 @@ cdef class BlockWorker(Worker):
             block = batch.blocks[i]
             self.blocks[i] = w2v_block(
                 self.inputs + inputs, self.outputs + outputs, batch.labels + outputs,
-                self.offsets + outputs,
+                self.offsets + outputs, self.listed_input_rates + inputs,
+                self.listed_output_rates + outputs,
                 self.prefetched + min(block.upcoming, self.last_prefetched) * self.stride,
                 block.input_count, block.output_count)
             inputs += block.input_count

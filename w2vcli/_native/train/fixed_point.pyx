@@ -1,11 +1,17 @@
-"""Converts rows between float32 and 16-bit fixed point, where an integer n stands for n * unit."""
+"""Works on rows in 16-bit fixed point, where an integer n stands for n * unit."""
 
 import mmap
 
+from libc.math cimport sqrt
 from libc.stdint cimport int16_t, uintptr_t
 from posix.mman cimport MADV_DONTNEED, madvise
 
+from w2vcli._native.train.kernel cimport W2V_AXIS_BITS, Buffers, Kernel, first_row
 from w2vcli._native.train.rounding cimport rounded
+
+from w2vcli._native.train.kernel import chosen
+
+AXIS_UNIT = 2.0**-W2V_AXIS_BITS
 
 
 def narrow(const float[:, :] values, int16_t[:, :] integers, float unit):
@@ -37,6 +43,37 @@ def widen(const int16_t[:, :] integers, float[:, :] values, float unit):
             target = &values[row, 0]
             for column in range(size):
                 target[column] = source[column] * unit
+
+
+def longest(const int16_t[:, :] integers):
+    """Returns a close upper bound on the length of the longest row."""
+    cdef Py_ssize_t row, column, size = integers.shape[1]
+    cdef const int16_t *source
+    cdef int16_t coarse
+    cdef int squares, most = 0
+    with nogil:
+        for row in range(integers.shape[0]):
+            source, squares = &integers[row, 0], 0
+            for column in range(size):
+                coarse = source[column] >> 6  # The squares of a row then add up within 32 bits.
+                squares += coarse * coarse
+            most = max(most, squares)
+    return 64 * (sqrt(most) + sqrt(size))
+
+
+def rotate(integers, axes):
+    """Multiplies rows by `axes`, which are in AXIS_UNITs and are followed by a row of zeros.
+    Returns the largest magnitude."""
+    cdef Kernel kernel = chosen()
+    cdef Buffers buffers = Buffers()
+    cdef int peak, size = integers.shape[1]
+    cdef size_t count = len(integers)
+    cdef void *scratch = buffers.take((size + 16) * axes.strides[0])
+    cdef int16_t *rows = <int16_t *>first_row(integers)
+    cdef const int16_t *rotation = <int16_t *>first_row(axes)
+    with nogil:
+        peak = kernel.tiles.rotate_rows(rows, count, size, rotation, scratch)
+    return peak
 
 
 def release(rows):

@@ -11,6 +11,8 @@ cdef extern from "blocks/blocks.h" nogil:
         float **outputs
         const float *labels
         const float *offsets
+        const float *input_rates
+        const float *output_rates
         const float *upcoming
         int input_count, output_count
 
@@ -18,6 +20,8 @@ cdef extern from "blocks/blocks.h" nogil:
         size_t size
         bint average, unit_inputs
         float alpha
+        const float *input_columns
+        const float *output_columns
         float *scratch
         double loss, pull
         size_t label_stride
@@ -49,7 +53,9 @@ cdef extern from "tiles/tiles.h" nogil:
         W2V_WIDEST_WINDOW
         W2V_SCORE_BITS
         W2V_WEIGHT_BITS
+        W2V_AXIS_BITS
         W2V_DITHER_BITS
+        W2V_TOP_RATE_BITS
 
     ctypedef struct w2v_tile:
         int first, count, step
@@ -60,6 +66,8 @@ cdef extern from "tiles/tiles.h" nogil:
     ctypedef struct w2v_piece:
         int16_t **inputs
         int16_t **outputs
+        int16_t *input_rates
+        int16_t *output_rates
         int16_t *before
         int16_t *after
         int *centres
@@ -70,7 +78,9 @@ cdef extern from "tiles/tiles.h" nogil:
         int size, window
         const int16_t *pair_weights
         const int *reach_weights
-        int bits, rate, rate_shift
+        int bits, rate, rate_shift, offset
+        int16_t *input_columns
+        int16_t *output_columns
         uintptr_t first_free_input, first_free_output
         void *scratch
         int64_t loss
@@ -81,6 +91,8 @@ cdef extern from "tiles/tiles.h" nogil:
         void (*cbow)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
         int (*merge_copies)(int16_t *row, int size, int16_t **copies, int count,
                             int share) noexcept nogil
+        int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes,
+                           void *scratch) noexcept nogil
 
     size_t w2v_tile_scratch_bytes(size_t size)
 

@@ -4,6 +4,7 @@ from w2vcli.basics.arrays import Floats
 
 ROW_ALIGN: int
 WIDEST_TILE_WINDOW: int
+TOP_ROW_RATE: int
 
 class Buffers: ...
 
@@ -22,6 +23,7 @@ class Kernel:
         average: bool = False,
         unit_inputs: bool = False,
         softmax: bool = False,
+        rates: tuple[Floats, Floats] | None = None,
     ) -> tuple[float, float]: ...
 
 def available() -> dict[str, Kernel]: ...

@@ -12,6 +12,7 @@ cdef extern from "kernel/dispatch.h":
 
 ROW_ALIGN = W2V_ROW_ALIGN
 WIDEST_TILE_WINDOW = W2V_WIDEST_WINDOW
+TOP_ROW_RATE = 1 << W2V_TOP_RATE_BITS
 
 
 cdef class Buffers:
@@ -41,8 +42,10 @@ cdef class Kernel:
         return self.functions.name.decode()
 
     def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
-               bint average=False, bint unit_inputs=False, bint softmax=False):
+               bint average=False, bint unit_inputs=False, bint softmax=False, rates=None):
         """Takes one step on one block of the matrix's rows, for tests. Returns its loss and pull.
+
+        `rates` has the rate of each of the matrix's rows, and the column rates of both sides.
         """
         if not inputs or (len(inputs) > W2V_PANEL_INPUTS and not average):
             raise ValueError(f"a block takes 1 to {W2V_PANEL_INPUTS} inputs")
@@ -50,18 +53,26 @@ cdef class Kernel:
         cdef size_t room = len(outputs) + W2V_OVERREAD
         cdef float *label_list = <float *>buffers.take(room * sizeof(float))
         cdef float *offset_list = <float *>buffers.take(room * sizeof(float))
+        cdef float *input_rates = <float *>buffers.take(len(inputs) * sizeof(float))
+        cdef float *output_rates = <float *>buffers.take(room * sizeof(float))
         cdef w2v_block block = w2v_block(
             <float **>buffers.take(len(inputs) * sizeof(float *)),
             <float **>buffers.take(room * sizeof(float *)),
-            label_list, offset_list, &matrix[0, 0], len(inputs), len(outputs))
+            label_list, offset_list, input_rates, output_rates, &matrix[0, 0], len(inputs),
+            len(outputs))
         for i, row in enumerate(inputs):
             block.inputs[i] = &matrix[<Py_ssize_t>row, 0]
+            input_rates[i] = rates[0][row] if rates else 1
         for i, row in enumerate(outputs):
             block.outputs[i] = &matrix[<Py_ssize_t>row, 0]
             label_list[i], offset_list[i] = labels[i], offsets[i]
+            output_rates[i] = rates[0][row] if rates else 1
         cdef size_t scratch = w2v_scratch_floats(matrix.shape[1], len(outputs) * softmax)
-        cdef w2v_step step = w2v_step(matrix.shape[1], average, unit_inputs, alpha,
+        cdef w2v_step step = w2v_step(matrix.shape[1], average, unit_inputs, alpha, NULL, NULL,
                                       <float *>buffers.take(scratch * sizeof(float)), 0, 0, 0)
+        if rates:
+            step.input_columns = <float *>first_row(rates[1][:1])
+            step.output_columns = <float *>first_row(rates[1][1:])
         (self.functions.softmax if softmax else self.functions.logistic)(&step, &block, 1)
         return step.loss, step.pull
 

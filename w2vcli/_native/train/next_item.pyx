@@ -141,6 +141,7 @@ cdef class NextItemWorker(Worker):
         cdef size_t history
         cdef w2v_block block = w2v_block(
             inputs=&self.hidden[0], outputs=&self.outputs[0], labels=&self.labels[0], offsets=NULL,
+            input_rates=&self.labels[0], output_rates=&self.labels[0],  # Plain SGD ignores these.
             upcoming=self.hidden[0], input_count=self.histories, output_count=OUTPUTS)
         self.find_rows()
         for history in range(self.histories):

@@ -5,6 +5,7 @@ from w2vcli._native.train.tile_plan import TilePlanner
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ints
 from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.weights import Weights
 
 NEEDS_ROOM: int
@@ -22,4 +23,5 @@ class TileWorker(Worker):
         hot_rows: HotRows,
         begun: Ints,
         frozen: tuple[int, int],
+        rates: Rates | None,
     ) -> None: ...

@@ -1,15 +1,15 @@
 """Calls the tile update on planned pieces, and raises an alarm before a value is clipped."""
 
 cimport cython
-from libc.math cimport frexp, ldexp
-from libc.stdint cimport INT16_MAX, int16_t, int64_t, uint64_t, uintptr_t
+from libc.math cimport frexp, ldexp, lround
+from libc.stdint cimport INT16_MAX, int16_t, int64_t, uint32_t, uint64_t, uintptr_t
 
 from w2vcli._native.train.atomic cimport RELAXED, atomic_or
 from w2vcli._native.train.kernel cimport (
-    W2V_SCORE_BITS, W2V_WEIGHT_BITS, Kernel, first_row, w2v_piece, w2v_tile_kernel,
-    w2v_tile_scratch_bytes, w2v_tiling)
+    W2V_SCORE_BITS, W2V_TILE_INPUTS, W2V_TOP_RATE_BITS, W2V_WEIGHT_BITS, Kernel, first_row,
+    w2v_piece, w2v_tile_kernel, w2v_tile_scratch_bytes, w2v_tiling)
 from w2vcli._native.train.tile_plan cimport TilePlanner
-from w2vcli._native.train.worker cimport RowFinder, Worker
+from w2vcli._native.train.worker cimport DECAY_BITS, RowFinder, Worker, decay_word
 
 cpdef enum:
     NEEDS_ROOM = 1  # This alarm rings at half of the range, well before anything clips.
@@ -32,10 +32,12 @@ cdef class TileWorker(Worker):
     cdef int large_score
     cdef int16_t **inputs
     cdef int16_t **outputs
+    cdef int16_t *input_shares  # These are the rates of those rows, as shares of the top rate.
+    cdef int16_t *output_shares
     cdef char more_padding[128]
 
-    def __init__(self, TilePlanner planner, Kernel kernel, weights, hot_rows, begun, frozen):
-        super().__init__(weights, hot_rows, begun)
+    def __init__(self, TilePlanner planner, Kernel kernel, weights, hot_rows, begun, frozen, rates):
+        super().__init__(weights, hot_rows, begun, rates)
         self.planner = planner
         self.kernel = kernel.tiles
         self.pieces_per_count = max(self.pieces_per_count // planner.slices, 1)
@@ -50,6 +52,12 @@ cdef class TileWorker(Worker):
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
         self.inputs = <int16_t **>self.buffers.take(planner.most_positions * sizeof(int16_t *))
         self.outputs = <int16_t **>self.buffers.take(planner.most_outputs * sizeof(int16_t *))
+        self.input_shares = <int16_t *>self.buffers.take(
+            2 * (planner.most_positions + W2V_TILE_INPUTS))
+        self.output_shares = <int16_t *>self.buffers.take(2 * planner.most_outputs)
+        if self.is_scaled:
+            self.state.input_columns = <int16_t *>self.buffers.take(self.row_bytes)
+            self.state.output_columns = <int16_t *>self.buffers.take(self.row_bytes)
 
     def most_rows(self, tokens):
         return self.planner.most_positions + self.planner.most_outputs
@@ -61,6 +69,10 @@ cdef class TileWorker(Worker):
         self.large_score = min(1 << (30 - score_shift), INT16_MAX)
         if self.state.bits <= ROOMY_BITS:
             self.large_score = INT16_MAX + 1
+        cdef int column
+        for column in range(self.state.size if self.is_scaled else 0):
+            self.state.input_columns[column] = <int16_t>(self.column_rates[0, column] * INT16_MAX)
+            self.state.output_columns[column] = <int16_t>(self.column_rates[1, column] * INT16_MAX)
         return 0
 
     cdef int use_copies(self, RowFinder copies) except -1:
@@ -78,12 +90,21 @@ cdef class TileWorker(Worker):
                        <char **>self.outputs)
         planned.inputs = self.inputs
         planned.outputs = self.outputs
+        planned.input_rates = self.input_shares
+        planned.output_rates = self.output_shares
         self.set_rate(self.alpha())
+        if self.is_scaled:
+            self.list_rates()
+        self.state.offset = lround(ldexp(self.normalizer, W2V_SCORE_BITS))
         self.state.loss = self.state.peak = self.state.score_peak = 0
         if self.planner.cbow:
             self.kernel.cbow(&self.state, &planned)
         else:
             self.kernel.skip_gram(&self.state, &planned)
+        cdef int window
+        if self.start_decay(piece, seed):
+            for window in range(self.planner.windows):
+                decay_word(self, self.planner.words[planned.centres[window]])
         self.loss += ldexp(self.state.loss, -W2V_WEIGHT_BITS)
         self.predictions += self.planner.predictions
         self.scores += self.planner.scores
@@ -91,6 +112,26 @@ cdef class TileWorker(Worker):
         if self.state.score_peak >= self.large_score:
             atomic_or(&self.alarms[0], NEEDS_ROOM, RELAXED)
         return 0
+
+    cdef void list_rates(self) noexcept nogil:
+        cdef const uint32_t *words = self.planner.words
+        cdef const float *input_rates = &self.input_rates[0]
+        cdef const float *output_rates = &self.output_rates[0]
+        cdef int16_t *inputs = self.input_shares
+        cdef int16_t *outputs = self.output_shares
+        cdef float scale = <float>INT16_MAX / (1 << W2V_TOP_RATE_BITS)
+        cdef int at, positions = self.planner.positions
+        for at in range(positions):
+            inputs[at] = <int16_t>(input_rates[words[at]] * scale)
+            outputs[at] = <int16_t>(output_rates[words[at]] * scale)
+        for at in range(positions, positions + self.planner.noise):
+            outputs[at] = <int16_t>(output_rates[words[at]] * scale)
+
+    cdef void shrink(self, char *row) noexcept nogil:
+        cdef int16_t *values = <int16_t *>row
+        cdef int column, size = self.state.size
+        for column in range(size):
+            values[column] -= <int16_t>(values[column] + (1 << DECAY_BITS) // 2) >> DECAY_BITS
 
     cdef inline void set_rate(self, double alpha) noexcept nogil:
         cdef int exponent

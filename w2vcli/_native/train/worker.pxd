@@ -3,6 +3,10 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from w2vcli._native.train.block_plan cimport Sink
 from w2vcli._native.train.kernel cimport Buffers
 
+# Weight decay is too small a change for each use of a row. So now and then, a row loses 2^-this.
+cdef enum:
+    DECAY_BITS = 5
+
 
 cdef class RowFinder:
     cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
@@ -21,6 +25,13 @@ cdef class Worker(Sink):
     cdef int64_t first, uncounted, pieces_per_count
     cdef double first_alpha, alpha_step
 
+    cdef bint is_scaled  # If not, it trains by plain SGD, and has none of these rates.
+    cdef const float[::1] input_rates, output_rates, decay
+    cdef const float[:, :] column_rates
+    cdef float decay_step
+    cdef int64_t decay_owed  # This has 24 fraction bits. Integers add up alike on every CPU.
+    cdef bint has_own_outputs
+
     cdef public double normalizer
     cdef readonly int64_t pieces_done
     cdef double loss
@@ -30,5 +41,16 @@ cdef class Worker(Sink):
     cdef int use_copies(self, RowFinder copies) except -1
     cdef double alpha(self) noexcept nogil
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil
+    cdef bint start_decay(self, int64_t piece, uint64_t seed) noexcept nogil
+    cdef void shrink_word(self, uint32_t word) noexcept nogil
+    cdef void shrink(self, char *row) noexcept nogil
     cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
                            float share) noexcept nogil
+
+
+cdef inline void decay_word(Worker worker, uint32_t word) noexcept nogil:
+    """Adds up the decay that words owe. The word that completes one shrinking gets it."""
+    worker.decay_owed += <int64_t>(worker.decay_step * worker.decay[word])
+    if worker.decay_owed >> 24:
+        worker.decay_owed &= (1 << 24) - 1
+        worker.shrink_word(word)

@@ -8,6 +8,7 @@ cimport cython
 
 from w2vcli._native.train.atomic cimport RELAXED, atomic_add, atomic_load
 from w2vcli._native.ids cimport NODE_SHIFT
+from w2vcli._native.random cimport mix
 from w2vcli._native.train.kernel cimport first_row
 
 # Each count of the pieces takes a cache line away from all other threads.
@@ -65,7 +66,7 @@ cdef class SharedRows(RowFinder):
 cdef class Worker(Sink):
     """Trains on pieces of text. No other thread reads its state."""
 
-    def __init__(self, weights, hot_rows, int64_t[::1] begun):
+    def __init__(self, weights, hot_rows, int64_t[::1] begun, rates=None):
         """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
         self.weights = weights
         self.hot_rows = hot_rows
@@ -76,6 +77,11 @@ cdef class Worker(Sink):
         self.row_bytes = weights.inputs.strides[0]
         self.pieces_per_count = PIECES_PER_COUNT
         self.buffers = Buffers()
+        if rates:
+            self.is_scaled = True
+            self.input_rates, self.output_rates = rates.inputs, rates.outputs
+            self.column_rates, self.decay = rates.columns, rates.decay
+            self.has_own_outputs = "outputs" in weights.matrices
 
     def train(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
               uint64_t seed):
@@ -129,6 +135,24 @@ cdef class Worker(Sink):
 
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
         return 0
+
+    cdef bint start_decay(self, int64_t piece, uint64_t seed) noexcept nogil:
+        """Gets ready for `decay_word` on each word of a piece. Returns whether there is any decay.
+        """
+        self.decay_step = self.is_scaled * self.alpha() * (1 << (24 + DECAY_BITS))
+        self.decay_owed = mix(~seed + piece) >> 40
+        return self.decay_step > 0
+
+    cdef void shrink_word(self, uint32_t word) noexcept nogil:
+        cdef char *input_row
+        cdef char *output_row
+        self.rows.find(&word, 1, &input_row, &word, self.has_own_outputs, &output_row)
+        self.shrink(input_row)
+        if self.has_own_outputs:
+            self.shrink(output_row)
+
+    cdef void shrink(self, char *row) noexcept nogil:
+        """Takes 2^-DECAY_BITS of its values off a row."""
 
     cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
                            float share) noexcept nogil:

@@ -41,7 +41,8 @@ class PairChecks:
 
     def pmi(self) -> Check:
         shifted = self.log_conditional - self.estimates.log_noise[self.y]
-        check = _line(shifted, self.dots, "the dot product", "the shifted PMI")
+        scores = self.dots + (self.model.normalizer if self.sampling else 0)
+        check = _line(shifted, scores, "the score", "the shifted PMI")
         return self._noted(check, self.sampling, "only negative sampling promises this")
 
     def conditional(self) -> Check:
@@ -54,7 +55,7 @@ class PairChecks:
     def normalizer(self) -> Check:
         mean, spread = float(self.log_sums.mean()), float(self.log_sums.std())
         verdict = "sum to about 1" if abs(mean) < 0.2 and spread < 0.3 else "do not sum to 1"
-        what = "k q(y) exp(u.v)" if self.sampling else "the model's probabilities"
+        what = "k q(y) exp(score)" if self.sampling else "the model's probabilities"
         reading = f"over y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
         check = Check({"mean": mean, "std": spread}, reading, {"log_sums": self.log_sums})
         why = "softmax divides by this sum" if self._traits.dense else "hs sums to 1 by design"

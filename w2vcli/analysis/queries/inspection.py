@@ -48,6 +48,6 @@ def describe(vectors: Vectors) -> dict[str, Any]:
             facts["preset_sets"] = preset.flags()
         if model.decay is not None:
             facts["decay"] = model.decay
-        if model.settings.traits.normalizer:
+        if model.settings.traits.normalizer or model.normalizer:
             facts["normalizer"] = model.normalizer
     return facts

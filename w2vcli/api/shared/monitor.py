@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from w2vcli.api.shared.progress import Status
+from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.outputs import is_stream, open_to_append, pour, write_file
 from w2vcli.formats.save import Output
@@ -36,7 +37,6 @@ class Monitor(Listener):
     ) -> Iterator[None]:
         """Wraps a run that will write these outputs."""
         self._request, self._outputs, self._log = request, outputs, EpochLog(log)
-        self._epochs = request.settings.all_epochs
         self._log.open()
         try:
             yield
@@ -57,8 +57,11 @@ class Monitor(Listener):
         request = self._request
         has_chosen = request.start.words or request.chosen & {"preset", "epochs", "graph"}
         if tokens < SMALL_CORPUS and not has_chosen:
-            preset = "items" if request.reading.group_by or request.reading.separator else "small"
+            preset = "items" if request.reading.group_by or request.reading.separator else "best"
             self.tell(f"that is few for the defaults; try `preset={preset!r}`")
+
+    def on_settings(self, settings: Settings) -> None:
+        self._epochs = settings.all_epochs
 
     def on_progress(self, progress: Progress) -> None:
         speed = f"{progress.words_per_second / 1e6:.2f}M words/s"

@@ -9,7 +9,14 @@ from typing import Any
 
 from w2vcli.config import checks, objectives, presets
 from w2vcli.config.options import options_of
-from w2vcli.config.settings import NOISE_SETTINGS, Settings, Walks, default_alpha, ngram_lengths
+from w2vcli.config.settings import (
+    NOISE_SETTINGS,
+    Settings,
+    Walks,
+    default_alpha,
+    default_optimizer,
+    ngram_lengths,
+)
 from w2vcli.errors import SettingsError
 from w2vcli.training.mpi.team import Team
 from w2vcli.training.start import Start
@@ -61,7 +68,9 @@ def with_defaults(chosen: Mapping[str, Any], start: Start, team: Team) -> dict[s
     if not (subwords := ngram_lengths("subwords", values.get("subwords"))):
         checks.needs("buckets", "buckets" in chosen, "subwords", subwords)
         values.pop("buckets", None)
-    return {"alpha": default_alpha(cbow, subwords) * team.rate_factor(cbow)} | values
+    usual = default_optimizer(values.get("alpha"), values.get("next_epochs"))
+    optimizer = values.get("optimizer", usual)
+    return {"alpha": default_alpha(cbow, subwords, optimizer) * team.rate_factor(cbow)} | values
 
 
 def picked(group: Any, values: Mapping[str, Any]) -> Any:

@@ -14,7 +14,7 @@ BASICS, LAYOUT = options_of(settings.Basics), options_of(Reading, "layout")
 # An option is listed under the first heading that has it.
 SECTIONS = {
     "As in the original word2vec": ["output", *BASICS, "min_count", "vocab", "binary", "threads"],
-    "Better vectors": ["preset", *options_of(settings.WordRows), "max_vocab"],
+    "Better vectors": ["preset", "optimizer", *options_of(settings.WordRows), "max_vocab"],
     "Output": ["format", "as_json", "quiet", "log", "validate", "help"],
     "Tables and event logs": [*LAYOUT, "before", *options_of(settings.Recipe)],
     "Reading text": [*OPTIONS, "encoding", "errors"],

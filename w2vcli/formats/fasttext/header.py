@@ -13,8 +13,9 @@ NEGATIVE_SAMPLING = 2  # This is fastText's number for that loss.
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
 NOISE_POWER = 0.5
 # fastText has no field for the noise's power, and a finished model has no use for `rate_updates`.
-# So w2v stores another power there, in millionths above this number.
-POWER_MARK = 10**9
+# So w2v stores the power there, in millionths above the mark of its optimizer.
+LARGEST_POWER = 100
+POWER_MARKS = {"sgd": 10**9, "scaled": 2 * 10**9}  # The optimizer decides the scores' offset.
 SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the same in w2v.
 
 
@@ -53,8 +54,13 @@ class Header(NamedTuple):
 
     @property
     def noise_power(self) -> float:
-        is_marked = abs(self.rate_updates - POWER_MARK) <= POWER_MARK // 10
-        return (self.rate_updates - POWER_MARK) / 1e6 if is_marked else NOISE_POWER
+        power = (self.rate_updates - POWER_MARKS[self.optimizer]) / 1e6
+        return power if abs(power) <= LARGEST_POWER else NOISE_POWER
+
+    @property
+    def optimizer(self) -> str:
+        is_marked = abs(self.rate_updates - POWER_MARKS["scaled"]) <= LARGEST_POWER * 1e6
+        return "scaled" if is_marked else "sgd"
 
     @property
     def outputs(self) -> int:

@@ -138,6 +138,7 @@ class FastTextVectors(Vectors):
             settings = Settings(
                 cbow=header.model == fields.CBOW,
                 noise_power=header.noise_power,
+                optimizer=header.optimizer,
                 subwords=ngrams.lengths if ngrams else None,
                 buckets=ngrams.buckets if ngrams else Settings.buckets,
                 **{name: getattr(header, name) for name in fields.SETTINGS},
@@ -150,7 +151,8 @@ class FastTextVectors(Vectors):
         words = self.take(rows.tolist())
         vocabulary = Vocabulary(words.words, self.counts[rows], int(self.counts[~is_word].sum()))
         outputs = self._file.take(outputs, rows)
-        return Model(vocabulary, settings, words.matrix, outputs, None, subwords=self.subwords)
+        matrices, offset = (words.matrix, outputs, None), settings.score_offset
+        return Model(vocabulary, settings, *matrices, offset, subwords=self.subwords)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vectors, (self.words, self.matrix, self.counts, self.subwords, self.name)

@@ -33,7 +33,7 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
         word_ngrams=1,
         loss=fields.NEGATIVE_SAMPLING,
         model=fields.CBOW if settings.cbow else fields.SKIP_GRAM,
-        rate_updates=_rate_updates(settings.noise_power) if has_outputs else RATE_UPDATES,
+        rate_updates=_rate_updates(settings) if has_outputs else RATE_UPDATES,
         entries=words,
         words=words,
         labels=0,
@@ -66,13 +66,14 @@ def _fits_fasttext(model: Model) -> bool:
     settings = model.settings
     is_plain = (settings.objective, settings.matrix) == ("negative", "in")
     is_plain = is_plain and not (settings.fixed_window or settings.next_epochs or model.sampling)
-    return is_plain and abs(settings.noise_power) <= 100 and bool(model.vocabulary.counts.all())
+    is_plain = is_plain and abs(settings.noise_power) <= fields.LARGEST_POWER
+    return is_plain and bool(model.vocabulary.counts.all())
 
 
-def _rate_updates(noise_power: float) -> int:
-    if noise_power == fields.NOISE_POWER:
+def _rate_updates(settings: Settings) -> int:
+    if (settings.noise_power, settings.optimizer) == (fields.NOISE_POWER, "sgd"):
         return RATE_UPDATES
-    return fields.POWER_MARK + round(noise_power * 1e6)
+    return fields.POWER_MARKS[settings.optimizer] + round(settings.noise_power * 1e6)
 
 
 def _own_rows(vectors: Vectors) -> Floats:

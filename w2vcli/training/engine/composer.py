@@ -16,6 +16,7 @@ from w2vcli._native.train.sparse import capped_sums, compose
 from w2vcli.basics.arrays import row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config import limits
+from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.fit import fit
 from w2vcli.model.subwords.groups import NgramGroups
@@ -25,17 +26,19 @@ from w2vcli.model.subwords.rows import Subwords
 # Changes that come from other words are noisy. A shorter step averages the noise out.
 STEP = 2 / 3
 EDGE_WEIGHT = 3  # This weighs a word's own row, and the n-grams at its ends: stems and endings.
-TOKENS_PER_NGRAM = 0.5  # With this much training between them, compositions add a quarter to a run.
+# This much training lies between two compositions. More would cost accuracy, and less only time.
+TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
 LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
 FEWEST_IN_A_RUN = 20
 MOST_IN_AN_EPOCH = 200
 PART = 1 << 15  # A thread adds up this many rows at a time.
 
 
-def compositions_per_epoch(layout: NgramGroups, tokens: float, epochs: int) -> int:
+def compositions_per_epoch(layout: NgramGroups, tokens: float, settings: Settings) -> int:
     """Returns how often to compose in an epoch that trains on this many tokens."""
-    affordable = round(tokens / (TOKENS_PER_NGRAM * max(int(layout.ngrams.sum()), LEAST_WORK)))
-    return min(max(affordable, math.ceil(FEWEST_IN_A_RUN / epochs)), MOST_IN_AN_EPOCH)
+    between = TOKENS_PER_NGRAM[settings.optimizer] * max(int(layout.ngrams.sum()), LEAST_WORK)
+    fewest = math.ceil(FEWEST_IN_A_RUN / settings.all_epochs)
+    return min(max(round(tokens / between), fewest), MOST_IN_AN_EPOCH)
 
 
 class Composer:
@@ -68,6 +71,10 @@ class Composer:
         if self._model.composed is None:
             self._model.composed = self._matrix.copy()
         self._base = self._model.composed
+
+    def restart(self) -> None:
+        """Measures changes from the vectors as they are now."""
+        self._base[:] = self._matrix
 
     def compose(self, unit: float = 0) -> None:
         """Passes the changes on, and rounds the vectors to the `unit` of the weights.

@@ -26,6 +26,11 @@ class Distributions:
     mean_outputs: float
     kept: Floats  # Each word's share of all tokens, counting only those that subsampling keeps.
 
+    def by_node(self, by_word: Floats | Doubles) -> Doubles:
+        """Adds up, for each node of the tree, a number of each word below it."""
+        on_path = np.repeat(by_word, np.diff(self.path_starts))
+        return np.bincount(self.paths >> 1, on_path).astype(np.float64)
+
 
 def distributions_of(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Distributions:
     """Sampling follows the counts in `text`, and the tree `tree_counts`."""

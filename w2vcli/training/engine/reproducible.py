@@ -12,8 +12,9 @@ from w2vcli.config import limits
 from w2vcli.training.engine.trainer import Trainer
 from w2vcli.training.engine.updates import WorkerFactory
 
-# The loss's second derivative for one score, roughly. With less than 0.1 here, runs diverge.
-CURVATURE = 0.3
+# The loss's second derivative for one score, roughly. With a third of this, SGD diverges. The
+# scaled optimizer damps the strong directions, which are those that overshoot.
+CURVATURE = {"sgd": 0.3, "scaled": 0.06}
 MOST_WEIGHTY_OUTPUTS = 16  # Further noise words have gradients too small to count.
 
 
@@ -67,15 +68,18 @@ def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
     settings, kept = model.settings, distributions.kept
     predictions = 1 if settings.cbow else settings.context
     as_noise = kept.sum() * np.exp(-distributions.noise_offsets) if settings.traits.noise else 0
-    outputs = min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
-    scores: dict[str, Any] = {"inputs": kept * settings.context * outputs}
+    weighty = min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
+    scores: dict[str, Any] = {"inputs": kept * settings.context * weighty}
     scores["outputs"] = (kept + as_noise) * predictions
     if factory.predicts_next:  # A softmax pushes an item away about as often as it pulls it.
         scores = {"inputs": kept, "outputs": 2 * kept}
     if settings.tie:
         scores["inputs"] = scores["inputs"] + scores["outputs"]
     if settings.traits.tree:
-        on_path = np.repeat(kept, np.diff(distributions.path_starts))
-        scores["nodes"] = np.bincount(distributions.paths >> 1, on_path) * predictions
+        scores["nodes"] = distributions.by_node(kept) * predictions
+    if rates := factory.rates:
+        outputs, nodes = np.split(rates.outputs, [len(kept)])
+        by_row = {"inputs": rates.inputs, "outputs": outputs, "nodes": nodes}
+        scores = {name: scores[name] * by_row[name] for name in model.matrices()}
     by_key = np.concatenate([scores[name] for name in model.matrices()], dtype=np.float32)
-    return by_key * np.float32(CURVATURE * tokens)
+    return by_key * np.float32(CURVATURE[settings.optimizer] * tokens)

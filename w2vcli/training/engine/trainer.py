@@ -64,7 +64,7 @@ class Trainer:
         if not self._order or self._order[0] != epoch:
             self._order = epoch, self.schedule.order(epoch)
         if self.schedule.predicts_next(epoch) and not self._factory.predicts_next:
-            self._factory = replace(self._factory, predicts_next=True)
+            self._factory = replace(self._factory, predicts_next=True, rates=None)
             self._make_workers(self._factory, self._threads)
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
         self._begun[0] = self._latest = self.position.piece

@@ -18,6 +18,7 @@ from w2vcli.basics.arrays import Ints
 from w2vcli.corpus.cache import IdCache
 from w2vcli.training.engine.distributions import Distributions
 from w2vcli.training.engine.hot_rows import HotRows
+from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import Cuts, cuts_for_tiles
 from w2vcli.training.engine.weights import FixedPointWeights, Weights, lone_counter
 
@@ -50,6 +51,7 @@ class WorkerFactory:
     cache: IdCache
     cuts: Cuts
     frozen: Frozen = (0, 0)
+    rates: Rates | None = None  # Plain SGD has none.
     predicts_next: bool = False  # If set, the workers are for the epochs of `next_epochs`.
 
     def make(self, begun: Ints | None = None, hot: dict[str, int] | None = None) -> Worker:
@@ -76,7 +78,8 @@ def _block_worker(
     planner = BlockPlanner(
         factory.weights.model.settings, factory.distributions, reader, batch_rows
     )
-    return BlockWorker(planner, *factory.common(begun, hot), factory.distributions.noise_offsets)
+    offsets = factory.distributions.noise_offsets
+    return BlockWorker(planner, *factory.common(begun, hot), factory.rates, offsets)
 
 
 def _tile_worker(
@@ -86,7 +89,7 @@ def _tile_worker(
         factory.weights.model.settings, factory.distributions, reader, factory.cuts.slices
     )
     # Tiles write a noise row once for 16 inputs, so they need no hot rows.
-    return TileWorker(planner, *factory.common(begun, {}))
+    return TileWorker(planner, *factory.common(begun, {}), factory.rates)
 
 
 def _next_item_worker(

@@ -13,11 +13,12 @@ import numpy as np
 
 from w2vcli._native.train import fixed_point
 from w2vcli._native.train.tile_worker import CLIPPED, LARGE_VALUE
-from w2vcli.basics.arrays import Flags, Floats, Ints, Shorts, row_slices
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ints, Shorts, row_slices
 from w2vcli.basics.parallel import Result, ordered_map
 from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError
 from w2vcli.model.model import Model, padded, zero_matrix
+from w2vcli.training.engine.axes import rounded
 
 Matrix = Floats | Shorts
 
@@ -30,6 +31,7 @@ LEAPING_PRODUCTS = (8, 32, 128)
 EXPLODED_VALUE = 1e6
 # Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
 SPREAD = 5.0
+_ROTATED_CELLS = 1 << 15  # These stay in the cache.
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
 
@@ -91,6 +93,15 @@ class Weights:
     def load(self, rows: dict[str, int]) -> None:
         """Takes over what has been done to those rows since they were stored."""
 
+    def rotate(self, axes: Doubles) -> None:
+        """Turns all rows onto these axes, which changes no dot product."""
+
+        def turn(name: str, batch: slice) -> None:
+            rows = getattr(self.model, name)[batch]
+            rows[:] = rounded(rows) @ axes
+
+        self._each_slice(turn, self.heights, _ROTATED_CELLS)
+
     def snapshot(self) -> Model:
         """Returns a model that can be saved. It is valid until training goes on."""
         return self.model
@@ -98,6 +109,14 @@ class Weights:
     def finish(self, inputs_only: bool) -> None:
         """Leaves the result in the model. The weights cannot be trained any more."""
         require_sound(self.model, self._threads)
+
+    def _each_slice(
+        self, step: Callable[[str, slice], Result], rows: dict[str, int], cells: int = 1 << 18
+    ) -> list[Result]:
+        """Runs a step on this many of the first rows of each matrix, on all threads."""
+        size = self.model.settings.size
+        batches = [(name, batch) for name in rows for batch in row_slices(rows[name], size, cells)]
+        return list(ordered_map(lambda place: step(*place), batches, self._threads))
 
 
 class FixedPointWeights(Weights):
@@ -159,6 +178,20 @@ class FixedPointWeights(Weights):
         while max(self._each_slice(load_batch, rows), default=0) >= LARGE_VALUE:
             self._drop_a_bit()
 
+    def rotate(self, axes: Doubles) -> None:
+        def on_rows(step: Callable[[Shorts], float]) -> float:
+            def on_batch(name: str, batch: slice) -> float:
+                return step(self._integers[name][batch])
+
+            return max(self._each_slice(on_batch, self.heights, 1 << 20))
+
+        while on_rows(fixed_point.longest) >= 2 * LARGE_VALUE:  # A row may come to lie on an axis.
+            self._drop_a_bit()
+        integers = self.zero_rows(len(axes) + 1)
+        integers[:-1] = np.rint(axes / fixed_point.AXIS_UNIT)
+        if on_rows(partial(fixed_point.rotate, axes=integers)) >= LARGE_VALUE:
+            self._drop_a_bit()
+
     def snapshot(self) -> Model:
         widened = {name: cast(Floats, _Widened(self, name)) for name in self.matrices}
         return dataclasses.replace(self.model, inputs=widened["inputs"], outputs=widened["outputs"])
@@ -185,14 +218,6 @@ class FixedPointWeights(Weights):
             raise diverged(self.model)
         self._each_slice(halve, self.heights)
         self.bits -= 1
-
-    def _each_slice(
-        self, step: Callable[[str, slice], Result], rows: dict[str, int], cells: int = 1 << 18
-    ) -> list[Result]:
-        """Runs a step on this many of the first rows of each matrix, on all threads."""
-        size = self.model.settings.size
-        batches = [(name, batch) for name in rows for batch in row_slices(rows[name], size, cells)]
-        return list(ordered_map(lambda place: step(*place), batches, self._threads))
 
 
 class _Widened:

@@ -51,6 +51,7 @@ class MpiTeam(Team):
         cache.refill(exchange.dealt(self._world, cache))
 
     def start(self, model: Model) -> None:
+        vars(self).pop("_merger", None)  # This frees its copy of the model first.
         self._merger = exchange.Merger(self._mpi, model)
 
     def adopt(self, model: Model) -> None:

@@ -45,7 +45,7 @@ class Team:
         """Leaves each rank with an equal part of every rank's text."""
 
     def start(self, model: Model) -> None:
-        """Notes the model that all ranks start from."""
+        """Gives all ranks the leader's model, and measures their changes from it."""
 
     def adopt(self, model: Model) -> None:
         """Notes that all ranks have changed their inputs alike, right after a full merge."""

@@ -1,0 +1,81 @@
+"""The learning rates of the scaled optimizer: one for each row, and one for each column.
+
+One rate for all must be low enough for frequent words, and for the few strong directions of the
+space. Rare words and weak directions then hardly move. docs/optimizer.md has the method.
+
+Powers are taken as square roots, which round alike on every CPU.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli._native.train.kernel import TOP_ROW_RATE
+from w2vcli.basics.arrays import Doubles, Floats
+from w2vcli.config.settings import Settings
+from w2vcli.model.model import zero_matrix
+
+USUAL_USES = 1000  # A row that is used this often in an epoch gets the learning rate itself.
+LOWEST_RATE = 0.25  # Below this, tiles would round a row's or a column's changes away.
+# The next two are CBOW's, and skip-gram's. No row's rate takes the learning rate above these.
+LARGEST_STEP = {True: 0.4, False: 0.2}
+# Weight decay keeps a long run from overfitting, and only slows a short one down.
+DECAY_PER_EPOCH = {True: 0.002, False: 0.006}
+MOST_DECAY = 0.03
+DECAYED_USES = 1000  # A word pays for this many uses at most, so frequent pairs keep their PMI.
+
+
+@dataclass(frozen=True)
+class Rates:
+    """What the workers multiply the learning rate by."""
+
+    inputs: Floats
+    outputs: Floats  # The nodes of a tree follow the words.
+    columns: Floats  # These are the inputs' and the outputs'. They change between rounds.
+    decay: Floats  # Each use of a word shrinks its rows by this, times the learning rate.
+
+
+def rates_of(
+    settings: Settings,
+    uses: dict[str, Doubles],
+    earlier: dict[str, Doubles],
+    frozen: int,
+    adapts: bool,
+) -> Rates:
+    """Returns a run's first rates.
+
+    `uses` says how often an epoch trains each row of each matrix. A row that `earlier` training has
+    used moves in proportion to the share of its evidence that is new, unless the run `adapts` it.
+    """
+    by_row = {}
+    for name, counted in uses.items():
+        new = np.maximum(counted, 1e-9)  # Only a later epoch's walks may reach a node.
+        total = new + earlier.get(name, 0)
+        share = 1 if adapts else new / total
+        by_row[name] = (row_rates(total, settings) * share).astype(np.float32)
+    inputs = by_row["inputs"]
+    outputs = np.concatenate([by_row.get("outputs", inputs), by_row.get("nodes", inputs[:0])])
+    columns = zero_matrix(2, settings.size)
+    columns[:] = 1
+    strength = min(DECAY_PER_EPOCH[settings.cbow] * settings.epochs, MOST_DECAY)
+    decay = strength * inputs * DECAYED_USES / np.maximum(uses["inputs"], DECAYED_USES)
+    # The other objectives' probabilities would no longer sum to 1.
+    decays = settings.traits.learns_pmi and not settings.unit_input
+    decay[: frozen if decays else None] = 0
+    return Rates(inputs, outputs, columns, decay.astype(np.float32))
+
+
+def row_rates(uses: Doubles, settings: Settings) -> Doubles:
+    """Returns (USUAL_USES / uses) to the power of 1/4, or of 3/8 for CBOW, within bounds."""
+    rates = np.sqrt(np.sqrt(USUAL_USES / uses))
+    top = min(max(LARGEST_STEP[settings.cbow] / settings.alpha, 1), TOP_ROW_RATE)
+    capped: Doubles = np.clip(rates * np.sqrt(rates) if settings.cbow else rates, LOWEST_RATE, top)
+    return capped
+
+
+def column_rates(other_side: Doubles) -> Doubles:
+    """Returns one side's column rates. They damp the columns in which the other side is strong."""
+    squares = np.square(other_side).sum(axis=0)
+    usual = np.median(squares)
+    rates = np.sqrt(usual / np.maximum(squares, usual)) if usual else np.ones(len(squares))
+    return np.maximum(rates, LOWEST_RATE)
