@@ -1,7 +1,6 @@
 """Weights in 16 bits get the room that they need, and never clip in silence."""
 
 import mmap
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -118,8 +117,9 @@ def test_frozen_rows_and_rows_that_the_text_lacks_keep_every_bit(model, options,
 def test_odd_runs_lose_as_much_as_with_floats(text, options, cbow, optimizer):
     options = KEYWORDS | options | {"cbow": cbow, "optimizer": optimizer}
     if text.startswith("word") and cbow and optimizer == "scaled":
-        # All noise is one word, and the rare word's rate is 4: it leaps to the edge of the range.
-        warnings.filterwarnings("ignore", ".*clipped")
+        # Its rates span 64-fold, which 16 bits cannot follow.
+        assert w2vcli.train(write("c.txt", text), **options).summary["update"] == "blocks"
+        return
     corpus = write("c.txt", text)
     tiles, blocks = (w2vcli.train(corpus, update=kind, **options) for kind in ("tiles", "blocks"))
     assert tiles.losses[-1] == pytest.approx(blocks.losses[-1], rel=0.05, abs=0.01)

@@ -54,7 +54,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "noise_sharing": (None,   None,   None,   1,      None),
     "sample":        (4e-5,   4e-5,   3e-4,   0,      0),
     "epochs":        (2,      14,     12,     15,     1),
-    "alpha":         (0.1,    0.05,   0.03,   0.05,   0.02),
+    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.035),
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),

@@ -117,5 +117,6 @@ def _merges(
         syncs = max(syncs, needed)
     if settings.optimizer == "scaled" and not has_ranks:
         syncs = max(syncs, math.ceil(REFRESHES / (settings.epochs or REFRESHES)))
-    tiers = count_tiers(syncs, tokens // team.size) if has_ranks and settings.cbow else 0
+    has_tiers = has_ranks and settings.cbow and settings.optimizer == "sgd"
+    tiers = count_tiers(syncs, tokens // team.size) if has_tiers else 0
     return MergePlan(syncs, tiers, team.size)

@@ -2,7 +2,8 @@
 
 A frequent word's row changes fastest, so the ranks' copies of it drift apart soonest. Between two
 merges of all rows come partial merges of the first rows. Each tier of these merges half as many
-rows, twice as often, and costs a quarter as much as the full merges. Only CBOW gains from them.
+rows, twice as often, and costs a quarter as much as the full merges. Only CBOW by plain SGD
+gains from them: the scaled optimizer slows frequent rows down.
 """
 
 from dataclasses import dataclass
