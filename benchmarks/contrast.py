@@ -18,7 +18,7 @@ def contrast(bench: Bench) -> Iterator[Row]:
     if not bench.speeches:
         return
     speeches, table = pd.read_json(bench.speeches, lines=True), bench.folder / "slices.jsonl"
-    bench.train(f"{READING} --preset small -o {bench.model}", bench.speeches)
+    bench.train(f"{READING} --skip-gram --window 15 --iter 10 -o {bench.model}", bench.speeches)
     shares, discoveries = [], 0
     for seed in range(bench.scaled(SHUFFLES)):
         labels = np.random.default_rng(seed).permutation(speeches.year < 1900)

@@ -30,11 +30,14 @@ def _draw(headline: list[Row], presets: list[Row]) -> bytes:
 
     for program, colour in COLOURS.items():
         rows = [row for row in headline if row["program"] == program]
+        if not rows:
+            continue
         points = [(median(row["seconds"]), mean(row["analogy %"])) for row in rows]
-        axes.plot(*zip(*points, strict=True), "o", color=colour, label=f"{program}, defaults")
+        axes.plot(*zip(*points, strict=True), "o", color=colour, label=program)
         for row, point in zip(rows, points, strict=True):
             label(row["work"], point, below=program == "original")  # gensim lies just above it
-    rows = [row for row in presets if row["options"] in ("--preset fast", "--preset best")]
+    whole = [row for row in presets if row["corpus"] == presets[0]["corpus"]]
+    rows = [row for row in whole if row["options"] in ("--preset fast", "--preset best")]
     points = [(row["seconds"], row["analogy %"]) for row in rows]
     for row, point in zip(rows, points, strict=True):
         label(row["options"], point)
@@ -44,5 +47,5 @@ def _draw(headline: list[Row], presets: list[Row]) -> bytes:
     axes.set_xticks([5, 10, 20, 50, 100, 200, 500])
     axes.minorticks_off()
     axes.margins(0.1)
-    axes.legend(loc="upper right")
+    axes.legend(loc="center right")
     return render(figure, "svg")

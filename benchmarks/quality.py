@@ -27,7 +27,7 @@ def presets(bench: Bench) -> Iterator[Row]:
             file.write(b" ".join(tokens) + b"\n")
     for corpus, choices in (
         (bench.corpus, ("--skip-gram --sample 1e-4", "--preset fast", "--preset best")),
-        (small, ("", "--skip-gram", "--preset small")),
+        (small, ("", "--preset fast", "--preset best", "--preset small")),
     ):
         results: dict[str, list[Row]] = {options: [] for options in choices}
         for seed, options in product(bench.seeds, choices):
@@ -107,7 +107,7 @@ def drift(bench: Bench) -> Iterator[Row]:
     speeches.to_json(recent, orient="records", lines=True)
     bench.train(f"--skip-gram -o {bench.model}")
     yield {"options": "before", "tokens": 0} | bench.scores()
-    for options in ("", "--alpha 0.01", "--alpha 0.0025", "--freeze"):
+    for options in ("", "--alpha 0.025", "--optimizer sgd"):
         reading = "--field text --tokenize words --lowercase"
         run = bench.train(f"--from {bench.model} {reading} {options}", recent)
         yield {"options": options, "tokens": run.json["tokens"]} | bench.scores()

@@ -16,8 +16,9 @@ Command = list[object]
 
 def release(bench: Bench) -> Iterator[Row]:
     """Each ratio is the release's time over ours."""
-    for work in ("--cbow", "--skip-gram"):
-        yield from _in_turns(bench, work, _both(bench, bench.training(work)), scored=True)
+    for work in ("--cbow", "--skip-gram", "--size 300", "--sample 1e-3"):
+        commands = _both(bench, bench.training(work))
+        yield from _in_turns(bench, work, commands, scored=True, turns=5)
 
 
 def release_others(bench: Bench) -> Iterator[Row]:

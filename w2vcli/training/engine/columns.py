@@ -15,13 +15,14 @@ from w2vcli.training.engine.rates import Rates, column_rates
 from w2vcli.training.engine.weights import Weights
 
 SAMPLED_ROWS = 2000
+LARGEST_ROTATED = 1024  # The sample is too small to find the axes of longer vectors.
 REFRESHES = 20  # The rates are measured this often in a run, at even steps.
 ROTATIONS = (1, 2, 4, 8)  # The space is rotated at these steps.
 
 
 def rotations_pay(size: int, words: int, tokens: int) -> bool:
     """Returns whether a run of so many tokens takes several times as long as its rotations."""
-    return 2 * tokens >= size * (20 * size + words)
+    return size <= LARGEST_ROTATED and 2 * tokens >= size * (20 * size + words)
 
 
 class ColumnScaler:
