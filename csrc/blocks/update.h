@@ -105,7 +105,8 @@ INLINE void softmax_block(const panel *p, const w2v_block *block, size_t label_s
                           alpha, sum);
     for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
         update_panel(p, first < whole ? block->outputs + first : last, block->output_rates + first,
-                     W2V_PANEL_OUTPUTS, (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
+                     W2V_PANEL_OUTPUTS,
+                     (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
 }
 
 #include "rows.h"

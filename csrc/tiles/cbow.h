@@ -279,7 +279,8 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
             int16_t *const *middle = piece->inputs + *centre;
             int16_t *target = piece->outputs[*centre];
             windows[i] = (window){middle - before, middle, middle + after + 1, target,
-                                  piece->input_rates + *centre - before, piece->output_rates[*centre]};
+                                  piece->input_rates + *centre - before,
+                                  piece->output_rates[*centre]};
             shorts share = same_short(shares[before + after]);
             EACH_STRIP(columns, begin_strip, &w, step, windows[i], share, mean, scores + i,
                        piece->inputs[centre[state->window + 1]]);
