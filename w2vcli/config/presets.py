@@ -58,7 +58,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),
-    "matrix":        ("sum",  "sum",  "sum",   None,   None),
+    "matrix":        ("sum",  "sum",  "sum",  None,   None),
 }
 # fmt: on
 

@@ -5,6 +5,7 @@ import numpy as np
 from w2vcli.basics.arrays import Doubles
 from w2vcli.model.model import matrix_rows
 from w2vcli.training.engine.columns import ColumnScaler, rotations_pay
+from w2vcli.training.engine.distributions import keep_probabilities
 from w2vcli.training.engine.rates import Rates, rates_of
 from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.plan import Plan
@@ -38,10 +39,9 @@ def _uses(plan: Plan) -> dict[str, Doubles]:
 
 def _earlier_uses(plan: Plan) -> dict[str, Doubles]:
     """Returns the same for the text that earlier vectors have seen, subsampled alike."""
-    counts = plan.text.words.sampled.counts
-    kept = np.divide(_uses(plan)["inputs"], counts, out=np.ones(len(counts)), where=counts > 0)
+    kept = keep_probabilities(plan.text.words.sampled, plan.settings.sample)
     return {
-        name: _by_row(plan, name, kept * np.pad(earlier, (0, len(counts) - len(earlier))))
+        name: _by_row(plan, name, kept * np.pad(earlier, (0, len(kept) - len(earlier))))
         for name, earlier in plan.request.start.earlier_counts().items()
     }
 
