@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
 NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pxd w2vcli/_native/*/*.pyx w2vcli/_native/*/*.pxd)
 
-.PHONY: demo test lint wheel sanitize races bench clean
+.PHONY: demo test recipes lint wheel sanitize races bench clean
 .DELETE_ON_ERROR:
 
 # Trains on CORPUS, or on the words of Python's standard library. OPTIONS go to w2v train.
@@ -26,6 +26,13 @@ endif
 test: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m compileall -q w2vcli
 	$(BIN)/pytest -n auto --dist worksteal $(PYTEST)
+
+# The recipes that need gigabytes of packages. These go into an environment of their own.
+RECIPES_VENV ?= build/recipes
+recipes: $(VENV)/built $(VENV)/tools
+	test -d $(RECIPES_VENV) || $(PYTHON) -m venv $(RECIPES_VENV)
+	$(RECIPES_VENV)/bin/pip install --quiet spacy torch sentence-transformers safetensors
+	W2V_RECIPES=$(abspath $(RECIPES_VENV))/bin $(BIN)/pytest -m heavy tests/test_recipes.py $(PYTEST)
 
 lint: $(VENV)/built $(VENV)/tools
 	$(BIN)/ruff check .
@@ -50,7 +57,7 @@ sanitize: $(VENV)/built $(VENV)/tools
 	    $(abspath $(BIN))/python setup.py -q build_ext --inplace --force
 	cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-	    $(abspath $(BIN))/pytest -n auto -m "not builds" $(PYTEST)
+	    $(abspath $(BIN))/pytest -n auto -m "not builds and not heavy" $(PYTEST)
 
 # Hogwild races by design. A reproducible run must not.
 races: $(VENV)/built $(VENV)/tools
@@ -68,7 +75,7 @@ bench: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
 	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
 	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(GRAPH),--graph "$(GRAPH)") \
-	    $(if $(SPEECHES),--speeches "$(SPEECHES)") \
+	    $(if $(SPEECHES),--speeches "$(SPEECHES)") $(if $(SEEDS),--seeds $(SEEDS)) \
 	    $(if $(KEEP_PEERS),--keep-peers)
 
 clean:

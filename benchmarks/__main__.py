@@ -6,6 +6,7 @@ import click
 from benchmarks import (
     contention,
     contrast,
+    features,
     graphs,
     items,
     quality,
@@ -28,6 +29,7 @@ SUITES = {
     "reproducible": release.reproducible,
     "contention": contention.contention,
     "headline": speed.headline,
+    "kernels": speed.kernels,
     "variants": speed.variants,
     "lists": speed.lists,
     "subwords": subwords.subwords,
@@ -41,9 +43,13 @@ SUITES = {
     "presets": quality.presets,
     "validation": quality.validation,
     "items": items.items,
+    "features": features.features,
+    "features-scale": features.features_scale,
     "nightly": items.nightly,
     "predict": items.predict,
     "graphs": graphs.graphs,
+    "links": graphs.links,
+    "new-nodes": graphs.new_nodes,
     "graph-scale": graphs.graph_scale,
     "compare": texts.compare,
     "contrast": contrast.contrast,
@@ -61,6 +67,7 @@ SUITES = {
 @click.argument("corpus", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("suites", nargs=-1, type=click.Choice([*SUITES, "all"]))
 @click.option("--quick", is_flag=True, help="A twentieth of the data and one seed: a smoke test.")
+@click.option("--seeds", default=3, help="How many times to repeat a run.")
 @click.option("--folder", default="build/bench", type=Path, help="For peers, files and results.")
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
 @click.option("--pairs", help="More scored pairs, such as of rare words.")

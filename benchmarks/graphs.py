@@ -1,7 +1,9 @@
-"""Times and scores `train --graph` beside PecanPy and fastnode2vec, and on made-up graphs."""
+"""Times and scores `train --graph` beside its peers, on links, on new nodes and at scale."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import mean, median
 
@@ -11,15 +13,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 import w2vcli
-from benchmarks.harness import THREADS, Bench, Row
+from benchmarks.harness import THREADS, W2V, Bench, Row, Run
+from w2vcli.model.vectors import normalize
 
 SPLITS = 5
-# PecanPy's first mode is for plain walks alone. Its PreComp would need a table for each edge.
-PEERS = {
-    1: ("PecanPy FirstOrderUnweighted", "fastnode2vec"),
-    0.25: ("PecanPy SparseOTF", "fastnode2vec"),
+NEW_NODES = 50
+PEERS = ("PecanPy", "fastnode2vec", "ProNE")
+VARIANTS = {
+    "w2v, not smoothed": "--smooth 0",
+    "w2v, as the walkers": "--smooth 0 --window 10 --negative 5",
 }
-SETTINGS = "--walks", 10, "--walk-length", 80, "--size", 128, "--window", 10, "--iter", 1
 
 
 def graphs(bench: Bench) -> Iterator[Row]:
@@ -29,22 +32,63 @@ def graphs(bench: Bench) -> Iterator[Row]:
     plain = bench.folder / Path(bench.graph).with_suffix(".edg").name
     pd.read_csv(bench.graph).to_csv(plain, sep="\t", header=False, index=False)
     labels = bench.graph.replace("edges", "labels")
-    for bias, peers in PEERS.items():
-        biases = "--p", bias, "--q", bias
-        ours = [_ours(bench, plain, labels, *SETTINGS, *biases, "--seed", 0)]
-        theirs = {}
-        for seed, peer in enumerate(peers, 1):
-            measure = partial(_peer, bench, peer, plain, labels, bias)
-            theirs[peer] = bench.peer(f"{peer}, {plain.stem}, {bias}", measure)
-            ours.append(_ours(bench, plain, labels, *SETTINGS, *biases, "--seed", seed))
-        seconds = [row["seconds"] for row in ours]
-        yield {"p = q": bias, "program": "w2v"} | _means(ours)
-        for peer, row in theirs.items():
-            yield (
-                {"p = q": bias, "program": peer} | row | {"x w2v": row["seconds"] / median(seconds)}
-            )
-    defaults = [_ours(bench, plain, labels, "--seed", seed) for seed in bench.seeds]
-    yield {"p = q": 1, "program": "w2v, its defaults"} | _means(defaults)
+    ours, before, theirs = [], [], {}
+    for seed, peer in zip(cycle(bench.seeds), PEERS):
+        ours.append(_ours(bench, W2V, plain, labels, "--seed", seed))
+        before.append(_ours(bench, [bench.release()], plain, labels, "--seed", seed))
+        theirs[peer] = bench.peer(
+            f"{peer}, {plain.stem}", partial(_peer, bench, peer, plain, labels)
+        )
+    rows = {"w2v": _means(ours), "the last release": _means(before), **theirs}
+    for name, options in VARIANTS.items():
+        rows[name] = _ours(bench, W2V, plain, labels, *options.split())
+    for name, row in rows.items():
+        yield {"program": name, **row, "x w2v": row["seconds"] / rows["w2v"]["seconds"]}
+
+
+def links(bench: Bench) -> Iterator[Row]:
+    """Hides a tenth of the edges of the graph, and of the log taken as two sides."""
+    for edges, options in ((bench.graph, ()), (bench.events, ("--bipartite",))):
+        results = []
+        for seed in bench.seeds if edges else ():
+            how = *options, "--hold-out-edges", 0.1, "--seed", seed, "--threads", THREADS
+            bench.w2v("train", edges, "--graph", *how, "-o", bench.model)
+            found = bench.w2v("evaluate", bench.model, edges).json
+            results.append({"model": found, "blend": found["blend"], **found["baselines"]})
+        for name in results[0] if results else ():
+            means = {key: mean(one[name][key] for one in results) for key in ("hit_rate", "auc")}
+            yield {
+                "edges": edges,
+                "by": name,
+                "hit rate %": 100 * means["hit_rate"],
+                "AUC": means["auc"],
+            }
+
+
+def new_nodes(bench: Bench) -> Iterator[Row]:
+    """Leaves nodes out, and adds each alone. Does its nearest old node share a label with it?"""
+    if not bench.graph:
+        return
+    edges = pd.read_csv(bench.graph, dtype=str)
+    table = pd.read_csv(bench.graph.replace("edges", "labels"), dtype=str)
+    labels = table.groupby(table.columns[0])[table.columns[1]].agg(set)
+    for seed in bench.seeds:
+        new = np.random.default_rng(seed).choice(labels.index, NEW_NODES, replace=False)
+        is_new = edges.isin(new)
+        old = w2vcli.train(edges[~is_new.any(axis=1)].to_numpy(), graph=True, seed=seed)
+        models = {"with all edges": w2vcli.train(edges.to_numpy(), from_=old, seed=seed)}
+        hits: Counter[str] = Counter()
+        for node in new:
+            own = edges[(edges == node).any(axis=1) & ~is_new.all(axis=1)].to_numpy().tolist()
+            if not own:
+                continue
+            models["alone"] = w2vcli.train(own, from_=old, seed=seed)
+            for name, model in models.items():
+                [(nearest, _)] = old.neighbors(model[node], n=1)
+                hits[name] += bool(labels[node] & labels[nearest])
+        cosines = normalize(old.matrix.copy()) * normalize(models["with all edges"][old.words])
+        shares = {f"{name} %": 100 * count / NEW_NODES for name, count in hits.items()}
+        yield shares | {"old nodes' cosine, with all edges": float(cosines.sum(axis=1).mean())}
 
 
 def graph_scale(bench: Bench) -> Iterator[Row]:
@@ -54,7 +98,7 @@ def graph_scale(bench: Bench) -> Iterator[Row]:
         shares = np.arange(1, nodes + 1) ** -0.7
         ends = random.choice(nodes, (20 * nodes, 2), p=shares / shares.sum())
         pd.DataFrame(ends).to_csv(path, sep=" ", header=False, index=False)
-        arguments = "train", path, "--graph", *SETTINGS, "--threads", THREADS, "-o", bench.vectors
+        arguments = "train", path, "--graph", "--threads", THREADS, "-o", bench.vectors
         run = bench.w2v(*arguments)
         figures = {"seconds": run.seconds, "not training s": run.seconds - run.json["seconds"]}
         yield {"nodes": nodes, "edges": run.json["edges"], **figures, "peak MB": run.megabytes}
@@ -63,21 +107,23 @@ def graph_scale(bench: Bench) -> Iterator[Row]:
 
 def _means(rows: list[Row]) -> Row:
     means = {key: mean(row[key] for row in rows) for key in rows[0]}
-    return means | {"seconds": [row["seconds"] for row in rows]}
+    return means | {"seconds": median(row["seconds"] for row in rows)}
 
 
-def _ours(bench: Bench, edges: Path, labels: str, *options: object) -> Row:
-    run = bench.w2v("train", edges, "--graph", *options, "--threads", THREADS, "-o", bench.vectors)
-    outside = 100 * (1 - run.json["seconds"] / run.seconds)
-    scores = {"micro-F1": micro_f1(bench.vectors, labels), "peak MB": run.megabytes}
-    return {"seconds": run.seconds, **scores, "% not training": outside}
+def _ours(bench: Bench, w2v: Sequence[object], edges: Path, labels: str, *options: object) -> Row:
+    how = *options, "--threads", THREADS, "-q", "-o", bench.vectors
+    return _scored(bench.run(*w2v, "train", edges, "--graph", *how), bench.vectors, labels)
 
 
-def _peer(bench: Bench, peer: str, edges: Path, labels: str, bias: float) -> Row:
-    python = bench.environment("graph-peers", "pecanpy", "fastnode2vec") / "python"
+def _peer(bench: Bench, peer: str, edges: Path, labels: str) -> Row:
+    packages = ["nodevectors"] if peer == "ProNE" else ["pecanpy", "fastnode2vec"]
+    python = bench.environment(packages[0], *packages) / "python"
     script, output = Path(__file__).with_name("graph_peers.py"), bench.folder / "peer.txt"
-    run = bench.run(python, script, peer, edges, output, bias, THREADS)
-    return {"seconds": run.seconds, "micro-F1": micro_f1(output, labels), "peak MB": run.megabytes}
+    return _scored(bench.run(python, script, peer, edges, output, THREADS), output, labels)
+
+
+def _scored(run: Run, vectors: Path, labels: str) -> Row:
+    return {"seconds": run.seconds, "micro-F1": micro_f1(vectors, labels), "peak MB": run.megabytes}
 
 
 def micro_f1(vectors: Path, labels: str, first_split: int = 0) -> float:

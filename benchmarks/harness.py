@@ -52,6 +52,7 @@ class Bench:
         events: str | None = None,
         graph: str | None = None,
         speeches: Path | None = None,
+        seeds: int = 3,
     ) -> None:
         self.events = events
         self.graph = graph
@@ -59,7 +60,7 @@ class Bench:
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.seeds = (1,) if quick else (1, 2, 3)
+        self.seeds = range(1, 2 if quick else seeds + 1)
         self.vectors, self.model = self.folder / "vectors.bin", self.folder / "model.w2v"
         if quick:
             with open(corpus, "rb") as text:

@@ -36,6 +36,7 @@ def items(bench: Bench) -> Iterator[Row]:
             "seconds": seconds,
             "hit rate %": rates,
             "mean": mean(rates),
+            "blend %": mean(100 * run.json["blend"]["hit_rate"] for run in results),
             "NDCG": mean(run.json["ndcg"] for run in results),
             "evaluate s": results[0].seconds,
         }

@@ -10,15 +10,25 @@ from statistics import mean
 import pandas as pd
 
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
+from benchmarks.speed import QUICKEST
 from w2vcli.formats.load import load
 
 SMALL_TOKENS = 1_000_000
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
 EXAMPLES = 8
+SETTINGS = (
+    "",
+    "--sample 1e-4",
+    "--sample 1e-4 --optimizer sgd",
+    "--skip-gram --sample 1e-4",
+    "--skip-gram --sample 1e-4 --optimizer sgd",
+    "--skip-gram --sample 1e-4 --subwords 3-6",
+    QUICKEST,
+)
 
 
 def presets(bench: Bench) -> Iterator[Row]:
-    """Each beside the defaults that it is meant to beat, taking turns."""
+    """Scores the presets and the main settings, taking turns."""
     small = bench.folder / "small.txt"
     with open(bench.corpus, "rb") as lines, open(small, "wb") as file:
         left = bench.scaled(SMALL_TOKENS)
@@ -26,14 +36,14 @@ def presets(bench: Bench) -> Iterator[Row]:
             left -= len(tokens)
             file.write(b" ".join(tokens) + b"\n")
     for corpus, choices in (
-        (bench.corpus, ("--skip-gram --sample 1e-4", "--preset fast", "--preset best")),
+        (bench.corpus, (*SETTINGS, "--preset fast", "--preset best")),
         (small, ("", "--preset fast", "--preset best", "--preset small")),
     ):
         results: dict[str, list[Row]] = {options: [] for options in choices}
         for seed, options in product(bench.seeds, choices):
             common = "--seed", seed, "--threads", THREADS, "-o", bench.vectors
-            seconds = bench.w2v("train", corpus, *options.split(), *common).seconds
-            results[options].append({"seconds": seconds} | bench.scores())
+            run = bench.w2v("train", corpus, *options.split(), *common)
+            results[options].append({"seconds": run.seconds, "MB": run.megabytes} | bench.scores())
         for options, rows in results.items():
             means = {key: mean(row[key] for row in rows) for key in rows[0]}
             yield {"corpus": corpus.name, "options": options, **means}

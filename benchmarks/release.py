@@ -51,7 +51,7 @@ def reproducible(bench: Bench) -> Iterator[Row]:
             "on one thread": bench.training(f"{work} --reproducible --threads 1"),
             "the default": bench.training(work),
         }
-        yield from _in_turns(bench, work, commands, scored=True, turns=3)
+        yield from _in_turns(bench, work, commands, scored=True, turns=len(bench.seeds))
 
 
 def updates(bench: Bench) -> Iterator[Row]:

@@ -33,8 +33,13 @@ def headline(bench: Bench) -> Iterator[Row]:
             "original": _original(bench, flags),
             "gensim": [*gensim, bench.corpus, bench.vectors, work, THREADS],
         }
-        yield from _beside(bench, work, options, peers)
-    yield from _beside(bench, "quickest", QUICKEST, {})
+        yield from _beside(bench, work, options, peers, quickest=work == "skip-gram")
+
+
+def kernels(bench: Bench) -> Iterator[Row]:
+    for name in kernel.available():
+        run = bench.run(*bench.training("--skip-gram"), W2V_KERNEL=name)
+        yield {"kernel": name, "seconds": run.seconds, "analogy %": bench.analogy()}
 
 
 def variants(bench: Bench) -> Iterator[Row]:
@@ -72,12 +77,14 @@ def _original(bench: Bench, flags: str) -> list[object]:
     ]
 
 
-def _beside(bench: Bench, work: str, options: str, peers: dict[str, list[object]]) -> Iterator[Row]:
+def _beside(
+    bench: Bench, work: str, options: str, peers: dict[str, list[object]], quickest: bool = False
+) -> Iterator[Row]:
     """w2v runs before and after each peer, so that both meet the same machine."""
     runs: dict[str, list[tuple[float, float, int]]] = {}
 
-    def measure(command: list[object], **variables: str) -> Row:
-        run = bench.run(*command, **variables)
+    def measure(command: list[object]) -> Row:
+        run = bench.run(*command)
         return {"seconds": run.seconds, "analogy %": bench.analogy(), "peak MB": run.megabytes}
 
     def note(program: str, row: Row) -> None:
@@ -87,9 +94,8 @@ def _beside(bench: Bench, work: str, options: str, peers: dict[str, list[object]
     for peer, command in peers.items():
         note(peer, bench.peer(f"{peer}, {work}", partial(measure, command)))
         note("w2v", measure(bench.training(options)))
-    if work == "skip-gram":
-        for name in list(kernel.available())[1:]:
-            note(f"w2v, {name} kernel", measure(bench.training(options), W2V_KERNEL=name))
+        if quickest:
+            note("w2v, quickest", measure(bench.training(QUICKEST)))
     for program, results in runs.items():
         seconds, accuracies, megabytes = map(list, zip(*results, strict=True))
         yield {

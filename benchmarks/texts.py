@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from gensim.test.utils import datapath
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
 import w2vcli
@@ -89,6 +89,18 @@ def embed(bench: Bench) -> Iterator[Row]:
         for way in (_plain_means, _embedded):
             figures = scored(way(model, halves), way(model, told))
             yield {"model": work, "way": way.__name__[1:]} | figures
+    firsts, seconds = (model.embed(part) for part in (halves[: len(long)], halves[len(long) :]))
+    bm25, cosines = (
+        _bm25(halves[: len(long)], halves[len(long) :]),
+        cosine_similarity(firsts, seconds),
+    )
+    searches = {"inner product, not normalised": firsts @ seconds.T, "BM25": bm25}
+    searches["BM25 + cosine"] = _standardized(bm25) + _standardized(cosines)
+    for name, table in searches.items():
+        yield {
+            "search": name,
+            "other half %": 100 * np.mean(table.argmax(axis=1) == range(len(long))),
+        }
     tf_idf = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform
     yield {"model": "none", "way": "TF-IDF"} | scored(tf_idf(halves), tf_idf(told))
     for _ in bench.seeds:
@@ -96,6 +108,23 @@ def embed(bench: Bench) -> Iterator[Row]:
         output = "-o", bench.folder / "texts.npy", "--threads", THREADS
         run = bench.w2v("embed", bench.model, bench.corpus, *output)
         yield {"embed s": run.seconds, "two epochs of CBOW s": training, "peak MB": run.megabytes}
+
+
+def _bm25(queries: list[list[str]], documents: list[list[str]]) -> Any:
+    """Scores each document for each query, with the usual k1 = 1.2 and b = 0.75."""
+    counter = CountVectorizer(analyzer=list)
+    counts = counter.fit_transform(documents).astype(float)
+    lengths, having = np.array(list(map(len, documents))), counts.getnnz(axis=0)
+    rarity = np.log(1 + (len(documents) - having + 0.5) / (having + 0.5))
+    damping = np.repeat(1.2 * (0.25 + 0.75 * lengths / lengths.mean()), counts.getnnz(axis=1))
+    counts.data *= rarity[counts.indices] * 2.2 / (counts.data + damping)
+    return (counter.transform(queries) @ counts.T).toarray()
+
+
+def _standardized(scores: Any) -> Any:
+    return (scores - scores.mean(axis=1, keepdims=True)) / (
+        scores.std(axis=1, keepdims=True) + 1e-9
+    )
 
 
 def _plain_means(model: w2vcli.WordVectors, texts: list[list[str]]) -> Floats:

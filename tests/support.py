@@ -24,6 +24,8 @@ from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.graphs.columns import EdgeOptions
+from w2vcli.corpus.graphs.edges import read_edges
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.corpus.sources.files import Source
 from w2vcli.formats import model_file
@@ -204,8 +206,8 @@ def walks_of(edges, threads=2, epoch=0, share=slice(None), reading=None, **setti
     """An epoch's walks, as training reads them."""
     given, cache = CorpusOptions(reading or {}), IdCache()
     settings = Settings(graph=True, **settings)
-    how = given.edge_reading(None, bool(settings.ends))
-    corpus = WalkedCorpus(given.sources(edges), settings, how, threads, cache, share)
+    listed = read_edges(given.sources(edges), EdgeOptions(settings), given.edge_reading(None), 2)
+    corpus = WalkedCorpus(listed, settings, threads, cache, share)
     words = corpus.counts.vocabulary(0).words
     corpus.renumber(words)
     corpus.start_epoch(epoch)

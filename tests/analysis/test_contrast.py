@@ -13,7 +13,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, refusal, w2v, w2v_json
-from w2vcli.analysis.queries.embedding import SifWeighting
+from w2vcli.model.sif import SifWeighting
 
 TOPICS, EACH = 12, 25
 MOVED = {"t0_1": "t5_2", "t1_0": "t7_1"}  # From 1900 on, each first word is said as the second.
@@ -90,7 +90,7 @@ def test_a_style_that_all_words_of_a_slice_share_does_not_lead(table):
 
 def test_the_difference_is_that_of_products_between_different_documents(files, table):
     model, word = w2vcli.load(files[0]), "t5_2"
-    vectors = dict(zip(model, SifWeighting(model._vectors).parts(model.words)[1], strict=True))
+    vectors = dict(zip(model, SifWeighting(model._vectors).rows_of(model.words), strict=True))
     slices = [[], [], []]
     for year, text in table.itertuples(index=False):
         tokens = text.split()

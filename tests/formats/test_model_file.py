@@ -159,3 +159,28 @@ def test_version_5_has_several_fields_and_a_small_models_trained_counts():
     small = load(str(DATA / "small-v5.w2v"))
     assert (small.counts.tolist(), small.trained_counts.tolist()) == ([14, 14, 9], [5, 5, 0])
     assert b"".join(small_model.encode(small)) == (DATA / "small-v5.w2v").read_bytes()
+
+
+def test_version_5_has_a_graphs_sides_and_smoothed_vectors():
+    model = model_in(str(DATA / "graph-v5.w2v"))
+    assert (model.sides, model.edges, model.settings.smooth) == (("user", "item"), 3, 0.5)
+    assert (model.rows() == safetensors.numpy.load_file(DATA / "graph-v5.w2v")["smoothed"]).all()
+    assert b"".join(model_file.encode(model)) == (DATA / "graph-v5.w2v").read_bytes()
+
+
+def test_version_5_checkpoint_with_features_resumes():
+    write("c.w2v", (DATA / "checkpoint-features-v5.w2v").read_bytes())
+    write("c.txt", "the 猫 sat\nthe dog sat\nthe 猫 ran\n" * 300)
+    write("f.csv", "word,kind\n猫,pet\ndog,pet\nfox,pet\n")
+    options = "--size", 3, "--sample", 0, "--features", "f.csv", "--checkpoint", "c.w2v"
+    assert "checkpoint at 20.0%" in w2v("train", "c.txt", "-o", "m.w2v", *options).err
+    assert model_in("m.w2v").words[-1] == "fox"
+
+
+def test_version_3_checkpoint_of_a_graph_keeps_its_defaults():
+    write("c.w2v", (DATA / "checkpoint-graph-v3.w2v").read_bytes())
+    options = "--graph", "--directed", "--size", 3, "--iter", 2, "--checkpoint", "c.w2v"
+    done = w2v("train", write("e.txt", "a b\nb c\nc a\n"), "-o", "m.w2v", *options)
+    settings = model_in("m.w2v").settings
+    assert "checkpoint at 50.0%" in done.err
+    assert (settings.negative, settings.matrix, settings.smooth) == (5, "in", 0)

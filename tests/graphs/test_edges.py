@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 
 import w2vcli
 from tests.support import as_text, communities, planted_text, refusal, walks_of, write
@@ -62,8 +63,7 @@ def test_names_may_hold_spaces():
     write("quoted.csv", '"New York","The ""Hub"", MA"\n"New York",Rio\n')
     write("tabs.tsv", 'New York\tThe "Hub", MA\nNew York \t Rio\n')
     assert walks_of("quoted.csv") == walks_of("tabs.tsv", reading={"separator": "\t"}) == expected
-    with pytest.warns(w2vcli.W2VWarning, match="line 1: .* hold spaces, use `separator`"):
-        walks_of("tabs.tsv")
+    assert walks_of("tabs.tsv") == expected
 
 
 @pytest.mark.parametrize(
@@ -107,29 +107,141 @@ def test_other_bad_lists():
         w2vcli.train(FRAME, graph=True)
 
 
-@pytest.mark.parametrize("header", ["source,target", "FromNodeId\tToNodeId", "u v"])
-def test_a_header_is_named_and_left_out(header):
-    with pytest.warns(w2vcli.W2VWarning, match="looks like a header.*`ends="):
-        assert walks_of(write("e.csv", f"{header}\n1,2\n2,3\n")) == walks_of([(1, 2), (2, 3)])
+CITIES = [("New York", "Boston"), ("Boston", "Los Angeles")]
+TAGS = [("#python", "#data"), ("#data", "#rust"), ("go", "#rust")]
+GENES = [("TP53", "MDM2"), ("MDM2", "ATM")]
+PATH, WEIGHED = [(1, 2), (2, 3)], [(1, 2, 0.5), (2, 3, 4)]
+LISTED = [(1, 2), (1, 3), (1, 4), (2, 3), (3, 4)]
+BANNER = "%%MatrixMarket matrix coordinate {} symmetric\n% by hand\n5 5 2\n"
+READ = [
+    *((f"New York{gap}Boston\nBoston{gap}Los Angeles\n", {}, CITIES) for gap in "\t,;|"),
+    ("#python,#data\n#data,#rust\n# a comment\ngo,#rust\n", {}, TAGS),
+    ("#python\tann\n#data\tbob\n", {}, [("#python", "ann"), ("#data", "bob")]),
+    ("ann bob\n#x cy\n", {"ends": "1,2"}, [("ann", "bob"), ("#x", "cy")]),
+    ("#made by hand\nTP53 MDM2\n#more to come\nMDM2 ATM\n", {}, GENES),
+    ("#Nodes: 3\n1 2\n#1 3\n2 3\n", {}, PATH),
+    ("geneA\tgeneB\nTP53\tMDM2\nMDM2\tATM\n", {}, GENES),
+    ("#node1\tnode2\nTP53\tMDM2\nMDM2\tATM\n", {}, GENES),
+    ("Source,Target\nTP53,MDM2\nMDM2,ATM\n", {}, GENES),
+    ("geneA geneB\ngeneC geneD\n", {}, [("geneA", "geneB"), ("geneC", "geneD")]),
+    ("user1 item1\nuser2 item2\n", {}, [("user1", "item1"), ("user2", "item2")]),
+    (
+        "user1 item1\nann bob\nann item1\n",
+        {},
+        [("user1", "item1"), ("ann", "bob"), ("ann", "item1")],
+    ),
+    ("a b\nc d\n", {}, [("a", "b"), ("c", "d")]),
+    ("to from\nto x\n", {}, [("to", "from"), ("to", "x")]),
+    ("sp|P1|X sp|P2|Y\nsp|P2|Y sp|P3|Z\n", {}, [("sp|P1|X", "sp|P2|Y"), ("sp|P2|Y", "sp|P3|Z")]),
+    *((f"{top}\n1,2\n2,3\n", {}, PATH) for top in ("source,target", "id1,id2", "u,v", "sep=,")),
+    ("FromNodeId\tToNodeId\n1\t2\t\n2\t3\t\n", {}, PATH),
+    ("1\t\t2\n2\t\t3\n", {}, PATH),
+    ("1::2\n2::3\n", {}, PATH),
+    ("1,2\n2.0,3\n,\n", {}, PATH),
+    ("id,source,target\n0,1,2\n1,2,3\n", {"ends": "source,target"}, PATH),
+    ('My edges\n\nsource,target,note\n1,2,"a,\nb"\n2,3,\n', {"ends": "source,target"}, PATH),
+    ("# from to\n1 2\n2 3\n", {"ends": "from,to"}, PATH),
+    ("1\tlikes\t2\n2\tis a\t3\n", {"ends": "1,3"}, PATH),
+    ("c DIMACS\np edge 3 2\ne 1 2\nc more\ne 2 3\n", {"ends": "2,3"}, PATH),
+    ("1 2 0.5\n2 3 4\n", {"weight": "none"}, PATH),
+    ("source,target,weight\n1,2,0.5\n2,3,4\n", {"weight": "none"}, PATH),
+    ("1 2 {}\n2 3 {}\n", {}, PATH),
+    (BANNER.format("pattern") + "1 2\n2 3\n", {}, PATH),
+    (BANNER.format("real") + "1 2 .5\n2 3 4\n", {}, WEIGHED),
+    *((f"1{gap}2{gap}0,5\n2{gap}3{gap}4\n", {"weight": 3}, WEIGHED) for gap in "\t; "),
+    ("1 2\t0.5\n2 3\t4\n", {"weight": 3}, WEIGHED),
+    ("1 2 {'kind': 'a', 'weight': 0.5}\n2 3 {'weight': np.int64(4)}\n", {}, WEIGHED),
+    ("Source,Target,Type,Weight\n1,2,x,0.5\n2,3,y,4\n", {}, WEIGHED),
+    ("p1 p2 score\n1 2 0.5\n2 3 4\n", {"ends": "p1,p2", "weight": "score"}, WEIGHED),
+    ("protein1 protein2 score\n1 2 0.5\n2 3 4\n", {"weight": 3}, WEIGHED),
+    ('{"a": 1, "b": 2, "weight": 0.5}\n{"a": 2, "b": 3, "weight": 4}\n', {"ends": "a,b"}, WEIGHED),
+    ("1 2 3 4\n2 1 3\n3 1 2 4\n4 1 3\n", {"adjacency": True}, LISTED),
+    ("# lists\n1: [2, 3, 4]\n2: [3]\n3: [4]\n4: []\n", {"adjacency": True}, LISTED),
+    ("a\tb,c\nb\tc\n", {"adjacency": True}, [("a", "b"), ("a", "c"), ("b", "c")]),
+]
 
 
-def test_a_header_above_names_is_known_by_its_words():
-    with pytest.warns(w2vcli.W2VWarning, match="looks like a header"):
-        walks_of(write("e.csv", "Source,Target\nann,bob\nbob,cy\n"))
-    for text in (
-        "ann bob\ncy di\n",
-        "a b\nc d\n",
-        "node_a node_b\nnode_1 node_2\n",
-        "to from\nto x\n",
-    ):
-        assert len(walks_of(write("e.txt", text), walks=1)) == len(set(text.split()))
+@pytest.mark.parametrize("chunk", [5, 1 << 20])
+@pytest.mark.parametrize(("text", "options", "edges"), READ)
+def test_a_published_list_gives_the_walks_of_its_edges(text, options, edges, chunk, monkeypatch):
+    monkeypatch.setattr(reading, "CHUNK_BYTES", chunk if text[0] != "{" else 1 << 20)
+    clean = {"weight": 3} if len(edges[0]) == 3 else {}
+    assert walks_of(write("edges", text), **options) == walks_of(edges, **clean)
 
 
-def test_an_unused_column_gets_a_warning():
-    with pytest.warns(w2vcli.W2VWarning, match="line 1: .*third field.*`weight=3`"):
-        walks_of(write("e.txt", PLAIN["spaces"]))
-    with pytest.warns(w2vcli.W2VWarning, match="'strength' is not used.*`weight`"):
+RING = "".join(f"n{n} n{(n + 1) % 12}\n" for n in range(12))
+REFUSED = [
+    ("id,source,target\n0,1,2\n1,2,3\n", {}, "ends='source,target'"),
+    (",source,target\n0,1,2\n1,2,3\n", {"weight": "none"}, "ends='source,target'"),
+    ('{"a": 1, "b": 2}\n', {}, "needs `ends`"),
+    ("1 2 3 4\n2 1 3\n3 1 2 4\n4 1 3\n", {"weight": "none"}, "line 2: .*`adjacency`"),
+    ("1 2 3\n2 1 3\n3 1 2\n", {}, "`weight='3'`.*`weight='none'`.*`adjacency`"),
+    ("a\tlikes\tb\nb\tlikes\tc\n", {}, "ends='1,3'"),
+    ("e 1 2\ne 2 3\n", {"weight": "none"}, "ends='2,3'"),
+    ("from,to,time\n1,2,9\n2,3,9\n", {"ends": "from,to"}, "`weight='time'`"),
+    ("protein1 protein2 combined_score\nA B 5\n", {}, "`weight='combined_score'`"),
+    ("1\t2\t1,000\n2\t3\t2,500\n", {"weight": 3}, "line 1: .*not a number"),
+    ("1;2;0,5\n2;3;2.500\n", {"weight": 3}, "line 2: .*not a number"),
+    ("1 2\n" * 30_000 + "2 3 4\n", {}, "line 30001: '2 3 4' does not have 2 fields"),
+    ("a\tb\n" * 30_000 + "b c\n", {}, "line 30001: 'b c' does not have 2 fields"),
+    ('a,b\nb,"c\nc,d\n', {}, "line 2: .*quote"),
+    ("ann bob\n#x cy\nbob cy\n", {}, "line 2: .*a comment or an edge"),
+    ("drug disease\n" + RING, {}, "`ends='drug,disease'`.*`ends='1,2'`"),
+    ("(1, 2)\n(2, 3)\n", {}, "without brackets"),
+    ("1 2\n2 3\n", {"ends": "from,to"}, "no field named 'from'; it has no header"),
+    ("user,item\n1,1\n1,2\n2,3\n", {"ends": "user,item"}, "user 1 and item 1.*`bipartite`"),
+    ("userId,movieId\n1,1\n1,2\n2,3\n", {}, "`bipartite`"),
+    ("# user item\n1 1\n1 2\n2 3\n", {}, "`bipartite`"),
+    ("%%MatrixMarket matrix array real general\n2 2\n1\n0\n0\n1\n", {}, "dense"),
+]
+
+
+@pytest.mark.parametrize(("text", "options", "cure"), REFUSED, ids=range(len(REFUSED)))
+def test_a_doubtful_list_is_refused_with_its_cure(text, options, cure):
+    with pytest.raises(w2vcli.W2VError, match=cure):
+        walks_of(write("edges", text), **options)
+
+
+def test_the_cures_for_a_doubtful_header_work():
+    write("e.txt", "drug disease\n" + RING)
+    assert walks_of("e.txt", ends="drug,disease") == walks_of(write("ring.txt", RING))
+    assert len(walks_of("e.txt", ends="1,2", walks=1)) == 14
+
+
+def nodes_of(edges, **options):
+    return sorted({node for walk in walks_of(edges, **options) for node in walk})
+
+
+def test_two_sides_stay_apart():
+    write("r.csv", "user,item\n1,1\n1,2\n2,3\n")
+    named, numbered = "item:1 item:2 item:3 user:1 user:2", "1:1 1:2 2:1 2:2 2:3"
+    assert nodes_of("r.csv", bipartite=True) == named.split()
+    assert nodes_of(pd.read_csv("r.csv"), ends="user,item", bipartite=True) == named.split()
+    assert nodes_of("r.csv", bipartite=False) == ["1", "2", "3"]
+    write("swapped.csv", "item,user\n3,2\n")
+    assert nodes_of(["r.csv", "swapped.csv"], bipartite=True) == named.split()
+    assert (
+        nodes_of(write("out.r", "% bip unweighted\n% 3 2 3\n1 1\n1 2\n2 3\n")) == numbered.split()
+    )
+    assert nodes_of([[1, 1, 2], [2, 3]], adjacency=True, bipartite=True) == numbered.split()
+    assert nodes_of(sparse.csr_array([[1, 1, 0], [0, 0, 1]])) == ["1:0", "1:1", "2:0", "2:1", "2:2"]
+
+
+def test_arrays_and_sparse_matrices_are_edges():
+    sources, targets = np.arange(20), (np.arange(20) + 1) % 20
+    ring = walks_of(list(zip(sources, targets, strict=True)))
+    assert walks_of(np.array([sources, targets])) == ring
+    for kind in (sparse.coo_matrix, sparse.csr_array):
+        assert walks_of(kind((np.ones(20), (sources, targets)))) == ring
+    weighed = sparse.coo_array(([0.5, 4], ([1, 2], [2, 3])), shape=(4, 4))
+    assert walks_of(weighed) == walks_of([*WEIGHED, (0, 0, 1)], weight=3)
+
+
+def test_a_typed_tables_other_columns_follow_the_same_rules():
+    with pytest.raises(w2vcli.W2VError, match="`weight='strength'`"):
         walks_of(FRAME, ends="from,to")
+    named = FRAME.rename(columns={"strength": "weight"})
+    assert walks_of(named, ends="from,to") == walks_of(EDGES, weight=3)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +268,9 @@ def test_sentences_do_not_look_like_edges():
         ["--graph", "--walk-length", 1],
         ["--graph", "--ends", "a"],
         ["--graph", "--weight", "strength"],
+        ["--graph", "--adjacency", "--ends", "1,2"],
+        ["--bipartite"],
+        ["--graph", "--smooth", 2],
         ["--graph", "--field", "a"],
         ["--graph", "--tokenize", "words"],
         ["--graph", "--hold-out-last"],

@@ -1,7 +1,9 @@
 """train --graph."""
 
+import resource
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -75,7 +77,7 @@ def test_going_on_inherits_the_walks_and_a_tables_columns():
     table.loc[len(table)] = "new", "g0_1", 1
     new = w2vcli.train(table, from_=old)
     assert new.settings == old.settings and new.words == [*old.words, "new"]
-    assert w2vcli.train(EDGES, from_=old).settings.ends is None
+    assert w2vcli.train(EDGES, from_=old).summary["edges"] == len(EDGES)
     assert not w2vcli.train([list(EDGES[0]) * 9] * 9, from_=old, graph=False).settings.graph
 
 
@@ -91,3 +93,86 @@ def test_ranks_share_the_walks():
 def test_walks_that_no_disk_can_hold_are_refused_at_once():
     options = "--graph", "--walks", 10**6, "--walk-length", 10**6, "-o", "v.bin"
     assert "lower --walks" in refusal("train", write("e.txt", as_text(EDGES)), *options)
+
+
+def test_a_model_that_no_memory_can_hold_is_refused_before_the_walks():
+    write("e.txt", "".join(f"{n} {n + 1}\n" for n in range(20_000)))
+    options = "--graph", "--size", 50_000, "--walks", 10**6, "-o", "v.bin"
+    assert "lower --size" in refusal("train", "e.txt", *options, limit=(resource.RLIMIT_AS, 2**31))
+
+
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_smoothing_mixes_in_the_neighbours_and_leaves_predictions_alone(share):
+    edges = [(a, b, 1 + len(a + b) % 3) for a, b in EDGES]
+    plain, smooth = (
+        w2vcli.train(edges, weight=3, smooth=s, threads=1, **SMALL) for s in (0, share)
+    )
+    links = np.zeros((120, 120))
+    for a, b, weight in edges:
+        links[plain.index[a], plain.index[b]] = links[plain.index[b], plain.index[a]] = weight
+    own = unit(plain.matrix - plain.matrix.mean(axis=0))
+    expected = (1 - share) * own + share * unit(links / np.sqrt(plain.counts) @ own)
+    smooth.save(["m.w2v", "v.bin"])
+    for vectors in (smooth, w2vcli.load("m.w2v"), w2vcli.load("v.bin"), w2vcli.export("m.w2v")):
+        assert vectors.matrix == pytest.approx(1.5 * expected, abs=1e-4)
+    assert w2vcli.load("m.w2v").predict("g0_1") == plain.predict("g0_1")
+
+
+CLIQUES = [(f"{g}{a}", f"{g}{b}") for g in "abc" for a in range(8) for b in range(a)]
+ADDED = [("new", "a1"), ("new", "a2"), ("new", "a3"), ("newer", "new")]
+
+
+@pytest.mark.parametrize("start", ["old.w2v", "old.bin"])
+@pytest.mark.parametrize("smooth", [0, 0.5])
+@pytest.mark.parametrize("freeze", [False, True])
+@pytest.mark.parametrize("edges", [ADDED, CLIQUES + ADDED], ids=["new edges", "all edges"])
+def test_a_new_node_ends_among_its_neighbours(edges, freeze, smooth, start):
+    old = w2vcli.train(CLIQUES, ["old.w2v", "old.bin"], graph=True, smooth=smooth, threads=1)
+    new = w2vcli.train(edges, graph=True, from_=start, freeze=freeze, threads=1)
+    for node in ("new", "newer"):
+        assert {word[0] for word, _ in old.neighbors(new[node], n=8)} == {"a"}
+    assert new.similarity("new", "a1") > 0.7
+    if freeze or edges is ADDED:
+        assert (new.matrix[: len(old)] == old.matrix).all()
+    assert (unit(new[old.words]) * unit(old.matrix)).sum(axis=1).min() > 0.8
+    if start == "old.w2v":
+        assert {word[0] for word, _ in new.predict("b1", n=7)} == {"b"}
+
+
+def test_a_few_edges_between_earlier_nodes_are_refused():
+    old = w2vcli.train(CLIQUES, graph=True)
+    with pytest.raises(w2vcli.W2VError, match=r"give all edges.*`alpha`"):
+        w2vcli.train([("a1", "b1")], from_=old)
+    assert w2vcli.train([("a1", "b1")], from_=old, alpha=0.01).similarity("a1", "b1") > 0
+    with pytest.raises(w2vcli.SettingsError, match="another `smooth`"):
+        w2vcli.train(ADDED, from_=old, smooth=0)
+
+
+def test_going_on_inherits_min_count_and_the_sides():
+    write("r.csv", "user,item\n" + "".join(f"{n % 7},{n % 5}\n" for n in range(20)))
+    w2v("train", "r.csv", "--graph", "--bipartite", "--min-count", 3, "-o", "old.w2v")
+    w2v("train", write("add.txt", "9 1\n9 2\n"), "--from", "old.w2v", "-o", "new.w2v")
+    facts = w2v_json("info", "new.w2v")
+    assert (facts["min_count"], facts["sides"], facts["edges"]) == (3, ["user", "item"], 22)
+    assert w2vcli.load("new.w2v").words[12:] == ["user:9"]
+    assert "two sides" in refusal(
+        "train", "r.csv", "--from", "old.w2v", "--no-bipartite", "-o", "-"
+    )
+
+
+@pytest.mark.parametrize("size", [20, 60])
+def test_a_directed_model_predicts_forward(size):
+    ring = [(n, (n + 1) % size) for n in range(size)]
+    answers = [node for node, _ in w2vcli.train(ring, graph=True, directed=True).predict(10)]
+    assert answers[0] == "11" and "9" not in answers
+
+
+@pytest.mark.filterwarnings("ignore:no walk came")
+def test_directed_walks_that_end_early_get_more_epochs():
+    model = w2vcli.train(EDGES, graph=True, directed=True)  # Every edge leads to a later node.
+    assert model.settings.epochs > 5 and purity(model) > 0.9
+    assert w2vcli.train(EDGES, graph=True, directed=True, iter=1).settings.epochs == 1

@@ -20,7 +20,7 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli.analysis.items.evaluation import Score, _verdict
+from w2vcli.analysis.items.scores import Score, _verdict
 
 LOG = {"field": "item", "group_by": "user", "order_by": "time"}
 FLAGS = "--field", "item", "--group-by", "user", "--order-by", "time"
@@ -193,7 +193,7 @@ def test_only_a_model_that_is_older_than_the_answers_is_known_to_be_clean():
 
 def test_the_verdict_says_when_ndcg_tells_another_story():
     own, other = np.repeat([0.3, 0.0], [600, 400]), np.repeat([1.0, 0.0], [500, 500])
-    verdict = _verdict(own, {"popularity": other}, np.arange(1000), 10)
+    verdict = _verdict("the model", own, {"popularity": other}, np.arange(1000), 10)
     assert verdict.startswith("The model wins in the hit rate at 10")
     assert verdict.endswith("In NDCG, popularity is ahead.")
 
@@ -230,9 +230,13 @@ def test_a_bound_or_a_gap_in_a_doubtful_unit_is_refused(times, options, message)
 
 def test_a_lead_within_its_interval_is_a_tie_and_one_sentence_counts_once():
     own, other = np.repeat([1.0, 0, 0], [60, 50, 90]), np.repeat([0, 1.0, 0], [60, 50, 90])
-    assert _verdict(own, {"popularity": other}, np.arange(200), 10).startswith("A tie")
+    assert _verdict("the model", own, {"popularity": other}, np.arange(200), 10).startswith("A tie")
     own, other = own.repeat(20), other.repeat(20)
-    assert _verdict(own, {"popularity": other}, np.arange(4000), 10).startswith("The model wins")
-    assert _verdict(own, {"popularity": other}, np.arange(200).repeat(20), 10).startswith("A tie")
+    assert _verdict("the model", own, {"popularity": other}, np.arange(4000), 10).startswith(
+        "The model wins"
+    )
+    assert _verdict(
+        "the model", own, {"popularity": other}, np.arange(200).repeat(20), 10
+    ).startswith("A tie")
     once, repeated = Score.of(own[::20]), Score.of(own, np.arange(200).repeat(20))
     assert repeated.hit_rate_interval == pytest.approx(once.hit_rate_interval)

@@ -11,7 +11,7 @@ from w2vcli.basics.csr import CSR
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import zero_model
 from w2vcli.model.subwords import fit
-from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.groups import EDGE_WEIGHT, NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.engine import composer as subwords
@@ -69,7 +69,7 @@ def changed_model(words, **settings):
 
 def compose(model, threads, frozen=0):
     composer = subwords.Composer(
-        model, NgramGroups(model.words, Ngrams.of(model.settings)), threads, frozen
+        model, NgramGroups(model.words, Ngrams.of(model.settings)), threads, {"inputs": frozen}
     )
     composer.start()
     composer.compose()
@@ -84,7 +84,7 @@ def test_composing_moves_each_word_as_its_rows_would(ngrams):
     has = incidence(words, ngrams)
     sums, squares = has.T @ change, has.T @ (change**2).sum(axis=1)
     capped = sums * np.minimum(1, squares / np.maximum((sums**2).sum(axis=1), 1e-30))[:, None]
-    weights, edge = np.ones(ngrams.buckets), subwords.EDGE_WEIGHT
+    weights, edge = np.ones(ngrams.buckets), EDGE_WEIGHT
     for word in words:
         for ngram in reference.ngrams(word, ngrams.shortest, ngrams.longest):
             if ngram[0] == "<" or ngram[-1] == ">":
@@ -92,7 +92,7 @@ def test_composing_moves_each_word_as_its_rows_would(ngrams):
     moved = (edge * change + has * weights @ capped) / (edge + has @ weights)[:, None]
 
     composer = compose(model, 2)
-    assert model.inputs == pytest.approx(base + subwords.STEP * moved, abs=1e-4)
+    assert model.inputs == pytest.approx(base + NgramGroups.step * moved, abs=1e-4)
     once = model.inputs.copy()
     composer.compose()
     assert (model.inputs == once).all() and (model.composed == once).all()

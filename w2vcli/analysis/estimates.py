@@ -28,6 +28,10 @@ class Estimates:
         return self.model.vocabulary.counts > 0
 
     @cached_property
+    def on_second_side(self) -> Flags:
+        return self.model.on_second_side(self.model.words)
+
+    @cached_property
     def log_prior(self) -> Doubles:
         """log P(y), the share of training that each word gets after subsampling."""
         return sampling_of(self.model).log_prior.astype(np.float64)

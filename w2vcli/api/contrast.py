@@ -19,7 +19,7 @@ from w2vcli.analysis.contrast.slices import (
     slices_of,
 )
 from w2vcli.analysis.contrast.uses import Uses
-from w2vcli.analysis.queries.embedding import UNKNOWN_WARNING, SifWeighting
+from w2vcli.analysis.queries.embedding import UNKNOWN_WARNING, word_parts
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Path, documented, one_or_many, paths_among
 from w2vcli.api.shared.given_corpus import GivenCorpus
@@ -32,6 +32,7 @@ from w2vcli.config.reading import Reading
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import SettingsError, W2VError, warn
+from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word
 from w2vcli.reports.contrast_report import contrast_page
@@ -142,7 +143,7 @@ def _require_records(reading: Reading) -> None:
 
 def _context_rows(vectors: Vectors, corpus: IndexedCorpus) -> tuple[Ids, Floats]:
     """Returns each word's row or UNKNOWN, and the table of what each row adds to a context."""
-    rows, table = SifWeighting(vectors).parts(corpus.words)
+    rows, table = word_parts(SifWeighting(vectors), corpus.words)
     cure = "is the text read as the model's was? See `tokenize` and `lowercase`"
     if not len(table):
         raise W2VError(f"the model knows none of the corpus's tokens; {cure}")

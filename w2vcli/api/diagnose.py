@@ -19,7 +19,7 @@ from w2vcli.api.shared.progress import Status
 from w2vcli.api.shared.writing import checked_drawing, write_drawing
 from w2vcli.basics.parallel import matrix_threads
 from w2vcli.corpus.given import Corpus
-from w2vcli.errors import warn
+from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import Model
 from w2vcli.reports.report import report_page
 
@@ -39,12 +39,17 @@ def diagnose(
     status = given.status
     report = checked_drawing("report", report, paths_among(model) + given.files)
     trained, vectors = require_model(vectors_of(model, given.decoding, whole=True))
+    if trained.settings.graph:
+        raise W2VError(
+            f"{vectors.name} is the model of a graph, and diagnose checks text; to score it on its "
+            "edges, train with `hold_out_edges=0.1` and use evaluate"
+        )
     if trained.settings.next_epochs:
         warn(
             "`next_epochs` trained this model to predict the next item, and not the items in a "
             "window, so it will miss the checks on pairs; score it with evaluate"
         )
-    how = given.found, given.reading_for(vectors, trained.settings.graph), given.threads
+    how = given.found, given.reading_for(vectors), given.threads
     counts = count_pairs(trained, *how, partial(status.update, "counting pairs"))
     with matrix_threads(threads):
         results = _run_checks(trained, counts, status)

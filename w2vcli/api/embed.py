@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from w2vcli.analysis.queries.embedding import SifWeighting, TextVectors, embed_corpus
+from w2vcli.analysis.queries.embedding import TextVectors, embed_corpus
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.word_vectors import WordVectors
 from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_paths, paths_among
@@ -14,6 +14,7 @@ from w2vcli.config import checks
 from w2vcli.corpus.given import Corpus
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import save
+from w2vcli.model.sif import SifWeighting
 
 
 class Embedded(WordVectors):
@@ -32,15 +33,23 @@ def embed(
     *,
     id: str | None = None,
     format: str | None = None,
+    dtype: str | None = None,
+    normalize: bool = False,
     threads: int | None = None,
     progress: bool | Status = False,
     **options: Any,
 ) -> Embedded:
-    """Returns a vector for each line or record, which is read as the model's corpus was."""
+    """Returns a vector for each line or record, which is read as the model's corpus was.
+
+    Args:
+        dtype: How a .npy or .safetensors stores its values: float32 or float16.
+    """
     checks.needs("format", format, "output", output)
+    checks.needs("dtype", dtype, "output", output)
+    normalize = checks.flag("normalize", normalize or False)
     given = GivenCorpus(corpus, options, threads, progress)
-    targets = save.Output.all_named(output_paths("output", output), format)
-    if any(target.traits.whole_model for target in targets):
+    targets = save.Output.all_named(output_paths("output", output), format, dtype)
+    if any(target.traits.whole_model or target.format == "model2vec" for target in targets):
         raise SettingsError(
             "the vectors of texts cannot be saved as a model; write .npy, .parquet, .bin or .txt"
         )
@@ -50,7 +59,7 @@ def embed(
         raise W2VError("the corpus is empty: it holds no records")
     if id:
         _refuse_repeated_ids(indexed.names)
-    texts, empty = embed_corpus(SifWeighting(vectors), indexed)
+    texts, empty = embed_corpus(SifWeighting(vectors), indexed, normalize)
     write_vectors(targets, texts, given.status)
     return Embedded(texts, empty)
 

@@ -53,13 +53,14 @@ def export(
     how = ExportOptions(**{name: value for name, value in options.items() if value is not None})
     matrix, top, words, size, buckets = how.matrix, how.top, how.words, how.size, how.buckets
     status = status_for(progress)
-    targets = save.Output.all_named(output_paths("output", output), format)
+    targets = save.Output.all_named(output_paths("output", output), format, how.dtype)
     to_model = any(target.traits.whole_model for target in targets)
-    is_small = buckets is not None or how.dtype or (to_model and bool(top or size))
+    is_small = buckets is not None or (to_model and bool(top or size or how.dtype))
+    is_small = is_small or bool(how.dtype and not targets)
     if is_small and targets and not to_model:
-        raise SettingsError("`buckets` and `dtype` make a small model, so name a .w2v as `output`")
-    if is_small and how.missing == "zeros":
-        raise SettingsError("a small model has no use for rows of zeros; leave `missing` out")
+        raise SettingsError("`buckets` makes a small model, so name a .w2v as `output`")
+    if how.missing == "zeros" and (is_small or any(t.format == "model2vec" for t in targets)):
+        raise SettingsError("such a model has no use for rows of zeros; leave `missing` out")
     is_cut = bool(top) or words is not None
     changes = matrix not in (None, "in") or is_cut or size or is_small or not how.is_linear
     if to_model and changes and not is_small:

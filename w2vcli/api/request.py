@@ -1,6 +1,7 @@
 """Checks what `train` is asked for, and turns it into a `Request`."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,11 @@ from w2vcli.api.shared.settings import picked, with_defaults, with_preset
 from w2vcli.config.reading import Decoding
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
-from w2vcli.corpus.given import Corpus
-from w2vcli.corpus.sources.files import without_outputs
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.corpus.given import Corpus, sources_of
+from w2vcli.corpus.sources.column import Column
+from w2vcli.corpus.sources.files import AnySource, shareable_path, without_outputs
+from w2vcli.corpus.sources.in_memory import Sentences
+from w2vcli.errors import SettingsError, W2VError, WrongKind
 from w2vcli.files.outputs import is_stream
 from w2vcli.formats import save
 from w2vcli.formats.save import Output
@@ -51,6 +54,7 @@ def checked_request(
     corpus_options = CorpusOptions(given, listener.tell)
     sources = corpus_options.sources(corpus)
     validation = () if options.validate is None else corpus_options.sources(options.validate)
+    features = () if options.features is None else _table(options.features, team)
     if options.checkpoint and os.path.exists(options.checkpoint):
         written = [file for output in outputs for file in output.files()]
         sources = without_outputs(sources, written + own_files)
@@ -60,7 +64,7 @@ def checked_request(
                 f"{given[name]}: several ranks cannot share a pipe; give `{name}` a file"
             )
     if team.leads:
-        inputs = corpus_options.input_files([*sources, *validation])
+        inputs = corpus_options.input_files([*sources, *validation, *features])
         save.check(outputs, own_files, paths_among(options.vocab, options.from_) + inputs)
 
     if options.from_ is not None:
@@ -69,11 +73,10 @@ def checked_request(
         )
     chosen = with_preset(given, start)
     values = with_defaults(chosen, start, team)
-    ends = None if "ends" in chosen else values.get("ends")
-    if ends and not corpus_options.table_kind(sources, ends.split(",")[0]):
-        values |= {"ends": None, "weight": chosen.get("weight")}  # This list has another layout.
     settings: Settings = picked(Settings, values)
     start.check(settings)
+    if features:
+        _check_features(settings)
     # Only the leader chooses the words, so the vocabulary may come from a pipe.
     vocabulary = _vocabulary(options, corpus_options.decoding.for_own_files) if team.leads else None
     known = {*start.words, *(vocabulary.words if vocabulary else ())}
@@ -83,7 +86,9 @@ def checked_request(
     elif validation:
         raise SettingsError("`validate` cannot be combined with `graph`")
     else:
-        reading = corpus_options.edge_reading(start.reading, bool(settings.ends), known)
+        reading = corpus_options.edge_reading(start.reading, known)
+    for output in outputs:
+        output.check_reading(reading)
     writes_model = any(output.traits.uses_model for output in outputs)
     request = Request(
         sources,
@@ -95,13 +100,33 @@ def checked_request(
         chosen=frozenset(chosen),
         given=frozenset(given),
         adapts="alpha" in given or "preset" in given,
+        remembered=frozenset(start.inherited().keys() - chosen.keys()),
         vocabulary=vocabulary,
         validation=validation,
+        features=features,
         needs_outputs=returns_model or writes_model or settings.matrix != "in",
         needs_ngrams=writes_model,
     )
     check_update(request)
     return request
+
+
+def _table(given: Any, team: Team) -> Sequence[AnySource]:
+    sources = sources_of(given, {})
+    if isinstance(sources[0], Sentences | Column):
+        raise WrongKind("`features` is a table, or the path of one", given)
+    for source in sources if team.size > 1 else ():
+        shareable_path(source)
+    return sources
+
+
+def _check_features(settings: Settings) -> None:
+    for name in ("subwords", "tie", "unit_input"):
+        if getattr(settings, name):
+            cure = "; add `subwords=0`" * (name == "subwords")
+            raise SettingsError(f"`features` cannot be combined with `{name}`{cure}")
+    if settings.objective != "negative":
+        raise SettingsError("`features` needs `objective='negative'`")
 
 
 def _vocabulary(options: RunOptions, decoding: Decoding) -> Vocabulary | None:

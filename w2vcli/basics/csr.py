@@ -110,6 +110,11 @@ class Prefixes:
     def arrays(self) -> tuple[Ints, Ints, Ids]:
         return self.starts, self.stops, self.members
 
+    def compact(self) -> "Prefixes":
+        """Returns the same lists, without the members before the first and after the last."""
+        first, last = self.starts.min(), self.stops.max()
+        return Prefixes(self.starts - first, self.stops - first, self.members[first:last])
+
     def as_rows(self, rows: Ids) -> "Prefixes":
         """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""
         members = rows[self.members]

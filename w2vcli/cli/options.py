@@ -11,6 +11,7 @@ from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.config.options import Option, options_of
 from w2vcli.config.reading import Decoding, Reading
 from w2vcli.config.run_options import MIN_COUNT
+from w2vcli.config.settings import EDGE_LAYOUT, Walks
 from w2vcli.formats import registry
 
 if TYPE_CHECKING:
@@ -127,10 +128,17 @@ decay = click.option(
     show_default=f"what --next-epochs trained; else {HISTORY_DECAY}, or 1 after --fixed-window",
     help="Weight of each history item relative to the one after it; 1 weighs all alike.",
 )
+blend = click.option(
+    "--blend",
+    type=float,
+    metavar="SHARE",
+    help="This share of each score comes from counting the corpus.",
+)
 candidates = click.option(
     "--candidates", type=INPUT, help="Answer only with the words in this file."
 )
 record_id = click.option("--id", metavar="NAME", help="The field that names each record.")
 min_count = click.option("--min-count", default=MIN_COUNT, help="Ignore rarer words.")
+edge_layout = declared(Walks, only=EDGE_LAYOUT)
 decoding = declared(Decoding)
 corpus_options = declared(Decoding, Reading)

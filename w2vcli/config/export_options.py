@@ -31,7 +31,7 @@ class ExportOptions:
     buckets: int | None = option(
         None, "How many n-gram rows a small model keeps.", 0, shown="all; after a cut, 2 a word"
     )
-    dtype: str | None = option(None, "How a small model stores its values.", choices=DTYPES)
+    dtype: str | None = option(None, "How a small model or a tensor stores values.", choices=DTYPES)
 
     def __post_init__(self) -> None:
         check_all(self)

@@ -47,18 +47,19 @@ class Preset:
 _TABLE: dict[str, tuple[Any, ...]] = {
     #                 fast    best    small   items   graph
     "cbow":          (True,   True,   True,   False,  False),
-    "size":          (96,     256,    None,   64,     64),
-    "window":        (8,      8,      8,      12,     10),
-    "negative":      (7,      7,      10,     40,     None),
+    "size":          (96,     256,    None,   64,     128),
+    "window":        (8,      8,      8,      12,     5),
+    "negative":      (7,      7,      10,     40,     3),
     "noise_power":   (0.5,    0.35,   None,   None,   None),
     "noise_sharing": (None,   None,   None,   1,      None),
     "sample":        (4e-5,   4e-5,   3e-4,   0,      0),
     "epochs":        (2,      14,     12,     15,     1),
-    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.035),
+    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.025),
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),
     "matrix":        ("sum",  "sum",  "sum",  None,   None),
+    "smooth":        (None,   None,   None,   None,   0.5),
 }
 # fmt: on
 
@@ -75,3 +76,5 @@ BY_NAME = {
     "items": _column(3, "for predict, on logs of items"),
 }
 GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.
+# An input then knows only the nodes after it, and an output those before it.
+DIRECTED_DEFAULTS = {"window": 10, "matrix": "sum"}

@@ -9,7 +9,7 @@ are inherited together or not at all. `for_text` marks what cannot apply to list
 import codecs
 import dataclasses
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -202,7 +202,9 @@ class Reading:
     by_record: bool = False  # Sentence n is line or record n, even if that is blank or has </s>.
     id: str | None = None  # This field names each record.
     since: str | None = None  # A sentence is two records: its events before this, and the rest.
-    edge_fields: tuple[str, ...] = ()  # These columns hold an edge's ends, and perhaps its weight.
+    # Given a value of each of a table's columns, this returns those to read, in place of `field`.
+    pick_fields: Callable[[Mapping[str, str]], list[str]] | None = None
+    reads_all: bool = False  # It must also see the fields that only later records have.
     leeway: Leeway | None = None  # Without this, the text is read whatever it looks like.
     known_words: Container[
         str

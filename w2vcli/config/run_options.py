@@ -13,11 +13,16 @@ CHECKPOINT_SECONDS = 600
 
 @dataclass(frozen=True)
 class RunOptions:
-    """None stands for a default. From Python, `vocab`, `from_` and `validate` may be objects."""
+    """None stands for a default. From Python, an input may also be an object."""
 
     min_count: int | None = option(None, "Ignore rarer words.", 0, shown=str(MIN_COUNT))
     max_vocab: int | None = option(None, "Keep only this many of the most frequent words.", 1)
     vocab: Any = option(None, "Use this vocabulary's words and counts.", path="input")
+    features: Any = option(
+        None,
+        "A table of each token's features, by which tokens learn from each other.",
+        path="input",
+    )
     from_: Any = option(None, "Go on training this model or these vectors.", path="input")
     freeze: bool = switch("Keep the vectors of --from as they are.")
     reproducible: bool = switch("Write the same bytes on any number of threads.")

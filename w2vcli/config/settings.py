@@ -18,6 +18,7 @@ from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(objectives.BY_NAME)
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
+EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
 HIGHEST_SCALED_RATE = 0.24  # Tiles cannot hold four times a higher rate.
 later = partial(option, later=True)
 
@@ -186,25 +187,40 @@ class Walks:
 
     graph: bool = later(False, "Read the corpus as a list of edges, and train on random walks.")
     ends: str | None = later(
-        None, "The two columns that hold the ends of an edge.", check=_two_columns, metavar="A,B"
+        None, "The two fields that hold an edge's ends.", check=_two_columns, metavar="A,B"
     )
     weight: str | None = later(
-        None, "The column of weights: its name with --ends, else 3.", check=_column, metavar="NAME"
+        None,
+        "The field of weights, by name or number, or 'none'.",
+        check=_column,
+        metavar="NAME",
+        shown="a column named weight",
     )
-    directed: bool = later(False, "Walk along an edge in one direction only.")
+    adjacency: bool = later(False, "Each line is a node and all its neighbours.")
+    bipartite: bool | None = later(
+        None, "Keep the two ends apart as kinds of node, named as in user:7, or merge them."
+    )
+    directed: bool = later(False, "Walk along an edge, and predict, in one direction only.")
     walks: int = later(10, "Walks from each node in each epoch.", 1, limits.MOST_WALKS)
     walk_length: int = later(80, "Nodes in a walk.", 2, limits.LONGEST_WALK)
     p: float = later(1.0, "Divide the chance of a step back by this.", *limits.WALK_BIASES)
     q: float = later(1.0, "Divide the chance of a step outward by this.", *limits.WALK_BIASES)
+    smooth: float = later(
+        0.0,
+        "This share of a node's vector is the mean of its neighbours'.",
+        0,
+        1,
+        shown="see below",
+    )
+    hold_out_edges: float = later(
+        0.0, "Hide this share of the edges, for evaluate.", 0, 0.9, per_run=True
+    )
 
     def _check(self) -> None:
         for name, field in options_of(Walks).items():
             checks.needs(name, getattr(self, name) != field.default, "graph", self.graph)
-        if self.weight and not self.ends and not re.fullmatch("[3-9]|[1-9][0-9]", self.weight):
-            raise SettingsError(
-                f"`weight` is the number of a field, from 3 to 99, not {self.weight!r}; to name "
-                "the column of a table with a header, give `ends` too"
-            )
+        if self.adjacency and (self.ends or self.weight not in (None, "none")):
+            raise SettingsError("an `adjacency` list has no `ends` and no `weight`")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.column import Column
@@ -17,8 +18,7 @@ from w2vcli.corpus.sources.files import (
     is_included,
     matches,
 )
-from w2vcli.corpus.table_source import Table, TableSource
-from w2vcli.corpus.tables.frames import Frames
+from w2vcli.corpus.table_source import TableSource
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.archives import is_archive, members
 
@@ -53,18 +53,18 @@ def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
 def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:
     """Yields the sources to read: an archive gives its files, and all tables become one source."""
     files = (file for source in sources for file in _files_of(source, reading.include))
-    has_fields = reading.field or reading.edge_fields
+    has_fields = reading.field or reading.pick_fields
     if has_fields and sources and not isinstance(sources[0], TableSource):
-        yield TableSource(sources[0].name, _tables(files), reading, threads)
+        yield TableSource(sources[0].name, data_files(files), reading, threads)
     else:
         yield from (replace(f, reading=reading) if isinstance(f, Column) else f for f in files)
 
 
-def _tables(files: Iterable[AnySource]) -> Iterator[Table]:
+def data_files(files: Iterable[AnySource]) -> Iterator[Any]:
+    """Yields the files of a folder of tables that are data."""
     left_out = []
     for file in files:
-        assert isinstance(file, Table)
-        if not isinstance(file, Frames) and NOT_DATA.search(file.within):
+        if isinstance(file, Source | Member) and NOT_DATA.search(file.within):
             left_out.append(file.name)
         else:
             yield file

@@ -31,6 +31,12 @@ def name_of(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
+def split_suffix(path: str) -> tuple[str, str]:
+    """Returns the stem and the suffix, after taking off any compression suffix."""
+    stem, suffix = os.path.splitext(path)
+    return os.path.splitext(stem) if suffix in COMPRESSIONS else (stem, suffix)
+
+
 def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
     """Yields the file's bytes, decompressed. Only a plain file can have a range."""
     if os.path.isdir(path):

@@ -29,7 +29,7 @@ KINDS = (
     (rb"ARROW1\0|FEA1\0|\xff{4}..\0\0\x10\0\0\0", "a Feather or Arrow table", _AS_PARQUET),
     (rb"ORC[\0-\x08\x0e-\x1f]|Obj\x01", "an ORC or Avro table", _AS_PARQUET),
     (rb"SQLite format 3\0", "an SQLite database", _EXTRACT),
-    (rb"\x93NUMPY", "a NumPy array, which has no words", _AS_VECTORS),
+    (rb"\x93NUMPY", "a NumPy array", "this needs a text file"),
     (rb"MATLAB \d\.\d MAT-file", "a MATLAB file", _AS_VECTORS),
     (rb"\x89HDF\r\n", "an HDF5 file", _AS_VECTORS),
     (rb"\xba\x16\x4f\x2f", "a fastText model", "this needs a text file"),

@@ -27,6 +27,7 @@ from w2vcli.model.vocabulary import Vocabulary
 
 VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
 _NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
+_NEW_IN_VERSION_5 = {"optimizer", "adjacency", "bipartite", "smooth", "hold_out_edges"}
 
 
 def version_for(model: Model) -> int:
@@ -34,7 +35,9 @@ def version_for(model: Model) -> int:
     stored = model.settings.stored() | model.reading.stored()
     in_first_version = Settings.of_stored({}).stored() | Reading().stored()
     has_offset = model.settings.traits.learns_pmi and model.normalizer
-    if len(model.reading.fields) > 1 or "optimizer" in stored or has_offset:
+    has_features = model.composed is not None and not model.settings.subwords
+    is_new = stored.keys() & _NEW_IN_VERSION_5 or stored.get("weight") == "none"
+    if is_new or len(model.reading.fields) > 1 or has_offset or has_features:
         return 5
     if stored.keys() & _NEW_IN_VERSION_3 or model.sampling or len(model.reading.groups) > 1:
         return 3
@@ -53,7 +56,8 @@ def encode(model: Model) -> Iterator[bytes]:
     metadata |= model_parts.reading_notes(model.reading)
     if model.update != Model.update:
         metadata["update"] = model.update
-    notes = {"min_count": _usual_min_count(model.settings), "decay": None, "last_event": None}
+    notes: dict[str, int | None] = {"min_count": _usual_min_count(model.settings)}
+    notes |= dict.fromkeys(["decay", "last_event", "edges", "sides"])
     for name, absent in notes.items():
         if getattr(model, name) != absent:
             metadata[name] = json.dumps(getattr(model, name))
@@ -64,6 +68,7 @@ def encode(model: Model) -> Iterator[bytes]:
             "losses": np.array(model.losses, np.float64),
             "normalizer": np.array([model.normalizer], np.float64),
             **model.matrices(),
+            **({} if model.smoothed is None else {"smoothed": model.smoothed}),
             **(vars(model.sampling) if model.sampling else {}),
             **_subword_tensors(model),
             **model_parts.text_tensors(model.words, model.reading),
@@ -73,11 +78,10 @@ def encode(model: Model) -> Iterator[bytes]:
 
 def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     """Returns the n-gram rows. A checkpoint skips fitting them, as only queries need them."""
+    if model.checkpoint and model.composed is not None:
+        return {"composed": model.composed}
     if not model.settings.subwords:
         return {}
-    if model.checkpoint:
-        assert model.composed is not None
-        return {"composed": model.composed}
     assert model.subwords
     return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
 
@@ -121,6 +125,8 @@ def recognize(file: Opened) -> Vectors | None:
         model = Model.of_matrices(vocabulary, settings, matrices)
         model.losses = losses
         _read_notes(metadata, model)
+        if "smoothed" in reader:
+            model.smoothed = _matrix(reader, "smoothed", model.inputs.shape, memory)
         if "log_noise" in reader:
             model.sampling = _read_sampling(reader, len(vocabulary))
         model.normalizer = normalizer
@@ -128,8 +134,9 @@ def recognize(file: Opened) -> Vectors | None:
         if settings.subwords and version == VERSION:
             raise ValueError("its version does not fit its settings")
         table = None
-        if settings.subwords and model.checkpoint:
-            model.composed = _matrix(reader, "composed", model.inputs.shape, memory)
+        if model.checkpoint and (settings.subwords or "composed" in reader):
+            shape = len(vocabulary) * (1 if settings.subwords else 2), settings.size
+            model.composed = _matrix(reader, "composed", shape, memory)
         elif settings.subwords:
             buckets = model_parts.read_buckets(reader, settings.buckets)
             table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
@@ -167,6 +174,11 @@ def _read_notes(metadata: dict[str, str], model: Model) -> None:
         model.decay = checks.real("decay", json.loads(metadata["decay"]), 0, 1)
     if "last_event" in metadata:
         model.last_event = EventTime(*json.loads(metadata["last_event"]))
+    if "edges" in metadata:
+        model.edges = checks.whole("edges", json.loads(metadata["edges"]))
+    if "sides" in metadata:
+        first, second = (checks.text("sides", side) for side in json.loads(metadata["sides"]))
+        model.sides = first, second
 
 
 def _matrix(

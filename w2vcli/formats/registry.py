@@ -5,8 +5,8 @@ without NumPy.
 """
 
 import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -24,32 +24,46 @@ class Format:
     decimal: bool = False  # The encoder can write the original's six decimals.
     forbidden: str = ""  # No word may contain these characters.
     word_test: str | None = None  # This function says whether any other word can be read back.
-    # The words may have a file of their own: one with this suffix, or the second of a folder.
-    words_suffix: str | None = None
-    folder: tuple[str, str] | None = None
-    words_encoder: str = "text:word_lines"
+    is_tensor: bool = False  # The encoder takes a `dtype`.
+    words_suffix: str | None = None  # The words are in a file of their own, with this suffix.
+    # A folder's first file comes from the encoder, and each other from the function that it names.
+    folder: Mapping[str, str] = field(default_factory=dict)
+    is_keyless: bool = False  # Its users know a row only by its number.
+    check: str | None = None  # This function refuses a way of reading that the format cannot hold.
 
     @property
     def uses_model(self) -> bool:
         return self.whole_model or self.with_model
 
-    @property
-    def is_two_files(self) -> bool:
-        return bool(self.words_suffix or self.folder)
+
+def _tensor(name: str) -> Format:
+    """Returns the format of a bare matrix, whose words are beside it."""
+    functions = f"matrix_files:{name}", f".{name}", f"matrix_files:recognize_{name}"
+    return Format(
+        *functions, forbidden="\r", is_tensor=True, words_suffix=WORDS_SUFFIX, is_keyless=True
+    )
 
 
-PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
+WORDS_SUFFIX = ".words.txt"
 BY_NAME = {
     "bin": Format("binary:encode", ".bin", forbidden=" \r"),
     "text": Format("text:encode_with_header", decimal=True, forbidden=" \t\r"),
+    "safetensors": _tensor("safetensors"),  # A model is such a file too, so this is tried first.
     "model": Format("model_file:encode", ".w2v", "model_file:recognize", whole_model=True),
-    "npy": Format("matrix_files:npy", ".npy", forbidden="\r", words_suffix=".words.txt"),
+    "npy": _tensor("npy"),
     "glove": Format("text:encode", decimal=True, forbidden="\r", word_test="text:reads_back"),
     "projector": Format(
         "matrix_files:tsv",
         forbidden="\t\r",
-        folder=PROJECTOR_FILES,
-        words_encoder="matrix_files:labels",
+        folder={"vectors.tsv": "", "metadata.tsv": "matrix_files:labels"},
+        is_keyless=True,
+    ),
+    "model2vec": Format(
+        "model2vec:weights",
+        is_tensor=True,
+        folder={"model.safetensors": ""}
+        | {f"{name}.json": f"model2vec:{name}" for name in ("tokenizer", "config", "modules")},
+        check="model2vec:check_reading",
     ),
     "parquet": Format("parquet:encode", ".parquet", "parquet:recognize"),
     "fasttext": Format("fasttext.write:encode", None, "fasttext.read:recognize", with_model=True),

@@ -5,24 +5,28 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
+from pathlib import Path
 
 from w2vcli.basics.arrays import row_slices
 from w2vcli.config import checks
+from w2vcli.config.reading import Reading
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.files.inputs import COMPRESSIONS
+from w2vcli.files.inputs import split_suffix
 from w2vcli.files.outputs import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
+from w2vcli.formats.text import word_lines
 from w2vcli.model.vectors import SmallVectors, Vectors
 from w2vcli.model.vocabulary import renamed_words, underscored, warn_of_changes
 
 BY_SUFFIX = {kind.suffix: name for name, kind in registry.BY_NAME.items() if kind.suffix}
+TENSOR_SUFFIXES = [suffix for suffix, name in BY_SUFFIX.items() if registry.BY_NAME[name].is_tensor]
 FORBIDDEN = {
     name: re.compile(f"[{kind.forbidden}]")
     for name, kind in registry.BY_NAME.items()
     if kind.forbidden
 }
 _SUITS_TEXT = re.compile(r"|\.(te?xt|vec(tor)?s?|emb(edding)?s?|out|te?mp|\d.*|v\d+)")
-_PROMISES_A_TABLE = re.compile(r"\.(csv|tsv|jsonl?|parquet|np[yz]|xlsx?)")
+_PROMISES_A_TABLE = re.compile(r"\.(csv|tsv|jsonl?|parquet|np[yz]|safetensors|xlsx?)")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,9 @@ class Output:
     format: str
     # The suffix is unknown, so text was assumed.
     guessed: bool = field(default=False, compare=False)
+    dtype: str = "float32"
+    # This other matrix is not being written, and has the same file of words.
+    twin: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         checks.choice("format", self.format, registry.BY_NAME)
@@ -43,22 +50,42 @@ class Output:
 
     @classmethod
     def named(cls, path: str, format: str | None = None) -> "Output":
-        suffix = _split_suffix(path)[1].lower()
+        suffix = split_suffix(path)[1].lower()
         if format := format or BY_SUFFIX.get(suffix):
             return cls(path, format)
         return cls(path, "text", guessed=not _SUITS_TEXT.fullmatch(suffix) and not is_stream(path))
 
     @classmethod
-    def all_named(cls, paths: Sequence[str], format: str | None) -> list["Output"]:
+    def all_named(
+        cls, paths: Sequence[str], format: str | None, dtype: str | None = None
+    ) -> list["Output"]:
         """Names several outputs. `format` is for the vectors, so a .w2v stays a model."""
         models = [path for path in paths if len(paths) > 1 and cls.named(path).traits.whole_model]
-        return [cls.named(path, None if path in models else format) for path in paths]
+        outputs = [cls.named(path, None if path in models else format) for path in paths]
+        return [output._with_dtype(dtype)._with_twin(paths) for output in outputs]
+
+    def _with_dtype(self, dtype: str | None) -> "Output":
+        if not dtype or self.traits.whole_model:
+            return self
+        if not self.traits.is_tensor or dtype not in ("float32", "float16"):
+            raise SettingsError(
+                f"`dtype={dtype!r}` does not suit {self.path}: it makes a .w2v a small model, and "
+                "a .npy, a .safetensors or model2vec may be float16"
+            )
+        return replace(self, dtype=dtype)
+
+    def _with_twin(self, written: Sequence[str]) -> "Output":
+        stem = split_suffix(self.path)[0]
+        others = {stem + suffix for suffix in TENSOR_SUFFIXES}.difference(written)
+        twin = next(filter(os.path.isfile, others), None) if self.traits.words_suffix else None
+        return replace(self, twin=twin)
 
     def files(self) -> list[str]:
-        if self.traits.is_two_files and is_stream(self.path):
-            raise SettingsError(f"{self.format} is two files, so it cannot go to {self.path}")
+        if (self.traits.words_suffix or self.traits.folder) and is_stream(self.path):
+            count = "two" if len(self.traits.folder) <= 2 else "several"
+            raise SettingsError(f"{self.format} is {count} files, so it cannot go to {self.path}")
         if self.traits.words_suffix:
-            return [self.path, _split_suffix(self.path)[0] + self.traits.words_suffix]
+            return [self.path, split_suffix(self.path)[0] + self.traits.words_suffix]
         if not self.traits.folder:
             return [self.path]
         if os.path.isdir(self.path):
@@ -68,7 +95,19 @@ class Output:
         return [self.path.rstrip("/")]
 
     def check_words(self, words: list[str]) -> None:
-        renamed_words(words, self._changes(words), self.path)
+        """Refuses words that the format cannot hold, or that would spoil another matrix."""
+        words = renamed_words(words, self._changes(words), self.path)
+        if not (self.twin and os.path.isfile(shared := self.files()[1])):
+            return
+        if Path(shared).read_bytes() != b"".join(word_lines(words)):
+            raise W2VError(
+                f"{self.path} would replace {shared}, which has the other words of {self.twin}; "
+                "choose another name"
+            )
+
+    def check_reading(self, reading: Reading) -> None:
+        if self.traits.check:
+            registry.function(self.traits.check)(reading)
 
     def _changes(self, words: list[str]) -> dict[str, str]:
         """Returns a replacement for each word that the format cannot hold."""
@@ -84,12 +123,14 @@ class Output:
 
 def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str]) -> None:
     """Checks these outputs, together with the `others` that the same command writes."""
-    check_outputs([*(file for output in outputs for file in output.files()), *others], inputs)
+    files = [output.files() for output in outputs]
+    more = dict.fromkeys(file for own in files for file in own[1:])  # Two matrices may share words.
+    check_outputs([*(own[0] for own in files), *more, *others], inputs)
     for output in outputs:
         if output.guessed:
             raise SettingsError(
                 f"{output.path}: w2v has no format of that suffix; end the name in .bin, .txt, "
-                ".npy, .parquet or .w2v, or give `format='text'` for word2vec's text format"
+                ".npy, .safetensors, .parquet or .w2v, or give `format='text'` for word2vec's text"
             )
 
 
@@ -97,7 +138,7 @@ def check_word_lists(paths: Sequence[str], inputs: Iterable[str]) -> None:
     """Checks outputs that get lines of a word and a number, whatever they are named."""
     check_outputs(paths, inputs)
     for path in paths:
-        if _PROMISES_A_TABLE.fullmatch(suffix := _split_suffix(path)[1].lower()):
+        if _PROMISES_A_TABLE.fullmatch(suffix := split_suffix(path)[1].lower()):
             raise SettingsError(
                 f"{path} would hold a word, a space and a number on each line, which is no "
                 f"{suffix} file; end the name in .txt"
@@ -135,17 +176,16 @@ def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = Fal
         warn_of_changes(changes, output.path)
     if len(bad := vectors.nonfinite_rows()):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
-    more = {"fixed": fixed_decimals} if traits.decimal else {}
+    output.check_reading(vectors.reading)
+    if output.twin:
+        output.check_words(vectors.words)
+    more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
+    more |= {"dtype": output.dtype} if traits.is_tensor else {}
     contents = [registry.function(traits.encoder)(vectors, **more)]
-    if traits.is_two_files:
-        contents.append(registry.function(traits.words_encoder)(vectors.words))
+    contents += [registry.function(name)(vectors) for name in traits.folder.values() if name]
+    if traits.words_suffix:
+        contents.append(word_lines(vectors.words))
     if traits.folder:
         write_folder(output.path, dict(zip(traits.folder, contents, strict=True)))
     else:
         write_files(dict(zip(output.files(), contents, strict=True)))
-
-
-def _split_suffix(path: str) -> tuple[str, str]:
-    """Returns the stem and the suffix, after taking off any compression suffix."""
-    stem, suffix = os.path.splitext(path)
-    return os.path.splitext(stem) if suffix in COMPRESSIONS else (stem, suffix)

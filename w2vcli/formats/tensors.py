@@ -26,16 +26,22 @@ def looks_like_tensors(head: bytes) -> bool:
     return head[4:9] == b"\0\0\0\0{"
 
 
-def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterator[bytes]:
-    codes = {dtype: code for code, dtype in DTYPES.items()}
-    header: dict[str, object] = {"__metadata__": metadata}
+def header(metadata: dict[str, str], tensors: dict[str, tuple[str, tuple[int, ...]]]) -> bytes:
+    """Returns the start of a file, given each tensor's type and shape."""
+    codes = {np.dtype(dtype): code for code, dtype in DTYPES.items()}
+    entries: dict[str, object] = {"__metadata__": metadata}
     end = 0
-    for name, array in {**tensors, CHECKSUM: np.zeros(4, np.uint8)}.items():
-        span = [end, end := end + array.nbytes]
-        header[name] = {"dtype": codes[array.dtype.str], "shape": array.shape, "data_offsets": span}
-    text = json.dumps(header, separators=(",", ":")).encode()
+    for name, (dtype, shape) in tensors.items():
+        span = [end, end := end + math.prod(shape) * np.dtype(dtype).itemsize]
+        entries[name] = {"dtype": codes[np.dtype(dtype)], "shape": shape, "data_offsets": span}
+    text = json.dumps(entries, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)
-    chunk = len(text).to_bytes(8, "little") + text
+    return len(text).to_bytes(8, "little") + text
+
+
+def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterator[bytes]:
+    layout = {name: (array.dtype.str, array.shape) for name, array in tensors.items()}
+    chunk = header(metadata, layout | {CHECKSUM: ("uint8", (4,))})
     checksum = zlib.crc32(chunk)
     yield chunk
     for array in tensors.values():
@@ -62,6 +68,10 @@ class TensorReader:
 
     def __contains__(self, name: str) -> bool:
         return name in self._header
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._header)
 
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(map(int, self._header[name]["shape"]))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli._native.train.kernel import ROW_ALIGN
-from w2vcli.basics.arrays import Floats, Ints
+from w2vcli.basics.arrays import Flags, Floats, Ints
 from w2vcli.config.reading import Reading
 from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.config.settings import Settings
@@ -41,7 +41,7 @@ class Model:
     reading: Reading = field(default=Reading(), kw_only=True)
     checkpoint: dict[str, Any] | None = None  # A checkpoint notes here where its run stood.
     subwords: Subwords | None = field(default=None, kw_only=True)  # Set when training has ended.
-    # While subwords are being trained, this has the inputs as they were last composed.
+    # In training, this has the inputs as they were last composed; with features, then the outputs.
     composed: Floats | None = field(default=None, kw_only=True)
     update: str = field(default="blocks", kw_only=True)  # It was trained by blocks or by tiles.
     min_count: int = field(default=MIN_COUNT, kw_only=True)
@@ -51,6 +51,11 @@ class Model:
     sampling: Sampling | None = field(default=None, kw_only=True)
     # If all that the model has seen came from sorted logs, this is the time of the last event.
     last_event: EventTime | None = field(default=None, kw_only=True)
+    # A graph's model knows how many edges it has seen, and the names of any two sides.
+    edges: int | None = field(default=None, kw_only=True)
+    sides: tuple[str, str] | None = field(default=None, kw_only=True)
+    # With `smooth`, these rows stand for the nodes. Predictions still use the trained matrices.
+    smoothed: Floats | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_matrices(
@@ -63,13 +68,22 @@ class Model:
     def words(self) -> list[str]:
         return self.vocabulary.words
 
+    def on_second_side(self, words: list[str]) -> Flags:
+        """Marks the nodes of a bipartite graph's second side. Any other graph has none."""
+        if not self.sides:
+            return np.zeros(len(words), bool)
+        return np.array([word.startswith(f"{self.sides[1]}:") for word in words], bool)
+
     def matrices(self) -> dict[str, Floats]:
         """Returns the distinct matrices by name."""
         return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
 
     def rows(self, matrix: str | None = None) -> Floats:
         """Returns the `in` or `out` matrix, or their `sum`. The default is the settings' choice."""
-        if (matrix := matrix or self.settings.matrix) == "in":
+        matrix = matrix or self.settings.matrix
+        if matrix == self.settings.matrix and self.smoothed is not None:
+            return self.smoothed
+        if matrix == "in":
             return self.inputs
         if self.outputs is None:
             raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli.config.options import options_of
+from w2vcli.config.presets import DIRECTED_DEFAULTS, GRAPH_DEFAULTS
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
 from w2vcli.errors import W2VError
@@ -93,6 +94,7 @@ class Checkpoint:
         vocabulary.update(np.append(words.sampled.counts, words.sampled.lines).tobytes())
         self._state["inputs"]["corpus"] = [words.tokens, *text.digests]
         self._state["inputs"]["vocabulary"] = vocabulary.hexdigest()
+        self._state["inputs"]["features"] = text.features and text.features.digest
         self._state["options"] |= asdict(settings) | text.reading.described()
         self._state["options"]["update"] = update.name
         self._refuse([])
@@ -149,7 +151,9 @@ class Checkpoint:
     def _changed_options(self, was: dict[str, Any], now: dict[str, Any]) -> list[str]:
         """Describes the differences. A setting that nobody gave may have a new default since."""
         # Before 0.3 a checkpoint did not say what was given: with a preset, that may be little.
-        assumed = ["preset"] if was["preset"] else SETTINGS.keys() - {"alpha", "min_alpha"}
+        assumed = {"preset"} if was["preset"] else SETTINGS.keys() - {"alpha", "min_alpha"}
+        if was["graph"]:
+            assumed = assumed - {*GRAPH_DEFAULTS.options, *DIRECTED_DEFAULTS}
         given_then = self._saved.get("given", assumed)
         defaulted = {*SETTINGS, "min_count"}.difference(given_then)
         ignored = defaulted.union(KEPT) - self._given
@@ -172,8 +176,9 @@ class Checkpoint:
             "from": "it went on from other vectors (`from_`)",
             "corpus": "it was trained on another corpus",
             "vocabulary": "it has another vocabulary, from another corpus or `vocab`",
+            "features": "it had other `features`",
         }
-        differences += [inputs[name] for name in now if now[name] != was[name]][:1]
+        differences += [inputs[name] for name in now if now[name] != was.get(name)][:1]
         if differences:
             raise W2VError(
                 f"the checkpoint {self.path} belongs to another run: {'; '.join(differences)}. "

@@ -40,9 +40,13 @@ def _uses(plan: Plan) -> dict[str, Doubles]:
 def _earlier_uses(plan: Plan) -> dict[str, Doubles]:
     """Returns the same for the text that earlier vectors have seen, subsampled alike."""
     kept = keep_probabilities(plan.text.words.sampled, plan.settings.sample)
+    start = plan.request.start
+    counts = start.earlier_counts()
+    if plan.text.walks:  # Nodes are not in Zipf's order.
+        counts = dict.fromkeys(counts, start.word_counts())
     return {
         name: _by_row(plan, name, kept * np.pad(earlier, (0, len(kept) - len(earlier))))
-        for name, earlier in plan.request.start.earlier_counts().items()
+        for name, earlier in counts.items()
     }
 
 

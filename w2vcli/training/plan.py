@@ -7,7 +7,7 @@ from w2vcli._native.train.kernel import Kernel, chosen
 from w2vcli.config import presets
 from w2vcli.config.settings import Settings
 from w2vcli.errors import warn
-from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.groups import Groups, NgramGroups
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine import distributions as draws
@@ -26,6 +26,7 @@ from w2vcli.training.words import Words
 
 LEAST_KEPT_SHARE = 0.1
 MOST_DEFAULT_SYNCS = 8
+MOST_GRAPH_EPOCHS = 20
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Plan:
     distributions: Distributions
     schedule: Schedule
     merges: MergePlan
-    ngrams: NgramGroups | None  # This says which words share which n-grams.
+    groups: Groups | None  # This says which words share which n-grams or features.
     frozen: Frozen
     checkpoint: Checkpoint | None
 
@@ -54,12 +55,17 @@ def make_plan(
 ) -> Plan:
     words, length = text.words, text.cache.length
     settings = _with_choices(request, words, listener)
+    if text.walks:
+        settings = _for_graph(request, settings, text, listener)
     listener.on_settings(settings)
     update = choose_update(request, settings, words.sampled)
-    distributions = draws.distributions_of(settings, words.sampled, words.stored.counts)
+    counts = words.stored.counts, words.noise.counts
+    distributions = draws.distributions_of(settings, words.sampled, *counts)
     if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
         warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
-    ngrams = NgramGroups(words.stored.words, Ngrams.of(settings)) if settings.subwords else None
+    groups = text.features.groups if text.features else None
+    if settings.subwords:
+        groups = NgramGroups(words.stored.words, Ngrams.of(settings))
 
     cuts = plain_cuts(settings, length, distributions.mean_outputs)
     if request.options.reproducible:
@@ -67,12 +73,12 @@ def make_plan(
     else:
         cuts = update.cut(cuts, length)
     schedule = Schedule(settings, length, cuts, team.rank)
-    merges = _merges(request, team, words.tokens, kept, ngrams)
+    merges = _merges(request, team, words.tokens, kept, groups)
     if checkpoint:
         schedule, merges = checkpoint.fit(text, update, schedule, merges, distributions, team)
-    frozen = request.start.frozen(settings)
+    frozen = request.start.frozen(settings, words.is_addition)
     engine = update, chosen(), distributions, schedule, merges
-    return Plan(request, text, settings, *engine, ngrams, frozen, checkpoint)
+    return Plan(request, text, settings, *engine, groups, frozen, checkpoint)
 
 
 def _with_choices(request: Request, words: Words, listener: Listener) -> Settings:
@@ -91,6 +97,19 @@ def _with_choices(request: Request, words: Words, listener: Listener) -> Setting
     return settings
 
 
+def _for_graph(request: Request, settings: Settings, text: Text, listener: Listener) -> Settings:
+    """Notes a graph's two sides, and makes up for directed walks that end early."""
+    assert text.walks
+    if text.walks.sides:
+        settings = replace(settings, bipartite=True)
+    full = settings.walks * settings.walk_length * len(text.walks.rows)
+    epochs = min(round(full / text.words.sampled.counts.sum()), MOST_GRAPH_EPOCHS)
+    if settings.directed and "epochs" not in request.chosen and epochs > settings.epochs:
+        listener.tell(f"the walks end early, so there are {epochs} epochs of them")
+        settings = replace(settings, epochs=epochs)
+    return settings
+
+
 def _fitted_preset(request: Request, tokens: int) -> Settings:
     """Fits the settings that come from a preset to the size of the corpus."""
     settings, from_preset = request.settings, request.chosen - request.given
@@ -105,15 +124,15 @@ def _fitted_preset(request: Request, tokens: int) -> Settings:
 
 
 def _merges(
-    request: Request, team: Team, tokens: int, kept: float, ngrams: NgramGroups | None
+    request: Request, team: Team, tokens: int, kept: float, groups: Groups | None
 ) -> MergePlan:
     """Plans the rounds of an epoch. `kept` is the share of the `tokens` that subsampling keeps."""
     settings, has_ranks = request.settings, team.size > 1
     syncs = min(2 * team.size, MOST_DEFAULT_SYNCS) if has_ranks else 1
     if has_ranks and request.options.syncs_per_epoch:
         syncs = request.options.syncs_per_epoch
-    elif ngrams:
-        needed = compositions_per_epoch(ngrams, kept * tokens / team.size, settings)
+    elif groups:
+        needed = compositions_per_epoch(groups, kept * tokens / team.size, settings)
         syncs = max(syncs, needed)
     if settings.optimizer == "scaled" and not has_ranks:
         syncs = max(syncs, math.ceil(REFRESHES / (settings.epochs or REFRESHES)))

@@ -24,9 +24,11 @@ class Request:
     # The user or a preset has set these options. The plan may choose some of the others.
     chosen: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The user has set these by name.
+    remembered: frozenset[str] = frozenset()  # These come from the model that the run goes on from.
     adapts: bool = False  # Earlier words move at their full rate, however little the text has.
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
+    features: Sequence[AnySource] = ()
     needs_outputs: bool = True  # If not, the finished model may have zeros for its output vectors.
     needs_ngrams: bool = False  # A file will need the rows of any n-grams.
 

@@ -156,7 +156,7 @@ class Rounds:
         return {name: math.ceil(share * height) for name, height in heights.items()}
 
     def _composed_rows(self) -> dict[str, int]:
-        return {"inputs": len(self.trainer.model.words)} if self.composer else {}
+        return self.composer.heights if self.composer else {}
 
     def _poll(self) -> bool:
         """Reports progress, and says whether to cut the round short."""

@@ -7,13 +7,13 @@ from functools import reduce
 import numpy as np
 
 from w2vcli.basics.escapes import examples
-from w2vcli.config import limits
 from w2vcli.config.defaults import TRAINED_DECAY
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.model import Model, model_bytes, zero_model
+from w2vcli.model.model import Model, zero_model
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import normalize
+from w2vcli.training import nodes
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
@@ -25,6 +25,7 @@ from w2vcli.training.optimizer import column_scaler, first_rates
 from w2vcli.training.plan import Plan
 from w2vcli.training.rounds import Rounds
 from w2vcli.training.validation import Validator
+from w2vcli.training.words import require_room
 
 COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
 
@@ -40,15 +41,19 @@ class Result:
 
 def run(plan: Plan, listener: Listener, team: Team) -> Result:
     request, text, start = plan.request, plan.text, plan.request.start
-    factory = worker_factory(plan, team)
+    settings, factory = plan.settings, worker_factory(plan, team)
+    coverage = text.features.describe(listener.tell) if text.features else {}
     weights, model = factory.weights, factory.weights.model
     # With `freeze`, the vectors of unseen words have to stay as well.
-    is_alike = start.subwords and plan.ngrams and start.subwords.ngrams == Ngrams.of(plan.settings)
+    is_alike = start.subwords and settings.subwords and start.subwords.ngrams == Ngrams.of(settings)
     frozen_ngrams = start.subwords if start.freeze and is_alike else None
     composer = None
-    if plan.ngrams:
-        composer = Composer(model, plan.ngrams, request.threads, plan.frozen[0])
-        if request.needs_ngrams and not frozen_ngrams:
+    if plan.groups:
+        # With features the outputs are composed too, so that inputs learn to predict features.
+        names = ("inputs", "outputs") if text.features else ("inputs",)
+        frozen = dict(zip(names, plan.frozen, strict=False))
+        composer = Composer(model, plan.groups, request.threads, frozen)
+        if settings.subwords and request.needs_ngrams and not frozen_ngrams:
             composer.require_room_for_fit()
     kind = LaneTrainer if request.options.reproducible else Trainer
     trainer = kind(factory, plan.schedule, request.threads)
@@ -58,9 +63,15 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     with listener.stoppable():
         rounds.run()
     _finish(weights, request.needs_outputs, team)
-    if composer:
+    summary = _summary(plan, rounds, team) | coverage
+    if text.features:
+        model.composed = None
+        text.features.place_untrained(model, len(start.words) * start.freeze, request.threads)
+    if text.walks:
+        summary |= _finish_graph(plan, model, text.walks, team)
+    if composer and settings.subwords:
         composer.finish(frozen_ngrams)
-    return Result(model, _summary(plan, rounds, team), rounds.save_failure)
+    return Result(model, summary, rounds.save_failure)
 
 
 def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
@@ -68,7 +79,7 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
     weights, cuts = _first_weights(plan, team), plan.schedule.cuts
     request, words = plan.request, plan.text.words
     weights.model.min_count = request.min_count
-    request.start.note(weights.model, words.sampled, words.last_event)
+    request.start.note(weights.model, words.noise, words.last_event, plan.frozen[1])
     how = plan.distributions, plan.kernel, plan.text.cache, cuts, plan.frozen
     return WorkerFactory(plan.update, weights, *how, first_rates(plan))
 
@@ -76,10 +87,10 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
 def _first_weights(plan: Plan, team: Team) -> Weights:
     start, threads, words = plan.request.start, plan.request.threads, plan.text.words
     # Merging, composing and rows that must not move need the model's floats all through the run.
-    needs_floats = bool(start.words or plan.ngrams or team.size > 1)
+    needs_floats = bool(start.words or plan.groups or team.size > 1)
     copies = min(team.size, 2) + plan.update.weights.extra_copies * needs_floats
     saved = plan.checkpoint.model if plan.checkpoint else None
-    model = saved or _empty_model(plan, copies + COPIES_FOR_SUBWORDS * bool(plan.ngrams))
+    model = saved or _empty_model(plan, copies + COPIES_FOR_SUBWORDS * bool(plan.groups))
     still = {
         name: (np.arange(len(words.sampled)) < frozen) | (words.sampled.counts == 0)
         for name, frozen in zip(("inputs", "outputs"), plan.frozen, strict=True)
@@ -90,6 +101,8 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
         # Earlier vectors are floats, so new ones are drawn beside them as floats too.
         (Weights(model, threads) if start.words else weights).randomize()
         start.fill(model)
+        if plan.text.walks and start.words:
+            nodes.place_new_nodes(model, plan.text.walks, len(start.words))
         if plan.settings.unit_input:
             normalize(model.inputs[plan.frozen[0] :])
     if saved or start.words:
@@ -102,13 +115,11 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
 def _empty_model(plan: Plan, copies: float) -> Model:
     """Returns a model of zeros, if the memory has room for this many copies of it."""
     settings, vocabulary = plan.settings, plan.text.words.stored
-    limits.require_memory(
-        int(copies * model_bytes(settings, len(vocabulary))),
-        f"{len(vocabulary):,} words at `size={settings.size}`",
-        "lower `size`, raise `min_count`, or use `max_vocab`",
-    )
+    require_room(settings, len(vocabulary), copies)
     if plan.request.start.may_know_answers:
         settings = replace(settings, hold_out_last=False)
+    if not plan.request.start.has_hidden(settings):
+        settings = replace(settings, hold_out_edges=0.0)
     model = zero_model(vocabulary, settings)
     model.reading, model.update = plan.text.reading.remembered(), plan.update.name
     model.normalizer = settings.score_offset
@@ -140,19 +151,27 @@ def _summary(plan: Plan, rounds: Rounds, team: Team) -> dict[str, object]:
     summary |= {"update": plan.update.name, "threads": request.threads}
     if request.start.words:
         summary |= {"words_added": words.added, "words_left_out": words.left_out}
-    if walks := plan.text.walks:
-        summary |= {"edges": walks.graph.edges, "nodes_untrained": _untrained_nodes(walks, team)}
     if request.validation:
         summary["validation_loss"] = [record.validation_loss for record in rounds.records]
     return summary | team.summary() if request.options.mpi else summary
 
 
-def _untrained_nodes(walks: WalkedCorpus, team: Team) -> int:
-    """Counts the nodes that no rank's walks came to, and warns of them."""
-    nodes = reduce(np.intersect1d, team.gather(walks.unvisited()))
-    if len(nodes) and team.leads:
+def _finish_graph(plan: Plan, model: Model, walks: WalkedCorpus, team: Team) -> dict[str, object]:
+    """Gives the nodes their final vectors, and returns what the summary says of the graph."""
+    start, is_addition = plan.request.start, plan.text.words.is_addition
+    model.sides, model.edges = walks.sides, walks.graph.edges
+    if is_addition:
+        nodes.settle_new_nodes(model, walks, len(start.words))
+        model.edges = start.edges and start.edges + walks.graph.edges
+    unvisited = reduce(np.intersect1d, team.gather(walks.unvisited()))
+    unvisited = unvisited[walks.rows[unvisited] >= len(start.words)]
+    if plan.settings.smooth:
+        model.smoothed = nodes.smoothed(model, walks, unvisited, plan.frozen[0])
+        if start.is_smoothed():
+            nodes.keep_earlier(model, walks, start.vectors(), is_all=bool(plan.frozen[0]))
+    if len(unvisited) and team.leads:
         warn(
-            f"no walk came to {len(nodes):,} node(s), so their vectors are not trained: "
-            f"{examples(walks.counts.words_at(nodes[:10]))}"
+            f"no walk came to {len(unvisited):,} node(s), so their vectors are not trained: "
+            f"{examples(walks.counts.words_at(unvisited[:10]))}"
         )
-    return len(nodes)
+    return {"edges": walks.graph.edges, "nodes_untrained": len(unvisited)}

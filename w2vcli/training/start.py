@@ -27,6 +27,7 @@ from w2vcli.training.engine.weights import EXPLODED_VALUE
 from w2vcli.training.sampling import sampling_after
 
 RAREST_COUNT = 50  # The last of some plain vectors is taken to have been seen this often.
+CENTRED = 0.05  # The mean of centred vectors has at most this share of their squared length.
 
 
 class Start:
@@ -39,6 +40,10 @@ class Start:
     freeze = False
     may_know_answers = False  # The earlier training did not hold out last tokens.
     has_given_sharing = False  # The earlier run was given a `noise_sharing`, which is inherited.
+    # A graph's model knows these.
+    is_graph = False
+    edges: int | None = None
+    sides: tuple[str, str] | None = None
 
     @cached_property
     def largest_value(self) -> float:
@@ -64,8 +69,34 @@ class Start:
     def check(self, settings: Settings) -> None:
         """Refuses settings that cannot go on from here."""
 
-    def frozen(self, settings: Settings) -> Frozen:
+    def check_kept(self, settings: Settings, keeper: str) -> None:
+        """Refuses settings that would change the earlier vectors, though these are not trained."""
+        differs = {
+            "matrix": settings.matrix != self.inherited().get("matrix", "in"),
+            "smooth": settings.graph and bool(settings.smooth) != self.is_smoothed(),
+        }
+        for name in filter(differs.get, differs):
+            raise SettingsError(
+                f"another `{name}` would change the vectors that {keeper} keeps; leave it out"
+            )
+
+    def is_smoothed(self) -> bool:
+        return False
+
+    def frozen(self, settings: Settings, is_addition: bool = False) -> Frozen:
         return 0, 0
+
+    def has_hidden(self, settings: Settings) -> bool:
+        """Returns whether no earlier training has seen the edges that these settings hide."""
+        return not self.words
+
+    def word_counts(self) -> Ints:
+        """Returns how often each earlier word was seen. Without counts, all are a usual node."""
+        return np.full(len(self.words), Settings.walks * Settings.walk_length)
+
+    def vectors(self) -> Floats:
+        """Returns the rows that stood for the earlier words."""
+        return self.matrices["inputs"]
 
     def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
         """Returns the counts for the new model, given those of its words in this run's text."""
@@ -87,7 +118,9 @@ class Start:
                 from_ngrams = self.subwords.vectors(words[some])
                 np.copyto(rows[some], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
 
-    def note(self, model: Model, text: Vocabulary, last_event: EventTime | None) -> None:
+    def note(
+        self, model: Model, text: Vocabulary, last_event: EventTime | None, frozen: int
+    ) -> None:
         """Notes in the model what it has seen, in this run's `text` and before."""
         model.last_event = None if self.words else last_event
 
@@ -118,17 +151,20 @@ class FromVectors(Start):
             raise W2VError(
                 f"`from_` has vectors of size {size}, not `size={settings.size}`; leave `size` out"
             )
-        if self.freeze and settings.matrix != self.inherited().get("matrix", "in"):
-            raise SettingsError(
-                "another `matrix` would change the vectors that `freeze` keeps; leave it out, and "
-                "choose it when you export"
-            )
+        if self.freeze:
+            self.check_kept(settings, "`freeze`")
         if self.largest_value >= EXPLODED_VALUE:
             raise W2VError("`from_` has values too large to train on; export it with `normalize`")
 
-    def frozen(self, settings: Settings) -> Frozen:
-        rows = len(self.words) if self.freeze else 0
+    def frozen(self, settings: Settings, is_addition: bool = False) -> Frozen:
+        rows = len(self.words) if self.freeze or is_addition else 0
         return rows, rows if settings.tie else 0
+
+    def is_smoothed(self) -> bool:
+        """Smoothing centres the vectors, so it keeps only those in their space that are centred."""
+        rows = self.matrices["inputs"]
+        mean_square = np.einsum("ij,ij->", rows, rows, dtype=np.float64) / len(rows)
+        return bool(np.square(rows.mean(axis=0, dtype=np.float64)).sum() < CENTRED * mean_square)
 
     def earlier_counts(self) -> dict[str, Ints]:
         """Most files have no counts, but are sorted by them. So Zipf's law estimates them."""
@@ -144,6 +180,7 @@ class FromModel(FromVectors):
         self.words, self.matrices = model.words, model.matrices()
         self.reading, self.subwords, self.freeze = model.reading, model.subwords, freeze
         self.may_know_answers = not model.settings.hold_out_last
+        self.is_graph, self.edges, self.sides = model.settings.graph, model.edges, model.sides
         usual = usual_sharing(model.settings, model.vocabulary.counts)
         self.has_given_sharing = model.update == "blocks" and model.settings.noise_sharing != usual
 
@@ -165,8 +202,22 @@ class FromModel(FromVectors):
                 "on from those vectors"
             )
 
-    def frozen(self, settings: Settings) -> Frozen:
-        return (len(self.words), len(self.words)) if self.freeze else (0, 0)
+    def frozen(self, settings: Settings, is_addition: bool = False) -> Frozen:
+        return (len(self.words), len(self.words)) if self.freeze or is_addition else (0, 0)
+
+    def has_hidden(self, settings: Settings) -> bool:
+        was = self._model.settings
+        is_alike = (was.seed, was.directed) == (settings.seed, settings.directed)
+        return is_alike and was.hold_out_edges >= settings.hold_out_edges
+
+    def is_smoothed(self) -> bool:
+        return self._model.settings.smooth > 0
+
+    def word_counts(self) -> Ints:
+        return self._model.vocabulary.counts
+
+    def vectors(self) -> Floats:
+        return self._model.rows()
 
     def earlier_counts(self) -> dict[str, Ints]:
         return dict.fromkeys(self.matrices, self._model.vocabulary.counts)
@@ -191,8 +242,10 @@ class FromModel(FromVectors):
         super().fill(model)
         model.normalizer = self._model.normalizer
 
-    def note(self, model: Model, text: Vocabulary, last_event: EventTime | None) -> None:
-        model.sampling = sampling_after(self._model, model, text, self.frozen(model.settings)[1])
+    def note(
+        self, model: Model, text: Vocabulary, last_event: EventTime | None, frozen: int
+    ) -> None:
+        model.sampling = sampling_after(self._model, model, text, frozen)
         if last_event and (earlier := self._model.last_event) and earlier.is_like(last_event):
             model.last_event = last_event if earlier.precedes(last_event) else earlier
 

@@ -5,18 +5,25 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from w2vcli._native.text.words import release_free_memory
+from w2vcli.basics.arrays import Flags
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.features import read_features
+from w2vcli.corpus.graphs.columns import EdgeOptions
+from w2vcli.corpus.graphs.edges import read_edges
+from w2vcli.corpus.graphs.hold_out import hide_edges
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.corpus.opening import file_texts
 from w2vcli.corpus.sources.files import share_of, shareable_path
 from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError
+from w2vcli.training.additions import as_addition
+from w2vcli.training.features import Features, matched
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
 from w2vcli.training.request import Request
-from w2vcli.training.words import Words, choose_words
+from w2vcli.training.words import Words, choose_words, require_room
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Text:
     words: Words
     digests: list[int]  # There is one for each rank's share.
     walks: WalkedCorpus | None  # For a graph, this refills the cache in each epoch.
+    features: Features | None = None
 
 
 @contextmanager
@@ -37,6 +45,7 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
     sources, reading, threads = request.sources, request.reading, request.threads
     for source in sources if team.size > 1 else ():
         shareable_path(source)
+    table = read_features(request.features, reading, threads) if request.features else None
     with closing(IdCache()) as cache, closing(IdCache()) as held_out:
         corpus: CountedCorpus | WalkedCorpus
         walks = None
@@ -48,7 +57,11 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
             corpus = CountedCorpus(share, reading, threads, cache, listener.on_reading, team.gather)
             reading = corpus.reading
         counts = team.total_counts(corpus.counts)
-        words = team.broadcast(choose_words(request, counts, corpus.period) if team.leads else None)
+        if table:
+            earlier, sides = list(request.start.words), walks.sides if walks else None
+            table = team.broadcast(matched(table, counts, earlier, sides) if team.leads else None)
+        chosen = request, counts, corpus.period, table.tokens if table else ()
+        words = team.broadcast(choose_words(*chosen) if team.leads else None)
         listener.on_vocabulary(words.stored, words.tokens)
         if request.start.words:
             why = " that are too rare in this text, or past a limit" if words.left_out else ""
@@ -59,17 +72,43 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
         del corpus, counts
         if not walks:
             team.deal(cache)
+        elif request.start.words:
+            words = as_addition(request, words, walks, listener)
         if request.validation and team.leads:
             _read_validation(request, reading, words, held_out)
+        features = (
+            Features(table, words.stored.words, _is_trained(request, words)) if table else None
+        )
+        del table, chosen
         release_free_memory()
-        yield Text(cache, held_out, reading, words, digests, walks)
+        yield Text(cache, held_out, reading, words, digests, walks, features)
+
+
+def _is_trained(request: Request, words: Words) -> Flags:
+    """Marks the words that this corpus has, or that an earlier one had."""
+    is_trained = words.stored.counts > 0
+    is_trained[: len(request.start.words)] |= request.start.word_counts() > 0
+    return is_trained
 
 
 def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> WalkedCorpus:
     """Every rank reads the whole graph, and takes its turn at the walks."""
-    share = slice(team.rank, None, team.size)
-    how = request.settings, request.reading, request.threads
-    walks = WalkedCorpus(request.sources, *how, cache, share, listener.on_reading)
+    settings, start = request.settings, request.start
+    options = EdgeOptions(settings, request.remembered, start.sides)
+    how = request.reading, request.threads, listener.on_reading
+    listed = read_edges(request.sources, options, *how)
+    if start.is_graph and bool(listed.sides) != bool(start.sides):
+        had, flag = ("two sides", "bipartite") if start.sides else ("one side", "bipartite=False")
+        raise W2VError(f"the graph of `from_` has {had}; use `{flag}`, or train a new model")
+    if not (request.min_count or request.vocabulary):  # The walks take long, so this comes first.
+        nodes = min(len(listed.nodes), request.options.max_vocab or len(listed.nodes))
+        require_room(settings, nodes, 1)
+    if settings.hold_out_edges:
+        hidden = hide_edges(listed, settings.hold_out_edges, settings)
+        listener.tell(f"hid {len(hidden):,} edges for evaluate")
+    walks = WalkedCorpus(
+        listed, settings, request.threads, cache, slice(team.rank, None, team.size)
+    )
     more = f"; {walks.graph.unused:,} more row(s) are repeats, loops or of weight 0"
     listener.tell(f"{walks.graph.edges:,} edges{more if walks.graph.unused else ''}")
     return walks

@@ -53,12 +53,14 @@ def check_update(request: Request) -> None:
 
 def _obstacle_to_tiles(request: Request) -> str | None:
     """Names what the tile update cannot do for this request, if there is anything."""
-    settings = request.settings
+    settings, options = request.settings, request.options
     highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
         f"`objective={settings.objective!r}`": settings.traits.tree
         or not settings.traits.learns_pmi,
         "`next_epochs`": settings.next_epochs > 0,
+        # A checkpoint that began on tiles ends on them.
+        "`directed`": settings.directed and ("update" in request.given or not options.update),
         "`tie`": settings.tie,
         "`unit_input`": settings.unit_input,
         "`exclude_window`": settings.exclude_window,

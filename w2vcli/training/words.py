@@ -1,15 +1,18 @@
 """Chooses the words that a run trains, and refuses a corpus that cannot teach them anything."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
+from w2vcli.config import limits
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime, Period
 from w2vcli.corpus.counting import Counts
 from w2vcli.errors import W2VError, warn
+from w2vcli.model.model import model_bytes
 from w2vcli.model.vocabulary import Vocabulary, underscored
 from w2vcli.training.request import Request
 from w2vcli.training.start import Start
@@ -22,25 +25,35 @@ class Words:
     """The words that a run trains."""
 
     stored: Vocabulary  # The model gets this vocabulary.
-    sampled: Vocabulary  # Subsampling and noise follow these counts of the same words.
+    sampled: Vocabulary  # Subsampling follows these counts of the same words, which are the text's.
     tokens: int  # This many of the corpus's tokens are in the vocabulary.
     last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
     added: int = 0  # A run that goes on from earlier vectors has added this many words,
     left_out: int = 0  # and has left out this many of the corpus's.
+    is_addition: bool = False  # The corpus has only the new edges of a graph.
+
+    @property
+    def noise(self) -> Vocabulary:
+        """Noise follows these counts."""
+        return self.stored if self.is_addition else self.sampled
 
 
-def choose_words(request: Request, counts: Counts, period: Period | None = None) -> Words:
-    """`period` is given if the corpus is a sorted log."""
+def choose_words(
+    request: Request, counts: Counts, period: Period | None = None, featured: Sequence[str] = ()
+) -> Words:
+    """`period` is given if the corpus is a sorted log. A `featured` token is kept, however rare."""
     _require_contexts(request.reading, counts)
     start, max_vocab = request.start, request.options.max_vocab
     if (text := request.vocabulary) is not None:
         if not text:
             raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
         text = Vocabulary(_with_spaces(text.words, counts), text.counts, text.lines)
-    elif start.words:
+    elif start.words or featured:
         text = counts.vocabulary(request.min_count)
     else:
         text = counts.require_vocabulary(request.min_count, max_vocab)
+    if featured:
+        text = _with_tokens(text, featured, counts, None if start.words else max_vocab)
     if start.words:
         text = _after_earlier_words(start, text.words, counts, max_vocab)
     stored = start.stored_counts(text, period)
@@ -78,6 +91,15 @@ def _with_spaces(words: list[str], counts: Counts) -> list[str]:
     with_spaces = {underscored(word): word for word in sorted(spaced)}
     changes = {word: with_spaces[word] for word in missing if word in with_spaces}
     return [changes.get(word, word) for word in words]
+
+
+def _with_tokens(
+    text: Vocabulary, tokens: Sequence[str], counts: Counts, most: int | None
+) -> Vocabulary:
+    known = set(text.words)
+    more = [token for token in dict.fromkeys(tokens) if token not in known]
+    all_counts = np.append(text.counts, counts.counts_of(more))
+    return Vocabulary(text.words + more, all_counts, text.lines).cut(0, most)
 
 
 def _after_earlier_words(
@@ -121,3 +143,13 @@ def _check_size(settings: Settings, words: int) -> None:
             f"`objective={settings.objective!r}` takes at most {most:,} words, and there are "
             f"{words:,}; use `max_vocab={most}`{other}"
         )
+
+
+def require_room(settings: Settings, words: int, copies: float) -> None:
+    """Refuses a model unless the memory has room for this many copies of it."""
+    smoothing = 2 * 4 * words * settings.size if settings.smooth else 0
+    limits.require_memory(
+        int(copies * model_bytes(settings, words)) + smoothing,
+        f"{words:,} words at `size={settings.size}`",
+        "lower `size`, raise `min_count`, or use `max_vocab`",
+    )

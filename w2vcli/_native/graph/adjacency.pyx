@@ -1,6 +1,8 @@
-"""Builds the sorted lists of neighbours that walks follow. They are CSR arrays."""
+"""Builds the sorted lists of neighbours that walks follow, as CSR arrays, and sums over them."""
 
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t
+
+from w2vcli._native.ids cimport UNKNOWN_ID
 
 
 def append_to_lists(const uint32_t[:] owners, const uint32_t[:] members, const float[:] weights,
@@ -42,3 +44,47 @@ def merge_repeats(int64_t[::1] starts, uint32_t[::1] members, const float[::1] w
                         bounds[kept] = <uint32_t>(so_far / total * UINT32_MAX)
                     kept += 1
             starts[node + 1] = kept
+
+
+def add_neighbor_rows(const int64_t[::1] starts, const uint32_t[::1] members,
+                      const uint32_t[::1] bounds, bint both_ways, const uint32_t[::1] source_rows,
+                      const float[:, :] source, const uint32_t[::1] sum_rows, float[:, ::1] sums,
+                      float[::1] totals):
+    """Adds to each node's sum its neighbours' rows times their weights, and to its total those.
+
+    `source_rows` and `sum_rows` give each node's row, or UNKNOWN to leave it out.
+    """
+    cdef Py_ssize_t node, at, way, column
+    cdef uint32_t to, taken, before
+    cdef float weight = 1
+    cdef const float *row
+    cdef float *total
+    with nogil:
+        for node in range(starts.shape[0] - 1):
+            before = 0
+            for at in range(starts[node], starts[node + 1]):
+                if bounds.shape[0]:
+                    weight = <float>(bounds[at] - before) / UINT32_MAX
+                    before = bounds[at]
+                for way in range(1 + both_ways):
+                    to = sum_rows[members[at] if way else node]
+                    taken = source_rows[node if way else members[at]]
+                    if to != UNKNOWN_ID and taken != UNKNOWN_ID:
+                        row, total = &source[taken, 0], &sums[to, 0]
+                        totals[to] += weight
+                        for column in range(sums.shape[1]):
+                            total[column] += weight * row[column]
+
+
+def spread(const int64_t[::1] starts, const uint32_t[::1] members, const float[::1] weights,
+           const float[:, ::1] before, float[:, ::1] after):
+    """In each row, adds each node's value times its weight to the values of its neighbours."""
+    cdef Py_ssize_t row, node, at
+    cdef float value
+    with nogil:
+        for row in range(before.shape[0]):
+            for node in range(before.shape[1]):
+                if before[row, node]:
+                    value = before[row, node] * weights[node]
+                    for at in range(starts[node], starts[node + 1]):
+                        after[row, members[at]] += value

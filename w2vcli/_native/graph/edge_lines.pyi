@@ -1,9 +1,35 @@
-from w2vcli.basics.arrays import Floats
+from enum import IntEnum
+from typing import final
+
+from w2vcli.basics.arrays import Floats, Ints
 
 LONGEST_TOKEN: int
 
+class Marked(IntEnum):
+    COMMENT = 0
+    EDGE = 1
+    DOUBTFUL = 2
+
 class BadLine(Exception): ...
 
-def split_edges(
-    text: bytes, weight_field: int, is_cut: bool, is_plain: bool
-) -> tuple[bytearray, Floats, int | None]: ...
+@final
+class Splitter:
+    def __init__(
+        self,
+        delimiter: bytes,
+        has_quotes: bool = False,
+        spans_lines: bool = False,
+        marks: bytes = b"",
+        marked: Marked = ...,
+    ) -> None: ...
+    def rows(self, text: bytes) -> list[tuple[int, list[bytes]]]: ...
+    def edges(
+        self,
+        text: bytes,
+        fields: int,
+        source: int,
+        target: int,
+        weight: int,
+        has_decimal_commas: bool = False,
+    ) -> tuple[bytearray, Floats]: ...
+    def lists(self, text: bytes) -> tuple[bytearray, Ints]: ...

@@ -1,14 +1,25 @@
-"""Splits the lines of an edge list into the names of two nodes and a weight."""
+"""Splits the lines of an edge list into fields, by a layout that was decided for the whole file."""
 
 import numpy as np
 
+cimport cython
 from libc.float cimport FLT_MAX
+from libc.stdint cimport int64_t
 from libc.string cimport memchr
 
 from w2vcli._native.text.words import LONGEST_TOKEN
 
 cdef extern from "text/decimal.h" nogil:
     bint w2v_read_number(const char *start, const char *end, float *value)
+
+cdef enum:
+    LONGEST_NUMBER = 64
+
+
+cpdef enum Marked:  # What a line such as #a,b is. With a space after its mark, it is a comment.
+    COMMENT
+    EDGE
+    DOUBTFUL  # It is an error if it has the fields of an edge.
 
 
 cdef struct Field:
@@ -18,94 +29,211 @@ cdef struct Field:
 
 
 class BadLine(Exception):
-    """Its arguments are the line's place in the text, from 0, and the name of the fault."""
+    """Its arguments are the line's offset in the text, and the name of the fault."""
 
 
-def split_edges(bytes text not None, int weight_field, bint is_cut, bint is_plain):
-    """Returns the names, each before a NUL; the weights; and the first line with unused fields.
+@cython.final
+cdef class Splitter:
+    """Reads texts of whole records, each of which ends with a line feed."""
 
-    Fields count from 1, and a `weight_field` of 0 means none. With `is_cut`, only a NUL ends a
-    field. A plain list may have comments, blank lines and quotes. The text ends with a line feed.
-    """
-    cdef bytearray names = bytearray(len(text))
-    cdef float[::1] weights = np.empty(text.count(b"\n") if weight_field else 0, np.float32)
-    cdef char *to = names
-    cdef const char *at = text
-    cdef const char *end = at + len(text)
-    cdef const char *line_end
-    cdef Py_ssize_t line = -1, edges = 0, first_with_more = -1, longest = LONGEST_TOKEN
-    cdef Field field
-    while at < end:
-        line += 1
-        line_end = <const char *>memchr(at, c'\n', end - at)
-        at = after_blanks(at)
-        if is_plain and (at == line_end or at[0] in b"#%"):
-            at = line_end + 1
-            continue
-        for _ in range(2):
-            at = read_field(at, line_end, is_cut, is_plain, &field)
-            if not 0 < field.stop - field.start <= longest:
-                raise BadLine(line, "no name" if field.start == field.stop else "long name")
-            to = write_name(to, field)
-        if weight_field:
-            for _ in range(weight_field - 2):
-                at = read_field(at, line_end, is_cut, is_plain, &field)
-            if field.start == field.stop:
-                raise BadLine(line, "no weight")
-            if not (w2v_read_number(field.start, field.stop, &weights[edges])
-                    and 0 <= weights[edges] <= FLT_MAX):
-                raise BadLine(line, "bad weight")
-        elif at < line_end and first_with_more < 0:
-            first_with_more = line
-        edges += 1
-        at = line_end + 1
-    del names[to - <char *>names:]
-    return names, np.asarray(weights)[:edges], None if first_with_more < 0 else first_with_more
+    cdef bint[256] ends_field, is_blank, is_mark
+    cdef bint has_quotes, spans_lines, is_spaced, is_strict
+    cdef Marked marked
+    cdef Py_ssize_t longest
+    cdef const char *text
+    cdef const char *end
+    cdef const char *line
+    cdef const char *at
+    cdef bint has_more  # The line has another field.
 
+    def __init__(self, bytes delimiter, bint has_quotes=False, bint spans_lines=False,
+                 bytes marks=b"", Marked marked=COMMENT):
+        """A space as the `delimiter` stands for any run of spaces and tabs."""
+        self.is_spaced = delimiter == b" "
+        for letter in range(256):
+            self.ends_field[letter] = letter in b"\0\n" + delimiter + b"\t" * self.is_spaced
+            self.is_blank[letter] = letter in b" \t" and (self.is_spaced or letter not in delimiter)
+            self.is_mark[letter] = letter in marks
+        self.has_quotes = has_quotes
+        self.spans_lines = spans_lines
+        self.marked = marked
+        self.longest = LONGEST_TOKEN
 
-cdef inline const char *after_blanks(const char *at) noexcept:
-    while at[0] in b" \t":
-        at += 1
-    return at
+    def rows(self, bytes text not None):
+        """Returns the offset and the fields of each line that has any, comments included."""
+        cdef Field field
+        cdef bytearray cell
+        self.begin(text, False)
+        rows = []
+        while self.at < self.end:
+            self.start_line()
+            cells = []
+            while self.has_more:
+                self.read(&field)
+                cell = bytearray(field.stop - field.start + 1)
+                cells.append(bytes(cell[:write_name(cell, field) - <char *>cell - 1]))
+            if any(cells):
+                rows.append((self.line - self.text, cells))
+        return rows
 
+    def edges(self, bytes text not None, int fields, int source, int target, int weight,
+              bint has_decimal_commas=False):
+        """Returns the names of each edge's ends, each before a NUL, and any weights.
 
-cdef inline bint ends_field(char letter, bint is_cut) noexcept:
-    return letter in b"\0\n" or (not is_cut and letter in b" \t,")
+        Fields count from 0, and a `weight` of -1 means none. Fields past the last must be empty.
+        """
+        cdef bytearray names = bytearray(len(text))
+        cdef float[::1] weights = np.empty(len(text) // 4 + 1 if weight >= 0 else 0, np.float32)
+        cdef char *to = names
+        cdef Py_ssize_t edges = 0, count, filled
+        cdef Field field, first, second, number
+        cdef bint is_marked
+        self.begin(text, True)
+        while self.next_line():
+            is_marked = self.is_mark[<unsigned char>self.at[0]]
+            count = filled = 0
+            while self.has_more:
+                self.read(&field)
+                if count == source:
+                    first = field
+                elif count == target:
+                    second = field
+                elif count == weight:
+                    number = field
+                count += 1
+                if field.start < field.stop:
+                    filled = count
+            if not filled and self.has_quotes:  # Spreadsheets add rows of empty cells.
+                continue
+            if not filled <= fields <= count:
+                if is_marked and self.marked == DOUBTFUL:
+                    continue
+                self.refuse("fields")
+            if is_marked and self.marked == DOUBTFUL:
+                self.refuse("marked")
+            to = self.write_node(self.write_node(to, first), second)
+            if weight >= 0:
+                weights[edges] = self.weight_in(number, has_decimal_commas)
+            edges += 1
+        del names[to - <char *>names:]
+        return names, np.array(weights[:edges])
 
+    def lists(self, bytes text not None):
+        """Returns all names of an adjacency list, each before a NUL, and how many each line has."""
+        cdef bytearray names = bytearray(len(text))
+        cdef int64_t[::1] lengths = np.zeros(text.count(b"\n"), np.int64)
+        cdef char *to = names
+        cdef Py_ssize_t lines = 0
+        cdef Field field, node
+        self.begin(text, True)
+        while self.next_line():
+            self.read(&node)
+            if node.stop - node.start > 1 and (node.stop - 1)[0] == c':' and not node.is_quoted:
+                node.stop -= 1
+            if node.start < node.stop:
+                to = self.write_node(to, node)
+                lengths[lines] = 1
+            while self.has_more:
+                self.read(&field)
+                if field.start < field.stop:
+                    if not lengths[lines]:
+                        self.refuse("no name")
+                    to = self.write_node(to, field)
+                    lengths[lines] += 1
+            lines += lengths[lines] > 0
+        del names[to - <char *>names:]
+        return names, np.asarray(lengths)[:lines]
 
-cdef const char *read_field(const char *at, const char *line_end, bint is_cut, bint is_plain,
-                            Field *field) noexcept:
-    """Finds the field that starts here, and returns where the next one starts."""
-    cdef const char *quote = closing_quote(at, line_end) if is_plain and at[0] == c'"' else NULL
-    field.is_quoted = quote and (quote[1] in b" \t" or ends_field(quote[1], is_cut))
-    if field.is_quoted:
-        field.start, field.stop = at + 1, quote
-        at = quote + 1
-    else:
-        field.start = at
-        while not ends_field(at[0], is_cut):
+    cdef void begin(self, bytes text, bint is_strict) noexcept:
+        self.text = self.at = text
+        self.end = self.text + len(text)
+        self.is_strict = is_strict
+
+    cdef int refuse(self, str fault) except -1:
+        raise BadLine(self.line - self.text, fault)
+
+    cdef inline void start_line(self) noexcept:
+        self.line = self.at
+        self.at = self.after_blanks(self.at)
+        self.has_more = True
+
+    cdef inline bint next_line(self) noexcept:
+        """Goes to the next line that is no comment, and returns whether there is one."""
+        while self.at < self.end:
+            self.start_line()
+            if not self.is_mark[<unsigned char>self.at[0]]:
+                return True
+            if self.marked != COMMENT and self.at[1] not in b" \n":
+                return True
+            self.at = <const char *>memchr(self.at, c'\n', self.end - self.at) + 1
+        return False
+
+    cdef inline const char *after_blanks(self, const char *at) noexcept:
+        while self.is_blank[<unsigned char>at[0]]:
             at += 1
-        field.stop = at
-        while field.stop > field.start and (field.stop - 1)[0] in b" \t":
-            field.stop -= 1
-    at = after_blanks(at)
-    return after_blanks(at + 1) if at < line_end and ends_field(at[0], is_cut) else at
+        return at
 
+    cdef inline int read(self, Field *field) except -1:
+        """Finds the field that starts here, and goes on to the next field or line."""
+        cdef const char *at = self.at
+        field.is_quoted = at[0] == c'"' and self.has_quotes and self.read_quoted(field)
+        if field.is_quoted:
+            at = field.stop + 1
+        else:
+            field.start = at
+            while not self.ends_field[<unsigned char>at[0]]:
+                at += 1
+            field.stop = at
+            while field.stop > field.start and self.is_blank[<unsigned char>(field.stop - 1)[0]]:
+                field.stop -= 1
+        at = self.after_blanks(at)
+        self.has_more = at[0] != c'\n'
+        if not self.has_more:
+            self.at = at + 1
+        else:
+            self.at = self.after_blanks(at + self.ends_field[<unsigned char>at[0]])
+        return 0
 
-cdef const char *closing_quote(const char *at, const char *line_end) noexcept:
-    """Returns the quote that closes the one at `at`, or NULL. A doubled quote is text, as in CSV."""
-    at += 1
-    while at < line_end and at[0] != 0:
-        if at[0] == c'"' and at[1] != c'"':
-            return at
-        at += 2 if at[0] == c'"' else 1
-    return NULL
+    cdef int read_quoted(self, Field *field) except -1:
+        """Returns whether the quote here encloses a whole field. A doubled one is text, as in CSV."""
+        cdef const char *at = self.at + 1
+        while at < self.end and at[0] != 0 and (self.spans_lines or at[0] != c'\n'):
+            if at[0] == c'"' and at[1] != c'"':
+                field.start, field.stop = self.at + 1, at
+                at = at + 1 if self.is_spaced else self.after_blanks(at + 1)
+                return self.ends_field[<unsigned char>at[0]]
+            at += 2 if at[0] == c'"' else 1
+        if self.spans_lines and self.is_strict:
+            self.refuse("quote")
+        return False
+
+    cdef inline char *write_node(self, char *to, Field field) except NULL:
+        if not 0 < field.stop - field.start <= self.longest:
+            self.refuse("no name" if field.start == field.stop else "long name")
+        return write_name(to, field)
+
+    cdef inline float weight_in(self, Field field, bint has_decimal_commas) except -1:
+        cdef char[LONGEST_NUMBER + 1] digits
+        cdef Py_ssize_t i, length = field.stop - field.start
+        cdef float value
+        if not length:
+            self.refuse("no weight")
+        if has_decimal_commas and length <= LONGEST_NUMBER:
+            for i in range(length):
+                if field.start[i] == c'.':  # It may divide thousands.
+                    self.refuse("bad weight")
+                digits[i] = c'.' if field.start[i] == c',' else field.start[i]
+            digits[length] = 0
+            field.start, field.stop = digits, digits + length
+        if not (w2v_read_number(field.start, field.stop, &value) and 0 <= value <= FLT_MAX):
+            self.refuse("bad weight")
+        return value
 
 
 cdef inline char *write_name(char *to, Field field) noexcept:
     cdef const char *at = field.start
     while at < field.stop:
-        to[0] = at[0]
+        to[0] = c' ' if at[0] == c'\n' else at[0]
         to += 1
         at += 2 if field.is_quoted and at[0] == c'"' else 1
     to[0] = 0

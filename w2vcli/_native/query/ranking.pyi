@@ -20,7 +20,9 @@ def count_near(
     line_end: int,
     before: Floats,
     after: Floats,
-    counts: Floats,
+    words: int,
+    shares: Floats,
+    neighbors: Ids,
 ) -> None: ...
 def add_neighbors(
     starts: Ints,

@@ -92,25 +92,40 @@ def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint
 
 
 def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint32_t[::1] text,
-               uint32_t line_end, const float[::1] before, const float[::1] after,
-               float[:, ::1] counts):
+               uint32_t line_end, const float[::1] before, const float[::1] after, Py_ssize_t words,
+               float[:, ::1] shares, uint32_t[:, ::1] neighbors):
     """Counts the words around each list's positions in the text, weighted by their distance.
 
-    The text must start and end with a line end.
+    It keeps the largest counts in no order, as shares of all. `shares` must start as zeros, and the
+    text must start and end with a line end.
     """
-    cdef Py_ssize_t i, at, step, place
+    cdef float[::1] counts = np.zeros(words, np.float32)
+    cdef uint32_t[::1] met = np.empty(words + 1, np.uint32)
+    cdef Py_ssize_t i, at, side, step, found
+    cdef uint32_t word
+    cdef double total
     with nogil:
-        for i in range(counts.shape[0]):
+        for i in range(shares.shape[0]):
+            found = 0
             for at in range(starts[i], starts[i + 1]):
-                place = places[at]
-                for step in range(before.shape[0]):
-                    if text[place - 1 - step] == line_end:
-                        break
-                    counts[i, text[place - 1 - step]] += before[step]
-                for step in range(after.shape[0]):
-                    if text[place + 1 + step] == line_end:
-                        break
-                    counts[i, text[place + 1 + step]] += after[step]
+                for side in range(2):
+                    for step in range(after.shape[0] if side else before.shape[0]):
+                        word = text[places[at] + (1 + step if side else -1 - step)]
+                        if word == line_end:
+                            break
+                        met[found] = word
+                        found += not counts[word]
+                        counts[word] += after[step] if side else before[step]
+            total = 0
+            for at in range(found):
+                word = met[at]
+                if is_worse(shares[i, 0], neighbors[i, 0], counts[word], word):
+                    replace_worst(&shares[i, 0], &neighbors[i, 0], shares.shape[1], counts[word],
+                                  word)
+                total += counts[word]
+                counts[word] = 0
+            for at in range(shares.shape[1] if found else 0):
+                shares[i, at] /= total
 
 
 def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
@@ -124,7 +139,5 @@ def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uin
             weight = 1
             for at in range(stops[i] - 1, max(starts[i], stops[i] - OLDEST) - 1, -1):
                 for k in range(neighbors.shape[1]):
-                    if not shares[members[at], k] > 0:
-                        break
                     scores[i, neighbors[members[at], k]] += weight * shares[members[at], k]
                 weight *= decay

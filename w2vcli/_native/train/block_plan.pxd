@@ -31,7 +31,7 @@ cdef class BlockPlanner:
     cdef const int64_t[::1] path_starts
     cdef const uint32_t[::1] paths
     cdef int window, negative, noise_sharing, block_inputs
-    cdef bint fixed_window, exclude_window, tree, target_may_be_noise
+    cdef bint directed, fixed_window, exclude_window, tree, target_may_be_noise
     cdef size_t dense_outputs, batch_rows, most_inputs, most_outputs
 
     cdef uint64_t random

@@ -53,6 +53,7 @@ cdef class BlockPlanner:
         self.reader, self.alias = reader, distributions.alias
         self.path_starts, self.paths = distributions.path_starts, distributions.paths
         self.window, self.fixed_window = settings.window, settings.fixed_window
+        self.directed = settings.directed
         self.negative = settings.negative if traits.noise else 0
         self.noise_sharing, self.exclude_window = settings.noise_sharing, settings.exclude_window
         self.tree, self.target_may_be_noise = traits.tree, not traits.learns_pmi
@@ -99,7 +100,7 @@ cdef class BlockPlanner:
         self.reader.read(piece, &self.random)
         self.start_noise(self.reader.last - self.reader.first)
         cdef const uint32_t *kept = self.reader.kept
-        cdef int64_t centre, radius = self.window
+        cdef int64_t centre, reach, radius = self.window
         cdef int64_t line_start = self.reader.start, line_stop, stop = self.reader.stop
         while line_start < self.reader.last:
             line_stop = line_start
@@ -109,8 +110,12 @@ cdef class BlockPlanner:
                                 min(line_stop, self.reader.last)):
                 if not self.fixed_window:
                     radius = 1 + below(next_random(&self.random), self.window)
-                self.plan_window(max(centre - radius, line_start), centre,
-                                 min(centre + radius + 1, line_stop), sink)
+                if self.directed:  # A node predicts only those after it, and the next one most.
+                    reach = radius if self.fixed_window else max(self.window // (2 * radius - 1), 1)
+                    self.plan_window(max(centre - reach, line_start), centre, centre + 1, sink)
+                else:
+                    self.plan_window(max(centre - radius, line_start), centre,
+                                     min(centre + radius + 1, line_stop), sink)
             line_start = line_stop + 1
         self.flush(sink)
         return 0

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.query.ranking import add_neighbors, count_near
-from w2vcli._native.text.words import LINE_END
+from w2vcli._native.text.words import LINE_END, UNKNOWN
 from w2vcli.analysis.occurrences import Occurrences
 from w2vcli.analysis.top_k import SLAB_SCORES, TopK
-from w2vcli.basics.arrays import Floats, Ids, row_slices
+from w2vcli.basics.arrays import Floats, Ids, Ints
 from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import ordered_map
 
 NEIGHBORS = 200  # This many neighbours are kept for each item.
+PLACES_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class Popularity:
 
     def best(self, histories: Prefixes) -> Ids:
         barred = Prefixes.empty(len(histories)) if self._keep_seen else histories
-        return TopK(barred, self._all, self._count).add(self._scores(histories)).ranked()[0]
+        return TopK(barred, self._all, self._count).add(self.scores(histories)).ranked()[0]
 
-    def _scores(self, histories: Prefixes) -> Floats:
+    def scores(self, histories: Prefixes) -> Floats:
         width = min(len(self._all), self._count + int(histories.lengths.max()))
         return np.zeros((len(histories), width), np.float32)
 
@@ -66,20 +67,23 @@ class Cooccurrence(Popularity):
         )
         self._decay = way.decay
         shape = (items, min(NEIGHBORS, items))
-        self._neighbors = np.empty(shape, np.uint32)
-        self._shares = np.empty(shape, np.float32)
+        self._neighbors = np.zeros(shape, np.uint32)
+        self._shares = np.zeros(shape, np.float32)
 
         def count_batch(rows: slice) -> None:
-            places = text.places[rows]
-            counts = np.zeros((len(places), items), np.float32)
-            count_near(places.starts, places.members, text.ids, LINE_END, before, after, counts)
-            top_k = TopK.among(len(places), items, NEIGHBORS, 0).add(counts)
-            self._neighbors[rows], kept = top_k.ranked()
-            self._shares[rows] = kept / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+            kept = self._shares[rows], self._neighbors[rows]
+            count_near(*text.places[rows].arrays, text.ids, LINE_END, before, after, items, *kept)
 
-        list(ordered_map(count_batch, row_slices(items, items, SLAB_SCORES), threads))
+        list(ordered_map(count_batch, text.places.parts(max(items, PLACES_AT_ONCE)), threads))
 
-    def _scores(self, histories: Prefixes) -> Floats:
+    def scores(self, histories: Prefixes) -> Floats:
         scores = np.zeros((len(histories), len(self._all)), np.float32)
         add_neighbors(*histories.arrays, self._decay, self._neighbors, self._shares, scores)
         return scores
+
+
+def by_popularity(counts: Ints) -> Ids:
+    """Returns each item's number for the baselines, or UNKNOWN if it has a count of 0."""
+    ranks = np.argsort(np.argsort(-counts, kind="stable")).astype(np.uint32)
+    ranks[counts == 0] = UNKNOWN
+    return ranks

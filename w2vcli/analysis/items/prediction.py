@@ -7,7 +7,7 @@ import numpy as np
 
 from w2vcli._native.query.ranking import fading_means
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli.analysis.estimates import Estimates
+from w2vcli.analysis.estimates import Estimates, log_sum_exp
 from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK, as_rankings
 from w2vcli.basics.arrays import Flags, Floats, Ids, row_slices
 from w2vcli.basics.csr import CSR, Prefixes
@@ -49,14 +49,11 @@ class Predictor:
 
     def best(self, histories: Prefixes) -> tuple[Ids, Floats]:
         """Returns each history's best rows and their probabilities."""
-        inputs = self.estimates.model.inputs
-        means = np.zeros((len(histories), inputs.shape[1]))
-        fading_means(*histories.arrays, inputs, self.decay, means)
         barred = Prefixes.empty(len(histories)) if self.keep_seen else histories
         top_k = TopK(barred, self.allowed, self.count)
-        log_total = np.full(len(means), -np.inf)
-        for first, scores in self._slabs(means.astype(np.float32)):
-            top_k.add(scores, first)
+        log_total = np.full(len(histories), -np.inf)
+        for first, scores in self._slabs(self._means(histories)):
+            top_k.add(self._across_sides(scores, first, histories), first)
             top = scores.max(axis=1)
             scores -= top[:, None]
             total = np.exp(scores, out=scores) @ np.ones(scores.shape[1], np.float32)
@@ -68,6 +65,28 @@ class Predictor:
         if self.fallback and is_empty.any():
             rows[is_empty], probabilities[is_empty] = self._most_frequent
         return rows, probabilities
+
+    def log_probabilities(self, histories: Prefixes) -> Floats:
+        """Returns each word's log probability after each history. An empty one says nothing."""
+        scores = self.estimates.scores_of(self._means(histories))
+        scores[histories.lengths == 0] = 0
+        scores -= log_sum_exp(scores)[:, None]
+        return scores
+
+    def _means(self, histories: Prefixes) -> Floats:
+        inputs = self.estimates.model.inputs
+        means = np.zeros((len(histories), inputs.shape[1]))
+        fading_means(*histories.arrays, inputs, self.decay, means)
+        return means.astype(np.float32)
+
+    def _across_sides(self, scores: Floats, first: int, histories: Prefixes) -> Floats:
+        """In a bipartite graph, rules out the side of each history's last node."""
+        if not (self.estimates.model.sides and len(histories.members)):
+            return scores
+        sides = self.estimates.on_second_side
+        asked = sides[histories.members[histories.stops - 1], None]
+        is_across = asked != sides[first : first + scores.shape[1]]
+        return np.where(is_across, scores, np.float32(-np.inf))
 
     @cached_property
     def _most_frequent(self) -> tuple[Ids, Floats]:

@@ -1,8 +1,4 @@
-"""Makes a vector for each text: the mean of its words' vectors, with SIF weights.
-
-Smooth inverse frequency (SIF) gives rare words more weight, and removes the direction that all
-words share. Both come from the model, so no text's vector depends on another text.
-"""
+"""Makes a vector for each text: the mean of its words' vectors, with SIF weights."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,57 +7,41 @@ import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.lookup import find_token
-from w2vcli.basics.arrays import Doubles, Floats, Ids, Ints, row_slices
+from w2vcli.basics.arrays import Floats, Ids, Ints, row_slices
 from w2vcli.basics.escapes import examples
 from w2vcli.config import limits
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.vectors import Vectors, nonfinite_rows
-
-SMOOTHING = 1e-3  # A word with this share of the text weighs half as much as a rare word.
+from w2vcli.model.sif import SifWeighting
+from w2vcli.model.vectors import Vectors, nonfinite_rows, normalize
 
 UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
 
 
-class SifWeighting:
-    """Each word's weight in a text, and the common direction that is removed."""
-
-    def __init__(self, vectors: Vectors) -> None:
-        self._vectors = vectors
-        shares = vectors.shares()
-        self._weights = SMOOTHING / (SMOOTHING + shares)
-        mass = shares * self._weights
-        common = sum(mass[r] @ vectors.packed(r) for r in row_slices(len(vectors), vectors.size))
-        self._common: Doubles = np.divide(common, np.linalg.norm(common) or 1)
-
-    def parts(self, words: list[str]) -> tuple[Ids, Floats]:
-        """Returns each word's row or UNKNOWN, and the table of what each row adds to a text."""
-        vectors, index = self._vectors, self._vectors.index
-        words = [find_token(vectors, word) for word in words]
-        unseen = set(vectors.unseen(words))
-        places = [place for place, word in enumerate(words) if word in index or word in unseen]
-        rows = np.full(len(words), UNKNOWN, np.uint32)
-        rows[places] = np.arange(len(places))
-        limits.require_memory(4 * len(places) * vectors.size, "the corpus's words", "split it")
-        table = np.empty((len(places), vectors.size), np.float32)
-        for batch in row_slices(*table.shape, 1 << 22):
-            some = [words[place] for place in places[batch]]
-            own = vectors.of_words(some).matrix.astype(np.float64)
-            # A matrix product would round differently depending on the other rows.
-            own -= (own * self._common).sum(axis=1, keepdims=True) * self._common
-            weights = [self._weights[index[word]] if word in index else 1 for word in some]
-            table[batch] = own * np.array(weights)[:, None]
-        return rows, table
+def word_parts(weighting: SifWeighting, words: list[str]) -> tuple[Ids, Floats]:
+    """Returns each word's row or UNKNOWN, and the table of what each row adds to a text."""
+    vectors, index = weighting.vectors, weighting.vectors.index
+    words = [find_token(vectors, word) for word in words]
+    unseen = set(vectors.unseen(words))
+    places = [place for place, word in enumerate(words) if word in index or word in unseen]
+    rows = np.full(len(words), UNKNOWN, np.uint32)
+    rows[places] = np.arange(len(places))
+    limits.require_memory(4 * len(places) * vectors.size, "the corpus's words", "split it")
+    table = np.empty((len(places), vectors.size), np.float32)
+    for batch in row_slices(*table.shape, 1 << 22):
+        table[batch] = weighting.rows_of([words[place] for place in places[batch]])
+    return rows, table
 
 
 class TextVectors(Vectors):
     """The vectors of texts. Rows are computed on demand, so writing them needs little memory."""
 
-    def __init__(self, weighting: SifWeighting, corpus: IndexedCorpus) -> None:
+    def __init__(self, weighting: SifWeighting, corpus: IndexedCorpus, normalizes: bool) -> None:
         self.words = corpus.names  # type: ignore[assignment]
         self.name = "the texts' vectors"
         self._corpus = corpus
-        self.word_rows, self._table = weighting.parts(corpus.words)
+        self.word_rows, self._table = word_parts(weighting, corpus.words)
+        self._normalizes = normalizes
 
     @property
     def size(self) -> int:
@@ -95,7 +75,7 @@ class TextVectors(Vectors):
             raise W2VError(
                 f"record {start + bad[0] + 1:,}: its words' vectors are too large to add"
             )
-        return means
+        return normalize(means) if self._normalizes else means
 
     def _rows(self, rows: slice | Sequence[int]) -> Floats:
         return self.packed(rows) if isinstance(rows, slice) else self.matrix[rows]
@@ -104,9 +84,11 @@ class TextVectors(Vectors):
         return Vectors, (list(self.words), self.matrix, None, None, self.name)
 
 
-def embed_corpus(weighting: SifWeighting, corpus: IndexedCorpus) -> tuple[TextVectors, list[int]]:
+def embed_corpus(
+    weighting: SifWeighting, corpus: IndexedCorpus, normalizes: bool = False
+) -> tuple[TextVectors, list[int]]:
     """Returns the texts' vectors, and the rows of those with no known word, which get a warning."""
-    texts = TextVectors(weighting, corpus)
+    texts = TextVectors(weighting, corpus, normalizes)
     tokens = corpus.counts.sum()
     unknown = corpus.counts[texts.word_rows == UNKNOWN].sum() / max(tokens, 1)
     cure = ""

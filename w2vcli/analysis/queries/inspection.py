@@ -46,8 +46,8 @@ def describe(vectors: Vectors) -> dict[str, Any]:
         }
         if preset := presets.BY_NAME.get(model.settings.preset or ""):
             facts["preset_sets"] = preset.flags()
-        if model.decay is not None:
-            facts["decay"] = model.decay
+        notes = {"decay": model.decay, "edges": model.edges, "sides": model.sides}
+        facts |= {name: value for name, value in notes.items() if value is not None}
         if model.settings.traits.normalizer or model.normalizer:
             facts["normalizer"] = model.normalizer
     return facts

@@ -1,4 +1,4 @@
-"""Yields tables of predictions, for every word or for each sentence of a corpus."""
+"""Yields tables of predictions, for every word, or for a corpus's sentences or nodes."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,12 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
+from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, by_popularity
+from w2vcli.analysis.items.blend import Answers, Blend
+from w2vcli.analysis.items.evaluation import Examiner
 from w2vcli.analysis.items.prediction import Predictor
+from w2vcli.analysis.items.questions import Questions
+from w2vcli.analysis.links.ranking import Links
 from w2vcli.analysis.lookup import token_rows
-from w2vcli.analysis.top_k import Ranking
+from w2vcli.analysis.occurrences import Occurrences
+from w2vcli.analysis.top_k import Ranking, as_rankings
 from w2vcli.api.shared.progress import Status
-from w2vcli.basics.arrays import Ids, row_slices
-from w2vcli.basics.csr import CSR
+from w2vcli.basics.arrays import Ids, Ints, row_slices
+from w2vcli.basics.csr import CSR, Prefixes
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_map
 from w2vcli.corpus.indexed import IndexedCorpus
@@ -40,13 +46,31 @@ def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterato
 
 
 def for_each_sentence(
-    predictor: Predictor, corpus: IndexedCorpus, rows: Ids, threads: int, status: Status
+    predictor: Predictor,
+    corpus: IndexedCorpus,
+    rows: Ids,
+    share: float | None,
+    threads: int,
+    status: Status,
 ) -> Iterator[Prediction]:
+    """This `share` of each score comes from counting the corpus."""
+    if share:
+        answers = Answers(predictor, corpus.words, rows)
+        blend, batch = (
+            _blend(predictor, answers, corpus, rows, share, threads, status),
+            answers.batch,
+        )
+    else:
+        blend, batch = None, predictor.batch
+
     def answer(some: slice) -> list[Prediction]:
         sentences = corpus[some]
         tokens = [corpus.words[id] for id in sentences.members.tolist()]
         starts = sentences.starts.tolist()
-        rankings = predictor.rankings(sentences.as_rows(rows))
+        if blend:
+            rankings = as_rankings(answers.words, *blend.best(Prefixes.of(sentences)))
+        else:
+            rankings = predictor.rankings(sentences.as_rows(rows))
         found = zip(corpus.names[some], starts, starts[1:], rankings, strict=False)
         return [
             Prediction(id, tokens[start:stop], ranking)
@@ -54,27 +78,61 @@ def for_each_sentence(
             if start < stop or predictor.fallback
         ]
 
-    return _with_progress(
-        matrix_map(answer, corpus.runs(predictor.batch), threads), len(corpus), status
-    )
+    return _with_progress(matrix_map(answer, corpus.runs(batch), threads), len(corpus), status)
 
 
-def known_rows(corpus: IndexedCorpus, vectors: Vectors, needs_any: bool = True) -> Ids:
-    """Returns the model's row for each of the corpus's words, and warns of those without one."""
-    rows = token_rows(vectors, corpus.words)
+def _blend(
+    predictor: Predictor,
+    answers: Answers,
+    corpus: IndexedCorpus,
+    rows: Ids,
+    share: float,
+    threads: int,
+    status: Status,
+) -> Blend:
+    """Counts the whole corpus, in the way that `evaluate` would find best."""
+    sentences = corpus[0 : len(corpus)]
+    if not (sentences.lengths > 1).any():
+        raise W2VError("`blend` has nothing to count: no sentence of the corpus has two tokens")
+    questions = Questions.of_last_tokens(sentences, len(rows))
+    way = Examiner(questions, predictor, threads, status.update).best_counting()[0]
+    ranks = by_popularity(corpus.counts)
+    text, rules = Occurrences(sentences.as_rows(ranks)), (predictor.count, predictor.keep_seen)
+    counted = Cooccurrence(text, WAYS[way], *rules, threads)
+    return Blend(predictor, answers, rows, counted, ranks, share)
+
+
+def for_each_node(
+    links: Links, share: float | None, threads: int, status: Status
+) -> Iterator[Prediction]:
+    nodes, words = links.answers.columns, links.answers.words
+
+    def answer(some: slice) -> list[Prediction]:
+        rankings = as_rankings(words, *links.predictions(nodes[some], share))
+        names = (words[node] for node in nodes[some].tolist())
+        return [Prediction(n, [n], found) for n, found in zip(names, rankings, strict=True)]
+
+    return _with_progress(matrix_map(answer, links.batches(nodes), threads), len(nodes), status)
+
+
+def known_rows(
+    words: list[str], counts: Ints, vectors: Vectors, needs_any: bool = True, skips: bool = True
+) -> Ids:
+    """Returns the model's row for each of a corpus's words, and warns of those without one."""
+    rows = token_rows(vectors, words)
     if needs_any and not len(rows):
         raise W2VError("the corpus is empty: it holds no words")
     unknown = np.flatnonzero(rows == UNKNOWN)
-    unknown = unknown[np.argsort(-corpus.counts[unknown], kind="stable")]
-    some = examples([corpus.words[id] for id in unknown[:10]])
+    unknown = unknown[np.argsort(-counts[unknown], kind="stable")]
+    some = examples([words[id] for id in unknown[:10]])
     if needs_any and len(unknown) == len(rows):
         raise W2VError(
             f"the model knows none of the corpus's tokens, such as {some}; "
             "does it need `field`, `separator` or `tokenize`?"
         )
-    if len(unknown):
+    if len(unknown) and skips:
         warn(
-            f"skipped {corpus.counts[unknown].sum():,} of {corpus.counts.sum():,} tokens, which "
+            f"skipped {counts[unknown].sum():,} of {counts.sum():,} tokens, which "
             f"the model does not know: {some}"
         )
     return rows

@@ -10,12 +10,19 @@ import numpy as np
 from w2vcli.analysis import lookup
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.items.prediction import Predictor
+from w2vcli.analysis.links.ranking import Links
 from w2vcli.analysis.queries.paraphrase import near_raw_sum, paraphrases
 from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects import predictions
 from w2vcli.api.objects.predictions import Prediction
 from w2vcli.api.objects.word_vectors import WordVectors, require_model
-from w2vcli.api.shared.arguments import CORPUS_OPTIONS, WordList, documented, one_or_many
+from w2vcli.api.shared.arguments import (
+    CORPUS_OPTIONS,
+    EDGE_OPTIONS,
+    WordList,
+    documented,
+    one_or_many,
+)
 from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.csr import CSR
@@ -25,7 +32,7 @@ from w2vcli.config import checks
 from w2vcli.config.defaults import PARAPHRASE_LIMIT
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus
-from w2vcli.errors import W2VError, warn
+from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word
 
@@ -132,7 +139,7 @@ class TrainedModel(WordVectors):
         with matrix_threads(threads):
             return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
 
-    @documented(CORPUS_OPTIONS)
+    @documented(CORPUS_OPTIONS | EDGE_OPTIONS)
     def prediction_table(
         self,
         corpus: Corpus | None = None,
@@ -143,6 +150,7 @@ class TrainedModel(WordVectors):
         keep_seen: bool = False,
         decay: float | None = None,
         fallback: bool = False,
+        blend: float | None = None,
         id: str | None = None,
         threads: int | None = None,
         progress: bool | Status = False,
@@ -150,17 +158,29 @@ class TrainedModel(WordVectors):
     ) -> Iterator[Prediction]:
         """Yields `predict` for each sentence of a corpus, or else for every word.
 
+        For a graph, the corpus is its edges, and the answers are each node's likeliest new links.
         The table is never in memory as a whole. `n` and `fallback` are as for `predict`.
         """
         predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
         if corpus is None:
-            for name, value in {"id": id, "fallback": fallback or None, **options}.items():
+            own = {"id": id, "fallback": fallback or None, "blend": blend}
+            for name, value in {**own, **options}.items():
                 checks.needs(name, value is not None, "corpus", corpus)
             return predictions.for_each_word(predictor, thread_count(threads), status_for(progress))
         given = GivenCorpus(corpus, options, threads, progress)
+        share = None if blend is None else checks.real("blend", blend, 0, 1)
+        how, for_unknown = (share, given.threads, given.status), (not fallback, not share)
+        if self.settings.graph:
+            if id is not None or decay is not None:
+                raise SettingsError(
+                    "`id` and `decay` are for sentences, and not for a graph's edges"
+                )
+            listed = given.edges(self._model, self._vectors)
+            rows = predictions.known_rows(listed.nodes, listed.uses(), self._vectors, *for_unknown)
+            return predictions.for_each_node(Links(predictor, listed, rows), *how)
         indexed = given.indexed(self._vectors, id=id)
-        rows = predictions.known_rows(indexed, self._vectors, needs_any=not fallback)
-        return predictions.for_each_sentence(predictor, indexed, rows, given.threads, given.status)
+        rows = predictions.known_rows(indexed.words, indexed.counts, self._vectors, *for_unknown)
+        return predictions.for_each_sentence(predictor, indexed, rows, *how)
 
     def _predictor(
         self,

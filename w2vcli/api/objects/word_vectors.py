@@ -9,7 +9,7 @@ import numpy as np
 
 from w2vcli.analysis import lookup
 from w2vcli.analysis.queries.analogy import complete
-from w2vcli.analysis.queries.embedding import SifWeighting, embed_corpus
+from w2vcli.analysis.queries.embedding import embed_corpus
 from w2vcli.analysis.queries.neighbors import BATCH_QUERIES, near_each, near_vector
 from w2vcli.analysis.queries.similarity import PairsScore
 from w2vcli.analysis.top_k import Ranking
@@ -39,6 +39,7 @@ from w2vcli.errors import W2VError, WrongKind, import_extra
 from w2vcli.formats.save import Output, check, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.model.model import Model
+from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import SmallVectors, Vectors
 from w2vcli.model.vocabulary import Word, as_word, is_whole_number
 
@@ -226,16 +227,17 @@ class WordVectors:
         return scoring.score_pairs(self._vectors, scored, case_sensitive)
 
     @documented(CORPUS_OPTIONS)
-    def embed(self, texts: Corpus, **options: Any) -> Floats:
+    def embed(self, texts: Corpus, *, normalize: bool = False, **options: Any) -> Floats:
         """Returns the vector of a text, or for several `texts` a matrix with a row each.
 
         It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
         if isinstance(texts, str):
-            return self.embed([texts], **options).reshape(-1)
+            return self.embed([texts], normalize=normalize, **options).reshape(-1)
         given = GivenCorpus(texts, options, strings_are_texts=True)
         # No text's vector may depend on the others, so their look decides nothing.
-        return embed_corpus(self._weighting, given.indexed(self._vectors, leeway=None))[0].matrix
+        indexed = given.indexed(self._vectors, leeway=None)
+        return embed_corpus(self._weighting, indexed, checks.flag("normalize", normalize))[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
         """Raises an error that explains that only a whole model can predict."""

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 from w2vcli.config.options import Option, options_of
 from w2vcli.config.reading import OPTIONS, Decoding
+from w2vcli.config.settings import EDGE_LAYOUT, Walks
 from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
 from w2vcli.errors import SettingsError, WrongKind
 from w2vcli.formats.testsets import read_words
@@ -44,6 +45,8 @@ SHARED_HELP = {
     "case_sensitive": "Tell upper from lower case in a word list or test set.",
     "keep_seen": "Allow answers that are in the history.",
     "decay": "The weight of each history item relative to the one after it.",
+    "blend": "This share of each score comes from counting the corpus.",
+    "normalize": "Scale each text's vector to length 1.",
     "id": "The field that names each record.",
     "encoding": "The encoding of texts, word lists and test sets.",
     "errors": "Whether to refuse (strict) or replace bytes that cannot be decoded.",
@@ -51,6 +54,7 @@ SHARED_HELP = {
     "progress": "Show progress on stderr.",
 }
 CORPUS_OPTIONS = options_of(Decoding) | OPTIONS
+EDGE_OPTIONS = {name: options_of(Walks)[name] for name in EDGE_LAYOUT}
 
 
 def paths_among(*given: object) -> list[str]:

@@ -84,24 +84,20 @@ class CorpusOptions:
         checks.needs("order_by", "order_by" in self.given, "group_by", reading.group_by)
         return reading
 
-    def table_kind(
+    def _table_kind(
         self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()
     ) -> str | None:
         """Tells whether the sources are tables with a field, or the columns, that a model names."""
         how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
         return table_kind(sources, field, replace(how, columns=tuple(columns)))
 
-    def edge_reading(
-        self, remembered: Reading | None, is_table: bool, known_words: Container[str] = ()
-    ) -> Reading:
+    def edge_reading(self, remembered: Reading | None, known_words: Container[str] = ()) -> Reading:
         """Builds the Reading for a list of edges, to which only some of the options apply."""
         if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
             raise SettingsError(
                 f"`{unfit[0]}` cannot be combined with `graph`, which reads a line's first two "
                 "fields, or the columns that `ends` names"
             )
-        if is_table and "separator" in self._changed:
-            raise SettingsError("give `separator` or `ends`, as a header shows the delimiter")
         stored = (remembered or Reading()).stored()
         kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
         return self.reading(Reading(**kept), known_words=known_words)
@@ -116,7 +112,7 @@ class CorpusOptions:
         if "field" in self.given or has_new_separator or not remembered.field:
             replaced += LAYOUT
         elif "columns" not in self.given:
-            kind = self.table_kind(sources, remembered.fields[0], remembered.columns)
+            kind = self._table_kind(sources, remembered.fields[0], remembered.columns)
             replaced += {"named": ["columns"], "delimited": [], None: LAYOUT}[kind]
         if (order_by := self.given.get("order_by", remembered.order_by)) != remembered.order_by:
             replaced += ["order_format"] if order_by else ["order_format", "session_gap"]

@@ -1,14 +1,21 @@
 """The corpus of a call: its files, how they are read, and where progress is shown."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from w2vcli.api.shared.arguments import EDGE_OPTIONS
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
+from w2vcli.api.shared.settings import other_layout
 from w2vcli.basics.parallel import thread_count
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.given import Corpus
+from w2vcli.corpus.graphs.columns import EdgeOptions
+from w2vcli.corpus.graphs.edges import EdgeList, read_edges
 from w2vcli.corpus.indexed import IndexedCorpus
+from w2vcli.errors import SettingsError
+from w2vcli.model.model import Model
 from w2vcli.model.vectors import Vectors
 
 
@@ -27,12 +34,22 @@ class GivenCorpus(CorpusOptions):
         super().__init__(keywords, self.status.advise)
         self.found = self.sources(corpus, strings_are_texts=strings_are_texts)
         self.files = self.input_files(self.found)
+        self._edge_layout = {k: keywords[k] for k in EDGE_OPTIONS if keywords.get(k) is not None}
 
-    def reading_for(self, vectors: Vectors, are_edges: bool = False, **fixed: Any) -> Reading:
+    def reading_for(self, vectors: Vectors, **fixed: Any) -> Reading:
         """Builds the Reading of a corpus that is put to these vectors."""
-        return self.reading(
-            vectors.reading, self.found, () if are_edges else vectors.index, **fixed
-        )
+        for name in self._edge_layout:
+            raise SettingsError(f"`{name}` is for the model of a graph, and this is none")
+        return self.reading(vectors.reading, self.found, vectors.index, **fixed)
+
+    def edges(self, model: Model, vectors: Vectors) -> EdgeList:
+        """Reads the corpus as the edges of this model's graph."""
+        given = self._edge_layout
+        changes: dict[str, Any] = other_layout(given) | given | {"bipartite": bool(model.sides)}
+        remembered = EDGE_OPTIONS.keys() - given.keys()
+        options = EdgeOptions(replace(model.settings, **changes), remembered, model.sides)
+        reading = self.edge_reading(vectors.reading, vectors.index)
+        return read_edges(self.found, options, reading, self.threads, self.status.on_reading)
 
     def indexed(self, vectors: Vectors, **fixed: Any) -> IndexedCorpus:
         """Reads the corpus for these vectors, with a sentence for each record by default."""

@@ -42,7 +42,7 @@ class Listed:
 
     def refuse_shifted_rows(self, outputs: Sequence[Output]) -> None:
         """Refuses to leave a line out of a file whose rows are known only by their number."""
-        keyless = [output.path for output in outputs if output.traits.is_two_files]
+        keyless = [output.path for output in outputs if output.traits.is_keyless]
         if keyless and len(self.vectors) < len(self._lines):
             forms = enumerate(map(self._forms.get, self._lines))
             row = next(row for row, form in forms if self.vectors.index.get(form or "") != row)
@@ -54,11 +54,11 @@ class Listed:
 
     def by_line(self, vectors: Vectors, outputs: Sequence[Output]) -> Vectors:
         """Returns a row of `vectors` for each line, or zeros if the line has none."""
-        has_keys = any(not output.traits.is_two_files for output in outputs)
+        has_keys = any(not output.traits.is_keyless for output in outputs)
         if has_keys and len(set(filter(None, self._lines))) < len(self._lines):
             raise W2VError(
                 f"{self._name} has a blank or repeated line, which cannot be a word of the output; "
-                "remove it, or write a .npy"
+                "remove it, or write a .npy or .safetensors"
             )
         rows = np.array([vectors.index.get(self._forms.get(line, ""), -1) for line in self._lines])
         matrix = np.where(rows[:, None] < 0, np.float32(0), vectors.matrix[rows])

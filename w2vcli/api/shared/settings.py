@@ -55,22 +55,36 @@ def with_defaults(chosen: Mapping[str, Any], start: Start, team: Team) -> dict[s
     """Adds to the chosen options those that are inherited, and the defaults that depend on them."""
     values = start.inherited()
     if chosen.get("graph", values.get("graph")):
-        values = presets.GRAPH_DEFAULTS.options | values
+        usual = dict(presets.GRAPH_DEFAULTS.options)
+        if chosen.get("directed") and not start.words:
+            usual |= presets.DIRECTED_DEFAULTS
+            if chosen.get("objective") == "hs":
+                del usual["matrix"]
+        if start.words and not start.is_smoothed():
+            usual["smooth"] = 0
+        values = usual | values
         values["alpha"] *= team.rate_factor(cbow=False)
-        if "ends" in chosen:
-            values["weight"] = None  # It describes another layout.
+        values |= other_layout(chosen)
     else:
         for name in options_of(Walks):
-            checks.needs(name, chosen.get(name, False) is not False, "graph", False)
+            is_used = chosen.get(name, False) is not False
+            checks.needs(name, is_used or (name == "bipartite" and name in chosen), "graph", False)
             values.pop(name, None)
     values |= chosen
     cbow = values.get("cbow", Settings.cbow)
     if not (subwords := ngram_lengths("subwords", values.get("subwords"))):
         checks.needs("buckets", "buckets" in chosen, "subwords", subwords)
         values.pop("buckets", None)
-    usual = default_optimizer(values.get("alpha"), values.get("next_epochs"))
-    optimizer = values.get("optimizer", usual)
+    fitting = default_optimizer(values.get("alpha"), values.get("next_epochs"))
+    optimizer = values.get("optimizer", fitting)
     return {"alpha": default_alpha(cbow, subwords, optimizer) * team.rate_factor(cbow)} | values
+
+
+def other_layout(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the settings that undo what a model remembers of another layout of edges."""
+    if "ends" in given or given.get("adjacency"):
+        return {"ends": None, "weight": None, "adjacency": False}
+    return {"adjacency": False} if given.get("weight", "none") != "none" else {}
 
 
 def picked(group: Any, values: Mapping[str, Any]) -> Any:

@@ -1,8 +1,11 @@
 from typing import Any
 
+import click
+
 import w2vcli
 from w2vcli.cli import options
 from w2vcli.cli.subcommand import Summary, subcommand
+from w2vcli.config.defaults import DTYPES
 
 
 @subcommand(
@@ -13,6 +16,8 @@ from w2vcli.cli.subcommand import Summary, subcommand
 @options.corpus
 @options.outputs
 @options.output_format
+@click.option("--dtype", type=click.Choice(DTYPES[:2]), help="The type of a tensor's values.")
+@options.switch("--normalize", "Scale each row to length 1, as an index by inner product needs.")
 @options.record_id
 @options.corpus_options
 def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:

@@ -23,29 +23,34 @@ from w2vcli.cli.subcommand import subcommand
 )
 @options.switch("--allow-leak", "Score a model that has seen the answers.")
 @options.decay
+@options.blend
 @click.option("--since", metavar="VALUE", help="Ask for each event from this --order-by value on.")
+@options.edge_layout
 @options.corpus_options
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
-    """Score next-item predictions against counting baselines.
+    """Score predicted items or links against counting baselines.
 
     The model gets each sentence without its last token. It scores a hit if that token is among its
-    first -n answers. With --since, it is asked for every event from that time on.
+    first -n answers. With --since, it is asked for every event from that time on. The model of
+    a graph is asked for the edges that --hold-out-edges hid.
     """
     result = w2vcli.evaluate(corpus=options.files(corpus), **keywords)
     if as_json:
         print(to_json(dataclasses.asdict(result)))
         return
     scores = {
-        "the model": result,
+        "the model": result.model,
+        f"blend ({result.blend_share:g} from counting)": result.blend,
         f"co-occurrence ({result.counting})": result.baselines["cooccurrence"],
         "popularity": result.baselines["popularity"],
     }
-    rows = [("", f"hit rate at {result.n}", "95 % interval", "NDCG", "95 % interval")]
+    rows = [("", f"hit rate at {result.n}", "95 % interval", "NDCG", "95 % interval", "AUC")]
     for name, score in scores.items():
         hits = f"{score.hit_rate:.2%}", "{:.2%} to {:.2%}".format(*score.hit_rate_interval)
         ndcg = f"{score.ndcg:.4f}", "{:.4f} to {:.4f}".format(*score.ndcg_interval)
-        rows.append((name, *hits, *ndcg))
-    print_table(rows, "<>>>>")
-    asked = "events" if keywords["since"] else "sentences"
+        rows.append((name, *hits, *ndcg, f"{score.auc or 0:.3f}"))
+    is_graph = result.auc is not None
+    print_table((row[: 5 + is_graph] for row in rows), "<>>>>" + ">" * is_graph)
+    asked = "hidden edges" if is_graph else "events" if keywords["since"] else "sentences"
     print(f"{result.total:,} {asked}; the model knows answer and history in {result.answered:,}.")
     print(result.verdict)

@@ -10,6 +10,7 @@ from w2vcli.config.export_options import ExportOptions
     "w2v export model.w2v -o vectors.bin",
     "w2v export vectors.bin --top 10000 --format projector -o projector/",
     "w2v export model.w2v --top 30000 --dtype int8 -o small.w2v",
+    "w2v export model.w2v --format model2vec --dtype float16 -o embedder",
 )
 @options.vectors
 @options.outputs

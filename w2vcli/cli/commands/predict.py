@@ -6,6 +6,7 @@ from w2vcli.cli import options
 from w2vcli.cli.display import Answer, print_answers, print_predictions
 from w2vcli.cli.subcommand import given, one_stdin, subcommand
 from w2vcli.config.reading import OPTIONS
+from w2vcli.config.settings import EDGE_LAYOUT
 
 
 @subcommand(
@@ -22,7 +23,9 @@ from w2vcli.config.reading import OPTIONS
 @options.switch("--keep-seen", "Allow answers that are in the history.")
 @options.decay
 @options.switch("--fallback", "Give the most frequent items to a history with no known item.")
+@options.blend
 @options.record_id
+@options.edge_layout
 @options.corpus_options
 def command(
     model: str, words: tuple[str, ...], corpus: tuple[str, ...], as_json: bool, **keywords: Any
@@ -30,7 +33,8 @@ def command(
     """List what is likeliest to come next, by the model's own probability.
 
     The words are one history, oldest first. With none, reads a history a line from standard input.
-    --corpus and --all print tab-separated lines of id, word and probability."""
+    --corpus and --all print tab-separated lines of id, word and probability. For a graph,
+    --corpus is its edges, and the answers are each node's likeliest new links."""
     everything = keywords.pop("all")
     if corpus:  # Click gives --corpus one value, and takes the further files for words.
         one_stdin(queries_too="-" in words)
@@ -39,7 +43,8 @@ def command(
         raise click.UsageError("give words, --corpus or --all, but only one of them")
     if everything and keywords["fallback"]:
         raise click.UsageError("--fallback has no use with --all, where every history is known")
-    for name in filter(given, {*OPTIONS, "id"} - {"separator"} if not corpus else ()):
+    for_corpus = {*OPTIONS, *EDGE_LAYOUT, "id", "blend"} - {"separator"}
+    for name in filter(given, () if corpus else for_corpus):
         raise click.UsageError(f"--{name.replace('_', '-')} needs --corpus")
     one_stdin(queries_too=not (words or corpus or everything))
     if corpus or everything:

@@ -16,7 +16,7 @@ SECTIONS = {
     "As in the original word2vec": ["output", *BASICS, "min_count", "vocab", "binary", "threads"],
     "Better vectors": ["preset", "optimizer", *options_of(settings.WordRows), "max_vocab"],
     "Output": ["format", "as_json", "quiet", "log", "validate", "help"],
-    "Tables and event logs": [*LAYOUT, "before", *options_of(settings.Recipe)],
+    "Tables and event logs": [*LAYOUT, "before", "features", *options_of(settings.Recipe)],
     "Reading text": [*OPTIONS, "encoding", "errors"],
     "Graphs": list(options_of(settings.Walks)),
     "Long runs and clusters": [name for name in options_of(RunOptions) if name != "update"],
@@ -65,6 +65,8 @@ def command(corpus: tuple[str, ...], as_json: bool, progress: bool, **keywords: 
     outputs = named_outputs(paths, keywords.pop("format"), keywords.pop("binary"))
     if "validate" in keywords:
         keywords["validate"] = options.files(keywords["validate"])
+    if "features" in keywords:
+        keywords["features"] = options.files([keywords["features"]])
     reporter = Reporter(quiet=not (progress and team.leads))
     with reporter.interruptible():
         sources = options.files(corpus)

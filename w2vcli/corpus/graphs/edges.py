@@ -1,45 +1,41 @@
-"""Reads the edges of a graph from plain lists, from tables, or from pairs in memory."""
+"""Reads the edges of a graph, and numbers its nodes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
-from w2vcli._native.graph.edge_lines import BadLine, split_edges
+import numpy as np
+
+from w2vcli._native.graph.edge_lines import BadLine
 from w2vcli._native.text.words import LONGEST_TOKEN
-from w2vcli.basics.arrays import Floats, Ids
+from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
 from w2vcli.config.reading import Reading
-from w2vcli.config.settings import Settings
-from w2vcli.corpus.opening import opened
-from w2vcli.corpus.sources.column import Column, cell_text
-from w2vcli.corpus.sources.files import GAP, AnySource, Tokens
-from w2vcli.corpus.sources.in_memory import Sentences, as_list
-from w2vcli.corpus.table_source import TableSource
-from w2vcli.corpus.tables.frames import Frames
-from w2vcli.corpus.tables.part import Part
-from w2vcli.corpus.tables.sheets import whole_lines
+from w2vcli.corpus.counting import Counts
+from w2vcli.corpus.graphs.columns import EdgeOptions, Sides, is_one_kind
+from w2vcli.corpus.graphs.layout import Layout, misfit
+from w2vcli.corpus.graphs.sources import Lines, lines_of
+from w2vcli.corpus.sources.files import AnySource, Tokens
 from w2vcli.corpus.text.scanner import Scanner
-from w2vcli.errors import SettingsError, W2VError, warn
-from w2vcli.files.database import database
+from w2vcli.corpus.text.tokenizers import in_case, in_form
+from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
-from w2vcli.model.vocabulary import encode_word
 
-ROWS_AT_ONCE = 1 << 16
 FAULTS = {
     "no name": "does not name two nodes",
     "long name": f"has a name of more than {LONGEST_TOKEN:,} bytes",
     "no weight": "has no weight",
     "bad weight": "has a weight that is not a number from 0 to 3e38",
+    "quote": "has a quote that is not closed",
+    "marked": "may be a comment or an edge; put a space after its first character, or give "
+    "`ends='1,2'` to read it as an edge",
 }
-NAME_THE_ENDS = "name the columns of a table with a header, as in `ends='source,target'`"
-END_NAME = re.compile(
-    rb"((source|src|from|start|head|target|tgt|dst|dest|destination|to|end|tail|node|vertex|id"
-    rb"|user|item)[ ._]?)+[12ab]?",
-    re.IGNORECASE,
-)
-HEADER_SAMPLE = 400  # names
+WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
+PLAIN_NAME = re.compile(r"[^\W\d][^\d]{2,}")
+FEWEST_TELLING_EDGES = 10
+NO_WEIGHTS = np.empty(0, np.float32)
 
 
 class Edges(NamedTuple):
@@ -49,159 +45,196 @@ class Edges(NamedTuple):
     targets: Ids
     weights: Floats  # This is empty if the graph has none.
 
+    def where(self, kept: Flags) -> "Edges":
+        weights = self.weights[kept] if len(self.weights) else self.weights
+        return Edges(self.sources[kept], self.targets[kept], weights)
+
+    def reversed(self) -> "Edges":
+        return Edges(self.targets, self.sources, self.weights)
+
 
 @dataclass
-class _Lines:
-    """Some whole lines, each with an edge. A NUL ends a field if they are `cut`."""
+class EdgeList:
+    """All edges as they were listed."""
 
-    text: bytes
-    place: Callable[[int], str]  # This names the file and the line, given its place in the text.
-    is_cut: bool = True
-    is_plain: bool = False
+    nodes: list[str]
+    batches: list[Edges]
+    sides: Sides | None  # In a bipartite graph, every source is on the first side.
+
+    def uses(self) -> Ints:
+        """Returns how often each node is listed."""
+        uses = np.zeros(len(self.nodes), np.int64)
+        for batch in self.batches:
+            for ends in batch[:2]:
+                np.add.at(uses, ends, 1)
+        return uses
+
+    def renumber(self, sources: Ids, targets: Ids) -> None:
+        for batch in self.batches:
+            batch.sources[:], batch.targets[:] = sources[batch.sources], targets[batch.targets]
 
 
-class EdgeReader:
-    """Turns the sources into batches of edges, and numbers the nodes."""
+def read_edges(
+    sources: Sequence[AnySource],
+    options: EdgeOptions,
+    reading: Reading,
+    threads: int,
+    on_progress: Callable[[int], None] = lambda names: None,
+) -> EdgeList:
+    reader, names = _Reader(options, replace(reading, by_record=True)), 0
+    for lines in lines_of(sources, options, reading, threads):
+        on_progress(names := names + reader.add(lines))
+    return reader.finish()
 
-    def __init__(self, settings: Settings, reading: Reading, threads: int) -> None:
-        self._ends = tuple(settings.ends.split(",")) if settings.ends else ()
-        self._weight = settings.weight
-        fields = (*self._ends, settings.weight) if self._ends and settings.weight else self._ends
-        self._reading = replace(reading, by_record=True, edge_fields=fields)
-        self._weight_field = 0 if not self._weight else 3 if self._ends else int(self._weight)
-        self._threads = threads
-        self._scanner = Scanner(self._reading)
-        self.names = self._scanner.table  # It numbers the nodes in order of first appearance.
-        self._has_warned = False
 
-    def read(self, sources: Sequence[AnySource]) -> Iterator[Edges]:
-        for source in opened(sources, self._reading, self._threads):
-            is_start = True
-            for lines in self._lines_of(source):
-                names, weights = self._split(lines)
-                if is_start and lines.is_plain and (header := _header(names)):
-                    warn(
-                        f"{source.name} starts with what looks like a header, {header}, which is "
-                        f"left out; {NAME_THE_ENDS}"
-                    )
-                    names, weights = names.split(b"\0", 2)[2], weights[1:]
-                is_start = is_start and not names
-                ids = self._scanner.scan(Tokens(names))
-                if self.names.overlong:  # Lower case and Unicode forms can make a name longer.
-                    raise W2VError(f"{source.name} {FAULTS['long name']}")
-                yield Edges(ids[0::2].copy(), ids[1::2].copy(), weights)
+class _Reader:
+    """Collects the edges of all lists. What only the whole graph shows is decided at the end."""
 
-    def _split(self, lines: _Lines) -> tuple[bytearray, Floats]:
+    def __init__(self, options: EdgeOptions, reading: Reading) -> None:
+        self._options, self._reading = options, reading
+        self._scanner = Scanner(reading)  # It numbers the nodes in order of first appearance.
+        self._batches: list[Edges] = []
+        self._layout: Layout | None = None
+        self._has_two_sides = False
+        self._columns: Sides | None = None  # The first header has these names for the ends.
+        self._is_swapped = False  # This list has the sides the other way round.
+        self._first_edges: Counter[tuple[int, int, str]] = Counter()  # These may be headers.
+
+    def add(self, lines: Lines) -> int:
+        """Reads some lines, and returns how many names they have."""
+        layout, is_start = lines.layout, lines.layout is not self._layout
+        if is_start:
+            self._start(layout)
         try:
-            names, weights, with_more = split_edges(
-                lines.text, self._weight_field, lines.is_cut, lines.is_plain
-            )
+            if columns := layout.columns:
+                how = layout.sample.width, *columns, layout.has_decimal_commas
+                names, weights = layout.splitter.edges(lines.text, *how)
+            else:
+                names, lengths = layout.splitter.lists(lines.text)
         except BadLine as error:
-            number, fault = error.args
-            cure = ""
-            if lines.is_plain and fault == "no name":
-                cure = "; if neither white space nor a comma divides them, use `separator`"
-            elif lines.is_plain and fault == "bad weight":
-                cure = f"; if this is a header, {NAME_THE_ENDS}"
-            raise W2VError(f"{self._quoted(lines, number)} {FAULTS[fault]}{cure}") from None
-        if with_more is not None:
-            self._warn_of_unused(
-                f"{self._quoted(lines, with_more)} has a third field, which is not used; if it is "
-                "a weight, use `weight=3`. If the names hold spaces, use `separator`"
-            )
-        return names, weights
+            raise _bad_line(lines, *error.args) from None
+        ids = self._scanner.scan(Tokens(names))
+        if self._scanner.table.overlong:  # Lower case and Unicode forms can make a name longer.
+            raise W2VError(f"{layout.sample.name} {FAULTS['long name']}")
+        if columns:
+            edges = Edges(ids[0::2].copy(), ids[1::2].copy(), weights)
+        else:
+            firsts = lengths.cumsum() - lengths
+            edges = Edges(np.repeat(ids[firsts], lengths - 1), np.delete(ids, firsts), NO_WEIGHTS)
+        self._batches.append(edges.reversed() if self._is_swapped else edges)
+        if (
+            is_start
+            and columns
+            and len(ids)
+            and not (layout.sample.header or self._options.insists)
+        ):
+            self._first_edges[int(ids[0]), int(ids[1]), layout.sample.name] += layout.is_text
+        return len(ids)
 
-    def _quoted(self, lines: _Lines, number: int) -> str:
-        line = lines.text.split(b"\n", number + 1)[number].decode(errors="replace")
-        return (
-            f"{lines.place(number)}: {excerpt(line.replace(GAP, self._reading.separator or ','))}"
+    def _start(self, layout: Layout) -> None:
+        self._layout, self._is_swapped = layout, False
+        self._has_two_sides |= layout.has_two_sides
+        if (header := layout.sample.header) and layout.columns:
+            first, second = (self._as_name(header[at]) for at in layout.columns[:2])
+            self._columns = self._columns or (first, second)
+            sides = self._options.sides or self._columns
+            self._is_swapped = self._is_bipartite and sides == (second, first) and first != second
+
+    def _as_name(self, text: str) -> str:
+        return in_case(in_form(text.strip(), self._reading), self._reading)
+
+    @property
+    def _is_bipartite(self) -> bool:
+        given = self._options.settings.bipartite
+        return self._has_two_sides if given is None else given
+
+    def finish(self) -> EdgeList:
+        counts, known = Counts(self._scanner.table), self._reading.known_words
+        self._refuse_doubtful_header(counts)
+        if self._options.sides:
+            known = _WithoutSides(known, self._options.sides)
+        nodes, ids = counts.with_one_spelling(known)
+        listed = EdgeList(nodes.words_at(np.arange(len(nodes.table))), self._batches, None)
+        if len(nodes.table) < len(ids):
+            listed.renumber(ids, ids)
+        if any(len(batch.weights) for batch in self._batches):
+            for number, batch in enumerate(self._batches):
+                if not len(batch.weights):
+                    ones = np.ones(len(batch.sources), np.float32)
+                    self._batches[number] = batch._replace(weights=ones)
+        if self._is_bipartite:
+            has_names = self._columns and all(self._columns) and len(set(self._columns)) == 2
+            own = self._columns if has_names and self._columns else ("1", "2")
+            _split_sides(listed, self._options.sides or own)
+        elif self._columns and self._options.settings.bipartite is None:
+            _refuse_merged_sides(listed, self._columns)
+        return listed
+
+    def _refuse_doubtful_header(self, counts: Counts) -> None:
+        """Refuses a first edge of two words that has nothing to do with the rest of the graph."""
+        uses = counts.table.counts()
+        firsts = Counter(edge[:2] for edge in self._first_edges.elements())
+        for *ends, name in +self._first_edges:
+            words = counts.words_at(np.array(ends))
+            is_apart = (uses[ends] == firsts[ends[0], ends[1]]).all()
+            if is_apart and all(map(PLAIN_NAME.fullmatch, words)):
+                lone = (np.maximum(uses[b.sources], uses[b.targets]) == 1 for b in self._batches)
+                if sum(map(np.count_nonzero, lone)) * 2 * FEWEST_TELLING_EDGES > uses.sum():
+                    return
+                if uses.sum() >= 2 * FEWEST_TELLING_EDGES:
+                    raise W2VError(
+                        f"{name} starts with {words[0]!r} and {words[1]!r}, which occur nowhere "
+                        f"else; if that is a header, give `ends={','.join(words)!r}`, and if it is "
+                        "an edge, `ends='1,2'`"
+                    )
+
+
+@dataclass
+class _WithoutSides:
+    """A bipartite model's nodes, as a list names them."""
+
+    nodes: Container[str]
+    sides: Sides
+
+    def __contains__(self, name: object) -> bool:
+        return any(f"{side}:{name}" in self.nodes for side in self.sides)
+
+
+def _ends(listed: EdgeList) -> tuple[Flags, Flags]:
+    """Marks the nodes that are a source, and those that are a target."""
+    is_source, is_target = np.zeros((2, len(listed.nodes)), bool)
+    for batch in listed.batches:
+        is_source[batch.sources] = is_target[batch.targets] = True
+    return is_source, is_target
+
+
+def _split_sides(listed: EdgeList, sides: Sides) -> None:
+    """Makes a source and a target of the same name two nodes, such as user:7 and item:7."""
+    is_source, is_target = _ends(listed)
+    is_source |= ~is_target  # An adjacency list may have a node with no neighbours.
+    sources, targets = is_source.cumsum() - 1, is_source.sum() + is_target.cumsum() - 1
+    listed.renumber(sources.astype(np.uint32), targets.astype(np.uint32))
+    on_sides = zip(sides, (is_source, is_target), strict=True)
+    listed.nodes = [
+        f"{side}:{node}" for side, on in on_sides for node in compress(listed.nodes, on)
+    ]
+    listed.sides = sides
+
+
+def _refuse_merged_sides(listed: EdgeList, columns: Sides) -> None:
+    if is_one_kind(*columns):
+        return
+    shared = list(compress(listed.nodes, np.logical_and(*_ends(listed))))
+    numbers = list(filter(WHOLE_NUMBER.fullmatch, shared))
+    if 2 * len(numbers) > len(shared):
+        first, second = columns
+        raise W2VError(
+            f"{first} {numbers[0]} and {second} {numbers[0]} would be one node; use `bipartite` to "
+            "keep the two columns apart, or `bipartite=False` if they name the same nodes"
         )
 
-    def _warn_of_unused(self, message: str) -> None:
-        if not self._has_warned:
-            warn(message)
-        self._has_warned = True
 
-    def _lines_of(self, source: AnySource) -> Iterator[_Lines]:
-        if isinstance(source, TableSource):
-            return self._table_lines(source)
-        if isinstance(source, Frames):
-            raise SettingsError(f"a table needs `ends`, two of its columns: {source.columns()}")
-        if isinstance(source, Sentences | Column):
-            return _pair_lines(source.sentences if isinstance(source, Sentences) else source.cells)
-        return self._plain_lines(source)
-
-    def _plain_lines(self, source: AnySource) -> Iterator[_Lines]:
-        separator = self._reading.separator
-        texts = (str(text) for text in source.read(self._reading.decoding))
-        first = 1
-        for text in whole_lines(texts, source.name):
-            cut = text.replace(encode_word(separator), b"\0") if separator else text
-            place = partial(_numbered, f"{source.name}, line", first)
-            yield _Lines(cut, place, is_cut=bool(separator), is_plain=True)
-            first += text.count(b"\n")
-
-    def _table_lines(self, source: TableSource) -> Iterator[_Lines]:
-        columns = [f"c{number}" for number in range(len(self._reading.edge_fields))]
-        cells = ", ".join(f"coalesce({column}, '')" for column in columns)
-        line = f"translate(concat_ws(chr(0), {cells}), chr(10) || chr(13), '  ')"
-        with database(self._threads, spills=False) as db:
-            for part in source.parts(db):
-                self._check_other_columns(part)
-                query = f"SELECT {line} FROM ({part.query}) AS part({', '.join(columns)})"
-                first = 0
-                with part.blamed():
-                    for rows in db.batches(query, ROWS_AT_ONCE, **part.parameters):
-                        text = encode_word("".join(f"{row}\n" for (row,) in rows))
-                        yield _Lines(text, partial(_place_in_table, part, first))
-                        first += len(rows)
-
-    def _check_other_columns(self, part: Part) -> None:
-        ends = {end.casefold() for end in self._ends}
-        others = [name for name in part.columns if name.strip().casefold() not in {*ends, ""}]
-        likely = [name for name in others if len(others) == 1 or "weight" in name.casefold()]
-        if likely and not self._weight:
-            self._warn_of_unused(
-                f"{part.name}: the column {likely[0]!r} is not used; if it holds weights, name it "
-                "with `weight`"
-            )
-
-
-def _pair_lines(pairs: Iterable[Any]) -> Iterator[_Lines]:
-    numbered = enumerate(pairs, 1)
-    while rows := list(islice(numbered, ROWS_AT_ONCE)):
-        text = "".join(_as_line(number, pair) for number, pair in rows)
-        yield _Lines(encode_word(text), partial(_numbered, "edge", rows[0][0]))
-
-
-def _as_line(number: int, pair: Any) -> str:
-    try:
-        cells = [cell_text(cell) or "" for cell in as_list(pair, number)]
-    except (TypeError, UnicodeError, W2VError):
-        raise W2VError(
-            f"edge {number:,} is {excerpt(str(pair))}, not two names and perhaps a weight"
-        ) from None
-    if any(GAP in cell or "\n" in cell for cell in cells):
-        raise W2VError(f"edge {number:,}: a name is a list, or holds a line feed")
-    return GAP.join(cells) + "\n"
-
-
-def _numbered(what: str, first: int, number: int) -> str:
-    return f"{what} {first + number}"
-
-
-def _place_in_table(part: Part, first: int, number: int) -> str:
-    return f"{part.name}, {part.place(first + number)}"
-
-
-def _header(names: bytearray) -> str | None:
-    """Returns the first edge if it looks like a header: its names are unlike those after it."""
-    sample = names.split(b"\0", HEADER_SAMPLE)[:-1]
-    first, rest = sample[:2], sample[2:]
-    if not rest or any(name.isdigit() or name in rest for name in first):
-        return None
-    are_known = all(END_NAME.fullmatch(name) for name in first)
-    are_known = are_known and not any(END_NAME.fullmatch(name) for name in rest)
-    if are_known or all(name.isdigit() for name in rest):
-        return " and ".join(excerpt(name.decode(errors="replace")) for name in first)
-    return None
+def _bad_line(lines: Lines, offset: int, fault: str) -> W2VError:
+    line = lines.text[offset:].partition(b"\n")[0].replace(b"\0", b",").decode(errors="replace")
+    cause = FAULTS.get(fault) or misfit(lines.layout.sample.width)
+    return W2VError(f"{lines.place(lines.text.count(10, 0, offset))}: {excerpt(line)} {cause}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vcli._native.graph.adjacency import append_to_lists, merge_repeats
+from w2vcli._native.graph.adjacency import add_neighbor_rows, append_to_lists, merge_repeats
 from w2vcli.basics.arrays import Floats, Ids, Ints
 from w2vcli.basics.csr import CSR
 from w2vcli.corpus.graphs.edges import Edges
@@ -22,6 +22,27 @@ class Graph:
     bounds: Ids  # These are each node's running totals of weight, out of 2^32 - 1; or none.
     edges: int  # An undirected edge counts once.
     unused: int  # This many rows were loops, repeats, or had a weight of 0.
+    is_directed: bool
+
+    def degrees(self) -> Ints:
+        """Returns each node's number of edges, in either direction."""
+        degrees = self.neighbors.lengths
+        if self.is_directed:
+            np.add.at(degrees, self.neighbors.members, 1)
+        return degrees
+
+    def neighbor_means(
+        self, source: Floats, source_rows: Ids, mean_rows: Ids, count: int
+    ) -> Floats:
+        """Returns `count` weighted means of the nodes' neighbours in either direction, or zeros.
+
+        `source_rows` and `mean_rows` give each node's row, or UNKNOWN to leave it out.
+        """
+        sums, totals = np.zeros((count, source.shape[1]), np.float32), np.zeros(count, np.float32)
+        lists = *self.neighbors.arrays, self.bounds, self.is_directed
+        add_neighbor_rows(*lists, source_rows, source, mean_rows, sums, totals)
+        sums /= np.where(totals > 0, totals, 1)[:, None]
+        return sums
 
     def digest(self) -> int:
         digest = 0
@@ -38,29 +59,25 @@ def build_graph(batches: list[Edges], nodes: int, is_directed: bool) -> Graph:
         is_kept = batch.sources != batch.targets
         if is_weighted:
             is_kept &= batch.weights > 0
-        weights = batch.weights[is_kept] if is_weighted else batch.weights
-        batches[number] = Edges(batch.sources[is_kept], batch.targets[is_kept], weights)
+        batches[number] = batch.where(is_kept)
     if not is_directed:
-        batches += [_reversed(batch) for batch in batches]
+        batches += [batch.reversed() for batch in batches]
 
     # Grouping by target, and then by source, sorts each list in linear time.
     out_degrees, in_degrees = np.zeros((2, nodes), np.int64)
     for batch in batches:
         np.add.at(out_degrees, batch.sources, 1)
         np.add.at(in_degrees, batch.targets, 1)
-    incoming = _grouped(map(_reversed, batches), in_degrees, is_weighted)
+    incoming = _grouped(map(Edges.reversed, batches), in_degrees, is_weighted)
     batches.clear()
-    lists, weights = _grouped(map(_reversed, _listed(*incoming)), out_degrees, is_weighted)
+    lists, weights = _grouped(map(Edges.reversed, _listed(*incoming)), out_degrees, is_weighted)
 
     bounds = weights.view(np.uint32)
     merge_repeats(lists.starts, lists.members, weights, bounds)
     kept = int(lists.starts[-1])
     edges = kept if is_directed else kept // 2
-    return Graph(CSR(lists.starts, lists.members[:kept]), bounds[:kept], edges, rows - edges)
-
-
-def _reversed(edges: Edges) -> Edges:
-    return Edges(edges.targets, edges.sources, edges.weights)
+    neighbors = CSR(lists.starts, lists.members[:kept])
+    return Graph(neighbors, bounds[:kept], edges, rows - edges, is_directed)
 
 
 def _grouped(batches: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tuple[CSR, Floats]:

@@ -1,6 +1,6 @@
 """Fills the id cache with random walks. Training then reads them as it reads any text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,14 +8,13 @@ from w2vcli._native.graph.walker import Walker
 from w2vcli._native.text.words import LINE_END, WordTable, release_free_memory, renumber
 from w2vcli.basics.arrays import Flags, Ids, Ints, row_slices
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import Counts
-from w2vcli.corpus.graphs.edges import EdgeReader
+from w2vcli.corpus.graphs.edges import EdgeList
 from w2vcli.corpus.graphs.graph import build_graph
-from w2vcli.corpus.sources.files import AnySource
 from w2vcli.errors import W2VError
+from w2vcli.model.vocabulary import encode_word
 
 
 class WalkedCorpus:
@@ -25,32 +24,19 @@ class WalkedCorpus:
 
     def __init__(
         self,
-        sources: Sequence[AnySource],
+        listed: EdgeList,
         settings: Settings,
-        reading: Reading,
         threads: int,
         cache: IdCache,
         share: slice = slice(None),
-        on_progress: Callable[[int], None] = lambda tokens: None,
     ) -> None:
-        """Of each epoch's walks, this takes the `share` of one MPI rank."""
-        reader = EdgeReader(settings, reading, threads)
-        batches = []
-        tokens = 0
-        for batch in reader.read(sources):
-            batches.append(batch)
-            tokens += 2 * len(batch.sources)
-            on_progress(tokens)
-        nodes, ids = Counts(reader.names).with_one_spelling(reading.known_words)
-        if len(nodes.table) < len(ids):
-            for batch in batches:
-                batch.sources[:], batch.targets[:] = ids[batch.sources], ids[batch.targets]
-        self._nodes = len(nodes.table)
-        self.graph = graph = build_graph(batches, self._nodes, settings.directed)
+        """Of each epoch's walks, this takes the `share` of one MPI rank. It empties the list."""
+        self.sides, self._nodes = listed.sides, len(listed.nodes)
+        names = encode_word("\n".join([*listed.nodes, ""]))
+        listed.nodes.clear()
+        self.graph = graph = build_graph(listed.batches, self._nodes, settings.directed)
         if not graph.edges:
             raise W2VError("the graph has no edge between two different nodes")
-        names = nodes.table.text_of(np.arange(self._nodes, dtype=np.uint32))
-        del reader, nodes
         release_free_memory()
 
         lists = graph.neighbors
@@ -59,7 +45,7 @@ class WalkedCorpus:
         self._threads = threads
         self._cache = cache
         self._numbers = range(settings.walks * self._nodes)[share]
-        self._rows: Ids | None = None  # This gives each node's row in the model.
+        self._rows: Ids | None = None
         cache.require_room(
             len(self._numbers) * (settings.walk_length + 1), "lower `walks` or `walk_length`"
         )
@@ -76,9 +62,15 @@ class WalkedCorpus:
         self._is_target = np.zeros(self._nodes, bool)
         self._is_target[lists.members] = True
 
+    @property
+    def rows(self) -> Ids:
+        """Each node's row in the model, or UNKNOWN."""
+        assert self._rows is not None
+        return self._rows
+
     def renumber(self, words: list[str]) -> int:
         """Rewrites the cached walks as positions in `words`. Returns a digest of them."""
-        self._rows = rows = self.counts.rows_of(words)
+        self._rows = rows = self.counts.rows_of(words)[: self._nodes]
         cache, starts, threads = self._cache, self._cache.span_starts(), self._threads
         digests = ordered_map(lambda s: cache.renumber(s, s + SPAN_IDS, rows), starts, threads)
         return (self.graph.digest() + sum(digests)) % 2**64

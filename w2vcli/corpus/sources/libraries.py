@@ -28,6 +28,11 @@ def is_column(value: Any) -> bool:
     return library == "pandas" and hasattr(type(value), "tolist")
 
 
+def is_matrix(value: Any) -> bool:
+    """Returns whether this is an array or a tensor of two dimensions, dense or sparse."""
+    return not is_frame(value) and getattr(value, "ndim", 0) == 2
+
+
 def column_names(table: Any) -> list[str]:
     if library_of(table) == "pandas":
         return list(map(str, table.columns))

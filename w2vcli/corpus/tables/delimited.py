@@ -32,7 +32,9 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
     else:
         header = find_header(lines, wanted.fields, name)
     cure = "" if how.columns else f". If it has no header, {NAME_THE_COLUMNS}"
-    wanted.look_for_clock(first_record(lines, header))
+    wanted.look_at(
+        dict.fromkeys(header.names, "") if how.reads_all else first_record(lines, header)
+    )
     values = wanted.values(header.names, name, "c{}".format, cure)
 
     body = "".join(head.split("\n", header.line + 1)[header.line + 1 :])
@@ -44,7 +46,7 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
 
     columns = [f"c{place}" for place in range(len(header.names))]
     # Spreadsheets add rows of empty cells. They count only where records are known by number.
-    keeps_empty = how.by_record and not (how.id or how.group_by or how.edge_fields)
+    keeps_empty = how.by_record and not (how.id or how.group_by or how.pick_fields)
     query = f"""
         SELECT {", ".join(values)} FROM read_csv(
             $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote,

@@ -77,7 +77,7 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
         return typed_part(db, whole, None, wanted)
 
     module, names = importlib.import_module(library), column_names(table)
-    wanted.look_for_clock(examples_of(column_types(table)))
+    wanted.look_at(examples_of(column_types(table)))
     places = [place_of(field, names, NAME) for field in wanted.fields]
     if hasattr(type(table), "collect"):  # A lazy frame computes only what is wanted.
         needed = sorted(set(places))

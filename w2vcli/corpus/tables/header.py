@@ -63,9 +63,10 @@ def find_header(lines: list[str], fields: Sequence[str], table: str) -> Header:
     best = max(found, key=merit, default=Header(0, [], NO_DELIMITER, 0))
     is_doubtful = not known(best) or any(map(NUMBER.fullmatch, fields))
     if _is_data(best, lines, is_doubtful):
+        lack = f"has no field named {fields[0]!r}, and " if fields else ""
         raise W2VError(
-            f"{table} has no field named {fields[0]!r}, and seems to have no header: line "
-            f"{best.line + 1} is {excerpt(lines[best.line])}; {NAME_THE_COLUMNS}"
+            f"{table} {lack}seems to have no header: line {best.line + 1} is "
+            f"{excerpt(lines[best.line])}; {NAME_THE_COLUMNS if fields else 'add one'}"
         )
     return best
 

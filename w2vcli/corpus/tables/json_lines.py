@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from w2vcli.config.limits import LONGEST_RECORD
+from w2vcli.corpus.tables.clock import LIST
 from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens, places_of
 from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
 from w2vcli.errors import W2VError, warn
@@ -29,6 +30,7 @@ HALVES = re.compile(rb"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\|(u[dD][89a-f
 def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     paths: list[Keys] = []
     values: list[str] = []
+    known: dict[str, Keys] = {}
     replaced = 0
 
     def value_at(known: list[Keys], place: int) -> str:
@@ -40,8 +42,14 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
             known = _find(wanted, sheet, name)
             _, first = next(_records(sheet), (0, {}))
             cells = {field: _value_in(first, keys) for field, keys in known.items()}
-            wanted.look_for_clock({k: str(v) for k, v in cells.items() if not isinstance(v, list)})
+            wanted.look_at({k: LIST if isinstance(v, list) else str(v) for k, v in cells.items()})
             values = wanted.values(list(known), name, partial(value_at, list(known.values())))
+        elif wanted.reading.reads_all and (
+            later := _find(wanted, sheet, name).keys() - known.keys()
+        ):
+            raise W2VError(
+                f"{name}: {min(later)!r} first comes late; put it in the first record too"
+            )
         replaced += _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
         pointers = [
             "".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in paths
@@ -108,7 +116,7 @@ def _value(number: int) -> str:
 def _find(wanted: Wanted, sheet: Sheet, name: str) -> dict[str, Keys]:
     """Returns the fields and their keys. It reads on if the first records lack a wanted one."""
     paths: dict[str, Keys] = {}
-    for count in (FIRST_RECORDS, None):
+    for count in (None,) if wanted.reading.reads_all else (FIRST_RECORDS, None):
         try:
             for _, record in islice(_records(sheet), count):
                 paths |= {".".join(keys): keys for keys in _paths(record)}

@@ -62,14 +62,18 @@ class Wanted:
     # A partitioned table has some fields only in the names of its folders, such as user=7.
     partition: dict[str, str | None] = field(default_factory=dict)
     clock: str | None = None  # This column of times is read only to check the order of the rows.
+    picked: list[str] = field(default_factory=list)  # `pick_fields` has chosen these.
 
     @property
     def order_by(self) -> str | None:
         return self.reading.order_by or self.clock
 
-    def look_for_clock(self, examples: Mapping[str, str]) -> None:
-        """Picks the `clock` of a log that is not sorted. `examples` has a value of each column."""
+    def look_at(self, examples: Mapping[str, str]) -> None:
+        """Picks any fields, or the `clock` of an unsorted log, by a value of each column."""
         how, self.clock = self.reading, None
+        if how.pick_fields:
+            in_folders = {name: value or "" for name, value in self.partition.items()}
+            self.picked = how.pick_fields(dict(examples) | in_folders)
         if how.group_by and how.leeway and not (how.order_by or how.keeps_order):
             names = list(examples)
             used = {names[at] for name in self.fields for at in places_of(name, names)}
@@ -77,10 +81,10 @@ class Wanted:
 
     @property
     def fields(self) -> list[str]:
-        """The text or token, then the groups or the id, and then the order; or those of an edge."""
+        """The text or token, then the groups or the id, and then the order; or the picked."""
         how = self.reading
-        if how.edge_fields:
-            return list(how.edge_fields)
+        if how.pick_fields:
+            return self.picked
         return [name for name in (*how.fields, *(how.groups or [how.id]), self.order_by) if name]
 
     def is_in_folders(self, name: str, names: Sequence[str]) -> bool:

@@ -41,7 +41,7 @@ def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wante
     with whole.blamed():
         types = db.columns(whole.query, **whole.parameters)
     names, kinds = names or list(types), list(types.values())
-    wanted.look_for_clock(examples_of(dict(zip(names, kinds, strict=True))))
+    wanted.look_at(examples_of(dict(zip(names, kinds, strict=True))))
     values = wanted.values(
         names, whole.name, lambda at: text_of(f"c{at}", kinds[at], names[at], whole.name)
     )

@@ -66,6 +66,7 @@ def _fits_fasttext(model: Model) -> bool:
     settings = model.settings
     is_plain = (settings.objective, settings.matrix) == ("negative", "in")
     is_plain = is_plain and not (settings.fixed_window or settings.next_epochs or model.sampling)
+    is_plain = is_plain and model.smoothed is None
     is_plain = is_plain and abs(settings.noise_power) <= fields.LARGEST_POWER
     return is_plain and bool(model.vocabulary.counts.all())
 

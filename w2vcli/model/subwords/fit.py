@@ -1,4 +1,4 @@
-"""Fits the n-grams' rows to finished vectors, by ridge regression. docs/subwords.md says why.
+"""Fits the buckets' rows to finished vectors, by ridge regression. docs/methods.md says why.
 
 Let B say which buckets each word has, k how many, D their weights, and u the words' unit vectors.
 The rows are then D Bᵀ x, where (B D Bᵀ + RIDGE k²) x = k u. Conjugate gradients solve that for x.
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from w2vcli._native.text.words import release_free_memory
 from w2vcli.basics.arrays import Floats, Ids, row_slices
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.groups import Groups
 
 RIDGE = 0.003
 POWER = -0.75  # A bucket's weight is its number of words to this power, as rare n-grams say more.
@@ -20,18 +20,30 @@ STEPS = 6  # More steps would place held-out words no better.
 STRIP = 16  # Columns are independent, and this few of them stay in the cache.
 
 
-def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]:
-    """Returns the buckets in use, and rows whose mean over a word's n-grams fits the word."""
-    release_free_memory()
-    groups = layout.words_of_groups
-    counts = np.maximum(layout.ngrams, 1)
-    weights = _column(groups.lengths**POWER)
-    group_weights = weights * _column(layout.group_buckets)
-    alone = _column(layout.private + RIDGE * counts**2)
-    diagonal = layout.groups_of_words.add_rows(group_weights, alone.copy())
+def fit(layout: Groups, matrix: Floats, threads: int) -> tuple[Ids, Floats]:
+    """Returns the buckets in use, and rows whose mean over a word's n-grams fits its direction."""
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[layout.rows]
     # The targets have the median length, so that an unseen word weighs like the others.
-    scales = _column(counts * np.median(lengths) / np.where(lengths > 0, lengths, 1))
+    scales = np.maximum(layout.lengths, 1) * np.median(lengths) / np.where(lengths > 0, lengths, 1)
+    return layout.buckets, ridge_rows(layout, matrix, scales, RIDGE, POWER, STEPS, threads)
+
+
+def ridge_rows(
+    layout: Groups,
+    matrix: Floats,
+    scales: ArrayLike,
+    ridge: float,
+    power: float,
+    steps: int,
+    threads: int,
+) -> Floats:
+    """Returns rows whose sum over each word's buckets fits the word's row times its scale."""
+    release_free_memory()
+    groups, factors = layout.words_of_groups, _column(scales)
+    weights = _column(groups.lengths**power)
+    group_weights = weights * _column(layout.group_buckets)
+    alone = _column(layout.private + ridge * np.maximum(layout.lengths, 1) ** 2)
+    diagonal = layout.groups_of_words.add_rows(group_weights, alone.copy())
     rows = np.empty((len(layout.buckets), matrix.shape[1]), np.float32)
 
     def sums(x: Floats) -> Floats:
@@ -44,13 +56,13 @@ def fit(layout: NgramGroups, matrix: Floats, threads: int) -> tuple[Ids, Floats]
 
     def solve(start: int) -> None:
         strip = slice(start, start + STRIP)
-        x = conjugate_gradients(product, scales * matrix[layout.rows, strip], diagonal, STEPS)
+        x = conjugate_gradients(product, factors * matrix[layout.rows, strip], diagonal, steps)
         x = np.concatenate([x, weights * sums(x)])
         for batch in row_slices(len(rows), STRIP):
             rows[batch, strip] = x.take(layout.owners[batch], axis=0)
 
     list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
-    return layout.buckets, rows
+    return rows
 
 
 def conjugate_gradients(

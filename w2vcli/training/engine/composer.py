@@ -1,4 +1,4 @@
-"""Trains n-grams between rounds. docs/subwords.md has the method.
+"""Trains n-grams, or an item's features in their place, between rounds. See docs/methods.md.
 
 A word's vector is the mean of its own row and its n-grams' rows. Only that mean is stored, and the
 kernel trains it. Between rounds, each word's change is passed on to the words that share its
@@ -13,19 +13,16 @@ import numpy as np
 
 from w2vcli._native.train.merge import take_changes
 from w2vcli._native.train.sparse import capped_sums, compose
-from w2vcli.basics.arrays import row_slices
+from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config import limits
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.fit import fit
-from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.subwords.groups import Groups
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import Subwords
 
-# Changes that come from other words are noisy. A shorter step averages the noise out.
-STEP = 2 / 3
-EDGE_WEIGHT = 3  # This weighs a word's own row, and the n-grams at its ends: stems and endings.
 # This much training lies between two compositions. More would cost accuracy, and less only time.
 TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
 LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
@@ -34,9 +31,9 @@ MOST_IN_AN_EPOCH = 200
 PART = 1 << 15  # A thread adds up this many rows at a time.
 
 
-def compositions_per_epoch(layout: NgramGroups, tokens: float, settings: Settings) -> int:
+def compositions_per_epoch(layout: Groups, tokens: float, settings: Settings) -> int:
     """Returns how often to compose in an epoch that trains on this many tokens."""
-    between = TOKENS_PER_NGRAM[settings.optimizer] * max(int(layout.ngrams.sum()), LEAST_WORK)
+    between = TOKENS_PER_NGRAM[settings.optimizer] * max(int(layout.lengths.sum()), LEAST_WORK)
     fewest = math.ceil(FEWEST_IN_A_RUN / settings.all_epochs)
     return min(max(round(tokens / between), fewest), MOST_IN_AN_EPOCH)
 
@@ -44,22 +41,22 @@ def compositions_per_epoch(layout: NgramGroups, tokens: float, settings: Setting
 class Composer:
     """Passes each word's change on to the words that share its n-grams."""
 
-    def __init__(self, model: Model, layout: NgramGroups, threads: int, frozen: int = 0) -> None:
-        """The first `frozen` words keep their vectors."""
+    def __init__(self, model: Model, layout: Groups, threads: int, frozen: dict[str, int]) -> None:
+        """`frozen` names each matrix to compose, and says how many of its first rows must stay."""
         self._model = model
-        self._matrix = model.inputs
+        self.heights = dict.fromkeys(frozen, len(model.words))
+        self._matrices = [model.matrices()[name] for name in frozen]
         self._threads = threads
-        self._ngrams = Ngrams.of(model.settings)
         self._layout = layout
 
         words = len(layout.rows)
-        weights = np.ones(len(layout.buckets))
-        weights[np.searchsorted(layout.buckets, self._ngrams.at_edges(model.words))] = EDGE_WEIGHT
+        weights, own = layout.weights()
         by_owner = np.bincount(layout.owners, weights, words).astype(np.float32)
-        self._own = EDGE_WEIGHT + by_owner[:words]
+        self._own = np.asarray(own, np.float32) + by_owner[:words]
         self._weights = by_owner[words:]
         totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
-        self._shares = np.where(layout.rows < frozen, 0, STEP / totals[:, 0])
+        steps = layout.step / totals[:, 0]
+        self._shares = [np.where(layout.rows < rows, 0, steps) for rows in frozen.values()]
 
         # The extra column holds the squared length, for the cap.
         width = padded(model.settings.size + 1)
@@ -69,12 +66,13 @@ class Composer:
     def start(self) -> None:
         """Notes the vectors that changes are measured from, unless a checkpoint has them."""
         if self._model.composed is None:
-            self._model.composed = self._matrix.copy()
-        self._base = self._model.composed
+            self._model.composed = np.concatenate(self._matrices)
+        self._bases = np.split(self._model.composed, len(self._matrices))
 
     def restart(self) -> None:
         """Measures changes from the vectors as they are now."""
-        self._base[:] = self._matrix
+        for base, matrix in zip(self._bases, self._matrices, strict=True):
+            base[:] = matrix
 
     def compose(self, unit: float = 0) -> None:
         """Passes the changes on, and rounds the vectors to the `unit` of the weights.
@@ -83,9 +81,12 @@ class Composer:
         another thread reads, so threads do not change the result.
         """
         layout = self._layout
-        self._on_threads(self._take_changes, row_slices(len(layout.rows), 8, PART))
-        self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
-        self._on_threads(partial(self._move_words, unit), layout.groups_of_words.parts(PART))
+        for matrix, base, shares in zip(self._matrices, self._bases, self._shares, strict=True):
+            take = partial(self._take_changes, matrix, base)
+            move = partial(self._move_words, matrix, base, shares, unit)
+            self._on_threads(take, row_slices(len(layout.rows), 8, PART))
+            self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
+            self._on_threads(move, layout.groups_of_words.parts(PART))
 
     def require_room_for_fit(self) -> None:
         """Refuses the run before it trains, if its n-gram rows could never be saved."""
@@ -101,21 +102,22 @@ class Composer:
         """Fits n-gram rows to the model's vectors, for unseen words. `frozen` ones are kept."""
         fitted = partial(fit, self._layout, self._model.rows(), self._threads)
         table = partial(getattr, frozen, "table") if frozen else fitted
-        self._model.subwords = Subwords(self._ngrams, self._model.words, table)
+        self._model.subwords = Subwords(Ngrams.of(self._model.settings), self._model.words, table)
         self._model.composed = None
 
     def _on_threads(self, step: Callable[[slice], None], parts: Iterable[slice]) -> None:
         list(ordered_map(step, parts, self._threads))
 
-    def _take_changes(self, words: slice) -> None:
-        take_changes(self._matrix, self._base, self._layout.rows[words], self._changes[words])
+    def _take_changes(self, matrix: Floats, base: Floats, words: slice) -> None:
+        take_changes(matrix, base, self._layout.rows[words], self._changes[words])
 
     def _sum_changes(self, groups: slice) -> None:
-        lists, size = self._layout.words_of_groups[groups], self._matrix.shape[1]
+        lists, size = self._layout.words_of_groups[groups], self._model.settings.size
         capped_sums(*lists.arrays, self._changes, self._weights[groups], self._sums[groups], size)
 
-    def _move_words(self, unit: float, words: slice) -> None:
-        changes, own, shares = self._changes[words], self._own[words], self._shares[words]
-        rows = self._layout.rows[words]
-        lists, matrices = self._layout.groups_of_words[words], (self._matrix, self._base)
-        compose(*lists.arrays, self._sums, changes, own, shares, rows, *matrices, unit)
+    def _move_words(
+        self, matrix: Floats, base: Floats, shares: Floats, unit: float, words: slice
+    ) -> None:
+        lists, rows = self._layout.groups_of_words[words], self._layout.rows[words]
+        own = self._changes[words], self._own[words], shares[words]
+        compose(*lists.arrays, self._sums, *own, rows, matrix, base, unit)

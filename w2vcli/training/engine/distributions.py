@@ -32,8 +32,11 @@ class Distributions:
         return np.bincount(self.paths >> 1, on_path).astype(np.float64)
 
 
-def distributions_of(settings: Settings, text: Vocabulary, tree_counts: Ints) -> Distributions:
-    """Sampling follows the counts in `text`, and the tree `tree_counts`."""
+def distributions_of(
+    settings: Settings, text: Vocabulary, tree_counts: Ints, noise_counts: Ints | None = None
+) -> Distributions:
+    """Subsampling follows the counts in `text`, and by default so does the noise."""
+    noise_counts = text.counts if noise_counts is None else noise_counts
     starts, paths = np.zeros(1, np.int64), np.zeros(0, np.uint32)
     most = settings.negative + 1 if settings.traits.noise else 0
     mean = float(most)
@@ -45,8 +48,8 @@ def distributions_of(settings: Settings, text: Vocabulary, tree_counts: Ints) ->
         mean = most = len(text)
     return Distributions(
         keep_thresholds(text, settings.sample),
-        _noise_cells(noise_distribution(text.counts, settings.noise_power)),
-        -log_noise(text.counts, settings),
+        _noise_cells(noise_distribution(noise_counts, settings.noise_power)),
+        -log_noise(noise_counts, settings),
         starts,
         paths,
         most,

@@ -1,0 +1,1 @@
+"""Predicts a graph's new links, by the model and by counting, and scores the two."""
