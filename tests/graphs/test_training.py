@@ -118,7 +118,7 @@ def test_smoothing_mixes_in_the_neighbours_and_leaves_predictions_alone(share):
     expected = (1 - share) * own + share * unit(links / np.sqrt(plain.counts) @ own)
     smooth.save(["m.w2v", "v.bin"])
     for vectors in (smooth, w2vcli.load("m.w2v"), w2vcli.load("v.bin"), w2vcli.export("m.w2v")):
-        assert vectors.matrix == pytest.approx(1.5 * expected, abs=1e-4)
+        assert vectors.matrix == pytest.approx(1.25 * expected, abs=1e-4)
     assert w2vcli.load("m.w2v").predict("g0_1") == plain.predict("g0_1")
 
 

@@ -48,18 +48,18 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     #                 fast    best    small   items   graph
     "cbow":          (True,   True,   True,   False,  False),
     "size":          (96,     256,    None,   64,     128),
-    "window":        (8,      8,      8,      12,     5),
+    "window":        (8,      8,      8,      12,     4),
     "negative":      (7,      7,      10,     40,     3),
     "noise_power":   (0.5,    0.35,   None,   None,   None),
     "noise_sharing": (None,   None,   None,   1,      None),
     "sample":        (4e-5,   4e-5,   3e-4,   0,      0),
     "epochs":        (2,      14,     12,     15,     1),
-    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.025),
+    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.03),
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),
     "matrix":        ("sum",  "sum",  "sum",  None,   None),
-    "smooth":        (None,   None,   None,   None,   0.5),
+    "smooth":        (None,   None,   None,   None,   0.6),
 }
 # fmt: on
 

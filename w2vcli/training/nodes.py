@@ -12,7 +12,7 @@ from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
 
 FARTHEST = 10  # A new node that is more steps from all earlier ones starts at random.
-SMOOTHED_LENGTH = 1.5  # Vectors of about this length suit a classifier's usual penalty.
+SMOOTHED_LENGTH = 1.25  # Vectors of about this length suit a classifier's usual penalty.
 
 
 def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
