@@ -69,7 +69,7 @@ races: $(VENV)/built $(VENV)/tools
 	    setarch -R env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" $(abspath $(BIN))/python \
 	    -m pytest -s tests/training/test_reproducible.py -k "any_number and not softmax" $(PYTEST)
 
-# SUITES names the benchmarks to run, as docs/performance.md says. QUICK=1 is a smoke test.
+# SUITES names the benchmarks to run, as docs/measurements.md says. QUICK=1 is a smoke test.
 bench: $(VENV)/built $(VENV)/tools
 	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import pty
+import re
 import resource
 import subprocess
 import sys
@@ -268,6 +269,13 @@ def planted_text(lines=12_000, things=range(THINGS), seed=0):
         a, b, c, d = random.integers(3, size=4)
         text.append(f"t{thing}_{a} r{role}_{b} w{thing}_{role} r{role}_{c} t{thing}_{d}\n")
     return "".join(text)
+
+
+def with_real_words(planted):
+    """Gives some of a planted text's words the names that the manual's examples ask for."""
+    names = {"w0_0": "man", "w0_1": "king", "w1_0": "woman", "w1_1": "queen"}
+    names |= {"w1_2": "nurse", "w1_3": "home", "w0_2": "engineer", "w0_3": "machine"}
+    return re.sub(r"w[01]_[0-3]\b", lambda word: names[word[0]], planted)
 
 
 def planted_questions(things=range(THINGS)):

@@ -14,9 +14,20 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import ROOT, SCRIPTS, communities, planted_text, run, sessions, w2v_json, write
+from tests.support import (
+    ROOT,
+    SCRIPTS,
+    communities,
+    planted_text,
+    run,
+    sessions,
+    w2v_json,
+    with_real_words,
+    write,
+)
 from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v
+from w2vcli.config.presets import GRAPH_DEFAULTS
 from w2vcli.files.compression import zstd
 
 ON_PATH = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
@@ -53,10 +64,8 @@ def test_the_readmes_pipeline_runs(corpus, questions):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(page, corpus, questions):
-    names = {"w0_0": "man", "w0_1": "king", "w1_0": "woman", "w1_1": "queen"}
-    names |= {"w1_2": "nurse", "w1_3": "home", "w0_2": "engineer", "w0_3": "machine"}
     for name, source in (("corpus.txt", corpus), ("questions.txt", questions)):
-        write(name, re.sub(r"w[01]_[0-3]\b", lambda word: names[word[0]], source.read_text()))
+        write(name, with_real_words(source.read_text()))
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
     examples.append("assert 'queen' in model")
     if "WEAT" in (ROOT / page).read_text("utf-8"):
@@ -85,8 +94,37 @@ def test_examples_use_real_options_and_links_lead_somewhere(page):
     text = page.read_text("utf-8")
     for name, rest in re.findall(rf"w2v ({'|'.join(COMMANDS)}) ([^`|#&\n]*)", text):
         assert set(re.findall(r"(?<!\S)--[a-z-]+", rest)) <= options_of(name) | {"--help"}
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        linked = page.parent / target if target else page
+        headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+        assert anchor in {
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        }
+
+
+def test_every_page_is_one_click_from_the_readme():
+    assert all(f"(docs/{page.name})" in PAGES[0].read_text("utf-8") for page in PAGES[3:])
+
+
+def commands_of(page):
+    return re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+
+
+def test_the_guides_for_words_run(corpus):
+    for name in ("corpus.txt", "new.txt", "mine.txt"):
+        write(
+            name,
+            with_real_words(corpus.read_text())
+            + "royal unverständlich haustüren unbelievable\n" * 9,
+        )
+    start = {"subwords": "3-6", "buckets": 1000, "size": 16, "sample": 0}
+    w2vcli.train("corpus.txt", ["old.w2v", "old.bin"], **start).save("cc.de.300.bin", "fasttext")
+    guides = (commands_of(f"docs/{name}.md") for name in ("words", "diagnostics", "long-runs"))
+    commands = [commands_of("README.md")[1], *(block for guide in guides for block in guide)]
+    done = run(["bash", "-ec", "".join(commands)], env=ON_PATH)
+    assert "unbelievable" in done.out and w2vcli.info("small.w2v")["dtype"] == "int8"
+    assert "additivity" in done.out and w2vcli.info("mine.bin")["format"] == "fasttext"
 
 
 @pytest.mark.builds
@@ -135,9 +173,12 @@ def test_the_recipes_for_items_run():
     events = [(u, i[1:], days[t]) for u, line in enumerate(sessions()) for t, i in enumerate(line)]
     pd.DataFrame(events[::-1], columns=["user", "item", "time"]).to_csv("events.csv", index=False)
     write("in-stock.txt", "1\n2\n3\n")
+    write("catalogue.csv", "item,shelf\n" + "".join(f"{n},{n % 60 // 5}\n" for n in range(63)))
+    write("new-arrivals.txt", "60\n61\n62\n")
     page = (ROOT / "docs/items.md").read_text("utf-8")
     done = run(["bash", "-ec", "".join(re.findall(r"```sh\n(.*?)```", page, re.S))], env=ON_PATH)
     assert "co-occurrence" in done.out and "has seen" not in done.out
+    assert "\n62 " in done.out and "62" in w2vcli.load("today.w2v")
     assert len(Path("next.tsv").read_text().splitlines()) == 15_000
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
     assert names["best"] == [item for item, _ in w2vcli.load("items.w2v").predict("17", "42")]
@@ -158,12 +199,16 @@ def test_the_links_for_the_originals_scripts_survive_make():
 def test_the_recipes_for_graphs_run():
     edges = pd.DataFrame([*communities(), ("17", "g0_0")], columns=["source", "target"])
     edges.to_csv("edges.csv", index=False)
-    edges.to_csv("edges.txt.gz", sep="\t", header=False, index=False)
+    write("new-edges.txt", "new g1_1\nnew g1_2\n")
+    write("ratings.csv", "user,film,stars\n" + "".join(f"{n % 9},{n % 11},5\n" for n in range(40)))
     nodes = edges.target.drop_duplicates()
     pd.DataFrame({"node": nodes, "label": nodes.str[:2]}).to_csv("labels.csv", index=False)
     page = (ROOT / "docs/graphs.md").read_text("utf-8")
-    done = run(["bash", "-ec", re.findall(r"```sh\n(.*?)```", page, re.S)[0]], env=ON_PATH)
-    assert done.out.count("g0_") == 10 and len(w2vcli.load("nodes.bin")) == 121
+    assert f"`{GRAPH_DEFAULTS.flags()}`" in page
+    done = run(["bash", "-ec", "".join(commands_of("docs/graphs.md"))], env=ON_PATH)
+    assert done.out.count("g0_") == 10 and "common neighbours" in done.out and "film:" in done.out
+    assert len(Path("links.tsv").read_text().splitlines()) == 1210
+    assert w2vcli.load("more.w2v").neighbors("new")[0][0][:2] == "g1"
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})
     assert names["accuracy"] > 0.95
 
@@ -182,20 +227,17 @@ def test_the_recipes_for_texts_and_corpora_run():
     )
     w2vcli.train("titles.txt", "model.w2v", sample=0)
     pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("embed", "compare"))
-    done = run(["bash", "-ec", "".join(re.findall(r"```sh\n(.*?)```", pages, re.S))], env=ON_PATH)
+    commands = commands_of("docs/embed.md") + commands_of("docs/compare.md")[1:]
+    done = run(["bash", "-ec", "".join(commands)], env=ON_PATH)
     assert "cloud: score" in done.out and len(w2vcli.load("2020s-aligned.bin")) == 110
     exec(re.findall(r"```python\n(.*?)```", pages, re.S)[0], names := {})
     assert "r1_" in text.splitlines()[int(names["hits"][0][0].split("/")[1])]
 
 
-def test_the_recipes_for_slices_and_small_models_run():
+def test_the_recipes_for_slices_run():
     lines = planted_text(3000).replace("w0_0", "tax").replace("w1_1", "freedom").splitlines()
     speeches = pd.DataFrame({"text": [" ".join(lines[n::200]) for n in range(200)]})
     speeches = speeches.assign(year=range(1800, 2000), party=["left", "right"] * 100)
     speeches.to_json("speeches.jsonl", orient="records", lines=True)
-    w2vcli.train([["unbelievable", "believably"]] * 9, "model.w2v", subwords="3-6", sample=0)
-    pages = [(ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("contrast", "small-models")]
-    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)[0] for page in pages)
-    done = run(["bash", "-ec", commands], env=ON_PATH)
+    done = run(["bash", "-ec", commands_of("docs/compare.md")[0]], env=ON_PATH)
     assert "freedom: difference" in done.out and "1850 to under" in Path("eras.html").read_text()
-    assert "unbelievable" in done.out and w2vcli.info("small.w2v")["dtype"] == "int8"

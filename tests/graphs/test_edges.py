@@ -136,6 +136,9 @@ READ = [
     *((f"{top}\n1,2\n2,3\n", {}, PATH) for top in ("source,target", "id1,id2", "u,v", "sep=,")),
     ("FromNodeId\tToNodeId\n1\t2\t\n2\t3\t\n", {}, PATH),
     ("1\t\t2\n2\t\t3\n", {}, PATH),
+    ("source,target\n1,2\nsource,target\n2,3\n", {}, PATH),
+    ("source,target\nbow,target\n", {}, [("bow", "target")]),
+    ("user,item\nuser1,item1\n", {}, [("user1", "item1")]),
     ("1::2\n2::3\n", {}, PATH),
     ("1,2\n2.0,3\n,\n", {}, PATH),
     ("id,source,target\n0,1,2\n1,2,3\n", {"ends": "source,target"}, PATH),
@@ -153,6 +156,7 @@ READ = [
     ("1 2 {'kind': 'a', 'weight': 0.5}\n2 3 {'weight': np.int64(4)}\n", {}, WEIGHED),
     ("Source,Target,Type,Weight\n1,2,x,0.5\n2,3,y,4\n", {}, WEIGHED),
     ("p1 p2 score\n1 2 0.5\n2 3 4\n", {"ends": "p1,p2", "weight": "score"}, WEIGHED),
+    ("drug,disease,weight\n1,2,0.5\n2,3,4\n", {"bipartite": False}, WEIGHED),
     ("protein1 protein2 score\n1 2 0.5\n2 3 4\n", {"weight": 3}, WEIGHED),
     ('{"a": 1, "b": 2, "weight": 0.5}\n{"a": 2, "b": 3, "weight": 4}\n', {"ends": "a,b"}, WEIGHED),
     ("1 2 3 4\n2 1 3\n3 1 2 4\n4 1 3\n", {"adjacency": True}, LISTED),
@@ -184,6 +188,8 @@ REFUSED = [
     ("1;2;0,5\n2;3;2.500\n", {"weight": 3}, "line 2: .*not a number"),
     ("1 2\n" * 30_000 + "2 3 4\n", {}, "line 30001: '2 3 4' does not have 2 fields"),
     ("a\tb\n" * 30_000 + "b c\n", {}, "line 30001: 'b c' does not have 2 fields"),
+    ("a b NA\nc d 1\n", {"weight": 3}, "line 1: .*not a number"),
+    ("1 2:0.5 3:0.7\n", {"adjacency": True}, "weights after its neighbours"),
     ('a,b\nb,"c\nc,d\n', {}, "line 2: .*quote"),
     ("ann bob\n#x cy\nbob cy\n", {}, "line 2: .*a comment or an edge"),
     ("drug disease\n" + RING, {}, "`ends='drug,disease'`.*`ends='1,2'`"),
@@ -230,7 +236,10 @@ def test_two_sides_stay_apart():
 def test_arrays_and_sparse_matrices_are_edges():
     sources, targets = np.arange(20), (np.arange(20) + 1) % 20
     ring = walks_of(list(zip(sources, targets, strict=True)))
-    assert walks_of(np.array([sources, targets])) == ring
+    assert walks_of(np.array([sources, targets])) == walks_of((sources, targets)) == ring
+    assert walks_of(np.array([sources, targets, np.ones(20)]), weight="none") == ring
+    with pytest.raises(w2vcli.W2VError, match="dense matrix"):
+        walks_of(np.eye(20), weight="none")
     for kind in (sparse.coo_matrix, sparse.csr_array):
         assert walks_of(kind((np.ones(20), (sources, targets)))) == ring
     weighed = sparse.coo_array(([0.5, 4], ([1, 2], [2, 3])), shape=(4, 4))

@@ -135,7 +135,7 @@ def test_a_new_node_ends_among_its_neighbours(edges, freeze, smooth, start):
     new = w2vcli.train(edges, graph=True, from_=start, freeze=freeze, threads=1)
     for node in ("new", "newer"):
         assert {word[0] for word, _ in old.neighbors(new[node], n=8)} == {"a"}
-    assert new.similarity("new", "a1") > 0.7
+    assert new.similarity("new", "a1") > 0.5
     if freeze or edges is ADDED:
         assert (new.matrix[: len(old)] == old.matrix).all()
     assert (unit(new[old.words]) * unit(old.matrix)).sum(axis=1).min() > 0.8

@@ -30,7 +30,7 @@ def test_a_preset_is_its_options_and_those_given_win(name, text):
     assert len(model.losses) == 1 + BY_NAME[name].options.get("next_epochs", 0)
     facts = w2vcli.info(model)
     assert (facts["settings"]["preset"], facts["preset_sets"]) == (name, flags)
-    assert f"| `{name}` | `{flags}` |" in (ROOT / "docs/presets.md").read_text("utf-8")
+    assert f"| `{name}` | `{flags}` |" in (ROOT / "docs/words.md").read_text("utf-8")
 
 
 def test_help_shows_what_each_sets():

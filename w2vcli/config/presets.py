@@ -1,4 +1,4 @@
-"""Named sets of settings that were chosen by measurement. docs/presets.md has the figures."""
+"""Named sets of settings that were chosen by measurement. See docs/measurements.md."""
 
 import math
 from dataclasses import dataclass

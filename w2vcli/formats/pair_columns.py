@@ -1,4 +1,4 @@
-"""Finds the two words and the score among a test set's columns, as docs/formats.md says."""
+"""Finds the two words and the score among a test set's columns, as docs/reading.md says."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Chooses how a run updates its weights: by tiles or by blocks. docs/kernels.md compares them."""
+"""Chooses how a run updates its weights: by tiles or by blocks. docs/methods.md compares them."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Random walks with the bias of node2vec. docs/graphs.md has the method.
+"""Random walks with the bias of node2vec. docs/methods.md has the method.
 
 An edge is a position in the sorted lists of neighbours. A node's edges divide a range of whole
 numbers, its mass, among them: by their weights, or else with one number each.

@@ -1,1 +1,1 @@
-"""How the use of words differs between two sets of vectors. docs/compare.md has the method."""
+"""How the use of words differs between two sets of vectors. docs/methods.md has the method."""

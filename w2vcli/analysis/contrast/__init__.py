@@ -1,1 +1,1 @@
-"""How the use of words differs between slices of one corpus. docs/contrast.md has the method."""
+"""How the use of words differs between slices of one corpus. docs/methods.md has the method."""

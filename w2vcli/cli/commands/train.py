@@ -38,7 +38,7 @@ def _presets_help() -> str:
     "w2v train corpus.txt -o vectors.bin",
     "w2v train books/ --lowercase --skip-gram -o model.w2v -o vectors.bin",
     "w2v train events.csv --field item --group-by user --order-by time --preset items -o items.w2v",
-    "w2v train edges.csv --graph --ends source,target -o nodes.w2v",
+    "w2v train edges.csv --graph -o nodes.w2v",
     epilog=_presets_help(),
 )
 @options.corpus

@@ -12,6 +12,7 @@ from w2vcli.files.inputs import excerpt
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 MISSING = ("na", "nan", "null", "none")
+USUAL_HEADERS = (("source", "target"), ("src", "dst"), ("from", "to"))
 # These words say which end a column is, and not what kind of node.
 ROLE = re.compile(
     r"source|src|from|start|head|origin|parent|sender|caller|citing|follower|first"
@@ -96,12 +97,13 @@ def choose_columns(sample: Sample, options: EdgeOptions, has_values: bool = Fals
 
 def _first_two(sample: Sample, options: EdgeOptions) -> tuple[int, int]:
     """Returns the first two fields, unless another one may as well be an end."""
-    others = [at for at in range(2, sample.width) if sample.cells(at)]
+    weight = sample.find(options.settings.weight or "weight") if sample.header else None
+    others = [at for at in range(2, sample.width) if sample.cells(at) and at != weight]
     cure = "name the two ends, as in `ends='{}'`"
     if others and sample.header:
         first, second = sample.header[:2]
-        is_clear = is_end_name(first) and is_end_name(second) and not _is_key(first)
-        if not (first and (is_clear or (_is_one_stem(first, second) and not _is_key(first)))):
+        is_pair = (is_end_name(first) and is_end_name(second)) or _is_one_stem(first, second)
+        if _is_key(first) or not is_pair:
             likely = [name for name in sample.header if is_end_name(name) and not _is_key(name)]
             example = ",".join(likely) if len(likely) == 2 else "A,B"
             raise W2VError(
@@ -183,8 +185,10 @@ def _is_one_stem(first: str, second: str) -> bool:
 
 def is_header(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
     """Returns whether a first row names the columns: it is unlike the rows below it."""
+    if tuple(cell.casefold() for cell in first[:2]) in USUAL_HEADERS:
+        return True
     names = {cell for row in rest for cell in row}
-    if not rest or any(NUMBER.fullmatch(cell) or cell in names for cell in first if cell):
+    if not rest or any(_is_value(cell) or cell in names for cell in first if cell):
         return False
     below = Sample("", None, rest, len(first))
     if any(below.has_numbers(at) for at, cell in enumerate(first) if cell):
@@ -194,7 +198,11 @@ def is_header(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
         ends = list(first[:2])
     # user1 and geneA are nodes if user2 and geneC follow.
     stems = {_stem(name) for name in names}
-    return len(ends) > 1 and stems.isdisjoint(map(_stem, ends))
+    return len(ends) > 1 and stems.isdisjoint(_stem(end) for end in ends if _stem(end) != end)
+
+
+def _is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or cell.casefold() in MISSING
 
 
 def _stem(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 from w2vcli._native.graph.edge_lines import Marked, Splitter
@@ -36,6 +37,7 @@ ATTRIBUTES = re.compile(r"(?:.*[^\s{][ \t,;]\{.*\}[ \t]*\n)+")  # NetworkX write
 PRINTED = re.compile(r"(?:\[?[(\[].*[)\]],?[ \t]*\n)+")
 DECIMAL_COMMA = re.compile(r"^(\S+[ \t]+\S+[ \t]+(?:\S+ +)*\d+),(?=\d)", re.MULTILINE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+WEIGHED_NEIGHBOR = re.compile(r"^\d+:?[ \t]+\d+:\d", re.MULTILINE)
 LIST_PUNCTUATION = b"\t,;:[]{}"
 
 Rows = list[tuple[int, list[str]]]  # Each has its offset in the text.
@@ -94,12 +96,18 @@ def laid_out(
 
     first_line = (encode_word(preamble) + body[: rows[0][0]]).count(b"\n") + 1
     texts: Iterable[bytes] = chain([body[rows[0][0] :]], map(rewrite, rest))
+    if header and (above := body[: rows[0][0]].strip(b"\n").rpartition(b"\n")[2]):
+        texts = map(partial(_without_line, above + b"\n"), texts)  # cat repeats each file's header.
     table = Header(first_line - 2, [""] * width, separator, 1)
     spans_lines = separator not in (SPACES, CUT) and not is_unquoted(body, table)
     splitter = Splitter(separator.encode(), True, spans_lines, marks.encode(), marked)
     has_two_sides = bool(TWO_SIDES.search(preamble) or (banner and banner[2] != banner[3]))
     layout = Layout(splitter, sample, columns, has_two_sides, first_line)
     return layout, whole_records(texts, table, name) if spans_lines else texts
+
+
+def _without_line(line: bytes, run: bytes) -> bytes:
+    return (b"\n" + run).replace(b"\n" + line, b"\n\n")[1:] if line in run else run
 
 
 def _start(runs: Iterator[bytes]) -> tuple[str, str, Iterator[bytes]]:
@@ -132,6 +140,8 @@ def _plain(
         step, has_values = _without_attributes(text, name, options.settings.weight)
         steps.append(step)
         text = decode_word(step(encode_word(text)))
+    if options.settings.adjacency and WEIGHED_NEIGHBOR.search(text):
+        raise W2VError(f"{name} has weights after its neighbours; write an edge on each line")
     if not separator and options.settings.adjacency and (one := _list_separator(text)):
         others = LIST_PUNCTUATION if one == SPACES else b"\t"
         table = bytes.maketrans(others, one.encode() * len(others))

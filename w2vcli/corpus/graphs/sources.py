@@ -28,6 +28,7 @@ from w2vcli.model.vocabulary import encode_word
 
 ROWS_AT_ONCE = 1 << 16
 SAMPLE_ROWS = 1000
+WIDEST_EDGE = 8  # A row with more fields than this is probably no edge.
 JSON = re.compile(r"\s*\[?\s*\{\s*\"")
 
 
@@ -101,12 +102,21 @@ def _table(source: Any, options: EdgeOptions, reading: Reading, threads: int) ->
 
 
 def _pairs(rows: Any, options: EdgeOptions) -> Iterator[Lines]:
-    if hasattr(rows, "shape"):
-        rows = np.asarray(rows)
-        has_rows = options.settings.adjacency or options.insists or options.settings.weight
-        is_edge_index = len(rows) == 2 and rows.shape[1] > (3 if has_rows else 2)
-        rows = rows.T if is_edge_index and not options.settings.adjacency else rows
-    yield from _in_memory(rows, options)
+    """Reads pairs. A few long rows are columns, as in an `edge_index`."""
+    is_array, is_plain = hasattr(rows, "shape"), not (options.settings.adjacency or options.insists)
+    rows = iter(np.asarray(rows) if is_array else rows)
+    first = list(islice(rows, 4))
+    widths = {len(row) if isinstance(row, list | tuple | np.ndarray) else 0 for row in first}
+    is_wide = is_plain and len(widths) == 1 and max(widths) > (3 if is_array else WIDEST_EDGE)
+    is_triangle = is_plain and is_array and widths == {3} and not options.settings.weight
+    if (is_wide and len(first) in (2, 3)) or (is_triangle and len(first) == 2):
+        return _in_memory(zip(*first, strict=True), options)
+    if is_wide and max(widths) > WIDEST_EDGE:
+        raise W2VError(
+            f"an edge has {max(widths):,} fields; give a dense matrix as a SciPy sparse one, or "
+            "name the fields with `ends`"
+        )
+    return _in_memory(chain(first, rows), options)
 
 
 def _matrix(matrix: Any, options: EdgeOptions) -> Iterator[Lines]:

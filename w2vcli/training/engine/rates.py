@@ -1,7 +1,7 @@
 """The learning rates of the scaled optimizer: one for each row, and one for each column.
 
 One rate for all must be low enough for frequent words, and for the few strong directions of the
-space. Rare words and weak directions then hardly move. docs/optimizer.md has the method.
+space. Rare words and weak directions then hardly move. docs/methods.md has the method.
 
 Powers are taken as square roots, which round alike on every CPU.
 """

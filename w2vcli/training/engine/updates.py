@@ -1,4 +1,4 @@
-"""The two ways to update the weights, blocks and tiles, which docs/kernels.md compares.
+"""The two ways to update the weights, blocks and tiles, which docs/methods.md compares.
 
 A run chooses one `Update`, and nothing else asks which it is.
 """

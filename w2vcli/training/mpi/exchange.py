@@ -1,6 +1,6 @@
 """What MPI ranks send each other: word counts, ids, and changes to the model.
 
-docs/cluster.md explains how the changes are merged.
+docs/methods.md explains how the changes are merged.
 """
 
 import math
