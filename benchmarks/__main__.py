@@ -49,6 +49,7 @@ SUITES = {
     "predict": items.predict,
     "graphs": graphs.graphs,
     "links": graphs.links,
+    "cosine-links": graphs.cosine_links,
     "new-nodes": graphs.new_nodes,
     "graph-scale": graphs.graph_scale,
     "compare": texts.compare,

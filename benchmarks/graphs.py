@@ -17,7 +17,7 @@ from benchmarks.harness import THREADS, W2V, Bench, Row, Run
 from w2vcli.model.vectors import normalize
 
 SPLITS = 5
-NEW_NODES = 50
+NEW_NODES, ASKED_EDGES = 50, 5000
 PEERS = ("PecanPy", "fastnode2vec", "ProNE")
 VARIANTS = {
     "w2v, not smoothed": "--smooth 0",
@@ -63,6 +63,24 @@ def links(bench: Bench) -> Iterator[Row]:
                 "hit rate %": 100 * means["hit_rate"],
                 "AUC": means["auc"],
             }
+
+
+def cosine_links(bench: Bench) -> Iterator[Row]:
+    """Asks for a log's hidden edges by the cosine of user and item, as `neighbors` would."""
+    if not bench.events:
+        return
+    log = pd.read_csv(bench.events, dtype=str).drop_duplicates()
+    log = log.assign(user="user:" + log["user"], item="item:" + log["item"])
+    for seed in bench.seeds:
+        hidden = log.sample(frac=0.1, random_state=seed)
+        kept = log.drop(hidden.index)
+        model = w2vcli.train(kept.to_numpy(), graph=True, seed=seed, threads=THREADS)
+        own, items = kept.groupby("user")["item"].agg(set), model.select(kept["item"].unique())
+        asked, hits = hidden.sample(min(len(hidden), ASKED_EDGES), random_state=seed), 0
+        for user, item in asked[asked["user"].isin(own.index)].to_numpy():
+            near = model.neighbors(user, 10 + len(own[user]), candidates=items)
+            hits += item in [word for word, _ in near if word not in own[user]][:10]
+        yield {"by": "neighbors", "hit rate %": 100 * hits / len(asked)}
 
 
 def new_nodes(bench: Bench) -> Iterator[Row]:
