@@ -44,6 +44,7 @@ SUITES = {
     "validation": quality.validation,
     "items": items.items,
     "features": features.features,
+    "two-hidden": features.two_hidden,
     "features-scale": features.features_scale,
     "nightly": items.nightly,
     "predict": items.predict,

@@ -18,10 +18,7 @@ FLAGS = "--field", "item", "--group-by", "user", "--preset", "items", "--threads
 
 def features(bench: Bench) -> Iterator[Row]:
     """The features are in NAME-features.csv, beside the log NAME.csv. Runs take turns."""
-    if (
-        not bench.events
-        or not Path(table := bench.events.replace(".csv", "-features.csv")).exists()
-    ):
+    if not bench.events or not (table := _table_beside(bench.events)):
         return
     rows: dict[str, list[Row]] = {"without": [], "with": []}
     for seed in bench.seeds:
@@ -39,6 +36,23 @@ def features(bench: Bench) -> Iterator[Row]:
     log = pd.read_csv(bench.events, dtype=str)
     rates_of_new = [new_items(log, table, seed) for seed in bench.seeds]
     yield {"new items among themselves %": rates_of_new, "mean": mean(rates_of_new)}
+
+
+def two_hidden(bench: Bench) -> Iterator[Row]:
+    """Trains without each user's last two items, as papers do that tune on the last but one."""
+    if not bench.events or not (table := _table_beside(bench.events)):
+        return
+    log = pd.read_csv(bench.events, dtype=str)
+    past = log[log.groupby("user").cumcount(ascending=False) >= 2]
+    for given in (None, table):
+        models = (w2vcli.train(past, features=given, seed=seed, **LOG) for seed in bench.seeds)
+        rates = [100 * w2vcli.evaluate(model, log).hit_rate for model in models]
+        yield {"features": bool(given), "hit rate %": rates, "mean": mean(rates)}
+
+
+def _table_beside(log: str) -> str | None:
+    table = log.replace(".csv", "-features.csv")
+    return table if Path(table).exists() else None
 
 
 def new_items(log: pd.DataFrame, table: str, seed: int) -> float:

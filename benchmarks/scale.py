@@ -23,5 +23,6 @@ def scale(bench: Bench) -> Iterator[Row]:
     for words in (bench.scaled(1_000_000), bench.scaled(10_000_000)):
         with open(large, "wb") as file:
             file.writelines(b"w%d w%d\n" % (n, n * 7919 % words) for n in range(words))
-        yield row("distinct words", bench.train("--min-count 1 --size 16 --iter 1", large))
+        options = "--min-count 1 --size 16 --iter 1 --tokenize whitespace"
+        yield row("distinct words", bench.train(options, large))
     large.unlink()
