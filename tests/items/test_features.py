@@ -88,6 +88,14 @@ def test_tonights_catalogue_adds_tomorrows_items(freeze):
     assert (new.matrix[:-1] == old.matrix).all() == freeze
 
 
+@pytest.mark.filterwarnings("error::w2vcli.W2VWarning")
+def test_an_unsold_item_that_leaves_the_catalogue_keeps_its_vector():
+    old = w2vcli.train(USERS, features=TABLE, **OPTIONS)
+    for gone in ([320], [item for item in TABLE.item if item % 100 >= 20]):
+        new = w2vcli.train(USERS, from_=old, features=TABLE[~TABLE.item.isin(gone)], iter=1)
+        assert (new[gone] == old[gone]).all() and new.summary["from_features"] == 12 - len(gone)
+
+
 def test_a_node_with_no_edge_joins_its_community():
     edges = communities()
     table = pd.DataFrame(

@@ -66,15 +66,18 @@ class Features:
     def describe(self, tell: Callable[[str], None]) -> dict[str, int]:
         """Reports how well the table covers the words, and returns that for the summary."""
         has_any = self._lists.lengths > 0
-        without, new = (int(flags.sum()) for flags in (~has_any, ~self._is_trained))
+        without, new = (int(flags.sum()) for flags in (~has_any, has_any & ~self._is_trained))
         tell(
             f"{len(has_any) - without:,} token(s) have features, and {without:,} have none; "
             f"{new:,} have no events, and get their vectors from their features"
         )
         return {"without_features": without, "from_features": new}
 
-    def place_untrained(self, model: Model, frozen: int, threads: int) -> None:
-        """Gives each word with no events the rows and the popularity that its features predict."""
+    def place_untrained(self, model: Model, frozen: int, earlier: int, threads: int) -> None:
+        """Gives each word with no events the rows and the popularity that its features predict.
+
+        One of the `earlier` words keeps its rows if its features say nothing.
+        """
         new = np.flatnonzero(~self._is_trained)
         if not len(new := new[new >= frozen]):
             return
@@ -82,6 +85,8 @@ class Features:
         places = np.searchsorted(groups.buckets, lists.members).astype(np.uint32)
         is_known = groups.buckets.take(places, mode="clip") == lists.members
         lists = CSR(lists.starts, places).where(is_known)
+        placed = np.flatnonzero((lists.lengths > 0) | (new >= earlier))
+        new, lists = new[placed], lists.take(placed)
         if len(lone := new[lists.lengths == 0]):
             warn(
                 f"{len(lone):,} token(s) have no events, and no feature of a token that has any, "

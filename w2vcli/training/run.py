@@ -66,7 +66,7 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     summary = _summary(plan, rounds, team) | coverage
     if text.features:
         model.composed = None
-        text.features.place_untrained(model, plan.frozen[0], request.threads)
+        text.features.place_untrained(model, plan.frozen[0], len(start.words), request.threads)
     if text.walks:
         summary |= _finish_graph(plan, model, text.walks, team)
     if composer and settings.subwords:
