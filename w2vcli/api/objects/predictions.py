@@ -54,14 +54,11 @@ def for_each_sentence(
     status: Status,
 ) -> Iterator[Prediction]:
     """This `share` of each score comes from counting the corpus."""
+    blend, batch = None, predictor.batch
     if share:
         answers = Answers(predictor, corpus.words, rows)
-        blend, batch = (
-            _blend(predictor, answers, corpus, rows, share, threads, status),
-            answers.batch,
-        )
-    else:
-        blend, batch = None, predictor.batch
+        blend = _blend(predictor, answers, corpus, rows, share, threads, status)
+        batch = answers.batch
 
     def answer(some: slice) -> list[Prediction]:
         sentences = corpus[some]

@@ -75,10 +75,6 @@ class Sample:
         is_number = field.isdecimal() and len(field) < 9 and 1 <= int(field) <= self.width
         return int(field) - 1 if is_number else None
 
-    def option_for(self, *places: int) -> str:
-        names = [self.header[at] if self.header else "" for at in places]
-        return ",".join(names if all(names) else (str(at + 1) for at in places))
-
     def shown(self) -> str:
         return excerpt(", ".join(self.header or next(iter(self.rows), [])))
 
@@ -140,7 +136,7 @@ def _weight(sample: Sample, options: EdgeOptions, ends: tuple[int, int], has_val
         is_third = at == max(ends) + 1 or (len(others) == 1 and not _is_key(names[at]))
         if (is_third or "weight" in names[at].casefold()) and sample.has_numbers(at):
             lists = "" if sample.header else "; if each is a neighbour, use `adjacency`"
-            field = sample.option_for(at)
+            field = names[at] or str(at + 1)
             raise W2VError(
                 f"{sample.name}: besides the ends, the field {field!r} holds numbers; use them "
                 f"with `weight={field!r}`, or leave them out with `weight='none'`{lists}"

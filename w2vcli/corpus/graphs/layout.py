@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 from w2vcli._native.graph.edge_lines import Marked, Splitter
@@ -17,7 +17,8 @@ from w2vcli.corpus.graphs.columns import (
     is_end_name,
     is_header,
 )
-from w2vcli.corpus.tables.header import Header
+from w2vcli.corpus.sources.files import GAP
+from w2vcli.corpus.tables.header import TITLE_LINES, Header
 from w2vcli.corpus.tables.part import places_of
 from w2vcli.corpus.tables.quoting import is_unquoted, whole_records
 from w2vcli.errors import W2VError
@@ -25,8 +26,7 @@ from w2vcli.files.inputs import excerpt
 from w2vcli.model.vocabulary import decode_word, encode_word
 
 SAMPLE_BYTES = 1 << 13
-TITLE_ROWS = 50
-SPACES, CUT = " ", "\0"  # Any run of spaces and tabs; what a longer separator is replaced by.
+SPACES = " "  # This stands for any run of spaces and tabs.
 SEPARATORS = ("\t", ";", ",", "|", "::")
 MARKS = "#%"
 COMMENTS = re.compile(r"(?:(?:[ \t]*(?:[#%](?:[ #%].*)?)?|sep=.)\n)*")
@@ -57,10 +57,11 @@ class Layout:
     def is_text(self) -> bool:
         return self.first_line > 0
 
-    @property
+    @cached_property
     def has_decimal_commas(self) -> bool:
-        is_weighted = self.columns and self.columns.weight >= 0
-        cells = self.sample.cells(self.columns.weight) if self.columns and is_weighted else []
+        if not self.columns or self.columns.weight < 0:
+            return False
+        cells = self.sample.cells(self.columns.weight)
         return any("," in cell and not THOUSANDS.fullmatch(cell) for cell in cells)
 
 
@@ -99,7 +100,7 @@ def laid_out(
     if header and (above := body[: rows[0][0]].strip(b"\n").rpartition(b"\n")[2]):
         texts = map(partial(_without_line, above + b"\n"), texts)  # cat repeats each file's header.
     table = Header(first_line - 2, [""] * width, separator, 1)
-    spans_lines = separator not in (SPACES, CUT) and not is_unquoted(body, table)
+    spans_lines = separator not in (SPACES, GAP) and not is_unquoted(body, table)
     splitter = Splitter(separator.encode(), True, spans_lines, marks.encode(), marked)
     has_two_sides = bool(TWO_SIDES.search(preamble) or (banner and banner[2] != banner[3]))
     layout = Layout(splitter, sample, columns, has_two_sides, first_line)
@@ -116,11 +117,11 @@ def _start(runs: Iterator[bytes]) -> tuple[str, str, Iterator[bytes]]:
     for run in runs:
         text += decode_word(run)
         top = next(filter(None, [COMMENTS.match(text, top)])).end()
-        if len(text) - top > SAMPLE_BYTES and text.count("\n", top) > TITLE_ROWS:
+        if len(text) - top > SAMPLE_BYTES and text.count("\n", top) > TITLE_LINES:
             break
     if known := MATRIX_MARKET.match(text) or DIMACS.match(text):
         top = known.end()
-    rows = sum(map(len, text[top:].split("\n", TITLE_ROWS)[:-1])) + TITLE_ROWS
+    rows = sum(map(len, text[top:].split("\n", TITLE_LINES)[:-1])) + TITLE_LINES
     cut = text.find("\n", top + max(SAMPLE_BYTES, rows)) + 1 or len(text)
     return text[:top], text[top:cut], chain([encode_word(text[cut:])], runs)
 
@@ -149,8 +150,8 @@ def _plain(
         separator = one
     separator = separator or _separator(text, options.ends)
     if len(long := encode_word(separator)) > 1:
-        steps.append(lambda run: run.replace(long, CUT.encode()))
-        separator = CUT
+        steps.append(lambda run: run.replace(long, GAP.encode()))
+        separator = GAP
 
     def rewrite(run: bytes) -> bytes:
         for step in steps:
@@ -193,7 +194,7 @@ def _separator(text: str, ends: list[str]) -> str:
     present = [one for one in SEPARATORS if one in text]
     split = {one: [c for _, c in _rows(sample, one)] for one in (*present, SPACES)}
     for one, rows in split.items():
-        if ends and not ends[0].isdecimal() and any(_has(ends, r) for r in rows[:TITLE_ROWS]):
+        if ends and not ends[0].isdecimal() and any(_has(ends, r) for r in rows[:TITLE_LINES]):
             return one
 
     def fit(one: str) -> float:
@@ -218,7 +219,7 @@ def _separator(text: str, ends: list[str]) -> str:
 
 def _rows(text: bytes, separator: str) -> Rows:
     if len(separator) > 1:
-        text, separator = text.replace(separator.encode(), CUT.encode()), CUT
+        text, separator = text.replace(separator.encode(), GAP.encode()), GAP
     rows = Splitter(separator.encode(), True, separator in ",;").rows(text)
     return [(offset, list(map(decode_word, cells))) for offset, cells in rows]
 
@@ -233,7 +234,7 @@ def _without_header(
     """Returns any header, which may be a comment or stand below a title, and the rows after it."""
     last = encode_word(preamble.rstrip().rpartition("\n")[2].lstrip(f"{MARKS} \t") + "\n")
     commented = [cells for one in (separator, SPACES) for _, cells in _rows(last, one)]
-    tops = [[cells[0].lstrip(MARKS), *cells[1:]] for _, cells in rows[:TITLE_ROWS]]
+    tops = [[cells[0].lstrip(MARKS), *cells[1:]] for _, cells in rows[:TITLE_LINES]]
     ends = options.ends
     if ends and not all(end.isdecimal() and 0 < int(end) <= len(tops[0]) for end in ends):
         for at, cells in enumerate(tops[: 1 if ends[0].isdecimal() else None]):
