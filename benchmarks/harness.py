@@ -15,7 +15,7 @@ from gensim.test.utils import datapath
 Row = dict[str, Any]
 THREADS = 2
 QUICK_SHARE = 20
-RELEASE = "6de6d7f"
+RELEASE = "e8154fa"
 W2V = [sys.executable, "-m", "w2vcli"]
 QUESTIONS = datapath("questions-words.txt")
 # The sections of the Google analogies that spelling cannot answer.

@@ -28,7 +28,7 @@ if _typing.TYPE_CHECKING:
     from w2vcli.api.train import NotSaved, train
     from w2vcli.model.vectors import UnknownWord
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 # fmt: off
 __all__ = [
     "NotSaved", "SettingsError", "TrainedModel", "UnknownWord", "W2VError", "W2VWarning",

@@ -62,6 +62,11 @@ CALLS = {
     "neighbors --minus": "neighbors v.bin w0_0 --plus w0_1 --minus w1_0",
     "contrast": "contrast m.w2v documents.csv --field text --by side",
     "train --graph": "train edges.txt -o g.w2v --graph",
+    "train --graph with two sides": "train edges.txt -o sides.w2v --graph --bipartite "
+    "--hold-out-edges 0.2",
+    "info of a graph": "info sides.w2v",
+    "evaluate of a graph": "evaluate sides.w2v edges.txt",
+    "train --features": "train c.txt -o f.w2v --features features.csv " + " ".join(QUICK),
     "train --next-epochs": "train c.txt -o next.w2v --next-epochs 1 " + " ".join(QUICK),
     "info of --next-epochs": "info next.w2v",
     "export a small model": "export sub.w2v -o small.w2v --top 50 --dtype int8",
@@ -102,6 +107,7 @@ def json_keys():
     documents = enumerate(planted_text(400).splitlines())
     write("documents.csv", "side,text\n" + "".join(f"{n % 2},{text}\n" for n, text in documents))
     write("edges.txt", as_text(communities()))
+    write("features.csv", "word,kind\nw0_0,a\nw0_1,a\nw1_0,b\nnew,b\n")
     found = {}
     for name, call in CALLS.items():
         launcher = [SCRIPTS / "mpiexec", "-n", "2"] * ("--mpi" in name)
