@@ -106,7 +106,7 @@ def test_a_model_reads_queries_and_later_text_as_its_own():
     later = w2vcli.train("c.txt", from_="m.w2v", **KEYWORDS)
     assert later.words == model.words and later.counts.tolist() == [40] * 4
     assert "york" in w2vcli.train("c.txt", from_="m.w2v", paragraphs=False, **KEYWORDS)
-    assert w2vcli.info("m.w2v")["format_version"] == 5
+    assert w2vcli.info("m.w2v")["format_version"] == 6
 
 
 def test_tokens_with_spaces_are_kept_where_they_can_be():

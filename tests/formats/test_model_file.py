@@ -1,3 +1,4 @@
+import json
 import os
 import random
 from pathlib import Path
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+import w2vcli
 from tests.support import ROOT, model_in, refusal, trained, w2v, w2v_json, write
 from w2vcli.config.settings import OBJECTIVES
 from w2vcli.errors import W2VError
@@ -52,7 +54,7 @@ def test_any_damage_is_refused(sample, mapped):
 
 
 def test_a_later_version_is_refused(model):
-    write("m.w2v", model.read_bytes().replace(b'"version":"5"', b'"version":"9"'))
+    write("m.w2v", model.read_bytes().replace(b'"version":"6"', b'"version":"9"'))
     assert "version 9" in refusal("info", "m.w2v")
     safetensors.numpy.save_file({"weights": np.zeros(3, np.float32)}, "other.safetensors")
     assert "not a w2v model" in refusal("info", "other.safetensors")
@@ -73,7 +75,6 @@ def test_version_1_model_opens_whole(mapped):
         (stored[name] == getattr(model, name)).all() for name in ("inputs", "outputs", "nodes")
     )
     assert model.losses == stored["losses"].tolist() and len(model.losses) == 2
-    assert b"".join(model_file.encode(model)) == (DATA / "model-v1.w2v").read_bytes()
     # The file does not hold the tree, so its counts must always give this one.
     assert tree_paths(model.vocabulary.counts)[1].tolist() == [1, 3, 0, 5, 0, 4, 1, 2, 7, 1, 2, 6]
 
@@ -88,7 +89,6 @@ def test_version_2_model_opens_whole(mapped):
     assert model.vectors().of_words(["sang"]).matrix[0] == pytest.approx(
         [0.28169, 1.40773, -1.78594], abs=1e-5
     )
-    assert b"".join(model_file.encode(model)) == (DATA / "model-v2.w2v").read_bytes()
 
 
 def test_version_2_keeps_how_a_model_was_read_and_trained():
@@ -103,7 +103,6 @@ def test_version_2_keeps_how_a_model_was_read_and_trained():
         "phrases": (("new_york",),),
         "field": "text",
     }
-    assert b"".join(model_file.encode(model)) == (DATA / "reading-v2.w2v").read_bytes()
 
 
 def test_version_3_keeps_a_tables_columns_groups_and_order_format():
@@ -111,8 +110,6 @@ def test_version_3_keeps_a_tables_columns_groups_and_order_format():
     reading = model.reading
     assert model.words == ["a", "b"] and reading.columns == ("user", "visit", "item", "day")
     assert (reading.group_by, reading.order_format) == (("user", "visit"), "%d/%m/%Y")
-    assert model_file.version_for(model) == 3
-    assert b"".join(model_file.encode(model)) == (DATA / "reading-v3.w2v").read_bytes()
 
 
 def test_version_2_checkpoint_resumes():
@@ -126,10 +123,26 @@ def test_version_2_checkpoint_resumes():
     )
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
-def test_a_checkpoint_of_each_version_opens_whole(version):
-    path = DATA / f"checkpoint-v{version}.w2v"
-    assert b"".join(model_file.encode(model_in(str(path)))) == path.read_bytes()
+def contents(path):
+    """Every tensor of a file, and every value of its metadata, as another library reads them."""
+    with safetensors.safe_open(path, "numpy") as file:
+        found = {name: file.get_tensor(name).tobytes() for name in file.keys()}  # noqa: SIM118
+        for name, text in file.metadata().items():
+            value = json.loads(text) if name in ("settings", "corpus") else {"": text}
+            found |= {(name, key): one for key, one in value.items()}
+    return found
+
+
+@pytest.mark.parametrize("sample", sorted(DATA.glob("*.w2v")), ids=lambda path: path.stem)
+def test_a_file_of_any_version_is_written_again_whole_in_the_newest(sample):
+    assert w2vcli.info(sample)["format_version"] == int(sample.stem[-1])
+    vectors = load(str(sample))
+    parts = model_file.encode(vectors.model) if vectors.model else small_model.encode(vectors)
+    write("again.w2v", b"".join(parts))
+    old, new = contents(sample), contents("again.w2v")
+    assert new["version", ""] == "6" and w2vcli.info("again.w2v")["format_version"] == 6
+    assert {name for name in old if old[name] != new[name]} <= {"crc32", ("version", "")}
+    assert w2vcli.info("again.w2v") == w2vcli.info(sample) | {"format_version": 6}
 
 
 def test_version_1_checkpoint_resumes():
@@ -155,17 +168,14 @@ def test_export_copies_a_model(model):
 def test_version_5_has_several_fields_and_a_small_models_trained_counts():
     model = model_in(str(DATA / "fields-v5.w2v"))
     assert model.reading.fields == ("title", "text") and model.words == ["one", "two", "three"]
-    assert b"".join(model_file.encode(model)) == (DATA / "fields-v5.w2v").read_bytes()
     small = load(str(DATA / "small-v5.w2v"))
     assert (small.counts.tolist(), small.trained_counts.tolist()) == ([14, 14, 9], [5, 5, 0])
-    assert b"".join(small_model.encode(small)) == (DATA / "small-v5.w2v").read_bytes()
 
 
 def test_version_5_has_a_graphs_sides_and_smoothed_vectors():
     model = model_in(str(DATA / "graph-v5.w2v"))
     assert (model.sides, model.edges, model.settings.smooth) == (("user", "item"), 3, 0.5)
     assert (model.rows() == safetensors.numpy.load_file(DATA / "graph-v5.w2v")["smoothed"]).all()
-    assert b"".join(model_file.encode(model)) == (DATA / "graph-v5.w2v").read_bytes()
 
 
 def test_version_5_checkpoint_with_features_resumes():

@@ -43,7 +43,7 @@ def test_dropped_words_are_known_by_the_ngrams_that_are_kept(format, subword_mod
     whole.save("source", format)
     w2v("export", "source", "-o", "s.w2v", "--top", 60, "--buckets", 200, "--dtype", "int8")
     small, facts = w2vcli.load("s.w2v"), w2v_json("info", "s.w2v")
-    assert (facts["vocab_size"], facts["ngram_rows"], facts["format_version"]) == (60, 200, 4)
+    assert (facts["vocab_size"], facts["ngram_rows"], facts["format_version"]) == (60, 200, 6)
     assert Path("s.w2v").stat().st_size < subword_model.stat().st_size / 8
     dropped = whole.words[60:]
     assert cosines(small[dropped], whole[dropped]).mean() > 0.9
@@ -108,7 +108,7 @@ def test_the_sample_of_version_4_opens_and_any_damage_is_noticed():
     small = w2vcli.load(write("s.w2v", data))
     assert small.words == ["the", "猫", "sat"] and small.unseen("Sats") == ["Sats"]
     w2vcli.export("s.w2v", "copy.w2v")
-    assert Path("copy.w2v").read_bytes() == data
+    assert (w2vcli.load("copy.w2v")[["the", "Sats"]] == small[["the", "Sats"]]).all()
     for at in range(9, len(data), 7):
         for damaged in (data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]):
             with pytest.raises(w2vcli.W2VError):

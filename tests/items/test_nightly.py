@@ -5,7 +5,6 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, ROOT, model_in, sessions, write
-from w2vcli.formats import model_file
 
 SESSIONS = list(sessions())
 
@@ -58,4 +57,3 @@ def test_version_3_keeps_the_noise_the_decay_and_the_last_event():
     assert (model.words, model.min_count, model.decay) == (["a", "b", "c"], 1, 0.6)
     assert model.last_event == ("time", "numbers", 12) and model.reading.session_gap == "5"
     assert np.exp(model.sampling.log_prior) == pytest.approx([0.5, 0.5, 0.5])
-    assert b"".join(model_file.encode(model)) == path.read_bytes()

@@ -86,7 +86,7 @@ def test_the_file_has_the_buckets_in_use_and_an_unseen_word_is_their_mean(subwor
     assert UNSEEN not in model and model.unseen("walking", UNSEEN, "qqq") == [UNSEEN]
     assert (model[["walking", UNSEEN]] == [model["walking"], model[UNSEEN]]).all()
     facts = w2v_json("info", subword_model)
-    assert (facts["format_version"], facts["settings"]["subwords"]) == (5, "3-6")
+    assert (facts["format_version"], facts["settings"]["subwords"]) == (6, "3-6")
 
 
 def test_a_word_with_no_trained_ngram_is_unknown_though_its_buckets_are_in_use(inflected):

@@ -132,11 +132,10 @@ def test_the_offset_stays_with_a_model_whatever_goes_on_from_it(corpus):
     later = w2vcli.train(corpus, "later.w2v", from_="m.w2v", optimizer="sgd", negative=9, iter=1)
     for facts in (w2vcli.info("m.w2v"), w2vcli.info("later.w2v")):
         assert facts["normalizer"] == pytest.approx(-np.log(5), abs=0.002)
-        assert facts["format_version"] == 5
+        assert facts["format_version"] == 6
     assert (model.settings.optimizer, later.settings.optimizer) == ("scaled", "sgd")
     w2vcli.export("m.w2v", "m.ft", format="fasttext")
     assert w2vcli.info(w2vcli.train(corpus, from_="m.ft", iter=1))["normalizer"] < -1.6
-    assert w2vcli.info(w2vcli.train(corpus, optimizer="sgd", **KEYWORDS))["format_version"] == 1
 
 
 def test_a_stored_checkpoint_of_the_scaled_optimizer_resumes():

@@ -1,8 +1,8 @@
 """The corpus options, which say how a corpus becomes tokens.
 
 Four marks are used. A `stored` option is kept in the model, is inherited by whatever reads text for
-that model, and must be the same when a checkpoint resumes. Its default is left out of the file, so
-that an older w2v can open it, unless it is `always_stored`. `layout` marks a table's columns, which
+that model, and must be the same when a checkpoint resumes. It is left out of the file while it is
+switched off, unless it is `always_stored`. `layout` marks a table's columns, which
 are inherited together or not at all. `for_text` marks what cannot apply to lists of tokens.
 """
 
@@ -252,7 +252,7 @@ class Reading:
         return {name: value for name, value in values.items() if value or name in always}
 
     def notes(self) -> dict[str, Any]:
-        """Returns what else a model keeps, which an older w2v can do without."""
+        """Returns the choices that a model keeps besides its options."""
         return {name: True for name in NOTES if getattr(self, name)}
 
     def remembered(self) -> "Reading":

@@ -1,7 +1,7 @@
 """The training settings, in a small group for each concern. A model stores them.
 
-Two marks are used. A `per_run` setting is not inherited from an earlier model. A `later` setting is
-newer than format version 1, and is stored only if it is used.
+Two marks are used. A `per_run` setting is not inherited from an earlier model. An `optional`
+setting belongs to a feature that most runs do without, and `info` shows it only if it is used.
 """
 
 import math
@@ -20,7 +20,7 @@ OBJECTIVES = tuple(objectives.BY_NAME)
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
 EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
 HIGHEST_SCALED_RATE = 0.24  # Tiles cannot hold four times a higher rate.
-later = partial(option, later=True)
+optional = partial(option, optional=True)
 
 
 def ngram_lengths(name: str, given: object) -> str | None:
@@ -142,16 +142,16 @@ class Variants:
 class WordRows:
     """What a word's vector is made of."""
 
-    subwords: str | None = later(
+    subwords: str | None = optional(
         None,
         "Also learn character n-grams of these lengths.",
         check=ngram_lengths,
         metavar="MIN-MAX",
     )
-    buckets: int = later(
+    buckets: int = optional(
         2_000_000, "Hash buckets for the n-grams.", 1, limits.MOST_BUCKETS, shown="2,000,000"
     )
-    matrix: str = later(
+    matrix: str = optional(
         "in", "Write the input vectors, the outputs, or their sum.", choices=MATRICES
     )
 
@@ -160,19 +160,19 @@ class WordRows:
 class Recipe:
     """The stages of a run, and how it takes its steps."""
 
-    hold_out_last: bool = later(
+    hold_out_last: bool = optional(
         False, "Leave out each sentence's last token, for evaluate.", per_run=True
     )
-    preset: str | None = later(
+    preset: str | None = optional(
         None,
         "Use a set of measured settings. Options that you give override it.",
         choices=tuple(presets.BY_NAME),
         per_run=True,
     )
-    next_epochs: int = later(
+    next_epochs: int = optional(
         0, "Then this many epochs in which a history predicts its next item.", 0, limits.MOST_EPOCHS
     )
-    optimizer: str = later(
+    optimizer: str = optional(
         None,
         "Give each row and column a learning rate of its own, or use one rate for all.",
         choices=("scaled", "sgd"),
@@ -185,34 +185,34 @@ class Recipe:
 class Walks:
     """How a graph is read and walked."""
 
-    graph: bool = later(False, "Read the corpus as a list of edges, and train on random walks.")
-    ends: str | None = later(
+    graph: bool = optional(False, "Read the corpus as a list of edges, and train on random walks.")
+    ends: str | None = optional(
         None, "The two fields that hold an edge's ends.", check=_two_columns, metavar="A,B"
     )
-    weight: str | None = later(
+    weight: str | None = optional(
         None,
         "The field of weights, by name or number, or 'none'.",
         check=_column,
         metavar="NAME",
         shown="a column named weight",
     )
-    adjacency: bool = later(False, "Each line is a node and all its neighbours.")
-    bipartite: bool | None = later(
+    adjacency: bool = optional(False, "Each line is a node and all its neighbours.")
+    bipartite: bool | None = optional(
         None, "Keep the two ends apart as kinds of node, named as in user:7, or merge them."
     )
-    directed: bool = later(False, "Walk along an edge, and predict, in one direction only.")
-    walks: int = later(10, "Walks from each node in each epoch.", 1, limits.MOST_WALKS)
-    walk_length: int = later(80, "Nodes in a walk.", 2, limits.LONGEST_WALK)
-    p: float = later(1.0, "Divide the chance of a step back by this.", *limits.WALK_BIASES)
-    q: float = later(1.0, "Divide the chance of a step outward by this.", *limits.WALK_BIASES)
-    smooth: float = later(
+    directed: bool = optional(False, "Walk along an edge, and predict, in one direction only.")
+    walks: int = optional(10, "Walks from each node in each epoch.", 1, limits.MOST_WALKS)
+    walk_length: int = optional(80, "Nodes in a walk.", 2, limits.LONGEST_WALK)
+    p: float = optional(1.0, "Divide the chance of a step back by this.", *limits.WALK_BIASES)
+    q: float = optional(1.0, "Divide the chance of a step outward by this.", *limits.WALK_BIASES)
+    smooth: float = optional(
         0.0,
         "This share of a node's vector is the mean of its neighbours'.",
         0,
         1,
         shown="see below",
     )
-    hold_out_edges: float = later(
+    hold_out_edges: float = optional(
         0.0, "Hide this share of the edges, for evaluate.", 0, 0.9, per_run=True
     )
 
@@ -268,14 +268,13 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
 
     @classmethod
     def of_stored(cls, stored: dict[str, Any]) -> "Settings":
+        """Returns a model file's settings. Before version 5, there was only one optimizer."""
         return cls(**dict(stored, optimizer=stored.get("optimizer", "sgd")))
 
-    def stored(self) -> dict[str, Any]:
-        """Returns the settings that a model file keeps."""
-        newer = options_of(self, "later")
-        unused = {name for name, field in newer.items() if getattr(self, name) == field.default}
-        if self.optimizer == "sgd":  # That is what a file means if it does not say.
-            unused.add("optimizer")
+    def described(self) -> dict[str, Any]:
+        """Returns the settings that `info` shows: all but the `optional` ones that are not used."""
+        optional = options_of(self, "optional").items()
+        unused = {name for name, field in optional if getattr(self, name) == field.default}
         if self.subwords:
             unused.discard("buckets")
         return {name: value for name, value in vars(self).items() if name not in unused}

@@ -10,13 +10,12 @@ import numpy as np
 
 from w2vcli.basics.arrays import Floats, Ids
 from w2vcli.config import checks, limits, presets
-from w2vcli.config.reading import Reading
 from w2vcli.config.run_options import MIN_COUNT, UPDATES
 from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats import model_parts, small_model, tensors
-from w2vcli.formats.model_parts import FORMAT, LATEST_VERSION
+from w2vcli.formats.model_parts import FORMAT, VERSION
 from w2vcli.formats.opened import Opened
 from w2vcli.formats.tensors import TensorReader
 from w2vcli.model.model import Model, Sampling, matrix_rows, zero_matrix
@@ -25,42 +24,18 @@ from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Vocabulary
 
-VERSION = 1  # A model that uses nothing newer gets this version, so that every w2v opens it.
-_NEW_IN_VERSION_3 = {"columns", "order_format", "session_gap", "next_epochs", "graph"}
-_NEW_IN_VERSION_5 = {"optimizer", "adjacency", "bipartite", "smooth", "hold_out_edges"}
-
-
-def version_for(model: Model) -> int:
-    """Returns the oldest format version that can hold this model."""
-    stored = model.settings.stored() | model.reading.stored()
-    in_first_version = Settings.of_stored({}).stored() | Reading().stored()
-    has_offset = model.settings.traits.learns_pmi and model.normalizer
-    has_features = model.composed is not None and not model.settings.subwords
-    is_new = stored.keys() & _NEW_IN_VERSION_5 or stored.get("weight") == "none"
-    if is_new or len(model.reading.fields) > 1 or has_offset or has_features:
-        return 5
-    if stored.keys() & _NEW_IN_VERSION_3 or model.sampling or len(model.reading.groups) > 1:
-        return 3
-    return VERSION if stored.keys() == in_first_version.keys() else 2
-
 
 def encode(model: Model) -> Iterator[bytes]:
     metadata = {
-        "format": FORMAT,
-        "version": str(version_for(model)),
-        "settings": json.dumps(model.settings.stored()),
+        **model_parts.common_metadata(model.reading),
+        "settings": json.dumps(vars(model.settings)),
         "corpus": json.dumps({"lines": model.vocabulary.lines, **model.reading.described()}),
         "checkpoint": json.dumps(model.checkpoint),
+        "update": model.update,
     }
-    # Readers that do not know these keys can do without them.
-    metadata |= model_parts.reading_notes(model.reading)
-    if model.update != Model.update:
-        metadata["update"] = model.update
-    notes: dict[str, int | None] = {"min_count": _usual_min_count(model.settings)}
-    notes |= dict.fromkeys(["decay", "last_event", "edges", "sides"])
-    for name, absent in notes.items():
-        if getattr(model, name) != absent:
-            metadata[name] = json.dumps(getattr(model, name))
+    for name in ("min_count", "decay", "last_event", "edges", "sides"):
+        if (note := getattr(model, name)) is not None:
+            metadata[name] = json.dumps(note)
     return tensors.encode(
         metadata,
         {
@@ -100,17 +75,17 @@ def recognize(file: Opened) -> Vectors | None:
         metadata = reader.metadata
         if metadata.get("format") != FORMAT:
             raise W2VError(f"{name} is a safetensors file, but not a w2v model, or is damaged")
-        if not VERSION <= (version := int(metadata["version"])) <= LATEST_VERSION:
+        if not 1 <= (version := int(metadata["version"])) <= VERSION:
             raise W2VError(
                 f"{name} has format version {version}, and this w2v reads up to version "
-                f"{LATEST_VERSION}; upgrade w2vcli"
+                f"{VERSION}; upgrade w2vcli"
             )
         if file_size is not None and file_size < reader.total_bytes:
             raise ValueError(f"it has {file_size:,} of its {reader.total_bytes:,} bytes")
         if memory is None:
             limits.require_memory(reader.total_bytes, name, "use a larger machine")
-        if version >= small_model.VERSION and "dtype" in metadata:
-            return small_model.read(reader)
+        if "dtype" in metadata:
+            return small_model.read(reader).changed(format_version=version)
 
         settings = Settings.of_stored(json.loads(metadata["settings"]))
         corpus = dict(json.loads(metadata["corpus"]))
@@ -131,8 +106,6 @@ def recognize(file: Opened) -> Vectors | None:
             model.sampling = _read_sampling(reader, len(vocabulary))
         model.normalizer = normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
-        if settings.subwords and version == VERSION:
-            raise ValueError("its version does not fit its settings")
         table = None
         if model.checkpoint and (settings.subwords or "composed" in reader):
             shape = len(vocabulary) * (1 if settings.subwords else 2), settings.size
@@ -149,7 +122,7 @@ def recognize(file: Opened) -> Vectors | None:
             model.subwords = Subwords(ngrams, model.words, table)
         else:
             model.subwords = Subwords.fitted(ngrams, model.words, model.rows())
-    return model.vectors()
+    return model.vectors().changed(format_version=version)
 
 
 def _read_sampling(reader: TensorReader, words: int) -> Sampling:

@@ -12,7 +12,7 @@ from w2vcli.formats.tensors import TensorReader
 from w2vcli.model.vocabulary import decode_word
 
 FORMAT = "w2vcli"
-LATEST_VERSION = 5  # From this version on, a file may hold a whole model or a small one.
+VERSION = 6  # Every file is written in this version. All earlier versions are read.
 
 
 def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
@@ -22,8 +22,8 @@ def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
     return {name: np.frombuffer(data, np.uint8) for name, data in texts.items()}
 
 
-def reading_notes(reading: Reading) -> dict[str, str]:
-    return dict.fromkeys(reading.notes(), "true")
+def common_metadata(reading: Reading) -> dict[str, str]:
+    return {"format": FORMAT, "version": str(VERSION)} | dict.fromkeys(reading.notes(), "true")
 
 
 def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str], Reading]:

@@ -17,7 +17,6 @@ from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.vectors import SmallVectors
 
-VERSION = 4
 LARGEST_BYTE = 127
 COUNTS = ("counts", "trained_counts")
 
@@ -42,18 +41,11 @@ def as_floats(values: NDArray[Any], scales: Floats | None = None) -> Floats:
     return floats
 
 
-def version_for(vectors: SmallVectors) -> int:
-    """Returns the oldest format version that can hold this small model."""
-    return 5 if vectors.trained_counts is not None or len(vectors.reading.fields) > 1 else VERSION
-
-
 def encode(vectors: SmallVectors) -> Iterator[bytes]:
     metadata = {
-        "format": model_parts.FORMAT,
-        "version": str(version_for(vectors)),
+        **model_parts.common_metadata(vectors.reading),
         "dtype": vectors.dtype,
         "corpus": json.dumps(vectors.reading.described()),
-        **model_parts.reading_notes(vectors.reading),
     }
     parts: dict[str, NDArray[Any]] = {}
     for name in COUNTS:

@@ -49,9 +49,10 @@ class Vectors:
     reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
     # A model that went on from another says how often its last run trained each word.
     trained_counts: Ints | None = field(default=None, compare=False)
-    # These two are lost as soon as the rows change: the whole model, and the format of the file.
+    # These are lost as soon as the rows change: the whole model, and the format of the file.
     model: "Model | None" = field(default=None, compare=False, repr=False, kw_only=True)
     format: str = field(default="vectors", compare=False, kw_only=True)
+    format_version: int | None = field(default=None, compare=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.words)

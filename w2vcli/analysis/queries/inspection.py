@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli.config import presets
-from w2vcli.formats import small_model
-from w2vcli.formats.model_file import version_for
+from w2vcli.formats.model_parts import VERSION
 from w2vcli.model.vectors import SmallVectors, Vectors, nonfinite_rows
 
 EXAMPLES = 5
@@ -27,22 +26,23 @@ def describe(vectors: Vectors) -> dict[str, Any]:
             flaw: [vectors.words[row] for row in rows[:EXAMPLES]] for flaw, rows in flaws.items()
         },
     }
+    version = vectors.format_version or VERSION  # A model in memory has no file yet.
     if vectors.subwords and not vectors.model:
         facts |= {"subwords": vectors.subwords.ngrams.lengths}
         facts |= {"buckets": vectors.subwords.ngrams.buckets}
     if isinstance(vectors, SmallVectors):
-        facts |= {"format_version": small_model.version_for(vectors), "dtype": vectors.dtype}
+        facts |= {"format_version": version, "dtype": vectors.dtype}
         facts |= {"ngram_rows": len(vectors.subwords.table[0])} if vectors.subwords else {}
         facts["settings"] = vectors.reading.described()
     if model := vectors.model:
         facts |= {
-            "format_version": version_for(model),
+            "format_version": version,
             "tokens": int(model.vocabulary.counts.sum()),
             "loss": model.losses,
             "update": model.update,
             "min_count": model.min_count,
             "checkpoint": model.checkpoint and {"epochs_done": len(model.losses)},
-            "settings": model.settings.stored() | model.reading.described(),
+            "settings": model.settings.described() | model.reading.described(),
         }
         if preset := presets.BY_NAME.get(model.settings.preset or ""):
             facts["preset_sets"] = preset.flags()
