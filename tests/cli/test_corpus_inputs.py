@@ -164,7 +164,7 @@ def test_a_vocabulary_file_is_used_as_it_is():
 
 def test_the_end_of_a_huge_line_is_trained():
     write("c.txt", "a b c d e f g h " * 1_500_000 + "x y " * 40)
-    options = "--size", 8, "--window", 1, "--negative", 1, "--iter", 1, "--sample", 1e-5
+    options = "--size", 8, "--window", 1, "--negative", 1, "--sample", 1e-5, *QUICK, "--iter", 1
     assert w2v_json("train", "c.txt", "-o", "m.w2v", *options)["tokens"] == 12_000_080
     model = model_in("m.w2v")
     assert model.outputs[model.words.index("y")] @ model.inputs[model.words.index("x")] > 0

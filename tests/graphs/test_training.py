@@ -12,7 +12,7 @@ from tests.support import SCRIPTS, W2V, as_text, communities, refusal, run, w2v,
 from w2vcli.config.presets import GRAPH_DEFAULTS
 
 EDGES = communities()
-SMALL = {"graph": True, "size": 16, "walks": 4, "walk_length": 30}
+SMALL = {"graph": True, "size": 16, "walks": 4, "walk_length": 30, "threads": 1}
 
 
 def purity(model):
@@ -51,7 +51,7 @@ def test_untrained_nodes_are_those_whose_rows_never_moved():
 
 def test_reproducible_runs_agree_on_any_number_of_threads():
     options = SMALL | {"reproducible": True, "iter": 2, "p": 0.5, "walks": 40}
-    one, many = (w2vcli.train(EDGES, threads=threads, **options) for threads in (1, 3))
+    one, many = (w2vcli.train(EDGES, **options | {"threads": n}) for n in (1, 3))
     assert one.matrix.tobytes() == many.matrix.tobytes()
 
 
@@ -84,7 +84,7 @@ def test_going_on_inherits_the_walks_and_a_tables_columns():
 def test_ranks_share_the_walks():
     write("e.txt", as_text(EDGES))
     command = "train", "e.txt", "--graph", "--mpi", "--iter", 2, "--size", 16, "-o", "m.w2v"
-    run([SCRIPTS / "mpiexec", "-n", "2", *W2V], *command)
+    run([SCRIPTS / "mpiexec", "-n", "2", *W2V], *command, "--threads", 1)
     model = w2vcli.load("m.w2v")
     assert purity(model) > 0.95
     assert (model.counts == w2vcli.train(EDGES, graph=True, size=1).counts).all()
@@ -108,9 +108,7 @@ def unit(rows):
 @pytest.mark.parametrize("share", [0.5, 1])
 def test_smoothing_mixes_in_the_neighbours_and_leaves_predictions_alone(share):
     edges = [(a, b, 1 + len(a + b) % 3) for a, b in EDGES]
-    plain, smooth = (
-        w2vcli.train(edges, weight=3, smooth=s, threads=1, **SMALL) for s in (0, share)
-    )
+    plain, smooth = (w2vcli.train(edges, weight=3, smooth=s, **SMALL) for s in (0, share))
     links = np.zeros((120, 120))
     for a, b, weight in edges:
         links[plain.index[a], plain.index[b]] = links[plain.index[b], plain.index[a]] = weight
@@ -144,10 +142,10 @@ def test_a_new_node_ends_among_its_neighbours(edges, freeze, smooth, start):
 
 
 def test_a_few_edges_between_earlier_nodes_are_refused():
-    old = w2vcli.train(CLIQUES, graph=True)
+    old = w2vcli.train(CLIQUES, graph=True, threads=1)
     with pytest.raises(w2vcli.W2VError, match=r"give all edges.*`alpha`"):
         w2vcli.train([("a1", "b1")], from_=old)
-    assert w2vcli.train([("a1", "b1")], from_=old, alpha=0.01).similarity("a1", "b1") > 0
+    assert w2vcli.train([("a1", "b1")], from_=old, alpha=0.01, threads=1).similarity("a1", "b1") > 0
     with pytest.raises(w2vcli.SettingsError, match="another `smooth`"):
         w2vcli.train(ADDED, from_=old, smooth=0)
 
@@ -167,12 +165,13 @@ def test_going_on_inherits_min_count_and_the_sides():
 @pytest.mark.parametrize("size", [20, 60])
 def test_a_directed_model_predicts_forward(size):
     ring = [(n, (n + 1) % size) for n in range(size)]
-    answers = [node for node, _ in w2vcli.train(ring, graph=True, directed=True).predict(10)]
+    model = w2vcli.train(ring, graph=True, directed=True, threads=1)
+    answers = [node for node, _ in model.predict(10)]
     assert answers[0] == "11" and "9" not in answers
 
 
 @pytest.mark.filterwarnings("ignore:no walk came")
 def test_directed_walks_that_end_early_get_more_epochs():
-    model = w2vcli.train(EDGES, graph=True, directed=True)  # Every edge leads to a later node.
+    model = w2vcli.train(EDGES, graph=True, directed=True, threads=1)  # Edges lead to later nodes.
     assert model.settings.epochs > 5 and purity(model) > 0.9
     assert w2vcli.train(EDGES, graph=True, directed=True, iter=1).settings.epochs == 1

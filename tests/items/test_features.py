@@ -26,7 +26,7 @@ def brands(ranking):
 
 @pytest.mark.parametrize("options", [OPTIONS, {"sample": 0}, {"sample": 0, "update": "tiles"}])
 def test_an_item_with_no_events_is_known_everywhere(options):
-    w2vcli.train(USERS, "m.w2v", features=TABLE, **options)
+    w2vcli.train(USERS, "m.w2v", features=TABLE, **options | {"threads": 1})
     model, new = w2vcli.load("m.w2v"), [100 * b + n for b in range(BRANDS) for n in (20, 21)]
     assert len(model) == len(TABLE) and not model.counts[-len(new) :].any()
     assert brands(model.neighbors(320)) == {3}
@@ -82,7 +82,7 @@ def test_the_command_counts_the_tokens_without_features_and_refuses_bad_tables()
 def test_tonights_catalogue_adds_tomorrows_items(freeze):
     old = w2vcli.train(USERS, features=TABLE, **OPTIONS)
     table = pd.concat([TABLE, pd.DataFrame({"item": [299], "brand": ["brand2"]})])
-    new = w2vcli.train(USERS, from_=old, features=table, iter=1, freeze=freeze)
+    new = w2vcli.train(USERS, from_=old, features=table, iter=1, freeze=freeze, threads=1)
     assert new.words == [*old.words, "299"] and brands(new.neighbors(299)) == {2}
     assert brands(new.predict(201, candidates=[299, 120, 320], n=1)) == {2}
     assert (new.matrix[:-1] == old.matrix).all() == freeze
@@ -101,12 +101,12 @@ def test_a_node_with_no_edge_joins_its_community():
     table = pd.DataFrame(
         [(f"g{g}_{n}", g) for g in range(4) for n in range(31)], columns=["n", "g"]
     )
-    model = w2vcli.train(edges, graph=True, features=table, size=16)
+    model = w2vcli.train(edges, graph=True, features=table, size=16, threads=1)
     assert {node[:2] for node, _ in model.neighbors("g2_30")} == {"g2"}
     ratings = pd.DataFrame(
         [(u, i) for u, its in enumerate(USERS) for i in its], columns=["user", "item"]
     )
-    options = {"ends": "user,item", "bipartite": True, "walks": 2, "size": 16}
+    options = {"ends": "user,item", "bipartite": True, "walks": 2, "size": 16, "threads": 1}
     model = w2vcli.train(ratings, graph=True, features=TABLE, **options)
     assert model.predict("user:3", candidates=["item:120", "item:320"])[0][0] == "item:320"
 

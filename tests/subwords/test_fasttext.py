@@ -107,7 +107,7 @@ def test_training_goes_on_from_it(inflected, loss):
     path = fasttext("skipgram", inflected, "-loss", loss)
     text = write("more.txt", inflected_text(2000, left_out=()))
     model = w2vcli.train(text, from_=path, iter=1, sample=0, threads=1)
-    fresh = w2vcli.train(text, size=24, iter=1, sample=0, skip_gram=True, noise_power=0.5)
+    fresh = w2vcli.train(text, skip_gram=True, noise_power=0.5, **KEYWORDS | {"iter": 1})
     assert (model.settings.subwords, model.settings.buckets, model.size) == ("3-6", 3000, 24)
     assert model.summary["words_added"] == 2 and "</s>" not in model
     assert model.analogy("jumping", "jumpами", "walking", 1)[0][0] == "walkами"

@@ -42,7 +42,9 @@ def test_values_grow_past_the_first_range(corpus, questions, little_room, thread
     options = KEYWORDS | {"iter": 30, "threads": threads, "reproducible": reproducible}
     tiles, blocks = (w2vcli.train(corpus, update=kind, **options) for kind in ("tiles", "blocks"))
     assert abs(tiles.matrix).max() > 2**15 / 2**14
-    assert abs(tiles.matrix).max() == pytest.approx(abs(blocks.matrix).max(), rel=0.3)
+    assert tiles.matrix.std() == pytest.approx(blocks.matrix.std(), rel=0.1)
+    if threads == 1 or reproducible:  # With Hogwild, timing decides which one value is largest.
+        assert abs(tiles.matrix).max() == pytest.approx(abs(blocks.matrix).max(), rel=0.3)
     assert tiles.losses[-1] == pytest.approx(blocks.losses[-1], rel=0.05)
 
 
