@@ -21,6 +21,7 @@ C_SOURCES = {
 }
 # These are the only headers that the other modules include.
 INTERFACES = ["csrc/blocks/blocks.h", "csrc/tiles/tiles.h", "csrc/reproducible/turns.h"]
+INTERFACES += ["csrc/text/ascii.h"]
 
 
 def extension(path: str) -> Extension:

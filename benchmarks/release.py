@@ -34,11 +34,12 @@ def release_others(bench: Bench) -> Iterator[Row]:
 
 
 def counting(bench: Bench) -> Iterator[Row]:
-    """Times `build-vocab` beside the release, and on two threads beside one."""
+    """Times `build-vocab` beside the release, with both tokenizers, and on one and two threads."""
     start: Command = [*W2V, "build-vocab", "-q", "-o", bench.folder / "vocab.txt", "--threads"]
     for alphabet, letters in (("Latin", {}), ("Cyrillic", CYRILLIC)):
-        command = [*start, THREADS, _prose(bench, letters), "--tokenize", "words", "--lowercase"]
-        yield from _in_turns(bench, f"counting {alphabet} prose", _both(bench, command))
+        command = [*start, THREADS, _prose(bench, letters), "--lowercase", "--tokenize"]
+        commands = _both(bench, [*command, "words"]) | {"w2v, prose": [*command, "prose"]}
+        yield from _in_turns(bench, f"counting {alphabet} prose", commands)
     threads = {f"{count} thread(s)": [*start, count, bench.corpus] for count in (1, THREADS)}
     yield from _in_turns(bench, "counting", threads)
 

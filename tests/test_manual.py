@@ -20,6 +20,7 @@ from tests.support import (
     communities,
     planted_text,
     run,
+    sentences_of,
     sessions,
     w2v_json,
     with_real_words,
@@ -69,7 +70,8 @@ def test_the_python_examples_run(page, corpus, questions):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
     examples.append("assert 'queen' in model")
     if "WEAT" in (ROOT / page).read_text("utf-8"):
-        examples.append("assert axis[0][0] == 'nurse' and effect_size > 1.5")
+        examples.append("assert {*axis[:2]} == {'nurse', 'home'} and effect_size > 1.5")
+        examples.append("assert leaning('nurse') > 0 > leaning('engineer')")
     run([sys.executable, "-c", "\n".join(examples)])
 
 
@@ -87,6 +89,8 @@ def test_every_option_is_documented_under_its_own_command(name):
     if "CORPUS..." in sections[name]:
         text += sections["Corpora"]
     assert options_of(name) <= set(re.findall(r"--?[a-z-]+", text))
+    assert set(re.findall(r"^\| `(-[a-z-]+)", sections["Every command"], re.M)) <= options_of(name)
+    assert ("-o" in options_of(name)) == ("-o " in sections[name])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -120,7 +124,8 @@ def test_the_guides_for_words_run(corpus):
         )
     start = {"subwords": "3-6", "buckets": 1000, "size": 16, "sample": 0}
     w2vcli.train("corpus.txt", ["old.w2v", "old.bin"], **start).save("cc.de.300.bin", "fasttext")
-    guides = (commands_of(f"docs/{name}.md") for name in ("words", "diagnostics", "long-runs"))
+    pages = "words", "diagnostics", "long-runs", "tokenizers"
+    guides = (commands_of(f"docs/{name}.md") for name in pages)
     commands = [commands_of("README.md")[1], *(block for guide in guides for block in guide)]
     done = run(["bash", "-ec", "".join(commands)], env=ON_PATH)
     assert "unbelievable" in done.out and w2vcli.info("small.w2v")["dtype"] == "int8"
@@ -144,6 +149,17 @@ def test_the_wheel_has_every_kernel_and_trains(corpus):
     kernels = [b"avx512", b"avx2"] if platform.machine() == "x86_64" else [b"neon"]
     assert all(b"w2v_" + name in library.read_bytes() for name in [*kernels, b"portable"])
     assert w2v_json("train", corpus, "-o", "v.bin", "--iter", 1, env={})["vocab_size"] == 96
+
+
+def test_the_tokenizers_give_the_tokens_that_their_page_shows():
+    page = (ROOT / "docs/tokenizers.md").read_text("utf-8")
+    [sentence] = re.findall(r"`([^`]*)` becomes \|", page)
+    ways = re.findall(r"^\| `(\w+)` \|.*\| (`.*`) \|$", page, re.M)
+    rules = re.findall(r"\. \| `([^`]*)` \| (`.*`) \|$", page, re.M)
+    cases = [(way, sentence, shown) for way, shown in ways] + [("prose", *rule) for rule in rules]
+    assert len(cases) == 14
+    for way, text, shown in cases:
+        assert sentences_of(write("c.txt", text), tokenize=way) == [shown.replace("`", "").split()]
 
 
 def test_the_recipes_for_data_run():
@@ -225,6 +241,7 @@ def test_the_recipes_for_texts_and_corpora_run():
     pd.DataFrame([{"doi": f"10.1000/{n}", "abstract": line} for n, line in papers]).to_json(
         "papers.jsonl", orient="records", lines=True
     )
+    Path("articles").mkdir(), shutil.copy("titles.txt", "articles")
     w2vcli.train("titles.txt", "model.w2v", sample=0)
     pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("embed", "compare"))
     commands = commands_of("docs/embed.md") + commands_of("docs/compare.md")[1:]

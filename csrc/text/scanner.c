@@ -1,5 +1,7 @@
 #include "scanner.h"
 
+#include "ascii.h"
+
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "w2vcli needs a little-endian CPU"
 #endif
@@ -8,9 +10,8 @@
 #define SENTENCE_MARK 0x3e732f3cu /* "</s>" */
 
 /* The length of the white space character at `at`, or 0. */
-static inline size_t space_length(const unsigned char *at, size_t left, int unicode, int is_cut) {
+static inline size_t space_length(const unsigned char *at, size_t left, int unicode) {
     unsigned first = at[0];
-    if (is_cut) return first == 0 || first == '\n';
     if (first == ' ' || first == '\n' || first == '\t') return 1;
     if (!unicode) return 0;
     if (first < ' ') return (first >= 0x0b && first <= 0x0d) || first >= 0x1c;
@@ -27,9 +28,9 @@ static inline uint64_t unusual_bytes(uint64_t bytes) {
     return ((bytes - EVERY_BYTE(0x21)) | bytes) & EVERY_BYTE(0x80);
 }
 
-/* Reads a short ASCII word that ends in `gap` or LF, with no branch on its length: word
+/* Reads a short ASCII word that ends in a space or LF, with no branch on its length: word
  * lengths are random, and a loop over the bytes mispredicts once a word. */
-static inline int read_plain_word(const char *at, char gap, w2v_token *word) {
+static inline int read_plain_word(const char *at, w2v_token *word) {
     w2v_key key;
     memcpy(&key, at, sizeof key);
     uint64_t low = unusual_bytes(key.low), high = unusual_bytes(key.high) | (uint64_t)1 << 63;
@@ -38,28 +39,26 @@ static inline int read_plain_word(const char *at, char gap, w2v_token *word) {
     word->key.high = key.high & (((high & -high) >> 7) - 1) & past_low;
     word->length = (size_t)__builtin_ctzll(low | (high & past_low)) / 8 + (8 & past_low);
     word->start = at;
-    return word->length && (at[word->length] == gap || at[word->length] == '\n');
+    return word->length && (at[word->length] == ' ' || at[word->length] == '\n');
 }
 
 /* Reads a batch of tokens, and moves `position` past them. A line end has the length 0. */
 static size_t read_tokens(w2v_scanner *scanner, const char **position, const char *end,
                           w2v_token *tokens) {
     const char *at = *position;
-    int unicode = scanner->unicode_spaces, is_cut = scanner->is_cut;
-    char gap = is_cut ? 0 : ' ';
+    int unicode = scanner->unicode_spaces;
     size_t count = 0;
     while (count < W2V_BATCH && at < end) {
         w2v_token *next = tokens + count;
-        if (end - at >= 16 && read_plain_word(at, gap, next)) {
+        if (end - at >= 16 && read_plain_word(at, next)) {
             at += next->length;
             count++;
-            if (__builtin_expect(*at == gap, 1)) at++;
+            if (__builtin_expect(*at == ' ', 1)) at++;
             continue;
         }
         const char *start = at;
         size_t space = 0;
-        while (at < end &&
-               !(space = space_length((const unsigned char *)at, end - at, unicode, is_cut)))
+        while (at < end && !(space = space_length((const unsigned char *)at, end - at, unicode)))
             at++;
         size_t length = at - start;
         if (length > W2V_LONGEST_TOKEN) {
@@ -73,6 +72,50 @@ static size_t read_tokens(w2v_scanner *scanner, const char **position, const cha
     return count;
 }
 
+/* A bit for each of the next 64 bytes that ends a token of cut text. The text's end does too. */
+static inline uint64_t token_ends(const char *at, const char *end, char gap) {
+    char padded[64];
+    size_t left = (size_t)(end - at);
+    if (left < 64) at = memcpy(memset(padded, 1, 64), at, left);
+    uint64_t ends = left < 64 ? (uint64_t)1 << left : 0;
+    for (int run = 0; run < 64; run += W2V_RUN) {
+        w2v_bytes bytes = w2v_narrowed(at + run, 1);
+        ends |= w2v_bits((w2v_bytes)((bytes == (uint8_t)gap) | (bytes == '\n'))) << run;
+    }
+    return ends;
+}
+
+/* As `read_tokens`, for text in which only one byte and LF end a token. All ends in a block are
+ * found at once, so no token has to wait for the length of the one before it. */
+static size_t read_cut_tokens(w2v_scanner *scanner, const char **position, const char *end,
+                              w2v_token *tokens) {
+    static const uint64_t ONES_THEN_ZEROS[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    const char *start = *position;
+    size_t count = 0;
+    for (const char *block = start;; block += 64) {
+        for (uint64_t ends = token_ends(block, end, scanner->gap); ends; ends &= ends - 1) {
+            const char *stop = block + __builtin_ctzll(ends);
+            size_t length = (size_t)(stop - start);
+            w2v_key key = {0, 0}, mask;
+            if (length <= W2V_SHORT_WORD && end - start >= 16) {
+                memcpy(&key, start, sizeof key);
+                memcpy(&mask, (const char *)ONES_THEN_ZEROS + 16 - length, sizeof mask);
+                key = (w2v_key){key.low & mask.low, key.high & mask.high};
+            } else if (length <= W2V_LONGEST_TOKEN) {
+                key = w2v_key_of(start, length);
+            } else {
+                scanner->overlong++, length = 0;
+            }
+            tokens[count] = (w2v_token){key, start, length};
+            count += length > 0;
+            if (stop == end) return *position = end, count;
+            if (*stop == '\n') tokens[count++] = (w2v_token){{0, 0}, stop, 0};
+            start = stop + 1;
+            if (count + 2 > W2V_BATCH) return *position = start, count;
+        }
+    }
+}
+
 ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids) {
     w2v_table *table = &scanner->table;
     const char *end = text + length;
@@ -80,7 +123,8 @@ ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32
     while (text < end) {
         w2v_token tokens[W2V_BATCH];
         uint32_t found[W2V_BATCH];
-        size_t count = read_tokens(scanner, &text, end, tokens);
+        size_t count =
+            (scanner->is_cut ? read_cut_tokens : read_tokens)(scanner, &text, end, tokens);
         for (w2v_token *t = tokens; t < tokens + count; t++)
             if (t->key.low == SENTENCE_MARK && !t->key.high && !scanner->mark_is_word)
                 t->length = 0;

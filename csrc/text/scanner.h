@@ -10,13 +10,14 @@
 typedef struct {
     w2v_table table;
     int unicode_spaces;   /* split as Python's str.split does; otherwise at space, tab and LF */
-    int is_cut;           /* split at NUL and LF alone, whatever `unicode_spaces` says */
+    int is_cut;           /* split at `gap` and LF alone, whatever `unicode_spaces` says */
+    char gap;
     int keep_blank_lines; /* otherwise a run of line ends gives one */
     int mark_is_word;     /* otherwise </s> is a line end */
     int64_t overlong;     /* tokens skipped for their length */
 } w2v_scanner;
 
-/* `text` holds whole tokens, and no NUL unless it is cut; `ids` has room for `length` ids.
+/* `text` holds whole tokens, and no NUL unless that is the gap; `ids` has room for `length` ids.
  * Returns how many were written, or -1 when memory has run out. */
 ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids);
 

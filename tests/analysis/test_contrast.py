@@ -162,7 +162,7 @@ def test_the_report_stands_alone_and_words_stay_text(table):
     texts = [" ".join(nasty.get(word, word) for word in text.split()) for text in table.text]
     eras = np.where(table.year < 1900, "<i>old", "$new$")
     records = pd.DataFrame({"text": texts, "<b>": eras})
-    model = w2vcli.train(records, field="text", **KEYWORDS)
+    model = w2vcli.train(records, field="text", tokenize="whitespace", **KEYWORDS)
     result = w2vcli.contrast(
         model, records, by="<b>", word=[nasty["t5_2"], "t0_1"], report="r.html"
     )

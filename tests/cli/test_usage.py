@@ -1,10 +1,15 @@
 import ast
+import fcntl
+import pty
 import re
+import struct
 import sys
+import termios
 
 import pytest
 
 from tests.support import QUICK, ROOT, on_a_terminal, refusal, run, script, w2v, write
+from w2vcli.api.shared.progress import Status
 from w2vcli.cli.catalog import COMMANDS, with_flags
 
 
@@ -67,6 +72,22 @@ def test_a_terminal_gets_a_bar_and_a_prompt(corpus, vectors):
     assert all(part in shown for part in ("\r[#", "words/s", "loss", "left"))
     shown = on_a_terminal("neighbors", vectors, typed=b"t0_0\n")
     assert shown.count("word> ") == 2 and "t0_1" in shown
+
+
+def test_the_bar_can_be_switched_off(corpus, monkeypatch):
+    monkeypatch.setenv("TQDM_DISABLE", "1")
+    shown = on_a_terminal("train", corpus, "-o", "v.bin", *QUICK, "--iter", 200)
+    assert "wrote v.bin" in shown and "[#" not in shown
+
+
+def test_the_bar_is_as_wide_as_stderr(monkeypatch):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 50, 0, 0))
+    with open(ours, "rb", buffering=0) as screen, open(theirs, "w") as terminal:
+        monkeypatch.setattr(sys, "stderr", terminal)
+        (status := Status(quiet=False))._draw("x" * 200, 0.5)
+        status.clear()
+        assert max(map(len, screen.read(4096).split(b"\r"))) == 49
 
 
 @pytest.mark.parametrize(

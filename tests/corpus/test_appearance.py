@@ -1,7 +1,8 @@
-"""What the start of a corpus decides: plain cases are chosen, and doubtful ones refused."""
+"""What the look of a corpus decides: plain cases are chosen, and doubtful ones refused."""
 
 import gzip
 import random
+import shutil
 import textwrap
 import warnings
 from pathlib import Path
@@ -49,6 +50,8 @@ WRAPPED = "\n\n".join(textwrap.fill(paragraph, 70) for paragraph in paragraphs()
 PROSE = "“Was it a whale?” he asked, and the whale, being old, said nothing of the sea.\n"
 CONLLU = "# text = The cat\n1\tThe\tthe\tDET\tDT\t_\t2\tdet\t_\t_\n2\tcat\tcat\tNOUN\tNN\t_\t0\troot\t_\t_\n\n"  # noqa: E501
 WIKI = f'<doc id="12" url="https://x.org/wiki?curid=12" title="A">\n{RAW[:9000]}\n</doc>\n'
+SUBTITLES = "1\n00:00:01,000 --> 00:00:03,000\nCall me Ishmael.\n\n"
+CODES = "E11.9 I10 J45.0 Z79.4\nI10 E78.5 E11.9\n" * 2500
 RATINGS = "".join(f"{n * 7 % 900}\t{n * 13 % 1600}\t{n % 5}\t{881250949 + n}\n" for n in range(99))
 NOT_READY = [
     ("ฉันชอบกินข้าวผัดมากที่สุด วันนี้อากาศดีมากเลยครับ\n", {}, "Thai.*segmenter"),
@@ -70,16 +73,13 @@ NOT_READY = [
     ("['whole milk', 'jam']\n", {"separator": ","}, "brackets"),
     ("[17, 230, 4]\n", {}, "brackets"),
     (as_text(communities()), {}, "`graph`"),
-    ("<div><p>The cat sat, and the <b>dog</b> ran.</p></div>\n", {}, "HTML"),
+    ("<html><p>The cat sat, and the <b>dog</b> ran.</p></html>\n", {}, "HTML"),
     (f"<!DOCTYPE html>\n{RAW}", {}, "HTML"),
-    ("1\n00:00:01,000 --> 00:00:03,000\nCall me Ishmael.\n\n", {}, "markup"),
-    (WIKI, {}, "WikiExtractor"),
+    *((SUBTITLES, {"tokenize": way}, "subtitles") for way in (None, "prose", "words")),
     (WIKI, {"tokenize": "words"}, "WikiExtractor"),
     (CONLLU, {}, "CoNLL"),
     ("EU NNP B-NP B-ORG\nrejects VBZ B-VP O\n\n", {}, "CoNLL"),
     (">sp|P1| Some protein\n" + "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDG\n" * 3, {}, "FASTA"),
-    ("he flew from new_york to the coast\n", {"tokenize": "words"}, "phrases.*'whitespace'"),
-    ("He flew from New_York, at last.\n", {}, "phrases.*`tokenize='words'`"),
 ]
 WALKS = walks_of(communities(), walk_length=12, walks=3)
 READY = {
@@ -97,12 +97,15 @@ READY = {
     "Japanese": "私 は 毎朝 コーヒー を 飲み ます 。\n" * 99,
     "Chinese": "我们 今天 下午 一起 去 北京大学 图书馆 看书 。\n" * 99,
     "marks": "“ was it a whale ? ” he asked , and <unk> of the u.s. said 1,000.5 </s>\n" * 99,
+    "one name with a mark": "page-1 page-2 Yahoo! AC/DC page-3\n" * 50,
+    "even lines": "\n".join(textwrap.wrap(PLAIN, 61)[:99]),
+    "log lines": "2024-05-01 10:00:00,123 INFO worker started\n" * 20,
     "phrases": "he flew from new_york to B00_17 sku:12; { }\n" * 99,
 }
 
 
 @pytest.mark.parametrize(("text", "options", "cure"), NOT_READY, ids=range(len(NOT_READY)))
-def test_what_would_train_as_rubbish_is_refused_unless_the_user_insists(text, options, cure):
+def test_other_kinds_of_text_are_refused_unless_the_user_overrides_that(text, options, cure):
     files = [write(f"{part}.txt", text * (20 if len(text) < 500 else 1)) for part in range(3)]
     with pytest.raises(w2vcli.W2VError, match=f"0.txt looks like .*{cure}"):
         w2vcli.phrases(files, "out", **options)
@@ -121,15 +124,64 @@ def test_prepared_text_is_never_touched(name):
     "line", [PROSE, "यह घर बड़ा है। वह नया है।\n", "Il dit : « Oui, monsieur. » Puis il partit.\n"]
 )
 def test_raw_prose_gives_words(line):
-    assert sentences_of(write("c.txt", line * 20)) == sentences_of("c.txt", tokenize="words")
+    assert sentences_of(write("c.txt", line * 20)) == sentences_of("c.txt", tokenize="prose")
+
+
+@pytest.mark.parametrize(
+    ("line", "tokens"),
+    [
+        ("Set max_pods first, in New_York.", "Set max_pods first in New_York"),
+        ("It grows as r<sup>2</sup> does", "It grows as r 2 does"),
+        ("<p>The cat and the <b>dog</b></p>", "The cat and the dog"),
+        ("བོད་ཀྱི་སྐད་ཡིག་ནི་གལ་ཆེན་པོ་རེད།", "བོད ཀྱི སྐད ཡིག ནི གལ ཆེན པོ རེད"),
+    ],
+    ids=["underscores", "one tag", "tags", "Tibetan"],
+)
+def test_prose_with_identifiers_tags_or_syllables_is_read(line, tokens):
+    assert sentences_of(write("c.txt", f"{line}\n" * 20)) == [tokens.split()] * 20
+    beside = sentences_of([write("a.txt", RAW), write("b.txt", f"{line}\n" * 2000)])
+    assert beside == sentences_of("a.txt") + [tokens.split()] * 2000
+
+
+def test_wikiextractors_lines_are_dropped():
+    assert sentences_of(write("c.txt", WIKI * 3)) == sentences_of(write("d.txt", RAW[:9000])) * 3
+
+
+@pytest.mark.parametrize("packed", ["folder", "gz", "zip", "tar", "gztar"])
+@pytest.mark.parametrize("names", [("LICENSE", "codes.txt"), ("z-notes.txt", "codes.txt")])
+@pytest.mark.parametrize("bulk", ["ids", "prose"])
+def test_the_bulk_of_a_folder_decides_whatever_the_order(packed, names, bulk):
+    texts = (WRAPPED[:11_000], CODES) if bulk == "ids" else (CODES[:11_000], RAW)
+    Path("data").mkdir()
+    for name, text in zip(names, texts, strict=True):
+        is_packed = packed == "gz" and name == "codes.txt"
+        write(f"data/{name}", gzip.compress(text.encode()) if is_packed else text)
+    corpus = "data" if packed in ("folder", "gz") else shutil.make_archive("all", packed, "data")
+    way = "whitespace" if bulk == "ids" else "prose"
+    assert sentences_of(corpus) == sentences_of(corpus, tokenize=way, paragraphs=False)
+    assert ["I10", "E78.5", "E11.9"] in sentences_of(corpus)
+
+
+def test_many_small_files_outweigh_one_that_is_larger():
+    Path("data").mkdir()
+    write("data/LICENSE", WRAPPED[:11_000])
+    for number in range(600):
+        write(f"data/visit{number}", CODES[:76])
+    assert sentences_of("data") == sentences_of("data", tokenize="whitespace", paragraphs=False)
+
+
+def test_sentences_that_were_taken_apart_into_characters_are_refused():
+    with pytest.raises(w2vcli.W2VError, match="never split into words"):
+        w2vcli.train([list(line) for line in paragraphs()])
+    assert "_" in w2vcli.train([list(line.replace(" ", "_")) for line in paragraphs()], **KEYWORDS)
 
 
 @pytest.mark.parametrize(
     ("text", "flags"),
     [
-        (RAW, "--tokenize words"),
-        (WRAPPED, "--tokenize words --paragraphs"),
-        (textwrap.fill(PLAIN, 72), "--paragraphs"),
+        (RAW, "--tokenize prose"),
+        (WRAPPED, "--tokenize prose --paragraphs"),
+        (WRAPPED.translate(str.maketrans("", "", ",.?")), "--paragraphs"),
     ],
     ids=["raw", "raw and wrapped", "wrapped"],
 )
@@ -144,23 +196,23 @@ def test_one_line_says_what_was_chosen_and_every_command_and_source_agrees(text,
             assert done.err.count("read with") == 1 and f"read with {flags}\n" in done.err
     w2v("train", "c.txt", "-o", "m.w2v", *QUICK)
     stored = w2v_json("info", "m.w2v")["settings"]
-    assert stored["tokenize"] == ("words" if "words" in flags else "whitespace")
+    assert stored["tokenize"] == ("prose" if "prose" in flags else "whitespace")
     assert stored.get("paragraphs", False) == ("paragraphs" in flags)
 
 
 def test_a_field_or_a_column_of_raw_prose_gives_words():
     table = pd.DataFrame({"text": paragraphs()})
     table.to_csv("t.csv")
-    expected = sentences_of(write("c.txt", RAW), tokenize="words")
+    expected = sentences_of(write("c.txt", RAW), tokenize="prose")
     assert sentences_of("t.csv", field="text") == sentences_of(table.text) == expected
 
 
-def test_every_rank_reads_as_the_start_of_the_corpus_says():
-    write("a.txt", RAW), write("b.txt", PLAIN.replace("old whale", "old-whale"))
+def test_every_rank_reads_as_the_whole_corpus_says():
+    write("a.txt", RAW), write("b.txt", PLAIN.replace("old whale", "old--whale"))
     ranks = [SCRIPTS / "mpiexec", "-n", "2", *W2V]
     done = run(ranks, "train", "a.txt", "b.txt", "--mpi", "-o", "m.w2v", *QUICK)
     model, alone = w2vcli.load("m.w2v"), w2vcli.build_vocab(["a.txt", "b.txt"])
-    assert done.err.count("read with --tokenize words") == 1 and "old-whale" not in model
+    assert done.err.count("read with --tokenize prose") == 1 and "old--whale" not in model
     assert (model.words, model.counts.tolist()) == (alone.words, alone.counts.tolist())
 
 
@@ -173,7 +225,7 @@ def test_given_options_and_a_models_memory_win():
     assert w2vcli.train("c.txt", vocab="vocab.txt", **KEYWORDS).words == raw.words
 
     w2vcli.train("c.txt", "words.w2v", **KEYWORDS)
-    assert "sea-ship" not in w2vcli.train(write("p.txt", "a sea-ship was\n" * 9), from_="words.w2v")
+    assert "a--sea" not in w2vcli.train(write("p.txt", "a--sea ship was\n" * 9), from_="words.w2v")
     with pytest.raises(w2vcli.W2VError, match="JSON"):
         w2vcli.embed("words.w2v", write("t.jsonl", '{"text": "the old whale was in"}\n' * 9))
 
@@ -188,7 +240,7 @@ def test_raw_prose_for_a_model_of_prepared_text():
     w2vcli.train(write("plain.txt", PLAIN), ["m.w2v", "v.bin"], **KEYWORDS)
     write("raw.txt", RAW.lower())
     message = refusal("embed", "m.w2v", "raw.txt", "-o", "t.npy")
-    assert "--tokenize words" in message and "--tokenize whitespace" in message
+    assert "--tokenize prose" in message and "--tokenize whitespace" in message
     # Plain vectors remember nothing, so the text decides.
     assert (
         w2vcli.embed("v.bin", "raw.txt").matrix == w2vcli.embed("v.bin", "plain.txt").matrix
@@ -203,10 +255,16 @@ def test_a_record_of_embed_stays_a_line():
         assert len(w2vcli.embed(model, lines)) == lines.read_text().count("\n")
 
 
-@pytest.mark.parametrize("later", [RAW, '{"text": "the old whale"}\n' * 999], ids=["raw", "JSON"])
-def test_a_later_file_of_another_kind_is_refused(later):
-    with pytest.raises(w2vcli.W2VError, match=r"b\.txt looks like"):
-        w2vcli.build_vocab([write("a.txt", PLAIN), write("b.txt", later)])
+def test_a_large_file_of_another_kind_is_refused_wherever_it_stands():
+    files = [write("a.txt", PLAIN), write("b.txt", '{"text": "the old whale"}\n' * 999)]
+    for ordered in (files, files[::-1]):
+        with pytest.raises(w2vcli.W2VError, match=r"b\.txt looks like JSON"):
+            w2vcli.build_vocab(ordered)
+
+
+def test_raw_prose_beside_more_prepared_text_is_named():
+    done = w2v("build-vocab", write("a.txt", PLAIN * 3), write("b.txt", RAW), "-o", "-")
+    assert "b.txt looks like raw prose, but most" in done.err and "\nwhale, " in done.out
 
 
 def test_the_drop_in_programs_read_as_the_original_does():

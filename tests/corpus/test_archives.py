@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -106,5 +107,11 @@ def test_a_damaged_archive_is_never_read_in_part(name, damage):
 
 
 def test_an_error_names_the_file_within():
-    with pytest.raises(w2vcli.W2VError, match=r"b\.zip/cover\.png is a PNG.*`include`"):
-        sentences_of(packed("b.zip", {"cover.png": b"\x89PNG\r\n"}))
+    with pytest.raises(w2vcli.W2VError, match=r"b\.zip/cover is a PNG.*`include`"):
+        sentences_of(packed("b.zip", {"cover": b"\x89PNG\r\n"}))
+
+
+def test_the_pictures_of_a_folder_or_an_archive_are_left_out():
+    files = {"a.md": b"one two\n", "img/b.PNG": b"\x89PNG\r\n", "c.svg": b"<?xml ?><svg/>"}
+    shutil.unpack_archive(packed("docs.zip", files), "docs")
+    assert sentences_of("docs") == sentences_of("docs.zip") == [["one", "two"]]

@@ -72,7 +72,7 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
     )
     text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
     how = Reading(tokenize="words", lowercase=True)
-    found = Scanner(how)._letters.rewrite([(text, 0, len(text))]).tobytes().decode()
+    found = Scanner(how)._letters.rewrite([(text, np.array([[0, len(text)]]))]).tobytes().decode()
     assert found == finisher(how)(spacer(how)(text))
 
 

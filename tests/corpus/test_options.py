@@ -9,7 +9,7 @@ from tests.support import KEYWORDS, model_in, planted_text, write
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.cli.main import w2v
 from w2vcli.config.options import options_of
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading import SHARED_OPTIONS, Reading
 
 OPTIONS = options_of(Reading)
 EVENTS = {"field": "item", "group_by": "user", "order_by": "none"}
@@ -22,6 +22,7 @@ EXAMPLES = {
     "unicode": ("nfc", "nfkc", {}),
     "language": ("tr", "az", {"lowercase": True}),
     "phrases": ("one.tsv", "other.tsv", {}),
+    "exclude": (["r0_0"], ["r0_0", "r0_1"], {}),
     "field": ("item", "time", {"group_by": "user", "order_by": "none"}),
     "group_by": ("user", "time", {"field": "item", "order_by": "none"}),
     "order_by": ("time", "user", {"field": "item", "group_by": "user"}),
@@ -38,7 +39,8 @@ def test_every_stored_option_has_an_example():
 @pytest.mark.parametrize("command", ["train", "build-vocab", "embed", "evaluate", "diagnose"])
 def test_every_option_has_a_flag(command):
     flags = {flag for p in w2v.get_command(click.Context(w2v), command).params for flag in p.opts}
-    assert {"--" + name.replace("_", "-") for name in OPTIONS} <= flags
+    offered = OPTIONS if command in ("train", "build-vocab") else SHARED_OPTIONS
+    assert {"--" + name.replace("_", "-") for name in offered} <= flags
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -58,6 +58,9 @@ def test_each_threshold_is_a_pass_and_scores_lists_the_joins():
         f"new_york_times\t{25 * 120 / 900:.2f}\t30\t30\t2",
     ]
     assert files_here() == ["c.txt", "out.txt", "scores.tsv"]
+    assert w2v_json("phrases", "c.txt", *options[:-1], "alone.tsv")["passes"] == passes
+    assert Path("alone.tsv").read_text() == Path("scores.tsv").read_text()
+    assert "--scores" in w2v("phrases", "c.txt", status=2).err
 
 
 def test_text_with_no_phrases_passes_through():

@@ -135,11 +135,11 @@ def contents(path):
 
 @pytest.mark.parametrize("sample", sorted(DATA.glob("*.w2v")), ids=lambda path: path.stem)
 def test_a_file_of_any_version_is_written_again_whole_in_the_newest(sample):
-    assert w2vcli.info(sample)["format_version"] == int(sample.stem[-1])
     vectors = load(str(sample))
     parts = model_file.encode(vectors.model) if vectors.model else small_model.encode(vectors)
     write("again.w2v", b"".join(parts))
     old, new = contents(sample), contents("again.w2v")
+    assert w2vcli.info(sample)["format_version"] == int(old["version", ""])
     assert new["version", ""] == "6" and w2vcli.info("again.w2v")["format_version"] == 6
     assert {name for name in old if old[name] != new[name]} <= {"crc32", ("version", "")}
     assert w2vcli.info("again.w2v") == w2vcli.info(sample) | {"format_version": 6}
@@ -194,3 +194,10 @@ def test_version_3_checkpoint_of_a_graph_keeps_its_defaults():
     settings = model_in("m.w2v").settings
     assert "checkpoint at 50.0%" in done.err
     assert (settings.negative, settings.matrix, settings.smooth) == (5, "in", 0)
+
+
+@pytest.mark.parametrize("name", ["prose-v6.w2v", "small-v6.w2v"])
+def test_version_6_has_the_prose_tokenizer_and_excluded_tokens(name):
+    vectors = load(str(DATA / name))
+    assert (vectors.reading.tokenize, vectors.reading.exclude) == ("prose", ("the", "of"))
+    assert vectors.words == ["C++", "won't", "run"]

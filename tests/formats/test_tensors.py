@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 import w2vcli
 from tests.support import KEYWORDS, planted_text, refusal, w2v, write
-from w2vcli.corpus.text.tokenizers import tokens_of
+from w2vcli.corpus.text.scanner import Scanner
 
 WORDS = ["the", "new york", "#猫", " x", "[UNK]"]
 VECTORS = w2vcli.from_arrays(WORDS, np.random.default_rng(0).normal(size=(5, 7)))
@@ -71,12 +71,14 @@ def test_embed_normalizes():
 
 
 LATIN = "The the cat's İyi ISI ﬁn Straße ＡＢ don't new_york 3.5 col·lecció [UNK] e\u0301 I\u0307"
-OTHERS = 'ΟΔΟΣ Σ צה"ל हिन्दी می\u200cروم 猫'
+OTHERS = 'ΟΔΟΣ ΟΔΌΣ Σ צה"ל हिन्दी می\u200cروم 猫'
 SIGNS = '\u0301 \u200c soft\u00adhyphen ❤️ ½ , . " · — \u200b'
 PIECES = f"{LATIN} {OTHERS} {SIGNS}".split()
 READINGS = [
     {"tokenize": "whitespace"},
     {"tokenize": "whitespace", "lowercase": True, "unicode": "nfc"},
+    {"tokenize": "prose"},
+    {"tokenize": "prose", "lowercase": True, "language": "tr"},
     {"tokenize": "words"},
     {"tokenize": "words", "lowercase": True, "unicode": "nfkc"},
     {"tokenize": "words", "lowercase": True, "language": "tr"},
@@ -92,10 +94,10 @@ def test_model2vec_embeds_as_embed_does(reading):
     ]
     model = w2vcli.train(write("c.txt", "\n".join(texts)), min_count=2, **KEYWORDS, **reading)
     w2vcli.export(model, "out", format="model2vec")
-    theirs = StaticModel.from_pretrained("out")
+    ours, theirs = Scanner(model._model.reading), StaticModel.from_pretrained("out")
     for text in texts:
         tokens = theirs.tokenizer.normalizer.normalize_str(text).split()
-        assert tokens == tokens_of(text, model._model.reading)
+        assert tokens == ours.tokens(text)
     texts += ["", "unknown", "the " * 2000 + "Straße " * 2000]
     with pytest.warns(w2vcli.W2VWarning):
         assert theirs.encode(texts) == pytest.approx(model.embed(texts), abs=1e-4)

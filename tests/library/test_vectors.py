@@ -138,7 +138,7 @@ def test_a_model_that_cannot_be_mapped_is_read(model, monkeypatch):
 def test_a_query_is_read_as_the_corpus_was():
     write("c.txt", "The Soviet union, the Soviet army.\n" * 50)
     model = w2vcli.train("c.txt", "m.w2v", lowercase=True, tokenize="words", **KEYWORDS)
-    assert model.neighbors("Soviet,") == model.neighbors("soviet") and "Soviet" not in model
+    assert model.neighbors("Soviet") == model.neighbors("soviet") and "Soviet" not in model
     assert w2v("neighbors", "m.w2v", "Soviet").out == w2v("neighbors", "m.w2v", "soviet").out
     with pytest.raises(KeyError):
         w2vcli.train("c.txt", **KEYWORDS)["SOVIET"]

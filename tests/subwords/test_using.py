@@ -136,6 +136,16 @@ def test_pairs_with_unseen_words_are_scored(subword_model):
     write("p", f"{UNSEEN.upper()} walkos 9\ngrüning plovos 1\nplovos ploving 7\nqqq plovos 5\n")
     score = w2v_json("similarity", subword_model, "--pairs", "p")
     assert (score["answered"], score["unseen"]) == (3, 2) and score["spearman"] >= 0.5
+    assert score["spearman_in_vocabulary"] is None  # One pair has no correlation.
+
+
+def test_the_in_vocabulary_score_is_that_of_the_plain_vectors(subword_model):
+    write("p", f"{UNSEEN} walkos 0\nplovos ploving 7\nwalkos ploving 1\nwalkos walking 8\n")
+    w2v("export", subword_model, "-o", "v.bin")
+    whole, plain = (w2v_json("similarity", one, "--pairs", "p") for one in (subword_model, "v.bin"))
+    assert whole["pearson_in_vocabulary"] == pytest.approx(plain["pearson"])
+    assert whole["spearman_in_vocabulary"] == plain["spearman"] != whole["spearman"]
+    assert "on 3 pairs" in w2v("similarity", subword_model, "--pairs", "p").out
 
 
 def test_an_unseen_word_is_read_as_the_corpus_was(inflected):

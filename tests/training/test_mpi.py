@@ -223,6 +223,12 @@ def test_ranks_that_would_each_train_alone_are_refused(corpus):
     assert run(ranks(2), *command, "--no-mpi").err.count("wrote v.bin") == 2
 
 
+def test_a_shell_that_slurm_started_for_several_tasks_trains_alone(corpus):
+    command, step = ("train", corpus, "-o", "v.bin", *QUICK), {"SLURM_STEP_NUM_TASKS": "4"}
+    assert "one of 4 ranks" in w2v(*command, env=step, status=2).err
+    assert "wrote v.bin" in w2v(*command, env=step | {"SLURM_PTY_PORT": "40000"}).err
+
+
 def test_wasteful_launches_get_a_warning(corpus):
     if os.cpu_count() > 1:
         options = "train", corpus, "-o", "v.bin", "--mpi", *QUICK, "--threads", 2

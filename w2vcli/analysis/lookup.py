@@ -3,10 +3,11 @@
 A word is tried in these ways, and the first one that finds it wins:
 
 1. As it stands.
-2. Read as the vectors' corpus was: in its letter case and Unicode form, without punctuation.
+2. In the letter case and Unicode form of the vectors' corpus, and with its phrases joined. No
+   punctuation is ever dropped, as C++ would then become C.
 3. With _ for each space, as in the file formats that cannot hold a space.
 4. In any letter case and Unicode form. This never mistakes one word for another: maße, masse.
-5. By its character n-grams, if the vectors have subwords. It is then "known by spelling".
+5. By its character n-grams, if the vectors have subwords. It is then out-of-vocabulary.
 
 A query skips step 4, which is for lists of words. A corpus's token has been read already, so it
 skips step 2 as well. Test sets start at step 4, so that their scores equal those of other tools.
@@ -22,7 +23,10 @@ from w2vcli._native.text.joining import Joiner
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.basics.arrays import Ids
 from w2vcli.basics.escapes import examples
-from w2vcli.corpus.text.tokenizers import as_token, lower
+from w2vcli.config.reading import Reading
+from w2vcli.corpus.text.scanner import Scanner
+from w2vcli.corpus.text.token_steps import excluded_tokens
+from w2vcli.corpus.text.tokenizers import HAN, as_token, finisher, lower
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word, as_word, decode_word, encode_word, underscored
@@ -59,13 +63,20 @@ def find_word(vectors: Vectors, word: Word) -> str:
 
 
 class Histories:
-    """Finds the words of a history. Phrases are joined, as they are in a corpus."""
+    """Finds the words of a history. Phrases are joined and tokens excluded, as in a corpus."""
 
     def __init__(self, vectors: Vectors) -> None:
         self._vectors = vectors
+        self._excluded = set(excluded_tokens(vectors.reading))
         self._joiners = [Joiner(list(map(encode_word, one))) for one in vectors.reading.phrases]
 
     def find(self, history: Sequence[Word]) -> list[str]:
+        words, reading = self._joined(history), self._vectors.reading
+        if not self._excluded:
+            return words
+        return [word for word in words if as_token(word, reading) not in self._excluded]
+
+    def _joined(self, history: Sequence[Word]) -> list[str]:
         words = [find_word(self._vectors, word) for word in history]
         if not self._joiners or not words:
             return words
@@ -76,6 +87,25 @@ class Histories:
         for joiner in self._joiners:
             joiner.join(line, True)
         return [find_token(self._vectors, t) for t in decode_word(bytes(line)).split("\0")[:-1]]
+
+
+def line_splitter(reading: Reading) -> Callable[[str], list[str]]:
+    """Returns a function that splits a typed history into words.
+
+    Raw text is split by the rules of prose, even for a model of `words`, which would read C++ as C.
+    """
+    prose = Scanner(Reading(tokenize="prose"))
+    segment = finisher(reading) if reading.tokenize == "chinese" else str
+
+    def split(line: str) -> list[str]:
+        if gap := reading.separator or ("\t" if "\t" in line else None):
+            return [part for part in map(str.strip, line.split(gap)) if part]
+        if reading.tokenize == "whitespace":
+            return line.split()
+        words = (segment(word) if HAN.search(word) else word for word in prose.tokens(line))
+        return " ".join(words).split()
+
+    return split
 
 
 def find_unseen(vectors: Vectors, words: Iterable[Word]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_paths
+from w2vcli.api.shared.arguments import VOCABULARY_OPTIONS, Paths, documented, output_paths
 from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status
 from w2vcli.config.run_options import MIN_COUNT, RunOptions
@@ -13,7 +13,7 @@ from w2vcli.formats.vocabulary import write_vocabulary
 from w2vcli.model.vocabulary import Vocabulary
 
 
-@documented(CORPUS_OPTIONS)
+@documented(VOCABULARY_OPTIONS)
 def build_vocab(
     corpus: Corpus,
     output: Paths | None = None,

@@ -16,6 +16,7 @@ from w2vcli.analysis.contrast.slices import (
     Slice,
     by_slice,
     find_copies,
+    folders_of,
     slices_of,
 )
 from w2vcli.analysis.contrast.uses import Uses
@@ -61,6 +62,7 @@ def contrast(
     n: int = 10,
     seed: int = 1,
     report: Path | None = None,
+    documents: str | None = None,
     threads: int | None = None,
     progress: bool | Status = False,
     **options: Any,
@@ -69,6 +71,7 @@ def contrast(
 
     Args:
         by: The field that says which slice a record is in. Each record is a document.
+            If the documents are files, give "folder": each folder is then a slice.
         cuts: Start a new slice at each of these values of `by`.
         word: Describe this word, or these.
         n: How many words to list otherwise.
@@ -82,17 +85,21 @@ def contrast(
     status, threads = given.status, given.threads
     report = checked_drawing("report", report, paths_among(model) + given.files)
     vectors = vectors_of(model, given.decoding)
-    _require_records(given.reading_for(vectors))
-    reading = given.reading_for(vectors, id=by, by_record=True)
+    by_file = given.is_by_file(vectors, documents)
+    _require_documents(given.reading_for(vectors), by, by_file)
+    reading = given.reading_for(
+        vectors, id=None if by_file else by, by_record=True, by_file=by_file
+    )
 
     indexed = IndexedCorpus(given.found, reading, threads, status.on_reading, allows_blanks=True)
-    documents = indexed[0 : len(indexed)]
-    is_copy = find_copies(documents)  # Copies are not independent, as the test needs them to be.
-    slices, owners = slices_of(indexed.names, (documents.lengths > 0) & ~is_copy, by, edges)
+    texts = indexed[0 : len(indexed)]
+    labels = folders_of(indexed.names) if by_file else indexed.names
+    is_copy = find_copies(texts)  # Copies are not independent, as the test needs them to be.
+    slices, owners = slices_of(labels, (texts.lengths > 0) & ~is_copy, by, edges)
     rows, table = _context_rows(vectors, indexed)
-    documents, owners = by_slice(documents, owners, seed)
-    uses = Uses(documents, owners, rows, table)
-    del documents
+    texts, owners = by_slice(texts, owners, seed)
+    uses = Uses(texts, owners, rows, table)
+    del texts
     corpus_words = Vectors(indexed.words, np.empty((len(rows), 0), np.float32), reading=reading)
     asked = _find(corpus_words, [] if word is None else one_or_many(word), uses.counts, status)
     tests = WordTests(
@@ -134,9 +141,12 @@ def _checked_cuts(cuts: str | float | Iterable[float] | None) -> list[float]:
     return edges
 
 
-def _require_records(reading: Reading) -> None:
-    if not reading.field:
-        raise SettingsError("`by` needs a table with a document in each record; give `field` too")
+def _require_documents(reading: Reading, by: str, by_file: bool) -> None:
+    if not reading.field and not (by_file and by == "folder"):
+        raise SettingsError(
+            "`by` needs a table with a document in each record; give `field` too. If each file is "
+            "a document, use `by='folder'` and `documents='files'`"
+        )
     if reading.group_by:
         raise SettingsError("a document is one record, so `by` cannot be used with `group_by`")
 

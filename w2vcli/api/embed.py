@@ -1,4 +1,4 @@
-"""Makes a vector for each line or record of a corpus."""
+"""Makes a vector for each line, record or file of a corpus."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from w2vcli.model.sif import SifWeighting
 
 
 class Embedded(WordVectors):
-    """Vectors with a row for each record. The `words` are the ids, or else numbers from 1."""
+    """Vectors with a row for each record. The `words` are ids, paths, or numbers from 1."""
 
     def __init__(self, texts: TextVectors, empty: list[int]) -> None:
         super().__init__(texts)
@@ -32,6 +32,7 @@ def embed(
     output: Paths | None = None,
     *,
     id: str | None = None,
+    documents: str | None = None,
     format: str | None = None,
     dtype: str | None = None,
     normalize: bool = False,
@@ -39,7 +40,9 @@ def embed(
     progress: bool | Status = False,
     **options: Any,
 ) -> Embedded:
-    """Returns a vector for each line or record, which is read as the model's corpus was.
+    """Returns a vector for each document, which is read as the model's corpus was.
+
+    A document is a line, a table's record, or in a folder or an archive of plain text a file.
 
     Args:
         dtype: How a .npy or .safetensors stores its values: float32 or float16.
@@ -55,20 +58,23 @@ def embed(
         )
     save.check(targets, [], paths_among(model) + given.files)
     vectors = vectors_of(model, given.decoding)
-    if not len(indexed := given.indexed(vectors, id=id)):
+    by_file = given.is_by_file(vectors, documents)
+    if not len(indexed := given.indexed(vectors, id=id, by_file=by_file)):
         raise W2VError("the corpus is empty: it holds no records")
     if id:
-        _refuse_repeated_ids(indexed.names)
+        _refuse_repeated_ids(indexed.names, "make the ids unique, or leave `id` out")
+    elif by_file:
+        _refuse_repeated_ids(indexed.names, "name each file once")
     texts, empty = embed_corpus(SifWeighting(vectors), indexed, normalize)
     write_vectors(targets, texts, given.status)
     return Embedded(texts, empty)
 
 
-def _refuse_repeated_ids(ids: Sequence[str]) -> None:
+def _refuse_repeated_ids(ids: Sequence[str], fix: str) -> None:
     first: dict[str, int] = {}
     for number, id in enumerate(ids, 1):
         if first.setdefault(id, number) != number:
             raise W2VError(
                 f"records {first[id]:,} and {number:,} both have the id {id!r}, and a reader of "
-                "vectors would keep only the first; make the ids unique, or leave `id` out"
+                f"vectors would keep only the first; {fix}"
             )

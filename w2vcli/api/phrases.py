@@ -1,5 +1,6 @@
 """Joins a corpus's frequent pairs of words."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.phrases.passes import Phrase, PhrasePass, join_phrases
 from w2vcli.corpus.text.tokenizers import as_token
-from w2vcli.errors import SettingsError, WrongKind
+from w2vcli.errors import SettingsError
 from w2vcli.files.outputs import check_outputs, write_files
 from w2vcli.formats import phrase_table
 
@@ -41,7 +42,7 @@ class Pass:
 @documented(CORPUS_OPTIONS)
 def phrases(
     corpus: Corpus,
-    output: Path,
+    output: Path | None = None,
     *,
     threshold: float | Iterable[float] = PHRASE_THRESHOLD,
     min_count: int = MIN_COUNT,
@@ -54,7 +55,7 @@ def phrases(
     """Writes the corpus with its frequent pairs joined, as new_york. Each threshold is a pass.
 
     Args:
-        output: The path of the text to write.
+        output: The path of the text to write. Without it, the phrases are only found.
         threshold: Join pairs that score above this. Give several for longer phrases.
         min_count: Ignore rarer words and pairs.
         scores: The path of a table to write, which the option `phrases` reads.
@@ -66,9 +67,7 @@ def phrases(
         raise SettingsError("`threshold` needs at least one number")
     given = GivenCorpus(corpus, options, threads, progress)
     reading = given.reading()
-    if (joined := output_path("output", output)) is None:
-        raise WrongKind("`output` is the path of a file to write", output)
-    scores = output_path("scores", scores)
+    joined, scores = output_path("output", output), output_path("scores", scores)
     check_outputs(paths_among(joined, scores), paths_among(connectors) + given.files)
     listed_words = [] if connectors is None else words_of(connectors, reading.decoding)
     within = [as_token(word, reading) for line in listed_words for word in line.split()]
@@ -84,5 +83,7 @@ def phrases(
     tables = {  # These are generators, which run after the text has been written.
         path: phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
     }
-    write_files({joined: text, **tables})
+    if joined is None:
+        deque(text, maxlen=0)  # Joining counts how often each phrase is used.
+    write_files({**dict.fromkeys(paths_among(joined), text), **tables})
     return passes

@@ -58,7 +58,7 @@ def checked_request(
     if options.checkpoint and os.path.exists(options.checkpoint):
         written = [file for output in outputs for file in output.files()]
         sources = without_outputs(sources, written + own_files)
-    for name in ("from_", "phrases"):
+    for name in ("from_", "phrases", "exclude"):
         if team.size > 1 and any(map(is_stream, paths_among(given.get(name)))):
             raise W2VError(
                 f"{given[name]}: several ranks cannot share a pipe; give `{name}` a file"

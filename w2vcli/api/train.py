@@ -6,7 +6,13 @@ from typing import Any
 
 from w2vcli.api.objects.trained_model import TrainedModel
 from w2vcli.api.request import checked_request
-from w2vcli.api.shared.arguments import CORPUS_OPTIONS, Paths, documented, output_path, output_paths
+from w2vcli.api.shared.arguments import (
+    VOCABULARY_OPTIONS,
+    Paths,
+    documented,
+    output_path,
+    output_paths,
+)
 from w2vcli.api.shared.monitor import Monitor
 from w2vcli.api.shared.settings import given_options
 from w2vcli.config import checks
@@ -42,7 +48,7 @@ class NotSaved(W2VError):
         return NotSaved, (str(self), self.model)
 
 
-@documented(options_of(Settings) | ALIASES | options_of(RunOptions) | CORPUS_OPTIONS)
+@documented(options_of(Settings) | ALIASES | options_of(RunOptions) | VOCABULARY_OPTIONS)
 def train(
     corpus: Corpus,
     output: Paths | None = None,

@@ -9,7 +9,7 @@ import click
 from w2vcli.config import limits
 from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.config.options import Option, options_of
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import DOCUMENTS, SHARED_OPTIONS, Decoding, Reading
 from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.config.settings import EDGE_LAYOUT, Walks
 from w2vcli.formats import registry
@@ -137,8 +137,16 @@ blend = click.option(
 candidates = click.option(
     "--candidates", type=INPUT, help="Answer only with the words in this file."
 )
+exclude = click.option("--exclude", type=INPUT, help="Never answer with the words in this file.")
+documents = click.option(
+    "--documents",
+    type=click.Choice(DOCUMENTS),
+    show_default="files, for a folder or an archive of plain text",
+    help="Whether each file is one document, named by its path, or each line.",
+)
 record_id = click.option("--id", metavar="NAME", help="The field that names each record.")
 min_count = click.option("--min-count", default=MIN_COUNT, help="Ignore rarer words.")
 edge_layout = declared(Walks, only=EDGE_LAYOUT)
 decoding = declared(Decoding)
-corpus_options = declared(Decoding, Reading)
+corpus_options = declared(Decoding, Reading, only=[*options_of(Decoding), *SHARED_OPTIONS])
+vocabulary_options = declared(Decoding, Reading)

@@ -7,6 +7,7 @@ from typing import Any
 
 from w2vcli.api.load import vectors_of, wrap
 from w2vcli.api.objects.word_vectors import WordVectors
+from w2vcli.api.shared.arguments import excluded_words
 from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Result, each_answer, say
 from w2vcli.files.inputs import decode, split_lines
@@ -22,6 +23,11 @@ def selected(
     """Returns the vectors of the words in a file, if one is named."""
     names = keywords.keys() & {"case_sensitive", "progress", "encoding", "errors"}
     return vectors.select(path, **{name: keywords[name] for name in names}) if path else None
+
+
+def excluded(keywords: dict[str, Any]) -> tuple[str, ...]:
+    """Takes --exclude out of the keywords, where it is no corpus option, and returns its words."""
+    return excluded_words(keywords.pop("exclude"), CorpusOptions(keywords).decoding)
 
 
 def typed_lines(prompt: str, keywords: Mapping[str, Any]) -> Iterator[str]:

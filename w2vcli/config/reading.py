@@ -18,8 +18,10 @@ from w2vcli.config import checks, times
 from w2vcli.config.options import check_all, option, options_of
 from w2vcli.errors import SettingsError
 
-TOKENIZERS = ("whitespace", "words", "chinese")
+TOKENIZERS = ("whitespace", "prose", "words", "chinese")
 UNICODE_FORMS = ("nfc", "nfkc", "none")
+LISTS = ("phrases", "exclude")  # These may be long, so a model file has a tensor for each.
+DOCUMENTS = ("files", "lines")
 NOTES = ("is_wrapped", "keeps_order")
 stored = partial(option, stored=True)
 layout = partial(option, stored=True, layout=True, metavar="NAME")
@@ -68,11 +70,11 @@ RAW_BYTES = Decoding(errors="surrogateescape")
 
 @dataclass(frozen=True)
 class Leeway:
-    """What `corpus/text/first_look.py` may choose when it sees the start of a corpus."""
+    """What `corpus/text/first_look.py` may choose when it looks at a corpus."""
 
     given: frozenset[str]  # The user gave these options, so they are never chosen.
     tell: Callable[[str], None]  # This reports a choice.
-    is_settled: bool = False  # The start has been seen, so later files are only checked.
+    is_settled: bool = False  # The corpus has been seen, so a validation text is only checked.
 
 
 def _separator(name: str, value: Any) -> str:
@@ -132,7 +134,8 @@ class Reading:
     lowercase: bool = stored(False, "Put the text in lower case.", always_stored=True)
     tokenize: str = stored(
         "whitespace",
-        "'words' drops punctuation, and is chosen for raw prose. 'chinese' also segments Chinese.",
+        "'prose' drops punctuation, URLs and markup, and is chosen for raw text. 'words' splits at "
+        "every punctuation mark. 'chinese' does that too, and segments Chinese.",
         always_stored=True,
         choices=TOKENIZERS,
         for_text=True,
@@ -150,6 +153,10 @@ class Reading:
     # The option names a file. The field holds the file's phrases, in one tuple for each pass.
     phrases: tuple[tuple[str, ...], ...] = stored(
         (), "Join the phrases in this file from w2v phrases --scores.", path="input"
+    )
+    # The option names a file here too, and the field holds its tokens.
+    exclude: tuple[str, ...] = stored(
+        (), "Drop the tokens of this list, such as stop words or padding.", path="input"
     )
     field: str | tuple[str, ...] | None = layout(
         None,
@@ -200,6 +207,7 @@ class Reading:
     original: bool = False
     hold_out_last: bool = False
     by_record: bool = False  # Sentence n is line or record n, even if that is blank or has </s>.
+    by_file: bool = False  # Each file is one record, which is named by its path.
     id: str | None = None  # This field names each record.
     since: str | None = None  # A sentence is two records: its events before this, and the rest.
     # Given a value of each of a table's columns, this returns those to read, in place of `field`.
@@ -259,6 +267,10 @@ class Reading:
         """Returns this reading as a model keeps it."""
         return Reading(**self.stored(), **self.notes(), is_remembered=True)
 
+    def for_tokens(self) -> "Reading":
+        """Returns the reading for tokens that have passed all steps of this one."""
+        return Reading(keep_blank_lines=self.keep_blank_lines, by_record=self.by_record)
+
     def split_like(self, other: "Reading", leeway: Leeway | None) -> "Reading":
         """Takes over what a first look may have chosen for `other`, unless the user gave it."""
         given = self.leeway.given if self.leeway else ()
@@ -267,9 +279,12 @@ class Reading:
         return dataclasses.replace(self, leeway=leeway, **taken)
 
     def described(self) -> dict[str, Any]:
-        """Returns `stored()` as JSON has it, with the number of phrases in place of the phrases."""
+        """Returns `stored()` as JSON has it, with the length of each of the `LISTS`."""
         plain = {name: list(v) if isinstance(v, tuple) else v for name, v in self.stored().items()}
-        return plain | ({"phrases": sum(map(len, self.phrases))} if self.phrases else {})
+        lengths = {"phrases": sum(map(len, self.phrases)), "exclude": len(self.exclude)}
+        return plain | {name: lengths[name] for name in LISTS if name in plain}
 
 
 OPTIONS = options_of(Reading)
+# Only the commands that choose a vocabulary take `exclude`. The others follow their model.
+SHARED_OPTIONS = {name: field for name, field in OPTIONS.items() if name != "exclude"}

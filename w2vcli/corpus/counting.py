@@ -18,7 +18,8 @@ from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.opening import file_texts, opened
-from w2vcli.corpus.sources.files import AnySource, Tokens
+from w2vcli.corpus.sources.files import AnySource, FileText, Tokens
+from w2vcli.corpus.sources.in_memory import SPLIT_CURE
 from w2vcli.corpus.table_source import TableSource
 from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.corpus.text.passages import Passage, passages
@@ -28,6 +29,8 @@ from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
 
 PASSAGES_PER_RELEASE = 32
+MOST_CHARACTERS = 20_000  # No text has more distinct characters.
+SPACE_SHARE = 0.05  # In any language with spaces, more of the characters are spaces.
 WHOLE_FLOAT = re.compile(r"^(-?[0-9]+)\.0$", re.MULTILINE)
 
 Gather = Callable[[Any], list[Any]]
@@ -106,6 +109,18 @@ class Counts:
     def require_text(self) -> None:
         if not self.tokens:
             raise W2VError("the corpus is empty: it holds no words")
+        if len(self.table) < MOST_CHARACTERS:
+            self._refuse_characters()
+
+    def _refuse_characters(self) -> None:
+        """Refuses sentences that were taken apart into characters, as `list(text)` does."""
+        words = self.words_at(np.arange(len(self.table)))
+        spaces = self.table.counts()[words.index(" ")] if " " in words else 0
+        if spaces > SPACE_SHARE * self.tokens and all(len(word) == 1 for word in words):
+            raise W2VError(
+                "the sentences were never split into words: every token is one character, and "
+                f"many are spaces; {SPLIT_CURE}. To train on characters, replace the spaces"
+            )
 
     def require_vocabulary(self, min_count: int, max_vocab: int | None) -> Vocabulary:
         self.require_text()
@@ -141,6 +156,7 @@ class CountedCorpus:
     ) -> None:
         """`gather` returns a value from each MPI rank, if they share the corpus."""
         self.counts = Counts(WordTable())
+        self.file_names: list[str] = []
         self._threads = threads
         self._cache = cache
         self._passages: list[_Scanned] = []
@@ -148,19 +164,21 @@ class CountedCorpus:
             sources = list(opened(sources, reading, threads))
         # Ctrl-C must close the sources at once, because a sort has files to remove.
         with closing(file_texts(sources, reading, threads)) as unseen:
-            files, reading = look_ahead(unseen, reading)
+            files, reading = look_ahead(sources, unseen, reading)
             self.reading = reading  # This has what the first look has chosen.
-            texts: Iterable[Passage | Tokens] = passages(files, reading)
-            if reading.phrases or reading.hold_out_last:
+            texts: Iterable[Passage | Tokens] = passages(map(self._noted, files), reading)
+            if reading.phrases or reading.exclude or reading.hold_out_last:
                 texts = rewritten(texts, reading, threads)
-                reading = Reading(
-                    keep_blank_lines=reading.keep_blank_lines, by_record=reading.by_record
-                )
+                reading = reading.for_tokens()
             self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
         self.period = next((s.period for s in sources if isinstance(s, TableSource)), None)
         if self.reading.group_by or self.reading.separator:
             self.counts, ids = self.counts.with_one_spelling(self.reading.known_words, gather)
             self._merged_ids = {thread: ids[own] for thread, own in self._merged_ids.items()}
+
+    def _noted(self, file: FileText) -> FileText:
+        self.file_names.append(file.name)
+        return file
 
     def _scan(
         self,

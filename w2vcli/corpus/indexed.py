@@ -46,12 +46,13 @@ class IndexedCorpus:
             for start in cache.span_starts()
         )
         self._starts = np.concatenate([np.zeros(1, np.int64), *ends])
-        # A sentence is named by its group or id, or else by its number from 1.
+        # A sentence is named by its file, its group or its id, or else by its number from 1.
+        names = corpus.file_names if reading.by_file else names
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
             if not (name or allows_blanks) or "\n" in name or "\0" in name:
                 fault = "is a list" if "\0" in name else "holds a line feed" if name else "is empty"
-                field = reading.id or "/".join(reading.groups)
+                field = reading.id or "/".join(reading.groups) or "path"
                 raise W2VError(f"record {number:,}: its {field!r} {fault}")
 
     def __len__(self) -> int:

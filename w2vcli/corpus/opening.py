@@ -14,13 +14,13 @@ from w2vcli.corpus.sources.files import (
     Member,
     Source,
     Tokens,
-    is_hidden,
     is_included,
+    is_left_out,
     matches,
 )
 from w2vcli.corpus.table_source import TableSource
 from w2vcli.errors import W2VError, warn
-from w2vcli.files.archives import is_archive, members
+from w2vcli.files.archives import Chooser, is_archive, members
 
 NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such names in a table.
 
@@ -37,7 +37,7 @@ def file_texts(
         # A file ends a line, unless the line goes on in another rank's share.
         is_open = source.ends_midline or (reading.original and source is sources[-1])
         with closing(read(source)) as texts:
-            yield FileText(source.name, texts, getattr(source, "start", 0) > 0, is_open)
+            yield FileText(source.name, texts, is_open)
 
 
 def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
@@ -79,13 +79,20 @@ def _files_of(source: AnySource, globs: Sequence[str]) -> Iterator[AnySource]:
     if not isinstance(source, Source) or not is_archive(source.path):
         yield source
         return
-    if source.in_folder:  # A glob that chose the archive does not apply inside it.
-        globs = [glob for glob in globs if not matches(source.path, glob)]
     member = None
-    for name, data in members(
-        source.path, lambda name: not is_hidden(name) and is_included(name, globs)
-    ):
+    for name, data in members(source.path, member_chooser(source, globs)):
         yield (member := Member(name, data, name.removeprefix(f"{source.path}/")))
     if not member:
-        which = " that `include` matches" if globs else ""
+        which = " that `include` matches" if _inner_globs(source, globs) else ""
         raise W2VError(f"{source.path} holds no files{which}")
+
+
+def member_chooser(archive: Source, globs: Sequence[str]) -> Chooser:
+    """Returns the test for the files of an archive that belong to the corpus."""
+    inner = _inner_globs(archive, globs)
+    return lambda name: not is_left_out(name) and is_included(name, inner)
+
+
+def _inner_globs(archive: Source, globs: Sequence[str]) -> list[str]:
+    """A glob that chose an archive in a folder does not apply inside the archive."""
+    return [glob for glob in globs if not (archive.in_folder and matches(archive.path, glob))]

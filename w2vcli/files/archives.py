@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 import stat
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -11,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.compression import as_file, zstd
@@ -22,8 +23,19 @@ SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.
 UTF8_FLAG = 1 << 11
 HELD_BYTES = 1 << 27  # This much of a compressed tar's files is kept in memory.
 
-Openers = dict[str, Callable[[], Any]]  # This maps each file's name to a function that opens it.
 Chooser = Callable[[str], bool]
+
+
+class Entry(NamedTuple):
+    """A file in an open archive."""
+
+    name: str
+    size: int
+    open: Callable[[], Any]
+
+
+# These are an archive's files, and its links that lead nowhere.
+Contents = tuple[Iterable[Entry], list[str]]
 
 
 def is_archive(path: str) -> bool:
@@ -32,30 +44,42 @@ def is_archive(path: str) -> bool:
 
 def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Yields each file's name and bytes, which must be read before the next file is asked for."""
-    with _openers(path, is_wanted) as openers:
-        for name in sorted(openers, key=lambda name: name.split("/")):
-            with openers[name]() as file:
-                yield f"{path}/{name}", chunks_of(file, f"{path}/{name}")
+    with listing(path, is_wanted) as entries:
+        for entry in entries:
+            with entry.open() as file:
+                yield entry.name, chunks_of(file, entry.name)
 
 
 def only_member(path: str) -> Generator[bytes, None, None]:
     """Yields the bytes of an archive's one file, as fastText's vectors are published."""
-    with _openers(path, lambda name: not re.search(r"(^|/)(\.|__MACOSX)", name)) as openers:
-        if len(openers) != 1:
+    with listing(path, lambda name: not re.search(r"(^|/)(\.|__MACOSX)", name)) as entries:
+        if len(entries) != 1:
             raise W2VError(
-                f"{path} is an archive of {len(openers):,} files; unpack it, and name the one with "
+                f"{path} is an archive of {len(entries):,} files; unpack it, and name the one with "
                 "the vectors"
             )
-        [(name, open_member)] = openers.items()
-        with open_member() as file:
-            yield from chunks_of(file, f"{path}/{name}")
+        with entries[0].open() as file:
+            yield from chunks_of(file, entries[0].name)
 
 
 @contextmanager
-def _openers(path: str, is_wanted: Chooser) -> Iterator[Openers]:
-    kind = _zip if path.lower().endswith(".zip") else _tar if is_plain_file(path) else _tar_stream
-    with _as_damage(path), kind(path, is_wanted) as openers:
-        yield openers
+def listing(path: str, is_wanted: Chooser, enough: int | None = None) -> Iterator[list[Entry]]:
+    """Opens an archive, and lists the files that are wanted, in order.
+
+    `enough` is for a first look, which warns of nothing. A compressed tar is then read only until
+    its files have this many bytes, and only the first chunk of each is kept.
+    """
+    if path.lower().endswith(".zip"):
+        opened = _zip(path, is_wanted)
+    else:
+        opened = (
+            _tar(path, is_wanted) if is_plain_file(path) else _tar_stream(path, is_wanted, enough)
+        )
+    with _as_damage(path), opened as (entries, links):
+        if links and not enough:
+            warn(f"{path}: left out {len(links):,} link(s), as {links[0]!r}")
+        ordered = sorted(entries, key=lambda entry: entry.name.split("/"))
+        yield [entry._replace(name=f"{path}/{entry.name}") for entry in ordered]
 
 
 @contextmanager
@@ -73,17 +97,18 @@ def _tidy(name: str) -> str:
 
 
 @contextmanager
-def _zip(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+def _zip(path: str, is_wanted: Chooser) -> Iterator[Contents]:
     with zipfile.ZipFile(path) as archive:
         files = {
             _tidy(_name_in_zip(file)): file for file in archive.infolist() if not file.is_dir()
         }
         files = {name: file for name, file in files.items() if is_wanted(name)}
         links = [name for name, file in files.items() if stat.S_ISLNK(file.external_attr >> 16)]
-        _warn_of_links(path, links)
-        yield {
-            n: partial(archive.open, file.filename) for n, file in files.items() if n not in links
-        }
+        kept = {name: file for name, file in files.items() if name not in links}
+        yield (
+            [Entry(n, f.file_size, partial(archive.open, f.filename)) for n, f in kept.items()],
+            links,
+        )
 
 
 def _name_in_zip(file: zipfile.ZipInfo) -> str:
@@ -108,13 +133,13 @@ class _Entry(tarfile.TarInfo):
 
 
 @contextmanager
-def _tar(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+def _tar(path: str, is_wanted: Chooser) -> Iterator[Contents]:
     with tarfile.open(path, "r:", tarinfo=_Entry) as archive:
-        yield _walk(path, archive, is_wanted, lambda entry: partial(archive.extractfile, entry))
+        yield _walk(archive, is_wanted, lambda entry: partial(archive.extractfile, entry))
 
 
 @contextmanager
-def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
+def _tar_stream(path: str, is_wanted: Chooser, enough: int | None) -> Iterator[Contents]:
     """Opens a compressed tar, which cannot seek.
 
     Its files come in any order, so each is compressed again into a temporary store, to be read back
@@ -127,8 +152,9 @@ def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
     ):
 
         def keep(entry: tarfile.TarInfo) -> Callable[[], IO[bytes]]:
-            file, places = archive.extractfile(entry) or io.BytesIO(), []
-            while chunk := file.read(CHUNK_BYTES):
+            file = archive.extractfile(entry) or io.BytesIO()
+            places: list[tuple[int, int]] = []
+            while not (enough and places) and (chunk := file.read(CHUNK_BYTES)):
                 with needing_room(f"sort the files of {path}"):
                     places.append((store.tell(), store.write(zstd.compress(chunk, 1))))
             return lambda: as_file(stored(places))
@@ -138,30 +164,28 @@ def _tar_stream(path: str, is_wanted: Chooser) -> Iterator[Openers]:
                 store.seek(start)
                 yield zstd.decompress(store.read(length))
 
-        openers = _walk(path, archive, is_wanted, keep)
-        deque(chunks, maxlen=0)  # Read to the end, where the checksum is.
-        yield openers
+        contents = _walk(archive, is_wanted, keep, enough or sys.maxsize)
+        if not enough:
+            deque(chunks, maxlen=0)  # Read to the end, where the checksum is.
+        yield contents
 
 
 def _walk(
-    path: str,
     archive: tarfile.TarFile,
     is_wanted: Chooser,
     keep: Callable[[tarfile.TarInfo], Callable[[], Any]],
-) -> Openers:
-    openers: Openers = {}
+    enough: int = sys.maxsize,
+) -> Contents:
+    files: dict[str, Entry] = {}
     links = {}
     for entry in archive:
         if is_wanted(name := _tidy(entry.name)):
             if entry.isfile():
-                openers[name] = keep(entry)
+                files[name] = Entry(name, entry.size, keep(entry))
+                if (enough := enough - entry.size) <= 0:
+                    break
             elif entry.issym() or entry.islnk():
                 base = posixpath.dirname(name) if entry.issym() else ""
                 links[name] = _tidy(posixpath.join(base, entry.linkname))
-    _warn_of_links(path, [name for name, target in links.items() if target not in openers])
-    return openers | {name: openers[to] for name, to in links.items() if to in openers}
-
-
-def _warn_of_links(path: str, links: list[str]) -> None:
-    if links:
-        warn(f"{path}: left out {len(links):,} link(s), as {links[0]!r}")
+    linked = {name: files[to]._replace(name=name) for name, to in links.items() if to in files}
+    return (files | linked).values(), [name for name in links if name not in linked]

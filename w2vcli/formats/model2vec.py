@@ -1,7 +1,8 @@
 """Writes a static model for model2vec and sentence-transformers, which embeds as `embed` does.
 
-Those take the plain mean of their tokens' rows, so the rows carry the SIF weights. The tokenizer
-repeats the steps of `corpus/text/tokenizers.py` as regular expressions.
+Those take the plain mean of their tokens' rows, so the rows carry the SIF weights. The tokenizer of
+`prose` is made from the rules in `config/prose.py`. That of `words` repeats the steps of
+`corpus/text/tokenizers.py` as regular expressions.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli.basics.arrays import row_slices
+from w2vcli.config import prose
 from w2vcli.config.reading import Reading
 from w2vcli.errors import W2VError, warn
 from w2vcli.formats import tensors
@@ -90,10 +92,26 @@ def _steps(reading: Reading) -> list[Step]:
             _replace(_loose_bridge(HEBREW_BRIDGE, HEBREW), " "),
             _replace(f"(?<![^ ])[{MARK}{JOINER}]+|(?<![{JOINER}])[{JOINER}]+(?![^ ])", ""),
         ]
+    if reading.tokenize == "prose":
+        steps += [_replace(*step) for step in prose.ESCAPES]
+        steps += [_replace(r"\z", " "), _replace(_between_tokens(), " ")]
     if reading.lowercase:
-        final_sigma = _replace(r"(?<=\p{Cased})Σ(?!\p{Case_Ignorable}*\p{Cased})", "ς")
+        final_sigma = _replace(
+            r"\p{Cased}\p{Case_Ignorable}*\KΣ(?!\p{Case_Ignorable}*\p{Cased})", "ς"
+        )
         steps += [final_sigma, {"type": "Lowercase"}, _replace("i\u0307", "i")]
+    if reading.tokenize == "prose":
+        steps += [*(_replace(*step) for step in prose.SPELLINGS), {"type": "NFC"}]
     return steps
+
+
+def _between_tokens() -> str:
+    """Matches what the rules of prose drop, and the empty place at the end of each token."""
+    rules = (
+        f"(?:{rule.pattern})(?={rule.before})" + (r"\K" if rule.keeps else "")
+        for rule in prose.RULES
+    )
+    return "|".join([*rules, r"\S"])
 
 
 def _loose_bridge(bridges: str, letter: str) -> str:

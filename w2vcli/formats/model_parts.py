@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli.basics.arrays import Bytes, Ids
-from w2vcli.config.reading import NOTES, Reading
+from w2vcli.config.reading import LISTS, NOTES, Reading
 from w2vcli.formats import text
 from w2vcli.formats.tensors import TensorReader
 from w2vcli.model.vocabulary import decode_word
@@ -16,9 +16,9 @@ VERSION = 6  # Every file is written in this version. All earlier versions are r
 
 
 def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
-    """Returns the last tensors of a file: any phrases, and the words."""
-    phrases = {"phrases": json.dumps(reading.phrases).encode()} if reading.phrases else {}
-    texts = phrases | {"words": b"".join(text.word_lines(words))}
+    """Returns the last tensors of a file: any phrases, any excluded tokens, and the words."""
+    lists = {name: json.dumps(one).encode() for name in LISTS if (one := getattr(reading, name))}
+    texts = lists | {"words": b"".join(text.word_lines(words))}
     return {name: np.frombuffer(data, np.uint8) for name, data in texts.items()}
 
 
@@ -31,6 +31,9 @@ def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str],
     if "phrases" in options:
         passes = json.loads(reader.read("phrases", np.uint8).tobytes())
         options = options | {"phrases": tuple(map(tuple, passes))}
+    if "exclude" in options:
+        tokens = json.loads(reader.read("exclude", np.uint8).tobytes())
+        options = options | {"exclude": tuple(tokens)}
     options = options | {name: name in reader.metadata for name in NOTES}
     reading = Reading(**options, is_remembered=True)
     words = decode_word(reader.read("words", np.uint8).tobytes()).split("\n")[:-1]

@@ -99,7 +99,7 @@ def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str
 
 
 def is_comment(line: str, known: Container[str]) -> bool:
-    return line[0] == "#" and (line not in known or line == "#")
+    return line[0] == "#" and (line == "#" or (line not in known and line.lower() not in known))
 
 
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import numbers
 import re
 import reprlib
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, SupportsInt, TypeAlias, TypeGuard
 
@@ -33,6 +34,10 @@ class Vocabulary:
     def cut(self, min_count: int, max_vocab: int | None) -> "Vocabulary":
         kept = most_frequent(self.counts, min_count, max_vocab)
         return Vocabulary([self.words[i] for i in kept.tolist()], self.counts[kept], self.lines)
+
+    def without(self, words: Container[str]) -> "Vocabulary":
+        kept = [row for row, word in enumerate(self.words) if word not in words]
+        return Vocabulary([self.words[row] for row in kept], self.counts[kept], self.lines)
 
 
 def most_frequent(counts: Ints, min_count: int, max_vocab: int | None) -> Ints:

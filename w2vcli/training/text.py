@@ -22,6 +22,7 @@ from w2vcli.training.additions import as_addition
 from w2vcli.training.features import Features, matched
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
+from w2vcli.training.padding import refuse_padding
 from w2vcli.training.request import Request
 from w2vcli.training.words import Words, choose_words, require_room
 
@@ -32,7 +33,7 @@ class Text:
 
     cache: IdCache
     held_out: IdCache  # On the leader, this has any validation text.
-    reading: Reading  # This has what was chosen from the start of the corpus.
+    reading: Reading  # This has what was chosen from the look of the corpus.
     words: Words
     digests: list[int]  # There is one for each rank's share.
     walks: WalkedCorpus | None  # For a graph, this refills the cache in each epoch.
@@ -60,7 +61,7 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
         if table:
             earlier, sides = list(request.start.words), walks.sides if walks else None
             table = team.broadcast(matched(table, counts, earlier, sides) if team.leads else None)
-        chosen = request, counts, corpus.period, table.tokens if table else ()
+        chosen = request, reading, counts, corpus.period, table.tokens if table else ()
         words = team.broadcast(choose_words(*chosen) if team.leads else None)
         listener.on_vocabulary(words.stored, words.tokens)
         if request.start.words:
@@ -70,6 +71,9 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
             )
         digests = team.gather(corpus.renumber(words.stored.words))
         del corpus, counts
+        # A resumed run and the drop-in program have no leeway, and take their corpus as it is.
+        if team.leads and not walks and request.reading.leeway and "exclude" not in request.given:
+            refuse_padding(cache, words.stored.words)
         if not walks:
             team.deal(cache)
         elif request.start.words:
@@ -115,14 +119,14 @@ def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> W
 
 
 def _agreed_reading(request: Request, team: Team) -> Reading:
-    """Has the leader look at the start of the whole corpus, which only its share may have."""
+    """Has the leader look at the whole corpus, so that all ranks read their shares alike."""
     reading, seen = request.reading, None
     if team.size == 1 or not reading.leeway:
         return reading
     if team.leads:
         with closing(file_texts(request.sources, reading, request.threads)) as files:
-            seen = look_ahead(files, reading)[1].remembered()
-    return reading.split_like(team.broadcast(seen), replace(reading.leeway, is_settled=True))
+            seen = look_ahead(request.sources, files, reading)[1].remembered()
+    return reading.split_like(team.broadcast(seen), leeway=None)
 
 
 def _read_validation(request: Request, reading: Reading, words: Words, cache: IdCache) -> None:

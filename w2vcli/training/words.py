@@ -11,6 +11,7 @@ from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime, Period
 from w2vcli.corpus.counting import Counts
+from w2vcli.corpus.text.token_steps import excluded_tokens
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import model_bytes
 from w2vcli.model.vocabulary import Vocabulary, underscored
@@ -39,15 +40,20 @@ class Words:
 
 
 def choose_words(
-    request: Request, counts: Counts, period: Period | None = None, featured: Sequence[str] = ()
+    request: Request,
+    reading: Reading,
+    counts: Counts,
+    period: Period | None = None,
+    featured: Sequence[str] = (),
 ) -> Words:
     """`period` is given if the corpus is a sorted log. A `featured` token is kept, however rare."""
-    _require_contexts(request.reading, counts)
+    _require_contexts(reading, counts)
     start, max_vocab = request.start, request.options.max_vocab
     if (text := request.vocabulary) is not None:
         if not text:
             raise W2VError("no word of the vocabulary file reaches `min_count`; lower it")
         text = Vocabulary(_with_spaces(text.words, counts), text.counts, text.lines)
+        text = text.without(set(excluded_tokens(reading)))
     elif start.words or featured:
         text = counts.vocabulary(request.min_count)
     else:

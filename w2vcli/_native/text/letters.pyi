@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from enum import IntFlag
 
-from w2vcli.basics.arrays import Bytes
+from w2vcli.basics.arrays import Bytes, Ints
 
 class Trait(IntFlag):
     GAP = 1
@@ -16,7 +16,8 @@ class Trait(IntFlag):
     LETTER = 512
     HEBREW_BRIDGE = 1024
     HEBREW = 2048
+    COMBINING = 4096
 
 class Letters:
     def __new__(cls, describe: Callable[[str], tuple[bytes, int]]) -> Letters: ...
-    def rewrite(self, parts: Sequence[tuple[str, int, int]]) -> Bytes: ...
+    def rewrite(self, parts: Sequence[tuple[str, Ints]]) -> Bytes: ...

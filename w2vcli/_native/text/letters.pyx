@@ -1,15 +1,17 @@
 """Rewrites text as UTF-8 for the scanner, one character at a time and without the GIL.
 
-Python is asked what a character becomes when it is first met. Only the rules that depend on a
-character's neighbours are written here.
+Python is asked what a character, or a letter with its combining marks, becomes when it is first
+met. Only the rules that depend on a character's neighbours are written here.
 """
 
 import numpy as np
 
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
+
+from w2vcli._native.random cimport mix
 
 
 cpdef enum Trait:
@@ -25,19 +27,28 @@ cpdef enum Trait:
     LETTER = 512
     HEBREW_BRIDGE = 1024  # ends a token, unless it is between two HEBREW letters
     HEBREW = 2048
+    COMBINING = 4096  # is rewritten together with the character before it, as a cluster
 
 cdef enum:
     ANY_BRIDGE = BRIDGE | HEBREW_BRIDGE
-    LOOKS_AROUND = JOINER | DOT | SIGMA | MARK | ANY_BRIDGE
+    LOOKS_AROUND = JOINER | DOT | SIGMA | MARK | ANY_BRIDGE | COMBINING
     KNOWN = 1 << 15  # Python has been asked about the character
     CODES = 0x110000
     FINAL_SIGMA = 0x3c2
-    RUN = 32  # characters that are copied at once, if all are ASCII and stay as they are
+    RUN = 32  # characters that are copied at once, if all are ASCII
+    LONGEST_CLUSTER = 6  # Further marks form a cluster of their own.
+    CLUSTER_SLOTS = 1 << 15
+    MOST_BYTES = 6  # No character of a token becomes longer than this.
 
 cdef struct Letter:
     char[4] utf8
     uint16_t traits
     uint8_t length, is_simple
+
+cdef struct Cluster:
+    uint64_t key  # a hash of its characters, or 0 in a free slot
+    char[LONGEST_CLUSTER * MOST_BYTES] utf8
+    uint8_t length
 
 ctypedef fused Unit:
     uint8_t
@@ -49,42 +60,51 @@ cdef class Letters:
     """One thread's table of characters. `describe` gives a character's bytes and traits."""
 
     cdef Letter *letters
+    cdef Cluster *clusters
+    cdef Py_ssize_t cluster_count
     cdef object describe, room
-    cdef bint keeps_ascii
+    cdef bint keeps_ascii, lowers_ascii
 
     def __cinit__(self, describe):
         self.describe, self.room = describe, np.empty(0, np.uint8)
         self.letters = <Letter *>calloc(CODES, sizeof(Letter))
-        if not self.letters:
+        self.clusters = <Cluster *>calloc(CLUSTER_SLOTS, sizeof(Cluster))
+        if not self.letters or not self.clusters:
             raise MemoryError
-        self.keeps_ascii = all([describe(chr(code))[0] == bytes([code]) for code in range(128)])
+        ascii = b"".join([describe(chr(code))[0] for code in range(128)])
+        self.keeps_ascii = ascii == bytes(range(128))
+        self.lowers_ascii = ascii == bytes(range(128)).lower()
 
     def __dealloc__(self):
         free(self.letters)
+        free(self.clusters)
 
     def rewrite(self, parts):
-        """Rewrites (text, start, stop) parts of whole tokens. The next call overwrites the result.
+        """Rewrites parts of texts, with a space after each. The next call overwrites the result.
+
+        Args:
+            parts: Pairs of a text and an array, whose rows are the start and the stop of a part.
+                The parts are in order, and hold whole tokens.
         """
-        cdef Py_ssize_t start, stop
-        cdef Py_ssize_t needed = 4 * sum([stop - start for _, start, stop in parts]) + 4
+        cdef Py_ssize_t needed = (MOST_BYTES + 1) * sum([len(text) for text, _ in parts]) + 2 * RUN
         if len(self.room) < needed:
             self.room = np.empty(needed, np.uint8)
         cdef uint8_t[::1] room = self.room
         cdef char *to = <char *>&room[0]
+        cdef const int64_t[:, ::1] spans
         cdef str text
         cdef void *units
         cdef int width
-        for text, start, stop in parts:
-            if not 0 <= start <= stop <= len(text):
-                raise IndexError(start, stop)
-            units, width = PyUnicode_DATA(text), PyUnicode_KIND(text)
+        cdef Py_ssize_t length
+        for text, spans in parts:
+            units, width, length = PyUnicode_DATA(text), PyUnicode_KIND(text), len(text)
             with nogil:
                 if width == 1:
-                    to = rewrite_text(self, <uint8_t *>units + start, stop - start, to)
+                    to = rewrite_spans(self, <uint8_t *>units, length, spans, to)
                 elif width == 2:
-                    to = rewrite_text(self, <uint16_t *>units + start, stop - start, to)
+                    to = rewrite_spans(self, <uint16_t *>units, length, spans, to)
                 else:
-                    to = rewrite_text(self, <uint32_t *>units + start, stop - start, to)
+                    to = rewrite_spans(self, <uint32_t *>units, length, spans, to)
         return self.room[:to - <char *>&room[0]]
 
     cdef const Letter *letter(self, uint32_t code) except NULL nogil:
@@ -101,25 +121,54 @@ cdef class Letters:
         letter.traits, letter.is_simple = traits | KNOWN, not traits & LOOKS_AROUND
         return 0
 
+    cdef int ask_cluster(self, Cluster *cluster, const uint32_t *codes,
+                         int count) except -1 with gil:
+        text = "".join([chr(codes[at]) for at in range(count)])
+        utf8 = self.describe(text)[0][:count * MOST_BYTES]
+        cluster.length = len(utf8)
+        memcpy(cluster.utf8, <const char *>utf8, cluster.length)
+        return 0
 
-cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
-                        char *to) except NULL nogil:
+
+cdef char *rewrite_spans(Letters table, const Unit *text, Py_ssize_t length,
+                         const int64_t[:, ::1] spans, char *to) except NULL nogil:
+    cdef Py_ssize_t row, start, stop = 0
+    for row in range(spans.shape[0]):
+        if not stop <= spans[row, 0] <= spans[row, 1] <= length:
+            with gil:
+                raise IndexError("the parts are out of order, or beyond the text")
+        start, stop = spans[row, 0], spans[row, 1]
+        if start < stop:
+            to = rewrite_text(table, text + start, stop - start, length - start, to)
+            to[0] = 32
+            to += text[stop - 1] != 32 and text[stop - 1] != 10  # Two gaps would slow the scanner.
+    return to
+
+
+cdef inline char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
+                               Py_ssize_t readable, char *to) except NULL nogil:
     cdef const Letter *letters = table.letters
     cdef const Letter *letter
     cdef const char *first = to
-    cdef Py_ssize_t run, start, at, decided = 0
-    cdef bint is_loose = False, keeps_ascii = table.keeps_ascii
-    for run in range((length + RUN - 1) // RUN):
-        start = run * RUN
-        if keeps_ascii and start + RUN <= length and copy_ascii(text + start, to):
-            to += RUN
+    cdef Py_ssize_t start, at, done = 0, decided = 0
+    cdef bint is_loose = False, copies_ascii = table.keeps_ascii or table.lowers_ascii
+    while done < length:
+        start, done = done, min(done + RUN, length)
+        if copies_ascii and start + RUN <= readable and copy_ascii(text + start, to,
+                                                                   table.lowers_ascii):
+            to += done - start
             continue
-        for at in range(start, min(start + RUN, length)):
+        for at in range(start, done):
             letter = letters + text[at]
             if not letter.is_simple:
                 if not letter.traits & KNOWN:
                     table.ask(text[at])
-                if letter.traits & (MARK | JOINER) and (to == first or (to - 1)[0] in b" \n"):
+                if letter.traits & COMBINING:
+                    if at >= decided:  # once for a whole cluster
+                        to = rewrite_cluster(table, text, length, at, &decided, to)
+                    done = max(done, decided)
+                    continue
+                elif letter.traits & (MARK | JOINER) and (to == first or (to - 1)[0] in b" \n"):
                     continue
                 elif letter.traits & ANY_BRIDGE:
                     if not is_bridging(table, text, length, at):
@@ -143,15 +192,48 @@ cdef char *rewrite_text(Letters table, const Unit *text, Py_ssize_t length,
     return to
 
 
-cdef inline bint copy_ascii(const Unit *text, char *to) noexcept nogil:
-    cdef char[RUN] narrow
+cdef inline bint copy_ascii(const Unit *text, char *to, bint lowers) noexcept nogil:
+    cdef uint8_t[RUN] narrow
+    cdef uint8_t shift = 32 * lowers
     cdef Unit bits = 0
     cdef int at
     for at in range(RUN):
-        narrow[at] = <char>text[at]
+        narrow[at] = <uint8_t>text[at]
+        narrow[at] += shift if <uint8_t>(narrow[at] - 65) < 26 else 0
         bits |= text[at]
     memcpy(to, narrow, RUN)
     return bits < 128
+
+
+cdef char *rewrite_cluster(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
+                           Py_ssize_t *stop, char *to) except NULL nogil:
+    """Rewrites the combining characters from `at` on, and again the plain one before them."""
+    cdef uint32_t[LONGEST_CLUSTER] codes
+    cdef uint64_t key = 0
+    cdef int count = 0
+    cdef Py_ssize_t start = at
+    if at and table.letter(text[at - 1]).is_simple:  # ASCII may have been copied without asking.
+        at -= 1
+        to -= table.letters[text[at]].length
+    while count < LONGEST_CLUSTER and at < length and (
+            at <= start or table.letter(text[at]).traits & COMBINING):
+        codes[count], key = text[at], mix(key + text[at] + 1)
+        count, at = count + 1, at + 1
+    stop[0] = at
+
+    if 2 * table.cluster_count == CLUSTER_SLOTS:  # Only made-up text has this many clusters.
+        memset(table.clusters, 0, CLUSTER_SLOTS * sizeof(Cluster))
+        table.cluster_count = 0
+    cdef size_t slot = key % CLUSTER_SLOTS
+    while table.clusters[slot].key not in (key | 1, 0):
+        slot = (slot + 1) % CLUSTER_SLOTS
+    cdef Cluster *cluster = table.clusters + slot
+    if not cluster.key:
+        table.ask_cluster(cluster, codes, count)
+        cluster.key = key | 1
+        table.cluster_count += 1
+    memcpy(to, cluster.utf8, sizeof(cluster.utf8))
+    return to + cluster.length
 
 
 cdef int is_bridging(Letters table, const Unit *text, Py_ssize_t length,

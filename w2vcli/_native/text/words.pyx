@@ -32,6 +32,7 @@ cdef extern from "text/scanner.h" nogil:
     ctypedef struct w2v_scanner:
         w2v_table table
         bint unicode_spaces, keep_blank_lines, is_cut, mark_is_word
+        char gap
         int64_t overlong
 
     void w2v_table_free(w2v_table *table)
@@ -77,10 +78,12 @@ cdef class WordTable:
     def overlong(self):
         return self.scanner.overlong
 
-    def scan(self, const unsigned char[::1] text not None, bint is_cut=False):
-        """Counts the text's words, and returns their ids. With `is_cut`, NULs separate the words.
+    def scan(self, const unsigned char[::1] text not None, bytes gap=b""):
+        """Counts the text's words, and returns their ids.
+
+        With a `gap`, only that byte and line feeds separate the words, which is faster.
         """
-        self.scanner.is_cut = is_cut
+        self.scanner.is_cut, self.scanner.gap = bool(gap), gap[0] if gap else 0
         ids = np.empty(text.shape[0] + 1, np.uint32)
         cdef uint32_t[::1] view = ids
         cdef Py_ssize_t count, length = text.shape[0]

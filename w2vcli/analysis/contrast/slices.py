@@ -5,7 +5,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
@@ -26,6 +26,16 @@ class Slice:
 
     name: str
     documents: int
+
+
+def folders_of(paths: Sequence[str]) -> list[str]:
+    """Returns each file's folder, at the first level where the folders differ.
+
+    A file that lies above that level, such as a README, gets a blank.
+    """
+    folders = [path.split("/")[:-1] for path in paths]
+    levels = zip_longest(*folders, fillvalue="")
+    return list(next((level for level in levels if len({*level} - {""}) > 1), [""] * len(paths)))
 
 
 def find_copies(documents: CSR) -> Flags:

@@ -27,8 +27,8 @@ class Answers:
         self.words = known + [words[id] for id in unknown.tolist()]
         self.columns = rows.copy()  # This gives each of the corpus's words its place among them.
         self.columns[unknown] = len(known) + np.arange(len(unknown))
-        self.allowed: Flags = np.full(len(self.words), predictor.allowed.all())
-        self.allowed[: len(known)] = predictor.allowed
+        others = np.fromiter(map(predictor.allows_other, self.words[len(known) :]), bool)
+        self.allowed: Flags = np.append(predictor.allowed, others)
         self.batch = min(max(BATCH_CELLS // len(self.words), FEWEST_HISTORIES), MOST_HISTORIES)
 
     def widened(self, scores: Floats) -> Floats:

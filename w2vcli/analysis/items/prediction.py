@@ -1,6 +1,6 @@
 """Ranks the words that a model expects after a history."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -31,11 +31,15 @@ class Predictor:
         decay: float | None,
         keep_seen: bool,
         fallback: bool = False,
+        allows_other: Callable[[str], bool] = lambda item: True,
     ) -> None:
-        """With `fallback`, a history with no known item gets the most frequent items."""
+        """With `fallback`, a history with no known item gets the most frequent items.
+
+        A blend also answers with items that the model lacks, and `allows_other` says with which.
+        """
         usual = 1 if estimates.settings.fixed_window else HISTORY_DECAY
         decay = next(d for d in (decay, estimates.model.decay, usual) if d is not None)
-        self.estimates, self.allowed = estimates, allowed
+        self.estimates, self.allowed, self.allows_other = estimates, allowed, allows_other
         self.count, self.decay = checks.whole("n", n), checks.real("decay", decay, 0, 1)
         self.keep_seen = checks.flag("keep_seen", keep_seen)
         self.fallback = checks.flag("fallback", fallback)

@@ -26,14 +26,18 @@ def near_vector(vectors: Vectors, query: Floats, count: int, barred: Iterable[st
     return ranking(vectors.words, scores, count, vectors.rows_among(barred))
 
 
-def near_each(vectors: Vectors, asked: Vectors, count: int) -> Iterator[Ranking]:
-    """Yields the nearest other words for each word in `asked`."""
+def near_each(
+    vectors: Vectors, asked: Vectors, count: int, excluded: Iterable[str] = ()
+) -> Iterator[Ranking]:
+    """Yields the nearest other words for each word in `asked`, without the `excluded` words."""
+    allowed = np.ones(len(vectors), bool)
+    allowed[vectors.rows_among(excluded)] = False
     count = min(count, len(vectors))
     for batch in row_slices(len(asked), max(count, BATCH_SCORES // BATCH_QUERIES), BATCH_SCORES):
         query = asked.unit(batch)
         own = np.array([vectors.index.get(word, UNKNOWN) for word in asked.words[batch]], np.uint32)
         barred = Prefixes.of(CSR(np.arange(len(own) + 1), own))
-        top_k = TopK(barred, np.ones(len(vectors), bool), count)
+        top_k = TopK(barred, allowed, count)
         for part in row_slices(len(vectors), len(query), SLAB_SCORES):
             top_k.add(vectors.cosines(query, part), part.start)
         yield from top_k.rankings(vectors.words)

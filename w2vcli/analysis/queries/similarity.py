@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from w2vcli.analysis.lookup import find_test_words, folded
 from w2vcli.analysis.statistics import pearson, spearman
+from w2vcli.basics.arrays import Flags
 from w2vcli.model.vectors import Vectors, normalize
 
 
@@ -16,7 +19,10 @@ class PairsScore:
     pearson: float
     answered: int
     total: int
-    unseen: int = 0  # This counts the answered pairs with a word that is known by spelling.
+    unseen: int  # This counts the answered pairs with an out-of-vocabulary word.
+    # These leave those pairs out, so that models with and without subwords can be compared.
+    spearman_in_vocabulary: float
+    pearson_in_vocabulary: float
 
 
 def evaluate_pairs(
@@ -31,7 +37,11 @@ def evaluate_pairs(
     asked = vectors.of_words([word for pair in known for word in pair[:2]])
     unit = normalize(asked.matrix.copy())
     cosines = (unit[::2] * unit[1::2]).sum(axis=1)
-    scores = [score for _, _, score in known]
-    unseen = sum(a not in vectors.index or b not in vectors.index for a, b, _ in known)
-    correlations = spearman(scores, cosines), pearson(scores, cosines)
-    return PairsScore(*correlations, answered=len(known), total=len(pairs), unseen=unseen)
+    scores = np.array([score for _, _, score in known])
+    has_rows = np.array([a in vectors.index and b in vectors.index for a, b, _ in known], bool)
+
+    def correlations(some: Flags | slice) -> tuple[float, float]:
+        return spearman(scores[some], cosines[some]), pearson(scores[some], cosines[some])
+
+    counts = len(known), len(pairs), int(np.count_nonzero(~has_rows))
+    return PairsScore(*correlations(slice(None)), *counts, *correlations(has_rows))

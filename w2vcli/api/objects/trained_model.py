@@ -115,6 +115,7 @@ class TrainedModel(WordVectors):
         *history: Word | Iterable[Word],
         n: int = 10,
         candidates: WordList | WordVectors | None = None,
+        exclude: WordList | None = None,
         case_sensitive: bool = False,
         keep_seen: bool = False,
         decay: float | None = None,
@@ -135,7 +136,8 @@ class TrainedModel(WordVectors):
             rows = [self._vectors.row(words[-1])]  # This raises the error for an unknown word.
         if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
             warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
-        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
+        answers = candidates, exclude, case_sensitive
+        predictor = self._predictor(n, decay, keep_seen, fallback, *answers)
         with matrix_threads(threads):
             return predictor.rankings(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))[0]
 
@@ -146,6 +148,7 @@ class TrainedModel(WordVectors):
         *,
         n: int = 10,
         candidates: WordList | WordVectors | None = None,
+        exclude: WordList | None = None,
         case_sensitive: bool = False,
         keep_seen: bool = False,
         decay: float | None = None,
@@ -161,7 +164,8 @@ class TrainedModel(WordVectors):
         For a graph, the corpus is its edges, and the answers are each node's likeliest new links.
         The table is never in memory as a whole. `n` and `fallback` are as for `predict`.
         """
-        predictor = self._predictor(n, decay, keep_seen, fallback, candidates, case_sensitive)
+        answers = candidates, exclude, case_sensitive
+        predictor = self._predictor(n, decay, keep_seen, fallback, *answers)
         if corpus is None:
             own = {"id": id, "fallback": fallback or None, "blend": blend}
             for name, value in {**own, **options}.items():
@@ -189,12 +193,19 @@ class TrainedModel(WordVectors):
         keep_seen: bool,
         fallback: bool,
         candidates: WordList | WordVectors | None,
+        exclude: WordList | None,
         case_sensitive: bool,
     ) -> Predictor:
         allowed = np.full(len(self), candidates is None)
         if candidates is not None:
             allowed[self._vectors.rows_among(self._among(candidates, case_sensitive).words)] = True
-        return Predictor(self._estimates, allowed, n, decay, keep_seen, fallback)
+        excluded = self._excluded(exclude)
+        allowed[self._vectors.rows_among(excluded)] = False
+
+        def allows_other(item: str) -> bool:
+            return candidates is None and item not in excluded
+
+        return Predictor(self._estimates, allowed, n, decay, keep_seen, fallback, allows_other)
 
     @cached_property
     def _estimates(self) -> Estimates:

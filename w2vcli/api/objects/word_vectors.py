@@ -22,6 +22,7 @@ from w2vcli.api.shared.arguments import (
     Paths,
     WordList,
     documented,
+    excluded_words,
     one_or_many,
     output_paths,
     paths_among,
@@ -116,6 +117,7 @@ class WordVectors:
         plus: Query | None = None,
         minus: Query | None = None,
         candidates: "WordList | WordVectors | None" = None,
+        exclude: WordList | None = None,
         case_sensitive: bool = False,
         min_count: int = 0,
         threads: int | None = None,
@@ -132,7 +134,7 @@ class WordVectors:
         query, own = unit_sum(self._vectors, [word, plus], [minus])
         pool = self._among(candidates, case_sensitive, min_count)
         with matrix_threads(threads):
-            return near_vector(pool, query, checks.whole("n", n), own)
+            return near_vector(pool, query, checks.whole("n", n), [*own, *self._excluded(exclude)])
 
     @documented()
     def neighbor_table(
@@ -141,6 +143,7 @@ class WordVectors:
         n: int = 10,
         *,
         candidates: "WordList | WordVectors | None" = None,
+        exclude: WordList | None = None,
         case_sensitive: bool = False,
         min_count: int = 0,
         threads: int | None = None,
@@ -158,7 +161,7 @@ class WordVectors:
         asked = self._among(words, case_sensitive)
         status = status_for(progress)
         pool = self._among(candidates, case_sensitive, min_count)
-        rankings = near_each(pool, asked, checks.whole("n", n))
+        rankings = near_each(pool, asked, checks.whole("n", n), self._excluded(exclude))
         threads = None if threads is None else thread_count(threads)
 
         def table() -> Iterator[tuple[str, Ranking]]:
@@ -227,16 +230,25 @@ class WordVectors:
         return scoring.score_pairs(self._vectors, scored, case_sensitive)
 
     @documented(CORPUS_OPTIONS)
-    def embed(self, texts: Corpus, *, normalize: bool = False, **options: Any) -> Floats:
+    def embed(
+        self,
+        texts: Corpus,
+        *,
+        normalize: bool = False,
+        documents: str | None = None,
+        **options: Any,
+    ) -> Floats:
         """Returns the vector of a text, or for several `texts` a matrix with a row each.
 
         It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
         if isinstance(texts, str):
-            return self.embed([texts], normalize=normalize, **options).reshape(-1)
+            rows = self.embed([texts], normalize=normalize, documents=documents, **options)
+            return rows.reshape(-1)
         given = GivenCorpus(texts, options, strings_are_texts=True)
+        by_file = given.is_by_file(self._vectors, documents)
         # No text's vector may depend on the others, so their look decides nothing.
-        indexed = given.indexed(self._vectors, leeway=None)
+        indexed = given.indexed(self._vectors, leeway=None, by_file=by_file)
         return embed_corpus(self._weighting, indexed, checks.flag("normalize", normalize))[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
@@ -296,6 +308,10 @@ class WordVectors:
         if checks.whole("min_count", min_count, 0):
             return words._at_least(min_count)
         return words._vectors
+
+    def _excluded(self, words: WordList | None) -> set[str]:
+        """Returns the vocabulary's form of each word that must not be an answer."""
+        return {lookup.find_word(self._vectors, word) for word in excluded_words(words)}
 
     def _at_least(self, min_count: int) -> Vectors:
         """Returns the words with at least this count. The answer is cached for the next query."""

@@ -9,10 +9,11 @@ from io import IOBase
 from typing import Any, TypeAlias, TypeVar, cast
 
 from w2vcli.config.options import Option, options_of
-from w2vcli.config.reading import OPTIONS, Decoding
+from w2vcli.config.reading import OPTIONS, SHARED_OPTIONS, UTF8, Decoding
 from w2vcli.config.settings import EDGE_LAYOUT, Walks
 from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame
 from w2vcli.errors import SettingsError, WrongKind
+from w2vcli.files.inputs import read_lines
 from w2vcli.formats.testsets import read_words
 from w2vcli.model.vocabulary import Word, as_word, in_order
 
@@ -42,6 +43,8 @@ SHARED_HELP = {
     "format": "The format of the vectors that are written, if not the suffix's.",
     "report": "The path of an HTML page to write.",
     "candidates": "Answer only with these words: a list, a file's path, or vectors.",
+    "exclude": "Never answer with these words: a list, or a file's path.",
+    "documents": "Whether a document is each of the 'files', or each of their 'lines'.",
     "case_sensitive": "Tell upper from lower case in a word list or test set.",
     "keep_seen": "Allow answers that are in the history.",
     "decay": "The weight of each history item relative to the one after it.",
@@ -53,7 +56,8 @@ SHARED_HELP = {
     "threads": "How many threads to use. The default is all CPUs.",
     "progress": "Show progress on stderr.",
 }
-CORPUS_OPTIONS = options_of(Decoding) | OPTIONS
+CORPUS_OPTIONS = options_of(Decoding) | SHARED_OPTIONS
+VOCABULARY_OPTIONS = options_of(Decoding) | OPTIONS
 EDGE_OPTIONS = {name: options_of(Walks)[name] for name in EDGE_LAYOUT}
 
 
@@ -96,6 +100,14 @@ def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) ->
     if isinstance(words, str | os.PathLike):
         return read_words(os.fspath(words), decoding, known)
     return list(map(as_word, one_or_many(words)))
+
+
+def excluded_words(words: WordList | None, decoding: Decoding = UTF8) -> tuple[str, ...]:
+    """Returns the words of a list for `exclude`, which may be empty. A hashtag is no comment."""
+    if isinstance(words, str | os.PathLike):
+        lines = (line for _, line in read_lines(os.fspath(words), decoding))
+        return tuple(line for line in lines if not line.startswith("# "))
+    return () if words is None else tuple(words_of(words, decoding))
 
 
 def documented(options: Mapping[str, Option] | None = None) -> Callable[[Function], Function]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from w2vcli.api.shared.arguments import paths_among
+from w2vcli.api.shared.arguments import excluded_words, paths_among
 from w2vcli.config import checks
 from w2vcli.config.options import checked, options_of
-from w2vcli.config.reading import OPTIONS, Decoding, Leeway, Reading
+from w2vcli.config.reading import LISTS, OPTIONS, Decoding, Leeway, Reading
 from w2vcli.corpus.given import Corpus, sources_of
 from w2vcli.corpus.layout import table_kind
 from w2vcli.corpus.sources.column import Column
@@ -28,7 +28,7 @@ FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
 
 
 class CorpusOptions:
-    """The corpus options among a call's keywords. They are checked before any file is read."""
+    """The corpus options among a call's keywords. They are checked before the corpus is read."""
 
     def __init__(
         self, keywords: Mapping[str, Any], tell: Callable[[str], None] = lambda choice: None
@@ -41,6 +41,9 @@ class CorpusOptions:
         self.given = {
             name: checked(field, values[name]) for name, field in OPTIONS.items() if name in values
         }
+        self._lists = paths_among(*map(self.given.get, LISTS))
+        if "exclude" in self.given:
+            self.given["exclude"] = excluded_words(self.given["exclude"], self.decoding)
         self._changed = {
             name: value for name, value in self.given.items() if value != OPTIONS[name].default
         }
@@ -53,7 +56,7 @@ class CorpusOptions:
 
     def input_files(self, sources: Sequence[AnySource]) -> list[str]:
         """Returns the files that are read for these sources, which no output may replace."""
-        return paths_among(self.given.get("phrases"), *(source.path for source in sources))
+        return self._lists + paths_among(*(source.path for source in sources))
 
     def reading(
         self,

@@ -1,6 +1,6 @@
 """Shows progress, and the failures within a batch of queries, on stderr."""
 
-import shutil
+import os
 import sys
 import threading
 import time
@@ -75,9 +75,13 @@ class Status:
             self._bar = None
 
     def _draw(self, text: str, share: float | None) -> None:
+        if self._bar is not None and self._bar.disable:  # TQDM_DISABLE asks for no bar.
+            return
         if self._bar is None or (share or 0) < self._bar.n or self._bar.bar_format != _form(share):
             self.clear()
-            self._bar = _bar_class()(desc=text, initial=share or 0, bar_format=_form(share))
+            self._bar = _bar_class()(
+                desc=text, initial=share or 0, bar_format=_form(share), **_size_of_stderr()
+            )
             _bars.append(self._bar)
         self._bar.n, self._bar.desc = share or 0, text
         self._bar.refresh()
@@ -93,8 +97,15 @@ def _bar_class() -> Callable[..., Any]:
 
     # tqdm would start a thread and a lock for processes, which a library should not leave behind.
     quiet = type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": threading.RLock()})
-    width, height = shutil.get_terminal_size()  # tqdm hides its bar on a terminal with no size.
-    return partial(quiet, total=1, leave=False, ascii="-#", ncols=width - 1, nrows=height)
+    return partial(quiet, total=1, leave=False, ascii="-#")
+
+
+def _size_of_stderr() -> dict[str, int]:
+    """tqdm hides its bar on a terminal with no size, so such a terminal gets the usual one."""
+    width = height = 0
+    with suppress(OSError, ValueError):  # A notebook's stderr is no terminal.
+        width, height = os.get_terminal_size(sys.stderr.fileno())
+    return {"ncols": (width or 80) - 1, "nrows": height or 24}
 
 
 def status_for(progress: "bool | Status") -> Status:

@@ -11,7 +11,7 @@ from w2vcli.config.run_options import RunOptions
 @options.output
 @options.min_count
 @options.declared(RunOptions, only=["max_vocab"])
-@options.corpus_options
+@options.vocabulary_options
 def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
     """Count a corpus's words.
 

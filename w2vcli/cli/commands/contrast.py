@@ -17,21 +17,28 @@ SHOWN_NEIGHBORS = 6
 @subcommand(
     "w2v contrast model.w2v speeches.jsonl --by year --cuts 1900,1950 --report eras.html",
     "w2v contrast model.w2v speeches.jsonl --by party --word tax --word freedom",
+    "w2v contrast model.w2v articles/ --by folder",
 )
 @options.model
 @options.corpus
-@click.option("--by", required=True, metavar="FIELD", help="The field that names a record's slice.")
+@click.option(
+    "--by",
+    required=True,
+    metavar="FIELD",
+    help="The field that names a record's slice; for files, 'folder'.",
+)
 @click.option("--cuts", metavar="A,B,...", help="Start a new slice at each of these numbers.")
 @click.option("--word", multiple=True, metavar="WORD", help="Describe this word. May be repeated.")
 @options.count
 @click.option("--seed", default=1, help="The random seed. It fixes the result.")
 @options.report
+@options.documents
 @options.corpus_options
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     """List the words whose use differs most between slices of a corpus.
 
-    Each record of the table CORPUS is a document. MODEL is one model of all the text, or any file
-    of vectors that knows its words.
+    Each record of a table is a document, or each file of plain text. MODEL is one model of all the
+    text, or any file of vectors that knows its words.
     """
     if given("word") and given("n"):
         raise click.UsageError("give --word or -n, but not both")

@@ -10,6 +10,7 @@ from w2vcli.config.defaults import DTYPES
 
 @subcommand(
     "w2v embed model.w2v titles.txt -o titles.npy",
+    "w2v embed model.w2v articles/ -o articles.parquet",
     "w2v embed model.w2v papers.jsonl --field abstract --id doi -o papers.bin",
 )
 @options.model
@@ -19,9 +20,10 @@ from w2vcli.config.defaults import DTYPES
 @click.option("--dtype", type=click.Choice(DTYPES[:2]), help="The type of a tensor's values.")
 @options.switch("--normalize", "Scale each row to length 1, as an index by inner product needs.")
 @options.record_id
+@options.documents
 @options.corpus_options
 def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
-    """Write a vector for each line or record.
+    """Write a vector for each line or record, or for each file of a folder.
 
     It is a mean of the words' vectors, in which rare words weigh more. Row n belongs to record n,
     and is zeros if that has no known word. MODEL may be any file of vectors.

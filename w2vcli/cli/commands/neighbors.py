@@ -20,6 +20,7 @@ from w2vcli.cli.subcommand import one_stdin, subcommand
 @click.option("--words", "word_list", type=options.INPUT, help="Query each word in this file.")
 @options.switch("--all", "Query every word.")
 @options.candidates
+@options.exclude
 @click.option(
     "--min-count", default=0, type=options.NATURAL, help="Leave rarer words out of answers."
 )
@@ -38,8 +39,10 @@ def command(vectors: str, words: tuple[str, ...], as_json: bool, **keywords: Any
 
     from w2vcli.cli import queries
 
+    excluded = queries.excluded(keywords)
     loaded = queries.open_vectors(vectors, keywords)
     rules = {name: keywords[name] for name in ("n", "min_count", "threads")}
+    rules["exclude"] = excluded
     rules["candidates"] = queries.selected(loaded, keywords["candidates"], keywords)
 
     def answer(word: str) -> Answer:

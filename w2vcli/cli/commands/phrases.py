@@ -10,7 +10,7 @@ from w2vcli.config.defaults import PHRASE_THRESHOLD
 
 @subcommand("w2v phrases corpus.txt --threshold 200 --threshold 100 -o phrases.txt")
 @options.corpus
-@options.output
+@click.option("-o", "--output", type=options.OUTPUT, help="Write the text with its phrases joined.")
 @click.option(
     "--threshold",
     default=[PHRASE_THRESHOLD],
@@ -24,6 +24,8 @@ from w2vcli.config.defaults import PHRASE_THRESHOLD
 @options.corpus_options
 def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
     """Join frequent pairs of words: new york becomes new_york."""
+    if not keywords["output"] and not keywords["scores"]:
+        raise click.UsageError("give -o for the joined text, --scores for the phrases, or both")
     options.blas_threads(1)
     passes = w2vcli.phrases(options.files(corpus), **keywords)
     return {"passes": [vars(p) | {"phrases": len(p.phrases), "joined": p.joined} for p in passes]}

@@ -5,7 +5,7 @@ import click
 from w2vcli.cli import options
 from w2vcli.cli.display import Answer, print_answers, print_predictions
 from w2vcli.cli.subcommand import given, one_stdin, subcommand
-from w2vcli.config.reading import OPTIONS
+from w2vcli.config.reading import SHARED_OPTIONS
 from w2vcli.config.settings import EDGE_LAYOUT
 
 
@@ -19,6 +19,7 @@ from w2vcli.config.settings import EDGE_LAYOUT
 @click.option("--corpus", multiple=True, type=options.INPUT, help="Ask for each of its sentences.")
 @options.switch("--all", "Take each word as a history.")
 @options.candidates
+@options.exclude
 @options.case_sensitive
 @options.switch("--keep-seen", "Allow answers that are in the history.")
 @options.decay
@@ -43,41 +44,39 @@ def command(
         raise click.UsageError("give words, --corpus or --all, but only one of them")
     if everything and keywords["fallback"]:
         raise click.UsageError("--fallback has no use with --all, where every history is known")
-    for_corpus = {*OPTIONS, *EDGE_LAYOUT, "id", "blend"} - {"separator"}
+    for_corpus = {*SHARED_OPTIONS, *EDGE_LAYOUT, "id", "blend"} - {"separator"}
     for name in filter(given, () if corpus else for_corpus):
         raise click.UsageError(f"--{name.replace('_', '-')} needs --corpus")
     one_stdin(queries_too=not (words or corpus or everything))
     if corpus or everything:
         options.blas_threads(1)  # Each of our threads makes matrix products of its own.
 
+    from w2vcli.analysis.lookup import line_splitter
     from w2vcli.api.load import model_of, vectors_of
     from w2vcli.api.shared.corpus_options import CorpusOptions
     from w2vcli.cli import queries
-    from w2vcli.corpus.text.tokenizers import tokens_of
 
+    excluded = queries.excluded(keywords)
     checked = CorpusOptions(keywords)
     loaded = model_of(model, "predict", checked.decoding)
     keywords["candidates"] = queries.selected(loaded, keywords["candidates"], keywords)
     rules = {
         k: keywords[k] for k in ("n", "candidates", "keep_seen", "decay", "fallback", "threads")
     }
+    rules["exclude"] = excluded
 
     def answer(line: str) -> Answer:
-        if line in loaded:
-            history = [line]
-        elif gap := reading.separator or ("\t" if "\t" in line else None):
-            history = [part for part in map(str.strip, line.split(gap)) if part]
-        else:
-            history = line.split() if reading.tokenize == "whitespace" else tokens_of(line, reading)
+        history = [line] if line in loaded else split(line)
         return history, loaded.predict(history, **rules)
 
     if corpus:
-        print_predictions(loaded.prediction_table(options.files(corpus), **keywords), as_json)
+        table = loaded.prediction_table(options.files(corpus), exclude=excluded, **keywords)
+        print_predictions(table, as_json)
     elif everything:
         print_predictions(loaded.prediction_table(progress=keywords["progress"], **rules), as_json)
     elif words:
         print_answers([(words, loaded.predict(words, **rules))], "json" if as_json else "table")
     else:
-        reading = checked.reading(vectors_of(loaded).reading)
+        split = line_splitter(checked.reading(vectors_of(loaded).reading))
         answers = queries.answer_each(queries.typed_lines("history> ", keywords), answer)
         print_answers(answers, "json" if as_json else "titled")

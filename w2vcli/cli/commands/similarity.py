@@ -37,6 +37,9 @@ def command(
             ("Pearson", f"{score.pearson:.4f}"),
             ("answered", f"{score.answered} of {score.total} pairs"),
         ]
+        if score.unseen:
+            own = f"{score.spearman_in_vocabulary:.4f} on {score.answered - score.unseen} pairs"
+            rows.append(("Spearman, in-vocabulary", own))
         return print(to_json(figures)) if as_json else print_table(rows, "<<")
 
     a, b = words

@@ -46,7 +46,7 @@ def _presets_help() -> str:
 @options.output_format
 @options.switch("--binary", "The same as --format bin.")
 @options.declared(settings.Settings, RunOptions)
-@options.corpus_options
+@options.vocabulary_options
 def command(corpus: tuple[str, ...], as_json: bool, progress: bool, **keywords: Any) -> None:
     """Train word vectors on a corpus.
 

@@ -15,6 +15,8 @@ from w2vcli.files.archives import is_archive
 from w2vcli.files.inputs import decode, is_plain_file, name_of, read_chunks
 
 GAP = "\0"
+# Folders of documentation have pictures among their text.
+PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?)(\.gz)?$", re.IGNORECASE)
 EXTRAS = re.compile(
     r"__MACOSX|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+"
 )
@@ -29,7 +31,6 @@ class FileText(NamedTuple):
 
     name: str
     texts: Iterator[str | Tokens]
-    starts_midway: bool  # The file's start is in another rank's share.
     leaves_line_open: bool
 
 
@@ -130,7 +131,7 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in ancestors:  # A symlink leads back up.
         return
     for name in sorted(os.listdir(folder)):
-        if not is_hidden(name):
+        if not is_left_out(name):
             path = os.path.join(folder, name)
             yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
@@ -185,9 +186,10 @@ def _cut_near(path: str, position: int, size: int) -> int:
     return size
 
 
-def is_hidden(path: str) -> bool:
-    """Returns whether a file is hidden, or is among the extras that macOS and Spark leave."""
-    return any(EXTRAS.fullmatch(p) or (p[:1] == "." and p != "..") for p in path.split("/"))
+def is_left_out(path: str) -> bool:
+    """Returns whether a file is hidden, is a picture, or is an extra that macOS or Spark leaves."""
+    is_extra = any(EXTRAS.fullmatch(p) or (p[:1] == "." and p != "..") for p in path.split("/"))
+    return is_extra or bool(PICTURE.search(path))
 
 
 def is_included(path: str, globs: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from w2vcli.files.inputs import BOM
 
 UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
-LONGEST_CHINESE_RUN = 1 << 20
+LONGEST_RUN = 1 << 20  # Chinese or prose with no white space is cut after about this many.
 _EDGE = 200  # A token's end is looked for in this many characters at each end of a text.
 
 # A passage lists (text, start, stop) parts that hold whole tokens, so no text is copied.
@@ -48,6 +48,10 @@ def _passages_of(
         if BOM in text:  # Files that were joined with cat each bring a BOM.
             text = (rest + text).replace("\n" + BOM, "\n")
             rest = ""
+        if reading.tokenize == "prose":
+            passage, rest = _cut_prose(rest, text)
+            yield passage
+            continue
         places = range(len(text))
         first, last = gap(text, places[:_EDGE]), gap(text, reversed(places[-_EDGE:]))
         if first is not None and last is not None:
@@ -57,7 +61,7 @@ def _passages_of(
         text = space(rest + text)
         cut = whole.end() if (whole := up_to_space.match(text)) else 0
         if reading.tokenize == "chinese":
-            cut = cut if len(text) - cut < LONGEST_CHINESE_RUN else len(text)
+            cut = cut if len(text) - cut < LONGEST_RUN else len(text)
             rest = text[cut:]
         else:  # Truncate an overlong token, but leave it over the limit, so that it is skipped.
             rest = text[cut : cut + LONGEST_TOKEN + 2]
@@ -65,6 +69,20 @@ def _passages_of(
             yield [(text, 0, cut)]
     ended = reading.keep_blank_lines and rest in ("", "\n")
     yield _whole(rest if ended or leave_open else rest + "\n")
+
+
+def _cut_prose(rest: str, text: str) -> tuple[Passage, str]:
+    """Returns a passage and the new rest. A tag may hold spaces, but nothing holds a line feed."""
+    if first := text.find("\n") + 1:
+        last = text.rfind("\n") + 1
+        return [*_whole(rest + text[:first]), (text, first, last)], text[last:]
+    text = rest + text
+    cut = text.rfind("<")  # No token or tag has this inside.
+    if cut <= 0 and (whole := UP_TO_UNICODE_SPACE.match(text)):
+        may_be_in_tag = cut == 0 and ">" not in whole[0] and len(text) < LONGEST_RUN
+        cut = 0 if may_be_in_tag else whole.end()
+    cut = max(cut, 0) if len(text) - cut < 2 * LONGEST_RUN else len(text)
+    return [(text, 0, cut)], text[cut:]
 
 
 def _whole(text: str) -> Passage:

@@ -1,4 +1,4 @@
-"""The signs by which the start of a corpus shows what kind of text it is.
+"""The signs by which an excerpt of a corpus shows what kind of text it is.
 
 A sign must hold for much of the sample, so that prepared text never shows one.
 """
@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+from w2vcli.corpus.text.tokenizers import BY_LETTERS
 from w2vcli.files.cells import csv_rows
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
+LONGEST_PARAGRAPH = 40  # lines, on average
 
 JSON_LINE = re.compile(r"""[ \t]*\[?\s*(\{\s*'[^'\n]*'|\{?\s*"[^"\n]*"): ?\S""")
 # Python prints a list, tuple, set or array like this.
@@ -21,24 +23,22 @@ PRINTED_LIST = re.compile(
     r""""?[\[({](['"].*['"],?| *\d+(\.\d*)?(,? +\d+(\.\d*)?|,\d+)*)?[\])}]"?$"""
 )
 QUOTED_LIST = re.compile(r'"[^"]*[,;|][^"]*"$')
-TAG = re.compile(
-    r"""<(/(a|b|i|p|em|li|td|div|span|h\d|title|body|html|strong)>|br ?/?>|\w+ [\w:-]+=["']"""
-    r"|(?<=\S<)/(?!s>)\w+>)",
-    re.IGNORECASE,
-)
-MARKUP_START = re.compile(r"\n(<(!doctype|html\b|\?xml)|\{\\rtf)", re.IGNORECASE)
+TAG = re.compile(r"""</(?!s>)\w+>|<br ?/?>|<\w+ [\w:-]+=["']""", re.IGNORECASE)
+MARKUP_START = re.compile(r"\s*(<(!doctype|html\b|head\b|\?xml)|\{\\rtf)", re.IGNORECASE)
 TAGGED_TOKEN = re.compile(r"\d[\d.-]*\t.*\t_(\t|$)|\S+([ \t]\S+){0,3}[ \t](O|[BI]-[A-Z_-]+)$")
 SEQUENCE = re.compile(r"[A-Z*-]{30,}$|[ACGTUNacgtun]{30,}$")
 SUBTITLE_TIME = re.compile(r"[\d:,.]+ --> \d")
 EDGE = re.compile(r"[^\s,]+([ \t]+|, ?)[^\s,]+([ \t,]+[-+.\deE]+| \{.*\})?[ \t]*$")
 COLUMN_NAME = re.compile(r"([^\W\d]|[ .-]){0,30}")
 WORDS = re.compile(r"[^\W\d]\W? | [^\W\d]")
-PHRASE = re.compile(r"_(?<=[^\W\d_]_)[^\W\d_]")
+INNER_STOP = re.compile(r"[.!?।۔؟][\"”»]? +\S")
+NUMBER_COMMA = re.compile(r"[^,]*\d,\d+\]? [^,]*[^\W\d]")
 # These are slow to compile, and most corpora never need them.
 KANA = "[\u3041-\u30ff]"
 JAPANESE = "[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+"
 CHINESE = "[\u3001\u3002\uff0c\u3400-\u9fff]+"
 THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khmer
+TIBETAN_AND_ETHIOPIC = "[\u0f00-\u0fff\u1200-\u137f]+"  # Their words may be divided by marks alone.
 # A full stop after a short word may be an abbreviation's, which prepared text keeps.
 _MARKS = ',;:!?"”“»«…،؛؟।۔።։，。'
 ATTACHED_MARK = re.compile(
@@ -49,10 +49,10 @@ DETACHED_MARK = re.compile(r" [,.،।，。](?!\S)")
 
 
 class Sample:
-    """The start of a corpus."""
+    """An excerpt of a corpus, and the name of the file that it starts with."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, name: str) -> None:
+        self.text, self.name = text, name
         self.tokens = text.split()
         self.lines = [line for line in text.split("\n") if line.strip()]
 
@@ -67,14 +67,35 @@ class Sample:
 
 
 def is_raw_prose(sample: Sample) -> bool:
-    """Returns whether punctuation sticks to the words, more often than it stands apart."""
-    apart = len(DETACHED_MARK.findall(sample.text)) / len(sample.tokens)
-    return sample.often(ATTACHED_MARK, max(apart, 0.01))
+    """Returns whether the text has tags, or words with punctuation on them or between them."""
+    return (
+        _has_punctuated_words(sample)
+        or sample.often(TAG, 0.01)
+        or _is_unspaced(TIBETAN_AND_ETHIOPIC, 20, sample)
+    )
+
+
+def _has_punctuated_words(sample: Sample) -> bool:
+    """Returns whether punctuation sticks to many words, more often than it stands apart.
+
+    A name among ids may have punctuation too, as Yahoo! has. So ! and ? count once for each word,
+    and a single word with any other mark counts only at the end of a line.
+    """
+    text, uses, words, exclaimed, ends_a_line = sample.text, 0, set(), set(), False
+    for mark in ATTACHED_MARK.finditer(text):
+        words.add(word := text[max(mark.start() - 20, 0) : mark.start()].split()[-1])
+        if mark[0] in ("!", "?"):
+            exclaimed.add(word)
+        else:
+            uses += 1
+            ends_a_line = ends_a_line or text.startswith("\n", mark.end())
+    fewest = max(len(DETACHED_MARK.findall(text)), 0.01 * len(sample.tokens), FEWEST_MARKS)
+    return uses + len(exclaimed) >= fewest and (len(words) > 1 or ends_a_line)
 
 
 def is_hard_wrapped(sample: Sample) -> bool:
     """Returns whether most lines end because the next word would not have fitted."""
-    lines = map(str.rstrip, sample.text.split("\n"))
+    lines = list(map(str.rstrip, sample.text.split("\n")))
     breaks = [(line, after.split()[0]) for line, after in pairwise(lines) if line and after]
     if len(breaks) < 2 * FEWEST_LINES:
         return False
@@ -85,7 +106,15 @@ def is_hard_wrapped(sample: Sample) -> bool:
     # Walks and sessions also make even lines, but of ids, or with a fixed number of tokens.
     usual_length = max(Counter(len(line.split()) for line, _ in breaks).values())
     digits = sum(map(sample.text.count, "0123456789"))
-    return usual_length < 0.6 * len(breaks) and digits < 0.1 * len(sample.text)
+    if usual_length >= 0.6 * len(breaks) or digits >= 0.1 * len(sample.text):
+        return False
+    # Sentences of like length make even lines too. Wrapped text shows its paragraphs by blank
+    # lines, or else its sentences end within the lines.
+    ends = sum(line[-1] in ".!?" for line, _ in breaks)
+    has_paragraphs = LONGEST_PARAGRAPH * lines[:-1].count("") >= len(breaks)
+    return 2 * ends < len(breaks) and (
+        has_paragraphs or len(INNER_STOP.findall(sample.text)) > ends
+    )
 
 
 def _mean(values: Iterable[int]) -> float:
@@ -112,6 +141,8 @@ def _is_table(sample: Sample) -> bool:
             re.search(r"[\d ]", cell) for cell in body[0]
         )
         are_unlike = len(set(has_text)) > 1 or max(lengths, default=0) > 4 * min(lengths, default=0)
+        if delimiter == "," and not has_header and sample.share_in(NUMBER_COMMA) > 0.8:
+            continue  # These commas belong to a number among words, as in 10:00:00,123 INFO.
         if has_header or (are_unlike and not all(has_text) and len(body) >= FEWEST_LINES):
             return True
     return False
@@ -145,17 +176,12 @@ def _is_unspaced_japanese(sample: Sample) -> bool:
     return is_unspaced and 10 * len(re.findall(KANA, sample.text)) > len(sample.text)
 
 
-def _has_phrases_alone(sample: Sample) -> bool:
-    """Returns whether phrases are joined by _, and there is no other punctuation to drop."""
-    return sample.often(PHRASE, 0.01) and not re.search(r"[^\w\s]", sample.text)
-
-
 @dataclass(frozen=True)
 class Sign:
-    """A kind of text that would train as rubbish.
+    """A kind of text that would give meaningless tokens.
 
-    A way of splitting is `separator`, or a value of `tokenize`. Giving one insists on the text,
-    unless the rubbish comes from that way.
+    A way of splitting is `separator`, or a value of `tokenize`. Giving one overrides the check,
+    unless that way spoils the text.
     """
 
     kind: str
@@ -166,7 +192,7 @@ class Sign:
     of_files: bool = False  # It is not looked for in a table's field.
 
 
-_BY_LETTERS = ("words", "chinese")
+_TOKENIZING = ("prose", *BY_LETTERS)
 _NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `group_by` too"
 _TABLE_OR_EDGES = f"{_NAME_THE_FIELD}. If each line is an edge, use `graph`"
 _SEGMENT = "put spaces between its words first, with a segmenter such as"
@@ -187,36 +213,39 @@ SIGNS = (
         "name the column with `field`",
         lambda start: start.share_in(QUOTED_LIST) > 0.5,
         spoiled_by=("separator",),
-        suits=("whitespace", *_BY_LETTERS),
+        suits=("whitespace", *_TOKENIZING),
         of_files=True,
     ),
     Sign(
         "WikiExtractor's output, with <doc> lines",
-        "extract as JSON and use `field='text'`, or drop those lines with: grep -Ev '^</?doc'",
+        "use `tokenize='prose'`, which drops those lines",
         lambda start: '\n<doc id="' in f"\n{start.text}",
-        spoiled_by=_BY_LETTERS,
+        spoiled_by=BY_LETTERS,
+        suits=("prose",),
     ),
     Sign(
         "HTML or other markup",
         "take its text out first, as with: pandoc -t plain",
-        lambda start: (
-            start.often(TAG, 0.01)
-            or bool(MARKUP_START.search(f"\n{start.text}"))
-            or start.share_in(SUBTITLE_TIME) > 0.1
-        ),
+        lambda start: bool(MARKUP_START.match(start.text)),
+    ),
+    Sign(
+        "subtitles, with their times",
+        "drop those lines first, as with: grep -Ev -e '-->|^[0-9]+\\s*$'",
+        lambda start: start.share_in(SUBTITLE_TIME) > 0.1,
+        spoiled_by=_TOKENIZING,
     ),
     Sign(
         "CoNLL, with a token and its tags on each line",
         "write each sentence's words on one line",
         lambda start: start.share_in(TAGGED_TOKEN) > 0.5,
-        spoiled_by=_BY_LETTERS,
+        spoiled_by=_TOKENIZING,
         of_files=True,
     ),
     Sign(
         "FASTA or other unspaced sequences",
         "write each sequence on one line, as k-mers with spaces between them",
         lambda start: start.share_in(SEQUENCE) > 0.25,
-        spoiled_by=_BY_LETTERS,
+        spoiled_by=_TOKENIZING,
         of_files=True,
     ),
     Sign(
@@ -229,32 +258,25 @@ SIGNS = (
         "Japanese with no spaces",
         f"{_SEGMENT} MeCab",
         _is_unspaced_japanese,
-        spoiled_by=_BY_LETTERS,
+        spoiled_by=_TOKENIZING,
     ),
     Sign(
         "Chinese with no spaces between its words",
         "use `tokenize='chinese'`",
         partial(_is_unspaced, CHINESE, 8),
-        spoiled_by=("words",),
+        spoiled_by=("prose", "words"),
         suits=("chinese",),
     ),
     Sign(
         "Thai, or a script like it, with no spaces",
         f"{_SEGMENT} PyThaiNLP or ICU",
         partial(_is_unspaced, THAI_AND_KIN, 12),
-        spoiled_by=_BY_LETTERS,
+        spoiled_by=_TOKENIZING,
     ),
     EDGES,
     Sign(
         "CSV, or lists of tokens with commas or semicolons between them",
         f"for lists, use `separator`; for a table, {_NAME_THE_FIELD}",
         _has_commas_between_tokens,
-    ),
-    Sign(
-        "prepared text with phrases joined by _, which `tokenize` would split",
-        "use `tokenize='whitespace'`",
-        _has_phrases_alone,
-        spoiled_by=_BY_LETTERS,
-        suits=("whitespace", "separator"),
     ),
 )

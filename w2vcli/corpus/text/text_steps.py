@@ -29,7 +29,9 @@ QUOTED_CELL = re.compile(rf'{IN_QUOTES}" *(?=[\0\n])|({IN_QUOTES}(?:" *)?\Z)')
 def prepared(texts: Texts, reading: Reading) -> Texts:
     if reading.unicode or reading.dotless_i:
         texts = _normalized(texts, partial(in_form, reading=reading))
-    if reading.paragraphs and not reading.field:  # A record stays one sentence.
+    if reading.by_file:
+        texts = _on_one_line(texts, reading.separator or " ")
+    elif reading.paragraphs and not reading.field:  # A record stays one sentence.
         texts = _unwrapped(texts, reading.separator or " ")
     if reading.separator:
         texts = _separated(texts, in_form(reading.separator, reading))
@@ -65,6 +67,12 @@ def _unwrapped(texts: Texts, gap: str) -> Iterator[str | Tokens]:
         rest = "\n" * min(spaces.count("\n"), 2) or spaces[:LONGEST_TOKEN]
         yield "\n".join([lines.replace("\n", gap) for lines in BLANK_LINES.split(body)])
     yield "\n" if started else ""
+
+
+def _on_one_line(texts: Texts, gap: str) -> Iterator[str | Tokens]:
+    for text in texts:
+        yield text if isinstance(text, Tokens) else text.replace("\n", gap)
+    yield "\n"
 
 
 def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:

@@ -1,4 +1,4 @@
-"""Steps that depend on a token's neighbours: joining phrases, and holding out last tokens."""
+"""Steps that work on whole tokens: joining phrases, excluding tokens, and holding out last ones."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -9,17 +9,36 @@ from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.files import Tokens
 from w2vcli.corpus.text.passages import Passage
 from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
+from w2vcli.corpus.text.tokenizers import as_token
 from w2vcli.model.vocabulary import encode_word
 
 
 def rewritten(
     passages: Iterable[Passage | Tokens], reading: Reading, threads: int
 ) -> Iterator[Tokens]:
-    scanners, own = per_thread(reading)
-    texts = ordered_map(lambda passage: own().cut(passage), passages, threads)
+    """Yields the corpus after these steps. A phrase may hold a token that is excluded."""
+    excluded = excluded_tokens(reading)
+    texts = _cut(passages, reading, () if reading.phrases else excluded, threads)
     for phrases in reading.phrases:
         texts = _with_phrases(texts, phrases)
-    yield from map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
+    if reading.phrases and excluded:
+        texts = _cut(map(Tokens, texts), reading.for_tokens(), excluded, threads)
+    return map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
+
+
+def excluded_tokens(reading: Reading) -> list[str]:
+    """Returns the tokens of `exclude` as the corpus would have them."""
+    tokens = [as_token(word, reading) for word in reading.exclude]
+    if reading.group_by or reading.separator:  # pandas writes ids as floats if one is missing.
+        tokens += [f"{token}.0" for token in tokens if token.removeprefix("-").isdecimal()]
+    return [token for token in tokens if token and "\n" not in token]
+
+
+def _cut(
+    passages: Iterable[Passage | Tokens], reading: Reading, excluded: Sequence[str], threads: int
+) -> Iterator[bytes]:
+    scanners, own = per_thread(reading, excluded)
+    yield from ordered_map(lambda passage: own().cut(passage), passages, threads)
     warn_of_overlong(scanners)
 
 

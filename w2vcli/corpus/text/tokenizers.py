@@ -7,8 +7,10 @@ from functools import partial
 from itertools import groupby
 
 from w2vcli.config.reading import Reading
+from w2vcli.corpus.text import prose
 from w2vcli.errors import import_extra
 
+BY_LETTERS = ("words", "chinese")  # These tokenizers split at every punctuation mark.
 HAN = re.compile("[\u3400-\u9fff]")
 JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
 # As in Unicode's word rules, a bridge stays between two letters: col·lecció. Hebrew also has
@@ -61,7 +63,7 @@ _WORD_CHARACTERS = _WordCharacters()
 
 def spacer(reading: Reading) -> Callable[[str], str]:
     """Returns the step that turns punctuation into spaces. The text may be cut anywhere."""
-    if reading.tokenize == "whitespace":
+    if reading.tokenize not in BY_LETTERS:
         return str
     return lambda text: text.translate(_WORD_CHARACTERS)
 
@@ -117,18 +119,24 @@ def _segmenter() -> Callable[[str], str]:
     return partial(with_han.sub, segment)
 
 
-def tokens_of(text: str, reading: Reading) -> list[str]:
-    """Splits a short text at white space, and wherever else `tokenize` says."""
-    return finisher(reading)(spacer(reading)(in_form(text, reading))).split()
+def as_spelled(word: str, reading: Reading) -> str:
+    """Returns the word in the letter case and the Unicode form of a corpus that is read this way.
+
+    No visible character is dropped, so the result is never another word.
+    """
+    word = in_form(word, reading)
+    if reading.tokenize == "prose":
+        return prose.spelled(in_case(word, reading))
+    if reading.tokenize in BY_LETTERS:
+        word = "".join(filter(spacer(reading), word))
+    return in_case(word, reading)
 
 
 def as_token(word: str, reading: Reading) -> str:
-    """Returns the word as a corpus that is read in this way would have it, but never split."""
-    word = in_form(word, reading)
-    spaced = spacer(reading)(word)
-    parts = (spaced if reading.tokenize == "whitespace" else _without_loose_marks(spaced)).split()
+    """Returns `as_spelled` of a user's word. If the corpus has phrases, its parts are joined."""
+    parts = as_spelled(word, reading).split()
     is_one = len(parts) == 1 or (reading.phrases and not (reading.separator or reading.group_by))
-    return in_case("_".join(parts) if is_one and parts else word, reading)
+    return "_".join(parts) if is_one and parts else as_spelled(word, reading)
 
 
 def lower(text: str) -> str:

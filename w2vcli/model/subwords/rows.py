@@ -64,7 +64,10 @@ class Subwords:
 
     def _trained(self, words: Sequence[str]) -> Flags:
         lists = self._sieve.of_words(words)
-        return lists.where(_find(lists.members, self._seen)[1]).lengths > 0
+        # A special token has no spelling. The n-grams of <pad> would even be those of pad.
+        is_word = np.array([word[:1] + word[-1:] not in ("<>", "[]") for word in words], bool)
+        is_word &= lists.where(_find(lists.members, self._seen)[1]).lengths > 0
+        return is_word
 
     @property
     def _sieve(self) -> Ngrams:

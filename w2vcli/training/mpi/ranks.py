@@ -18,7 +18,11 @@ RANK_COUNT_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASK
 
 def launched_ranks() -> int:
     """Returns how many copies of this process a launcher says that it has started."""
-    sizes = (os.environ.get(variable, "") for variable in RANK_COUNT_VARIABLES)
+    variables = dict(os.environ)
+    # After srun --pty, a shell runs as the first task, and what it starts is alone.
+    if "SLURM_PTY_PORT" in variables and variables.get("SLURM_PROCID", "0") == "0":
+        variables.pop("SLURM_STEP_NUM_TASKS", None)
+    sizes = (variables.get(variable, "") for variable in RANK_COUNT_VARIABLES)
     return max((int(size) for size in sizes if size.isdigit()), default=1)
 
 
@@ -67,7 +71,7 @@ def join(mpi: bool | None, threads: int | None) -> tuple[Team, int]:
     if mpi is None and (copies := launched_ranks()) > 1:
         raise SettingsError(
             f"this is one of {copies} ranks, which would each train alone and write the same "
-            "files; add `mpi` to train together, or `mpi=False` to insist"
+            "files; add `mpi` to train together, or `mpi=False` to train alone"
         )
     if not checks.flag("mpi", mpi or False):
         return Team(), thread_count(threads)
