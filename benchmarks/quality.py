@@ -10,6 +10,7 @@ from statistics import mean
 import pandas as pd
 
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
+from benchmarks.morphology import LookAlikes
 from benchmarks.speed import QUICKEST
 from w2vcli.formats.load import load
 
@@ -23,6 +24,7 @@ SETTINGS = (
     "--skip-gram --sample 1e-4",
     "--skip-gram --sample 1e-4 --optimizer sgd",
     "--skip-gram --sample 1e-4 --subwords 3-6",
+    "--skip-gram --sample 1e-4 --morphology",
     QUICKEST,
 )
 
@@ -40,10 +42,12 @@ def presets(bench: Bench) -> Iterator[Row]:
         (small, ("", "--preset fast", "--preset best", "--preset small")),
     ):
         results: dict[str, list[Row]] = {options: [] for options in choices}
+        look_alikes = LookAlikes(bench, corpus)
         for seed, options in product(bench.seeds, choices):
             common = "--seed", seed, "--threads", THREADS, "-o", bench.vectors
             run = bench.w2v("train", corpus, *options.split(), *common)
-            results[options].append({"seconds": run.seconds, "MB": run.megabytes} | bench.scores())
+            cost = {"seconds": run.seconds, "MB": run.megabytes}
+            results[options].append(cost | bench.scores() | look_alikes.of(bench.vectors))
         for options, rows in results.items():
             means = {key: mean(row[key] for row in rows) for key in rows[0]}
             yield {"corpus": corpus.name, "options": options, **means}

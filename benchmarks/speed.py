@@ -12,8 +12,8 @@ from benchmarks.harness import THREADS, W2V, Bench, Row
 from w2vcli._native.train import kernel
 
 ARCHITECTURES = {"skip-gram": ("--skip-gram", "-cbow 0"), "CBOW": ("--cbow", "-cbow 1")}
-# This reaches the original's accuracy soonest, without subwords.
-QUICKEST = "--preset fast --subwords 0 --window 5 --negative 5 --sample 4e-5"
+# This reaches the original's accuracy soonest, with no use of spelling.
+QUICKEST = "--preset fast --no-morphology --subwords 0 --window 5 --negative 5 --sample 4e-5"
 DEMO = "-size 200 -window 8 -negative 25 -iter 1"
 VARIANTS = {
     "skip-gram, hs": ("--skip-gram --objective hs", "-cbow 0 -hs 1 -negative 0"),

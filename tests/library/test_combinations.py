@@ -25,7 +25,7 @@ CHOICES = {
         for flag in ("skip_gram", "fixed_window", "lowercase", "reproducible", "hold_out_last")
     },
 }
-RARE_CHOICES = {"tie": [True], "unit_input": [True]}
+RARE_CHOICES = {"morphology": [True], "tie": [True], "unit_input": [True]}
 ALWAYS = {"iter": 1, "threads": 1, "sample": 0, "min_count": 1}
 EXPORTS = {"m.w2v": None, "m.w2v.gz": None, "m.bin": None, "m.txt": None, "ft.bin": "fasttext"}
 

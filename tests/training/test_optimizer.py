@@ -149,8 +149,8 @@ def test_a_stored_checkpoint_of_the_scaled_optimizer_resumes():
 
 def test_presets_for_text_fit_the_size_of_the_corpus(corpus):
     assert BY_NAME["fast"].for_corpus(10**7) == BY_NAME["items"].for_corpus(1000) == {}
-    fitted = {"sample": 1.3e-4, "epochs": 6, "alpha": 0.082}
+    fitted = {"sample": 1.3e-4, "epochs": 6, "alpha": 0.067}
     assert BY_NAME["fast"].for_corpus(10**6) == fitted
     settings = w2vcli.train(corpus, preset="fast", size=8, sample=0).settings
-    assert (settings.sample, settings.epochs, settings.alpha) == (0, 10, 0.074)
+    assert (settings.sample, settings.epochs, settings.alpha) == (0, 10, 0.06)
     assert settings.min_alpha == settings.alpha / 10_000

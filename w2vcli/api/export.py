@@ -20,8 +20,9 @@ from w2vcli.config.defaults import SERVING_MATRICES
 from w2vcli.config.export_options import ExportOptions
 from w2vcli.config.options import options_of
 from w2vcli.config.reading import Decoding
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.formats import save
+from w2vcli.model.morphology.refine import refine
 from w2vcli.model.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
@@ -63,6 +64,7 @@ def export(
         raise SettingsError("such a model has no use for rows of zeros; leave `missing` out")
     is_cut = bool(top) or words is not None
     changes = matrix not in (None, "in") or is_cut or size or is_small or not how.is_linear
+    changes = changes or how.morphology
     if to_model and changes and not is_small:
         raise SettingsError(COPIED_WHOLE)
     save.check(targets, [], paths_among(vectors, words))
@@ -73,6 +75,8 @@ def export(
     result = _as_it_is(vectors, loaded, matrix, to_model) if wants_model else None
     if result is None:
         source = _chosen_matrix(loaded, matrix)
+        if how.morphology:
+            source = _with_morphology(source, thread_count(threads))
         kept = source.most_frequent(top) if top else source
         listed = (
             None if words is None else Listed(kept, words, decoding, how.case_sensitive, status)
@@ -139,6 +143,15 @@ def _chosen_matrix(loaded: Vectors, matrix: str | None) -> Vectors:
     else:
         chosen = model.vectors(matrix)
     return chosen.changed(name=vectors.name, reading=vectors.reading)
+
+
+def _with_morphology(vectors: Vectors, threads: int) -> Vectors:
+    if (model := vectors.model) and model.settings.morphology and model.smoothed is not None:
+        return vectors  # Training has taken the step, and taking it twice would overdo it.
+    if refine(vectors.words, rows := vectors.matrix.copy(), vectors.counts, threads):
+        return vectors.with_matrix(rows)
+    warn(f"`morphology` found no related forms of words in {vectors.name}, and changes nothing")
+    return vectors
 
 
 def _examples(source: Vectors, top: int | None, axes: Floats | None) -> Vectors:

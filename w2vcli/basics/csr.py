@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli._native.train.sparse import add_rows, sort_by_member
-from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
+from w2vcli._native.train.sparse import add_rows, add_weighted_rows, sort_by_member
+from w2vcli.basics.arrays import Flags, Floats, Hashes, Ids, Ints
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,10 @@ class CSR:
         add_rows(self.starts, self.members, source, sums)
         return sums
 
+    def add_weighted_rows(self, weights: Floats, source: Floats, sums: Floats) -> None:
+        """Works like `add_rows`, with a weight for each of the `members`."""
+        add_weighted_rows(self.starts, self.members, weights, source, sums)
+
 
 @dataclass(frozen=True)
 class Prefixes:
@@ -124,7 +128,7 @@ class Prefixes:
         )
 
 
-def is_first(ordered: Ids | Ints) -> Flags:
+def is_first(ordered: Ids | Ints | Hashes) -> Flags:
     """Marks the first of each run of equal values."""
     first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])

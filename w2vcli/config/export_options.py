@@ -6,6 +6,7 @@ from typing import Any
 from w2vcli.config import checks
 from w2vcli.config.defaults import DTYPES, MATRICES, SERVING_MATRICES
 from w2vcli.config.options import check_all, option, switch
+from w2vcli.errors import SettingsError
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class ExportOptions:
         choices=MATRICES + SERVING_MATRICES,
         shown="as trained",
     )
+    morphology: bool = switch("Let the forms of a word share what they have learned.")
     top: int | None = option(None, "Keep this many of the most frequent words.", 1)
     words: Any = option(None, "Keep only the words of this list, in its order.", path="input")
     missing: str | None = option(
@@ -36,6 +38,8 @@ class ExportOptions:
     def __post_init__(self) -> None:
         check_all(self)
         checks.needs("missing", self.missing, "words", self.words is not None)
+        if self.morphology and self.matrix in SERVING_MATRICES:
+            raise SettingsError(f"`morphology` would spoil the scores of `matrix={self.matrix!r}`")
 
     @property
     def is_linear(self) -> bool:

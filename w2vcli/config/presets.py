@@ -19,8 +19,8 @@ class Preset:
     def for_corpus(self, tokens: int) -> dict[str, Any]:
         """Returns the options that change for a corpus of this many tokens.
 
-        A small one needs more steps, from more of its text. Its words are rare, and so have high
-        rates of their own.
+        A small corpus is subsampled less, and needs at least a few epochs. Its words are rare,
+        and so have high learning rates of their own.
         """
         if not self.fits_corpus or tokens >= FULL_CORPUS:
             return {}
@@ -37,6 +37,8 @@ class Preset:
         for name, value in self.options.items():
             if name == "cbow":
                 words.append("--cbow" if value else "--skip-gram")
+            elif value is True:
+                words.append(f"--{name}")
             else:
                 words.append(f"--{'iter' if name == 'epochs' else name.replace('_', '-')} {value}")
         return " ".join(words)
@@ -47,16 +49,17 @@ class Preset:
 _TABLE: dict[str, tuple[Any, ...]] = {
     #                 fast    best    small   items   graph
     "cbow":          (True,   True,   True,   False,  False),
-    "size":          (96,     256,    None,   64,     128),
-    "window":        (8,      8,      8,      12,     4),
-    "negative":      (7,      7,      10,     40,     3),
-    "noise_power":   (0.5,    0.35,   None,   None,   None),
+    "size":          (96,     288,    None,   64,     128),
+    "window":        (7,      8,      8,      12,     4),
+    "negative":      (6,      7,      10,     40,     3),
+    "noise_power":   (0.5,    0.3,    None,   None,   None),
     "noise_sharing": (None,   None,   None,   1,      None),
-    "sample":        (4e-5,   4e-5,   3e-4,   0,      0),
-    "epochs":        (2,      14,     12,     15,     1),
-    "alpha":         (0.11,   0.05,   0.03,   0.05,   0.03),
+    "sample":        (4e-5,   5e-5,   3e-4,   0,      0),
+    "epochs":        (2,      13,     12,     15,     1),
+    "alpha":         (0.09,   0.043,  0.03,   0.05,   0.03),
     "min_count":     (None,   None,   None,   1,      0),
     "next_epochs":   (None,   None,   None,   10,     None),
+    "morphology":    (True,   True,   None,   None,   None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),
     "matrix":        ("sum",  "sum",  "sum",  None,   None),
     "smooth":        (None,   None,   None,   None,   0.6),
@@ -72,7 +75,7 @@ def _column(number: int, purpose: str, fits_corpus: bool = False) -> Preset:
 BY_NAME = {
     "fast": _column(0, "good vectors soonest", fits_corpus=True),
     "best": _column(1, "the best vectors that we found", fits_corpus=True),
-    "small": _column(2, "meaning without spelling, from about a million words"),
+    "small": _column(2, "for about a million words, with no use of their spelling"),
     "items": _column(3, "for predict, on logs of items"),
 }
 GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.

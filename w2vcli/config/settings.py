@@ -57,9 +57,9 @@ def default_optimizer(alpha: object, next_epochs: object) -> str:
     return "sgd" if next_epochs or is_high else "scaled"
 
 
-def default_alpha(cbow: bool, subwords: object, optimizer: str) -> float:
+def default_alpha(cbow: bool, trains_ngrams: bool, optimizer: str) -> float:
     """With subwords a word keeps only part of its own update, so SGD doubles skip-gram's rate."""
-    return 0.05 if cbow or (subwords and optimizer == "sgd") else 0.025
+    return 0.05 if cbow or (trains_ngrams and optimizer == "sgd") else 0.025
 
 
 @dataclass(frozen=True)
@@ -142,9 +142,15 @@ class Variants:
 class WordRows:
     """What a word's vector is made of."""
 
+    morphology: bool = optional(
+        False,
+        "After training, learn the language's affixes, and let the forms of a word share what they "
+        "have learned.",
+    )
     subwords: str | None = optional(
         None,
-        "Also learn character n-grams of these lengths.",
+        "Also learn character n-grams of these lengths. With --morphology, they serve only for "
+        "out-of-vocabulary words.",
         check=ngram_lengths,
         metavar="MIN-MAX",
     )
@@ -233,7 +239,7 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
         if values["optimizer"] is None:
             values["optimizer"] = default_optimizer(self.alpha, self.next_epochs)
         if values["alpha"] is None:
-            values["alpha"] = default_alpha(self.cbow, self.subwords, self.optimizer)
+            values["alpha"] = default_alpha(self.cbow, self.trains_ngrams, self.optimizer)
         if values["min_alpha"] is None:
             values["min_alpha"] = self.alpha / 10_000
         checks.whole("epochs", self.epochs, 0 if self.next_epochs else 1)
@@ -249,6 +255,11 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
     @property
     def all_epochs(self) -> int:
         return self.epochs + self.next_epochs
+
+    @property
+    def trains_ngrams(self) -> bool:
+        """With `morphology`, n-gram rows are only fitted to the finished vectors."""
+        return bool(self.subwords) and not self.morphology
 
     @property
     def context(self) -> int:
@@ -301,6 +312,8 @@ _CONFLICTS = {
     ("tie", "unit_input"): ", which would confine every score to -1..1",
     ("subwords", "tie"): ", which uses one matrix for inputs and outputs",
     ("subwords", "unit_input"): ", because a mean of n-gram rows does not keep length 1",
+    ("morphology", "unit_input"): ", because the finished vectors do not keep length 1",
+    ("morphology", "graph"): "; nodes have `smooth` in its place",
     ("next_epochs", "unit_input"): "",
     ("hold_out_last", "graph"): "",
 }

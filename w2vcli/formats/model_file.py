@@ -55,7 +55,7 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     """Returns the n-gram rows. A checkpoint skips fitting them, as only queries need them."""
     if model.checkpoint and model.composed is not None:
         return {"composed": model.composed}
-    if not model.settings.subwords:
+    if model.checkpoint or not model.settings.subwords:
         return {}
     assert model.subwords
     return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
@@ -107,10 +107,10 @@ def recognize(file: Opened) -> Vectors | None:
         model.normalizer = normalizer
         model.checkpoint = json.loads(metadata["checkpoint"])
         table = None
-        if model.checkpoint and (settings.subwords or "composed" in reader):
+        if model.checkpoint and (settings.trains_ngrams or "composed" in reader):
             shape = len(vocabulary) * (1 if settings.subwords else 2), settings.size
             model.composed = _matrix(reader, "composed", shape, memory)
-        elif settings.subwords:
+        elif settings.subwords and not model.checkpoint:
             buckets = model_parts.read_buckets(reader, settings.buckets)
             table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
         vocabulary.words, model.reading = model_parts.read_text(reader, corpus)

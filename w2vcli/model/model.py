@@ -54,7 +54,8 @@ class Model:
     # A graph's model knows how many edges it has seen, and the names of any two sides.
     edges: int | None = field(default=None, kw_only=True)
     sides: tuple[str, str] | None = field(default=None, kw_only=True)
-    # With `smooth`, these rows stand for the nodes. Predictions still use the trained matrices.
+    # With `smooth` or `morphology`, these rows stand for the words. Predictions and further
+    # training still use the trained matrices.
     smoothed: Floats | None = field(default=None, kw_only=True)
 
     @classmethod

@@ -64,7 +64,7 @@ def make_plan(
     if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
         warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
     groups = text.features.groups if text.features else None
-    if settings.subwords:
+    if settings.trains_ngrams:
         groups = NgramGroups(words.stored.words, Ngrams.of(settings))
 
     cuts = plain_cuts(settings, length, distributions.mean_outputs)

@@ -11,9 +11,8 @@ from w2vcli.config.defaults import TRAINED_DECAY
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import Model, zero_model
-from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import normalize
-from w2vcli.training import nodes
+from w2vcli.training import nodes, spelling
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
@@ -27,7 +26,8 @@ from w2vcli.training.rounds import Rounds
 from w2vcli.training.validation import Validator
 from w2vcli.training.words import require_room
 
-COPIES_FOR_SUBWORDS = 2  # Composing, and later the fit, take about this much extra memory.
+# Composing or morphology, and then fitting the n-grams, take about this many more models of memory.
+COPIES_FOR_SPELLING = 2
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,13 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     settings, factory = plan.settings, worker_factory(plan, team)
     coverage = text.features.describe(listener.tell) if text.features else {}
     weights, model = factory.weights, factory.weights.model
-    # With `freeze`, the vectors of unseen words have to stay as well.
-    is_alike = start.subwords and settings.subwords and start.subwords.ngrams == Ngrams.of(settings)
-    frozen_ngrams = start.subwords if start.freeze and is_alike else None
     composer = None
     if plan.groups:
         # With features the outputs are composed too, so that inputs learn to predict features.
         names = ("inputs", "outputs") if text.features else ("inputs",)
         frozen = dict(zip(names, plan.frozen, strict=False))
         composer = Composer(model, plan.groups, request.threads, frozen)
-        if settings.subwords and request.needs_ngrams and not frozen_ngrams:
-            composer.require_room_for_fit()
+    spelling.require_room_for_ngrams(plan, composer.nbytes if composer else 0)
     kind = LaneTrainer if request.options.reproducible else Trainer
     trainer = kind(factory, plan.schedule, request.threads)
     validator = Validator(factory, text.held_out, request.threads) if text.held_out.length else None
@@ -64,13 +60,15 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
         rounds.run()
     _finish(weights, request.needs_outputs, team)
     summary = _summary(plan, rounds, team) | coverage
+    model.composed = None
     if text.features:
-        model.composed = None
         text.features.place_untrained(model, plan.frozen[0], len(start.words), request.threads)
     if text.walks:
         summary |= _finish_graph(plan, model, text.walks, team)
-    if composer and settings.subwords:
-        composer.finish(frozen_ngrams)
+    if settings.morphology:
+        spelling.apply_morphology(plan, model)
+    if settings.subwords:
+        spelling.fit_ngrams(plan, model)
     return Result(model, summary, rounds.save_failure)
 
 
@@ -89,8 +87,10 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
     # Merging, composing and rows that must not move need the model's floats all through the run.
     needs_floats = bool(start.words or plan.groups or team.size > 1)
     copies = min(team.size, 2) + plan.update.weights.extra_copies * needs_floats
+    if plan.groups or plan.settings.morphology:
+        copies += COPIES_FOR_SPELLING
     saved = plan.checkpoint.model if plan.checkpoint else None
-    model = saved or _empty_model(plan, copies + COPIES_FOR_SUBWORDS * bool(plan.groups))
+    model = saved or _empty_model(plan, copies)
     still = {
         name: (np.arange(len(words.sampled)) < frozen) | (words.sampled.counts == 0)
         for name, frozen in zip(("inputs", "outputs"), plan.frozen, strict=True)

@@ -73,6 +73,7 @@ class Start:
         """Refuses settings that would change the earlier vectors, though these are not trained."""
         differs = {
             "matrix": settings.matrix != self.inherited().get("matrix", "in"),
+            "morphology": self.inherited().get("morphology") and not settings.morphology,
             "smooth": settings.graph and bool(settings.smooth) != self.is_smoothed(),
         }
         for name in filter(differs.get, differs):
@@ -144,7 +145,10 @@ class FromVectors(Start):
         return {"size": self.matrices["inputs"].shape[1], **spelling}
 
     def fixed_settings(self) -> list[str]:
-        return ["size", "matrix", *["subwords"] * bool(self.freeze and self.subwords)]
+        fixed = ["size", "matrix"]
+        if self.freeze:
+            fixed += ["morphology", "subwords"] if self.subwords else ["morphology"]
+        return fixed
 
     def check(self, settings: Settings) -> None:
         if (size := self.inherited()["size"]) != settings.size:

@@ -17,6 +17,7 @@ from w2vcli._native.train.kernel import chosen
 cdef enum:
     DIGIT_BITS = 11
     DIGITS = 1 << DIGIT_BITS
+    LANES = 8
 
 
 cdef class _Sums:
@@ -48,6 +49,45 @@ def add_rows(starts, members, source, float[:, :] sums):
     with nogil:
         for i in range(sums.shape[0]):
             lists.add(i, &sums[i, 0])
+
+
+def add_weighted_rows(const int64_t[::1] starts, const uint32_t[::1] members,
+                      const float[::1] weights, const float[:, ::1] source, float[:, ::1] sums):
+    """Adds to each row of `sums` the rows of its list, each times the weight of its entry."""
+    cdef Py_ssize_t i, at, column, size = sums.shape[1]
+    cdef const float *row
+    cdef float *total
+    cdef float weight
+    with nogil:
+        for i in range(sums.shape[0]):
+            total = &sums[i, 0]
+            for at in range(starts[i], starts[i + 1]):
+                row, weight = &source[members[at], 0], weights[at]
+                for column in range(size):
+                    total[column] += weight * row[column]
+
+
+def row_products(const float[:, ::1] matrix, const uint32_t[::1] firsts,
+                 const uint32_t[::1] seconds):
+    """Returns the dot product of each pair of rows."""
+    cdef float[::1] products = np.zeros(firsts.shape[0], np.float32)
+    cdef Py_ssize_t i, _, lane, size = matrix.shape[1]
+    cdef float[LANES] sums  # The compiler may keep separate sums in vector registers.
+    cdef const float *a
+    cdef const float *b
+    with nogil:
+        for i in range(firsts.shape[0]):
+            a, b = &matrix[firsts[i], 0], &matrix[seconds[i], 0]
+            memset(sums, 0, sizeof(sums))
+            for _ in range(size // LANES):
+                for lane in range(LANES):
+                    sums[lane] += a[lane] * b[lane]
+                a, b = a + LANES, b + LANES
+            for lane in range(size % LANES):
+                sums[0] += a[lane] * b[lane]
+            for lane in range(LANES):
+                products[i] += sums[lane]
+    return np.asarray(products)
 
 
 def capped_sums(starts, members, changes, const float[::1] weights, float[:, :] sums,

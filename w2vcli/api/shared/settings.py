@@ -44,6 +44,10 @@ def with_preset(given: Mapping[str, Any], start: Start) -> dict[str, Any]:
     ruled_out = dict.fromkeys(NOISE_SETTINGS, not traits.noise) | {
         "matrix": not traits.has_outputs,
         "subwords": now.get("tie") or now.get("unit_input"),
+        # Morphology would keep the n-grams that the user asks for out of training.
+        "morphology": ngram_lengths("subwords", given.get("subwords"))
+        or now.get("graph")
+        or now.get("unit_input"),
         "next_epochs": objective != "negative" or now.get("unit_input"),
         "alpha": given.get("cbow", options["cbow"]) != options["cbow"],
     }
@@ -77,7 +81,8 @@ def with_defaults(chosen: Mapping[str, Any], start: Start, team: Team) -> dict[s
         values.pop("buckets", None)
     fitting = default_optimizer(values.get("alpha"), values.get("next_epochs"))
     optimizer = values.get("optimizer", fitting)
-    return {"alpha": default_alpha(cbow, subwords, optimizer) * team.rate_factor(cbow)} | values
+    alpha = default_alpha(cbow, bool(subwords) and not values.get("morphology"), optimizer)
+    return {"alpha": alpha * team.rate_factor(cbow)} | values
 
 
 def other_layout(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
 from w2vcli.basics.csr import CSR
-from w2vcli.config import limits
+from w2vcli.basics.parallel import thread_count
 from w2vcli.model.subwords.fit import fit
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
@@ -27,9 +27,11 @@ class Subwords:
         self._table = table
 
     @classmethod
-    def fitted(cls, ngrams: Ngrams, words: list[str], matrix: Floats) -> "Subwords":
+    def fitted(
+        cls, ngrams: Ngrams, words: list[str], matrix: Floats, threads: int | None = None
+    ) -> "Subwords":
         """Returns subwords that are fitted on first use. Known words never need the fit."""
-        return cls(ngrams, words, partial(_fit_anew, ngrams, words, matrix))
+        return cls(ngrams, words, partial(_fit_anew, ngrams, words, matrix, threads))
 
     @cached_property
     def table(self) -> BucketRows:
@@ -91,8 +93,8 @@ class BucketSubwords(Subwords):
         return self.ngrams
 
 
-def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats) -> BucketRows:
-    return fit(NgramGroups(words, ngrams), matrix, limits.usable_cpus())
+def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats, threads: int | None) -> BucketRows:
+    return fit(NgramGroups(words, ngrams), matrix, thread_count(threads))
 
 
 def _find(wanted: Ids, ordered: Ids) -> tuple[Ints, Flags]:

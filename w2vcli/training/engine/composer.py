@@ -15,13 +15,9 @@ from w2vcli._native.train.merge import take_changes
 from w2vcli._native.train.sparse import capped_sums, compose
 from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.config import limits
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model, padded, zero_matrix
-from w2vcli.model.subwords.fit import fit
 from w2vcli.model.subwords.groups import Groups
-from w2vcli.model.subwords.ngrams import Ngrams
-from w2vcli.model.subwords.rows import Subwords
 
 # This much training lies between two compositions. More would cost accuracy, and less only time.
 TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
@@ -88,22 +84,10 @@ class Composer:
             self._on_threads(self._sum_changes, layout.words_of_groups.parts(PART))
             self._on_threads(move, layout.groups_of_words.parts(PART))
 
-    def require_room_for_fit(self) -> None:
-        """Refuses the run before it trains, if its n-gram rows could never be saved."""
-        buckets, size = len(self._layout.buckets), self._model.settings.size
-        freed_by_then = self._changes.nbytes + self._sums.nbytes
-        limits.require_memory(
-            limits.memory_in_use() - freed_by_then + 4 * buckets * size,
-            f"the rows of {buckets:,} n-grams at `size={size}`, with the model,",
-            "lower `size` or `buckets`, or write only vectors, such as a .bin",
-        )
-
-    def finish(self, frozen: Subwords | None = None) -> None:
-        """Fits n-gram rows to the model's vectors, for unseen words. `frozen` ones are kept."""
-        fitted = partial(fit, self._layout, self._model.rows(), self._threads)
-        table = partial(getattr, frozen, "table") if frozen else fitted
-        self._model.subwords = Subwords(Ngrams.of(self._model.settings), self._model.words, table)
-        self._model.composed = None
+    @property
+    def nbytes(self) -> int:
+        """The memory that is free again when training has ended."""
+        return self._changes.nbytes + self._sums.nbytes
 
     def _on_threads(self, step: Callable[[slice], None], parts: Iterable[slice]) -> None:
         list(ordered_map(step, parts, self._threads))

@@ -1,0 +1,97 @@
+"""Moves linked words until each pair differs by about its rule's mean difference.
+
+The fit is retrofitting (Faruqui et al. 2015), with an offset d for each rule. Over the words w and
+the links (a, b), it minimises
+
+    Σ anchor(w) ‖v(w) - start(w)‖² + strength · Σ weight(a, b) ‖v(b) - v(a) - d(rule)‖²
+"""
+
+import numpy as np
+
+from w2vcli.basics.arrays import Doubles, Floats
+from w2vcli.basics.csr import CSR
+from w2vcli.basics.parallel import ordered_map
+from w2vcli.model.morphology.pairs import Pairs
+
+SWEEPS = 3
+DAMPING = 0.8  # With full steps, the two words of a lone pair would swap places at every sweep.
+FORM_ANCHOR = 0.01
+STRIP = 48  # Columns are independent, so a thread fits this many at a time.
+
+
+class Fit:
+    """The links between words, laid out for Jacobi sweeps. Only the linked words take part."""
+
+    def __init__(self, links: Pairs, trust: Doubles, units: Floats, counts: Doubles) -> None:
+        """`trust` weighs each link. `units` and `counts` have a row for every word."""
+        ends = np.column_stack([links.firsts, links.seconds]).ravel()
+        self._rows, links_of = CSR(np.arange(0, len(ends) + 1, 2), ends).transposed()
+        places = np.zeros(len(units), np.uint32)
+        places[self._rows] = np.arange(len(self._rows))
+        self._anchors = np.sqrt(np.sqrt(np.sqrt(counts[self._rows] / 100)))
+        self._differences = _mean_differences(links, units, counts)
+
+        # Each link is now listed twice, once for each of its words.
+        self._owners, listed = links_of.owners(), links[links_of.members]
+        is_second = listed.seconds == self._rows[self._owners]
+        others = places[np.where(is_second, listed.firsts, listed.seconds)]
+        self._others, self._rules = CSR(links_of.starts, others), CSR(links_of.starts, listed.rules)
+        # A word with many forms must not lose all of its own evidence.
+        trust = trust[links_of.members]
+        degrees = np.bincount(self._owners, trust)
+        self._weights = trust / np.sqrt(np.sqrt(degrees[self._owners] * degrees[others]))
+        self._signed_weights = np.where(is_second, self._weights, -self._weights).astype(np.float32)
+
+    def apply(self, units: Floats, strength: float, form_share: float, threads: int) -> None:
+        """Fits the linked rows in place.
+
+        The fit leaves the forms of a word too close together. From zeros, the same fit gives each
+        word the vector of its form alone, such as "past tense". `form_share` of that is added.
+        """
+
+        def fit_strip(first: int) -> None:
+            strip = slice(first, first + STRIP)
+            start = np.ascontiguousarray(units[self._rows, strip])
+            offsets = np.zeros_like(start)
+            differences = np.ascontiguousarray(self._differences[:, strip])
+            self._rules.add_weighted_rows(self._signed_weights, differences, offsets)
+            fitted = self._solve(start, offsets, self._anchors, strength)
+            if form_share:
+                offsets *= form_share
+                fitted += self._solve(np.zeros_like(start), offsets, FORM_ANCHOR, strength)
+            units[self._rows, strip] = fitted
+
+        list(ordered_map(fit_strip, range(0, units.shape[1], STRIP), threads))
+
+    def _solve(
+        self, start: Floats, offsets: Floats, anchors: Doubles | float, strength: float
+    ) -> Floats:
+        """Returns the fitted rows. `start` is overwritten."""
+        steps = DAMPING / (anchors + strength * np.bincount(self._owners, self._weights))
+        weights = (strength * steps[self._owners] * self._weights).astype(np.float32)
+        fixed = start * _column(anchors * steps)
+        before, after = start, offsets * _column(strength * steps)
+        fixed += after
+        for _ in range(SWEEPS):
+            np.multiply(before, 1 - DAMPING, out=after)
+            after += fixed
+            self._others.add_weighted_rows(weights, before, after)
+            before, after = after, before
+        return before
+
+
+def _mean_differences(links: Pairs, units: Floats, counts: Doubles) -> Floats:
+    """Returns each rule's mean of v(b) - v(a). Frequent words are less noisy, and weigh more."""
+    weights = np.sqrt(np.minimum(counts[links.firsts], counts[links.seconds]))
+    weights /= np.bincount(links.rules, weights)[links.rules]
+    order = np.argsort(links.rules, kind="stable")
+    starts = np.append(0, np.bincount(links.rules).cumsum())
+    means = np.zeros((len(starts) - 1, units.shape[1]), np.float32)
+    for ends, sign in ((links.seconds, 1), (links.firsts, -1)):
+        signed = (sign * weights[order]).astype(np.float32)
+        CSR(starts, ends[order]).add_weighted_rows(signed, units, means)
+    return means
+
+
+def _column(values: Doubles) -> Floats:
+    return values.astype(np.float32)[:, None]
