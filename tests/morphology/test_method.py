@@ -33,7 +33,8 @@ def improved(vectors, **options):
 
 
 def refined(words, matrix, counts, threads):
-    assert refine(words, rows := matrix.copy(), counts, threads)
+    rows = matrix.copy()
+    assert refine(words, rows, counts, threads)
     return rows
 
 
@@ -118,6 +119,12 @@ def test_the_bytes_do_not_depend_on_the_threads_or_on_how_the_work_is_cut(monkey
     monkeypatch.setattr(fit, "STRIP", 5)
     for threads in (2, 7):
         assert refined(NOISY.words, NOISY.matrix, NOISY.counts, threads).tobytes() == expected
+
+
+@pytest.mark.parametrize("factor", [2.0**-90, 2.0**90])
+def test_the_scale_of_the_vectors_does_not_matter(factor):
+    usual, scaled = (refined(NOISY.words, NOISY.matrix * f, NOISY.counts, 1) for f in (1, factor))
+    assert np.array_equal(usual * factor, scaled)
 
 
 def test_the_counts_and_not_the_order_say_what_is_frequent():

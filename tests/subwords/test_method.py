@@ -103,8 +103,11 @@ def test_composing_and_fitting_give_the_same_bytes_on_any_threads(monkeypatch):
     results = set()
     for threads in (1, 2, 3, 7):
         model = changed_model(random_words(3000), subwords="2-5")
-        compose(model, threads).finish()
-        results.add(model.inputs.tobytes() + model.subwords.table[1].tobytes())
+        compose(model, threads)
+        _, rows = fit.fit(
+            NgramGroups(model.words, Ngrams.of(model.settings)), model.inputs, threads
+        )
+        results.add(model.inputs.tobytes() + rows.tobytes())
     assert len(results) == 1
 
 

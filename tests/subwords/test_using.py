@@ -179,11 +179,12 @@ def test_a_checkpoint_answers_and_belongs_to_its_subwords(inflected):
     assert "--subwords was 3-6" in refusal(*command, "--subwords", "3-5")
 
 
-def test_known_words_and_vector_files_need_no_fit(inflected, monkeypatch):
+@pytest.mark.parametrize("morphology", [False, True])
+def test_known_words_and_vector_files_need_no_fit(inflected, morphology, monkeypatch):
     monkeypatch.setattr(
-        "w2vcli.training.engine.composer.fit", lambda *_: pytest.fail("it was fitted")
+        "w2vcli.model.subwords.fit.ridge_rows", lambda *_: pytest.fail("it was fitted")
     )
-    model = w2vcli.train(inflected, "v.bin", subwords="3-6", **KEYWORDS)
+    model = w2vcli.train(inflected, "v.bin", subwords="3-6", morphology=morphology, **KEYWORDS)
     assert model.neighbors("walking") and not model.unseen("walking")
 
 

@@ -139,7 +139,7 @@ class Vectors:
         """Each row's length, or 1 for a zero row. It is cached: the matrix must not change."""
         norms = np.empty(len(self))
         for rows in row_slices(*self.matrix.shape):
-            norms[rows] = _lengths(self.matrix[rows])
+            norms[rows] = row_lengths(self.matrix[rows])
         return norms
 
     def unit(self, rows: slice | Ints = slice(None)) -> Floats:
@@ -247,7 +247,7 @@ def nonfinite_rows(matrix: Floats) -> Ints:
 def normalize(matrix: Floats) -> Floats:
     """Scales each row to length 1, in place. A zero row stays zero."""
     for rows in row_slices(*matrix.shape):
-        matrix[rows] /= _lengths(matrix[rows])[:, None]
+        matrix[rows] /= row_lengths(matrix[rows])[:, None]
     return matrix
 
 
@@ -264,7 +264,8 @@ def _is_not_zero(matrix: Floats) -> Flags:
     return np.asarray(matrix.any(axis=1))
 
 
-def _lengths(batch: Floats) -> Doubles:
+def row_lengths(batch: Floats) -> Doubles:
+    """Returns each row's length, or 1 for a row of zeros."""
     # In float64, the squares of very large or very small values stay in range.
     lengths = np.sqrt(np.einsum("ij,ij->i", batch, batch, dtype=np.float64))
     return np.where(lengths > 0, lengths, 1)

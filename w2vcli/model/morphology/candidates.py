@@ -19,11 +19,13 @@ PREFIX = np.uint64(0x165667B19E3779F9)
 
 def candidates(spellings: Spellings) -> Pairs:
     """Returns the pairs of every rule that has enough of them. The words must fall in frequency."""
-    endings, prefixes = _by_endings(spellings), _by_prefixes(spellings)
-    firsts, seconds, rules = (np.append(endings[part], prefixes[part]) for part in range(3))
-    of_rules = _common(rules)
+    firsts, seconds, rules = _by_endings(spellings)
+    bases, prefixed, prefixes = _by_prefixes(spellings)
+    of_rules = _common(np.append(rules, prefixes))
     return Pairs(
-        firsts[of_rules.members], seconds[of_rules.members], of_rules.owners().astype(np.uint32)
+        np.append(firsts, bases)[of_rules.members],
+        np.append(seconds, prefixed)[of_rules.members],
+        of_rules.owners().astype(np.uint32),
     )
 
 

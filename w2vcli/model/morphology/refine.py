@@ -20,6 +20,7 @@ from w2vcli.model.morphology.spellings import Spellings, are_alphabetic
 from w2vcli.model.morphology.units import scale
 from w2vcli.model.morphology.validation import validated
 from w2vcli.model.subwords.groups import NgramGroups
+from w2vcli.model.vectors import row_lengths
 
 LEAST_LINKED_SHARE = 0.01  # Among ids that are made of letters, fewer candidates pass by chance.
 POOLING_STRENGTH, STRENGTH = 1.5, 0.6
@@ -48,7 +49,8 @@ def refine(words: list[str], matrix: Floats, counts: Ints | None, threads: int) 
         units = matrix[rows]
         mean = units.mean(axis=0)
         units -= mean
-        lengths = scale(units)
+        lengths = row_lengths(units).astype(np.float32)[:, None]
+        units /= lengths
         if not _share_between_forms(*spelled.result(), units, uses, threads):
             return False
         scale(units)

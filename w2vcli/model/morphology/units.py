@@ -1,15 +1,13 @@
-"""Scales rows to length 1. Nothing here uses BLAS, whose sums depend on its number of threads."""
+"""Scales rows whose lengths are already near 1, which float32 does faster than `normalize`."""
 
 import numpy as np
 
 from w2vcli.basics.arrays import Floats
 
 
-def scale(rows: Floats) -> Floats:
-    """Gives each row length 1, in place, and returns the earlier lengths as a column."""
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
-    rows *= 1 / np.maximum(lengths, 1e-18)
-    return lengths
+def scale(rows: Floats) -> None:
+    """Gives each row length 1, in place. A row of zeros stays zero."""
+    rows *= 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-18)[:, None]
 
 
 def centre_and_scale(rows: Floats) -> None:
