@@ -15,13 +15,12 @@ QUERIES = slice(1000, 20_000, 10)  # by rank
 SHARED_LETTERS = 4
 UNRELATED = 0.2  # This is a cosine in the reference model.
 STEP_ALONE = """
-import resource, sys, time, w2vcli
+import sys, time, w2vcli
 vectors = w2vcli.load(sys.argv[1])
 w2vcli.export(vectors, top=1)
-before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+started = time.perf_counter()
 w2vcli.export(vectors, morphology=True, threads=int(sys.argv[2]))
-seconds = time.perf_counter() - started
-print([seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3])
+print(time.perf_counter() - started)
 """
 
 
@@ -85,6 +84,6 @@ def scale(bench: Bench) -> Iterator[Row]:
         order = np.array(list(rows.values()))
         assert trained.counts is not None
         w2vcli.from_arrays(list(rows), trained.matrix[order], trained.counts[order]).save(path)
-        runs = [bench.run(sys.executable, "-c", STEP_ALONE, path, THREADS).json for _ in range(5)]
-        seconds, megabytes = map(median, zip(*runs, strict=True))
-        yield {"words": len(rows), "seconds": seconds, "more MB": megabytes}
+        runs = [bench.run(sys.executable, "-c", STEP_ALONE, path, THREADS) for _ in range(5)]
+        seconds = median(run.json for run in runs)
+        yield {"words": len(rows), "seconds": seconds, "peak MB": runs[0].megabytes}

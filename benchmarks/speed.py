@@ -81,14 +81,14 @@ def _beside(
     bench: Bench, work: str, options: str, peers: dict[str, list[object]], quickest: bool = False
 ) -> Iterator[Row]:
     """w2v runs before and after each peer, so that both meet the same machine."""
-    runs: dict[str, list[tuple[float, float, int]]] = {}
+    runs: dict[str, list[Row]] = {}
 
     def measure(command: list[object]) -> Row:
         run = bench.run(*command)
-        return {"seconds": run.seconds, "analogy %": bench.analogy(), "peak MB": run.megabytes}
+        return {"seconds": run.seconds, "peak MB": run.megabytes} | bench.analogies()
 
     def note(program: str, row: Row) -> None:
-        runs.setdefault(program, []).append((row["seconds"], row["analogy %"], row["peak MB"]))
+        runs.setdefault(program, []).append(row)
 
     note("w2v", measure(bench.training(options)))
     for peer, command in peers.items():
@@ -97,15 +97,10 @@ def _beside(
         if quickest:
             note("w2v, quickest", measure(bench.training(QUICKEST)))
     for program, results in runs.items():
-        seconds, accuracies, megabytes = map(list, zip(*results, strict=True))
-        yield {
-            "work": work,
-            "program": program,
-            "seconds": seconds,
-            "x original": runs["original"][0][0] / median(seconds),
-            "analogy %": accuracies,
-            "peak MB": max(megabytes),
-        }
+        figures = {key: [row[key] for row in results] for key in results[0]}
+        ratio = runs["original"][0]["seconds"] / median(figures["seconds"])
+        peak = max(figures["peak MB"])
+        yield {"work": work, "program": program, **figures, "x original": ratio, "peak MB": peak}
 
 
 def machine(bench: Bench) -> Iterator[Row]:
