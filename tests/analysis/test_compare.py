@@ -66,6 +66,19 @@ def test_two_seeds_differ_by_noise_alone(runs):
     assert "No word stands out" in done.out and "no control for the choice of texts" in done.out
 
 
+def test_a_rare_isolated_topic_that_lies_elsewhere_is_noise(monkeypatch):
+    monkeypatch.setattr("w2vcli.analysis.compare.shared.ANCHORS", 500)
+    random = np.random.default_rng(0)
+    rows, sides = random.normal(size=(2000, 32)), []
+    rows[-20:] = 2 * rows[-1] + 0.2 * rows[-20:]
+    for side in range(2):
+        moved = rows + random.normal(0, 0.05, rows.shape)
+        moved[-20:] += random.normal(0, 0.5, 32)
+        moved[1000] += side * rows[7]
+        sides.append(w2vcli.from_arrays([f"w{row}" for row in range(2000)], moved))
+    assert [one.word for one in w2vcli.compare(*sides).changed if one.beyond_noise] == ["w1000"]
+
+
 def test_what_the_control_shows_too_is_noise(runs):
     result = w2vcli.compare(runs / "a.w2v", runs / "b.w2v", control=runs / "b.w2v")
     assert result.beyond_noise == 0 and {change.noise for change in result.changed} == {1}

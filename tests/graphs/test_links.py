@@ -1,6 +1,7 @@
 """predict and evaluate on a graph."""
 
 import math
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -59,10 +60,11 @@ def test_evaluate_equals_a_count_over_predict_and_over_common_neighbours(kind):
         return np.mean([b in lists.get(a, ()) for a, b in hidden]), lists
 
     result = w2vcli.evaluate(model, EDGES, threads=3)
+    half = w2vcli.evaluate(model, EDGES, blend=0.5)
     assert result.total == len(hidden) and result.hit_rate == pytest.approx(
         hit_rate(0)[0], abs=0.03
     )
-    assert result.blend.hit_rate == pytest.approx(hit_rate(0.5)[0], abs=0.03)
+    assert half.hit_rate == pytest.approx(hit_rate(0.5)[0], abs=0.03)
     counted, lists = hit_rate(1)
     assert result.baselines["cooccurrence"].hit_rate == pytest.approx(counted, abs=0.03)
     node = kept[0][0]
@@ -101,8 +103,9 @@ def test_a_model_that_has_seen_the_edges_is_refused():
 
 def test_a_node_of_one_side_is_answered_from_the_other():
     model = trained(bipartite=True, hold_out_edges=0)
-    assert all(node[0] != one.id[0] for one in model.prediction_table() for node, _ in one.results)
-    answers = [node for node, _ in model.predict("1:g0_1", n=1000)]
+    table = model.prediction_table(keep_seen=True)
+    assert all(node[0] != one.id[0] for one in table for node, _ in one.results)
+    answers = [node for node, _ in model.predict("1:g0_1", n=1000, keep_seen=True)]
     assert answers[0][:4] == "2:g0" and set(answers) == {node for node in model if node[0] == "2"}
 
 
@@ -117,3 +120,45 @@ def test_an_unknown_node_is_answered_by_counting_or_by_the_fallback():
     assert {node[:2] for node, _ in answers(blend=0.5, n=5)} == {"g2"}
     with pytest.warns(w2vcli.W2VWarning):
         assert answers() == [] and len(answers(fallback=True)) == 10
+
+
+def test_neighbors_stay_on_the_side_of_the_query():
+    model = trained(bipartite=True, hold_out_edges=0, output="m.w2v")
+    seconds = {node for node in model if node[0] == "2"} - {"2:g0_21"}
+    [answer] = w2v_json("neighbors", "m.w2v", "2:g0_21", "-n", 1000, "--min-count", 1)
+    assert {near["word"] for near in answer["results"]} == seconds
+    for answer in w2v_json("neighbors", "m.w2v", "--all"):
+        assert {near["word"][0] for near in answer["results"]} == {answer["query"][0][0]}
+    assert [node for node, _ in model.neighbors("2:g0_21", candidates=["1:g0_2"])] == ["1:g0_2"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--blend", 0.5]])
+def test_predict_lists_the_new_links_of_some_nodes(flags):
+    trained(output="m.w2v", hold_out_edges=0)
+    write("e.txt", as_text(EDGES))
+    table = w2v_json("predict", "m.w2v", "--corpus", "e.txt", *flags)
+    lists = {one["id"]: [answer["word"] for answer in one["results"]] for one in table}
+    ask = "predict", "m.w2v", "--edges", "e.txt", *flags
+    for answers in (w2v_json(*ask, "g0_1", "g2_3"), w2v_json(*ask, stdin="g0_1\nnone\ng2_3\n")):
+        assert [one["query"] for one in answers] == [["g0_1"], ["g2_3"]]
+        for one in answers:
+            assert [answer["word"] for answer in one["results"]] == lists[one["query"][0]]
+    assert w2v_json(*ask, "--all") == table
+    assert "'none' is not in" in refusal(*ask, "none")
+
+
+def test_known_links_are_answers_only_on_request(model):
+    graph = trained(output="g.w2v", hold_out_edges=0)
+    for query in ("g0_1", "--all"):
+        assert "--edges" in refusal("predict", "g.w2v", query, status=2)
+    linked = {node for edge in EDGES if "g0_1" in edge for node in edge}
+    assert linked & set(dict(graph.predict("g0_1", keep_seen=True)))
+    assert not linked & set(dict(graph.predict("g0_1", n=1000, edges=EDGES)))
+    write("e.txt", as_text(EDGES))
+    assert "model of a graph" in refusal("predict", model, "w0_0", "--edges", "e.txt", status=2)
+
+
+def test_messages_about_a_graph_speak_of_nodes():
+    trained(output="m.w2v")
+    done = w2v("predict", "m.w2v", "--corpus", write("e.txt", as_text([*EDGES, ("new", "g0_1")])))
+    assert "1 of 121 nodes" in done.err and not re.search("token|histor|word", done.err)

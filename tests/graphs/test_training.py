@@ -117,7 +117,7 @@ def test_smoothing_mixes_in_the_neighbours_and_leaves_predictions_alone(share):
     smooth.save(["m.w2v", "v.bin"])
     for vectors in (smooth, w2vcli.load("m.w2v"), w2vcli.load("v.bin"), w2vcli.export("m.w2v")):
         assert vectors.matrix == pytest.approx(1.25 * expected, abs=1e-4)
-    assert w2vcli.load("m.w2v").predict("g0_1") == plain.predict("g0_1")
+    assert w2vcli.load("m.w2v").predict("g0_1", edges=EDGES) == plain.predict("g0_1", edges=EDGES)
 
 
 CLIQUES = [(f"{g}{a}", f"{g}{b}") for g in "abc" for a in range(8) for b in range(a)]
@@ -138,7 +138,7 @@ def test_a_new_node_ends_among_its_neighbours(edges, freeze, smooth, start):
         assert (new.matrix[: len(old)] == old.matrix).all()
     assert (unit(new[old.words]) * unit(old.matrix)).sum(axis=1).min() > 0.8
     if start == "old.w2v":
-        assert {word[0] for word, _ in new.predict("b1", n=7)} == {"b"}
+        assert {word[0] for word, _ in new.predict("b1", n=8, keep_seen=True)} == {"b"}
 
 
 def test_a_few_edges_between_earlier_nodes_are_refused():
@@ -166,7 +166,7 @@ def test_going_on_inherits_min_count_and_the_sides():
 def test_a_directed_model_predicts_forward(size):
     ring = [(n, (n + 1) % size) for n in range(size)]
     model = w2vcli.train(ring, graph=True, directed=True, threads=1)
-    answers = [node for node, _ in model.predict(10)]
+    answers = [node for node, _ in model.predict(10, keep_seen=True) if node != "10"]
     assert answers[0] == "11" and "9" not in answers
 
 

@@ -1,5 +1,7 @@
 """--blend."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -22,7 +24,8 @@ def test_its_ends_are_the_model_and_counting(model):
     )
     assert plain.hit_rate == none.hit_rate == half.model.hit_rate
     assert none.blend.hit_rate == pytest.approx(plain.hit_rate, abs=0.002)
-    assert (plain.blend_share, plain.blend) == (0.5, half.blend) and half.ndcg == half.blend.ndcg
+    assert half.blend_share == 0.5 and half.ndcg == half.blend.ndcg
+    assert plain.blend.hit_rate == pytest.approx(half.hit_rate, abs=0.01)
     counting = plain.baselines["cooccurrence"].hit_rate
     assert all_.hit_rate == pytest.approx(counting, abs=0.002) and counting > plain.hit_rate
     assert half.hit_rate > plain.hit_rate and "blend" in half.verdict.partition("To serve")[0]
@@ -51,3 +54,58 @@ def test_the_verdict_names_a_command_that_serves_the_best():
     command = [names.get(word, word) for word in verdict.partition("the best: w2v ")[2].split()]
     assert command[-2] == "--blend" and len(w2v(*command).out.splitlines()) == 10 * len(ASKED)
     assert "--blend needs --corpus" in refusal("predict", "m.w2v", "i1", "--blend", 1, status=2)
+
+
+def test_candidates_and_exclude_apply_to_items_that_only_the_corpus_has(model):
+    w2vcli.export(model, "m.w2v")
+    write("log.txt", as_text([*ASKED, ["i1"]]))
+
+    def answers(*flags):
+        table = w2v_json(
+            "predict", "m.w2v", "--corpus", "log.txt", "--blend", 0.5, "-n", 99, *flags
+        )
+        return {answer["word"] for answer in table[-1]["results"]}
+
+    assert answers("--candidates", write("some.txt", "i3\ni4\n")) == {"i3", "i4"}
+    assert answers("--candidates", write("some.txt", "i3\nrare\n")) == {"i3", "rare"}
+    assert answers("--candidates", write("some.txt", "rare\n")) == {"rare"}
+    assert answers() - answers("--exclude", write("not.txt", "rare\ni3\n")) == {"rare", "i3"}
+
+
+def test_the_verdict_names_the_best_of_all_rows(model):
+    result = w2vcli.evaluate(model, ASKED, n=2)
+    best = max(result.rows, key=lambda name: (result.rows[name].hit_rate, result.rows[name].ndcg))
+    name, share = {
+        "blend": ("the blend", result.blend_share),
+        "cooccurrence": ("co-occurrence", 1),
+    }[best]
+    assert result.verdict.startswith("Counting wins")
+    assert f"Of all rows, {name} has the highest" in result.verdict
+    assert result.verdict.endswith(f"--blend {share:g}")
+
+
+def test_the_users_own_items_are_a_baseline_and_a_part_of_the_blend():
+    chance = random.Random(0)
+    lines = [
+        chance.choices(chance.sample([f"i{n}" for n in range(300)], 4), k=12) for _ in range(600)
+    ]
+    model = w2vcli.train(lines, "m.w2v", hold_out_last=True, **KEYWORDS)
+    result = w2v_json("evaluate", "m.w2v", write("log.txt", as_text(lines)), "--keep-seen", "-n", 4)
+    own = result["baselines"]["history"]["hit_rate"]
+    assert own == pytest.approx(result["repeats"] / 600, abs=0.005) and own > 0.9
+    assert result["blend"]["hit_rate"] >= own - 0.005 > result["hit_rate"]
+    assert "the user's history" in w2v("evaluate", "m.w2v", "log.txt", "--keep-seen").out
+    assert "history" not in w2vcli.evaluate(model, lines, keep_seen=False).baselines
+    table = model.prediction_table(lines, 4, keep_seen=True, blend=result["blend_share"])
+    assert np.mean([set(one.history) <= set(dict(one.results)) for one in table]) > 0.95
+
+
+def test_counting_is_fitted_to_each_log():
+    """In one log the order of a user's items says everything, and in the other nothing."""
+    chance = random.Random(0)
+    starts = [chance.randrange(300) for _ in range(2000)]
+    runs = [[(start + step) % 300 for step in range(5)] for start in starts]
+    clubs = [chance.sample(range(start * 12, start * 12 + 12), 4) for start in starts]
+    for lines, is_forward in ((runs, True), (clubs, False)):
+        model = w2vcli.train(lines, hold_out_last=True, min_count=1, **KEYWORDS)
+        assert (w2vcli.evaluate(model, lines).counting == "following") == is_forward

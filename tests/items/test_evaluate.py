@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from w2vcli.analysis.recommend import counting, tuning
 
 import w2vcli
 from tests.support import (
@@ -24,7 +25,6 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli.analysis.items import baselines
 from w2vcli.files import inputs as reading
 
 SESSIONS = [*sessions(), ["i1", "rare"], ["lonely", "i1"], ["i1", "i2", "i1"]]
@@ -60,24 +60,30 @@ def test_it_equals_a_count_over_the_answers_of_predict(held_out, keep_seen):
     assert low < result.hit_rate < high and high - low == pytest.approx(3.92 * deviation, rel=0.02)
 
 
-@pytest.mark.parametrize("name", baselines.WAYS)
-def test_the_baselines_equal_plain_counting(held_out, name, monkeypatch):
-    way = baselines.WAYS[name]
-    monkeypatch.setattr("w2vcli.analysis.items.evaluation.WAYS", {name: way})
+WEIGHTS = {
+    "following": lambda offset: (0 < offset <= 10) / abs(offset) ** 0.5,
+    "near": lambda offset: (abs(offset) <= 10) / abs(offset) ** 0.5 / 2,
+    "together": lambda offset: 0.2,
+}
+
+
+@pytest.mark.parametrize("way", counting.WAYS)
+def test_the_baselines_equal_plain_counting(held_out, way, monkeypatch):
+    constants = counting.Constants(way, decay=0.7, trust=2, damping=0.3)
+    monkeypatch.setattr(tuning._Search, "improved", lambda *_: constants)
     counts, near = Counter(word for history, _ in ASKED for word in history), defaultdict(Counter)
-    first = {word: at for at, word in enumerate(dict.fromkeys(w for s in SESSIONS for w in s))}
-    popular = sorted(counts, key=lambda word: (-counts[word], first[word]))
+    items = dict.fromkeys([*held_out, *(word for line in SESSIONS for word in line)])
+    popular = sorted((word for word in items if counts[word]), key=lambda word: -counts[word])
+    usual = np.mean([counts[word] or 0.5 for word in items])
     for history, _ in ASKED:
         for a, b in np.ndindex(len(history), len(history)):
-            if a != b and -way.before <= b - a <= way.after:
-                near[history[a]][history[b]] += abs(b - a) ** -way.falloff
+            near[history[a]][history[b]] += WEIGHTS[way](b - a) if a != b else 0
 
     def by_pairs(history):
         scores = Counter()
         for age, word in enumerate(reversed(history)):
-            scores.update(
-                {w: way.decay**age * n / near[word].total() for w, n in near[word].items()}
-            )
+            for other, count in near[word].items():
+                scores[other] += 0.7**age * math.log1p(2 * count * (usual / counts[other]) ** 0.3)
         return sorted((w for w in popular if w not in history), key=lambda w: -scores[w])[:3]
 
     found = w2vcli.evaluate(held_out, SESSIONS, n=3).baselines

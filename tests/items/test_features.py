@@ -108,7 +108,8 @@ def test_a_node_with_no_edge_joins_its_community():
     )
     options = {"ends": "user,item", "bipartite": True, "walks": 2, "size": 16, "threads": 1}
     model = w2vcli.train(ratings, graph=True, features=TABLE, **options)
-    assert model.predict("user:3", candidates=["item:120", "item:320"])[0][0] == "item:320"
+    answers = model.predict("user:3", candidates=["item:120", "item:320"], edges=ratings)
+    assert answers[0][0] == "item:320"
 
 
 def test_a_checkpoint_resumes_with_the_same_features_alone():

@@ -8,10 +8,10 @@ import faiss
 import numpy as np
 import pandas as pd
 import pytest
+from w2vcli.analysis.recommend import by_model
 
 import w2vcli
 from tests.support import KEYWORDS, as_text, refusal, sessions, w2v, w2v_json, write
-from w2vcli.analysis.items import prediction
 from w2vcli.config.settings import OBJECTIVES
 
 SESSIONS = list(sessions())
@@ -38,7 +38,7 @@ def expected(model, history, decay):
 @pytest.mark.parametrize("tile", [7, 1 << 18])
 @pytest.mark.parametrize(("fixed_window", "decay"), [(False, 0.4), (True, 1.0)])
 def test_the_score_is_the_probability_from_a_fading_mean(fixed_window, decay, tile, monkeypatch):
-    monkeypatch.setattr(prediction, "SLAB_SCORES", tile)
+    monkeypatch.setattr(by_model, "SLAB_SCORES", tile)
     model, history = (
         w2vcli.train(SESSIONS, fixed_window=fixed_window, **KEYWORDS),
         ["i9", "i3", "i9", "i4"],
@@ -60,6 +60,15 @@ def test_every_objective_predicts_by_its_own_estimate(objective):
         assert score == pytest.approx(model.estimate("i5", word).conditional, rel=1e-4)
     table = {row.id: row.results for row in model.prediction_table(n=6, threads=3)}
     assert list(table) == model.words and dict(table["i5"]) == pytest.approx(dict(found), rel=1e-4)
+
+
+def test_the_number_of_answers_may_follow_the_history():
+    lines = [[int(item[1:]) for item in line] for line in SESSIONS]
+    model = w2vcli.train(lines, **KEYWORDS)
+    assert model.predict(["1", "5"], 3) == model.predict([1, 5], 3) == model.predict(1, 5, n=3)
+    assert model.predict("1", 3) == model.predict(1, n=3)
+    assert model.predict(1, 3) == model.predict([1, 3]) and len(model.predict(1, 3)) == 10
+    assert len(next(model.prediction_table(lines, 3)).results) == 3
 
 
 def test_unknown_items_are_skipped_and_reported(items):

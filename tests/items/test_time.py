@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from w2vcli.analysis.recommend.scores import Score, _verdict
 
 import w2vcli
 from tests.support import (
@@ -20,7 +21,6 @@ from tests.support import (
     w2v_json,
     write,
 )
-from w2vcli.analysis.items.scores import Score, _verdict
 
 LOG = {"field": "item", "group_by": "user", "order_by": "time"}
 FLAGS = "--field", "item", "--group-by", "user", "--order-by", "time"
@@ -120,7 +120,6 @@ def test_numbers_need_no_unit_and_zero_is_a_value():
         ("iso", ["--before", "soon"], "give one such as 2024-12-31"),
         ("iso", ["--before", "01/02/2024"], "give one such as 2024-12-31"),
         ("iso", ["--before", "2020-01-01"], "runs from 2024-01-13"),
-        ("seconds", ["--before", "2024-01-20"], "in Unix seconds it is 1705708800"),
         ("iso", ["--order-format", "text", "--session-gap", "1h"], "needs numbers or times"),
     ],
 )
@@ -212,12 +211,20 @@ def test_numbers_that_spell_dates_are_dates(clock):
     assert sentences_of(log, **LOG, session_gap="7d") == [["a", "b"], ["c"]]
 
 
+@pytest.mark.parametrize("unit", [1, 10**3, 10**6, 10**9])
+def test_a_date_cuts_a_column_of_unix_times(unit):
+    midnight = 1705276800 * unit
+    log = log_of(midnight - 1, midnight, midnight + 86400 * unit)
+    assert sentences_of(log, **LOG, before="2024-01-15") == [["a"]]
+    assert sentences_of(log, **LOG, before=datetime.datetime(2024, 1, 15, 18)) == [["a", "b"]]
+
+
 @pytest.mark.parametrize(
     ("times", "options", "message"),
     [
         ((20240531, 20240901), {"before": 1717200000}, "column's own unit"),
         ((1717100000, 1717300000), {"before": 1717200000000}, "column's own unit"),
-        ((1717100000000, 1717300000000), {"before": "2024-06-01"}, "milliseconds it is 17172"),
+        ((1, 5000), {"before": "2024-06-01"}, "give a number"),
         ((1717100000000, 1717300000000), {"session_gap": "30m"}, "`session_gap=1800000`"),
         ((1, 5000), {"session_gap": "30m"}, "not certainly times.*`session_gap=1800`"),
         ((20240531, 20240901), {"session_gap": 7}, "needs a unit"),

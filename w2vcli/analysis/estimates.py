@@ -8,6 +8,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
 from w2vcli.model.model import Model
+from w2vcli.model.vectors import on_second_side
 from w2vcli.training.engine.distributions import tree_paths
 from w2vcli.training.sampling import sampling_of
 
@@ -29,7 +30,7 @@ class Estimates:
 
     @cached_property
     def on_second_side(self) -> Flags:
-        return self.model.on_second_side(self.model.words)
+        return on_second_side(self.model.sides, self.model.words)
 
     @cached_property
     def log_prior(self) -> Doubles:

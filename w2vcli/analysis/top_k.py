@@ -51,3 +51,8 @@ def as_rankings(words: Sequence[str], rows: Ids, scores: Floats) -> list[Ranking
         [(words[row], score) for row, score in zip(*found, strict=True) if row != UNKNOWN]
         for found in zip(rows.tolist(), scores.tolist(), strict=True)
     ]
+
+
+def across_sides(scores: Floats, row_sides: Flags, column_sides: Flags) -> Floats:
+    """Returns the scores with those ruled out whose row and column are on the same side."""
+    return np.where(row_sides[:, None] != column_sides, scores, np.float32(-np.inf))

@@ -1,26 +1,33 @@
 """Scores a model's predictions of the next item, or of a graph's hidden edges."""
 
 import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.items.evaluation import Examiner
-from w2vcli.analysis.items.leaks import has_seen_answers
-from w2vcli.analysis.items.prediction import Predictor
-from w2vcli.analysis.items.questions import Questions
-from w2vcli.analysis.items.scores import USUAL_BLEND, Evaluation, Outcome
-from w2vcli.analysis.links import evaluation as link_evaluation
-from w2vcli.analysis.links.ranking import Links
+from w2vcli.analysis.recommend.by_model import ByModel
+from w2vcli.analysis.recommend.catalog import Catalog
+from w2vcli.analysis.recommend.common_neighbors import count_links, graph_of
+from w2vcli.analysis.recommend.evaluation import Examiner
+from w2vcli.analysis.recommend.leaks import has_seen_answers
+from w2vcli.analysis.recommend.questions import Questions, count_repeats
+from w2vcli.analysis.recommend.ranker import Ranker
+from w2vcli.analysis.recommend.scores import NAMES, Evaluation, Outcome
+from w2vcli.analysis.recommend.tuning import count_events
 from w2vcli.api.load import VectorsOrPath, vectors_of
 from w2vcli.api.objects.predictions import known_rows
 from w2vcli.api.objects.word_vectors import require_model
 from w2vcli.api.shared.arguments import CORPUS_OPTIONS, EDGE_OPTIONS, documented
 from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status
+from w2vcli.basics.arrays import Flags
+from w2vcli.basics.csr import CSR
 from w2vcli.basics.parallel import matrix_threads
 from w2vcli.config import checks
+from w2vcli.corpus.events.moments import ALL_TIED, Events
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.graphs.hold_out import hide_edges
 from w2vcli.errors import SettingsError, W2VError
@@ -45,103 +52,153 @@ def evaluate(
     progress: bool | Status = False,
     **options: Any,
 ) -> Evaluation:
-    """Scores the model's predictions beside two counting baselines and a blend.
+    """Scores the model's predictions beside counting baselines and a blend.
 
-    It asks for each sentence's last token, or in a sorted log for each event from `since` on. The
+    It asks for each sentence's last token, or in a sorted log for each event from `since` on.
+    Events with the same time are several answers to one history of strictly earlier events. The
     model of a graph is asked for the edges that `hold_out_edges` hid from it.
 
     Args:
         n: An answer is a hit if it is among this many.
         keep_seen: Allow answers that are in the history. If many are, this must be given.
         allow_leak: Score a model that has seen the answers.
+        blend: Score the blend with this share from counting. By default the share is chosen.
         since: Ask for each event from this value of `order_by` on.
     """
     allow_leak = checks.flag("allow_leak", allow_leak or False)
     given = GivenCorpus(corpus, options, threads, progress)
     trained, vectors = require_model(vectors_of(model, given.decoding, whole=True), "evaluate")
-    everything = np.ones(len(vectors), bool)
-    predictor = Predictor(Estimates(trained), everything, n, decay, keep_seen or False)
-    blend = None if blend is None else checks.real("blend", blend, 0, 1)
-    share = USUAL_BLEND if blend is None else blend
+    estimates = Estimates(trained)
+    n, share = checks.whole("n", n), None if blend is None else checks.real("blend", blend, 0, 1)
+    keep_seen = None if keep_seen is None else checks.flag("keep_seen", keep_seen)
+    by_model = ByModel(estimates, decay)
+    exam = _Exam(estimates, vectors, by_model, given, n, keep_seen, share, allow_leak)
+    if trained.settings.graph and (decay is not None or since is not None):
+        raise SettingsError("`decay` and `since` are for sentences, and not for a graph's edges")
     with matrix_threads(1):
-        if not trained.settings.graph:
-            is_undecided = keep_seen is None
-            found = _next_items(predictor, vectors, given, share, allow_leak, is_undecided, since)
-        elif decay is not None or since is not None:
-            raise SettingsError(
-                "`decay` and `since` are for sentences, and not for a graph's edges"
-            )
-        else:
-            found = _hidden_edges(predictor, vectors, given, share, allow_leak)
+        outcome, is_leak = exam.of_links() if trained.settings.graph else exam.of_items(since)
     given.status.clear()
-    outcome, is_leak = found
-    result = outcome.evaluation(predictor.count, blend)
+    result = outcome.evaluation(n, is_of_blend=bool(share))
     if is_leak:
         result.verdict += " But the model has seen the answers, so its score is too high."
-    elif is_leak is None:
+        return result
+    if is_leak is None:
         result.verdict += (
             " This holds unless the model has seen the answers, which w2v cannot tell."
         )
-    if not is_leak:
-        flags = " --keep-seen" * predictor.keep_seen
-        flags += f" --blend {result.best_share:g}" * bool(result.best_share)
-        result.verdict += f" To serve the best: w2v predict MODEL --corpus CORPUS{flags}"
+    result.verdict += _advice(result, bool(keep_seen))
     return result
 
 
-def _next_items(
-    predictor: Predictor,
-    vectors: Vectors,
-    given: GivenCorpus,
-    share: float,
-    allow_leak: bool,
-    minds_repeats: bool,
-    since: object,
-) -> tuple[Outcome, bool | None]:
-    """Returns the outcome, and whether the model has seen the answers."""
-    indexed = given.indexed(vectors, since=since, by_record=since is not None)
-    since = indexed.reading.since
-    rows = known_rows(indexed.words, indexed.counts, vectors)
-    ask = Questions.of_later_parts if since else Questions.of_last_tokens
-    questions = ask(indexed[0 : len(indexed)], len(rows))
-    if not questions.answered(rows):
-        raise _unanswerable(len(questions))
-    counts = questions.counts, indexed.counts
-    is_leak = has_seen_answers(
-        predictor.estimates.model, rows, *counts, indexed.period, bool(since)
+@dataclass(frozen=True)
+class _Exam:
+    """The checked arguments. Each method returns its outcome, and whether the model saw answers."""
+
+    estimates: Estimates
+    vectors: Vectors
+    by_model: ByModel
+    given: GivenCorpus
+    n: int
+    keep_seen: bool | None
+    share: float | None
+    allow_leak: bool
+
+    def of_items(self, since: object) -> tuple[Outcome, bool | None]:
+        given, model = self.given, self.estimates.model
+        by_time = since is not None
+        indexed = given.indexed(self.vectors, since=since, by_record=by_time, marks_moments=True)
+        rows = known_rows(indexed.words, indexed.counts, self.vectors)
+        catalog = Catalog(self.estimates, indexed.words, rows)
+        events = indexed.events()
+        events, is_hidden = _split_at_since(events) if by_time else (events, events.is_last)
+        past_counts = np.bincount(events.sentences.members[~is_hidden], minlength=len(rows))
+        events = replace(events, sentences=events.sentences.as_rows(catalog.ids))
+        questions = Questions.of_events(events, is_hidden)
+        if not len(questions):
+            raise _nothing_to_ask(events, by_time)
+        _require_answerable(questions, catalog, "items")
+        counts = past_counts, indexed.counts
+        is_leak = has_seen_answers(model, rows, *counts, indexed.period, by_time)
+        if is_leak and not self.allow_leak:
+            raise _leak(f"`before={indexed.reading.since!r}`" if by_time else "`hold_out_last`")
+        repeats = count_repeats(events.sentences, questions)
+        if self.keep_seen is None and repeats > MOST_REPEATS * len(questions):
+            raise W2VError(
+                f"{repeats / len(questions):.0%} of the answers are in their history; use "
+                "`keep_seen` if items may come again, or `keep_seen=False` to count those as misses"
+            )
+        # An item that occurs only as an answer would not be in the catalog in real use.
+        allowed = np.arange(len(catalog)) < catalog.known
+        allowed[events.sentences.members[~(is_hidden & events.is_last)]] = True
+        ranker = Ranker(self.n, allowed, bool(self.keep_seen))
+        counters = count_events(events.where(~is_hidden), ranker, *self._work)
+        examiner = Examiner(self.by_model, counters, ranker, self.share)
+        return examiner.outcome(questions, repeats, *self._work), is_leak
+
+    def of_links(self) -> tuple[Outcome, bool | None]:
+        model = self.estimates.model
+        settings = model.settings
+        if (is_leak := not settings.hold_out_edges) and not self.allow_leak:
+            raise _leak(f"`hold_out_edges={USUAL_HOLD_OUT}`")
+        listed = self.given.edges(model, self.vectors)
+        rows = known_rows(listed.nodes, listed.uses(), self.vectors, is_graph=True)
+        catalog = Catalog(self.estimates, listed.nodes, rows)
+        hidden = hide_edges(listed, settings.hold_out_edges or USUAL_HOLD_OUT, settings)
+        if not len(hidden := catalog.ids[hidden]):
+            raise W2VError(
+                "none of these edges was hidden from the model; give all edges, or train with a "
+                "larger `hold_out_edges`"
+            )
+        graph = graph_of(listed, catalog, settings.directed)
+        _require_answerable(questions := Questions.of_edges(hidden), catalog, "nodes")
+        rules = bool(self.keep_seen), catalog.on_second_side, graph.neighbors
+        ranker = Ranker(self.n, np.ones(len(catalog), bool), *rules)
+        links = hidden if settings.directed else np.concatenate([hidden, hidden[:, ::-1]])
+        links = links[np.argsort(links[:, 0], kind="stable")]
+        examiner = Examiner(self.by_model, count_links(graph, ranker), ranker, self.share, links)
+        return examiner.outcome(questions, 0, *self._work), is_leak
+
+    @property
+    def _work(self) -> tuple[int, Callable[[str, float], None]]:
+        return self.given.threads, self.given.status.update
+
+
+def _split_at_since(parts: Events) -> tuple[Events, Flags]:
+    """Joins each sentence's two parts, before `since` and from then on, and marks the later one."""
+    lists = parts.sentences
+    is_later = np.repeat(np.arange(len(lists)) % 2 == 1, lists.lengths)
+    if is_later.all():
+        raise W2VError(
+            "no event comes before `since`, so the baselines have nothing to count; "
+            "give the earlier events too"
+        )
+    sentences = CSR(lists.starts[::2], lists.members)
+    return Events(sentences, parts.opens, Events.last_moments(sentences, parts.opens)), is_later
+
+
+def _advice(result: Evaluation, keep_seen: bool) -> str:
+    """Names the recommender with the highest hit rate, and the command that serves it."""
+    rows = result.rows
+    ranked = sorted(rows, key=lambda name: (-rows[name].hit_rate, -rows[name].ndcg))
+    shares = {"model": 0, "blend": result.blend_share} | ({} if keep_seen else {"cooccurrence": 1})
+    served = next(name for name in ranked if name in shares)
+    command = ["w2v predict MODEL --corpus CORPUS", *(["--keep-seen"] if keep_seen else [])]
+    command += [f"--blend {shares[served]:g}"] if shares[served] else []
+    advice = f" Of all rows, {NAMES[ranked[0]]} has the highest hit rate."
+    if served != ranked[0]:
+        advice += f" Of the rows that w2v can serve, {NAMES[served]} is the best."
+    return f"{advice} To serve the best: {' '.join(command)}"
+
+
+def _nothing_to_ask(events: Events, by_time: bool) -> W2VError:
+    if by_time:
+        return W2VError("no event from `since` on has an earlier one in its sentence")
+    if (events.sentences.lengths > 1).any():
+        return W2VError(f"there is nothing to ask: {ALL_TIED}")
+    return W2VError(
+        "no sentence has two tokens, so there is nothing to ask; "
+        "for a log with an event on each line, use `field` and `group_by`"
     )
-    if is_leak and not allow_leak:
-        raise _leak(f"`before={since!r}`" if since else "`hold_out_last`")
-    if minds_repeats and questions.repeats > MOST_REPEATS * len(questions):
-        raise W2VError(
-            f"{questions.repeats / len(questions):.0%} of the answers are in their history; use "
-            "`keep_seen` if items may come again, or `keep_seen=False` to count those as misses"
-        )
-    examiner = Examiner(questions, predictor, given.threads, given.status.update)
-    return examiner.outcome(indexed.words, rows, share), is_leak
-
-
-def _hidden_edges(
-    predictor: Predictor, vectors: Vectors, given: GivenCorpus, share: float, allow_leak: bool
-) -> tuple[Outcome, bool]:
-    model = predictor.estimates.model
-    settings = model.settings
-    if (is_leak := not settings.hold_out_edges) and not allow_leak:
-        raise _leak(f"`hold_out_edges={USUAL_HOLD_OUT}`")
-    listed = given.edges(model, vectors)
-    rows = known_rows(listed.nodes, listed.uses(), vectors)
-    hidden = hide_edges(listed, settings.hold_out_edges or USUAL_HOLD_OUT, settings)
-    if not len(hidden):
-        raise W2VError(
-            "none of these edges was hidden from the model; give all edges, or train with a larger "
-            "`hold_out_edges`"
-        )
-    links = Links(predictor, listed, rows)
-    how = settings.directed, len(vectors), share, given.threads, given.status.update
-    outcome = link_evaluation.outcome(links, links.answers.columns[hidden], *how)
-    if not outcome.answered:
-        raise _unanswerable(len(hidden))
-    return outcome, is_leak
 
 
 def _leak(cure: str) -> W2VError:
@@ -151,8 +208,10 @@ def _leak(cure: str) -> W2VError:
     )
 
 
-def _unanswerable(questions: int) -> W2VError:
-    return W2VError(
-        f"the model can answer none of the {questions:,} questions: it knows no answer together "
-        "with its history; was it trained on other items?"
-    )
+def _require_answerable(questions: Questions, catalog: Catalog, kind: str) -> None:
+    if not questions.answerable(catalog.known):
+        needs = "both ends of no hidden edge" if kind == "nodes" else "no answer with its history"
+        raise W2VError(
+            f"the model can answer none of the {len(questions):,} questions: it knows {needs}; "
+            f"was it trained on other {kind}?"
+        )

@@ -3,8 +3,8 @@
 from typing import Any
 
 from w2vcli.analysis.estimates import Estimates
-from w2vcli.analysis.items.prediction import serving_vectors
 from w2vcli.analysis.queries import transform
+from w2vcli.analysis.recommend.by_model import serving_vectors
 from w2vcli.api.load import VectorsOrPath, vectors_of, wrap
 from w2vcli.api.objects.trained_model import TrainedModel
 from w2vcli.api.objects.word_vectors import WordVectors, require_model, unwrap

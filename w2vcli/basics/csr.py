@@ -97,18 +97,28 @@ class Prefixes:
         return cls(lists.starts[:-1], lists.starts[1:], lists.members)
 
     @classmethod
+    def of_each(cls, members: Ids) -> "Prefixes":
+        """Returns a list of its own for each member."""
+        return cls.of(CSR(np.arange(len(members) + 1), members))
+
+    @classmethod
     def empty(cls, count: int) -> "Prefixes":
         return cls(nowhere := np.zeros(count, np.int64), nowhere, np.zeros(0, np.uint32))
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, some: slice) -> "Prefixes":
+    def __getitem__(self, some: slice | Flags) -> "Prefixes":
         return Prefixes(self.starts[some], self.stops[some], self.members)
 
     @property
     def lengths(self) -> Ints:
         return self.stops - self.starts
+
+    @property
+    def last(self) -> Ids:
+        """Each list's last member. No list may be empty."""
+        return self.members[self.stops - 1]
 
     @property
     def arrays(self) -> tuple[Ints, Ints, Ids]:
@@ -119,13 +129,11 @@ class Prefixes:
         first, last = self.starts.min(), self.stops.max()
         return Prefixes(self.starts - first, self.stops - first, self.members[first:last])
 
-    def as_rows(self, rows: Ids) -> "Prefixes":
-        """Replaces each member by its entry in `rows`, and drops those that become UNKNOWN."""
-        members = rows[self.members]
-        kept = np.flatnonzero(members != UNKNOWN)
-        return Prefixes(
-            kept.searchsorted(self.starts), kept.searchsorted(self.stops), members[kept]
-        )
+    def where(self, kept: Flags) -> "Prefixes":
+        """Returns the same lists with only the members for which `kept` is true."""
+        places = np.flatnonzero(kept)
+        ends = places.searchsorted(self.starts), places.searchsorted(self.stops)
+        return Prefixes(*ends, self.members[places])
 
 
 def is_first(ordered: Ids | Ints | Hashes) -> Flags:

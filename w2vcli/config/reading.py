@@ -206,6 +206,7 @@ class Reading:
     # The original splits only at spaces, tabs and line ends, and adds no line end to the last line.
     original: bool = False
     hold_out_last: bool = False
+    marks_moments: bool = False  # A log's tied times are marked, as events/moments.py describes.
     by_record: bool = False  # Sentence n is line or record n, even if that is blank or has </s>.
     by_file: bool = False  # Each file is one record, which is named by its path.
     id: str | None = None  # This field names each record.

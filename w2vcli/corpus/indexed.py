@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli._native.text.words import LINE_END
+from w2vcli._native.text.words import LINE_END, UNKNOWN
 from w2vcli.basics.csr import CSR
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
+from w2vcli.corpus.events.moments import MARK, Events
 from w2vcli.corpus.opening import opened
 from w2vcli.corpus.sources.files import AnySource
 from w2vcli.corpus.table_source import TableSource
@@ -37,10 +38,15 @@ class IndexedCorpus:
         self._cache = cache = IdCache()
         weakref.finalize(self, cache.close)
         corpus = CountedCorpus(sources, reading, threads, cache, on_progress)
-        corpus.renumber()
         self.reading, self.period = corpus.reading, corpus.period
         self.counts = corpus.counts.table.counts()
         self.words = corpus.counts.words_at(np.arange(len(self.counts)))
+        if reading.marks_moments and MARK in self.words:
+            self.counts = np.delete(self.counts, self.words.index(MARK))
+            self.words.remove(MARK)
+            corpus.renumber(self.words)  # The marks become UNKNOWN.
+        else:
+            corpus.renumber()
         ends = (
             start + 1 + np.flatnonzero(cache.read(start, start + SPAN_IDS) == LINE_END)
             for start in cache.span_starts()
@@ -59,9 +65,18 @@ class IndexedCorpus:
         return len(self._starts) - 1
 
     def __getitem__(self, some: slice) -> CSR:
+        lines = self._lines(some)
+        return lines.where((lines.members != LINE_END) & (lines.members != UNKNOWN))
+
+    def events(self) -> Events:
+        """Returns all sentences with their moments. Ties are known only after `marks_moments`."""
+        lines = self._lines(slice(0, len(self)))
+        sentences = lines.where(lines.members != LINE_END)
+        return Events.of_marked(sentences, sentences.members == UNKNOWN)
+
+    def _lines(self, some: slice) -> CSR:
         starts = self._starts[some.start : some.stop + 1]
-        ids = self._cache.read(int(starts[0]), int(starts[-1]))
-        return CSR(starts - starts[0], ids).where(ids != LINE_END)
+        return CSR(starts - starts[0], self._cache.read(int(starts[0]), int(starts[-1])))
 
     def runs(self, most: int, among: slice = slice(None)) -> Iterator[slice]:
         """Yields slices of at most `most` sentences. Long sentences make shorter slices."""

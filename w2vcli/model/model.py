@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli._native.train.kernel import ROW_ALIGN
-from w2vcli.basics.arrays import Flags, Floats, Ints
+from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.config.reading import Reading
 from w2vcli.config.run_options import MIN_COUNT
 from w2vcli.config.settings import Settings
@@ -69,12 +69,6 @@ class Model:
     def words(self) -> list[str]:
         return self.vocabulary.words
 
-    def on_second_side(self, words: list[str]) -> Flags:
-        """Marks the nodes of a bipartite graph's second side. Any other graph has none."""
-        if not self.sides:
-            return np.zeros(len(words), bool)
-        return np.array([word.startswith(f"{self.sides[1]}:") for word in words], bool)
-
     def matrices(self) -> dict[str, Floats]:
         """Returns the distinct matrices by name."""
         return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
@@ -93,6 +87,7 @@ class Model:
     def vectors(self, matrix: str | None = None) -> Vectors:
         counts = self.vocabulary.counts
         own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
+        own.sides = self.sides
         own.trained_counts = self.sampling.trained_counts if self.sampling else None
         is_own = matrix in (None, self.settings.matrix)
         return replace(own, model=self, format="model") if is_own else own.with_matrix(own.matrix)

@@ -37,6 +37,13 @@ class UnknownWord(W2VError, KeyError):
         return UnknownWord, (str(self),)
 
 
+def on_second_side(sides: tuple[str, str] | None, words: list[str]) -> Flags:
+    """Marks the nodes of a bipartite graph's second side. Any other graph has none."""
+    if not sides:
+        return np.zeros(len(words), bool)
+    return np.array([word.startswith(f"{sides[1]}:") for word in words], bool)
+
+
 @dataclass
 class Vectors:
     """Words and a matrix with a row for each, whatever file or model they came from."""
@@ -49,6 +56,8 @@ class Vectors:
     reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
     # A model that went on from another says how often its last run trained each word.
     trained_counts: Ints | None = field(default=None, compare=False)
+    # These are the names of a bipartite graph's two sides, with which its nodes' names start.
+    sides: tuple[str, str] | None = field(default=None, compare=False, kw_only=True)
     # These are lost as soon as the rows change: the whole model, and the format of the file.
     model: "Model | None" = field(default=None, compare=False, repr=False, kw_only=True)
     format: str = field(default="vectors", compare=False, kw_only=True)
@@ -64,6 +73,10 @@ class Vectors:
     @cached_property
     def index(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def on_second_side(self) -> Flags:
+        return on_second_side(self.sides, self.words)
 
     def whole(self) -> "Vectors":
         """Returns the vectors with their `model`, if the file has one that is read on demand."""
@@ -107,7 +120,8 @@ class Vectors:
         return replace(found, trained_counts=_spread(known.trained_counts, is_known))
 
     def _with_rows(self, words: list[str], matrix: Floats, counts: Ints | None) -> "Vectors":
-        return Vectors(words, matrix, counts, self.subwords, self.name, self.reading)
+        kept = self.subwords, self.name, self.reading
+        return Vectors(words, matrix, counts, *kept, sides=self.sides)
 
     def unseen(self, words: Iterable[str]) -> list[str]:
         """Returns those of the words that have no row, but get a vector from their n-grams."""

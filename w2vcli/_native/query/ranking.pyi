@@ -14,22 +14,19 @@ def fading_means(
     starts: Ints, stops: Ints, members: Ids, source: Floats, decay: float, means: Doubles
 ) -> None: ...
 def count_near(
-    starts: Ints,
-    places: Ids,
-    text: Ids,
-    line_end: int,
-    before: Floats,
-    after: Floats,
-    words: int,
-    shares: Floats,
-    neighbors: Ids,
-) -> None: ...
+    starts: Ints, places: Ids, text: Ids, is_held_out: Bytes, weights: Floats, words: int, most: int
+) -> tuple[Ints, Ids, Floats]: ...
 def add_neighbors(
     starts: Ints,
     stops: Ints,
     members: Ids,
     decay: float,
+    firsts: Ints,
     neighbors: Ids,
-    shares: Floats,
+    values: Floats,
     scores: Floats,
 ) -> None: ...
+def add_own_items(
+    starts: Ints, stops: Ints, members: Ids, decay: float, unit: float, gain: float, scores: Floats
+) -> None: ...
+def mix(first: Floats, second: Floats, share: float, biases: Floats, out: Floats) -> None: ...

@@ -6,12 +6,17 @@ as long, and work on it goes on from there. So the histories of one user take li
 
 import numpy as np
 
+from libc.math cimport log1pf
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
+
+from w2vcli._native.ids cimport LINE_END_ID
 
 cdef enum:
     STRIP = 64
-    OLDEST = 50  # counting looks no further back in a history
+    OLDEST = 50  # co-occurrence looks no further back in a history
+    OLDEST_OWN = 4096  # and the count of a user's own items no further than this
+    WAYS = 3  # the ways of counting a pair
 
 
 cdef inline bint is_worse(float score, uint32_t column, float other,
@@ -92,52 +97,111 @@ def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint
 
 
 def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint32_t[::1] text,
-               uint32_t line_end, const float[::1] before, const float[::1] after, Py_ssize_t words,
-               float[:, ::1] shares, uint32_t[:, ::1] neighbors):
-    """Counts the words around each list's positions in the text, weighted by their distance.
+               const uint8_t[::1] is_held_out, const float[:, ::1] weights, Py_ssize_t words,
+               Py_ssize_t most):
+    """Counts the words around each list's positions in the text, which lies between line ends.
 
-    It keeps the largest counts in no order, as shares of all. `shares` must start as zeros, and the
-    text must start and end with a line end.
+    Row d of `weights` says what a word adds in each way, from d - len(weights) // 2 places away.
+    Returns how many words each list keeps, up to `most`; those words; and their counts, by whether
+    the pair has a held-out position, and by way. The words with the largest sums are kept.
     """
-    cdef float[::1] counts = np.zeros(words, np.float32)
-    cdef uint32_t[::1] met = np.empty(words + 1, np.uint32)
-    cdef Py_ssize_t i, at, side, step, found
+    if weights.shape[1] != WAYS:
+        raise ValueError("the weights need a column for each way")
+    cdef Py_ssize_t lists = starts.shape[0] - 1, reach = weights.shape[0] // 2
+    cdef Py_ssize_t room = min(lists * most, 2 * reach * (starts[lists] - starts[0]))
+    lengths_array, kept_array = np.zeros(lists, np.int64), np.empty(room, np.uint32)
+    counts_array = np.empty((room, 2, WAYS), np.float32)
+    cdef int64_t[::1] lengths = lengths_array
+    cdef uint32_t[::1] kept = kept_array, met = np.empty(words + 1, np.uint32)
+    cdef float[:, :, ::1] kept_counts = counts_array
+    cdef float[:, ::1] counts = np.zeros((words, 8), np.float32)  # The last column is the sum.
+    cdef float[::1] sums = np.sum(weights, axis=1), heap = np.empty(most, np.float32)
+    cdef Py_ssize_t i, at, way, side, step, found, count, place, offset, done = 0
     cdef uint32_t word
-    cdef double total
+    cdef float *part
     with nogil:
-        for i in range(shares.shape[0]):
+        for i in range(lists):
             found = 0
             for at in range(starts[i], starts[i + 1]):
-                for side in range(2):
-                    for step in range(after.shape[0] if side else before.shape[0]):
-                        word = text[places[at] + (1 + step if side else -1 - step)]
-                        if word == line_end:
+                place = places[at]
+                for side in range(-1, 2, 2):
+                    for step in range(1, reach + 1):
+                        offset = side * step
+                        word = text[place + offset]
+                        if word == LINE_END_ID:
                             break
                         met[found] = word
-                        found += not counts[word]
-                        counts[word] += after[step] if side else before[step]
-            total = 0
+                        found += not counts[word, 7]
+                        counts[word, 7] += sums[reach + offset]
+                        part = &counts[word, 0]
+                        part += WAYS * (is_held_out[place] | is_held_out[place + offset])
+                        for way in range(WAYS):
+                            part[way] += weights[reach + offset, way]
+            lengths[i] = count = min(found, most)
+            for at in range(count):
+                heap[at], kept[done + at] = 0, met[at]
+            for at in range(found if found > most else 0):
+                if is_worse(heap[0], kept[done], counts[met[at], 7], met[at]):
+                    replace_worst(&heap[0], &kept[done], count, counts[met[at], 7], met[at])
+            for at in range(done, done + count):
+                memcpy(&kept_counts[at, 0, 0], &counts[kept[at], 0], 2 * WAYS * sizeof(float))
             for at in range(found):
-                word = met[at]
-                if is_worse(shares[i, 0], neighbors[i, 0], counts[word], word):
-                    replace_worst(&shares[i, 0], &neighbors[i, 0], shares.shape[1], counts[word],
-                                  word)
-                total += counts[word]
-                counts[word] = 0
-            for at in range(shares.shape[1] if found else 0):
-                shares[i, at] /= total
+                memset(&counts[met[at], 0], 0, 8 * sizeof(float))
+            done += count
+    return lengths_array, kept_array[:done], counts_array[:done]
 
 
 def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
-                  float decay, const uint32_t[:, ::1] neighbors, const float[:, ::1] shares,
-                  float[:, ::1] scores):
-    """Adds up the neighbours' shares for each history, weighted as in `fading_means`."""
-    cdef Py_ssize_t i, at, k
+                  float decay, const int64_t[::1] firsts, const uint32_t[::1] neighbors,
+                  const float[::1] values, float[:, ::1] scores):
+    """Adds the mean of the values of each history's neighbours, weighted as in `fading_means`.
+
+    Item i has the neighbours and the values from firsts[i] to firsts[i + 1].
+    """
+    cdef Py_ssize_t i, at, k, oldest
+    cdef float weight, total
+    cdef float *row
+    with nogil:
+        for i in range(scores.shape[0]):
+            row, oldest, total = &scores[i, 0], max(starts[i], stops[i] - OLDEST), 0
+            for at in range(oldest, stops[i]):
+                total = decay * total + 1
+            weight = 1 / max(total, 1)
+            for at in range(stops[i] - 1, oldest - 1, -1):
+                for k in range(firsts[members[at]], firsts[members[at] + 1]):
+                    row[neighbors[k]] += weight * values[k]
+                weight *= decay
+
+
+def add_own_items(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
+                  float decay, float unit, float gain, float[:, ::1] scores):
+    """Adds gain * log(1 + count / unit) for each item of a history, whose events fade by `decay`."""
+    cdef float[::1] counts = np.zeros(scores.shape[1], np.float32)
+    cdef Py_ssize_t i, at, oldest
     cdef float weight
     with nogil:
         for i in range(scores.shape[0]):
-            weight = 1
-            for at in range(stops[i] - 1, max(starts[i], stops[i] - OLDEST) - 1, -1):
-                for k in range(neighbors.shape[1]):
-                    scores[i, neighbors[members[at], k]] += weight * shares[members[at], k]
-                weight *= decay
+            oldest, weight = max(starts[i], stops[i] - OLDEST_OWN), 1
+            for at in range(stops[i] - 1, oldest - 1, -1):
+                counts[members[at]] += weight
+                weight = max(weight * decay, <float>1e-20)  # A denormal would be slow.
+            for at in range(oldest, stops[i]):
+                if counts[members[at]]:
+                    scores[i, members[at]] += gain * log1pf(counts[members[at]] / unit)
+                    counts[members[at]] = 0
+
+
+def mix(const float[:, ::1] first, const float[:, ::1] second, float share, const float[::1] biases,
+        float[:, ::1] out):
+    """Sets `out` to the weighted mean of two matrices plus each column's bias, in one pass."""
+    cdef Py_ssize_t row, at
+    cdef const float *a
+    cdef const float *b
+    cdef const float *bias = &biases[0]
+    cdef float *mixed
+    cdef float rest = 1 - share
+    with nogil:
+        for row in range(out.shape[0]):
+            a, b, mixed = &first[row, 0], &second[row, 0], &out[row, 0]
+            for at in range(out.shape[1]):
+                mixed[at] = rest * a[at] + share * b[at] + bias[at]

@@ -8,7 +8,8 @@ import numpy as np
 
 from w2vcli.analysis.compare.shared import Shared
 from w2vcli.analysis.top_k import TopK
-from w2vcli.basics.arrays import Doubles, Floats, row_slices
+from w2vcli.basics.arrays import Doubles, Floats, Ids, row_slices
+from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vectors import normalize
 
@@ -48,19 +49,36 @@ class Moves:
         sides = zip((self._shared.a, self._shared.b), self._means, self._maps, strict=True)
         return [(side.matrix[rows] - mean) @ map for side, mean, map in sides]
 
+    def discount_topics(self, rows: Ids) -> None:
+        """Measures these words again, less the mean shift of their nearest among all words.
+
+        A small, isolated topic has no anchor, and the place of the whole topic is chance.
+        """
+        words = len(self._shared)
+        before, after = self.places(rows.tolist())
+        top_k = TopK(Prefixes.of_each(rows), np.ones(words, bool), min(NEAR_ANCHORS, words - 1))
+        for some in row_slices(words, max(len(rows), before.shape[1])):
+            top_k.add((before + after) @ normalize(np.add(*self.places(some))).T, some.start)
+        nearest, _ = top_k.ranked()
+        shifts = np.subtract(*self.places(nearest.ravel().tolist()))
+        own = before - after - shifts.reshape(*nearest.shape, -1).mean(axis=1)
+        self.change[rows] = np.minimum(self.change[rows], self._change_of(own))
+
     def _measure(self, rows: slice) -> slice:
-        """Sets each word's change: the 8th-power mean of how its cosines to anchors changed."""
         self.length[rows] = np.linalg.norm(self._placed(rows), axis=2).max(axis=0)
-        steps = self._own_steps(rows)
+        self.change[rows] = self._change_of(self._own_steps(rows))
+        return rows
+
+    def _change_of(self, steps: Floats) -> Doubles:
+        """Returns the 8th-power mean of how each step changes a word's cosines to the anchors."""
         distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
         sums = np.zeros(len(steps))
         for some in row_slices(len(self._landmarks), len(steps)):
             cosines = directions @ self._landmarks[some].T
             fourth = np.square(np.square(cosines, out=cosines), out=cosines)
             sums += np.einsum("ij,ij->i", fourth, fourth)
-        change = distances * (sums / len(self._landmarks)) ** (1 / 8)
-        self.change[rows] = np.maximum(change, LEAST_CHANGE)
-        return rows
+        change: Doubles = distances * (sums / len(self._landmarks)) ** (1 / 8)
+        return np.maximum(change, LEAST_CHANGE)
 
     def _own_steps(self, rows: slice) -> Floats:
         """Returns each word's shift, less that of its nearest anchors if this shortens it.

@@ -10,6 +10,7 @@ from w2vcli.analysis.compare.shared import Shared
 from w2vcli.analysis.top_k import Ranking
 from w2vcli.basics.parallel import OnShare
 
+SUSPECTS = 500  # This many of the most changed words are measured a second time.
 MOST_NOISE = 2 / 3  # A change counts as real only if the control shows less than this share of it.
 
 
@@ -67,6 +68,8 @@ class Findings:
         self.moves = Moves(shared, threads, on_progress)
         self.noise = Noise(self.moves)
         change = self.moves.change
+        suspects = np.argsort(-self.noise.scores(change), kind="stable")[:SUSPECTS]
+        self.moves.discount_topics(suspects.astype(np.uint32))
         self.scores = np.where(change > LEAST_CHANGE, self.noise.scores(change), 0)
         self.is_beyond = self.scores > self.noise.bar
         self._noise_shares = np.full(len(shared), np.nan)

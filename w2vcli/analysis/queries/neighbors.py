@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK
+from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK, across_sides
 from w2vcli.basics.arrays import Floats, row_slices
-from w2vcli.basics.csr import CSR, Prefixes
-from w2vcli.model.vectors import Vectors, normalize
+from w2vcli.basics.csr import Prefixes
+from w2vcli.model.vectors import Vectors, normalize, on_second_side
 
 BATCH_SCORES = 1 << 23
 BATCH_QUERIES = 512
@@ -20,26 +20,47 @@ def ranking(words: list[str], scores: Floats, count: int, barred: Sequence[int])
     return TopK.among(1, len(scores), count).add(scores[None]).rankings(words)[0]
 
 
-def near_vector(vectors: Vectors, query: Floats, count: int, barred: Iterable[str] = ()) -> Ranking:
-    """Returns the words nearest to a vector by cosine, without the barred ones."""
+def near_vector(
+    vectors: Vectors,
+    query: Floats,
+    count: int,
+    barred: Iterable[str] = (),
+    second_side: bool | None = None,
+) -> Ranking:
+    """Returns the words nearest to a vector by cosine, without the barred ones.
+
+    If `second_side` is given, the answers come from only that side of a bipartite graph.
+    """
     [scores] = vectors.cosines(normalize(query[None].copy()))
+    if second_side is not None:
+        scores[vectors.on_second_side != second_side] = -np.inf
     return ranking(vectors.words, scores, count, vectors.rows_among(barred))
 
 
 def near_each(
-    vectors: Vectors, asked: Vectors, count: int, excluded: Iterable[str] = ()
+    vectors: Vectors,
+    asked: Vectors,
+    count: int,
+    excluded: Iterable[str] = (),
+    own_side: bool = False,
 ) -> Iterator[Ranking]:
-    """Yields the nearest other words for each word in `asked`, without the `excluded` words."""
+    """Yields the nearest other words for each word in `asked`, without the `excluded` words.
+
+    With `own_side`, a node of a bipartite graph is answered from only its own side.
+    """
     allowed = np.ones(len(vectors), bool)
     allowed[vectors.rows_among(excluded)] = False
     count = min(count, len(vectors))
     for batch in row_slices(len(asked), max(count, BATCH_SCORES // BATCH_QUERIES), BATCH_SCORES):
         query = asked.unit(batch)
         own = np.array([vectors.index.get(word, UNKNOWN) for word in asked.words[batch]], np.uint32)
-        barred = Prefixes.of(CSR(np.arange(len(own) + 1), own))
-        top_k = TopK(barred, allowed, count)
+        top_k = TopK(Prefixes.of_each(own), allowed, count)
         for part in row_slices(len(vectors), len(query), SLAB_SCORES):
-            top_k.add(vectors.cosines(query, part), part.start)
+            scores = vectors.cosines(query, part)
+            if own_side and vectors.sides:
+                sides = on_second_side(vectors.sides, asked.words[batch])
+                scores = across_sides(scores, ~sides, vectors.on_second_side[part])
+            top_k.add(scores, part.start)
         yield from top_k.rankings(vectors.words)
 
 

@@ -1,25 +1,28 @@
-"""Yields tables of predictions, for every word, or for a corpus's sentences or nodes."""
+"""Answers histories, one at a time or as tables: for every word, or for a corpus or a graph."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli.analysis.items.baselines import WAYS, Cooccurrence, by_popularity
-from w2vcli.analysis.items.blend import Answers, Blend
-from w2vcli.analysis.items.evaluation import Examiner
-from w2vcli.analysis.items.prediction import Predictor
-from w2vcli.analysis.items.questions import Questions
-from w2vcli.analysis.links.ranking import Links
 from w2vcli.analysis.lookup import token_rows
-from w2vcli.analysis.occurrences import Occurrences
+from w2vcli.analysis.recommend.blend import Blend
+from w2vcli.analysis.recommend.by_model import ByModel
+from w2vcli.analysis.recommend.catalog import Catalog
+from w2vcli.analysis.recommend.common_neighbors import count_links
+from w2vcli.analysis.recommend.counting import Counters
+from w2vcli.analysis.recommend.ranker import Ranker
+from w2vcli.analysis.recommend.recommender import Recommender
+from w2vcli.analysis.recommend.tuning import count_events
 from w2vcli.analysis.top_k import Ranking, as_rankings
 from w2vcli.api.shared.progress import Status
 from w2vcli.basics.arrays import Ids, Ints, row_slices
-from w2vcli.basics.csr import CSR, Prefixes
+from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.escapes import examples
 from w2vcli.basics.parallel import matrix_map
+from w2vcli.corpus.graphs.graph import Graph
 from w2vcli.corpus.indexed import IndexedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors
@@ -33,87 +36,81 @@ class Prediction(NamedTuple):
     results: Ranking
 
 
-def for_each_word(predictor: Predictor, threads: int, status: Status) -> Iterator[Prediction]:
-    words = predictor.estimates.model.words
+@dataclass(frozen=True)
+class Predictor:
+    """A recommender with the rules that the caller has chosen."""
 
-    def answer(some: slice) -> list[Prediction]:
-        rows = np.arange(some.start, some.stop, dtype=np.uint32)
-        rankings = predictor.rankings(CSR(np.arange(len(rows) + 1), rows))
-        return [Prediction(w, [w], found) for w, found in zip(words[some], rankings, strict=True)]
+    catalog: Catalog
+    recommender: Recommender
+    ranker: Ranker
+    fallback: Recommender | None
 
-    batches = matrix_map(answer, row_slices(len(words), 1, predictor.batch), threads)
-    return _with_progress(batches, len(words), status)
+    def with_counts(
+        self, corpus: IndexedCorpus, share: float, threads: int, status: Status
+    ) -> "Predictor":
+        """Returns a predictor that takes this share of each score from counting the corpus."""
+        events = corpus.events()
+        if not (events.sentences.lengths > 1).any():
+            raise W2VError("`blend` has nothing to count: no sentence of the corpus has two tokens")
+        events = replace(events, sentences=events.sentences.as_rows(self.catalog.ids))
+        return self._blended(count_events(events, self.ranker, threads, status.update), share)
 
+    def with_graph(self, graph: Graph, share: float | None) -> "Predictor":
+        """Returns a predictor of the links that the graph lacks."""
+        linked = replace(self, ranker=replace(self.ranker, links=graph.neighbors))
+        return linked._blended(count_links(graph, linked.ranker), share) if share else linked
 
-def for_each_sentence(
-    predictor: Predictor,
-    corpus: IndexedCorpus,
-    rows: Ids,
-    share: float | None,
-    threads: int,
-    status: Status,
-) -> Iterator[Prediction]:
-    """This `share` of each score comes from counting the corpus."""
-    blend, batch = None, predictor.batch
-    if share:
-        answers = Answers(predictor, corpus.words, rows)
-        blend = _blend(predictor, answers, corpus, rows, share, threads, status)
-        batch = answers.batch
+    def _blended(self, counters: Counters, share: float) -> "Predictor":
+        assert isinstance(self.recommender, ByModel)
+        return replace(self, recommender=Blend(self.recommender, counters, share))
 
-    def answer(some: slice) -> list[Prediction]:
-        sentences = corpus[some]
-        tokens = [corpus.words[id] for id in sentences.members.tolist()]
-        starts = sentences.starts.tolist()
-        if blend:
-            rankings = as_rankings(answers.words, *blend.best(Prefixes.of(sentences)))
-        else:
-            rankings = predictor.rankings(sentences.as_rows(rows))
-        found = zip(corpus.names[some], starts, starts[1:], rankings, strict=False)
-        return [
-            Prediction(id, tokens[start:stop], ranking)
-            for id, start, stop, ranking in found
-            if start < stop or predictor.fallback
-        ]
+    def rankings(self, histories: Prefixes) -> list[Ranking]:
+        found = self.ranker.recommend(self.recommender, histories, self.fallback)
+        return as_rankings(self.catalog.words, *found)
 
-    return _with_progress(matrix_map(answer, corpus.runs(batch), threads), len(corpus), status)
+    def for_each_item(
+        self, items: Ids, kind: str, threads: int, status: Status
+    ) -> Iterator[Prediction]:
+        """Takes each of these items of the catalog as a history. Messages call them `kind`."""
 
+        def answer(some: slice) -> list[Prediction]:
+            names = [self.catalog.words[item] for item in items[some].tolist()]
+            rankings = self.rankings(Prefixes.of_each(items[some]))
+            return [Prediction(n, [n], found) for n, found in zip(names, rankings, strict=True)]
 
-def _blend(
-    predictor: Predictor,
-    answers: Answers,
-    corpus: IndexedCorpus,
-    rows: Ids,
-    share: float,
-    threads: int,
-    status: Status,
-) -> Blend:
-    """Counts the whole corpus, in the way that `evaluate` would find best."""
-    sentences = corpus[0 : len(corpus)]
-    if not (sentences.lengths > 1).any():
-        raise W2VError("`blend` has nothing to count: no sentence of the corpus has two tokens")
-    questions = Questions.of_last_tokens(sentences, len(rows))
-    way = Examiner(questions, predictor, threads, status.update).best_counting()[0]
-    ranks = by_popularity(corpus.counts)
-    text, rules = Occurrences(sentences.as_rows(ranks)), (predictor.count, predictor.keep_seen)
-    counted = Cooccurrence(text, WAYS[way], *rules, threads)
-    return Blend(predictor, answers, rows, counted, ranks, share)
+        batches = matrix_map(answer, row_slices(len(items), 1, self._batch), threads)
+        return _with_progress(batches, len(items), kind, status)
 
+    def for_each_sentence(
+        self, corpus: IndexedCorpus, threads: int, status: Status
+    ) -> Iterator[Prediction]:
+        def answer(some: slice) -> list[Prediction]:
+            sentences = corpus[some]
+            tokens = [corpus.words[id] for id in sentences.members.tolist()]
+            starts = sentences.starts.tolist()
+            rankings = self.rankings(Prefixes.of(sentences.as_rows(self.catalog.ids)))
+            found = zip(corpus.names[some], starts, starts[1:], rankings, strict=False)
+            return [
+                Prediction(id, tokens[start:stop], ranking)
+                for id, start, stop, ranking in found
+                if start < stop or self.fallback
+            ]
 
-def for_each_node(
-    links: Links, share: float | None, threads: int, status: Status
-) -> Iterator[Prediction]:
-    nodes, words = links.answers.columns, links.answers.words
+        batches = matrix_map(answer, corpus.runs(self._batch), threads)
+        return _with_progress(batches, len(corpus), "histories", status)
 
-    def answer(some: slice) -> list[Prediction]:
-        rankings = as_rankings(words, *links.predictions(nodes[some], share))
-        names = (words[node] for node in nodes[some].tolist())
-        return [Prediction(n, [n], found) for n, found in zip(names, rankings, strict=True)]
-
-    return _with_progress(matrix_map(answer, links.batches(nodes), threads), len(nodes), status)
+    @property
+    def _batch(self) -> int:
+        return self.recommender.batch(self.ranker.count)
 
 
 def known_rows(
-    words: list[str], counts: Ints, vectors: Vectors, needs_any: bool = True, skips: bool = True
+    words: list[str],
+    counts: Ints,
+    vectors: Vectors,
+    needs_any: bool = True,
+    skips: bool = True,
+    is_graph: bool = False,
 ) -> Ids:
     """Returns the model's row for each of a corpus's words, and warns of those without one."""
     rows = token_rows(vectors, words)
@@ -123,27 +120,29 @@ def known_rows(
     unknown = unknown[np.argsort(-counts[unknown], kind="stable")]
     some = examples([words[id] for id in unknown[:10]])
     if needs_any and len(unknown) == len(rows):
+        what = "graph's nodes" if is_graph else "corpus's tokens"
+        options = "`ends` or `separator`" if is_graph else "`field`, `separator` or `tokenize`"
         raise W2VError(
-            f"the model knows none of the corpus's tokens, such as {some}; "
-            "does it need `field`, `separator` or `tokenize`?"
+            f"the model knows none of the {what}, such as {some}; does it need {options}?"
         )
     if len(unknown) and skips:
-        warn(
-            f"skipped {counts[unknown].sum():,} of {counts.sum():,} tokens, which "
-            f"the model does not know: {some}"
-        )
+        share = f"{counts[unknown].sum():,} of {counts.sum():,} tokens"
+        if is_graph:
+            share = f"{len(unknown):,} of {len(rows):,} nodes"
+        warn(f"skipped {share}, which the model does not know: {some}")
     return rows
 
 
 def _with_progress(
-    batches: Iterator[list[Prediction]], total: int, status: Status
+    batches: Iterator[list[Prediction]], total: int, kind: str, status: Status
 ) -> Iterator[Prediction]:
     done = unanswered = 0
     for batch in batches:
-        status.update(f"{done:,} of {total:,} histories", done / total)
+        status.update(f"{done:,} of {total:,} {kind}", done / total)
         done += len(batch)
         unanswered += sum(not prediction.results for prediction in batch)
         yield from batch
     if unanswered:
-        warn(f"{unanswered:,} of {done:,} histories have no known item, or no answer left")
-    status.line(f"predicted for {done - unanswered:,} histories")
+        why = "are unknown to the model" if kind == "nodes" else "have no known item"
+        warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no answer left")
+    status.line(f"predicted for {done - unanswered:,} {kind}")

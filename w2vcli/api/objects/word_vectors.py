@@ -41,7 +41,7 @@ from w2vcli.formats.save import Output, check, save_vectors
 from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.model.model import Model
 from w2vcli.model.sif import SifWeighting
-from w2vcli.model.vectors import SmallVectors, Vectors
+from w2vcli.model.vectors import SmallVectors, Vectors, on_second_side
 from w2vcli.model.vocabulary import Word, as_word, is_whole_number
 
 Array = TypeVar("Array", Floats, Ints)
@@ -124,6 +124,8 @@ class WordVectors:
     ) -> Ranking:
         """Returns the `n` words nearest to a word or a vector, each with its cosine.
 
+        A node of a bipartite graph is answered from its own side, unless `candidates` are given.
+
         Args:
             word: A word or a vector. Several stand for the sum of their unit vectors.
             n: How many answers.
@@ -133,8 +135,12 @@ class WordVectors:
         """
         query, own = unit_sum(self._vectors, [word, plus], [minus])
         pool = self._among(candidates, case_sensitive, min_count)
+        barred, side = [*own, *self._excluded(exclude)], None
+        if pool.sides and candidates is None:
+            sides = set(on_second_side(pool.sides, own).tolist())
+            side = sides.pop() if len(sides) == 1 else None
         with matrix_threads(threads):
-            return near_vector(pool, query, checks.whole("n", n), [*own, *self._excluded(exclude)])
+            return near_vector(pool, query, checks.whole("n", n), barred, side)
 
     @documented()
     def neighbor_table(
@@ -161,7 +167,8 @@ class WordVectors:
         asked = self._among(words, case_sensitive)
         status = status_for(progress)
         pool = self._among(candidates, case_sensitive, min_count)
-        rankings = near_each(pool, asked, checks.whole("n", n), self._excluded(exclude))
+        rules = checks.whole("n", n), self._excluded(exclude)
+        rankings = near_each(pool, asked, *rules, own_side=candidates is None)
         threads = None if threads is None else thread_count(threads)
 
         def table() -> Iterator[tuple[str, Ranking]]:

@@ -31,8 +31,9 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     """Score predicted items or links against counting baselines.
 
     The model gets each sentence without its last token. It scores a hit if that token is among its
-    first -n answers. With --since, it is asked for every event from that time on. The model of
-    a graph is asked for the edges that --hold-out-edges hid.
+    first -n answers. With --since, it is asked for every event from that time on. Events with the
+    same time are hidden together. The model of a graph is asked for the edges that
+    --hold-out-edges hid.
     """
     result = w2vcli.evaluate(corpus=options.files(corpus), **keywords)
     if as_json:
@@ -44,6 +45,8 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
         f"co-occurrence ({result.counting})": result.baselines["cooccurrence"],
         "popularity": result.baselines["popularity"],
     }
+    if history := result.baselines.get("history"):
+        scores["the user's history"] = history
     rows = [("", f"hit rate at {result.n}", "95 % interval", "NDCG", "95 % interval", "AUC")]
     for name, score in scores.items():
         hits = f"{score.hit_rate:.2%}", "{:.2%} to {:.2%}".format(*score.hit_rate_interval)
@@ -51,6 +54,6 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
         rows.append((name, *hits, *ndcg, f"{score.auc or 0:.3f}"))
     is_graph = result.auc is not None
     print_table((row[: 5 + is_graph] for row in rows), "<>>>>" + ">" * is_graph)
-    asked = "hidden edges" if is_graph else "events" if keywords["since"] else "sentences"
-    print(f"{result.total:,} {asked}; the model knows answer and history in {result.answered:,}.")
+    asked, known = ("edges", "both nodes") if is_graph else ("events", "answer and history")
+    print(f"{result.total:,} hidden {asked}; the model knows {known} in {result.answered:,}.")
     print(result.verdict)

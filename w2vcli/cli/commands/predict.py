@@ -11,12 +11,19 @@ from w2vcli.config.settings import EDGE_LAYOUT
 
 @subcommand(
     "w2v predict items.w2v 1007 2311",
+    "w2v predict films.w2v user:7 --edges ratings.csv",
     "w2v predict items.w2v --corpus events.csv --candidates in-stock.txt > next.tsv",
 )
 @options.model
 @options.words
 @options.count
 @click.option("--corpus", multiple=True, type=options.INPUT, help="Ask for each of its sentences.")
+@click.option(
+    "--edges",
+    multiple=True,
+    type=options.INPUT,
+    help="Leave the links in this file out of answers.",
+)
 @options.switch("--all", "Take each word as a history.")
 @options.candidates
 @options.exclude
@@ -35,17 +42,22 @@ def command(
 
     The words are one history, oldest first. With none, reads a history a line from standard input.
     --corpus and --all print tab-separated lines of id, word and probability. For a graph,
-    --corpus is its edges, and the answers are each node's likeliest new links."""
-    everything = keywords.pop("all")
+    --corpus is its edges, and the answers are each node's likeliest new links. With --edges, each
+    word is a node, and gets its own list of new links."""
+    everything, edges = keywords.pop("all"), keywords.pop("edges")
+    if edges and corpus:
+        raise click.UsageError("give the edges by --edges or by --corpus, but not by both")
+    for name in filter(given, ("decay", "id") if edges else ()):
+        raise click.UsageError(f"--{name} is for sentences, and not for --edges")
     if corpus:  # Click gives --corpus one value, and takes the further files for words.
         one_stdin(queries_too="-" in words)
         corpus, words = corpus + words, ()
     if everything and (words or corpus):
         raise click.UsageError("give words, --corpus or --all, but only one of them")
-    if everything and keywords["fallback"]:
+    if everything and not edges and keywords["fallback"]:
         raise click.UsageError("--fallback has no use with --all, where every history is known")
     for_corpus = {*SHARED_OPTIONS, *EDGE_LAYOUT, "id", "blend"} - {"separator"}
-    for name in filter(given, () if corpus else for_corpus):
+    for name in filter(given, () if corpus or edges else for_corpus):
         raise click.UsageError(f"--{name.replace('_', '-')} needs --corpus")
     one_stdin(queries_too=not (words or corpus or everything))
     if corpus or everything:
@@ -59,6 +71,24 @@ def command(
     excluded = queries.excluded(keywords)
     checked = CorpusOptions(keywords)
     loaded = model_of(model, "predict", checked.decoding)
+    if edges and not loaded.settings.graph:
+        raise click.UsageError("--edges is for the model of a graph, and this is none")
+    if corpus or (edges and everything):
+        table = loaded.prediction_table(
+            options.files(corpus or edges), exclude=excluded, **keywords
+        )
+        print_predictions(table, as_json)
+        return
+    if edges:
+        del keywords["decay"], keywords["id"]
+        new_links = loaded.link_predictor(options.files(edges), exclude=excluded, **keywords)
+        if len(words) == 1:
+            print_answers([(words, new_links(words[0]))], "json" if as_json else "table")
+            return
+        nodes = words or queries.typed_lines("node> ", keywords)
+        links = queries.answer_each(nodes, lambda node: ([node], new_links(node)))
+        print_answers(links, "json" if as_json else "titled")
+        return
     keywords["candidates"] = queries.selected(loaded, keywords["candidates"], keywords)
     rules = {
         k: keywords[k] for k in ("n", "candidates", "keep_seen", "decay", "fallback", "threads")
@@ -69,10 +99,7 @@ def command(
         history = [line] if line in loaded else split(line)
         return history, loaded.predict(history, **rules)
 
-    if corpus:
-        table = loaded.prediction_table(options.files(corpus), exclude=excluded, **keywords)
-        print_predictions(table, as_json)
-    elif everything:
+    if everything:
         print_predictions(loaded.prediction_table(progress=keywords["progress"], **rules), as_json)
     elif words:
         print_answers([(words, loaded.predict(words, **rules))], "json" if as_json else "table")

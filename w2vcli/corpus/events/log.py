@@ -1,19 +1,22 @@
 """Reads an event log, in which the sorted rows of each group or session are a sentence."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 
 from w2vcli.config.reading import Reading
 from w2vcli.config.times import Period
+from w2vcli.corpus.events.moments import ALL_TIED, marked
 from w2vcli.corpus.events.order import column_for, refuse_disorder, sort_key
 from w2vcli.corpus.events.timeline import Timeline
 from w2vcli.corpus.sources.files import GAP
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
-from w2vcli.errors import warn
+from w2vcli.errors import W2VError, warn
 from w2vcli.files.database import Database, Row
 
 FETCHED_EVENTS = 1 << 16
+# If a smaller share of the groups has several times, the groups are baskets and not histories.
+FEWEST_WITH_SEVERAL_TIMES = 0.05
 
 
 def groups(
@@ -24,39 +27,62 @@ def groups(
     With `since`, each comes in two parts: the tokens before that time, and the rest.
     """
     keys = [f"key{number}" for number in range(len(reading.groups))]
-    orders = _load_events(db, parts, keys, reading)
+    orders, has_clock = _load_events(db, parts, keys, reading)
     group = ", ".join(keys)
     kept = events = "events"
-    columns, order = f"concat_ws(chr(0), {group}), token", "number"
-    if key := sort_key(db, orders, reading):
+    name, order, is_since, time = group, "number", "false", None
+    needs_moments = reading.hold_out_last or reading.marks_moments
+    if has_clock:
+        time = _clock_times(db, orders, group) if needs_moments else None
+    elif key := sort_key(db, orders, reading):
         timeline = Timeline(db, key, reading)
         on_period(timeline.period)
         kept = events = "timed"
-        order = "time, number"
+        order, is_since = "time, number", timeline.is_since
+        time = "hash(time)" if needs_moments else None  # A hash is quicker to fetch than a time.
         if reading.session_gap:
-            events = timeline.sessions(group)
-            columns = f"concat_ws(chr(0), {group}, session), token"
-        if reading.since:
-            columns += f", {timeline.is_since}"
+            events, name = timeline.sessions(group), f"{group}, session"
+    columns = [f"concat_ws(chr(0), {name})", "token", time, is_since if reading.since else None]
     query = f"""
-        SELECT {columns} FROM {events} JOIN (
+        SELECT {", ".join(filter(None, columns))} FROM {events} JOIN (
             SELECT {group}, min(number) AS appears FROM {kept} GROUP BY {group}
         ) USING ({group}) ORDER BY appears, {order}"""
     rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
+    spans = set()  # This notes whether sentences of several events have several times.
     for name, sentence in groupby(rows, itemgetter(0)):
-        for part in _in_two(list(sentence)) if reading.since else [sentence]:
-            yield GAP + GAP.join(map(itemgetter(1), part)), name.replace(GAP, "/")
+        for part in _in_two(list(sentence)) if reading.since else [list(sentence)]:
+            tokens: Sequence[str] = list(map(itemgetter(1), part))
+            if time:
+                tokens = marked(tokens, list(map(itemgetter(2), part)))
+                spans.update([part[0][2] != part[-1][2]] if part[1:] else [])
+            yield GAP + GAP.join(tokens), name.replace(GAP, "/")
+    if reading.hold_out_last and spans == {False}:
+        raise W2VError(f"`hold_out_last` has nothing to hide: {ALL_TIED}")
 
 
-def _in_two(rows: list[Row]) -> list[Iterable[Row]]:
-    earlier = sum(not is_since for _, _, is_since in rows)
+def _in_two(rows: list[Row]) -> list[list[Row]]:
+    earlier = sum(not row[-1] for row in rows)
     return [rows[:earlier], rows[earlier:]]
+
+
+def _clock_times(db: Database, orders: list[Order], group: str) -> str | None:
+    """Returns SQL for the times of an unsorted log, or None if its groups are baskets."""
+    time = f"hash({', '.join(map(column_for, orders))})"
+    [(share,)] = db.run(
+        f"""SELECT avg(varies::INTEGER) FROM (
+            SELECT min({time}) < max({time}) AS varies FROM events
+            GROUP BY {group} HAVING count(*) > 1)"""
+    )
+    return time if (share or 0) >= FEWEST_WITH_SEVERAL_TIMES else None
 
 
 def _load_events(
     db: Database, parts: Iterable[Part], keys: list[str], reading: Reading
-) -> list[Order]:
-    """Makes the view `events` of the rows that lack no value. Returns their kinds of order."""
+) -> tuple[list[Order], bool]:
+    """Makes the view `events` of the rows that lack no value.
+
+    Returns their kinds of order column, and whether that column is a clock that sorts nothing.
+    """
     orders, clock = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
     present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
     if orders and not clock:
@@ -71,7 +97,7 @@ def _load_events(
         _give_one_spelling(db, key)
     if clock:
         refuse_disorder(db, orders, ", ".join(keys), clock)
-    return [] if clock else orders
+    return orders, bool(clock)
 
 
 def _fill_log(

@@ -105,7 +105,7 @@ class Timeline:
             if (time := self._read(text, TIMES)) and self._as_dates:
                 return f"{self._as_dates} {operator} {time}"
             if time and (unit := self._unix_unit):
-                cure = f"in Unix {unit} it is {time * UNIX_UNITS[unit] // NANOSECONDS}"
+                return f"time {operator} {-(-time * UNIX_UNITS[unit] // NANOSECONDS)}"
         raise W2VError(f"`{option}`: {self._column}, and {text!r} is not one of those; {cure}")
 
     def _require_magnitude(self, option: str, text: str, bound: float) -> None:

@@ -6,6 +6,7 @@ from itertools import chain
 from w2vcli._native.text.joining import Joiner
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
+from w2vcli.corpus.events.moments import without_last_moments
 from w2vcli.corpus.sources.files import Tokens
 from w2vcli.corpus.text.passages import Passage
 from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
@@ -23,7 +24,7 @@ def rewritten(
         texts = _with_phrases(texts, phrases)
     if reading.phrases and excluded:
         texts = _cut(map(Tokens, texts), reading.for_tokens(), excluded, threads)
-    return map(Tokens, _without_last(texts) if reading.hold_out_last else texts)
+    return map(Tokens, without_last_moments(texts) if reading.hold_out_last else texts)
 
 
 def excluded_tokens(reading: Reading) -> list[str]:
@@ -50,16 +51,3 @@ def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[by
         decided = joiner.join(run, text is None)
         yield bytes(run[:decided])
         rest = bytes(run[decided:])
-
-
-def _without_last(texts: Iterable[bytes]) -> Iterator[bytes]:
-    """Drops each line's last token. A passage's last token waits, as its line may go on."""
-
-    def last_start(line: bytes) -> int:
-        return line.rfind(b"\0", 0, -1) + 1
-
-    held = b""
-    for text in texts:
-        lines = (held + text).split(b"\n")
-        held = lines[-1][last_start(lines[-1]) :]
-        yield b"\n".join([line[: last_start(line)] for line in lines])

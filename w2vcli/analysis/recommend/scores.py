@@ -2,16 +2,23 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
-from w2vcli._native.text.words import UNKNOWN
-from w2vcli.basics.arrays import Doubles, Ids, Ints
+from w2vcli.basics.arrays import Doubles, Ints
 
 Z = 1.96  # This gives 95 % intervals.
+CLEAR = 0.75  # A constant is changed only for a lead of this share of its 95 % margin.
 FEWEST_SENTENCES = 4
-USUAL_BLEND = 0.5
-BASELINES = ("popularity", "cooccurrence")
+NAMES = {
+    "model": "the model",
+    "blend": "the blend",
+    "cooccurrence": "co-occurrence",
+    "popularity": "popularity",
+    "history": "the user's history",
+}
+Choice = TypeVar("Choice")
 
 
 @dataclass
@@ -54,55 +61,57 @@ class Evaluation(Score):
     blend_share: float
 
     @property
-    def best_share(self) -> float:
-        """The share of counting with the best hit rate, of those that were tried."""
-        tried = {0: self.model, 1: self.baselines["cooccurrence"], self.blend_share: self.blend}
-        return max(tried, key=lambda share: tried[share].hit_rate)
+    def rows(self) -> dict[str, Score]:
+        """Every recommender's score."""
+        return {"model": self.model, "blend": self.blend, **self.baselines}
 
 
 @dataclass
 class Outcome:
     """What came of all questions."""
 
-    gains: dict[str, Doubles]  # The keys are `model`, `blend` and the `BASELINES`.
+    gains: dict[str, Doubles]  # The keys are `model`, `blend` and the names of the baselines.
     sentences: Ints  # Questions from one sentence are not independent.
     answered: int
     repeats: int
     counting: str
-    aucs: dict[str, float] = field(default_factory=dict)
+    share: float
+    aucs: dict[str, float]
 
-    def evaluation(self, n: int, blend: float | None) -> Evaluation:
+    def evaluation(self, n: int, is_of_blend: bool) -> Evaluation:
         scores = {name: Score.of(gains, self.sentences) for name, gains in self.gains.items()}
         for name, auc in self.aucs.items():
             scores[name].auc = auc
-        own = "blend" if blend else "model"
-        baselines = {name: self.gains[name] for name in BASELINES}
+        own = "blend" if is_of_blend else "model"
+        baselines = {name: self.gains[name] for name in scores if name not in ("model", "blend")}
         return Evaluation(
             **vars(scores[own]),
             n=n,
             answered=self.answered,
             total=len(self.sentences),
             repeats=self.repeats,
-            baselines={name: scores[name] for name in BASELINES},
+            baselines={name: scores[name] for name in baselines},
             counting=self.counting,
-            verdict=_verdict(f"the {own}", self.gains[own], baselines, self.sentences, n),
+            verdict=_verdict(NAMES[own], self.gains[own], baselines, self.sentences, n),
             model=scores["model"],
             blend=scores["blend"],
-            blend_share=USUAL_BLEND if blend is None else blend,
+            blend_share=self.share,
         )
 
 
-def gains_of(found: Ids, answers: Ids) -> Doubles:
-    """Returns each question's discounted gain, or 0 if its answer is not in its row of `found`."""
-    hits = (found == answers[:, None]) & (found != UNKNOWN)
-    return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
+def clear_best(gains: dict[Choice, Doubles], usual: Choice, sentences: Ints) -> Choice:
+    """Returns the choice with the most hits and gain, unless its lead over `usual` may be noise."""
+    merits = {choice: np.sign(values) + values for choice, values in gains.items()}
+    best = max(merits, key=lambda choice: merits[choice].sum())
+    leads = merits[best] - merits[usual]
+    return best if leads.any() and leads.mean() > CLEAR * _margin(leads, sentences) else usual
 
 
 def _verdict(who: str, own: Doubles, baselines: dict[str, Doubles], sentences: Ints, n: int) -> str:
     """Compares the model with the best baseline question by question, which is a paired test."""
     name = max(baselines, key=lambda name: np.count_nonzero(baselines[name]))
     leads, ndcg_leads = 100 * (np.sign(own) - np.sign(baselines[name])), own - baselines[name]
-    name = name.replace("cooccurrence", "co-occurrence")
+    name = NAMES[name]
     lead, margin = float(leads.mean()), _margin(leads, sentences)
     if len(np.unique(sentences)) < FEWEST_SENTENCES:
         return f"A tie: there are too few sentences to tell {who} from {name}."

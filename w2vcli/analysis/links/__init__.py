@@ -1,1 +1,0 @@
-"""Predicts a graph's new links, by the model and by counting, and scores the two."""

@@ -1,0 +1,73 @@
+"""Scores items by the model's own probability that they come next."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from w2vcli._native.query.ranking import fading_means
+from w2vcli.analysis.estimates import Estimates
+from w2vcli.analysis.recommend.recommender import MOST_HISTORIES, Recommender
+from w2vcli.analysis.top_k import SLAB_SCORES
+from w2vcli.basics.arrays import Flags, Floats, row_slices
+from w2vcli.basics.csr import Prefixes
+from w2vcli.config import checks
+from w2vcli.config.defaults import HISTORY_DECAY
+from w2vcli.errors import W2VError
+from w2vcli.model.vectors import Vectors
+
+BATCH_CELLS = 1 << 22
+
+
+class ByModel(Recommender):
+    """Scores the model's words, given the weighted mean of the history's input vectors."""
+
+    def __init__(self, estimates: Estimates, decay: float | None) -> None:
+        usual = 1 if estimates.settings.fixed_window else HISTORY_DECAY
+        decay = next(d for d in (decay, estimates.model.decay, usual) if d is not None)
+        self._estimates, self._decay = estimates, checks.real("decay", decay, 0, 1)
+        self._is_tree = estimates.model.outputs is None
+        self.width = len(estimates.model.words)
+
+    def scores(self, histories: Prefixes) -> Floats:
+        return self._estimates.scores_of(self._means(histories))
+
+    def slabs(self, histories: Prefixes) -> Iterator[tuple[int, Floats]]:
+        means = self._means(histories)
+        cells = self.width * len(means) if self._is_tree else SLAB_SCORES
+        for words in row_slices(self.width, len(means), cells):
+            yield words.start, self._estimates.scores_of(means, words)
+
+    def can_answer(self, histories: Prefixes) -> Flags:
+        return self._known(histories).lengths > 0
+
+    def batch(self, count: int) -> int:
+        """A Huffman tree scores all words at once. Other models keep only the answers in memory."""
+        held = self.width if self._is_tree else min(count, self.width)
+        return max(1, min(MOST_HISTORIES, BATCH_CELLS // held))
+
+    def _known(self, histories: Prefixes) -> Prefixes:
+        histories = histories.compact()
+        return histories.where(histories.members < self.width)
+
+    def _means(self, histories: Prefixes) -> Floats:
+        inputs = self._estimates.model.inputs
+        means = np.zeros((len(histories), inputs.shape[1]))
+        fading_means(*self._known(histories).arrays, inputs, self._decay, means)
+        return means.astype(np.float32)
+
+
+def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
+    """Returns the `history` or `next` vectors for an inner-product index.
+
+    They have one extra column, which makes history · next the log probability plus a constant.
+    """
+    model = estimates.model
+    is_next = matrix == "next"
+    if model.outputs is None:
+        raise W2VError(f"`matrix={matrix!r}`: an hs model does not rank by an inner product")
+    last = estimates.shift if is_next else np.ones(len(model.words), np.float32)
+    rows = np.column_stack([model.outputs if is_next else model.inputs, last])
+    if is_next:
+        # This changes no ranking. An index finds few answers among rows that all point one way.
+        rows -= rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return Vectors(model.words, rows, model.vocabulary.counts)

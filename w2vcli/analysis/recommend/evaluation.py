@@ -1,0 +1,131 @@
+"""Puts the same questions to the model, to the baselines and to blends, for items and for links."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from w2vcli.analysis.recommend.blend import Blend
+from w2vcli.analysis.recommend.by_model import ByModel
+from w2vcli.analysis.recommend.counting import Counters
+from w2vcli.analysis.recommend.questions import Questions
+from w2vcli.analysis.recommend.ranker import Ranker
+from w2vcli.analysis.recommend.scores import Outcome, clear_best
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
+from w2vcli.basics.csr import Prefixes
+from w2vcli.basics.parallel import ordered_map
+
+USUAL_SHARE = 0.5
+SHARES = (0.1, 0.3, USUAL_SHARE, 0.7, 0.9)
+RIVALS = 200  # For the AUC, a hidden edge is compared with this many drawn nodes.
+Name = str | float  # A blend is named by its share.
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """Scores each batch of histories once by the model and by each counter, and blends those."""
+
+    model: ByModel
+    counters: Counters
+    ranker: Ranker
+    share: float | None  # If the blend's share is not given, it is chosen from the `SHARES`.
+    # If the hidden edges are given, as sorted rows of two nodes, the AUC is measured too.
+    hidden_links: Ids | None = None
+
+    def outcome(
+        self,
+        questions: Questions,
+        repeats: int,
+        threads: int,
+        on_progress: Callable[[str, float], None],
+    ) -> Outcome:
+        batches = questions.batches(self.counters.popularity.batch(self.ranker.count))
+        parts, done = [], 0
+        for part in ordered_map(self._ask, batches, threads):
+            parts.append(part)
+            on_progress("asking", (done := done + part["model"].shape[1]) / len(questions))
+        results = {name: np.concatenate([p[name] for p in parts], axis=1) for name in parts[0]}
+        groups = questions.answer_groups
+        named = {name: rows for name, rows in results.items() if isinstance(name, str)}
+        blends = {name: rows for name, rows in results.items() if not isinstance(name, str)}
+        share, named["blend"] = _cross_validated(blends, groups)
+        gains = {name: rows[0] for name, rows in named.items()}
+        aucs = {name: _mean(rows[1]) for name, rows in named.items() if len(rows) > 1}
+        answered = questions.answerable(self.model.width)
+        return Outcome(gains, groups, answered, repeats, self.counters.way, share, aucs)
+
+    @cached_property
+    def _blends(self) -> dict[float, Blend]:
+        shares = SHARES if self.share is None else [self.share]
+        return {share: Blend(self.model, self.counters, share) for share in shares}
+
+    def _ask(self, batch: Questions) -> dict[Name, Doubles]:
+        """Returns for each recommender a row of gains, and for a graph also a row of AUCs."""
+        rivals = None if self.hidden_links is None else self._rivals(batch, self.hidden_links)
+        results = {}
+        for name, scores in self._tables(batch.histories):
+            gains = batch.gains(self.ranker.best(scores, batch.histories))
+            results[name] = np.array([gains, _aucs(scores, batch, *rivals)] if rivals else [gains])
+        return results
+
+    def _tables(self, histories: Prefixes) -> Iterator[tuple[Name, Floats]]:
+        """Yields each recommender's scores. A table is valid only until the next one is yielded."""
+        counters = self.counters
+        yield "popularity", (spare := counters.popularity.scores(histories))
+        yield "cooccurrence", (counted := counters.cooccurrence.scores(histories))
+        if counters.history:
+            yield "history", counters.history.scores(histories)
+        if counters.for_blend is not counters.cooccurrence:
+            counted = counters.for_blend.scores(histories)
+        own = self.model.scores(histories)
+        widened = next(iter(self._blends.values())).widened(own, histories)
+        for share, blend in self._blends.items():
+            yield share, blend.mixed(widened, counted, out=spare)
+        own[~self.model.can_answer(histories)] = -np.inf
+        yield "model", own
+
+    def _rivals(self, batch: Questions, hidden: Ids) -> tuple[Ints, Flags]:
+        """Draws nodes, and marks for each history those that could be a link but are none."""
+        nodes, is_unlinked = batch.histories.last, self.ranker.possible(batch.histories)
+        near = hidden[slice(*np.searchsorted(hidden[:, 0], [nodes[0], nodes[-1] + 1]))]
+        near = near[np.isin(near[:, 0], nodes)]
+        is_unlinked[np.searchsorted(nodes, near[:, 0]), near[:, 1]] = False
+        rivals = np.random.default_rng(batch.groups[0]).integers(is_unlinked.shape[1], size=RIVALS)
+        return rivals, is_unlinked[:, rivals]
+
+
+def _aucs(scores: Floats, batch: Questions, rivals: Ints, is_rival: Flags) -> Doubles:
+    """Returns the share of its rivals that each answer beats, or NaN. A tie counts half."""
+
+    def at(rows: Ints, nodes: Ints | Ids) -> Floats:
+        width = scores.shape[1]  # The model has no score for a node that it lacks.
+        return np.where(nodes < width, scores[rows, np.minimum(nodes, width - 1)], -np.inf)
+
+    rows = batch.answers.owners()
+    true = at(rows, batch.answers.members)[:, None]
+    others, is_rival = at(np.arange(len(scores))[:, None], rivals)[rows], is_rival[rows]
+    points = ((true > others) & is_rival).sum(axis=1) + ((true >= others) & is_rival).sum(axis=1)
+    aucs: Doubles = points / np.where(is_rival.any(axis=1), 2 * is_rival.sum(axis=1), np.nan)
+    return aucs
+
+
+def _mean(values: Doubles) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else np.nan
+
+
+def _cross_validated(blends: dict[float, Doubles], groups: Ints) -> tuple[float, Doubles]:
+    """Returns the best share, and results in which no answer has helped to choose its own share.
+
+    The model has been trained on any inner hold-out, which would favour the model. So the groups
+    are split in two halves, and each half is scored with the share that the other half chooses.
+    """
+
+    def chosen(by: Flags) -> float:
+        gains = {share: rows[0][by] for share, rows in blends.items()}
+        return clear_best(gains, USUAL_SHARE if len(blends) > 1 else min(blends), groups[by])
+
+    is_odd = np.unique(groups, return_inverse=True)[1] % 2 == 1
+    results = np.where(is_odd, blends[chosen(~is_odd)], blends[chosen(is_odd)])
+    return chosen(np.ones(len(groups), bool)), results

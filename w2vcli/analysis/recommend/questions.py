@@ -1,0 +1,77 @@
+"""The questions that score a recommender: histories, and the items that came next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli.basics.arrays import Doubles, Flags, Ids, Ints, row_slices
+from w2vcli.basics.csr import CSR, Prefixes
+from w2vcli.corpus.events.moments import Events
+
+BATCH_TOKENS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Histories with one or more right answers each. Every answer is scored as one question."""
+
+    histories: Prefixes
+    answers: CSR  # There is a list for each history.
+    groups: Ints  # Each history comes from this sentence or node. A group's answers tend to agree.
+
+    @classmethod
+    def of_events(cls, events: Events, is_hidden: Flags) -> "Questions":
+        """Asks for each hidden moment, given all strictly earlier events of its sentence."""
+        sentences = events.sentences
+        firsts = np.append(np.flatnonzero(events.opens), len(events.opens))
+        is_asked = is_hidden[firsts[:-1]] & ~np.isin(firsts[:-1], sentences.starts, kind="table")
+        starts, stops = firsts[:-1][is_asked], firsts[1:][is_asked]
+        owners = np.searchsorted(sentences.starts, starts, side="right") - 1
+        histories = Prefixes(sentences.starts[owners], starts, sentences.members)
+        return cls(histories, CSR.of_ranges(sentences.members, starts, stops), owners)
+
+    @classmethod
+    def of_edges(cls, hidden: Ids) -> "Questions":
+        """Asks for the second node of each row of `hidden`, given the first node."""
+        hidden = hidden[np.argsort(hidden[:, 0], kind="stable")]
+        nodes, firsts = np.unique(hidden[:, 0], return_index=True)
+        answers = CSR(np.append(firsts, len(hidden)), hidden[:, 1].copy())
+        return cls(Prefixes.of_each(nodes), answers, np.arange(len(nodes)))
+
+    def __len__(self) -> int:
+        return len(self.answers.members)
+
+    @property
+    def answer_groups(self) -> Ints:
+        return np.repeat(self.groups, self.answers.lengths)
+
+    def batches(self, size: int) -> Iterator["Questions"]:
+        """Yields the questions of `size` histories at a time."""
+        for some in row_slices(len(self.histories), 1, size):
+            answers = self.answers.take(np.arange(some.start, some.stop))
+            yield Questions(self.histories[some], answers, self.groups[some])
+
+    def gains(self, found: Ids) -> Doubles:
+        """Returns each answer's discounted gain, or 0 if its history's row of `found` lacks it."""
+        hits = found[self.answers.owners()] == self.answers.members[:, None]
+        return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
+
+    def answerable(self, known: int) -> int:
+        """Counts the questions whose answer and some history are among the first `known` items."""
+        has_history = self.histories.where(self.histories.members < known).lengths > 0
+        is_known = self.answers.members < known
+        return int(np.count_nonzero(is_known & has_history[self.answers.owners()]))
+
+
+def count_repeats(sentences: CSR, questions: Questions) -> int:
+    """Counts the answers that are in their history. The questions must be of these sentences."""
+    groups, stops = questions.answer_groups, questions.histories.stops[questions.answers.owners()]
+    asked, repeats = groups << 32 | questions.answers.members, 0
+    for some in sentences.parts(BATCH_TOKENS):
+        start, stop = sentences.starts[[some.start, some.stop]]
+        keys = (sentences[some].owners() + some.start) << 32 | sentences.members[start:stop]
+        keys, firsts = np.unique(keys, return_index=True)
+        own = slice(*np.searchsorted(groups, [some.start, some.stop]))
+        repeats += int(np.count_nonzero(start + firsts[keys.searchsorted(asked[own])] < stops[own]))
+    return repeats
