@@ -13,7 +13,7 @@ from w2vcli.cli import main
 from w2vcli.cli.catalog import COMMANDS, load_command
 
 REPEATABLE = {"field", "group-by", "include", "plus", "minus", "word", "threshold", "corpus"}
-REPEATABLE |= {"validate", "train output", "export output", "embed output"}
+REPEATABLE |= {"validate", "edges", "train output", "export output", "embed output"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -104,7 +104,7 @@ def test_a_model_reads_queries_and_later_text_as_its_own():
     assert model.words == ["ırmak", "café", "in", "new_york"]
     assert (model[["IRMAK", "Cafe\u0301", "in", "New York"]] == model.matrix).all()
     later = w2vcli.train("c.txt", from_="m.w2v", **KEYWORDS)
-    assert later.words == model.words and later.counts.tolist() == [40] * 4
+    assert later.words == model.words and later.counts.tolist() == [20] * 4
     assert "york" in w2vcli.train("c.txt", from_="m.w2v", paragraphs=False, **KEYWORDS)
     assert w2vcli.info("m.w2v")["format_version"] == 6
 

@@ -25,7 +25,7 @@ def test_items_that_are_equally_likely_now_get_equal_scores(next_epochs):
     past = [["q", "old"]] * 20_000 + [["gone", "too"]] * 500 + others
     w2vcli.train(past, "m.w2v", **options)
     today = [["q", "old"], ["q", "new"]] * 300 + others
-    adapt = {} if next_epochs else {"alpha": 0.025}  # Words would keep to their earlier evidence.
+    adapt = {"alpha": 0.025}  # Otherwise the items would keep to their earlier evidence.
     for seed in range(3):
         w2vcli.train(today, "next.w2v", from_="m.w2v", iter=10, seed=seed, threads=1, **adapt)
         w2vcli.export("next.w2v", "m.w2v")

@@ -73,7 +73,7 @@ def test_a_small_text_teaches_new_words_and_leaves_the_old_space(update, earlier
         model = w2vcli.train(small, from_=earlier, **options, **more)
         return model, np.linalg.norm(model[old.words] - old.matrix) / np.linalg.norm(old.matrix)
 
-    (model, little), (_, far) = moved(), moved(alpha=0.025)
+    (model, little), (_, far) = moved(), moved(alpha=0.05)
     assert little < 0.05 and far > 3 * little
     assert model.neighbors("new")[0][0][:3] == "w0_"
 

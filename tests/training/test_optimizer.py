@@ -33,12 +33,11 @@ def test_rare_rows_get_higher_rates_within_bounds():
     assert rates.row_rates(uses, Settings(alpha=0.2)).max() == 2
 
 
-def test_an_earlier_row_moves_by_its_share_of_new_evidence():
+def test_a_rows_rate_counts_its_earlier_uses():
     uses, earlier = {"inputs": np.array([100.0, 1000])}, {"inputs": np.array([900.0, 0])}
-    for adapts, expected in ((False, [0.1, 1]), (True, [1, 1])):
-        made = rates.rates_of(Settings(), uses, earlier, 1, adapts)
-        assert made.inputs.tolist() == pytest.approx(expected)
-        assert made.decay.tolist() == pytest.approx([0, 0.01])
+    made = rates.rates_of(Settings(), uses, earlier, 1)
+    assert made.inputs.tolist() == pytest.approx([1, 1])
+    assert made.decay.tolist() == pytest.approx([0, 0.01])
 
 
 def test_only_strong_columns_are_damped():

@@ -80,7 +80,7 @@ class FastTextFile(WordVectors):
         return self._trained.predict(*history, **options)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in ("prediction_table", "estimate", "paraphrase"):
+        if name not in ("prediction_table", "link_predictor", "estimate", "paraphrase"):
             raise AttributeError(name)
         return getattr(self._trained, name)
 

@@ -99,7 +99,7 @@ def checked_request(
         start=start,
         chosen=frozenset(chosen),
         given=frozenset(given),
-        adapts="alpha" in given or "preset" in given,
+        adapts=_asks_for_fine_tuning(given, start),
         remembered=frozenset(start.inherited().keys() - chosen.keys()),
         vocabulary=vocabulary,
         validation=validation,
@@ -109,6 +109,12 @@ def checked_request(
     )
     check_update(request)
     return request
+
+
+def _asks_for_fine_tuning(given: dict[str, Any], start: Start) -> bool:
+    """A nightly job often repeats the preset of its first run, which asks for nothing new."""
+    has_other_preset = given.get("preset", start.preset) != start.preset
+    return has_other_preset or "alpha" in given or given.get("optimizer") == "sgd"
 
 
 def _table(given: Any, team: Team) -> Sequence[AnySource]:

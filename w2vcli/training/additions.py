@@ -1,7 +1,8 @@
-"""Recognises a list that has only the new edges of an earlier graph.
+"""Tells whether a list of edges is the whole of an earlier graph, or only an addition to it.
 
-Walks on such a list would teach the earlier nodes that they have no other neighbours. So those keep
-their vectors, and the noise follows the graph as a whole.
+A whole list replaces the earlier graph. Walks on an addition would teach the earlier nodes that
+they have no other neighbours. So those nodes keep their vectors, and the noise follows the graph as
+a whole.
 """
 
 from dataclasses import replace
@@ -13,38 +14,62 @@ from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.listener import Listener
 from w2vcli.training.request import Request
+from w2vcli.training.start import Start
 from w2vcli.training.words import Words
 
 WHOLE_SHARE = 0.5  # A whole list has at least this share of the earlier nodes and edges.
+# A tenth of a dense graph's edges can name most of its nodes. So if the earlier number of edges is
+# unknown, a whole list must name this share of the earlier nodes.
+NAMED_SHARE = 0.95
 USUAL_DEGREE = 10  # This stands in where the earlier number of edges is unknown.
 
 
-def as_addition(request: Request, words: Words, walks: WalkedCorpus, listener: Listener) -> Words:
-    """Returns the words with `is_addition` set, if the list lacks most of the earlier graph."""
-    start, graph, earlier = request.start, walks.graph, len(request.start.words)
-    is_earlier = walks.rows < earlier
-    lists = graph.neighbors
+def after_earlier_graph(
+    request: Request, words: Words, walks: WalkedCorpus, listener: Listener
+) -> Words:
+    """Returns the words as those of a whole list or of an addition, or refuses the list."""
+    start, graph = request.start, walks.graph
+    is_earlier, lists = walks.rows < len(start.words), graph.neighbors
     is_inner = np.repeat(is_earlier, lists.lengths) & is_earlier[lists.members]
     inner_edges = np.count_nonzero(is_inner) // (1 if graph.is_directed else 2)
-    is_whole = is_earlier.sum() >= WHOLE_SHARE * np.count_nonzero(start.word_counts())
-    if is_whole and inner_edges >= WHOLE_SHARE * (start.edges or earlier / 2):
-        return words
+    if _is_whole(start, np.count_nonzero(is_earlier), inner_edges):
+        return _as_whole(start, words)
+    if inner_edges and not start.freeze:
+        if request.adapts:
+            return words
+        raise W2VError(
+            f"the list has {inner_edges:,} edge(s) between earlier nodes, but too little of the "
+            "earlier graph to train those nodes on; give all edges, old and new, or use `freeze` "
+            "to train only the new nodes, or give `alpha` to fine-tune on this list alone"
+        )
     if not words.added:
-        if start.is_graph and not (request.adapts or start.freeze):
-            raise W2VError(
-                "the list has no new node, and too few of the earlier graph's edges to train its "
-                "nodes on; give all edges, old and new, or give `alpha` to insist"
-            )
         return words
     start.check_kept(request.settings, "a list of new edges")
-    unused = f"; {inner_edges:,} edge(s) between them count only in a whole list"
-    listener.tell(
-        f"these are new edges, so the earlier nodes keep their vectors{unused * bool(inner_edges)}"
-    )
+    listener.tell("these are new edges, so the earlier nodes keep their vectors")
+    return _as_addition(start, words, walks)
+
+
+def _is_whole(start: Start, nodes: int, edges: int) -> bool:
+    """The list has this many of the earlier `nodes`, and this many `edges` between them."""
+    earlier = np.count_nonzero(start.word_counts())
+    if start.edges:
+        return bool(nodes >= WHOLE_SHARE * earlier and edges >= WHOLE_SHARE * start.edges)
+    return bool(nodes >= NAMED_SHARE * earlier and edges >= WHOLE_SHARE * earlier / 2)
+
+
+def _as_whole(start: Start, words: Words) -> Words:
+    """New walks on the same graph are no new evidence, so their counts replace the earlier ones."""
+    repeated = start.word_counts()
+    return replace(words, stored=start.stored_counts(words.sampled, repeated), repeated=repeated)
+
+
+def _as_addition(start: Start, words: Words, walks: WalkedCorpus) -> Words:
+    """Gives each new node the visits that walks on the whole graph would pay it."""
+    earlier = len(start.words)
     counts = np.zeros(len(words.stored), np.int64)
     counts[:earlier] = start.word_counts()
     visits_per_edge = counts.sum() / (2 * start.edges if start.edges else USUAL_DEGREE * earlier)
-    is_new = ~is_earlier & (walks.rows < len(counts))
-    counts[walks.rows[is_new]] = np.ceil(graph.degrees()[is_new] * visits_per_edge)
+    is_new = (walks.rows >= earlier) & (walks.rows < len(counts))
+    counts[walks.rows[is_new]] = np.ceil(walks.graph.degrees()[is_new] * visits_per_edge)
     whole = Vocabulary(words.stored.words, counts, words.stored.lines)
-    return replace(words, stored=whole, is_addition=True)
+    return replace(words, stored=whole, repeated=np.zeros(earlier, np.int64), is_addition=True)

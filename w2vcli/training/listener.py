@@ -42,6 +42,9 @@ class Listener:
     def on_reading(self, tokens: int) -> None:
         """Gets the number of tokens that have been read so far."""
 
+    def on_reading_edges(self, names: int) -> None:
+        """Gets how many node names have been read from a graph's edges so far."""
+
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         """Gets the model's words, and how many of the corpus's tokens they cover."""
 

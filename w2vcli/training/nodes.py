@@ -18,7 +18,9 @@ SMOOTHED_LENGTH = 1.25  # Vectors of about this length suit a classifier's usual
 def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
     """Starts each new node from the mean of its neighbours, working outward from the `earlier`."""
     if model.outputs is not None and not model.outputs[:earlier].any():
-        model.outputs[:earlier] = model.inputs[:earlier]  # Plain vectors must serve as both.
+        # Plain vectors must serve as outputs too. Trained outputs have the opposite mean.
+        inputs = model.inputs[:earlier]
+        model.outputs[:earlier] = inputs - 2 * inputs.mean(axis=0, dtype=np.float64)
     rows = walks.rows
     is_placed = rows < earlier
     for _ in range(FARTHEST):

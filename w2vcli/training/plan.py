@@ -27,6 +27,7 @@ from w2vcli.training.words import Words
 LEAST_KEPT_SHARE = 0.1
 MOST_DEFAULT_SYNCS = 8
 MOST_GRAPH_EPOCHS = 20
+WHOLE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,15 @@ class Plan:
     groups: Groups | None  # This says which words share which n-grams or features.
     frozen: Frozen
     checkpoint: Checkpoint | None
+
+    @property
+    def follows_corpus(self) -> bool:
+        """Whether the earlier rows keep all that this run teaches them.
+
+        They do if the user asks for fine-tuning, or if the corpus repeats nearly all earlier data.
+        """
+        repeated, earlier = self.text.words.repeated, self.request.start.word_counts()
+        return self.request.adapts or bool(repeated.sum() > WHOLE_SHARE * earlier.sum())
 
 
 def make_plan(

@@ -12,7 +12,7 @@ from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import Model, zero_model
 from w2vcli.model.vectors import normalize
-from w2vcli.training import nodes, spelling
+from w2vcli.training import evidence, nodes, spelling
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
@@ -59,6 +59,7 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     with listener.stoppable():
         rounds.run()
     _finish(weights, request.needs_outputs, team)
+    evidence.keep_share_of_changes(plan, model)
     summary = _summary(plan, rounds, team) | coverage
     model.composed = None
     if text.features:
@@ -77,7 +78,9 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
     weights, cuts = _first_weights(plan, team), plan.schedule.cuts
     request, words = plan.request, plan.text.words
     weights.model.min_count = request.min_count
-    request.start.note(weights.model, words.noise, words.last_event, plan.frozen[1])
+    request.start.note_last_event(weights.model, words.last_event)
+    met = words.noise, plan.frozen[1], plan.follows_corpus or bool(plan.frozen[1])
+    weights.model.sampling = request.start.sampling(weights.model, *met)
     how = plan.distributions, plan.kernel, plan.text.cache, cuts, plan.frozen
     return WorkerFactory(plan.update, weights, *how, first_rates(plan))
 
@@ -101,6 +104,7 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
         # Earlier vectors are floats, so new ones are drawn beside them as floats too.
         (Weights(model, threads) if start.words else weights).randomize()
         start.fill(model)
+        evidence.loosen(plan, model)
         if plan.text.walks and start.words:
             nodes.place_new_nodes(model, plan.text.walks, len(start.words))
         if plan.settings.unit_input:

@@ -12,16 +12,20 @@ def sampling_of(model: Model) -> Sampling:
     return model.sampling or _from_counts(model.vocabulary, model.settings)
 
 
-def sampling_after(earlier: Model, model: Model, text: Vocabulary, frozen: int) -> Sampling:
-    """Returns the sampling of a model that goes on with this text.
+def sampling_after(
+    earlier: Model, model: Model, text: Vocabulary, frozen: int, follows_text: bool
+) -> Sampling:
+    """Returns the sampling of a model that continues training on this text.
 
-    A word that is frozen, or that the text lacks, keeps its rows, and so its earlier sampling.
+    If the model `follows_text`, so does the sampling of the text's words. Otherwise the rows stand
+    for all text that the model has seen, and so does the sampling. A frozen word keeps its own.
     """
-    before, now = sampling_of(earlier), _from_counts(text, model.settings)
-    old = len(earlier.words)
-    is_still = (np.arange(old) < frozen) | (text.counts[:old] == 0)
+    now = _from_counts(text if follows_text else model.vocabulary, model.settings)
+    before, old = sampling_of(earlier), len(earlier.words)
+    is_still = (np.arange(old) < frozen) | (follows_text & (text.counts[:old] == 0))
     np.copyto(now.log_noise[:old], before.log_noise, where=is_still)
     np.copyto(now.log_prior[:old], before.log_prior, where=is_still)
+    now.trained_counts[:] = text.counts
     now.trained_counts[:frozen] = 0
     return now
 

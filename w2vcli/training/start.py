@@ -17,14 +17,15 @@ from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime, Period
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.model.model import Model
+from w2vcli.model.model import Model, Sampling
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
 from w2vcli.training.engine.distributions import usual_sharing
 from w2vcli.training.engine.updates import Frozen
 from w2vcli.training.engine.weights import EXPLODED_VALUE
-from w2vcli.training.sampling import sampling_after
+from w2vcli.training.repeats import repeats
+from w2vcli.training.sampling import sampling_after, sampling_of
 
 RAREST_COUNT = 50  # The last of some plain vectors is taken to have been seen this often.
 CENTRED = 0.05  # The mean of centred vectors has at most this share of their squared length.
@@ -38,6 +39,7 @@ class Start:
     reading = Reading()
     subwords: Subwords | None = None
     freeze = False
+    preset: str | None = None
     may_know_answers = False  # The earlier training did not hold out last tokens.
     has_given_sharing = False  # The earlier run was given a `noise_sharing`, which is inherited.
     # A graph's model knows these.
@@ -99,7 +101,11 @@ class Start:
         """Returns the rows that stood for the earlier words."""
         return self.matrices["inputs"]
 
-    def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
+    def repeated_counts(self, text: Vocabulary, period: Period | None) -> Ints:
+        """Returns how many of each earlier word's uses in this text have been trained before."""
+        return np.zeros(len(self.words), np.int64)
+
+    def stored_counts(self, text: Vocabulary, repeated: Ints) -> Vocabulary:
         """Returns the counts for the new model, given those of its words in this run's text."""
         return text
 
@@ -119,10 +125,14 @@ class Start:
                 from_ngrams = self.subwords.vectors(words[some])
                 np.copyto(rows[some], from_ngrams, where=from_ngrams.any(axis=1, keepdims=True))
 
-    def note(
-        self, model: Model, text: Vocabulary, last_event: EventTime | None, frozen: int
-    ) -> None:
-        """Notes in the model what it has seen, in this run's `text` and before."""
+    def sampling(
+        self, model: Model, text: Vocabulary, frozen: int, follows_text: bool
+    ) -> Sampling | None:
+        """Returns how often training has met each word, if the model's counts do not say it."""
+        return None
+
+    def note_last_event(self, model: Model, last_event: EventTime | None) -> None:
+        """Notes in the model the last event that it has seen, in this run or before."""
         model.last_event = None if self.words else last_event
 
 
@@ -183,7 +193,7 @@ class FromModel(FromVectors):
         self._model = model
         self.words, self.matrices = model.words, model.matrices()
         self.reading, self.subwords, self.freeze = model.reading, model.subwords, freeze
-        self.may_know_answers = not model.settings.hold_out_last
+        self.preset, self.may_know_answers = model.settings.preset, not model.settings.hold_out_last
         self.is_graph, self.edges, self.sides = model.settings.graph, model.edges, model.sides
         usual = usual_sharing(model.settings, model.vocabulary.counts)
         self.has_given_sharing = model.update == "blocks" and model.settings.noise_sharing != usual
@@ -226,8 +236,20 @@ class FromModel(FromVectors):
     def earlier_counts(self) -> dict[str, Ints]:
         return dict.fromkeys(self.matrices, self._model.vocabulary.counts)
 
-    def stored_counts(self, text: Vocabulary, period: Period | None) -> Vocabulary:
-        old, last = self._model.vocabulary, self._model.last_event
+    def repeated_counts(self, text: Vocabulary, period: Period | None) -> Ints:
+        model, last = self._model, self._model.last_event
+        given, total = text.counts[: len(self.words)], model.vocabulary.counts
+        if period and last and last.precedes(period.first):
+            return np.zeros_like(given)
+        for earlier in (total, sampling_of(model).trained_counts):
+            if repeats(given, earlier):
+                return np.minimum(given, np.minimum(earlier, total))
+        # A log that goes back before the model's last event repeats what has been counted.
+        goes_back = period and last and period.first.precedes(last)
+        return np.minimum(given, total) if goes_back else np.zeros_like(given)
+
+    def stored_counts(self, text: Vocabulary, repeated: Ints) -> Vocabulary:
+        old = self._model.vocabulary
         new = text.words[len(old) :]
         if self._model.settings.traits.tree:
             if new:
@@ -237,19 +259,18 @@ class FromModel(FromVectors):
                     "go on from that"
                 )
             return old  # The tree follows from these counts.
-        # A log that goes back before the model's last event repeats what has been counted.
-        combine = np.maximum if period and last and period.first.precedes(last) else np.add
-        counts = combine(text.counts, np.pad(old.counts, (0, len(new))))
-        return Vocabulary(text.words, counts, int(combine(text.lines, old.lines)))
+        counts = text.counts + np.pad(old.counts - repeated, (0, len(new)))
+        lines = max(text.lines, old.lines) if repeated.any() else text.lines + old.lines
+        return Vocabulary(text.words, counts, lines)
 
     def fill(self, model: Model) -> None:
         super().fill(model)
         model.normalizer = self._model.normalizer
 
-    def note(
-        self, model: Model, text: Vocabulary, last_event: EventTime | None, frozen: int
-    ) -> None:
-        model.sampling = sampling_after(self._model, model, text, frozen)
+    def sampling(self, model: Model, text: Vocabulary, frozen: int, follows_text: bool) -> Sampling:
+        return sampling_after(self._model, model, text, frozen, follows_text)
+
+    def note_last_event(self, model: Model, last_event: EventTime | None) -> None:
         if last_event and (earlier := self._model.last_event) and earlier.is_like(last_event):
             model.last_event = last_event if earlier.precedes(last_event) else earlier
 

@@ -18,7 +18,7 @@ from w2vcli.corpus.opening import file_texts
 from w2vcli.corpus.sources.files import share_of, shareable_path
 from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError
-from w2vcli.training.additions import as_addition
+from w2vcli.training.additions import after_earlier_graph
 from w2vcli.training.features import Features, matched
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
@@ -65,10 +65,7 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
         words = team.broadcast(choose_words(*chosen) if team.leads else None)
         listener.on_vocabulary(words.stored, words.tokens)
         if request.start.words:
-            why = " that are too rare in this text, or past a limit" if words.left_out else ""
-            listener.tell(
-                f"added {words.added:,} new word(s), and left out {words.left_out:,}{why}"
-            )
+            listener.tell(_about_new_words(words, "node" if walks else "word"))
         digests = team.gather(corpus.renumber(words.stored.words))
         del corpus, counts
         # A resumed run and the drop-in program have no leeway, and take their corpus as it is.
@@ -77,7 +74,7 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
         if not walks:
             team.deal(cache)
         elif request.start.words:
-            words = as_addition(request, words, walks, listener)
+            words = after_earlier_graph(request, words, walks, listener)
         if request.validation and team.leads:
             _read_validation(request, reading, words, held_out)
         features = (
@@ -86,6 +83,11 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
         del table, chosen
         release_free_memory()
         yield Text(cache, held_out, reading, words, digests, walks, features)
+
+
+def _about_new_words(words: Words, noun: str) -> str:
+    why = " that are too rare in this corpus, or past a limit" if words.left_out else ""
+    return f"added {words.added:,} new {noun}(s), and left out {words.left_out:,}{why}"
 
 
 def _is_trained(request: Request, words: Words) -> Flags:
@@ -99,7 +101,7 @@ def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> W
     """Every rank reads the whole graph, and takes its turn at the walks."""
     settings, start = request.settings, request.start
     options = EdgeOptions(settings, request.remembered, start.sides)
-    how = request.reading, request.threads, listener.on_reading
+    how = request.reading, request.threads, listener.on_reading_edges
     listed = read_edges(request.sources, options, *how)
     if start.is_graph and bool(listed.sides) != bool(start.sides):
         had, flag = ("two sides", "bipartite") if start.sides else ("one side", "bipartite=False")

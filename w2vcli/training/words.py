@@ -1,11 +1,12 @@
 """Chooses the words that a run trains, and refuses a corpus that cannot teach them anything."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
+from w2vcli.basics.arrays import Ints
 from w2vcli.config import limits
 from w2vcli.config.reading import Reading
 from w2vcli.config.settings import Settings
@@ -28,6 +29,8 @@ class Words:
     stored: Vocabulary  # The model gets this vocabulary.
     sampled: Vocabulary  # Subsampling follows these counts of the same words, which are the text's.
     tokens: int  # This many of the corpus's tokens are in the vocabulary.
+    # Earlier training has already seen this many of each earlier word's uses in the corpus.
+    repeated: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
     added: int = 0  # A run that goes on from earlier vectors has added this many words,
     left_out: int = 0  # and has left out this many of the corpus's.
@@ -62,7 +65,8 @@ def choose_words(
         text = _with_tokens(text, featured, counts, None if start.words else max_vocab)
     if start.words:
         text = _after_earlier_words(start, text.words, counts, max_vocab)
-    stored = start.stored_counts(text, period)
+    repeated = start.repeated_counts(text, period)
+    stored = start.stored_counts(text, repeated)
     tokens = int(counts.counts_of(stored.words).sum())
     if request.vocabulary is not None or not tokens:
         check_vocabulary(stored.words, counts)
@@ -71,7 +75,7 @@ def choose_words(
     added = len(stored) - len(start.words)
     # A vocabulary file's counts may come from later events.
     last_event = period.last if period and request.vocabulary is None else None
-    return Words(stored, text, tokens, last_event, added, int(left_out))
+    return Words(stored, text, tokens, repeated, last_event, added, int(left_out))
 
 
 def _require_contexts(reading: Reading, counts: Counts) -> None:
@@ -116,7 +120,7 @@ def _after_earlier_words(
     known = set(old)
     new = [word for word in words if word not in known][: most and max(0, most - len(old))]
     if start.freeze and not new:
-        warn("`freeze` keeps every vector as it is, because the text has no new words")
+        warn("`freeze` keeps every vector as it is, because the corpus has no new words or nodes")
     return Vocabulary(old + new, counts.counts_of(old + new), counts.lines)
 
 
@@ -156,6 +160,6 @@ def require_room(settings: Settings, words: int, copies: float) -> None:
     smoothing = 2 * 4 * words * settings.size if settings.smooth else 0
     limits.require_memory(
         int(copies * model_bytes(settings, words)) + smoothing,
-        f"{words:,} words at `size={settings.size}`",
+        f"{words:,} {'nodes' if settings.graph else 'words'} at `size={settings.size}`",
         "lower `size`, raise `min_count`, or use `max_vocab`",
     )

@@ -39,7 +39,12 @@ from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word, is_whole_number
 
-USUAL_ANSWERS = 10
+
+class _Default(int):
+    """A default that can be told from the same number given by the caller."""
+
+
+_USUAL_COUNT = _Default(10)
 
 
 class Estimate(NamedTuple):
@@ -60,7 +65,7 @@ class Paraphrases(NamedTuple):
 class _Rules:
     """The arguments that all ways to predict share. They are checked before any file is read."""
 
-    n: int | None
+    n: int
     candidates: WordList | WordVectors | None
     exclude: WordList | None
     case_sensitive: bool
@@ -69,7 +74,7 @@ class _Rules:
     fallback: bool
 
     def __post_init__(self) -> None:
-        self.count = USUAL_ANSWERS if self.n is None else checks.whole("n", self.n)
+        self.count = checks.whole("n", self.n)
         self.keep_seen = checks.flag("keep_seen", self.keep_seen)
         self.fallback = checks.flag("fallback", self.fallback)
         if self.decay is not None:
@@ -142,7 +147,7 @@ class TrainedModel(WordVectors):
     def predict(
         self,
         *history: Word | Iterable[Word],
-        n: int | None = None,
+        n: int = _USUAL_COUNT,
         candidates: WordList | WordVectors | None = None,
         exclude: WordList | None = None,
         case_sensitive: bool = False,
@@ -156,19 +161,19 @@ class TrainedModel(WordVectors):
 
         Args:
             history: The words, oldest first: as one list, or as an argument each.
-            n: How many answers, 10 by default. It may follow the history, as in `predict([1], 5)`.
+            n: How many answers. The number may follow the history, as in `predict([1], 5)`.
             fallback: Answer a history that has no known word with the most frequent words.
             edges: For the model of a graph, the known edges. The history is then one node, and the
                 answers are its likeliest new links. For many nodes, use `link_predictor`.
         """
-        has_count = len(history) > 1 and is_whole_number(history[-1]) and n is None
+        has_count = len(history) > 1 and is_whole_number(history[-1]) and n is _USUAL_COUNT
         if has_count and not any(map(is_whole_number, history[:-1])):
             history, n = history[:-1], cast(int, history[-1])
         given = [word for part in history for word in one_or_many(part)]
         rules = _Rules(n, candidates, exclude, case_sensitive, keep_seen, decay, fallback)
         if edges is not None:
             if len(given) != 1:
-                raise SettingsError("with `edges`, give one node; for more, use `link_predictor`")
+                raise SettingsError("with `edges`, give one node; for more, call link_predictor()")
             return self._link_predictor(rules, GivenCorpus(edges, {}, threads), None)(given[0])
         self._require_known_links(keep_seen)
         words = self._histories.find(given)

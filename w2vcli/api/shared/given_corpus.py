@@ -68,7 +68,7 @@ class GivenCorpus(CorpusOptions):
         remembered = EDGE_OPTIONS.keys() - given.keys()
         options = EdgeOptions(replace(model.settings, **changes), remembered, model.sides)
         reading = self.edge_reading(vectors.reading, vectors.index)
-        return read_edges(self.found, options, reading, self.threads, self.status.on_reading)
+        return read_edges(self.found, options, reading, self.threads, self.status.on_reading_edges)
 
     def indexed(self, vectors: Vectors, **fixed: Any) -> IndexedCorpus:
         """Reads the corpus for these vectors, with a sentence for each record by default."""

@@ -44,17 +44,25 @@ class Monitor(Listener):
             self.status.clear()
             self._log.close()
 
+    @property
+    def speed_unit(self) -> str:
+        return "walk steps/s" if self._request.settings.graph else "words/s"
+
     def tell(self, message: str) -> None:
         self.status.advise(message)
 
     def on_reading(self, tokens: int) -> None:
         self.status.on_reading(tokens)
 
+    def on_reading_edges(self, names: int) -> None:
+        self.status.on_reading_edges(names)
+
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
         for output in self._outputs:  # Words that a file cannot hold are refused before training.
             output.check_words(vocabulary.words)
-        self.status.line(f"{len(vocabulary):,} words, {tokens:,} tokens")
         request = self._request
+        nouns = ("nodes", "walk steps") if request.settings.graph else ("words", "tokens")
+        self.status.line(f"{len(vocabulary):,} {nouns[0]}, {tokens:,} {nouns[1]}")
         has_chosen = request.start.words or request.chosen & {"preset", "epochs", "graph"}
         if tokens < SMALL_CORPUS and not has_chosen:
             preset = "items" if request.reading.group_by or request.reading.separator else "best"
@@ -64,7 +72,7 @@ class Monitor(Listener):
         self._epochs = settings.all_epochs
 
     def on_progress(self, progress: Progress) -> None:
-        speed = f"{progress.words_per_second / 1e6:.2f}M words/s"
+        speed = f"{progress.words_per_second / 1e6:.2f}M {self.speed_unit}"
         self.status.update(f"{speed}  loss {_shown(progress.loss)}", progress.share)
 
     def on_epochs(self, records: list[EpochRecord]) -> None:

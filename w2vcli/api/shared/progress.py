@@ -68,6 +68,9 @@ class Status:
     def on_reading(self, tokens: int) -> None:
         self.update(f"reading: {tokens:,} tokens")
 
+    def on_reading_edges(self, names: int) -> None:
+        self.update(f"reading: {names:,} node names")
+
     def clear(self) -> None:
         if self._bar is not None:
             _bars.remove(self._bar)

@@ -75,7 +75,7 @@ def command(corpus: tuple[str, ...], as_json: bool, progress: bool, **keywords: 
         ).summary
     time, speed = datetime.timedelta(seconds=round(summary["seconds"])), summary["words_per_second"]
     reporter.status.line(
-        f"wrote {', '.join(paths)}: trained in {time}, {speed / 1e6:.1f}M words/s, "
+        f"wrote {', '.join(paths)}: trained in {time}, {speed / 1e6:.1f}M {reporter.speed_unit}, "
         f"{summary['kernel']} kernel, {summary['update']}"
     )
     if as_json and team.leads:

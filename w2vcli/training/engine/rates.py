@@ -40,19 +40,16 @@ def rates_of(
     uses: dict[str, Doubles],
     earlier: dict[str, Doubles],
     frozen: int,
-    adapts: bool,
 ) -> Rates:
     """Returns a run's first rates.
 
-    `uses` says how often an epoch trains each row of each matrix. A row that `earlier` training has
-    used moves in proportion to the share of its evidence that is new, unless the run `adapts` it.
+    `uses` says how often an epoch trains each row of each matrix. A row's learning rate also
+    counts its uses in `earlier` training.
     """
     by_row = {}
     for name, counted in uses.items():
         new = np.maximum(counted, 1e-9)  # Only a later epoch's walks may reach a node.
-        total = new + earlier.get(name, 0)
-        share = 1 if adapts else new / total
-        by_row[name] = (row_rates(total, settings) * share).astype(np.float32)
+        by_row[name] = row_rates(new + earlier.get(name, 0), settings).astype(np.float32)
     inputs = by_row["inputs"]
     outputs = np.concatenate([by_row.get("outputs", inputs), by_row.get("nodes", inputs[:0])])
     columns = zero_matrix(2, settings.size)
