@@ -74,7 +74,8 @@ bench: $(VENV)/built $(VENV)/tools
 	$(if $(CORPUS),,$(error name a plain-text corpus: make bench CORPUS=file))
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
 	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
-	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(GRAPH),--graph "$(GRAPH)") \
+	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(SINCE),--since "$(SINCE)") \
+	    $(if $(GRAPH),--graph "$(GRAPH)") \
 	    $(if $(SPEECHES),--speeches "$(SPEECHES)") $(if $(SEEDS),--seeds $(SEEDS)) \
 	    $(if $(KEEP_PEERS),--keep-peers)
 

@@ -5,6 +5,7 @@ import click
 
 from benchmarks import (
     contention,
+    continued,
     contrast,
     features,
     graphs,
@@ -47,9 +48,8 @@ SUITES = {
     "validation": quality.validation,
     "items": items.items,
     "features": features.features,
-    "two-hidden": features.two_hidden,
     "features-scale": features.features_scale,
-    "nightly": items.nightly,
+    "orders": items.orders,
     "predict": items.predict,
     "graphs": graphs.graphs,
     "links": graphs.links,
@@ -61,8 +61,10 @@ SUITES = {
     "contrast-planted": contrast.contrast_planted,
     "embed": texts.embed,
     "objectives": quality.objectives,
-    "halves": quality.halves,
-    "drift": quality.drift,
+    "text-nights": continued.text_nights,
+    "drift": continued.drift,
+    "unchanged-log": continued.unchanged_log,
+    "nightly": continued.nightly,
     "ranks": quality.ranks,
     "plot": plot,
 }
@@ -77,6 +79,7 @@ SUITES = {
 @click.option("--questions", default=QUESTIONS, help="Analogies in the corpus's language.")
 @click.option("--pairs", help="More scored pairs, such as of rare words.")
 @click.option("--events", help="A table of `user,item` rows in time order, or with a `time`.")
+@click.option("--since", help="The time from which `orders` predicts the events.")
 @click.option("--graph", help="NAME-edges.csv, with `node,label` rows in NAME-labels.csv.")
 @click.option("--speeches", type=Path, help="JSON Lines with `year`, `party` and `text`.")
 @click.option(

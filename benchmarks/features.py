@@ -38,18 +38,6 @@ def features(bench: Bench) -> Iterator[Row]:
     yield {"new items among themselves %": rates_of_new, "mean": mean(rates_of_new)}
 
 
-def two_hidden(bench: Bench) -> Iterator[Row]:
-    """Trains without each user's last two items, as papers do that tune on the last but one."""
-    if not bench.events or not (table := _table_beside(bench.events)):
-        return
-    log = pd.read_csv(bench.events, dtype=str)
-    past = log[log.groupby("user").cumcount(ascending=False) >= 2]
-    for given in (None, table):
-        models = (w2vcli.train(past, features=given, seed=seed, **LOG) for seed in bench.seeds)
-        rates = [100 * w2vcli.evaluate(model, log).hit_rate for model in models]
-        yield {"features": bool(given), "hit rate %": rates, "mean": mean(rates)}
-
-
 def _table_beside(log: str) -> str | None:
     table = log.replace(".csv", "-features.csv")
     return table if Path(table).exists() else None

@@ -50,11 +50,12 @@ class Bench:
         pairs: str | None = None,
         keep_peers: bool = False,
         events: str | None = None,
+        since: str | None = None,
         graph: str | None = None,
         speeches: Path | None = None,
         seeds: int = 3,
     ) -> None:
-        self.events = events
+        self.events, self.since = events, since
         self.graph = graph
         self.speeches = speeches
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers

@@ -13,11 +13,10 @@ from threadpoolctl import threadpool_limits
 import w2vcli
 from benchmarks.harness import THREADS, W2V, Bench, Row
 from w2vcli.basics.arrays import row_slices
-from w2vcli.model.vectors import normalize
 
 HISTORIES, ITEMS, SIZE, LENGTH = 100_000, 100_000, 128, 10
-NIGHTS, FIRST_NIGHT, LAST_NIGHT = 20, 0.65, 0.85  # The nights cover these shares of the events.
-RECIPE: dict[str, Any] = {"preset": "items", "iter": 2}
+TRAINED_SHARE = 0.85
+TIMED: dict[str, Any] = {"field": "item", "group_by": "user", "order_by": "time"}
 
 
 def items(bench: Bench) -> Iterator[Row]:
@@ -38,6 +37,7 @@ def items(bench: Bench) -> Iterator[Row]:
             "mean": mean(rates),
             "blend %": mean(100 * run.json["blend"]["hit_rate"] for run in results),
             "NDCG": mean(run.json["ndcg"] for run in results),
+            "blend's NDCG": mean(run.json["blend"]["ndcg"] for run in results),
             "evaluate s": results[0].seconds,
         }
     for name, score in results[0].json["baselines"].items():
@@ -61,28 +61,24 @@ def _recall(bench: Bench) -> float:
     return mean(len(set(a) & set(b)) / 10 for a, b in zip(exact, found, strict=True))
 
 
-def nightly(bench: Bench) -> Iterator[Row]:
-    """Goes on night after night, and scores the events after the last night. It needs `time`."""
+def orders(bench: Bench) -> Iterator[Row]:
+    """Predicts the later orders of a log with a `time`, in which users buy the same items again."""
     if not bench.events or "time" not in (log := pd.read_csv(bench.events)):
         return
-    nights = log["time"].quantile(np.linspace(FIRST_NIGHT, LAST_NIGHT, NIGHTS + 1)).tolist()
-    layout: dict[str, Any] = {"field": "item", "group_by": "user", "order_by": "time"}
-    for seed in bench.seeds:
-        first, new = (
-            w2vcli.train(log, preset="items", before=night, seed=seed, **layout)
-            for night in (nights[0], nights[-1])
-        )
-        model, cosines = first, []
-        for night in nights[1:]:
-            old, model = model, w2vcli.train(log, from_=model, before=night, **RECIPE)
-            before, after = normalize(old.matrix.copy()), normalize(model.matrix[: len(old)].copy())
-            cosines.append(float((before * after).sum(axis=1).mean()))
-        models = {"first": first, "nightly": model, "new": new}
-        scores = {name: w2vcli.evaluate(one, log, since=nights[-1]) for name, one in models.items()}
-        yield {f"{name} %": 100 * score.hit_rate for name, score in scores.items()} | {
-            "counting %": 100 * scores["new"].baselines["cooccurrence"].hit_rate,
-            "cosine": mean(cosines),
+    cut = bench.since or time_at(log, TRAINED_SHARE)
+    models = (w2vcli.train(log, preset="items", before=cut, seed=n, **TIMED) for n in bench.seeds)
+    results = [w2vcli.evaluate(model, log, since=cut, keep_seen=True).rows for model in models]
+    for name in results[0]:
+        yield {
+            "by": name,
+            "hit rate %": [100 * rows[name].hit_rate for rows in results],
+            "NDCG %": mean(100 * rows[name].ndcg for rows in results),
         }
+
+
+def time_at(log: pd.DataFrame, share: float) -> str:
+    """Returns the time before which this share of the log's events lie."""
+    return str(log["time"].sort_values().iloc[int(share * len(log))])
 
 
 def predict(bench: Bench) -> Iterator[Row]:

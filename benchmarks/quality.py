@@ -1,4 +1,4 @@
-"""Scores the vectors by preset, by objective, after --from, and over MPI."""
+"""Scores the vectors by preset, by objective, and over MPI."""
 
 import json
 import sys
@@ -7,16 +7,12 @@ from itertools import product
 from pathlib import Path
 from statistics import mean
 
-import pandas as pd
-
 from benchmarks.harness import THREADS, W2V, Bench, Row, Run
 from benchmarks.morphology import LookAlikes
 from benchmarks.speed import QUICKEST
-from w2vcli.formats.load import load
 
 SMALL_TOKENS = 1_000_000
 OBJECTIVES = ("", "--objective nce", "--objective hs", "--tie", "--unit-input")
-EXAMPLES = 8
 SETTINGS = (
     "",
     "--sample 1e-4",
@@ -85,46 +81,6 @@ def objectives(bench: Bench) -> Iterator[Row]:
         }
         cost = {"diagnose s": run.seconds, "diagnose MB": run.megabytes}
         yield {"options": options, "seconds": training.seconds} | bench.scores() | figures | cost
-
-
-def halves(bench: Bench) -> Iterator[Row]:
-    """Trains on the first half, then goes on with the second. The old words stay the first rows."""
-    lines = bench.corpus.read_bytes().splitlines(True)
-    first, second = bench.folder / "first.txt", bench.folder / "second.txt"
-    first.write_bytes(b"".join(lines[: len(lines) // 2]))
-    second.write_bytes(b"".join(lines[len(lines) // 2 :]))
-    bench.train(f"--skip-gram -o {bench.model}", first)
-    plain = bench.vectors.rename(bench.folder / "first.bin")
-    old = len(load(str(plain)))
-    yield {"vectors": "first half", "analogy %": bench.analogy(plain)}
-    for earlier, options in ((bench.model, ""), (bench.model, "--freeze"), (plain, "")):
-        bench.train(f"--skip-gram --from {earlier} {options}", second)
-        new = load(str(bench.vectors)).words[old:]
-        answers = bench.w2v("neighbors", bench.vectors, *new[:EXAMPLES], "-n", 3).json
-        yield {
-            "vectors": f"--from {earlier.name} {options}",
-            "analogy %": bench.analogy(),
-            "new words": len(new),
-            "the most frequent of them": [
-                f"{answer['query'][0]} ({' '.join(near['word'] for near in answer['results'])})"
-                for answer in answers
-            ],
-        }
-
-
-def drift(bench: Bench) -> Iterator[Row]:
-    """Goes on from a model of the corpus with a small text of another kind."""
-    if not bench.speeches:
-        return
-    recent = bench.folder / "recent.jsonl"
-    speeches = pd.read_json(bench.speeches, lines=True).query("year >= 1950")
-    speeches.to_json(recent, orient="records", lines=True)
-    bench.train(f"--skip-gram -o {bench.model}")
-    yield {"options": "before", "tokens": 0} | bench.scores()
-    for options in ("", "--alpha 0.025", "--optimizer sgd"):
-        reading = "--field text --tokenize words --lowercase"
-        run = bench.train(f"--from {bench.model} {reading} {options}", recent)
-        yield {"options": options, "tokens": run.json["tokens"]} | bench.scores()
 
 
 def ranks(bench: Bench) -> Iterator[Row]:

@@ -222,7 +222,7 @@ def test_the_recipes_for_graphs_run():
     page = (ROOT / "docs/graphs.md").read_text("utf-8")
     assert f"`{GRAPH_DEFAULTS.flags()}`" in page
     done = run(["bash", "-ec", "".join(commands_of("docs/graphs.md"))], env=ON_PATH)
-    assert done.out.count("g0_") == 10 and "common neighbours" in done.out and "film:" in done.out
+    assert done.out.count("g0_") == 15 and "common neighbours" in done.out and "film:" in done.out
     assert len(Path("links.tsv").read_text().splitlines()) == 1210
     assert w2vcli.load("more.w2v").neighbors("new")[0][0][:2] == "g1"
     exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], names := {})

@@ -175,3 +175,10 @@ def test_directed_walks_that_end_early_get_more_epochs():
     model = w2vcli.train(EDGES, graph=True, directed=True, threads=1)  # Edges lead to later nodes.
     assert model.settings.epochs > 5 and purity(model) > 0.9
     assert w2vcli.train(EDGES, graph=True, directed=True, iter=1).settings.epochs == 1
+
+
+def test_messages_speak_of_nodes_and_edges():
+    first = w2v("train", write("e.txt", as_text(EDGES)), "--graph", "-o", "old.w2v").err
+    more = w2v("train", write("n.txt", "new g0_1\n"), "--from", "old.w2v", "-o", "new.w2v").err
+    assert "120 nodes, 96,000 walk steps" in first and "added 1 new node(s)" in more
+    assert "word" not in first + more and "token" not in first + more

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from w2vcli.analysis.recommend import counting, tuning
 
 import w2vcli
 from tests.support import (
@@ -25,6 +24,7 @@ from tests.support import (
     w2v_json,
     write,
 )
+from w2vcli.analysis.recommend import counting, tuning
 from w2vcli.files import inputs as reading
 
 SESSIONS = [*sessions(), ["i1", "rare"], ["lonely", "i1"], ["i1", "i2", "i1"]]

@@ -8,10 +8,10 @@ import faiss
 import numpy as np
 import pandas as pd
 import pytest
-from w2vcli.analysis.recommend import by_model
 
 import w2vcli
 from tests.support import KEYWORDS, as_text, refusal, sessions, w2v, w2v_json, write
+from w2vcli.analysis.recommend import by_model
 from w2vcli.config.settings import OBJECTIVES
 
 SESSIONS = list(sessions())

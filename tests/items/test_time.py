@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from w2vcli.analysis.recommend.scores import Score, _verdict
 
 import w2vcli
 from tests.support import (
@@ -21,6 +20,7 @@ from tests.support import (
     w2v_json,
     write,
 )
+from w2vcli.analysis.recommend.scores import Score, _verdict
 
 LOG = {"field": "item", "group_by": "user", "order_by": "time"}
 FLAGS = "--field", "item", "--group-by", "user", "--order-by", "time"

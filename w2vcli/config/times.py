@@ -3,7 +3,7 @@
 import datetime
 import numbers
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from w2vcli.errors import SettingsError
 
@@ -32,6 +32,17 @@ class Period(NamedTuple):
 
     first: EventTime
     last: EventTime
+
+    def share_until(self, time: EventTime) -> float | None:
+        """Returns the share of this period that is not after `time`, if that can be told."""
+        if time.precedes(self.first):
+            return 0
+        if not time.is_like(self.first):
+            return None
+        if not time.precedes(self.last):
+            return 1
+        first, until, last = cast(list[Any], [self.first.value, time.value, self.last.value])
+        return None if isinstance(first, str) else float((until - first) / (last - first))
 
 
 def time_as_text(name: str, value: object) -> str:

@@ -7,6 +7,7 @@ its change, which grows with the share of its evidence that is new.
 import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Floats, Ints, row_slices
+from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
 from w2vcli.training.engine.distributions import keep_probabilities
@@ -14,7 +15,8 @@ from w2vcli.training.plan import Plan
 
 LEAST_CAP = 0.6  # A small text overfits, so no row keeps more than this share of such a change.
 PRIOR_USES = 50  # A word that was seen only a few times follows even one new use quite far.
-FORGOTTEN = 0.5  # Without this shrinking, repeated runs on the same data add up and overfit.
+# Unless the rows shrink by these shares, repeated runs on the same data add up and overfit.
+FORGOTTEN = {"inputs": 0.5, "outputs": 0.2}
 
 
 def uses_by_row(plan: Plan, matrix: str, counts: Ints) -> Doubles:
@@ -34,12 +36,14 @@ def earlier_uses(plan: Plan) -> dict[str, Doubles]:
 
 
 def loosen(plan: Plan, model: Model) -> None:
-    """Shrinks the earlier input vectors before they are trained on the same data again."""
+    """Shrinks the earlier rows before they are trained on the same data again."""
     words, start = plan.text.words, plan.request.start
     if not plan.follows_corpus or plan.frozen[0] or not words.repeated.any():
         return
-    factors = 1 - FORGOTTEN * words.repeated / np.maximum(start.word_counts(), 1)
-    model.inputs[: len(factors)] *= factors.astype(np.float32)[:, None]
+    repeated = (words.repeated / np.maximum(start.word_counts(), 1)).astype(np.float32)[:, None]
+    for name, matrix in model.matrices().items():
+        if name in FORGOTTEN:
+            matrix[: len(repeated)] *= 1 - FORGOTTEN[name] * repeated
 
 
 def keep_share_of_changes(plan: Plan, model: Model) -> None:
@@ -53,6 +57,8 @@ def keep_share_of_changes(plan: Plan, model: Model) -> None:
         if name != "inputs" and not plan.request.needs_outputs:
             continue
         uses, new = uses_by_row(plan, name, given), uses_by_row(plan, name, fresh)
+        if _rows_move_together(plan.settings):
+            uses, new, earlier = (np.full(len(uses), part.sum()) for part in (uses, new, earlier))
         shares = kept_shares(uses, new, earlier)[: len(before := start.matrices[name])]
         _blend(model.matrices()[name], before, shares.astype(np.float32))
     if plan.settings.unit_input:
@@ -65,6 +71,11 @@ def kept_shares(uses: Doubles, new: Doubles, earlier: Doubles) -> Doubles:
     most = LEAST_CAP + (1 - LEAST_CAP) * new.sum() / (uses.sum() + earlier.sum())
     shares = most * np.sqrt(weight / (uses + PRIOR_USES + earlier))
     return np.where(earlier + uses - new > 0, shares, 1)
+
+
+def _rows_move_together(settings: Settings) -> bool:
+    """Shared n-grams and tied or unit rows couple the rows, so unequal shares distort the space."""
+    return bool(settings.trains_ngrams or settings.tie or settings.unit_input)
 
 
 def _blend(rows: Floats, before: Floats, shares: Floats) -> None:

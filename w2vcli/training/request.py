@@ -25,7 +25,9 @@ class Request:
     chosen: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The user has set these by name.
     remembered: frozenset[str] = frozenset()  # These come from the model that the run goes on from.
-    adapts: bool = False  # The user asks to fine-tune the earlier vectors, however small the corpus.
+    adapts: bool = (
+        False  # The user asks to fine-tune the earlier vectors, however small the corpus.
+    )
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
     features: Sequence[AnySource] = ()

@@ -239,14 +239,13 @@ class FromModel(FromVectors):
     def repeated_counts(self, text: Vocabulary, period: Period | None) -> Ints:
         model, last = self._model, self._model.last_event
         given, total = text.counts[: len(self.words)], model.vocabulary.counts
-        if period and last and last.precedes(period.first):
-            return np.zeros_like(given)
-        for earlier in (total, sampling_of(model).trained_counts):
-            if repeats(given, earlier):
-                return np.minimum(given, np.minimum(earlier, total))
-        # A log that goes back before the model's last event repeats what has been counted.
-        goes_back = period and last and period.first.precedes(last)
-        return np.minimum(given, total) if goes_back else np.zeros_like(given)
+        overlap = period.share_until(last) if period and last else None
+        if overlap != 0 and (repeats(given, total) or (overlap and (given >= total).all())):
+            return np.minimum(given, total)
+        if overlap is not None:  # A log's events are taken to be spread evenly over its period.
+            return np.minimum(np.round(overlap * given).astype(np.int64), total)
+        last_run = np.minimum(sampling_of(model).trained_counts, total)
+        return np.minimum(given, last_run) if repeats(given, last_run) else np.zeros_like(given)
 
     def stored_counts(self, text: Vocabulary, repeated: Ints) -> Vocabulary:
         old = self._model.vocabulary

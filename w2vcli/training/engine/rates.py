@@ -36,10 +36,7 @@ class Rates:
 
 
 def rates_of(
-    settings: Settings,
-    uses: dict[str, Doubles],
-    earlier: dict[str, Doubles],
-    frozen: int,
+    settings: Settings, uses: dict[str, Doubles], earlier: dict[str, Doubles], frozen: int
 ) -> Rates:
     """Returns a run's first rates.
 
