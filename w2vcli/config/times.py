@@ -3,7 +3,7 @@
 import datetime
 import numbers
 import re
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from w2vcli.errors import SettingsError
 
@@ -41,7 +41,8 @@ class Period(NamedTuple):
             return None
         if not time.precedes(self.last):
             return 1
-        first, until, last = cast(list[Any], [self.first.value, time.value, self.last.value])
+        values: list[Any] = [self.first.value, time.value, self.last.value]
+        first, until, last = values
         return None if isinstance(first, str) else float((until - first) / (last - first))
 
 

@@ -31,8 +31,8 @@ def after_earlier_graph(
     start, graph = request.start, walks.graph
     is_earlier, lists = walks.rows < len(start.words), graph.neighbors
     is_inner = np.repeat(is_earlier, lists.lengths) & is_earlier[lists.members]
-    inner_edges = np.count_nonzero(is_inner) // (1 if graph.is_directed else 2)
-    if _is_whole(start, np.count_nonzero(is_earlier), inner_edges):
+    inner_edges = int(is_inner.sum()) // (1 if graph.is_directed else 2)
+    if _is_whole(start, int(is_earlier.sum()), inner_edges):
         return _as_whole(start, words)
     if inner_edges and not start.freeze:
         if request.adapts:
