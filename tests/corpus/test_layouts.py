@@ -51,7 +51,7 @@ def test_a_line_may_end_in_its_delimiter():
 def test_columns_that_do_not_fit_are_refused():
     with pytest.raises(w2vcli.W2VError, match=r"line 1: .* the 2 cells that `columns` names"):
         sentences_of(write("u.data", RATINGS), columns=["user", "item"], **LOG)
-    with pytest.raises(w2vcli.W2VError, match=r"line 4: .* `columns` names 4"):
+    with pytest.raises(w2vcli.W2VError, match=r"line 4: .* the table has 4"):
         sentences_of(write("u.data", RATINGS + "1\t2\n"), columns="user,item,a,b", **LOG)
     for table in (pd.DataFrame({"item": ["a"]}), write("t.jsonl", '{"item": "a"}')):
         with pytest.raises(w2vcli.W2VError, match="names its own fields"):

@@ -5,11 +5,13 @@ import json
 import sys
 import warnings
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
+from scipy.io import mmwrite
 
 import w2vcli
 from tests.support import as_text, communities, planted_text, refusal, walks_of, write
@@ -112,7 +114,7 @@ TAGS = [("#python", "#data"), ("#data", "#rust"), ("go", "#rust")]
 GENES = [("TP53", "MDM2"), ("MDM2", "ATM")]
 PATH, WEIGHED = [(1, 2), (2, 3)], [(1, 2, 0.5), (2, 3, 4)]
 LISTED = [(1, 2), (1, 3), (1, 4), (2, 3), (3, 4)]
-BANNER = "%%MatrixMarket matrix coordinate {} symmetric\n% by hand\n5 5 2\n"
+BANNER = "%%MatrixMarket matrix coordinate {} symmetric\n% by hand\n3 3 2\n"
 READ = [
     *((f"New York{gap}Boston\nBoston{gap}Los Angeles\n", {}, CITIES) for gap in "\t,;|"),
     ("#python,#data\n#data,#rust\n# a comment\ngo,#rust\n", {}, TAGS),
@@ -139,6 +141,14 @@ READ = [
     ("source,target\n1,2\nsource,target\n2,3\n", {}, PATH),
     ("source,target\nbow,target\n", {}, [("bow", "target")]),
     ("user,item\nuser1,item1\n", {}, [("user1", "item1")]),
+    (
+        "IP,MAC\n10.0.0.1,a1:b2\n10.0.0.2,c3:d4\n",
+        {},
+        [("10.0.0.1", "a1:b2"), ("10.0.0.2", "c3:d4")],
+    ),
+    ("1 2 3\n2 3 0.5\n", {"weight": 3}, [(1, 2, 3), (2, 3, 0.5)]),
+    ("# my graph\n1 2\n2 3\n", {}, PATH),
+    ("1,2\n3,\ufeff2\n", {}, [(1, 2), (3, 2)]),
     ("1::2\n2::3\n", {}, PATH),
     ("1,2\n2.0,3\n,\n", {}, PATH),
     ("id,source,target\n0,1,2\n1,2,3\n", {"ends": "source,target"}, PATH),
@@ -173,7 +183,7 @@ def test_a_published_list_gives_the_walks_of_its_edges(text, options, edges, chu
     assert walks_of(write("edges", text), **options) == walks_of(edges, **clean)
 
 
-RING = "".join(f"n{n} n{(n + 1) % 12}\n" for n in range(12))
+RING = "".join(f"{a} {b}\n" for a, b in zip("abcdefghijkl", "bcdefghijkla", strict=True))
 REFUSED = [
     ("id,source,target\n0,1,2\n1,2,3\n", {}, "ends='source,target'"),
     (",source,target\n0,1,2\n1,2,3\n", {"weight": "none"}, "ends='source,target'"),
@@ -192,7 +202,15 @@ REFUSED = [
     ("1 2:0.5 3:0.7\n", {"adjacency": True}, "weights after its neighbours"),
     ('a,b\nb,"c\nc,d\n', {}, "line 2: .*quote"),
     ("ann bob\n#x cy\nbob cy\n", {}, "line 2: .*a comment or an edge"),
-    ("drug disease\n" + RING, {}, "`ends='drug,disease'`.*`ends='1,2'`"),
+    ("drug disease\n" + RING, {}, "`header`.*`header=False`"),
+    ("起点,终点\n北京,上海\n上海,广州\n", {}, "`header`.*`header=False`"),
+    ("ann likes bob\n" + RING.replace(" ", " is "), {"ends": "1,3"}, "`header=False`"),
+    (BANNER.format("pattern") + "1 2\n", {}, "declares 2 entries, and has 1"),
+    (BANNER.format("complex") + "1 2 1 1\n2 3 1 1\n", {}, "complex values"),
+    ("% asym dynamic\n1 2 1 5\n1 2 -1 6\n", {}, "come and go"),
+    ("% asym weighted\n1 2 5\n2 3 1\n", {}, "`weight='3'`"),
+    ("#made by NetworkX\na 2\nb {}\nc {}\nb 1\nc {}\n", {}, "multiline"),
+    ("a 2\nb {'weight': 4}\nc {}\nb 1\nc {}\n", {"adjacency": True}, "multiline"),
     ("(1, 2)\n(2, 3)\n", {}, "without brackets"),
     ("1 2\n2 3\n", {"ends": "from,to"}, "no field named 'from'; it has no header"),
     ("user,item\n1,1\n1,2\n2,3\n", {"ends": "user,item"}, "user 1 and item 1.*`bipartite`"),
@@ -211,7 +229,45 @@ def test_a_doubtful_list_is_refused_with_its_cure(text, options, cure):
 def test_the_cures_for_a_doubtful_header_work():
     write("e.txt", "drug disease\n" + RING)
     assert walks_of("e.txt", ends="drug,disease") == walks_of(write("ring.txt", RING))
+    assert walks_of("e.txt", reading={"header": True}) == walks_of("ring.txt")
     assert len(walks_of("e.txt", ends="1,2", walks=1)) == 14
+    assert len(walks_of("e.txt", reading={"header": False}, walks=1)) == 14
+
+
+def test_a_first_edge_may_have_its_names_again_only_far_below():
+    chain = "".join(f"{'x' * n}a {'x' * n}b\n{'x' * n}b {'x' * n}c\n" for n in range(1, 400))
+    assert "ann" in nodes_of(write("e.txt", f"ann bob\n{chain}bob xa\n"), walks=1, walk_length=2)
+
+
+@pytest.mark.parametrize("symmetry", ["symmetric", "general"])
+@pytest.mark.parametrize("directed", [True, False])
+def test_matrix_market_gives_the_graph_of_the_matrix(symmetry, directed):
+    matrix = sparse.coo_array(([2, 2, 5, 5], ([0, 1, 1, 2], [1, 0, 2, 1])), shape=(5, 5))
+    mmwrite("m.mtx", matrix, symmetry=symmetry)
+    walks = walks_of("m.mtx", directed=directed, walks=300, walk_length=2)
+    with pytest.warns(w2vcli.W2VWarning, match="2 node.*'4', '5'"):
+        w2vcli.train("m.mtx", graph=True, directed=directed, size=4)
+    assert 0.6 < np.mean([walk[1] == "3" for walk in walks if walk[0] == "2"]) < 0.82
+
+
+def test_konect_is_read_by_its_own_rules():
+    write("out.a", "% bip positive\n% 3 77 77\n1 1 2\n1 2 1\n2 1 4\n")
+    assert walks_of("out.a") == walks_of(
+        [(1, 1, 2), (1, 2, 1), (2, 1, 4)], weight=3, bipartite=True
+    )
+    write("out.b", "% sym unweighted\n1 2\n")
+    assert walks_of("out.b", directed=True) == walks_of([(1, 2), (2, 1)], directed=True)
+
+
+def test_networkx_graphs_and_their_files():
+    graph = nx.Graph([(1, 2, {"meta": {"weight": 99}, "weight": 0.5}), (2, 3, {"weight": 4})])
+    nx.write_edgelist(graph, "e.txt", delimiter="|")
+    assert walks_of("e.txt") == walks_of(graph) == walks_of(WEIGHED, weight=3)
+    assert walks_of(graph.edges) == walks_of(nx.MultiGraph(graph).edges) == walks_of(PATH)
+    graph.add_node(9)
+    assert any(walk[:2] == ["3", "2"] for walk in walks_of(graph, directed=True))
+    with pytest.warns(w2vcli.W2VWarning, match="1 node.*'9'"):
+        w2vcli.train(graph, graph=True, size=4)
 
 
 def nodes_of(edges, **options):

@@ -64,10 +64,10 @@ def test_the_command_counts_the_tokens_without_features_and_refuses_bad_tables()
     summary = w2v_json(*command, "-", stdin=TABLE.to_csv(index=False))
     assert (summary["without_features"], summary["from_features"]) == (0, 12)
     for text, cause in (
-        ("item,brand\nx,a\n", "has none of the tokens"),
+        ("item,brand\nx1,a\n", "has none of the tokens"),
         (TABLE.to_csv(), "first column"),
         ("item\n1\n", "holds no features"),
-        ("1,2\n3,4\n", "no header"),
+        ("item,brand\nx,a\n", "--no-header"),
         ("item,brand\n1,a\n,b\n", "line 3"),
     ):
         assert cause in refusal(*command, write("bad.csv", text))

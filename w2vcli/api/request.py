@@ -7,9 +7,9 @@ from typing import Any
 
 from w2vcli.api.load import vectors_of
 from w2vcli.api.shared.arguments import output_path, paths_among
-from w2vcli.api.shared.corpus_options import CorpusOptions
+from w2vcli.api.shared.corpus_options import FOR_TABLES, CorpusOptions
 from w2vcli.api.shared.settings import picked, with_defaults, with_preset
-from w2vcli.config.reading import Decoding
+from w2vcli.config.reading import Decoding, Reading
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus, sources_of
@@ -51,7 +51,11 @@ def checked_request(
     if options.from_ is None:  # Bad settings are reported before bad files.
         picked(Settings, with_defaults(with_preset(given, start), start, team))
 
-    corpus_options = CorpusOptions(given, listener.tell)
+    # With features, `header` is about their table, and the corpus need not be a table at all.
+    of_features = (
+        {} if options.features is None else {k: given[k] for k in FOR_TABLES if k in given}
+    )
+    corpus_options = CorpusOptions(given | dict.fromkeys(of_features), listener.tell)
     sources = corpus_options.sources(corpus)
     validation = () if options.validate is None else corpus_options.sources(options.validate)
     features = () if options.features is None else _table(options.features, team)
@@ -87,6 +91,9 @@ def checked_request(
         raise SettingsError("`validate` cannot be combined with `graph`")
     else:
         reading = corpus_options.edge_reading(start.reading, known)
+    features_reading = Reading(reading.decoding, **of_features)
+    if features_reading.skip_bad_rows:
+        reading = replace(reading, skip_bad_rows=True)
     for output in outputs:
         output.check_reading(reading)
     writes_model = any(output.traits.uses_model for output in outputs)
@@ -104,6 +111,7 @@ def checked_request(
         vocabulary=vocabulary,
         validation=validation,
         features=features,
+        features_reading=features_reading,
         needs_outputs=returns_model or writes_model or settings.matrix != "in",
         needs_ngrams=writes_model,
     )

@@ -9,7 +9,7 @@ are inherited together or not at all. `for_text` marks what cannot apply to list
 import codecs
 import dataclasses
 import re
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -193,6 +193,15 @@ class Reading:
     before: str | None = option(
         None, "Read only events before this --order-by.", check=times.time_as_text, metavar="VALUE"
     )
+    header: bool | None = option(
+        None,
+        "Whether a table's first row names the columns. With --features, this is about that table.",
+        shown="what the table shows",
+        for_text=True,
+    )
+    skip_bad_rows: bool = option(
+        False, "Skip and count the rows that do not fit a table.", is_one_way=True, for_text=True
+    )
     include: tuple[str, ...] = option(
         (),
         "In folders and archives, read only the files that match.",
@@ -211,9 +220,6 @@ class Reading:
     by_file: bool = False  # Each file is one record, which is named by its path.
     id: str | None = None  # This field names each record.
     since: str | None = None  # A sentence is two records: its events before this, and the rest.
-    # Given a value of each of a table's columns, this returns those to read, in place of `field`.
-    pick_fields: Callable[[Mapping[str, str]], list[str]] | None = None
-    reads_all: bool = False  # It must also see the fields that only later records have.
     leeway: Leeway | None = None  # Without this, the text is read whatever it looks like.
     known_words: Container[
         str

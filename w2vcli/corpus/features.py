@@ -15,11 +15,11 @@ from w2vcli.config.reading import Reading
 from w2vcli.corpus.opening import opened
 from w2vcli.corpus.sources.files import GAP, AnySource
 from w2vcli.corpus.table_source import TableSource
-from w2vcli.corpus.tables.part import places_of
 from w2vcli.corpus.text.tokenizers import in_case, in_form
 from w2vcli.errors import W2VError
 from w2vcli.files.database import database
 from w2vcli.files.inputs import excerpt
+from w2vcli.files.tables.cells import places_of
 from w2vcli.model.vocabulary import encode_word
 
 ROWS_AT_ONCE = 1 << 14
@@ -40,7 +40,9 @@ class FeatureTable:
         return zlib.crc32(self.features.members.data, zlib.crc32(self.features.starts.data, digest))
 
 
-def read_features(sources: Sequence[AnySource], corpus: Reading, threads: int) -> FeatureTable:
+def read_features(
+    sources: Sequence[AnySource], own: Reading, corpus: Reading, threads: int
+) -> FeatureTable:
     """Tokens get the letter case and Unicode form of the `corpus`."""
     name = sources[0].name
     columns: list[str] = []
@@ -49,7 +51,7 @@ def read_features(sources: Sequence[AnySource], corpus: Reading, threads: int) -
         columns[:] = _columns(list(examples), corpus, name)
         return columns
 
-    [table] = opened(sources, Reading(corpus.decoding, pick_fields=pick, reads_all=True), threads)
+    [table] = opened(sources, own, threads, pick)
     assert isinstance(table, TableSource)
     tokens: dict[str, int] = {}
     numbers: dict[tuple[str, str], int] = {}

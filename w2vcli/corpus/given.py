@@ -11,7 +11,7 @@ from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.column import Column, is_list, is_missing
 from w2vcli.corpus.sources.files import AnySource, Source, find_sources, is_included
 from w2vcli.corpus.sources.in_memory import SPLIT_CURE, Sentences, is_iterable
-from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame, is_matrix
+from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame, is_matrix, library_of
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
 from w2vcli.files.inputs import excerpt
@@ -39,7 +39,7 @@ def sources_of(
 
     A plain string is a path, unless it is in a column or `strings_are_texts`.
     """
-    if is_matrix(corpus):  # It stays whole, as a graph's edges may be its rows or its columns.
+    if is_matrix(corpus) or library_of(corpus) == "networkx":  # A graph's reader needs it whole.
         _refuse_options(options, FOR_TEXT, "lists of tokens are taken as given")
         return [Sentences(cast(Any, corpus))]
     first, items = _peeked(_items(corpus, strings_are_texts))

@@ -19,6 +19,7 @@ from w2vcli.corpus.sources.files import (
     matches,
 )
 from w2vcli.corpus.table_source import TableSource
+from w2vcli.corpus.tables.part import Pick
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.archives import Chooser, is_archive, members
 
@@ -50,12 +51,13 @@ def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
     return b""
 
 
-def opened(sources: Sequence[AnySource], reading: Reading, threads: int) -> Iterator[AnySource]:
+def opened(
+    sources: Sequence[AnySource], reading: Reading, threads: int, pick: Pick | None = None
+) -> Iterator[AnySource]:
     """Yields the sources to read: an archive gives its files, and all tables become one source."""
     files = (file for source in sources for file in _files_of(source, reading.include))
-    has_fields = reading.field or reading.pick_fields
-    if has_fields and sources and not isinstance(sources[0], TableSource):
-        yield TableSource(sources[0].name, data_files(files), reading, threads)
+    if (reading.field or pick) and sources and not isinstance(sources[0], TableSource):
+        yield TableSource(sources[0].name, data_files(files), reading, threads, pick=pick)
     else:
         yield from (replace(f, reading=reading) if isinstance(f, Column) else f for f in files)
 

@@ -14,7 +14,7 @@ from w2vcli.corpus.sources.column import as_sentences, joined_cells
 from w2vcli.corpus.sources.files import Member, Source, Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.frames import Frames
-from w2vcli.corpus.tables.part import Part, Wanted
+from w2vcli.corpus.tables.part import Part, Pick, Wanted
 from w2vcli.corpus.tables.typed import parquet_part
 from w2vcli.errors import W2VError
 from w2vcli.files.database import PARQUET, Database, Row, database
@@ -37,6 +37,7 @@ class TableSource:
     reading: Reading
     threads: int
     names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
+    pick: Pick | None = None
     period: Period | None = None  # Reading a sorted log sets this.
     path = None
     ends_midline = False
@@ -50,9 +51,8 @@ class TableSource:
 
     def parts(self, db: Database) -> Iterator[Part]:
         for table in self.tables:
-            wanted = Wanted(
-                self.reading, {} if isinstance(table, Frames) else _partition(table.name)
-            )
+            partition = {} if isinstance(table, Frames) else _partition(table.name)
+            wanted = Wanted(self.reading, self.pick, partition)
             yield from (replace(part, clock=wanted.clock) for part in _parts(db, table, wanted))
 
     def _note(self, period: Period) -> None:
@@ -91,12 +91,12 @@ def _parts(db: Database, table: Table, wanted: Wanted) -> Iterator[Part]:
     elif start.startswith("[") and start[1:].lstrip().startswith("{"):
         raise W2VError(f"{table.name} is one JSON array; make it JSON Lines with: jq -c '.[]'")
     elif start:  # An empty file is skipped, though it lacks the fields.
-        yield from delimited.parts(head, texts, table.name, wanted)
+        yield from delimited.parts(chain([head], texts), table.name, wanted)
 
 
 def _refuse_columns(reading: Reading, table: str) -> None:
-    if reading.columns:
-        raise W2VError(f"{table} names its own fields; `columns` is for CSV and TSV with no header")
+    if reading.columns or reading.header is not None:
+        raise W2VError(f"{table} names its own fields; `columns` and `header` are for CSV and TSV")
 
 
 def _partition(path: str) -> dict[str, str | None]:

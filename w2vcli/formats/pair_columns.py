@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from w2vcli.errors import W2VError
-from w2vcli.files.cells import SAMPLE_LINES, Row, number_in
 from w2vcli.files.inputs import excerpt
+from w2vcli.files.tables.cells import Row, number_in
+from w2vcli.files.tables.dialect import Dialect
 
-BAD_SCORE = re.compile(r"^(nan?|n/a|null|none|inf(inity)?)$|\d[.,]\d", re.IGNORECASE)
 WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)
 SCORE_NAME = re.compile(r"score|sim|mean|human|rating|relatedness|gold", re.I)
 SPREAD_NAME = re.compile(
@@ -59,61 +59,32 @@ class Column:
         return short or len(kinds) <= min(len(self.cells) / 2, 12)
 
 
-def scored_pairs(rows: list[Row], usual: str, name: str) -> list[tuple[str, str, float]]:
-    # Empty cells come from tabs that only align the columns.
-    if all(sum(map(bool, row.cells)) == 3 for row in rows[1:] or rows):
-        for row in rows:
-            row.cells = [cell for cell in row.cells if cell]
-    header, rows = _without_header(rows, usual)
+def scored_pairs(table: Dialect) -> list[tuple[str, str, float]]:
+    name, header, rows = table.name, list(table.header or []), list(table.rows)
     if not rows:
         raise W2VError(f"{name} holds no pairs")
-    first, second, score = _places(_columns(header, rows), f"{name}, line {rows[0].number}")
+    # Empty cells come from tabs that only align the columns.
+    if all(sum(map(bool, row.cells)) == 3 for row in rows):
+        rows = [Row(row.line, list(filter(None, row.cells))) for row in rows]
+        header = list(filter(None, header))
+    first, second, score = _places(_columns(header, rows), f"{name}, line {rows[0].line}")
     pairs = []
     for row in rows:
         if not (row.cell(first) or row.cell(second) or row.cell(score)):
             continue  # The row has only an id.
-        too_long = 0 < len(header) < len(row.cells)  # A decimal comma between commas causes this.
+        too_long = header and any(row.cells[len(header) :])  # as with a decimal comma in CSV
         if (value := number_in(row.cell(score))) is None or too_long:
             raise W2VError(
-                f"{name}, line {row.number}: expected two words and a score, "
-                f"found {excerpt(row.line)}"
+                f"{name}, line {row.line}: expected two words and a score, "
+                f"found {excerpt(' '.join(row.cells))}"
             )
         pairs.append((row.cell(first), row.cell(second), value))
     return pairs
 
 
-def _without_header(rows: list[Row], usual: str) -> tuple[list[str], list[Row]]:
-    """Returns the header and the rows below it.
-
-    Titles may stand above a header. A row with anything like a score in it is data.
-    """
-    for at, row in enumerate(rows[:-1][:SAMPLE_LINES]):
-        if _is_header(row, _columns([], rows[at + 1 : at + SAMPLE_LINES])):
-            # Between spaces, a name with a space would shift the others, so then none is used.
-            fits = row.separator != " " or len(row.cells) == len(rows[at + 1].cells)
-            return row.cells if fits else [], rows[at + 1 :]
-        if row.separator == usual and len(row.cells) > 2:
-            break
-    return [], rows
-
-
-def _is_header(row: Row, below: list[Column]) -> bool:
-    numbers = [column.place for column in below if column.is_numbers]
-    if len(row.cells) < 3 or not numbers or any(map(BAD_SCORE.search, row.cells[2:])):
-        return False
-    if row.cells in (["0", "1", "2"], ["", "0", "1", "2"]):  # how pandas names columns
-        return True
-    # A name stands above the score. Later columns may be named by numbers, one for each judge.
-    above = [row.cell(at) for at in numbers if at >= 2][:1]
-    names = above if any(above) else [cell for cell in row.cells if cell]
-    return all(name[0].isalpha() for name in names)
-
-
 def _columns(header: list[str], rows: list[Row]) -> list[Column]:
     width = max(len(row.cells) for row in rows)
     columns = [Column(at, None, [c for row in rows if (c := row.cell(at))]) for at in range(width)]
-    if 0 < len(header) == width - 1 and (columns[0].is_id or columns[-1].is_id):
-        header.insert(0 if columns[0].is_id else width, "")  # An index column has no name.
     for column, name in zip(columns, header, strict=False):
         column.name = name
     return [column for column in columns if column.cells]

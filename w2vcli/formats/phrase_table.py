@@ -6,8 +6,9 @@ from typing import Any
 from w2vcli.basics.escapes import cell
 from w2vcli.config.reading import Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.cells import number_in, split_line
 from w2vcli.files.inputs import excerpt, name_of, read_lines
+from w2vcli.files.tables.cells import SPACES, Hints, number_in, split_rows
+from w2vcli.files.tables.dialect import dialect_of
 
 COLUMNS = ["phrase", "score", "count", "joined", "pass"]
 
@@ -23,14 +24,17 @@ def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
     """Returns the phrases of each pass. A plain list, with one on each line, is a single pass."""
     passes: dict[int, list[str]] = {}
-    names = COLUMNS
-    for number, line in read_lines(path, decoding.for_own_files):
-        # A spreadsheet may have saved the table with another delimiter.
-        cells, delimiter = split_line(line, "\t;,", len(COLUMNS))
-        cells = cells if delimiter else line.split("\t")
+    lines = dict(read_lines(path, decoding.for_own_files))
+    text = "\n".join([*lines.values(), ""])
+    # A spreadsheet may have saved the table with another delimiter.
+    table = dialect_of(text, name_of(path), Hints(["phrase", "pass"]))
+    is_table = table.width >= len(COLUMNS) and table.delimiter != SPACES
+    names, numbers = COLUMNS, list(lines)
+    for place, cells in split_rows(text, table.delimiter if is_table else "\t"):
+        line = lines[number := numbers[place - 1]]
         if {"phrase", "pass"} <= set(header := [name.lower() for name in cells]):
             names = header
-        elif any(cells):
+        else:
             row = dict(zip(names, cells, strict=False))
             step = number_in(row["pass"]) if len(cells) == len(names) else None
             phrase = line if step is None else row["phrase"]

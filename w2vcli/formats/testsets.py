@@ -1,13 +1,14 @@
 """Reads analogy questions, scored word pairs, word lists and dictionaries."""
 
 import re
-from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 
 from w2vcli.config.reading import UTF8, Decoding
 from w2vcli.errors import W2VError
-from w2vcli.files.cells import Row, number_in, split_rows
 from w2vcli.files.inputs import excerpt, name_of, read_lines
+from w2vcli.files.tables.cells import Hints, number_in, split_rows
+from w2vcli.files.tables.dialect import Dialect, dialect_of
 from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
 
@@ -25,14 +26,14 @@ class Section:
 
 
 def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
-    entries = list(_entries(path, decoding))
-    for at, (_, line) in enumerate(entries[:_MOST_TITLES]):
-        if len(_QUESTION_COLUMN.findall(line)) == 4:
-            header, *rows = split_rows(entries[at:], 4)[0]
-            if len(_named(_QUESTION_COLUMN, header)) == 4:
-                return _table_of_questions(header, rows, name_of(path))
+    entries = list(read_lines(path, decoding))
+    for _, line in entries[:_MOST_TITLES]:
+        if len(names := _QUESTION_COLUMN.findall(line)) == 4:
+            table = _table(entries, name_of(path), Hints(names, least=4))
+            if len(_named(_QUESTION_COLUMN, table)) == 4:
+                return _table_of_questions(table)
     sections: list[Section] = []
-    for number, line in entries:
+    for number, line in (entry for entry in entries if entry[1].strip() and entry[1][0] != "#"):
         if line == "EXIT":  # The original's input may end with this.
             break
         words = split_words(line, 4)
@@ -51,29 +52,29 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
     return sections
 
 
-def _table_of_questions(header: Row, rows: list[Row], name: str) -> list[Section]:
-    if rows and len(header.cells) == len(rows[0].cells) - 1 and rows[0].cells[0].isdigit():
-        header.cells.insert(0, "")  # An index column has no name.
-    columns, titles = _named(_QUESTION_COLUMN, header), _named(_SECTION_COLUMN, header)
+def _table_of_questions(table: Dialect) -> list[Section]:
+    name = table.name
+    columns, titles = _named(_QUESTION_COLUMN, table), _named(_SECTION_COLUMN, table)
     sections: dict[str, Section] = {}
-    for row in rows:
+    for row in table.rows:
         words = list(map(row.cell, columns))
         if all(words):
             title = row.cell(titles[0]) if titles else "questions"
             sections.setdefault(title, Section(title, [])).questions.append(words)
         elif any(words):
             raise W2VError(
-                f"{name}, line {row.number}: expected four words, found {excerpt(row.line)}"
+                f"{name}, line {row.line}: expected four words, found {excerpt(' '.join(words))}"
             )
     if not sections:
         raise W2VError(f"{name} holds no questions")
     return list(sections.values())
 
 
-def _named(pattern: re.Pattern[str], header: Row) -> list[int]:
+def _named(pattern: re.Pattern[str], table: Dialect) -> list[int]:
     """Returns the columns whose name matches: word1 to word4 in that order, and then any other."""
-    places = [place for place, name in enumerate(header.cells) if pattern.fullmatch(name)]
-    return sorted(places, key=lambda place: header.cells[place][-1])
+    header = table.header or []
+    places = [place for place, name in enumerate(header) if pattern.fullmatch(name)]
+    return sorted(places, key=lambda place: header[place][-1])
 
 
 def split_words(line: str, expected: int) -> list[str]:
@@ -86,7 +87,7 @@ def split_words(line: str, expected: int) -> list[str]:
 
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
     """Returns two words and a score from each row of a table."""
-    return scored_pairs(*split_rows(_entries(path, decoding), 3), name_of(path))
+    return scored_pairs(_table(read_lines(path, decoding), name_of(path), Hints(least=3)))
 
 
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
@@ -105,7 +106,7 @@ def is_comment(line: str, known: Container[str]) -> bool:
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
     """Reads a word and its translation from each line. A score may follow them."""
     pairs = []
-    rows = split_rows(_entries(path, decoding), 2)[0]
+    rows = _table(read_lines(path, decoding), name_of(path), Hints(least=2)).rows
     has_scores = len(rows) > 1 and all(number_in(row.cell(2)) is not None for row in rows[1:])
     for row in rows:
         words = [cell for cell in row.cells if cell]
@@ -113,12 +114,16 @@ def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
             pairs.append((words[0], words[1]))
         elif words:
             raise W2VError(
-                f"{name_of(path)}, line {row.number}: {excerpt(row.line)} is not a word and its "
-                "translation"
+                f"{name_of(path)}, line {row.line}: {excerpt(' '.join(words))} is not a word and "
+                "its translation"
             )
     return pairs
 
 
-def _entries(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
-    lines = read_lines(path, decoding)
-    return ((number, line) for number, line in lines if line.strip() and line[0] != "#")
+def _table(lines: Iterable[tuple[int, str]], name: str, hints: Hints) -> Dialect:
+    """Returns a small table with all its rows. A line that starts with # is no row."""
+    numbered = dict(lines)
+    text = "".join(f"{numbered.get(n + 1, '')}\n" for n in range(max(numbered, default=0)))
+    table = dialect_of(text, name, hints)
+    rows = split_rows(text.split("\n", table.start)[-1], table.delimiter, table.start + 1)
+    return replace(table, rows=[row for row in rows if numbered[row.line][0] != "#"])

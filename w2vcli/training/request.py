@@ -31,6 +31,7 @@ class Request:
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
     features: Sequence[AnySource] = ()
+    features_reading: Reading = field(default_factory=Reading)
     needs_outputs: bool = True  # If not, the finished model may have zeros for its output vectors.
     needs_ngrams: bool = False  # A file will need the rows of any n-grams.
 

@@ -46,7 +46,9 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
     sources, reading, threads = request.sources, request.reading, request.threads
     for source in sources if team.size > 1 else ():
         shareable_path(source)
-    table = read_features(request.features, reading, threads) if request.features else None
+    table = None
+    if request.features:
+        table = read_features(request.features, request.features_reading, reading, threads)
     with closing(IdCache()) as cache, closing(IdCache()) as held_out:
         corpus: CountedCorpus | WalkedCorpus
         walks = None

@@ -24,7 +24,8 @@ CONFLICTS = {
 }
 
 LAYOUT = list(options_of(Reading, "layout"))
-FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include")
+FOR_TABLES = ("header", "skip_bad_rows")
+FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include", *FOR_TABLES)
 
 
 class CorpusOptions:
@@ -69,6 +70,19 @@ class CorpusOptions:
 
         `fixed` has the fields that the command itself sets.
         """
+        reading = self._reading(remembered, sources, known_words, **fixed)
+        for name in FOR_TABLES:
+            if name in self._changed and not reading.field:
+                raise SettingsError(f"`{name}` is for a table; give `field`, `graph` or `features`")
+        return reading
+
+    def _reading(
+        self,
+        remembered: Reading | None,
+        sources: Sequence[AnySource],
+        known_words: Container[str],
+        **fixed: Any,
+    ) -> Reading:
         remembered = remembered or Reading()
         values = self._inherited(remembered, sources)
         if remembered.is_wrapped and "paragraphs" not in self.given:
@@ -103,7 +117,7 @@ class CorpusOptions:
             )
         stored = (remembered or Reading()).stored()
         kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
-        return self.reading(Reading(**kept), known_words=known_words)
+        return self._reading(Reading(**kept), (), known_words)
 
     def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
         """Returns the remembered options that suit these sources and the given options."""

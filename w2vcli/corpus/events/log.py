@@ -13,6 +13,7 @@ from w2vcli.corpus.sources.files import GAP
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.database import Database, Row
+from w2vcli.model.vocabulary import SENTENCE_MARK
 
 FETCHED_EVENTS = 1 << 16
 # If a smaller share of the groups has several times, the groups are baskets and not histories.
@@ -84,6 +85,8 @@ def _load_events(
     Returns their kinds of order column, and whether that column is a clock that sorts nothing.
     """
     orders, clock = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
+    if db.run("FROM log WHERE token = $mark LIMIT 1", mark=SENTENCE_MARK):
+        raise W2VError(f"an item is named {SENTENCE_MARK}, which ends a sentence; rename that item")
     present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
     if orders and not clock:
         present.append(" OR ".join(f"{column_for(order)} IS NOT NULL" for order in orders))

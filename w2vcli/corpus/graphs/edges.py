@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
@@ -12,29 +12,32 @@ import numpy as np
 from w2vcli._native.graph.edge_lines import BadLine
 from w2vcli._native.text.words import LONGEST_TOKEN
 from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
+from w2vcli.config import limits
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.counting import Counts
 from w2vcli.corpus.graphs.columns import EdgeOptions, Sides, is_one_kind
 from w2vcli.corpus.graphs.layout import Layout, misfit
-from w2vcli.corpus.graphs.sources import Lines, lines_of
+from w2vcli.corpus.graphs.sources import BAD_WEIGHT, Lines, Numbers, lines_of
 from w2vcli.corpus.sources.files import AnySource, Tokens
 from w2vcli.corpus.text.scanner import Scanner
 from w2vcli.corpus.text.tokenizers import in_case, in_form
 from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
+from w2vcli.files.tables.body import SKIP_FIX
+from w2vcli.files.tables.dialect import Dialect
 
 FAULTS = {
     "no name": "does not name two nodes",
     "long name": f"has a name of more than {LONGEST_TOKEN:,} bytes",
     "no weight": "has no weight",
-    "bad weight": "has a weight that is not a number from 0 to 3e38",
-    "quote": "has a quote that is not closed",
+    "bad weight": BAD_WEIGHT,
+    "quote": f"has a quote that is not closed; {SKIP_FIX}",
     "marked": "may be a comment or an edge; put a space after its first character, or give "
     "`ends='1,2'` to read it as an edge",
 }
 WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
-PLAIN_NAME = re.compile(r"[^\W\d][^\d]{2,}")
-FEWEST_TELLING_EDGES = 10
+FEWEST_TELLING_EDGES = 3
+NODE_BYTES = 200
 NO_WEIGHTS = np.empty(0, np.float32)
 
 
@@ -98,16 +101,28 @@ class _Reader:
         self._has_two_sides = False
         self._columns: Sides | None = None  # The first header has these names for the ends.
         self._is_swapped = False  # This list has the sides the other way round.
-        self._first_edges: Counter[tuple[int, int, str]] = Counter()  # These may be headers.
+        self._listed = 0  # The current list has had this many edges.
+        self._doubts: list[tuple[int, int, Dialect]] = []  # These first edges may be headers.
 
-    def add(self, lines: Lines) -> int:
-        """Reads some lines, and returns how many names they have."""
-        layout, is_start = lines.layout, lines.layout is not self._layout
-        if is_start:
+    def add(self, batch: Lines | Numbers) -> int:
+        """Reads a batch of edges, and returns how many names it has."""
+        layout = batch.layout
+        if layout is not self._layout:
             self._start(layout)
+        edges = self._of_numbers(batch) if isinstance(batch, Numbers) else self._of_lines(batch)
+        if layout.table.is_doubtful and not self._listed and len(edges.sources):
+            self._doubts.append((int(edges.sources[0]), int(edges.targets[0]), layout.table))
+        self._listed += len(edges.sources)
+        self._batches.append(edges.reversed() if self._is_swapped else edges)
+        if layout.declared.is_symmetric and (self._options.settings.directed or self._is_bipartite):
+            self._batches.append(edges.where(edges.sources != edges.targets).reversed())
+        return 2 * len(edges.sources)
+
+    def _of_lines(self, lines: Lines) -> Edges:
+        layout = lines.layout
         try:
             if columns := layout.columns:
-                how = layout.sample.width, *columns, layout.has_decimal_commas
+                how = layout.table.width, *columns, layout.has_decimal_commas
                 names, weights = layout.splitter.edges(lines.text, *how)
             else:
                 names, lengths = layout.splitter.lists(lines.text)
@@ -115,30 +130,46 @@ class _Reader:
             raise _bad_line(lines, *error.args) from None
         ids = self._scanner.scan(Tokens(names))
         if self._scanner.table.overlong:  # Lower case and Unicode forms can make a name longer.
-            raise W2VError(f"{layout.sample.name} {FAULTS['long name']}")
+            raise W2VError(f"{layout.table.name} {FAULTS['long name']}")
         if columns:
-            edges = Edges(ids[0::2].copy(), ids[1::2].copy(), weights)
-        else:
-            firsts = lengths.cumsum() - lengths
-            edges = Edges(np.repeat(ids[firsts], lengths - 1), np.delete(ids, firsts), NO_WEIGHTS)
-        self._batches.append(edges.reversed() if self._is_swapped else edges)
-        if (
-            is_start
-            and columns
-            and len(ids)
-            and not (layout.sample.header or self._options.insists)
-        ):
-            self._first_edges[int(ids[0]), int(ids[1]), layout.sample.name] += layout.is_text
-        return len(ids)
+            return Edges(ids[0::2].copy(), ids[1::2].copy(), weights)
+        firsts = lengths.cumsum() - lengths
+        return Edges(np.repeat(ids[firsts], lengths - 1), np.delete(ids, firsts), NO_WEIGHTS)
+
+    def _of_numbers(self, batch: Numbers) -> Edges:
+        """Only each distinct node gets a name, in the order in which the nodes appear."""
+        nodes, firsts, places = np.unique(batch.ends.ravel(), True, True)
+        ids, order = np.empty(len(nodes), np.uint32), firsts.argsort()
+        ids[order] = self._ids_of(nodes[order].tolist())
+        weights = NO_WEIGHTS if batch.weights is None else batch.weights.astype(np.float32)
+        return Edges(ids[places[0::2]], ids[places[1::2]], weights)
+
+    def _ids_of(self, numbers: Iterable[int]) -> Ids:
+        return self._scanner.scan(Tokens("".join(f"{number}\0" for number in numbers).encode()))
 
     def _start(self, layout: Layout) -> None:
-        self._layout, self._is_swapped = layout, False
-        self._has_two_sides |= layout.has_two_sides
-        if (header := layout.sample.header) and layout.columns:
+        self._end_list()
+        self._layout, self._is_swapped, self._listed = layout, False, 0
+        self._has_two_sides |= layout.declared.has_two_sides
+        if (header := layout.table.header) and layout.columns:
             first, second = (self._as_name(header[at]) for at in layout.columns[:2])
             self._columns = self._columns or (first, second)
             sides = self._options.sides or self._columns
             self._is_swapped = self._is_bipartite and sides == (second, first) and first != second
+
+    def _end_list(self) -> None:
+        """Holds the list that has been read to what it has declared."""
+        if not self._layout:
+            return
+        declared, name = self._layout.declared, self._layout.table.name
+        if declared.edges not in (None, self._listed) and not self._reading.skip_bad_rows:
+            raise W2VError(
+                f"{name} declares {declared.edges:,} entries, and has {self._listed:,}; it is cut "
+                "short or damaged"
+            )
+        if not self._is_bipartite:
+            limits.require_memory(NODE_BYTES * len(declared.nodes), name, "drop the empty rows")
+            self._ids_of(declared.nodes)
 
     def _as_name(self, text: str) -> str:
         return in_case(in_form(text.strip(), self._reading), self._reading)
@@ -149,10 +180,11 @@ class _Reader:
         return self._has_two_sides if given is None else given
 
     def finish(self) -> EdgeList:
+        self._end_list()
         counts, known = Counts(self._scanner.table), self._reading.known_words
-        self._refuse_doubtful_header(counts)
         if self._options.sides:
             known = _WithoutSides(known, self._options.sides)
+        self._refuse_doubtful_headers(counts, known)
         nodes, ids = counts.with_one_spelling(known)
         listed = EdgeList(nodes.words_at(np.arange(len(nodes.table))), self._batches, None)
         if len(nodes.table) < len(ids):
@@ -170,23 +202,16 @@ class _Reader:
             _refuse_merged_sides(listed, self._columns)
         return listed
 
-    def _refuse_doubtful_header(self, counts: Counts) -> None:
-        """Refuses a first edge of two words that has nothing to do with the rest of the graph."""
-        uses = counts.table.counts()
-        firsts = Counter(edge[:2] for edge in self._first_edges.elements())
-        for *ends, name in +self._first_edges:
-            words = counts.words_at(np.array(ends))
-            is_apart = (uses[ends] == firsts[ends[0], ends[1]]).all()
-            if is_apart and all(map(PLAIN_NAME.fullmatch, words)):
-                lone = (np.maximum(uses[b.sources], uses[b.targets]) == 1 for b in self._batches)
-                if sum(map(np.count_nonzero, lone)) * 2 * FEWEST_TELLING_EDGES > uses.sum():
-                    return
-                if uses.sum() >= 2 * FEWEST_TELLING_EDGES:
-                    raise W2VError(
-                        f"{name} starts with {words[0]!r} and {words[1]!r}, which occur nowhere "
-                        f"else; if that is a header, give `ends={','.join(words)!r}`, and if it is "
-                        "an edge, `ends='1,2'`"
-                    )
+    def _refuse_doubtful_headers(self, counts: Counts, known: Container[str]) -> None:
+        """A first row that may be a header is an edge only if one of its names occurs again."""
+        uses, firsts = counts.table.counts(), Counter(doubt[:2] for doubt in self._doubts)
+        for *ends, table in self._doubts:
+            is_apart = (uses[ends] <= firsts[ends[0], ends[1]]).all()
+            is_known = any(name in known for name in counts.words_at(np.array(ends)))
+            # With two fields, the only reason to give `ends` by number is to say this.
+            is_said = self._options.insists and table.width == 2
+            if is_apart and not (is_known or is_said) and uses.sum() >= 2 * FEWEST_TELLING_EDGES:
+                raise table.doubt()
 
 
 @dataclass
@@ -235,6 +260,7 @@ def _refuse_merged_sides(listed: EdgeList, columns: Sides) -> None:
 
 
 def _bad_line(lines: Lines, offset: int, fault: str) -> W2VError:
-    line = lines.text[offset:].partition(b"\n")[0].replace(b"\0", b",").decode(errors="replace")
-    cause = FAULTS.get(fault) or misfit(lines.layout.sample.width)
+    line = lines.text[offset:].partition(b"\n")[0].decode(errors="replace")
+    line = re.sub("[\0\x1f]", ",", line)
+    cause = FAULTS.get(fault) or misfit(lines.layout.table.width)
     return W2VError(f"{lines.place(lines.text.count(10, 0, offset))}: {excerpt(line)} {cause}")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-LIBRARIES = ("pandas", "polars", "pyarrow", "numpy")
+LIBRARIES = ("pandas", "polars", "pyarrow", "numpy", "networkx")
 CELLS_AT_ONCE = 1 << 12
 
 

@@ -4,49 +4,36 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 from w2vcli.config.limits import LONGEST_RECORD
-from w2vcli.corpus.tables.header import (
-    NAME_THE_COLUMNS,
-    Header,
-    find_header,
-    first_record,
-    given_header,
-    sample_of,
-)
 from w2vcli.corpus.tables.part import Part, Wanted
-from w2vcli.corpus.tables.quoting import is_unquoted, whole_records
-from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
+from w2vcli.corpus.tables.sheets import Sheet, sheets
+from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
-from w2vcli.model.vocabulary import encode_word
+from w2vcli.files.tables.body import SKIP_FIX, body_of
+from w2vcli.files.tables.cells import SPACES, Hints, as_byte, places_of
+from w2vcli.files.tables.dialect import Dialect, dialect_of, read_head
+
+NAME_THE_COLUMNS = "name its columns with `columns`, or give `header=False` and a column's number"
 
 
-def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
-    how, lines = wanted.reading, sample_of(head)
-    # MovieLens puts :: between its cells. Tabs take their place, as a delimiter is one character.
-    has_colons = 0 < lines[0].count("::") == len(how.columns) - 1
-    if how.columns:
-        lines = [line.replace("::", "\t") for line in lines] if has_colons else lines
-        header = given_header(lines, how.columns, name)
-    else:
-        header = find_header(lines, wanted.fields, name)
-    cure = "" if how.columns else f". If it has no header, {NAME_THE_COLUMNS}"
+def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
+    how, (head, rest) = wanted.reading, read_head(texts, name)
+    named = [field for field in wanted.fields if not places_of(field, list(wanted.partition))]
+    dialect = dialect_of(head, name, Hints(named, how.columns, how.header))
+    names = _names(dialect, wanted)
+    first = dict(zip(names, dialect.rows[0].cells, strict=False)) if dialect.rows else {}
     wanted.look_at(
-        dict.fromkeys(header.names, "") if how.reads_all else first_record(lines, header)
+        {one: first.get(one, "") for one in names if wanted.pick or names.count(one) < 2}
     )
-    values = wanted.values(header.names, name, "c{}".format, cure)
+    values = wanted.values(names, name, "c{}".format)
 
-    body = "".join(head.split("\n", header.line + 1)[header.line + 1 :])
-    runs = _without_blanks(whole_lines(chain([body], rest), name), header)
-    if has_colons:
-        runs = (run.replace(b"::", b"\t") for run in runs)
-    if quote := "" if is_unquoted(encode_word(body), header) else '"':
-        runs = whole_records(runs, header, name)
-
-    columns = [f"c{place}" for place in range(len(header.names))]
+    runs, is_quoted = body_of(head, rest, dialect, how.skip_bad_rows)
+    runs, quote = map(partial(_without_blanks, dialect), runs), '"' if is_quoted else ""
+    columns = [f"c{place}" for place in range(len(names))]
     # Spreadsheets add rows of empty cells. They count only where records are known by number.
-    keeps_empty = how.by_record and not (how.id or how.group_by or how.pick_fields)
+    keeps_empty = how.by_record and not (how.id or how.group_by or wanted.pick)
     query = f"""
         SELECT {", ".join(values)} FROM read_csv(
             $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote,
@@ -54,49 +41,73 @@ def parts(head: str, rest: Iterable[str], name: str, wanted: Wanted) -> Iterator
             allow_quoted_nulls = false, max_line_size = {LONGEST_RECORD},
             buffer_size = {2 * LONGEST_RECORD})
         WHERE {keeps_empty} OR coalesce({", ".join(columns)}) IS NOT NULL"""
-    for sheet in sheets(runs, name, header.first_line):
-        parameters: dict[str, object] = {"path": sheet.path, "delimiter": header.delimiter}
-        parameters |= {"quote": quote, "columns": dict.fromkeys(columns, "VARCHAR")}
-        find_fault = partial(_first_fault, sheet, header, quote)
-        place = partial(_line_of, sheet, header, quote)
-        yield Part(name, query, parameters, find_fault, columns=header.names, place=place)
+    for sheet in sheets(runs, name, dialect.start + 1):
+        parameters: dict[str, object] = {"path": sheet.path, "quote": quote}
+        parameters["delimiter"] = as_byte(dialect.delimiter)
+        parameters["columns"] = dict.fromkeys(columns, "VARCHAR")
+        find_fault = partial(_first_fault, sheet, dialect, quote)
+        place = partial(_line_of, sheet, dialect, quote)
+        yield Part(name, query, parameters, find_fault, columns=names, place=place)
 
 
-def _without_blanks(runs: Iterable[bytes], header: Header) -> Iterator[bytes]:
+def _names(dialect: Dialect, wanted: Wanted) -> list[str]:
+    """Returns the names of the columns: the header's, the user's, or else their numbers."""
+    how, header = wanted.reading, dialect.header
+    if header and all(places_of(column, header) for column in how.columns):
+        return header
+    if how.columns:
+        if dialect.rows and not dialect.fit:
+            raise W2VError(
+                f"{dialect.name}, line {dialect.rows[0].line}: {dialect.shown()} does not have the "
+                f"{len(how.columns)} cells that `columns` names"
+            )
+        return list(how.columns)
+    if dialect.is_doubtful and wanted.pick:
+        raise dialect.doubt()
+    if how.header is not False and not wanted.pick:
+        raise W2VError(
+            f"{dialect.name} has no field named {wanted.fields[0]!r}: it starts with "
+            f"{dialect.shown()}. If it has no header, {NAME_THE_COLUMNS}"
+        )
+    return [str(number + 1) for number in range(dialect.width)]
+
+
+def _without_blanks(dialect: Dialect, run: bytes) -> bytes:
     """Empties the lines that have only white space, unless that is a record's tabs."""
-    tabs = len(header.names) - 1 if header.delimiter == "\t" else 0
-    blank = re.compile(rb"\n(?!\t{%d}\n)[ \t]+(?=\n)" % tabs)
-    return (blank.sub(b"\n", b"\n" + run)[1:] for run in runs)
+    if dialect.delimiter == SPACES:  # DuckDB takes each space for a delimiter.
+        return re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]{2,}|\t", b" ", run))
+    tabs = dialect.width - 1 if dialect.delimiter == "\t" else 0
+    return re.sub(rb"\n(?!\t{%d}\n)[ \t]+(?=\n)" % tabs, b"\n", b"\n" + run)[1:]
 
 
-def _first_fault(sheet: Sheet, header: Header, quote: str) -> str | None:
+def _first_fault(sheet: Sheet, dialect: Dialect, quote: str) -> str | None:
     """Finds the first bad row. DuckDB's line numbers skip the line breaks within quotes."""
-    width = len(header.names)
-    for start, cells in _rows(sheet, header, quote):
+    width = dialect.width
+    for start, cells in _rows(sheet, dialect, quote):
         if cells is None:
             fault = "has a quote that is not closed, or is not doubled within a field"
         elif cells and (len(cells) < width or any(cells[width:])):
-            expected = "the header has" if header.line >= 0 else "`columns` names"
+            expected = "the header has" if dialect.header else "the table has"
             fault = f"has {len(cells)} field(s), and {expected} {width}"
         else:
             continue
         line = next(islice(sheet.lines(), start, None))
-        return f"line {sheet.first_line + start}: {excerpt(line.strip())} {fault}"
+        return f"line {sheet.first_line + start}: {excerpt(line.strip())} {fault}; {SKIP_FIX}"
     return None
 
 
-def _line_of(sheet: Sheet, header: Header, quote: str, record: int) -> str:
-    starts = [start for start, cells in _rows(sheet, header, quote) if cells is None or any(cells)]
+def _line_of(sheet: Sheet, dialect: Dialect, quote: str, record: int) -> str:
+    starts = [start for start, cells in _rows(sheet, dialect, quote) if cells is None or any(cells)]
     return f"line {sheet.first_line + starts[min(record, len(starts) - 1)]}"
 
 
-def _rows(sheet: Sheet, header: Header, quote: str) -> list[tuple[int, list[str] | None]]:
+def _rows(sheet: Sheet, dialect: Dialect, quote: str) -> list[tuple[int, list[str] | None]]:
     """Returns each row's first line in the sheet, and its cells. A broken one ends the list."""
     reader = csv.reader(
         list(sheet.lines()),
-        delimiter=header.delimiter,
+        delimiter=as_byte(dialect.delimiter),
         quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
-        skipinitialspace=header.delimiter != " ",
+        skipinitialspace=dialect.delimiter != SPACES,
         strict=True,
     )
     rows: list[tuple[int, list[str] | None]] = []

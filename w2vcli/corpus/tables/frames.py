@@ -17,10 +17,11 @@ from w2vcli.config.reading import Decoding
 from w2vcli.corpus.sources.column import cell_text
 from w2vcli.corpus.sources.libraries import column_names, column_types, is_frame, library_of
 from w2vcli.corpus.tables.clock import examples_of
-from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, place_of
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
 from w2vcli.corpus.tables.typed import TIMES, order_of, text_of, typed_part
 from w2vcli.errors import SettingsError, W2VError, WrongKind
 from w2vcli.files.database import Database
+from w2vcli.files.tables.cells import place_of
 
 NAME = "the table"
 PANDAS_ROWS = 1 << 20  # This many rows are converted at a time.

@@ -9,10 +9,13 @@ from typing import Any
 
 from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.clock import LIST
-from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens, places_of
-from w2vcli.corpus.tables.sheets import Sheet, sheets, whole_lines
+from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens
+from w2vcli.corpus.tables.sheets import Sheet, sheets
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.inputs import excerpt
+from w2vcli.files.tables.body import SKIP_FIX, warn_of_skipped
+from w2vcli.files.tables.cells import places_of
+from w2vcli.files.tables.dialect import whole_lines
 
 Keys = tuple[str, ...]  # These keys lead to a value through nested objects.
 FIRST_RECORDS = 100
@@ -37,16 +40,15 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
         paths.append(known[place])
         return _value(len(paths))
 
-    for sheet in sheets(whole_lines(texts, name), name):
+    runs = whole_lines(texts, name)
+    for sheet in sheets(_objects(runs, name) if wanted.reading.skip_bad_rows else runs, name):
         if not values:
             known = _find(wanted, sheet, name)
             _, first = next(_records(sheet), (0, {}))
             cells = {field: _value_in(first, keys) for field, keys in known.items()}
             wanted.look_at({k: LIST if isinstance(v, list) else str(v) for k, v in cells.items()})
             values = wanted.values(list(known), name, partial(value_at, list(known.values())))
-        elif wanted.reading.reads_all and (
-            later := _find(wanted, sheet, name).keys() - known.keys()
-        ):
+        elif wanted.reads_all and (later := _find(wanted, sheet, name).keys() - known.keys()):
             raise W2VError(
                 f"{name}: {min(later)!r} first comes late; put it in the first record too"
             )
@@ -116,7 +118,7 @@ def _value(number: int) -> str:
 def _find(wanted: Wanted, sheet: Sheet, name: str) -> dict[str, Keys]:
     """Returns the fields and their keys. It reads on if the first records lack a wanted one."""
     paths: dict[str, Keys] = {}
-    for count in (None,) if wanted.reading.reads_all else (FIRST_RECORDS, None):
+    for count in (None,) if wanted.reads_all else (FIRST_RECORDS, None):
         try:
             for _, record in islice(_records(sheet), count):
                 paths |= {".".join(keys): keys for keys in _paths(record)}
@@ -136,16 +138,32 @@ def _paths(record: dict[str, Any]) -> Iterator[Keys]:
 def _records(sheet: Sheet) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(sheet.lines(), sheet.first_line):
         if line := line.strip():
-            try:
-                record = json.loads(line, parse_int=str)
-            except (ValueError, RecursionError) as error:
-                raise W2VError(
-                    f"line {number}: {excerpt(line)} is not JSON ({getattr(error, 'msg', error)}); "
-                    "each line must be a whole object"
-                ) from None
-            if not isinstance(record, dict):
-                raise W2VError(f"line {number}: {excerpt(line)} is not a JSON object")
+            if isinstance(record := _parsed(line), str):
+                raise W2VError(f"line {number}: {excerpt(line)} {record}; {SKIP_FIX}")
             yield number, record
+
+
+def _parsed(line: str | bytes) -> dict[str, Any] | str:
+    """Returns a line's object, or what is wrong with the line."""
+    try:
+        record = json.loads(line, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        return f"is not JSON ({getattr(error, 'msg', error)}), and each line must be a whole object"
+    return record if isinstance(record, dict) else "is not a JSON object"
+
+
+def _objects(runs: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Empties the lines that are not JSON objects."""
+    first, skipped = 1, []
+    for run in runs:
+        lines = run.split(b"\n")
+        for at, line in enumerate(lines):
+            if line.strip() and isinstance(_parsed(line), str):
+                lines[at] = b""
+                skipped.append(first + at)
+        first += len(lines) - 1
+        yield b"\n".join(lines)
+    warn_of_skipped(name, skipped)
 
 
 def _line_of(sheet: Sheet, record: int) -> str:

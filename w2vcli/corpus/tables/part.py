@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from w2vcli.basics.escapes import printable
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.tables.clock import likeliest_clock
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import as_text, literal
 from w2vcli.files.database import QueryError
-
-LISTED_FIELDS = 50
+from w2vcli.files.tables.cells import place_of, places_of
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,8 @@ class Order:
 
 
 TEXT_ORDER = Order("text", "VARCHAR")
+# Given a value of each of a table's columns, this returns the columns to read, in place of `field`.
+Pick = Callable[[Mapping[str, str]], list[str]]
 
 
 @dataclass
@@ -59,10 +59,16 @@ class Wanted:
     """The fields to read from one table."""
 
     reading: Reading
+    pick: Pick | None = None
     # A partitioned table has some fields only in the names of its folders, such as user=7.
     partition: dict[str, str | None] = field(default_factory=dict)
     clock: str | None = None  # This column of times is read only to check the order of the rows.
-    picked: list[str] = field(default_factory=list)  # `pick_fields` has chosen these.
+    picked: list[str] = field(default_factory=list)  # `pick` has chosen these.
+
+    @property
+    def reads_all(self) -> bool:
+        """Whether every column is wanted, even one that only later records have."""
+        return bool(self.pick) and not self.reading.by_record
 
     @property
     def order_by(self) -> str | None:
@@ -71,9 +77,9 @@ class Wanted:
     def look_at(self, examples: Mapping[str, str]) -> None:
         """Picks any fields, or the `clock` of an unsorted log, by a value of each column."""
         how, self.clock = self.reading, None
-        if how.pick_fields:
+        if self.pick:
             in_folders = {name: value or "" for name, value in self.partition.items()}
-            self.picked = how.pick_fields(dict(examples) | in_folders)
+            self.picked = self.pick(dict(examples) | in_folders)
         if how.group_by and how.leeway and not (how.order_by or how.keeps_order):
             names = list(examples)
             used = {names[at] for name in self.fields for at in places_of(name, names)}
@@ -83,7 +89,7 @@ class Wanted:
     def fields(self) -> list[str]:
         """The text or token, then the groups or the id, and then the order; or the picked."""
         how = self.reading
-        if how.pick_fields:
+        if self.pick:
             return self.picked
         return [name for name in (*how.fields, *(how.groups or [how.id]), self.order_by) if name]
 
@@ -111,21 +117,3 @@ def as_cell(value: str, kind: str = "VARCHAR") -> str:
 
 def as_tokens(values: str, kind: str = "VARCHAR") -> str:
     return f"chr(0) || array_to_string([{as_cell('t', kind)} FOR t IN {values}], chr(0))"
-
-
-def places_of(name: str, names: Sequence[str]) -> list[int]:
-    """Returns the positions of a field among the names. An exact match beats other cases."""
-    exact = [at for at, other in enumerate(names) if other == name]
-    folded = name.strip().casefold()
-    return exact or [at for at, other in enumerate(names) if other.strip().casefold() == folded]
-
-
-def place_of(name: str, names: Sequence[str], table: str, cure: str = "") -> int:
-    if len(places := places_of(name, names)) == 1:
-        return places[0]
-    listed = ", ".join(other[:60] for other in names[:LISTED_FIELDS])
-    more = ", ..." if len(names) > LISTED_FIELDS else ""
-    raise W2VError(
-        f"{table} has {'several fields' if places else 'no field'} named {name!r}; its fields "
-        f"are: {printable(listed)}{more}{'' if places else cure}"
-    )

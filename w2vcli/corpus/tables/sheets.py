@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import IO
 
-from w2vcli.config.limits import LONGEST_RECORD
-from w2vcli.errors import W2VError
-from w2vcli.files.inputs import BOM
 from w2vcli.files.temporary import copy_of, path_of
-from w2vcli.model.vocabulary import encode_word
 
 SHEET_BYTES = 1 << 24
 
@@ -47,15 +43,3 @@ def sheets(runs: Iterable[bytes], name: str, line: int = 1) -> Iterator[Sheet]:
         first_line = line
         with copy_of(filling(run), name) as file:
             yield Sheet(file, first_line)
-
-
-def whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
-    rest = ""
-    for text in texts:
-        lines, end, tail = text.rpartition("\n")
-        if end:  # Files that were joined with cat each bring a BOM.
-            yield encode_word(f"{rest}{lines}\n".removeprefix(BOM).replace("\n" + BOM, "\n"))
-        if len(rest := tail if end else rest + tail) > LONGEST_RECORD:
-            raise W2VError(f"{name} has a line of more than {LONGEST_RECORD:,} characters")
-    if rest:
-        yield encode_word(rest + "\n")

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from w2vcli.corpus.tables.clock import examples_of
-from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, as_cell, as_tokens, place_of
+from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted, as_cell, as_tokens
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import LIST, is_scalar
 from w2vcli.files.database import Database, Row
+from w2vcli.files.tables.cells import place_of
 
 NUMBERS, TIMES = "numbers", "times"  # Times are sorted as nanoseconds.
 SMALL_INTEGER = re.compile(r"BOOLEAN|U?(TINYINT|SMALLINT|INTEGER)|BIGINT")

@@ -1,5 +1,6 @@
 """Turns passages of text into word ids. Each thread has a scanner of its own."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,7 +16,12 @@ from w2vcli.corpus.text import prose, tokenizers
 from w2vcli.corpus.text.passages import Passage, joined
 from w2vcli.corpus.text.tokenizers import BY_LETTERS, as_spelled, finisher, in_case, in_form, spacer
 from w2vcli.errors import warn
+from w2vcli.files.inputs import BOM
 from w2vcli.model.vocabulary import decode_word, encode_word
+
+_BOM = BOM.encode()
+# A BOM that a spreadsheet has left in front of an id is no part of the id.
+LEADING_BOM = re.compile(rb"(?<![^\0\n])(?:%s)+(?=[^\0\n])" % _BOM)
 
 
 class Scanner:
@@ -33,6 +39,8 @@ class Scanner:
     def scan(self, passage: Passage | Tokens) -> Ids:
         reading = self._reading
         if isinstance(passage, Tokens):
+            if passage.find(_BOM) >= 0:
+                passage = Tokens(LEADING_BOM.sub(b"", passage))
             if reading.lowercase or reading.unicode:
                 passage = Tokens(encode_word(in_case(in_form(passage.decode(), reading), reading)))
             return self.table.scan(passage, gap=b"\0")

@@ -11,10 +11,12 @@ from functools import partial
 from itertools import pairwise
 
 from w2vcli.corpus.text.tokenizers import BY_LETTERS
-from w2vcli.files.cells import csv_rows
+from w2vcli.files.tables.cells import SPACES, Hints, are_numbers
+from w2vcli.files.tables.dialect import dialect_of
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
+LONGEST_NAME = 4  # words, on average
 LONGEST_PARAGRAPH = 40  # lines, on average
 
 JSON_LINE = re.compile(r"""[ \t]*\[?\s*(\{\s*'[^'\n]*'|\{?\s*"[^"\n]*"): ?\S""")
@@ -28,8 +30,7 @@ MARKUP_START = re.compile(r"\s*(<(!doctype|html\b|head\b|\?xml)|\{\\rtf)", re.IG
 TAGGED_TOKEN = re.compile(r"\d[\d.-]*\t.*\t_(\t|$)|\S+([ \t]\S+){0,3}[ \t](O|[BI]-[A-Z_-]+)$")
 SEQUENCE = re.compile(r"[A-Z*-]{30,}$|[ACGTUNacgtun]{30,}$")
 SUBTITLE_TIME = re.compile(r"[\d:,.]+ --> \d")
-EDGE = re.compile(r"[^\s,]+([ \t]+|, ?)[^\s,]+([ \t,]+[-+.\deE]+| \{.*\})?[ \t]*$")
-COLUMN_NAME = re.compile(r"([^\W\d]|[ .-]){0,30}")
+EDGE = re.compile(r'[^\s,]+([ \t]+|, ?)[^\s,]+([ \t,]+[-+.\deE"]+| \{.*\})?[ \t]*$')
 WORDS = re.compile(r"[^\W\d]\W? | [^\W\d]")
 INNER_STOP = re.compile(r"[.!?।۔؟][\"”»]? +\S")
 NUMBER_COMMA = re.compile(r"[^,]*\d,\d+\]? [^,]*[^\W\d]")
@@ -124,28 +125,36 @@ def _mean(values: Iterable[int]) -> float:
 
 def _is_table(sample: Sample) -> bool:
     """Returns whether most rows have as many cells, under a header or in unlike columns."""
-    # Spaces divide the cells only in a table of numbers.
-    delimiters = ",;\t|" if re.search(r"[^\d\s.-]", sample.text) else "\t "
-    for delimiter in filter(sample.text.__contains__, delimiters):
-        rows = list(csv_rows(sample.lines, delimiter, strips=False))
-        [(width, count)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
-        if width < 2 or count < max(0.8 * (len(rows) - 1), 2):
-            continue
-        header, *body = (row for row in rows if len(row) == width)
-        columns = list(zip(*body, strict=True))
-        if any(_mean(cell[:1] == " " for cell in column) > 0.5 for column in columns[1:]):
-            continue  # These commas belong to prose.
-        has_text = [_mean(bool(WORDS.search(cell)) for cell in column) > 0.5 for column in columns]
-        lengths = [_mean(map(len, column)) for column in columns if any(column)]
-        has_header = all(map(COLUMN_NAME.fullmatch, header)) and any(
-            re.search(r"[\d ]", cell) for cell in body[0]
-        )
-        are_unlike = len(set(has_text)) > 1 or max(lengths, default=0) > 4 * min(lengths, default=0)
-        if delimiter == "," and not has_header and sample.share_in(NUMBER_COMMA) > 0.8:
-            continue  # These commas belong to a number among words, as in 10:00:00,123 INFO.
-        if has_header or (are_unlike and not all(has_text) and len(body) >= FEWEST_LINES):
-            return True
-    return False
+    table = dialect_of(sample.text, sample.name, Hints())
+    columns = [cells for place in range(table.width) if (cells := table.cells(place))]
+    if len(columns) < 2 or len(table.rows) + bool(table.header) < 2 or table.fit < 0.8:
+        return False
+    has_text = [_mean(bool(WORDS.search(cell)) for cell in column) > 0.5 for column in columns]
+    if table.delimiter == SPACES and not (any if table.header else all)(map(are_numbers, columns)):
+        return False  # These spaces divide words.
+    if table.delimiter in (",", ";"):
+        rests = (line.partition(table.delimiter)[2] for line in sample.lines)
+        if _mean(rest.startswith(" ") for rest in rests) > 0.5:
+            return False  # These commas belong to prose.
+        if not table.header and sample.share_in(NUMBER_COMMA) > 0.8:
+            return False  # These commas belong to a number among words, as in 10:00:00,123 INFO.
+    lengths = [_mean(map(len, column)) for column in columns]
+    kinds = set(zip(has_text, map(are_numbers, columns), strict=True))
+    are_unlike = len(kinds) > 1 or max(lengths) > 4 * min(lengths)
+    are_fields = (are_unlike and not all(has_text)) or (table.delimiter == "\t" and any(has_text))
+    return bool(table.header) or (are_fields and len(table.rows) >= FEWEST_LINES)
+
+
+def _has_bars_between_tokens(sample: Sample) -> bool:
+    """Returns whether most lines are short names with spaces, divided by | or by tabs."""
+    lines = [cells for line in sample.lines if len(cells := re.split(r"[|\t]", line.strip())) > 1]
+    if 2 * len(lines) <= len(sample.lines) or len(lines) < FEWEST_LINES:
+        return False
+    words = [len(cell.split()) for cells in lines for cell in cells]
+    # In tagged text such as the|DT cat|NN, every token has as many bars.
+    [(bars, tokens)] = Counter(token.count("|") for token in sample.tokens).most_common(1)
+    is_tagged = bars and tokens > 0.97 * len(sample.tokens) and _mean(words) > 1.2
+    return max(words) > 1 and _mean(words) < LONGEST_NAME and not is_tagged
 
 
 def _is_edge_list(sample: Sample) -> bool:
@@ -250,7 +259,8 @@ SIGNS = (
     ),
     Sign(
         "CSV or TSV",
-        f"{_TABLE_OR_EDGES}; if it lists tokens, use `separator`",
+        f"{_TABLE_OR_EDGES}; if it has no header, name its `columns` too; if it lists tokens, use "
+        "`separator`",
         _is_table,
         of_files=True,
     ),
@@ -274,6 +284,11 @@ SIGNS = (
         spoiled_by=_TOKENIZING,
     ),
     EDGES,
+    Sign(
+        "lists of names with | or tabs between them",
+        "give that character as the `separator`",
+        _has_bars_between_tokens,
+    ),
     Sign(
         "CSV, or lists of tokens with commas or semicolons between them",
         f"for lists, use `separator`; for a table, {_NAME_THE_FIELD}",

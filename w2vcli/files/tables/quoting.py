@@ -10,16 +10,17 @@ from itertools import chain
 
 from w2vcli._native.text.quotes import next_odd_cell
 from w2vcli.config.limits import LONGEST_RECORD
-from w2vcli.corpus.tables.header import NO_DELIMITER, Header
 from w2vcli.errors import warn
+from w2vcli.files.tables.cells import UNUSED, as_byte
+from w2vcli.files.tables.dialect import Dialect
 
 TAB = ord("\t")
 
 
-def is_unquoted(start_of_table: bytes, header: Header) -> bool:
+def is_unquoted(start_of_table: bytes, dialect: Dialect) -> bool:
     """Returns whether a table of tabs starts with cells such as `"Great" film`."""
     at = 0
-    while header.delimiter == "\t" and (cell := next_odd_cell(start_of_table, at, TAB)):
+    while dialect.delimiter == "\t" and (cell := next_odd_cell(start_of_table, at, TAB)):
         if not (at := cell[1]):
             break
         if start_of_table[at : at + 1] not in (b"", b"\t", b"\n"):
@@ -27,13 +28,13 @@ def is_unquoted(start_of_table: bytes, header: Header) -> bool:
     return False
 
 
-def whole_records(runs: Iterable[bytes], header: Header, name: str) -> Iterator[bytes]:
+def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
     """Takes runs of whole lines, and yields runs of whole records."""
-    delimiter = ord(header.delimiter)
-    cell_end = re.compile(rb"[\n%s]" % re.escape(header.delimiter.encode()))
-    allows_plain_quotes = header.delimiter in ("\t", NO_DELIMITER)
-    line, has_warned, rest = header.first_line, False, b""
-    for run in chain(runs, [b""]):
+    delimiter = ord(byte := as_byte(dialect.delimiter))
+    cell_end = re.compile(rb"[\n%s]" % re.escape(byte.encode()))
+    allows_plain_quotes = byte in ("\t", UNUSED)
+    line, has_warned, rest = dialect.start + 1, False, b""
+    for run in chain(filter(None, runs), [b""]):
         text, plain = rest + run, []
         record = at = 0
         while cell := next_odd_cell(text, at, delimiter):
@@ -45,14 +46,14 @@ def whole_records(runs: Iterable[bytes], header: Header, name: str) -> Iterator[
             if not allows_plain_quotes:
                 continue
             if stop and cell_end.match(text, stop):
-                if not _hides_records(text[record : text.find(b"\n", stop)], header):
+                if not _hides_records(text[record : text.find(b"\n", stop)], dialect):
                     continue
                 if not has_warned:
                     has_warned = True
                     number = line + text.count(b"\n", 0, start)
                     warn(
-                        f"{name}, line {number}: a quote opens a cell, but the lines up to the "
-                        "next quote are whole records, so it was read as text"
+                        f"{dialect.name}, line {number}: a quote opens a cell, but the lines up to "
+                        "the next quote are whole records, so it was read as text"
                     )
             at = next(cell_end.finditer(text, start)).start()
             plain.append(slice(start, at))
@@ -72,9 +73,9 @@ def _with_quotes(text: bytes, cells: list[slice]) -> bytes:
     return b"".join([*pieces, text[done:]])
 
 
-def _hides_records(lines: bytes, header: Header) -> bool:
+def _hides_records(lines: bytes, dialect: Dialect) -> bool:
     """Returns whether each line of a record is a whole record by itself."""
-    tabs = len(header.names) - 1
+    tabs = dialect.width - 1
     return tabs > 0 and all(
         line.count(TAB) == tabs and line[0] != TAB for line in lines.split(b"\n") if line
     )

@@ -1,0 +1,88 @@
+"""Yields the data of a table whose dialect is known, in a form that any parser can take."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from w2vcli.config.limits import LONGEST_RECORD
+from w2vcli.errors import warn
+from w2vcli.files.tables.cells import SPACES, UNUSED, as_byte
+from w2vcli.files.tables.dialect import Dialect
+from w2vcli.files.tables.quoting import is_unquoted, whole_records
+from w2vcli.model.vocabulary import encode_word
+
+SKIP_FIX = "to leave such rows out, use `skip_bad_rows`"
+
+
+def body_of(
+    head: str, rest: Iterable[bytes], dialect: Dialect, skips_bad_rows: bool, marks: str = ""
+) -> tuple[Iterator[bytes], bool]:
+    """Returns runs of whole records with a delimiter of one byte, and whether cells are quoted.
+
+    A line that is left out stays as an empty line, so that errors can count lines. A line that
+    starts with one of the `marks` is never a bad row.
+    """
+    *above, first = encode_word(head).split(b"\n", dialect.start)
+    runs: Iterator[bytes] = chain([first], rest)
+    if dialect.header and dialect.width > 1 and above[-1].strip():
+        runs = map(partial(_without_line, above[-1] + b"\n"), runs)  # cat repeats each header.
+    if (byte := as_byte(dialect.delimiter)) != dialect.delimiter:
+        runs = (run.replace(encode_word(dialect.delimiter), byte.encode()) for run in runs)
+    is_quoted = not is_unquoted(first, dialect)
+    if skips_bad_rows:
+        runs = _without_bad_rows(runs, dialect, is_quoted, marks)
+    return whole_records(runs, dialect) if is_quoted and byte != SPACES else runs, is_quoted
+
+
+def _without_line(line: bytes, run: bytes) -> bytes:
+    return (b"\n" + run).replace(b"\n" + line, b"\n\n")[1:] if line in run else run
+
+
+def _without_bad_rows(
+    runs: Iterable[bytes], dialect: Dialect, is_quoted: bool, marks: str
+) -> Iterator[bytes]:
+    records, unfinished = _patterns(dialect, is_quoted, marks)
+    line, rest, skipped = dialect.start + 1, b"", []
+    for run in chain(filter(None, runs), [b""]):
+        text, at, kept = rest + run, 0, []
+        while good := records.match(text, at):
+            kept.append(good[0])
+            line, at = line + good[0].count(b"\n"), good.end()
+            may_end_later = run and len(text) - at <= LONGEST_RECORD
+            if at == len(text) or (may_end_later and unfinished.match(text, at)):
+                break
+            kept.append(b"\n")
+            skipped.append(line)
+            line, at = line + 1, text.index(b"\n", at) + 1
+        yield b"".join(kept)
+        rest = text[at:]
+    warn_of_skipped(dialect.name, skipped)
+
+
+def _patterns(
+    dialect: Dialect, is_quoted: bool, marks: str
+) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+    """Returns a pattern for any number of good records, and one for a record with an open quote."""
+    byte = as_byte(dialect.delimiter)
+    gap, stop = (r"[ \t]+", r" \t") if byte == SPACES else (re.escape(byte), re.escape(byte))
+    opened = r'"[^"]*(?:""[^"]*)*' if is_quoted else "(?!)"
+    if byte == SPACES:
+        cell = rf'(?:"[^"\n]*"|[^{stop}\n]+)'
+    else:
+        is_loose = not is_quoted or byte in ("\t", UNUSED)  # A quote may be text in such tables.
+        plain = rf"[^{stop}\n]*" if is_loose else rf'(?! ?")[^{stop}\n]*'
+        # The look-ahead keeps a cell from matching in two ways, which would take exponential time.
+        quoted = rf' ?{opened}" *(?=[{stop}\n])'
+        cell = rf"(?:{quoted}|(?!{quoted}){plain})"
+    indent = r"[ \t]*" if byte == SPACES else ""
+    record = rf"{indent}{cell}(?:{gap}{cell}){{{dialect.width - 1}}}[{stop}]*"
+    comment = f"|[{re.escape(marks)}].*" if marks else ""
+    records = rf"(?:(?:{record}|[ \t]*{comment})\n)*"
+    unfinished = "(?!)" if byte == SPACES else rf"(?:{cell}{gap})* ?{opened}\Z"
+    return re.compile(records.encode()), re.compile(unfinished.encode())
+
+
+def warn_of_skipped(name: str, lines: list[int]) -> None:
+    if lines:
+        warn(f"{name}: skipped {len(lines):,} bad row(s), of which the first is line {lines[0]}")

@@ -1,0 +1,103 @@
+"""Splits the start of a table into cells, and finds columns by their names."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from w2vcli._native.graph.edge_lines import Splitter
+from w2vcli.basics.escapes import printable
+from w2vcli.errors import W2VError
+from w2vcli.model.vocabulary import decode_word, encode_word
+
+SPACES = " "  # As a delimiter, this stands for any run of spaces and tabs.
+# This byte stands for a delimiter of several bytes. It is also the delimiter of a table with one
+# column, whose commas are text.
+UNUSED = "\x1f"
+MARKS = ("#", "%")  # A comment starts with one of these.
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+MISSING = ("", "na", "n/a", "nan", "null", "none")
+TITLE_LINES = 50  # The header is among this many first rows.
+LISTED_FIELDS = 50
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller and the user already know about a table."""
+
+    names: Sequence[str] = ()  # A row that has all of these names is the header.
+    columns: Sequence[str] = ()  # The user has named every column.
+    header: bool | None = None  # The user has said whether the first row is a header.
+    delimiter: str | None = None
+    least: int = 1  # A row has at least this many cells.
+
+
+class Row(NamedTuple):
+    """A record that has any cell that is not empty."""
+
+    line: int  # The record starts on this line, counted from 1.
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def fits(self, width: int) -> bool:
+        """A delimiter at the end of a line adds an empty cell, which does not count."""
+        return len(self.cells) >= width and not any(self.cells[width:])
+
+
+def as_byte(delimiter: str) -> str:
+    return delimiter if len(encode_word(delimiter)) == 1 else UNUSED
+
+
+def split_rows(text: str, delimiter: str, line: int = 1) -> list[Row]:
+    """Splits whole lines, of which the first has this number."""
+    byte = as_byte(delimiter)
+    data, rows, done = encode_word(text.replace(delimiter, byte)), [], 0
+    for offset, cells in Splitter(byte.encode(), True, byte in ",;|").rows(data):
+        line, done = line + data.count(b"\n", done, offset), offset
+        rows.append(Row(line, list(map(decode_word, cells))))
+    return rows
+
+
+def without_comments(rows: list[Row]) -> list[Row]:
+    """Leaves out the rows that may be comments, unless all rows may be."""
+    return [row for row in rows if not row.cells[0].startswith(MARKS)] or rows
+
+
+def usual_width(rows: list[Row]) -> int:
+    """Returns the usual number of cells, without any that are empty at the end of every row."""
+    widths = Counter(len(row.cells) for row in rows)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    return next((at + 1 for at in reversed(range(usual)) if any(r.cell(at) for r in rows)), 0)
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    """Returns whether a column has numbers, and nothing else but missing values."""
+    present = [cell for cell in cells if cell.casefold() not in MISSING]
+    return bool(present) and all(map(NUMBER.fullmatch, present))
+
+
+def number_in(cell: str) -> float | None:
+    number = float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else math.inf
+    return number if math.isfinite(number) else None
+
+
+def places_of(name: str, names: Sequence[str]) -> list[int]:
+    """Returns the positions of a field among the names. An exact match beats other cases."""
+    exact = [at for at, other in enumerate(names) if other == name]
+    folded = name.strip().casefold()
+    return exact or [at for at, other in enumerate(names) if other.strip().casefold() == folded]
+
+
+def place_of(name: str, names: Sequence[str], table: str, fix: str = "") -> int:
+    if len(places := places_of(name, names)) == 1:
+        return places[0]
+    listed = ", ".join(other[:60] for other in names[:LISTED_FIELDS])
+    more = ", ..." if len(names) > LISTED_FIELDS else ""
+    raise W2VError(
+        f"{table} has {'several fields' if places else 'no field'} named {name!r}; its fields "
+        f"are: {printable(listed)}{more}{'' if places else fix}"
+    )

@@ -1,0 +1,174 @@
+"""Decides a table's dialect from its start: the delimiter, the comments, the header, the width."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from w2vcli.config.limits import LONGEST_RECORD
+from w2vcli.errors import W2VError
+from w2vcli.files.inputs import BOM, excerpt
+from w2vcli.files.tables.cells import (
+    MARKS,
+    NUMBER,
+    SPACES,
+    TITLE_LINES,
+    UNUSED,
+    Hints,
+    Row,
+    place_of,
+    places_of,
+    split_rows,
+    usual_width,
+    without_comments,
+)
+from w2vcli.files.tables.delimiters import choose_delimiter
+from w2vcli.files.tables.headers import has_names, is_header, spellings
+from w2vcli.model.vocabulary import decode_word, encode_word
+
+SAMPLE_LINES, SAMPLE_LENGTH, FEWEST_LINES = 400, 1 << 17, 4
+# Blank lines and Excel's sep= line count as comments too.
+COMMENTS = re.compile(r"(?:(?:[ \t]*(?:[#%](?:[ #%].*)?)?|sep=.)\n)*")
+LAST_COMMENT = re.compile(r"^[ \t]*([#%].*\w.*\n)\s*\Z", re.MULTILINE)
+SAY_WHICH = "if that row names the columns, give `header`, and if it is data, `header=False`"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a table is written, with a sample of its data."""
+
+    name: str
+    header: list[str] | None
+    rows: Sequence[Row]
+    width: int
+    delimiter: str = UNUSED
+    start: int = 0  # This many lines stand above the data.
+    is_doubtful: bool = False  # The first of the `rows` may be a header: nothing shows which.
+    comment: list[str] = field(default_factory=list)  # These are the cells of the last comment.
+
+    @property
+    def fit(self) -> float:
+        """The share of the sampled rows that have the table's width."""
+        rows = without_comments(list(self.rows))
+        return sum(row.fits(self.width) for row in rows) / max(len(rows), 1)
+
+    def cells(self, place: int) -> list[str]:
+        """Returns a column's sampled cells that are not empty."""
+        return [cell for row in self.rows if (cell := row.cell(place))]
+
+    def find(self, column: str) -> int | None:
+        """Returns the place of a column that is given by its name, or else by its number."""
+        if self.header and places_of(column, self.header):
+            return place_of(column, self.header, self.name)
+        is_number = column.isdecimal() and len(column) < 9 and 1 <= int(column) <= self.width
+        return int(column) - 1 if is_number else None
+
+    def shown(self) -> str:
+        return excerpt(", ".join(self.header or (self.rows[0].cells if self.rows else [])))
+
+    def doubt(self) -> W2VError:
+        return W2VError(f"{self.name} starts with {self.shown()}; {SAY_WHICH}")
+
+
+def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
+    """Decides the dialect of a table that starts with the whole lines of `head`."""
+    top = 0 if len(hints.columns) == 1 else _end_of_comments(head)
+    start, sample = head.count("\n", 0, top), _sample(head[top:])
+    comment = found[1] if (found := LAST_COMMENT.search(head, 0, top)) else ""
+    delimiter = hints.delimiter or choose_delimiter(sample, comment, hints)
+    rows = split_rows(sample, delimiter, start + 1)
+    width = len(hints.columns) or max(usual_width(without_comments(rows)), hints.least)
+    plain = Dialect(name, None, rows, width, delimiter, start)
+
+    def with_header(cells: list[str], at: int) -> Dialect:
+        """Makes the cells the header. They are the row `at`, or for -1 the comment."""
+        if len(cells) == width - 1 and _has_row_names(rows[at + 1 :], width):
+            cells = ["", *cells]
+        above = rows[at].line if at >= 0 else start
+        return replace(plain, header=cells, rows=rows[at + 1 :], width=len(cells), start=above)
+
+    commented = [row.cells for one in (delimiter, SPACES) for row in split_rows(comment, one)]
+    tops = [(-1, cells) for row in commented for cells in spellings(row, SPACES)]
+    for at, row in enumerate(rows[: 1 if hints.columns else TITLE_LINES]):
+        tops += [(at, cells) for cells in spellings(row.cells, delimiter)]
+    # The header fits the rows, and a title that has the same name does not.
+    tops.sort(key=lambda top: (sum(map(bool, top[1])) < min(width, 2), top[0] < 0))
+    for at, cells in tops:
+        if has_names(cells, hints.columns or hints.names, rows[: max(at, 0)], rows[at + 1 :]):
+            is_usable = at >= 0 or Row(0, cells).fits(width)
+            if is_usable and hints.header is not False:
+                return with_header(cells, at)
+    if hints.header is False or not rows or (len(hints.columns) == 1 and not hints.header):
+        return plain
+
+    verdict: bool | None = None
+    for at in reversed(range(_first_fitting(rows, width) + 1)):
+        cells = spellings(rows[at].cells, delimiter)[0]
+        below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
+        if verdict := is_header(cells, below):
+            named = with_header(cells, at)
+            # A title, or a header whose names have spaces, cannot name the columns.
+            is_title = not Row(0, named.header or []).fits(width) and delimiter == SPACES
+            is_title = is_title or named.width < width
+            return replace(named, header=None, width=width) if is_title else named
+    cells = spellings(commented[0], SPACES)[0] if commented else []
+    # Any comment has spaces, so a comment is a header only by its names or by another delimiter.
+    if len(cells) == width > 1 and delimiter != SPACES and not any(map(NUMBER.fullmatch, cells)):
+        return with_header(cells, -1)
+    if hints.header:
+        return with_header(spellings(rows[0].cells, delimiter)[0], 0)
+    cells = spellings(commented[-1], SPACES)[0] if commented else []
+    return replace(plain, is_doubtful=verdict is None and not hints.columns, comment=cells)
+
+
+def _end_of_comments(text: str, start: int = 0) -> int:
+    comments = COMMENTS.match(text, start)
+    assert comments
+    return comments.end()
+
+
+def _sample(text: str) -> str:
+    """Returns the first lines, of which there are fewer if they are long."""
+    end = 0
+    for count in range(SAMPLE_LINES):
+        if (count >= FEWEST_LINES and end > SAMPLE_LENGTH) or end == len(text):
+            break
+        end = text.find("\n", end) + 1 or len(text)
+    return text[:end].removesuffix("\n") + "\n"
+
+
+def _first_fitting(rows: list[Row], width: int) -> int:
+    """Returns the place of the first row that is no title."""
+    for at, row in enumerate(rows[:TITLE_LINES]):
+        is_comment = row.cells[0].startswith(MARKS) and not row.fits(width)
+        if not is_comment and row.fits(width) and sum(map(bool, row.cells)) >= min(width, 2):
+            return at
+    return 0
+
+
+def _has_row_names(rows: list[Row], width: int) -> bool:
+    """R writes a first column that numbers the rows, and gives that column no name."""
+    return bool(rows) and all(row.fits(width) and row.cells[0].isdecimal() for row in rows)
+
+
+def read_head(texts: Iterable[str], name: str) -> tuple[str, Iterator[bytes]]:
+    """Returns enough whole lines for `dialect_of`, and the rest of the table in runs of lines."""
+    runs, head, top = whole_lines(texts, name), "", 0
+    for run in runs:
+        head += decode_word(run)
+        top = _end_of_comments(head, top)
+        lines = head.count("\n", top)
+        if lines >= SAMPLE_LINES or (lines >= FEWEST_LINES and len(head) - top > SAMPLE_LENGTH):
+            break
+    return head, runs
+
+
+def whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
+    """Yields the text as UTF-8, in runs that each end with a line feed."""
+    rest = ""
+    for text in chain(texts, [None]):
+        lines, end, tail = (("\n" if rest else "") if text is None else text).rpartition("\n")
+        if end:  # Files that were joined with cat each bring a BOM.
+            yield encode_word(f"{rest}{lines}\n".removeprefix(BOM).replace("\n" + BOM, "\n"))
+        if len(rest := tail if end else rest + tail) > LONGEST_RECORD:
+            raise W2VError(f"{name} has a line of more than {LONGEST_RECORD:,} characters")
