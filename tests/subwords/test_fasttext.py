@@ -128,11 +128,41 @@ def test_fasttext_and_gensim_give_our_vectors(subword_model, options):
         assert theirs("ft.bin", words) == expected
 
 
-def test_the_output_vectors_and_settings_are_written_too(subword_model):
-    w2v("export", subword_model, "--format", "fasttext", "-o", "ft.bin")
+@pytest.mark.parametrize("optimizer", ["sgd", "scaled"])
+def test_the_output_vectors_and_settings_are_written_too(inflected, optimizer):
+    options = {"skip_gram": True, "subwords": "3-6", "buckets": 5000, "optimizer": optimizer}
+    ours = w2vcli.train(inflected, "ft.bin", format="fasttext", **options, **KEYWORDS)._model
     model = load_facebook_model("ft.bin")
-    assert (model.syn1neg == w2vcli.export(subword_model, matrix="out").matrix).all()
     assert (model.sg, model.window, model.negative) == (1, 5, 5)
+    if optimizer == "sgd":
+        assert (model.syn1neg == ours.outputs).all()
+    else:  # Files that exist rely on this very fit, which docs/formats.md specifies.
+        inputs = np.float64(ours.inputs)
+        gram = inputs.T @ inputs / len(inputs) + 0.001 * np.eye(inputs.shape[1])
+        u = np.linalg.solve(gram, inputs.mean(axis=0))
+        assert model.syn1neg == pytest.approx(ours.outputs + ours.normalizer * u, abs=1e-5)
+    back = w2vcli.load("ft.bin")._whole.model
+    assert back.normalizer == ours.normalizer
+    assert back.outputs == pytest.approx(ours.outputs, abs=1e-5)
+
+
+def test_a_file_without_the_offset_in_its_outputs_predicts_the_same(corpus):
+    """Earlier releases wrote the output vectors as they were, under another mark."""
+    model = w2vcli.train(corpus, "ft.bin", format="fasttext", noise_power=0.75, **KEYWORDS)
+    outputs = model._model.outputs.tobytes()
+    content = Path("ft.bin").read_bytes()[: -len(outputs)] + outputs
+    earlier = w2vcli.load(write("earlier.bin", with_header(content, rate_updates=2_000_750_000)))
+    earlier.save("again.bin", format="fasttext")
+    expected = pytest.approx(dict(model.predict("w0_0")), rel=1e-4)
+    assert dict(earlier.predict("w0_0")) == expected
+    assert dict(w2vcli.load("again.bin").predict("w0_0")) == expected
+
+
+def test_the_offset_is_taken_back_with_fewer_words_than_dimensions():
+    options = {"size": 300, "subwords": "2-3", "buckets": 20, "sample": 0, "threads": 1}
+    model = w2vcli.train([["grün", "猫", "sat"]] * 9, "ft.bin", format="fasttext", **options)
+    back = w2vcli.load("ft.bin")._whole.model
+    assert back.outputs == pytest.approx(model._model.outputs, abs=1e-5)
 
 
 def test_plain_vectors_can_be_written_for_it(vectors):

@@ -15,7 +15,9 @@ NOISE_POWER = 0.5
 # fastText has no field for the noise's power, and a finished model has no use for `rate_updates`.
 # So w2v stores the power there, in millionths above the mark of its optimizer.
 LARGEST_POWER = 100
-POWER_MARKS = {"sgd": 10**9, "scaled": 2 * 10**9}  # The optimizer decides the scores' offset.
+POWER_MARKS = {"sgd": 10**9, "scaled": 15 * 10**8}  # The optimizer decides the scores' offset.
+# Earlier releases gave the scaled optimizer this mark, and left the offset out of the outputs.
+UNSHIFTED_MARK = 2 * 10**9
 SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the same in w2v.
 
 
@@ -54,13 +56,22 @@ class Header(NamedTuple):
 
     @property
     def noise_power(self) -> float:
-        power = (self.rate_updates - POWER_MARKS[self.optimizer]) / 1e6
-        return power if abs(power) <= LARGEST_POWER else NOISE_POWER
+        return NOISE_POWER if self._mark is None else (self.rate_updates - self._mark) / 1e6
 
     @property
     def optimizer(self) -> str:
-        is_marked = abs(self.rate_updates - POWER_MARKS["scaled"]) <= LARGEST_POWER * 1e6
-        return "scaled" if is_marked else "sgd"
+        return "scaled" if self._mark in (POWER_MARKS["scaled"], UNSHIFTED_MARK) else "sgd"
+
+    @property
+    def has_shifted_outputs(self) -> bool:
+        """Whether the output vectors include the scores' offset, as `offset.py` describes."""
+        return self._mark == POWER_MARKS["scaled"]
+
+    @property
+    def _mark(self) -> int | None:
+        marks = *POWER_MARKS.values(), UNSHIFTED_MARK
+        near = (mark for mark in marks if abs(self.rate_updates - mark) <= LARGEST_POWER * 1e6)
+        return next(near, None)
 
     @property
     def outputs(self) -> int:

@@ -15,6 +15,7 @@ from w2vcli.config.settings import Settings
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.formats.fasttext import header as fields
 from w2vcli.formats.fasttext.header import Header
+from w2vcli.formats.fasttext.offset import output_shift
 from w2vcli.model.model import Model
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import BucketRows, BucketSubwords
@@ -151,6 +152,8 @@ class FastTextVectors(Vectors):
         words = self.take(rows.tolist())
         vocabulary = Vocabulary(words.words, self.counts[rows], int(self.counts[~is_word].sum()))
         outputs = self._file.take(outputs, rows)
+        if header.has_shifted_outputs:
+            outputs -= output_shift(self, settings.score_offset)
         matrices, offset = (words.matrix, outputs, None), settings.score_offset
         return Model(vocabulary, settings, *matrices, offset, subwords=self.subwords)
 

@@ -9,6 +9,7 @@ from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config.settings import Settings
 from w2vcli.formats.fasttext import header as fields
 from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX, Header
+from w2vcli.formats.fasttext.offset import output_shift
 from w2vcli.model.model import Model
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import Vectors
@@ -56,9 +57,10 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
 
     yield MATRIX.pack(0, words, size)
     outputs = model.outputs if model and has_outputs else None
+    shift = output_shift(vectors, settings.score_offset if has_outputs else 0)
     for rows in row_slices(words, size):
         length = 4 * size * (rows.stop - rows.start)
-        yield bytes(length) if outputs is None else outputs[rows].tobytes()
+        yield bytes(length) if outputs is None else (outputs[rows] + shift).tobytes()
 
 
 def _fits_fasttext(model: Model) -> bool:
