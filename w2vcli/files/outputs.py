@@ -15,7 +15,7 @@ from w2vcli.basics.parallel import ordered_map
 from w2vcli.errors import W2VError
 from w2vcli.files.compression import compressing
 from w2vcli.files.inputs import COMPRESSIONS
-from w2vcli.files.temporary import partial_file, partial_folder, rename
+from w2vcli.files.temporary import partial_file, partial_folder, rename_all
 from w2vcli.model.vocabulary import decode_word, encode_word
 
 _MOUNTS = "/proc/self/mountinfo"
@@ -56,7 +56,7 @@ def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
 
 
 def write_files(contents: dict[str, Iterable[bytes]]) -> None:
-    """Writes each file. None takes its name until all of them are safely on disk."""
+    """Writes files that belong together. Either all of them change, or none does."""
     closed_pipe = None
     with ExitStack() as partials:
         renames = {}
@@ -80,16 +80,7 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
                 if os.path.exists(target):
                     shutil.copymode(target, file.name)
             renames[file.name] = target
-        # The first file is renamed last, because it is the one that make looks at.
-        failures = []
-        for partial, target in reversed(renames.items()):
-            try:
-                with _naming(target):
-                    rename(partial, target)
-            except W2VError as error:
-                failures.append(str(error))
-        if failures:
-            raise W2VError("; ".join(failures))
+        rename_all(renames)
     if closed_pipe:
         raise closed_pipe
 
@@ -105,7 +96,7 @@ def write_folder(path: str, contents: dict[str, Iterable[bytes]]) -> None:
         folder = path if os.path.isdir(path) else stack.enter_context(partial_folder(target))
         write_files({os.path.join(folder, file): data for file, data in contents.items()})
         if folder != path:
-            rename(folder, target)
+            rename_all({folder: target})
 
 
 def open_to_append(path: str) -> IO[bytes]:

@@ -7,10 +7,11 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import IO
 
 from w2vcli.errors import W2VError
+from w2vcli.files.signals import signals_held
 
 PARTIAL = ".partial"
 BRAND_NEW_SECONDS = 0.1  # An empty partial file may be too new to be locked yet.
@@ -44,19 +45,47 @@ def partial_folder(target: str) -> Iterator[str]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def rename(partial: str, target: str) -> None:
-    """Renames a finished file. If that fails, the file is kept under another name."""
-    try:
-        os.replace(partial, target)
-    except OSError as error:
-        kept = f"{target}.{os.getpid()}.kept"
-        for keep in (os.rename, shutil.copy):
+def rename_all(targets: dict[str, str]) -> None:
+    """Gives each finished file its target's name: either all targets change, or none.
+
+    `targets` maps each partial file to its target. If a rename fails, the finished files are kept
+    under other names.
+    """
+    # One rename is atomic. Of several, the old files are set aside first, so that not even a killed
+    # process leaves an old file beside a new one. The first target is the one that make looks at,
+    # so it is the first to go and the last to come back.
+    aside = {
+        target: f"{partial.removesuffix(PARTIAL)}old{PARTIAL}"
+        for partial, target in targets.items()
+        if len(targets) > 1 and os.path.isfile(target)
+    }
+    steps = [(target, target, hidden) for target, hidden in aside.items()]
+    steps += [(target, partial, target) for partial, target in reversed(targets.items())]
+    with signals_held() if len(steps) > 1 else nullcontext():
+        for done, (target, source, destination) in enumerate(steps):
+            try:
+                os.replace(source, destination)
+            except OSError as error:
+                # If undoing fails too, it stops, so that old and new files are still not mixed.
+                with suppress(OSError):
+                    for _, before, after in reversed(steps[:done]):
+                        os.replace(after, before)
+                kept = ", ".join(filter(None, map(_keep, targets, targets.values())))
+                where = f"; the result is in {kept}" if kept else ""
+                raise W2VError(f"cannot replace {target}: {error.strerror}{where}") from error
+        for hidden in aside.values():
             with suppress(OSError):
-                keep(partial, kept)
-                raise W2VError(
-                    f"cannot replace {target}: {error.strerror}; the result is in {kept}"
-                ) from error
-        raise
+                os.unlink(hidden)
+
+
+def _keep(partial: str, target: str) -> str | None:
+    """Saves a finished file from being removed, and returns its new name if that worked."""
+    kept = f"{target}.{os.getpid()}.kept"
+    for keep in (os.rename, shutil.copy):
+        with suppress(OSError):
+            keep(partial, kept)
+            return kept
+    return None
 
 
 def _new_name(target: str) -> str:

@@ -6,6 +6,7 @@ Those take the plain mean of their tokens' rows, so the rows carry the SIF weigh
 """
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,7 @@ MARK = r"\p{Mn}\p{Mc}" + "\u05f3"
 LETTER = "[\\p{L}&&[^\u0e00-\u0eff\u3040-\u9fff]]"
 HEBREW = "[\u05d0-\u05f2]"
 BRIDGE, HEBREW_BRIDGE = "\u00b7\u05f4", "\"'"
+WHITE_SPACE = re.compile(r"[\s\ufeff]")  # The tokenizer splits a text at each of these.
 Step = dict[str, Any]
 
 
@@ -38,6 +40,15 @@ def check_reading(reading: Reading) -> None:
         raise W2VError(
             f"this model reads text with {option}, which model2vec's tokenizer cannot follow; "
             "train on text that is prepared beforehand, or write a .safetensors"
+        )
+
+
+def check_words(words: list[str]) -> None:
+    for word in filter(WHITE_SPACE.search, words):
+        raise W2VError(
+            f"{word!r} contains white space, so model2vec's tokenizer would split it and use the "
+            "vectors of its parts; put _ in place of the white space in the data, or write a "
+            ".safetensors"
         )
 
 

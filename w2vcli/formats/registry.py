@@ -30,6 +30,7 @@ class Format:
     folder: Mapping[str, str] = field(default_factory=dict)
     is_keyless: bool = False  # Its users know a row only by its number.
     check: str | None = None  # This function refuses a way of reading that the format cannot hold.
+    check_words: str | None = None  # This function refuses words that the format cannot hold.
 
     @property
     def uses_model(self) -> bool:
@@ -64,6 +65,7 @@ BY_NAME = {
         folder={"model.safetensors": ""}
         | {f"{name}.json": f"model2vec:{name}" for name in ("tokenizer", "config", "modules")},
         check="model2vec:check_reading",
+        check_words="model2vec:check_words",
     ),
     "parquet": Format("parquet:encode", ".parquet", "parquet:recognize"),
     "fasttext": Format("fasttext.write:encode", None, "fasttext.read:recognize", with_model=True),

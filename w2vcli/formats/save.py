@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from pathlib import Path
@@ -11,7 +11,7 @@ from w2vcli.basics.arrays import row_slices
 from w2vcli.config import checks
 from w2vcli.config.reading import Reading
 from w2vcli.errors import SettingsError, W2VError
-from w2vcli.files.inputs import split_suffix
+from w2vcli.files.inputs import COMPRESSIONS, split_suffix
 from w2vcli.files.outputs import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
 from w2vcli.formats.text import word_lines
@@ -76,7 +76,9 @@ class Output:
 
     def _with_twin(self, written: Sequence[str]) -> "Output":
         stem = split_suffix(self.path)[0]
-        others = {stem + suffix for suffix in TENSOR_SUFFIXES}.difference(written)
+        names = (stem + suffix + end for suffix in TENSOR_SUFFIXES for end in ("", *COMPRESSIONS))
+        replaced = set(map(os.path.realpath, written))
+        others = (name for name in names if os.path.realpath(name) not in replaced)
         twin = next(filter(os.path.isfile, others), None) if self.traits.words_suffix else None
         return replace(self, twin=twin)
 
@@ -94,9 +96,17 @@ class Output:
             raise W2VError(f"{self.path} is a file, and the {self.format} format is a folder")
         return [self.path.rstrip("/")]
 
+    def words_file(self) -> str | None:
+        """Returns the real path of any file of words, which several matrices may share."""
+        return os.path.realpath(self.files()[1]) if self.traits.words_suffix else None
+
     def check_words(self, words: list[str]) -> None:
         """Refuses words that the format cannot hold, or that would spoil another matrix."""
-        words = renamed_words(words, self._changes(words), self.path)
+        self._check_renamed(renamed_words(words, self._changes(words), self.path))
+
+    def _check_renamed(self, words: list[str]) -> None:
+        if self.traits.check_words:
+            registry.function(self.traits.check_words)(words)
         if not (self.twin and os.path.isfile(shared := self.files()[1])):
             return
         if Path(shared).read_bytes() != b"".join(word_lines(words)):
@@ -123,9 +133,10 @@ class Output:
 
 def check(outputs: Sequence[Output], others: Sequence[str], inputs: Iterable[str]) -> None:
     """Checks these outputs, together with the `others` that the same command writes."""
-    files = [output.files() for output in outputs]
-    more = dict.fromkeys(file for own in files for file in own[1:])  # Two matrices may share words.
-    check_outputs([*(own[0] for own in files), *more, *others], inputs)
+    files = []
+    for first, *rest in _groups(outputs):
+        files += [*first.files(), *(output.path for output in rest)]
+    check_outputs([*files, *others], inputs)
     for output in outputs:
         if output.guessed:
             raise SettingsError(
@@ -145,47 +156,93 @@ def check_word_lists(paths: Sequence[str], inputs: Iterable[str]) -> None:
             )
 
 
-def save_all(outputs: Sequence[Output], vectors: Vectors) -> None:
-    """Tries every output before it reports a failure, as any one of them saves the run."""
+def _groups(outputs: Sequence[Output]) -> list[list[Output]]:
+    """Groups the matrices that share a file of words. Any other output is a group of its own."""
+    groups: dict[str | int, list[Output]] = {}
+    for number, output in enumerate(outputs):
+        groups.setdefault(output.words_file() or number, []).append(output)
+    return list(groups.values())
+
+
+def save_all(
+    outputs: Sequence[Output], vectors: Vectors, on_saved: Callable[[Output], None] = lambda _: None
+) -> None:
+    """Tries every output before it reports a failure, as any one of them saves the run.
+
+    Matrices that share a file of words are written together: all of them change, or none does.
+    """
     failures: list[Exception] = []
     # A library that runs out of memory may end the process, so DuckDB's turn comes last.
-    for output in sorted(outputs, key=lambda output: output.format == "parquet"):
-        try:
-            save_vectors(output, vectors)
-        except (W2VError, BrokenPipeError) as error:
-            failures.append(error.with_traceback(None))  # This frees what the attempt held.
-        except Exception as error:
-            first_line = f"{type(error).__name__}: {error}".partition("\n")[0]
-            cause = "out of memory" if isinstance(error, MemoryError) else first_line
-            failures.append(W2VError(f"cannot write {output.path}: {cause}"))
+    for group in _groups(sorted(outputs, key=lambda output: output.format == "parquet")):
+        if failure := _failure_of(group, vectors):
+            failures.append(failure)
+            continue
+        for output in group:
+            on_saved(output)
     if failures:
         raise max(failures, key=lambda failure: isinstance(failure, W2VError))
 
 
+def _failure_of(group: list[Output], vectors: Vectors) -> Exception | None:
+    """Writes a group of outputs, and returns any error."""
+    paths = " and ".join(output.path for output in group)
+    try:
+        _save_group(group, vectors)
+    except (W2VError, BrokenPipeError) as error:
+        if len(group) > 1:
+            return W2VError(f"{error}; {paths} share their words, so none of them was written")
+        return error.with_traceback(None)  # This frees what the attempt held.
+    except Exception as error:
+        first_line = f"{type(error).__name__}: {error}".partition("\n")[0]
+        cause = "out of memory" if isinstance(error, MemoryError) else first_line
+        return W2VError(f"cannot write {paths}: {cause}")
+    return None
+
+
 def save_vectors(output: Output, vectors: Vectors, *, fixed_decimals: bool = False) -> None:
     """Writes vectors, or for a .w2v their model. `fixed_decimals` are the original's six."""
-    if (traits := output.traits).whole_model:
-        if isinstance(vectors, SmallVectors):
-            return write_file(output.path, small_model.encode(vectors))
-        if not vectors.model:
-            raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
-        model = replace(vectors.model, checkpoint=None)
-        return write_file(output.path, registry.function(traits.encoder)(model))
+    _save_group([output], vectors, fixed_decimals)
+
+
+def _save_group(group: list[Output], vectors: Vectors, fixed_decimals: bool = False) -> None:
+    first = group[0]
+    if (traits := first.traits).whole_model:
+        return write_file(first.path, _encoded_model(first, vectors))
+    vectors = _prepared(first, vectors)  # The formats of a group can hold the same words.
+    contents: list[Iterable[bytes]] = [_encoded(one, vectors, fixed_decimals) for one in group]
+    if traits.folder:
+        contents += [registry.function(name)(vectors) for name in traits.folder.values() if name]
+        return write_folder(first.path, dict(zip(traits.folder, contents, strict=True)))
+    files = dict(zip((output.path for output in group), contents, strict=True))
+    if traits.words_suffix:
+        files[first.files()[1]] = word_lines(vectors.words)
+    return write_files(files)
+
+
+def _encoded_model(output: Output, vectors: Vectors) -> Iterator[bytes]:
+    if isinstance(vectors, SmallVectors):
+        return small_model.encode(vectors)
+    if not vectors.model:
+        raise W2VError(f"cannot write {output.path}: plain vectors do not make a model file")
+    model = replace(vectors.model, checkpoint=None)
+    chunks: Iterator[bytes] = registry.function(output.traits.encoder)(model)
+    return chunks
+
+
+def _prepared(output: Output, vectors: Vectors) -> Vectors:
+    """Returns the vectors under words that the format can hold, or refuses the vectors."""
     if changes := output._changes(vectors.words):
         vectors = vectors.renamed(renamed_words(vectors.words, changes, output.path))
         warn_of_changes(changes, output.path)
     if len(bad := vectors.nonfinite_rows()):
         raise W2VError(f"cannot write {output.path}: {vectors.words[bad[0]]!r} is not finite")
     output.check_reading(vectors.reading)
-    if output.twin:
-        output.check_words(vectors.words)
-    more: dict[str, object] = {"fixed": fixed_decimals} if traits.decimal else {}
-    more |= {"dtype": output.dtype} if traits.is_tensor else {}
-    contents = [registry.function(traits.encoder)(vectors, **more)]
-    contents += [registry.function(name)(vectors) for name in traits.folder.values() if name]
-    if traits.words_suffix:
-        contents.append(word_lines(vectors.words))
-    if traits.folder:
-        write_folder(output.path, dict(zip(traits.folder, contents, strict=True)))
-    else:
-        write_files(dict(zip(output.files(), contents, strict=True)))
+    output._check_renamed(vectors.words)
+    return vectors
+
+
+def _encoded(output: Output, vectors: Vectors, fixed_decimals: bool) -> Iterator[bytes]:
+    more: dict[str, object] = {"fixed": fixed_decimals} if output.traits.decimal else {}
+    more |= {"dtype": output.dtype} if output.traits.is_tensor else {}
+    chunks: Iterator[bytes] = registry.function(output.traits.encoder)(vectors, **more)
+    return chunks

@@ -37,7 +37,7 @@ from w2vcli.config.defaults import ANALOGY_LIMIT, ANALOGY_METHODS
 from w2vcli.config.reading import Decoding
 from w2vcli.corpus.given import Corpus
 from w2vcli.errors import W2VError, WrongKind, import_extra
-from w2vcli.formats.save import Output, check, save_vectors
+from w2vcli.formats.save import Output, check, save_all
 from w2vcli.formats.testsets import read_pairs, read_questions
 from w2vcli.model.model import Model
 from w2vcli.model.sif import SifWeighting
@@ -284,8 +284,8 @@ class WordVectors:
         if not (outputs := Output.all_named(output_paths("path", path), format)):
             raise WrongKind("`path` is the path of a file to write", path)
         check(outputs, [], [])
-        for output in outputs:
-            save_vectors(output, self._whole if output.traits.uses_model else self._vectors)
+        uses_model = any(output.traits.uses_model for output in outputs)
+        save_all(outputs, self._whole if uses_model else self._vectors)
 
     def to_gensim(self) -> Any:
         """Returns a copy as gensim's KeyedVectors."""

@@ -6,7 +6,7 @@ from w2vcli.api.shared.arguments import output_path, paths_among
 from w2vcli.api.shared.progress import Status
 from w2vcli.errors import import_extra
 from w2vcli.files.outputs import check_outputs, write_file
-from w2vcli.formats.save import Output, save_vectors
+from w2vcli.formats.save import Output, save_all
 from w2vcli.model.vectors import Vectors
 
 
@@ -26,8 +26,10 @@ def write_drawing(path: str | None, draw: Callable[[], bytes], status: Status) -
 
 
 def write_vectors(outputs: Sequence[Output], vectors: Vectors, status: Status) -> None:
-    for output in outputs:
-        status.update(f"writing {len(vectors):,} vectors")
-        save_vectors(output, vectors)
+    def report(output: Output) -> None:
         status.line(f"wrote {output.path}: {len(vectors):,} x {vectors.size}, {output.format}")
+
+    if outputs:
+        status.update(f"writing {len(vectors):,} vectors")
+    save_all(outputs, vectors, report)
     status.clear()
