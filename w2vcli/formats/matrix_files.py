@@ -2,25 +2,29 @@
 
 import io
 import math
-import os
 import re
 from collections.abc import Iterator
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2vcli._native.text.rows import write_text
 from w2vcli.basics.arrays import Floats, row_slices
 from w2vcli.config import limits
 from w2vcli.errors import W2VError
-from w2vcli.files.inputs import decode, read_chunks, split_suffix
-from w2vcli.formats import tensors, text
+from w2vcli.formats import tensors, text, words_file
 from w2vcli.formats.opened import Opened
-from w2vcli.formats.registry import WORDS_SUFFIX
 from w2vcli.model.vectors import Vectors
 
 TENSOR = "embeddings"
+# NumPy has no BF16. Such a value is the upper half of a float32, so it is read as an integer.
+FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+DIGEST_KEY = "w2v_words_digest"  # This is the key in the metadata of a .safetensors.
+# In a .npy, the label and the digest follow the values, as NumPy allows no other key in the header.
+DIGEST_LABEL = DIGEST_KEY.encode()
+NPY_TRAILER = re.compile(b"(?:%s([0-9a-f]{%d}))?" % (DIGEST_LABEL, words_file.DIGEST_LENGTH))
 BLANK = re.compile("[\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]+")
 
 
@@ -30,11 +34,18 @@ def npy(vectors: Vectors, dtype: str) -> Iterator[bytes]:
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()
     yield from _values(vectors, dtype)
+    yield DIGEST_LABEL + _digest(vectors).encode()
 
 
 def safetensors(vectors: Vectors, dtype: str) -> Iterator[bytes]:
-    yield tensors.header({}, {TENSOR: (dtype, (len(vectors), vectors.size))})
+    yield tensors.header(
+        {DIGEST_KEY: _digest(vectors)}, {TENSOR: (dtype, (len(vectors), vectors.size))}
+    )
     yield from _values(vectors, dtype)
+
+
+def _digest(vectors: Vectors) -> str:
+    return words_file.digest(text.word_lines(vectors.words))
 
 
 def _values(vectors: Vectors, dtype: str) -> Iterator[bytes]:
@@ -52,7 +63,7 @@ def as_bytes(rows: Floats, dtype: str) -> bytes:
 def recognize_npy(file: Opened) -> Vectors | None:
     if not file.head.startswith(np.lib.format.MAGIC_PREFIX):
         return None
-    words, start = _words_beside(file, "a NumPy array"), io.BytesIO(file.head)
+    path, start = words_file.path_beside(file, "a NumPy array"), io.BytesIO(file.head)
     try:
         is_first = np.lib.format.read_magic(start) == (1, 0)
         read = (
@@ -61,7 +72,12 @@ def recognize_npy(file: Opened) -> Vectors | None:
         shape, is_by_column, dtype = read(start)
     except (ValueError, SyntaxError, TokenError) as error:
         raise W2VError(f"{file.name} is a damaged NumPy file: {error}") from None
-    return _with_words(file, words, start.tell(), dtype, shape, is_by_column)
+    if dtype.kind != "f":
+        raise _not_a_matrix(file, dtype, shape)
+    values, rest = _read_values(file, start.tell(), dtype, shape, is_by_column)
+    if not (trailer := NPY_TRAILER.fullmatch(rest)):
+        raise _wrong_length(file)
+    return _with_words(file, values, path, trailer[1].decode() if trailer[1] else None)
 
 
 def recognize_safetensors(file: Opened) -> Vectors | None:
@@ -71,51 +87,51 @@ def recognize_safetensors(file: Opened) -> Vectors | None:
         reader = tensors.TensorReader([file.head])
         if reader.names != [TENSOR]:
             return None
-        dtype, shape = np.dtype(reader.dtype(TENSOR)), reader.shape(TENSOR)
+        kind, shape = reader.type_name(TENSOR), reader.shape(TENSOR)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         return None  # The model's reader says what is wrong.
-    start = reader.total_bytes - math.prod(shape) * dtype.itemsize
-    return _with_words(file, _words_beside(file, "a tensor"), start, dtype, shape)
+    path = words_file.path_beside(file, "a tensor")
+    if kind not in FLOAT_TYPES:
+        raise _not_a_matrix(file, kind, shape)
+    values, rest = _read_values(file, reader.header_bytes, np.dtype(FLOAT_TYPES[kind]), shape)
+    if rest:
+        raise _wrong_length(file)
+    if kind == "BF16":
+        values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+    return _with_words(file, values, path, reader.metadata.get(DIGEST_KEY))
 
 
-def words_path(path: str) -> str:
-    return split_suffix(path)[0] + WORDS_SUFFIX
-
-
-def _words_beside(file: Opened, kind: str) -> list[str]:
-    if not os.path.isfile(path := words_path(file.name)):
-        raise W2VError(
-            f"{file.name} is {kind}, which has no words; put them into {path}, a word a line, "
-            "or give both to w2vcli.from_arrays"
-        )
-    lines = "".join(decode(read_chunks(path), path, file.decoding))
-    return lines.removesuffix("\n").split("\n")
-
-
-def _with_words(
+def _read_values(
     file: Opened,
-    words: list[str],
     start: int,
     dtype: np.dtype[Any],
     shape: tuple[int, ...],
     is_by_column: bool = False,
-) -> Vectors:
-    """Reads the matrix, whose values begin at `start`."""
-    if dtype.kind != "f" or len(shape) != 2 or min(shape) < 1:
-        raise W2VError(f"{file.name} holds {dtype} of shape {shape}, and not a matrix of floats")
-    if shape[0] != len(words):
-        raise W2VError(
-            f"{file.name} has {shape[0]:,} rows, but {words_path(file.name)} has "
-            f"{len(words):,} words"
-        )
-    limits.require_memory(4 * math.prod(shape), file.name, "keep fewer words")
-    if len(data := file.whole()) != start + math.prod(shape) * dtype.itemsize:
-        raise W2VError(f"{file.name} is cut off, or has more than its header says")
-    values = np.frombuffer(data, dtype, offset=start).reshape(
-        shape, order="F" if is_by_column else "C"
-    )
+) -> tuple[NDArray[Any], memoryview]:
+    """Returns views of the matrix whose values begin at `start`, and of any bytes after it."""
+    if len(shape) != 2 or min(shape) < 1:
+        raise _not_a_matrix(file, dtype, shape)
+    limits.require_memory(4 * (count := math.prod(shape)), file.name, "keep fewer words")
+    if len(data := file.whole()) < (end := start + count * dtype.itemsize):
+        raise _wrong_length(file)
+    values = np.frombuffer(data, dtype, count, start)
+    return values.reshape(shape, order="F" if is_by_column else "C"), memoryview(data)[end:]
+
+
+def _with_words(file: Opened, values: NDArray[Any], path: str, digest: str | None) -> Vectors:
+    words = words_file.read(path, file, len(values), digest)
     with np.errstate(over="ignore"):  # Loading refuses what has become infinite.
         return Vectors(words, values.astype(np.float32, order="C"))
+
+
+def _not_a_matrix(file: Opened, kind: object, shape: tuple[int, ...]) -> W2VError:
+    return W2VError(
+        f"{file.name} holds {kind} of shape {shape}, and not a matrix of floats of 16 bits or more"
+    )
+
+
+def _wrong_length(file: Opened) -> W2VError:
+    return W2VError(f"{file.name} is cut off, or has more than its header says")
 
 
 def tsv(vectors: Vectors) -> Iterator[bytes]:

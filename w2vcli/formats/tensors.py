@@ -63,8 +63,8 @@ class TensorReader:
         if length > LONGEST_HEADER:
             raise ValueError("its header is too long")
         self._header = dict(json.loads(self._take(length)))
-        self.metadata = dict(self._header.pop("__metadata__", {}))
-        self.total_bytes = 8 + length + sum(map(self._bytes_of, self._header))
+        self.metadata = dict(self._header.pop("__metadata__", None) or {})
+        self.header_bytes = 8 + length
 
     def __contains__(self, name: str) -> bool:
         return name in self._header
@@ -73,11 +73,19 @@ class TensorReader:
     def names(self) -> list[str]:
         return list(self._header)
 
+    @property
+    def total_bytes(self) -> int:
+        return self.header_bytes + sum(map(self._bytes_of, self._header))
+
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(map(int, self._header[name]["shape"]))
 
+    def type_name(self, name: str) -> str:
+        """Returns a tensor's type as the file names it. NumPy lacks some types, such as BF16."""
+        return str(self._header[name]["dtype"])
+
     def dtype(self, name: str) -> type[np.generic]:
-        return np.dtype(DTYPES[self._header[name]["dtype"]]).type
+        return np.dtype(DTYPES[self.type_name(name)]).type
 
     def read(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
         array = np.empty(self.shape(name), dtype)
@@ -107,13 +115,13 @@ class TensorReader:
             raise ValueError("its checksum does not match")
 
     def _require(self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
-        if (DTYPES[self._header[name]["dtype"]], self.shape(name)) != (dtype.str, shape):
+        if (DTYPES[self.type_name(name)], self.shape(name)) != (dtype.str, shape):
             raise ValueError(f"{name} has the wrong shape or type")
 
     def _bytes_of(self, name: str) -> int:
         if min(self.shape(name)) < 0:
             raise ValueError(f"{name} has a negative size")
-        return math.prod(self.shape(name)) * np.dtype(DTYPES[self._header[name]["dtype"]]).itemsize
+        return math.prod(self.shape(name)) * np.dtype(self.dtype(name)).itemsize
 
     def _take(self, count: int) -> bytes:
         parts = []
