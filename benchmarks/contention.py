@@ -9,7 +9,7 @@ from statistics import mean
 from benchmarks.harness import Bench, Row
 from w2vcli._native.train.tile_worker import TileWorker
 from w2vcli._native.train.worker import PIECES_PER_COUNT
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.sources.files import Source
@@ -28,7 +28,7 @@ def contention(bench: Bench) -> Iterator[Row]:
     for cbow in (False, True):
         settings, team = Settings(cbow=cbow, sample=1e-4), Team()
         request = Request(
-            [Source(str(bench.corpus))], settings, Reading(), 1, RunOptions(update="tiles")
+            [Source(str(bench.corpus))], settings, ReadingJob(), 1, RunOptions(update="tiles")
         )
         with read(request, Listener(), team) as text:
             plan = make_plan(request, text, Listener(), team)

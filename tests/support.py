@@ -20,7 +20,7 @@ from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.monitor import Monitor
 from w2vcli.api.train import named_outputs, train_with
 from w2vcli.config.objectives import BY_NAME as BY_OBJECTIVE
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.cache import IdCache
@@ -229,15 +229,17 @@ def communities(groups=4, each=30, seed=0):
 
 def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **settings):
     cache, settings = IdCache(), Settings(**{"size": 1, "sample": 0, "optimizer": "sgd"} | settings)
-    corpus = CountedCorpus([Source(str(write("c.txt", text)))], Reading(), 1, cache)
+    corpus = CountedCorpus([Source(str(write("c.txt", text)))], ReadingJob(), 1, cache)
     vocabulary = corpus.counts.vocabulary(min_count)
     corpus.renumber(vocabulary.words)
     options = RunOptions(update=update, reproducible=lanes)
-    request = Request([], settings, Reading(), threads, options, chosen=frozenset(vars(settings)))
+    request = Request(
+        [], settings, ReadingJob(), threads, options, chosen=frozenset(vars(settings))
+    )
     read = Text(
         cache,
         cache,
-        Reading(),
+        ReadingJob(),
         Words(vocabulary, vocabulary, int(vocabulary.counts.sum())),
         [],
         None,

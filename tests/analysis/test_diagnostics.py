@@ -11,7 +11,7 @@ from w2vcli.analysis.diagnose import geometry
 from w2vcli.analysis.diagnose.pair_counts import count_pairs
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.queries.paraphrase import paraphrases
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.settings import OBJECTIVES, Settings
 from w2vcli.corpus.sources.files import Source
 from w2vcli.model.model import zero_model
@@ -43,7 +43,7 @@ def random_model(words, size, **settings):
 
 def test_pairs_are_weighted_by_distance():
     model = trained(write("c.txt", "a b c d\nd a\n"), window=3)
-    counts = count_pairs(model, [Source("c.txt")], Reading(), 1, lambda share: None)
+    counts = count_pairs(model, [Source("c.txt")], ReadingJob(), 1, lambda share: None)
     assert model.words == ["a", "d", "b", "c"]
     assert 3 * counts.pairs == pytest.approx(
         np.array([[0, 4, 3, 2], [4, 0, 2, 3], [3, 2, 0, 3], [2, 3, 3, 0]])

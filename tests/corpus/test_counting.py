@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import write
 from w2vcli._native.text.words import LINE_END, WordTable
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources.files import Source, find_sources, share_of
@@ -27,7 +27,7 @@ PARTS = ["a", "b", "é", "甲", "\u200b", "\u3001", "\xa1", "\x01", "\x7f", "�
 def read_back(sources, threads=1, how=None):
     """The cache as words, with None for a line end; and the counts."""
     with closing(IdCache()) as cache:
-        corpus = CountedCorpus(sources, how or Reading(), threads, cache)
+        corpus = CountedCorpus(sources, how or ReadingJob(), threads, cache)
         corpus.renumber()
         words = corpus.counts.words_at(np.arange(len(corpus.counts.table)))
         ids = cache.read(0, cache.length).tolist()
@@ -36,7 +36,7 @@ def read_back(sources, threads=1, how=None):
 
 def tokens_of(text, **how):
     write("corpus.txt", text)
-    return read_back([Source("corpus.txt")], how=Reading(**how))[0]
+    return read_back([Source("corpus.txt")], how=ReadingJob(**how))[0]
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -71,7 +71,7 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
         if code % shares.get(unicodedata.category(chr(code)), 1) == 0
     )
     text = " ".join(f"x{character}Σ {character}Σ" for character in map(chr, codes)) + "\n"
-    how = Reading(tokenize="words", lowercase=True)
+    how = ReadingJob(tokenize="words", lowercase=True)
     found = Scanner(how)._letters.rewrite([(text, np.array([[0, len(text)]]))]).tobytes().decode()
     assert found == finisher(how)(spacer(how)(text))
 
@@ -79,7 +79,7 @@ def test_every_character_is_read_as_pythons_own_methods_read_it():
 @pytest.mark.parametrize("how", READINGS, ids=str)
 @pytest.mark.parametrize("seed", range(15))
 def test_characters_that_depend_on_their_neighbours(seed, how, monkeypatch):
-    chance, how = random.Random(seed), Reading(**how)
+    chance, how = random.Random(seed), ReadingJob(**how)
     hard = "ΣΣΣσςİIi\u0307\u0307\u200c\u200d\xad\u200b'.:ʰ\u0345aAЖ1ǅȺẞ😀𐐀_,  \n\x85\u3000"
     hard += 'צה·״׳"\ufe0f\u20e3中'
     text = "".join(chance.choices(hard, k=3000))
@@ -118,7 +118,7 @@ def test_an_overlong_token_is_skipped_and_counted(length):
 @pytest.mark.parametrize("threads", [1, 2, 3, 16])
 def test_one_huge_line_and_three_short_ones(threads):
     write("c.txt", "a b c " * 700_000 + "\nd\nd e\nf")
-    counts = CountedCorpus([Source("c.txt")], Reading(), threads).counts
+    counts = CountedCorpus([Source("c.txt")], ReadingJob(), threads).counts
     assert counts.counts_of(list("abcdef")).tolist() == [700_000] * 3 + [2, 1, 1]
     assert counts.lines == 4
 
@@ -183,6 +183,6 @@ def test_the_shares_of_the_ranks_make_up_the_corpus(ranks, files, line_end):
     for file in range(files):
         write(f"{file:02}.txt", "".join(f"甲{file} {n}{line_end}" for n in range(50 + file)))
     sources = find_sources(["."])
-    shares = [read_back(share_of(sources, rank, ranks, Reading()))[0] for rank in range(ranks)]
+    shares = [read_back(share_of(sources, rank, ranks, ReadingJob()))[0] for rank in range(ranks)]
     assert [token for share in shares for token in share] == read_back(sources)[0]
     assert all(shares)

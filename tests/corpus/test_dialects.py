@@ -7,7 +7,7 @@ import pytest
 
 import w2vcli
 from tests.support import KEYWORDS, refusal, sentences_of, w2v, walks_of, write
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.features import read_features
 from w2vcli.corpus.sources.files import Source
 from w2vcli.files import inputs
@@ -37,7 +37,7 @@ def table(delimiter, top, cell="{}"):
 
 
 def features_in(path, **options):
-    found = read_features([Source(str(path))], Reading(**options), Reading(), 1)
+    found = read_features([Source(str(path))], ReadingJob(**options), ReadingJob(), 1)
     return found.tokens
 
 

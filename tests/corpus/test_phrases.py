@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import files_here, w2v, w2v_json, write
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus import cache
 from w2vcli.corpus.phrases import pair_counts
 from w2vcli.corpus.phrases import passes as phrases
@@ -39,7 +39,7 @@ def test_joins_are_those_of_the_formula_at_any_block_size(seed, monkeypatch):
     parts = [*"abcdefgh", "a b", "a b c", "x x x", "\n", "\n\n"] + ["a_b", "b_c"] * (seed % 2)
     text = " ".join(chance.choices(parts, k=300)) + "\n"
     threshold, least, start = chance.choice([0, 1, 2]), chance.choice([1, 3]), " " * (seed % 3 > 0)
-    found = phrases.PhrasePass([Source(str(write("c", text)))], Reading(), threshold, least, 2)
+    found = phrases.PhrasePass([Source(str(write("c", text)))], ReadingJob(), threshold, least, 2)
     joined = b"".join(found.text(leading_space=bool(start))).decode()
     assert joined == by_the_book(text, threshold, least, start) != by_the_book(text, 1e9, 1, start)
     assert sum(phrase.joined for phrase in found.phrases()) == joined.count("_") - text.count("_")

@@ -30,6 +30,7 @@ from w2vcli.corpus.text.tokenizers import HAN, as_token, finisher, lower
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import Word, as_word, decode_word, encode_word, underscored
+from w2vcli.model.whole_floats import as_known
 
 Rewrite = Callable[[str], str]
 
@@ -38,10 +39,10 @@ def find_token(vectors: Vectors, token: str) -> str:
     """Returns the vocabulary's form of a corpus's token, or the token if there is none."""
     if token in vectors.index:
         return token
-    forms = [underscored(token)]
-    if (vectors.reading.group_by or vectors.reading.separator) and token[:1].isdecimal():
-        forms += [token.removesuffix(".0"), f"{token}.0"]  # pandas writes some ids as floats.
-    return next((form for form in forms if form in vectors.index), token)
+    if (joined := underscored(token)) in vectors.index:
+        return joined
+    has_ids = vectors.reading.group_by or vectors.reading.separator
+    return as_known(token, vectors.index) if has_ids else token
 
 
 def token_rows(vectors: Vectors, tokens: Iterable[str]) -> Ids:

@@ -9,7 +9,8 @@ from w2vcli.api.load import vectors_of
 from w2vcli.api.shared.arguments import output_path, paths_among
 from w2vcli.api.shared.corpus_options import FOR_TABLES, CorpusOptions
 from w2vcli.api.shared.settings import picked, with_defaults, with_preset
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import Decoding
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus, sources_of
@@ -91,7 +92,7 @@ def checked_request(
         raise SettingsError("`validate` cannot be combined with `graph`")
     else:
         reading = corpus_options.edge_reading(start.reading, known)
-    features_reading = Reading(reading.decoding, **of_features)
+    features_reading = ReadingJob(reading.decoding, **of_features)
     if features_reading.skip_bad_rows:
         reading = replace(reading, skip_bad_rows=True)
     for output in outputs:

@@ -7,9 +7,8 @@ are inherited together or not at all. `for_text` marks what cannot apply to list
 """
 
 import codecs
-import dataclasses
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -68,15 +67,6 @@ UTF8 = Decoding()
 RAW_BYTES = Decoding(errors="surrogateescape")
 
 
-@dataclass(frozen=True)
-class Leeway:
-    """What `corpus/text/first_look.py` may choose when it looks at a corpus."""
-
-    given: frozenset[str]  # The user gave these options, so they are never chosen.
-    tell: Callable[[str], None]  # This reports a choice.
-    is_settled: bool = False  # The corpus has been seen, so a validation text is only checked.
-
-
 def _separator(name: str, value: Any) -> str:
     if set(checks.text(name, value)) & set("\r\n\0"):
         raise SettingsError("`separator` cannot contain a line end, which ends the sentence")
@@ -128,7 +118,7 @@ def _pattern(name: str, value: Any) -> str:
 
 @dataclass(frozen=True)
 class Reading:
-    """How a corpus becomes tokens: the options, and then what commands and models add to them."""
+    """How a corpus becomes tokens: the options, and what a model notes about them."""
 
     decoding: Decoding = UTF8
     lowercase: bool = stored(False, "Put the text in lower case.", always_stored=True)
@@ -211,39 +201,19 @@ class Reading:
         metavar="GLOB",
     )
 
-    keep_blank_lines: bool = False
-    # The original splits only at spaces, tabs and line ends, and adds no line end to the last line.
-    original: bool = False
-    hold_out_last: bool = False
-    marks_moments: bool = False  # A log's tied times are marked, as events/moments.py describes.
-    by_record: bool = False  # Sentence n is line or record n, even if that is blank or has </s>.
-    by_file: bool = False  # Each file is one record, which is named by its path.
-    id: str | None = None  # This field names each record.
-    since: str | None = None  # A sentence is two records: its events before this, and the rest.
-    leeway: Leeway | None = None  # Without this, the text is read whatever it looks like.
-    known_words: Container[
-        str
-    ] = ()  # These are the words of the model that the corpus is read for.
     is_remembered: bool = False  # The options are a model's.
     is_wrapped: bool = False  # `paragraphs` was chosen for hard line breaks, and not for records.
     keeps_order: bool = False  # The user gave `order_by='none'`.
 
     def __post_init__(self) -> None:
         check_all(self)
-        values = vars(self)  # This is writable, though the class is frozen.
-        values["id"] = None if self.id is None else checks.text("id", self.id)
-        values["since"] = None if self.since is None else times.time_as_text("since", self.since)
-        values["keep_blank_lines"] = self.keep_blank_lines or self.by_record
         checks.needs("group_by", self.group_by, "field", self.field)
         checks.needs("order_by", self.order_by, "group_by", self.group_by)
-        for name in ("order_format", "session_gap", "before", "since"):
-            checks.needs(name, values[name], "order_by", self.order_by)
+        for name in ("order_format", "session_gap", "before"):
+            checks.needs(name, getattr(self, name), "order_by", self.order_by)
         checks.needs("columns", self.columns, "field", self.field)
-        checks.needs("id", self.id, "field", self.field)
         if self.group_by and len(self.fields) > 1:
             raise SettingsError("an event is one token, so give one `field` with `group_by`")
-        if self.id and self.group_by not in (None, self.id):
-            raise SettingsError("a group is named by its `group_by`, so leave `id` out")
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -273,17 +243,6 @@ class Reading:
     def remembered(self) -> "Reading":
         """Returns this reading as a model keeps it."""
         return Reading(**self.stored(), **self.notes(), is_remembered=True)
-
-    def for_tokens(self) -> "Reading":
-        """Returns the reading for tokens that have passed all steps of this one."""
-        return Reading(keep_blank_lines=self.keep_blank_lines, by_record=self.by_record)
-
-    def split_like(self, other: "Reading", leeway: Leeway | None) -> "Reading":
-        """Takes over what a first look may have chosen for `other`, unless the user gave it."""
-        given = self.leeway.given if self.leeway else ()
-        choices = {"tokenize": "tokenize", "paragraphs": "paragraphs", "is_wrapped": "paragraphs"}
-        taken = {name: getattr(other, name) for name in choices if choices[name] not in given}
-        return dataclasses.replace(self, leeway=leeway, **taken)
 
     def described(self) -> dict[str, Any]:
         """Returns `stored()` as JSON has it, with the length of each of the `LISTS`."""

@@ -15,7 +15,7 @@ import numpy as np
 from w2vcli._native.text.words import LINE_END, UNKNOWN, WordTable, release_free_memory
 from w2vcli.basics.arrays import Ids, Ints
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.opening import file_texts, opened
 from w2vcli.corpus.sources.files import AnySource, FileText, Tokens
@@ -27,11 +27,11 @@ from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
 from w2vcli.corpus.text.token_steps import rewritten
 from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
+from w2vcli.model.whole_floats import as_known, as_whole, floats_in
 
 PASSAGES_PER_RELEASE = 32
 MOST_CHARACTERS = 20_000  # No text has more distinct characters.
 SPACE_SHARE = 0.05  # In any language with spaces, more of the characters are spaces.
-WHOLE_FLOAT = re.compile(r"^(-?[0-9]+)\.0$", re.MULTILINE)
 
 Gather = Callable[[Any], list[Any]]
 
@@ -76,29 +76,20 @@ class Counts:
     def with_one_spelling(
         self, known: Container[str] = (), gather: Gather = lambda value: [value]
     ) -> tuple["Counts", Ids]:
-        """Makes 7 and 7.0 one id. Returns the new counts, and each old id's new one.
+        """Makes 7 and 7.0 one id, by the rule in `whole_floats`.
 
-        pandas writes ids as floats if one is missing. Where no id has both spellings, they stay as
-        written, unless the `known` words have the other one.
+        Returns the new counts, and each old id's new one.
         """
         ids = np.arange(len(self.table), dtype=np.uint32)
-        text = self.table.text_of(ids)
-        floats = WHOLE_FLOAT.findall(decode_word(text)) if b".0\n" in text else []
-        wholes = {whole for some in gather(floats) for whole in some}
+        listed = decode_word(self.table.text_of(ids))
+        wholes = {as_whole(token) for some in gather(floats_in(listed)) for token in some}
         if not wholes and not known:
             return self, ids
-        words = decode_word(text).split("\n")[:-1]
-        is_mixed = any(gather(not wholes.isdisjoint(words)))
-        is_mixed = is_mixed or any(whole in known for whole in wholes)
-
-        def spelling(word: str) -> str:
-            whole = word.removesuffix(".0") if word[:-2] in wholes else word
-            if whole not in known and f"{whole}.0" in known and whole.isdecimal():
-                return f"{whole}.0"
-            return whole if is_mixed else word
-
+        words = listed.split("\n")[:-1]
+        if any(gather(not wholes.isdisjoint(words))) or any(whole in known for whole in wholes):
+            words = list(map(as_whole, words))
         merged = Counts(WordTable(), self.lines)
-        text = encode_word("\n".join([*map(spelling, words), ""]))
+        text = encode_word("\n".join([*(as_known(word, known) for word in words), ""]))
         return merged, merged.table.add(text, self.table.counts())
 
     def vocabulary(self, min_count: int, max_vocab: int | None = None) -> Vocabulary:
@@ -148,7 +139,7 @@ class CountedCorpus:
     def __init__(
         self,
         sources: Sequence[AnySource],
-        reading: Reading,
+        reading: ReadingJob,
         threads: int,
         cache: IdCache | None = None,
         on_progress: Callable[[int], None] = lambda ids: None,
@@ -183,7 +174,7 @@ class CountedCorpus:
     def _scan(
         self,
         texts: Iterable[Passage | Tokens],
-        reading: Reading,
+        reading: ReadingJob,
         on_progress: Callable[[int], None],
     ) -> dict[int, WordTable]:
         scanners, own = per_thread(reading)

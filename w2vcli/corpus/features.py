@@ -12,6 +12,7 @@ import numpy as np
 from w2vcli._native.text.words import LONGEST_TOKEN
 from w2vcli.basics.csr import CSR, is_first
 from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.opening import opened
 from w2vcli.corpus.sources.files import GAP, AnySource
 from w2vcli.corpus.table_source import TableSource
@@ -41,7 +42,7 @@ class FeatureTable:
 
 
 def read_features(
-    sources: Sequence[AnySource], own: Reading, corpus: Reading, threads: int
+    sources: Sequence[AnySource], own: ReadingJob, corpus: Reading, threads: int
 ) -> FeatureTable:
     """Tokens get the letter case and Unicode form of the `corpus`."""
     name = sources[0].name

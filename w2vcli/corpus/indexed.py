@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vcli._native.text.words import LINE_END, UNKNOWN
 from w2vcli.basics.csr import CSR
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.events.moments import MARK, Events
@@ -24,7 +24,7 @@ class IndexedCorpus:
     def __init__(
         self,
         sources: Sequence[AnySource],
-        reading: Reading,
+        reading: ReadingJob,
         threads: int,
         on_progress: Callable[[int], None] = lambda tokens: None,
         allows_blanks: bool = False,

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.sources.column import Column
 from w2vcli.corpus.sources.files import (
     AnySource,
@@ -27,7 +27,7 @@ NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such 
 
 
 def file_texts(
-    sources: Sequence[AnySource], reading: Reading, threads: int
+    sources: Sequence[AnySource], reading: ReadingJob, threads: int
 ) -> Generator[FileText, None, None]:
     """Yields each source's text, which must be read before the next is asked for."""
 
@@ -52,7 +52,7 @@ def first_bytes(sources: Sequence[AnySource], globs: Sequence[str]) -> bytes:
 
 
 def opened(
-    sources: Sequence[AnySource], reading: Reading, threads: int, pick: Pick | None = None
+    sources: Sequence[AnySource], reading: ReadingJob, threads: int, pick: Pick | None = None
 ) -> Iterator[AnySource]:
     """Yields the sources to read: an archive gives its files, and all tables become one source."""
     files = (file for source in sources for file in _files_of(source, reading.include))

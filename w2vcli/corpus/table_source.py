@@ -7,7 +7,8 @@ from itertools import chain
 from operator import itemgetter
 from urllib.parse import unquote
 
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import Decoding
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.times import Period
 from w2vcli.corpus.events.log import groups
 from w2vcli.corpus.sources.column import as_sentences, joined_cells
@@ -34,7 +35,7 @@ class TableSource:
 
     name: str
     tables: Iterable[Table]
-    reading: Reading
+    reading: ReadingJob
     threads: int
     names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
     pick: Pick | None = None
@@ -94,7 +95,7 @@ def _parts(db: Database, table: Table, wanted: Wanted) -> Iterator[Part]:
         yield from delimited.parts(chain([head], texts), table.name, wanted)
 
 
-def _refuse_columns(reading: Reading, table: str) -> None:
+def _refuse_columns(reading: ReadingJob, table: str) -> None:
     if reading.columns or reading.header is not None:
         raise W2VError(f"{table} names its own fields; `columns` and `header` are for CSV and TSV")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.run_options import MIN_COUNT, RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.sources.files import AnySource
@@ -17,7 +17,7 @@ class Request:
 
     sources: Sequence[AnySource]
     settings: Settings
-    reading: Reading
+    reading: ReadingJob
     threads: int
     options: RunOptions = field(default_factory=RunOptions)
     start: Start = field(default_factory=Start)
@@ -31,7 +31,7 @@ class Request:
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
     features: Sequence[AnySource] = ()
-    features_reading: Reading = field(default_factory=Reading)
+    features_reading: ReadingJob = field(default_factory=ReadingJob)
     needs_outputs: bool = True  # If not, the finished model may have zeros for its output vectors.
     needs_ngrams: bool = False  # A file will need the rows of any n-grams.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from w2vcli._native.text.words import release_free_memory
 from w2vcli.basics.arrays import Flags
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.features import read_features
@@ -33,7 +33,7 @@ class Text:
 
     cache: IdCache
     held_out: IdCache  # On the leader, this has any validation text.
-    reading: Reading  # This has what was chosen from the look of the corpus.
+    reading: ReadingJob  # This has what was chosen from the look of the corpus.
     words: Words
     digests: list[int]  # There is one for each rank's share.
     walks: WalkedCorpus | None  # For a graph, this refills the cache in each epoch.
@@ -122,7 +122,7 @@ def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> W
     return walks
 
 
-def _agreed_reading(request: Request, team: Team) -> Reading:
+def _agreed_reading(request: Request, team: Team) -> ReadingJob:
     """Has the leader look at the whole corpus, so that all ranks read their shares alike."""
     reading, seen = request.reading, None
     if team.size == 1 or not reading.leeway:
@@ -133,7 +133,7 @@ def _agreed_reading(request: Request, team: Team) -> Reading:
     return reading.split_like(team.broadcast(seen), leeway=None)
 
 
-def _read_validation(request: Request, reading: Reading, words: Words, cache: IdCache) -> None:
+def _read_validation(request: Request, reading: ReadingJob, words: Words, cache: IdCache) -> None:
     whole = replace(reading, hold_out_last=False, before=None)
     corpus = CountedCorpus(request.validation, whole, request.threads, cache)
     if not corpus.counts.counts_of(words.stored.words).any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Ints
 from w2vcli.config import limits
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.settings import Settings
 from w2vcli.config.times import EventTime, Period
 from w2vcli.corpus.counting import Counts
@@ -44,7 +44,7 @@ class Words:
 
 def choose_words(
     request: Request,
-    reading: Reading,
+    reading: ReadingJob,
     counts: Counts,
     period: Period | None = None,
     featured: Sequence[str] = (),
@@ -78,7 +78,7 @@ def choose_words(
     return Words(stored, text, tokens, repeated, last_event, added, int(left_out))
 
 
-def _require_contexts(reading: Reading, counts: Counts) -> None:
+def _require_contexts(reading: ReadingJob, counts: Counts) -> None:
     if reading.hold_out_last and counts.tokens <= counts.lines:
         raise W2VError(
             "no sentence keeps two tokens once `hold_out_last` has taken its last; "

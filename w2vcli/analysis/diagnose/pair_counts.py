@@ -10,7 +10,7 @@ from w2vcli._native.query.pairs import add_pairs
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli.basics.arrays import Doubles
 from w2vcli.basics.parallel import OnShare
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.counting import CountedCorpus
 from w2vcli.corpus.sources.files import AnySource
@@ -33,7 +33,11 @@ class PairCounts:
 
 
 def count_pairs(
-    model: Model, sources: Sequence[AnySource], reading: Reading, threads: int, on_progress: OnShare
+    model: Model,
+    sources: Sequence[AnySource],
+    reading: ReadingJob,
+    threads: int,
+    on_progress: OnShare,
 ) -> PairCounts:
     window = model.settings.window
     top = min(TOP_WORDS, len(model.words))

@@ -8,7 +8,8 @@ from typing import Any
 from w2vcli.api.shared.arguments import excluded_words, paths_among
 from w2vcli.config import checks
 from w2vcli.config.options import checked, options_of
-from w2vcli.config.reading import LISTS, OPTIONS, Decoding, Leeway, Reading
+from w2vcli.config.reading import LISTS, OPTIONS, Decoding, Reading
+from w2vcli.config.reading_job import Leeway, ReadingJob
 from w2vcli.corpus.given import Corpus, sources_of
 from w2vcli.corpus.layout import table_kind
 from w2vcli.corpus.sources.column import Column
@@ -65,7 +66,7 @@ class CorpusOptions:
         sources: Sequence[AnySource] = (),
         known_words: Container[str] = (),
         **fixed: Any,
-    ) -> Reading:
+    ) -> ReadingJob:
         """Builds the Reading. Options that were not given come from the `remembered` one.
 
         `fixed` has the fields that the command itself sets.
@@ -82,7 +83,7 @@ class CorpusOptions:
         sources: Sequence[AnySource],
         known_words: Container[str],
         **fixed: Any,
-    ) -> Reading:
+    ) -> ReadingJob:
         remembered = remembered or Reading()
         values = self._inherited(remembered, sources)
         if remembered.is_wrapped and "paragraphs" not in self.given:
@@ -94,7 +95,7 @@ class CorpusOptions:
         values |= {"leeway": Leeway(frozenset(self.given), self._tell)} | self.given | fixed
         if "phrases" in self.given:
             values["phrases"] = phrase_table.read(os.fspath(values["phrases"]), self.decoding)
-        reading = Reading(
+        reading = ReadingJob(
             self.decoding, known_words=known_words, is_remembered=remembered.is_remembered, **values
         )
         checks.needs("language", "language" in self.given, "lowercase", reading.lowercase)
@@ -108,7 +109,9 @@ class CorpusOptions:
         how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
         return table_kind(sources, field, replace(how, columns=tuple(columns)))
 
-    def edge_reading(self, remembered: Reading | None, known_words: Container[str] = ()) -> Reading:
+    def edge_reading(
+        self, remembered: Reading | None, known_words: Container[str] = ()
+    ) -> ReadingJob:
         """Builds the Reading for a list of edges, to which only some of the options apply."""
         if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
             raise SettingsError(

@@ -10,7 +10,8 @@ from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.api.shared.settings import other_layout
 from w2vcli.basics.parallel import thread_count
 from w2vcli.config import checks
-from w2vcli.config.reading import DOCUMENTS, Reading
+from w2vcli.config.reading import DOCUMENTS
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.graphs.columns import EdgeOptions
 from w2vcli.corpus.graphs.edges import EdgeList, read_edges
@@ -39,7 +40,7 @@ class GivenCorpus(CorpusOptions):
         self.files = self.input_files(self.found)
         self._edge_layout = {k: keywords[k] for k in EDGE_OPTIONS if keywords.get(k) is not None}
 
-    def reading_for(self, vectors: Vectors, **fixed: Any) -> Reading:
+    def reading_for(self, vectors: Vectors, **fixed: Any) -> ReadingJob:
         """Builds the Reading of a corpus that is put to these vectors."""
         for name in self._edge_layout:
             raise SettingsError(f"`{name}` is for the model of a graph, and this is none")

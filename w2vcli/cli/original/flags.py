@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from w2vcli.config.reading import RAW_BYTES, Reading
+from w2vcli.config.reading import RAW_BYTES
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.errors import SettingsError
 
-READING = Reading(RAW_BYTES, keep_blank_lines=True, original=True)
+READING = ReadingJob(RAW_BYTES, keep_blank_lines=True, original=True)
 KINDS = {int: "a whole number", float: "a number"}
 
 

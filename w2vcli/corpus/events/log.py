@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.times import Period
 from w2vcli.corpus.events.moments import ALL_TIED, marked
 from w2vcli.corpus.events.order import column_for, refuse_disorder, sort_key
@@ -13,7 +13,9 @@ from w2vcli.corpus.sources.files import GAP
 from w2vcli.corpus.tables.part import TEXT_ORDER, Order, Part, Wanted
 from w2vcli.errors import W2VError, warn
 from w2vcli.files.database import Database, Row
+from w2vcli.files.inputs import BOM
 from w2vcli.model.vocabulary import SENTENCE_MARK
+from w2vcli.model.whole_floats import ENDING, PATTERN
 
 FETCHED_EVENTS = 1 << 16
 # If a smaller share of the groups has several times, the groups are baskets and not histories.
@@ -21,7 +23,7 @@ FEWEST_WITH_SEVERAL_TIMES = 0.05
 
 
 def groups(
-    db: Database, parts: Iterable[Part], reading: Reading, on_period: Callable[[Period], None]
+    db: Database, parts: Iterable[Part], reading: ReadingJob, on_period: Callable[[Period], None]
 ) -> Iterator[Row]:
     """Yields each group's tokens and its name, in order of first appearance.
 
@@ -78,7 +80,7 @@ def _clock_times(db: Database, orders: list[Order], group: str) -> str | None:
 
 
 def _load_events(
-    db: Database, parts: Iterable[Part], keys: list[str], reading: Reading
+    db: Database, parts: Iterable[Part], keys: list[str], reading: ReadingJob
 ) -> tuple[list[Order], bool]:
     """Makes the view `events` of the rows that lack no value.
 
@@ -115,7 +117,7 @@ def _fill_log(
     clock = None
     for part in parts:
         names = list(columns)
-        values = [f"nullif(trim({column}), '')" for column in columns]
+        values = [f"nullif(ltrim(trim({column}), '{BOM}'), '')" for column in columns]
         clock = clock or part.clock
         if sorts or part.clock:
             names.append(place := column_for(part.order))
@@ -133,8 +135,8 @@ def _fill_log(
 
 
 def _give_one_spelling(db: Database, key: str) -> None:
-    """Makes the groups 7 and 7.0 one, as `Counts.with_one_spelling` does for tokens."""
-    is_float = rf"ends_with({key}, '.0') AND regexp_full_match({key}, '-?\d+\.0')"
+    """Makes the groups 7 and 7.0 one, by the rule in `whole_floats`."""
+    is_float = f"ends_with({key}, '{ENDING}') AND regexp_full_match({key}, '{PATTERN}')"
     floats = f"FROM log WHERE {is_float}"
     if db.run(f"{floats} LIMIT 1") and db.run(
         f"{floats} AND {key}[:-3] IN (SELECT {key} FROM log) LIMIT 1"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from w2vcli.basics.escapes import examples
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.events.spellings import (
     DAY_FIRST,
     MONTH_FIRST,
@@ -37,7 +37,7 @@ def column_for(order: Order) -> str:
     return "place" if order == TEXT_ORDER else f'"{order.kind}"'
 
 
-def sort_key(db: Database, orders: list[Order], reading: Reading) -> SortKey | None:
+def sort_key(db: Database, orders: list[Order], reading: ReadingJob) -> SortKey | None:
     """Returns what sorts `events`, if there are any. Their tables had these order columns."""
     field = reading.order_by
     keys = []
@@ -76,7 +76,7 @@ def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) 
     for order in orders:
         keys = {column_for(order): order.meaning}
         if order == TEXT_ORDER:
-            keys = _Text(db, Reading()).likely_spellings()
+            keys = _Text(db, ReadingJob()).likely_spellings()
         if keys and all(goes_back(*key) for key in keys.items()):
             raise W2VError(
                 f"the rows of a group are not in the order of the column {clock!r}; use "
@@ -87,7 +87,7 @@ def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) 
 class _Text:
     """The order values that came as text."""
 
-    def __init__(self, db: Database, reading: Reading) -> None:
+    def __init__(self, db: Database, reading: ReadingJob) -> None:
         self._db = db
         self._format = reading.order_format
         self._needs_values = bool(reading.session_gap or reading.before or reading.since)

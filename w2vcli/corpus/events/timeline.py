@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.times import SECONDS, EventTime, Period
 from w2vcli.corpus.events.order import SortKey
 from w2vcli.corpus.events.spellings import DAY_FIRST, MONTH_FIRST, SPELLINGS, by_pattern
@@ -23,7 +23,7 @@ DIGIT_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"
 class Timeline:
     """Makes the view `timed`: the `events` that `before` keeps, each with its `time`."""
 
-    def __init__(self, db: Database, key: SortKey, reading: Reading) -> None:
+    def __init__(self, db: Database, key: SortKey, reading: ReadingJob) -> None:
         self._db = db
         self._key = key
         self._reading = reading

@@ -13,7 +13,7 @@ from w2vcli._native.graph.edge_lines import BadLine
 from w2vcli._native.text.words import LONGEST_TOKEN
 from w2vcli.basics.arrays import Flags, Floats, Ids, Ints
 from w2vcli.config import limits
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.counting import Counts
 from w2vcli.corpus.graphs.columns import EdgeOptions, Sides, is_one_kind
 from w2vcli.corpus.graphs.layout import Layout, misfit
@@ -22,9 +22,10 @@ from w2vcli.corpus.sources.files import AnySource, Tokens
 from w2vcli.corpus.text.scanner import Scanner
 from w2vcli.corpus.text.tokenizers import in_case, in_form
 from w2vcli.errors import W2VError
-from w2vcli.files.inputs import excerpt
+from w2vcli.files.inputs import BOM, excerpt
 from w2vcli.files.tables.body import SKIP_FIX
 from w2vcli.files.tables.dialect import Dialect
+from w2vcli.model.whole_floats import other_spelling
 
 FAULTS = {
     "no name": "does not name two nodes",
@@ -35,8 +36,8 @@ FAULTS = {
     "marked": "may be a comment or an edge; put a space after its first character, or give "
     "`ends='1,2'` to read it as an edge",
 }
-WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
 FEWEST_TELLING_EDGES = 3
+LEADING_BOM = re.compile(rb"(?<![^\0])(?:%s)+(?=[^\0])" % BOM.encode())  # It is no part of an id.
 NODE_BYTES = 200
 NO_WEIGHTS = np.empty(0, np.float32)
 
@@ -80,7 +81,7 @@ class EdgeList:
 def read_edges(
     sources: Sequence[AnySource],
     options: EdgeOptions,
-    reading: Reading,
+    reading: ReadingJob,
     threads: int,
     on_progress: Callable[[int], None] = lambda names: None,
 ) -> EdgeList:
@@ -93,7 +94,7 @@ def read_edges(
 class _Reader:
     """Collects the edges of all lists. What only the whole graph shows is decided at the end."""
 
-    def __init__(self, options: EdgeOptions, reading: Reading) -> None:
+    def __init__(self, options: EdgeOptions, reading: ReadingJob) -> None:
         self._options, self._reading = options, reading
         self._scanner = Scanner(reading)  # It numbers the nodes in order of first appearance.
         self._batches: list[Edges] = []
@@ -128,7 +129,8 @@ class _Reader:
                 names, lengths = layout.splitter.lists(lines.text)
         except BadLine as error:
             raise _bad_line(lines, *error.args) from None
-        ids = self._scanner.scan(Tokens(names))
+        has_bom = not names.isascii() and BOM.encode() in names
+        ids = self._scanner.scan(Tokens(LEADING_BOM.sub(b"", names) if has_bom else names))
         if self._scanner.table.overlong:  # Lower case and Unicode forms can make a name longer.
             raise W2VError(f"{layout.table.name} {FAULTS['long name']}")
         if columns:
@@ -250,7 +252,7 @@ def _refuse_merged_sides(listed: EdgeList, columns: Sides) -> None:
     if is_one_kind(*columns):
         return
     shared = list(compress(listed.nodes, np.logical_and(*_ends(listed))))
-    numbers = list(filter(WHOLE_NUMBER.fullmatch, shared))
+    numbers = list(filter(other_spelling, shared))
     if 2 * len(numbers) > len(shared):
         first, second = columns
         raise W2VError(

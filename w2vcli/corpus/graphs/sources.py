@@ -11,7 +11,7 @@ import numpy as np
 
 from w2vcli._native.graph.edge_lines import Splitter
 from w2vcli.basics.arrays import Doubles, Ints, row_slices
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.graphs.columns import Columns, EdgeOptions, choose_columns
 from w2vcli.corpus.graphs.declared import Declared
 from w2vcli.corpus.graphs.layout import Layout, laid_out
@@ -56,7 +56,7 @@ class Numbers:
 
 
 def lines_of(
-    sources: Sequence[AnySource], options: EdgeOptions, reading: Reading, threads: int
+    sources: Sequence[AnySource], options: EdgeOptions, reading: ReadingJob, threads: int
 ) -> Iterator[Lines | Numbers]:
     files = opened(sources, reading, threads)
     for source in data_files(files) if options.ends else files:
@@ -77,7 +77,7 @@ def lines_of(
             yield from _text(source, options, reading)
 
 
-def _text(source: AnySource, options: EdgeOptions, reading: Reading) -> Iterator[Lines]:
+def _text(source: AnySource, options: EdgeOptions, reading: ReadingJob) -> Iterator[Lines]:
     texts = map(str, source.read(reading.decoding))
     layout, runs = laid_out(texts, source.name, options, reading)
     first = layout.table.start + 1
@@ -86,7 +86,7 @@ def _text(source: AnySource, options: EdgeOptions, reading: Reading) -> Iterator
         first += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
 
 
-def _table(source: Any, options: EdgeOptions, reading: Reading, threads: int) -> Iterator[Lines]:
+def _table(source: Any, options: EdgeOptions, reading: ReadingJob, threads: int) -> Iterator[Lines]:
     """Reads a table that has typed columns. DuckDB gives the chosen ones as text."""
     chosen: list[str] = []
 

@@ -10,7 +10,8 @@ import numpy as np
 from w2vcli._native.text.words import LINE_END, WordTable
 from w2vcli.basics.arrays import Flags, Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
-from w2vcli.config.reading import UTF8, Reading
+from w2vcli.config.reading import UTF8
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import CountedCorpus, Counts
 from w2vcli.corpus.phrases.connectors import Connected
@@ -41,7 +42,7 @@ class PhrasePass:
     def __init__(
         self,
         sources: Sequence[AnySource],
-        reading: Reading,
+        reading: ReadingJob,
         threshold: float,
         min_count: int,
         threads: int,
@@ -126,7 +127,7 @@ class PhrasePass:
 
 def join_phrases(
     sources: Sequence[AnySource],
-    reading: Reading,
+    reading: ReadingJob,
     thresholds: Sequence[float],
     min_count: int,
     threads: int,
@@ -141,7 +142,7 @@ def join_phrases(
             file = files.enter_context(copy_of(current.text(), "a pass's text"))
             on_pass(current)
             sources = [Source(path_of(file.fileno()))]
-            reading = Reading(UTF8)
+            reading = ReadingJob(UTF8)
         current = PhrasePass(sources, reading, thresholds[-1], min_count, threads, connectors)
     yield from current.text()
     on_pass(current)

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import Decoding
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.sources.files import GAP, Tokens
 from w2vcli.corpus.sources.in_memory import BATCH_BYTES, in_runs
 from w2vcli.corpus.sources.libraries import cells_of, is_column
@@ -29,7 +30,7 @@ class Column:
     """A source whose sentences are the cells of a Series, an array or a list."""
 
     cells: Iterable[Any]
-    reading: Reading = field(default=Reading())
+    reading: ReadingJob = field(default=ReadingJob())
     name = "the column"
     path = None
     ends_midline = False
@@ -92,7 +93,7 @@ def _value_text(value: Any) -> str | None:
 
 
 def as_sentences(
-    cells: Iterable[str | tuple[str, ...] | None], reading: Reading
+    cells: Iterable[str | tuple[str, ...] | None], reading: ReadingJob
 ) -> Iterator[str | Tokens]:
     """Yields the text of cells, a line for each, and warns of those that are empty."""
     gap = reading.separator or " "
@@ -116,7 +117,7 @@ def as_sentences(
         warn(f"skipped {empty:,} record(s) {which}")
 
 
-def joined_cells(cells: Iterable[str | None], reading: Reading) -> str | tuple[str, ...]:
+def joined_cells(cells: Iterable[str | None], reading: ReadingJob) -> str | tuple[str, ...]:
     """Joins the fields of a record. They stay apart if some are text and some are tokens."""
     filled = tuple(cell for cell in cells if cell and not _is_empty(cell))
     lists = sum(cell.startswith(GAP) for cell in filled)

@@ -9,7 +9,8 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from typing import NamedTuple, Protocol
 
-from w2vcli.config.reading import Decoding, Reading
+from w2vcli.config.reading import Decoding
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.errors import W2VError
 from w2vcli.files.archives import is_archive
 from w2vcli.files.inputs import decode, is_plain_file, name_of, read_chunks
@@ -136,7 +137,9 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
             yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
 
-def share_of(sources: Sequence[AnySource], rank: int, ranks: int, how: Reading) -> list[AnySource]:
+def share_of(
+    sources: Sequence[AnySource], rank: int, ranks: int, how: ReadingJob
+) -> list[AnySource]:
     """Returns one of `ranks` consecutive shares of the corpus, which have about equal bytes.
 
     If there are enough files, they are dealt out whole. Otherwise plain UTF-8 files are cut, unless

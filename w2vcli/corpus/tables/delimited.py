@@ -1,18 +1,16 @@
 """Reads CSV and TSV."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.part import Part, Wanted
 from w2vcli.corpus.tables.sheets import Sheet, sheets
 from w2vcli.errors import W2VError
-from w2vcli.files.inputs import excerpt
-from w2vcli.files.tables.body import SKIP_FIX, body_of
-from w2vcli.files.tables.cells import SPACES, Hints, as_byte, places_of
+from w2vcli.files.tables.body import body_of, first_fault
+from w2vcli.files.tables.cells import SPACES, Hints, as_byte, places_of, split_rows
 from w2vcli.files.tables.dialect import Dialect, dialect_of, read_head
 
 NAME_THE_COLUMNS = "name its columns with `columns`, or give `header=False` and a column's number"
@@ -21,7 +19,9 @@ NAME_THE_COLUMNS = "name its columns with `columns`, or give `header=False` and 
 def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     how, (head, rest) = wanted.reading, read_head(texts, name)
     named = [field for field in wanted.fields if not places_of(field, list(wanted.partition))]
-    dialect = dialect_of(head, name, Hints(named, how.columns, how.header))
+    hints = Hints(named, how.columns, how.header)
+    # A row of features that no other row shares would teach nothing, so little evidence is enough.
+    dialect = dialect_of(head, name, replace(hints, fewest_labels=2) if wanted.pick else hints)
     names = _names(dialect, wanted)
     first = dict(zip(names, dialect.rows[0].cells, strict=False)) if dialect.rows else {}
     wanted.look_at(
@@ -45,8 +45,8 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
         parameters: dict[str, object] = {"path": sheet.path, "quote": quote}
         parameters["delimiter"] = as_byte(dialect.delimiter)
         parameters["columns"] = dict.fromkeys(columns, "VARCHAR")
-        find_fault = partial(_first_fault, sheet, dialect, quote)
-        place = partial(_line_of, sheet, dialect, quote)
+        find_fault = partial(_first_fault, sheet, dialect, is_quoted)
+        place = partial(_line_of, sheet, dialect)
         yield Part(name, query, parameters, find_fault, columns=names, place=place)
 
 
@@ -80,45 +80,11 @@ def _without_blanks(dialect: Dialect, run: bytes) -> bytes:
     return re.sub(rb"\n(?!\t{%d}\n)[ \t]+(?=\n)" % tabs, b"\n", b"\n" + run)[1:]
 
 
-def _first_fault(sheet: Sheet, dialect: Dialect, quote: str) -> str | None:
+def _first_fault(sheet: Sheet, dialect: Dialect, is_quoted: bool) -> str | None:
     """Finds the first bad row. DuckDB's line numbers skip the line breaks within quotes."""
-    width = dialect.width
-    for start, cells in _rows(sheet, dialect, quote):
-        if cells is None:
-            fault = "has a quote that is not closed, or is not doubled within a field"
-        elif cells and (len(cells) < width or any(cells[width:])):
-            expected = "the header has" if dialect.header else "the table has"
-            fault = f"has {len(cells)} field(s), and {expected} {width}"
-        else:
-            continue
-        line = next(islice(sheet.lines(), start, None))
-        return f"line {sheet.first_line + start}: {excerpt(line.strip())} {fault}; {SKIP_FIX}"
-    return None
+    return first_fault("".join(sheet.lines()), sheet.first_line, dialect, is_quoted)
 
 
-def _line_of(sheet: Sheet, dialect: Dialect, quote: str, record: int) -> str:
-    starts = [start for start, cells in _rows(sheet, dialect, quote) if cells is None or any(cells)]
-    return f"line {sheet.first_line + starts[min(record, len(starts) - 1)]}"
-
-
-def _rows(sheet: Sheet, dialect: Dialect, quote: str) -> list[tuple[int, list[str] | None]]:
-    """Returns each row's first line in the sheet, and its cells. A broken one ends the list."""
-    reader = csv.reader(
-        list(sheet.lines()),
-        delimiter=as_byte(dialect.delimiter),
-        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
-        skipinitialspace=dialect.delimiter != SPACES,
-        strict=True,
-    )
-    rows: list[tuple[int, list[str] | None]] = []
-    start = 0
-    usual_limit = csv.field_size_limit(LONGEST_RECORD)
-    try:
-        for cells in reader:
-            rows.append((start, cells))
-            start = reader.line_num
-    except csv.Error:
-        rows.append((start, None))
-    finally:
-        csv.field_size_limit(usual_limit)
-    return rows
+def _line_of(sheet: Sheet, dialect: Dialect, record: int) -> str:
+    rows = split_rows("".join(sheet.lines()), as_byte(dialect.delimiter), sheet.first_line)
+    return f"line {rows[min(record, len(rows) - 1)].line}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.tables.clock import likeliest_clock
 from w2vcli.errors import W2VError
 from w2vcli.files.columns import as_text, literal
@@ -58,7 +58,7 @@ class Part:
 class Wanted:
     """The fields to read from one table."""
 
-    reading: Reading
+    reading: ReadingJob
     pick: Pick | None = None
     # A partitioned table has some fields only in the names of its folders, such as user=7.
     partition: dict[str, str | None] = field(default_factory=dict)

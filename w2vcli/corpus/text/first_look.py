@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from w2vcli.config.reading import Leeway, Reading
+from w2vcli.config.reading_job import Leeway, ReadingJob
 from w2vcli.corpus.sources.files import AnySource, FileText
 from w2vcli.corpus.text import excerpts, signs
 from w2vcli.corpus.text.excerpts import Excerpt
@@ -24,8 +24,8 @@ PUNCTUATED = re.compile(r'[^\W\d][\]}>",;!?]|[^\W\d]{5}\.$|[\[{<"][^\W\d]')
 
 
 def look_ahead(
-    sources: Sequence[AnySource], files: Iterator[FileText], reading: Reading
-) -> tuple[Iterator[FileText], Reading]:
+    sources: Sequence[AnySource], files: Iterator[FileText], reading: ReadingJob
+) -> tuple[Iterator[FileText], ReadingJob]:
     """Looks at the sources, whose texts are the `files`.
 
     Returns the files with nothing lost, and the reading to use.
@@ -66,7 +66,7 @@ def _pooled(found: list[Excerpt]) -> Sample:
     return Sample("".join(f"{one.text}\n" for one in found), found[0].name)
 
 
-def _changes(look: _Look, reading: Reading, leeway: Leeway) -> dict[str, Any]:
+def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]:
     """Returns the options that suit the corpus, and says what was chosen."""
     is_overridden = (
         bool(reading.separator)
@@ -120,7 +120,7 @@ def _is_familiar(sample: Sample, words: Container[str]) -> bool:
     return 10 * sum(token in words or lower(token) in words for token in tokens) >= len(tokens)
 
 
-def _refuse_other_kinds(look: _Look, reading: Reading, is_overridden: bool) -> None:
+def _refuse_other_kinds(look: _Look, reading: ReadingJob, is_overridden: bool) -> None:
     way = "separator" if reading.separator else reading.tokenize
     for sign in signs.SIGNS:
         is_excused = (
@@ -135,7 +135,7 @@ def _refuse_other_kinds(look: _Look, reading: Reading, is_overridden: bool) -> N
             raise W2VError(f"{name} looks like {sign.kind}; {sign.cure}{choose}{override}")
 
 
-def _refuse_one_paragraph(sample: Sample, reading: Reading) -> None:
+def _refuse_one_paragraph(sample: Sample, reading: ReadingJob) -> None:
     has_blank_line = re.search(r"\n\s*\n", sample.text.strip())
     if reading.paragraphs and len(sample.lines) > 1 and not has_blank_line:
         raise W2VError(
@@ -144,7 +144,7 @@ def _refuse_one_paragraph(sample: Sample, reading: Reading) -> None:
         )
 
 
-def _refuse_capitals(sample: Sample, reading: Reading) -> None:
+def _refuse_capitals(sample: Sample, reading: ReadingJob) -> None:
     """Refuses text of which the vocabulary has many tokens in lower case only."""
     words = reading.known_words
     if not words or reading.lowercase or sample.text == sample.text.lower():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from w2vcli._native.text.words import LONGEST_TOKEN
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.sources.files import FileText, Tokens
 from w2vcli.corpus.text.text_steps import prepared
 from w2vcli.corpus.text.tokenizers import spacer
@@ -23,13 +23,13 @@ def joined(passage: Passage) -> str:
     return "".join(text[start:stop] for text, start, stop in passage)
 
 
-def passages(files: Iterable[FileText], reading: Reading) -> Iterator[Passage | Tokens]:
+def passages(files: Iterable[FileText], reading: ReadingJob) -> Iterator[Passage | Tokens]:
     for file in files:
         yield from _passages_of(prepared(file.texts, reading), reading, file.leaves_line_open)
 
 
 def _passages_of(
-    texts: Iterable[str | Tokens], reading: Reading, leave_open: bool
+    texts: Iterable[str | Tokens], reading: ReadingJob, leave_open: bool
 ) -> Iterator[Passage | Tokens]:
     up_to_space = UP_TO_PLAIN_SPACE if reading.original else UP_TO_UNICODE_SPACE
     space = spacer(reading)

@@ -1,6 +1,5 @@
 """Turns passages of text into word ids. Each thread has a scanner of its own."""
 
-import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,17 +10,13 @@ from w2vcli._native.text.letters import Letters, Trait
 from w2vcli._native.text.words import LINE_END, LONGEST_TOKEN, WordTable
 from w2vcli.basics.arrays import Ids
 from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.sources.files import Tokens
 from w2vcli.corpus.text import prose, tokenizers
 from w2vcli.corpus.text.passages import Passage, joined
 from w2vcli.corpus.text.tokenizers import BY_LETTERS, as_spelled, finisher, in_case, in_form, spacer
 from w2vcli.errors import warn
-from w2vcli.files.inputs import BOM
 from w2vcli.model.vocabulary import decode_word, encode_word
-
-_BOM = BOM.encode()
-# A BOM that a spreadsheet has left in front of an id is no part of the id.
-LEADING_BOM = re.compile(rb"(?<![^\0\n])(?:%s)+(?=[^\0\n])" % _BOM)
 
 
 class Scanner:
@@ -29,7 +24,8 @@ class Scanner:
 
     def __init__(self, reading: Reading, excluded: Sequence[str] = ()) -> None:
         """`cut` leaves out the `excluded` tokens, which get the first ids."""
-        self.table = WordTable(not reading.original, reading.keep_blank_lines, reading.by_record)
+        job = ReadingJob.of(reading)
+        self.table = WordTable(not job.original, job.keep_blank_lines, job.by_record)
         self.table.add(encode_word("\n".join([*excluded, ""])), np.zeros(len(excluded), np.int64))
         self._excluded = len(self.table)
         self._reading = reading
@@ -39,8 +35,6 @@ class Scanner:
     def scan(self, passage: Passage | Tokens) -> Ids:
         reading = self._reading
         if isinstance(passage, Tokens):
-            if passage.find(_BOM) >= 0:
-                passage = Tokens(LEADING_BOM.sub(b"", passage))
             if reading.lowercase or reading.unicode:
                 passage = Tokens(encode_word(in_case(in_form(passage.decode(), reading), reading)))
             return self.table.scan(passage, gap=b"\0")

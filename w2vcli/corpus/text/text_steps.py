@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from w2vcli._native.text.words import LONGEST_TOKEN
-from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.sources.files import GAP, Tokens
 from w2vcli.corpus.text.tokenizers import in_form
 from w2vcli.files.inputs import BOM
@@ -26,7 +26,7 @@ IN_QUOTES = rf'(?<![^\0\n]) *"(?:[^"\n]|""){{0,{LONGEST_TOKEN}}}'
 QUOTED_CELL = re.compile(rf'{IN_QUOTES}" *(?=[\0\n])|({IN_QUOTES}(?:" *)?\Z)')
 
 
-def prepared(texts: Texts, reading: Reading) -> Texts:
+def prepared(texts: Texts, reading: ReadingJob) -> Texts:
     if reading.unicode or reading.dotless_i:
         texts = _normalized(texts, partial(in_form, reading=reading))
     if reading.by_file:

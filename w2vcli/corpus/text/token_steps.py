@@ -6,16 +6,18 @@ from itertools import chain
 from w2vcli._native.text.joining import Joiner
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Reading
+from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.events.moments import without_last_moments
 from w2vcli.corpus.sources.files import Tokens
 from w2vcli.corpus.text.passages import Passage
 from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
 from w2vcli.corpus.text.tokenizers import as_token
 from w2vcli.model.vocabulary import encode_word
+from w2vcli.model.whole_floats import other_spelling
 
 
 def rewritten(
-    passages: Iterable[Passage | Tokens], reading: Reading, threads: int
+    passages: Iterable[Passage | Tokens], reading: ReadingJob, threads: int
 ) -> Iterator[Tokens]:
     """Yields the corpus after these steps. A phrase may hold a token that is excluded."""
     excluded = excluded_tokens(reading)
@@ -30,13 +32,13 @@ def rewritten(
 def excluded_tokens(reading: Reading) -> list[str]:
     """Returns the tokens of `exclude` as the corpus would have them."""
     tokens = [as_token(word, reading) for word in reading.exclude]
-    if reading.group_by or reading.separator:  # pandas writes ids as floats if one is missing.
-        tokens += [f"{token}.0" for token in tokens if token.removeprefix("-").isdecimal()]
+    if reading.group_by or reading.separator:
+        tokens += filter(None, list(map(other_spelling, tokens)))
     return [token for token in tokens if token and "\n" not in token]
 
 
 def _cut(
-    passages: Iterable[Passage | Tokens], reading: Reading, excluded: Sequence[str], threads: int
+    passages: Iterable[Passage | Tokens], reading: ReadingJob, excluded: Sequence[str], threads: int
 ) -> Iterator[bytes]:
     scanners, own = per_thread(reading, excluded)
     yield from ordered_map(lambda passage: own().cut(passage), passages, threads)

@@ -7,10 +7,11 @@ from itertools import chain
 
 from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.errors import warn
-from w2vcli.files.tables.cells import SPACES, UNUSED, as_byte
+from w2vcli.files.inputs import excerpt
+from w2vcli.files.tables.cells import SPACES, UNUSED, as_byte, split_rows
 from w2vcli.files.tables.dialect import Dialect
 from w2vcli.files.tables.quoting import is_unquoted, whole_records
-from w2vcli.model.vocabulary import encode_word
+from w2vcli.model.vocabulary import decode_word, encode_word
 
 SKIP_FIX = "to leave such rows out, use `skip_bad_rows`"
 
@@ -33,6 +34,21 @@ def body_of(
     if skips_bad_rows:
         runs = _without_bad_rows(runs, dialect, is_quoted, marks)
     return whole_records(runs, dialect) if is_quoted and byte != SPACES else runs, is_quoted
+
+
+def first_fault(text: str, line: int, dialect: Dialect, is_quoted: bool) -> str | None:
+    """Describes the first bad row in some of a table's body, which starts on this `line`."""
+    data = encode_word(text)
+    good = _patterns(dialect, is_quoted, "")[0].match(data)
+    if not good or good.end() == len(data):
+        return None
+    bad = decode_word(data[good.end() :].partition(b"\n")[0])
+    cells = sum(len(row.cells) for row in split_rows(bad + "\n", as_byte(dialect.delimiter)))
+    fault = f"has {cells} field(s), and the table has {dialect.width}"
+    if is_quoted and '"' in bad and (cells == dialect.width or bad.count('"') % 2):
+        fault = "has a quote that is not closed, or is not doubled within a field"
+    number = line + good[0].count(b"\n")
+    return f"line {number}: {excerpt(bad.strip())} {fault}; {SKIP_FIX}"
 
 
 def _without_line(line: bytes, run: bytes) -> bytes:

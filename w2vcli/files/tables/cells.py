@@ -32,6 +32,8 @@ class Hints:
     header: bool | None = None  # The user has said whether the first row is a header.
     delimiter: str | None = None
     least: int = 1  # A row has at least this many cells.
+    # A column in which every value repeats is evidence of a header if it has this many rows.
+    fewest_labels: int = 20
 
 
 class Row(NamedTuple):

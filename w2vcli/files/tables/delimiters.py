@@ -47,6 +47,12 @@ class _Trial:
         wide = sum(any(row.cells[max(self._hints.least - 1, 1) :]) for row in self._rows)
         return self.fit > 0 and 2 * wide >= len(self._rows)
 
+    @property
+    def cuts_quotes(self) -> bool:
+        """Whether this delimiter is mostly within quoted cells, which it then cuts in two."""
+        cut = sum(any(cell.count('"') % 2 for cell in row.cells) for row in self._rows)
+        return 2 * cut > len(self._rows)
+
     def has_numbers_from(self, column: int) -> bool:
         return all(NUMBER.fullmatch(cell) for row in self._rows[1:] for cell in row.cells[column:])
 
@@ -84,7 +90,7 @@ def choose_delimiter(sample: str, comment: str, hints: Hints) -> str:
     dividing = [one for one in marked if one.divides and not is_in_names(one)]
     if not dividing:
         return SPACES if spaced.divides or hints.least > 1 else UNUSED
-    delimiter = max(dividing, key=lambda one: one.fit).delimiter
+    delimiter = max(dividing, key=lambda one: (not one.cuts_quotes, one.fit)).delimiter
     # Tabs may only align the columns, alone or together with spaces.
     data = "".join(line for line in sample.splitlines(True) if not line.startswith(MARKS))
     has_gaps = spaced.has_numbers_from(0) if " " in data else "\t\t" in data

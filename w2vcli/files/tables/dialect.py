@@ -105,7 +105,7 @@ def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
     for at in reversed(range(_first_fitting(rows, width) + 1)):
         cells = spellings(rows[at].cells, delimiter)[0]
         below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
-        if verdict := is_header(cells, below):
+        if verdict := is_header(cells, below, hints.fewest_labels):
             named = with_header(cells, at)
             # A title, or a header whose names have spaces, cannot name the columns.
             is_title = not Row(0, named.header or []).fits(width) and delimiter == SPACES

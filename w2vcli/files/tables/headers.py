@@ -11,7 +11,6 @@ SOURCE_AND_TARGET = re.compile(rf"(source|src|from){_KIN}\n(target|dst|to){_KIN}
 TWINS = re.compile(r"(?=.*[a-z])(\D{2,})(1\n\1[2]|A\n\1B|_a\n\1_b)")  # such as word1 and word2
 ENDING = re.compile(r"(\d+|[A-Z]|_[a-z])$")
 WHOLE = re.compile(r"[-+]?\d+(\.0*)?")
-FEWEST_LABELS = 20
 DIGIT = re.compile(r"\d")
 YEARS = range(1800, 2200)
 
@@ -34,7 +33,7 @@ def has_names(cells: list[str], names: Sequence[str], above: list[Row], below: l
     return all(_shape(row.cells) != shape for row in rivals)
 
 
-def is_header(cells: list[str], below: list[Row]) -> bool | None:
+def is_header(cells: list[str], below: list[Row], fewest_labels: int) -> bool | None:
     """Returns whether a row names the columns of the rows below it, or None without evidence."""
     if SOURCE_AND_TARGET.fullmatch(pair := "\n".join(cells[:2])):
         return True
@@ -61,13 +60,13 @@ def is_header(cells: list[str], below: list[Row]) -> bool | None:
         return False
     plain = (column for top, column in names if column and not DIGIT.search(top))
     is_above_codes = any(all(map(DIGIT.search, column)) for column in plain)
-    is_above_labels = any(_are_labels(column) for _, column in names[1:])
+    is_above_labels = any(_are_labels(column, fewest_labels) for _, column in names[1:])
     return True if is_above_codes or is_above_labels or TWINS.fullmatch(pair) else None
 
 
-def _are_labels(column: list[str]) -> bool:
+def _are_labels(column: list[str], fewest: int) -> bool:
     """If every value of a long column repeats, a value that does not is no data."""
-    return len(column) >= FEWEST_LABELS and min(Counter(column).values()) > 1
+    return len(column) >= fewest and min(Counter(column).values()) > 1
 
 
 def _may_be_name(cell: str) -> bool:
