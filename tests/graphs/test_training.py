@@ -106,17 +106,19 @@ def unit(rows):
 
 
 @pytest.mark.parametrize("share", [0.5, 1])
-def test_smoothing_mixes_in_the_neighbours_and_leaves_predictions_alone(share):
+def test_smoothing_mixes_in_two_steps_and_leaves_predictions_alone(share):
     edges = [(a, b, 1 + len(a + b) % 3) for a, b in EDGES]
     plain, smooth = (w2vcli.train(edges, weight=3, smooth=s, **SMALL) for s in (0, share))
     links = np.zeros((120, 120))
     for a, b, weight in edges:
         links[plain.index[a], plain.index[b]] = links[plain.index[b], plain.index[a]] = weight
     own = unit(plain.matrix - plain.matrix.mean(axis=0))
-    expected = (1 - share) * own + share * unit(links / np.sqrt(plain.counts) @ own)
+    step = links / np.cbrt(plain.counts)
+    expected = (1 - share) * own + share * unit(step @ unit(step @ own))
+    expected -= expected.mean(axis=0)
     smooth.save(["m.w2v", "v.bin"])
     for vectors in (smooth, w2vcli.load("m.w2v"), w2vcli.load("v.bin"), w2vcli.export("m.w2v")):
-        assert vectors.matrix == pytest.approx(1.25 * expected, abs=1e-4)
+        assert vectors.matrix == pytest.approx(2 * expected, abs=1e-4)
     assert w2vcli.load("m.w2v").predict("g0_1", edges=EDGES) == plain.predict("g0_1", edges=EDGES)
 
 

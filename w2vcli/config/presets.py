@@ -62,7 +62,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "morphology":    (True,   True,   None,   None,   None),
     "subwords":      ("4-5",  "3-5",  None,   None,   None),
     "matrix":        ("sum",  "sum",  "sum",  None,   None),
-    "smooth":        (None,   None,   None,   None,   0.6),
+    "smooth":        (None,   None,   None,   None,   0.8),
 }
 # fmt: on
 

@@ -213,7 +213,7 @@ class Walks:
     q: float = optional(1.0, "Divide the chance of a step outward by this.", *limits.WALK_BIASES)
     smooth: float = optional(
         0.0,
-        "This share of a node's vector is the mean of its neighbours'.",
+        "This share of a node's vector is the mean of the nodes two steps away.",
         0,
         1,
         shown="see below",

@@ -12,7 +12,8 @@ from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
 
 FARTHEST = 10  # A new node that is more steps from all earlier ones starts at random.
-SMOOTHED_LENGTH = 1.25  # Vectors of about this length suit a classifier's usual penalty.
+SMOOTHED_LENGTH = 2.0  # Vectors of about this length suit a classifier's usual penalty.
+HUB_POWER = 1 / 3  # Each step of smoothing divides a node's weight by this power of its count.
 
 
 def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
@@ -52,33 +53,60 @@ def settle_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
 
 
 def smoothed(model: Model, walks: WalkedCorpus, unvisited: Ints, frozen: int) -> Floats:
-    """Mixes each node's direction with that of its neighbours. Any `frozen` rows fix the centre."""
-    trained, share = model.rows(), np.float32(model.settings.smooth)
-    centre = trained[: frozen or None].mean(axis=0, dtype=np.float64)
-    own = normalize(trained - centre.astype(np.float32))
+    """Mixes each node's direction with the direction of its neighbours' neighbours.
+
+    A node's neighbours may be unlike the node, as adjectives are unlike the nouns beside them. Two
+    nodes that share neighbours are alike in either case, so the mean is taken over two steps.
+
+    Any `frozen` rows fix the centre.
+    """
     # A hub is a neighbour of many kinds of node, and so says less about each.
-    weights = 1 / np.sqrt(np.maximum(model.vocabulary.counts, 1), dtype=np.float32)[:, None]
+    weights = np.maximum(model.vocabulary.counts, 1).astype(np.float32)[:, None] ** -HUB_POWER
     sources = walks.rows.copy()
     sources[unvisited] = UNKNOWN
-    own *= weights
-    mixed = normalize(walks.graph.neighbor_means(own, sources, walks.rows, len(own)))
-    own /= weights
-    shares = np.full((len(own), 1), share)
+    mixed = _directions(model.rows(), frozen)
+    for _ in range(2):
+        mixed *= weights
+        mixed = normalize(walks.graph.neighbor_means(mixed, sources, walks.rows, len(mixed)))
+    shares = np.full((len(mixed), 1), model.settings.smooth, np.float32)
     shares[walks.rows[unvisited][walks.rows[unvisited] != UNKNOWN]] = 1
     shares[~mixed.any(axis=1)] = 0
+    own = _directions(model.rows(), frozen)  # Computing this last saves a matrix of memory.
     mixed *= SMOOTHED_LENGTH * shares
     own *= SMOOTHED_LENGTH * (1 - shares)
     mixed += own
+    # On a dense graph all the means lean the same way, which would raise every cosine.
+    mixed -= _centre(mixed, frozen)
     return mixed
 
 
 def keep_earlier(model: Model, walks: WalkedCorpus, earlier: Floats, is_all: bool) -> None:
-    """Restores the earlier smoothed vectors: all, or those of the nodes that have no edge now."""
+    """Restores the earlier smoothed vectors: all, or those of the nodes that have no edge now.
+
+    The other vectors are scaled to match, so that a classifier of the earlier vectors still fits.
+    """
     assert model.smoothed is not None
+    if length := _total_length(model.smoothed[: len(earlier)]):
+        model.smoothed *= _total_length(earlier) / length
     is_kept = np.ones(len(earlier), bool)
     if not is_all:
         is_kept[walks.rows[(walks.rows < len(earlier)) & (walks.graph.degrees() > 0)]] = False
     np.copyto(model.smoothed[: len(earlier)], earlier, where=is_kept[:, None])
+
+
+def _directions(rows: Floats, frozen: int) -> Floats:
+    """Returns a copy of the rows, centred and with length 1."""
+    return normalize(rows - _centre(rows, frozen))
+
+
+def _centre(rows: Floats, frozen: int) -> Floats:
+    centre: Floats = rows[: frozen or None].mean(axis=0, dtype=np.float64).astype(np.float32)
+    return centre
+
+
+def _total_length(rows: Floats) -> float:
+    """Returns the Frobenius norm, without a copy of the rows."""
+    return float(np.sqrt(np.einsum("ij,ij->", rows, rows, dtype=np.float64)))
 
 
 def _by_node(model: Model) -> list[Floats]:
