@@ -59,3 +59,12 @@ def test_continued_training_keeps_the_length_of_the_earlier_vectors(earlier_edge
     new = w2vcli.train([*earlier_edges, ("new", "g0_1"), ("new", "g0_2")], from_=path, **OPTIONS)
     assert length(new[["new"]]) == pytest.approx(length(short), rel=0.1)
     assert length(new[old.words]) == pytest.approx(length(short), rel=0.01)
+
+
+def test_nodes_added_by_new_edges_join_their_own_group_and_not_their_neighbours():
+    edges, earlier = block_model(0.3 * SAME_GROUP[::-1]), NODES - 40
+    old = w2vcli.train([edge for edge in edges if max(edge) < earlier], **OPTIONS)
+    new = w2vcli.train([edge for edge in edges if max(edge) >= earlier], from_=old, **OPTIONS)
+    for node in range(earlier, NODES):
+        [(nearest, _)] = old.neighbors(new[str(node)], n=1)
+        assert int(nearest) % GROUPS == node % GROUPS

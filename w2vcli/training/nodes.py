@@ -52,7 +52,9 @@ def settle_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
         matrix[rows[nodes]] = own + shares * (_means(walks, matrix, is_earlier, nodes) - own)
 
 
-def smoothed(model: Model, walks: WalkedCorpus, unvisited: Ints, frozen: int) -> Floats:
+def smoothed(
+    model: Model, walks: WalkedCorpus, unvisited: Ints, frozen: int, is_addition: bool
+) -> Floats:
     """Mixes each node's direction with the direction of its neighbours' neighbours.
 
     A node's neighbours may be unlike the node, as adjectives are unlike the nouns beside them. Two
@@ -64,8 +66,11 @@ def smoothed(model: Model, walks: WalkedCorpus, unvisited: Ints, frozen: int) ->
     weights = np.maximum(model.vocabulary.counts, 1).astype(np.float32)[:, None] ** -HUB_POWER
     sources = walks.rows.copy()
     sources[unvisited] = UNKNOWN
-    mixed = _directions(model.rows(), frozen)
-    for _ in range(2):
+    # An addition lacks the earlier nodes' edges. A node's output vector was trained to match the
+    # input vectors around that node, and so stands in for the first step.
+    uses_outputs = is_addition and model.settings.matrix == "in" and model.outputs is not None
+    mixed = _directions(model.rows("out" if uses_outputs else None), frozen)
+    for _ in range(1 if is_addition else 2):
         mixed *= weights
         mixed = normalize(walks.graph.neighbor_means(mixed, sources, walks.rows, len(mixed)))
     shares = np.full((len(mixed), 1), model.settings.smooth, np.float32)

@@ -170,7 +170,7 @@ def _finish_graph(plan: Plan, model: Model, walks: WalkedCorpus, team: Team) -> 
     unvisited = reduce(np.intersect1d, team.gather(walks.unvisited()))
     unvisited = unvisited[walks.rows[unvisited] >= len(start.words)]
     if plan.settings.smooth:
-        model.smoothed = nodes.smoothed(model, walks, unvisited, plan.frozen[0])
+        model.smoothed = nodes.smoothed(model, walks, unvisited, plan.frozen[0], is_addition)
         if start.is_smoothed():
             nodes.keep_earlier(model, walks, start.vectors(), is_all=bool(plan.frozen[0]))
     if len(unvisited) and team.leads:
