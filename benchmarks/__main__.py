@@ -52,6 +52,7 @@ SUITES = {
     "orders": items.orders,
     "predict": items.predict,
     "graphs": graphs.graphs,
+    "word-graph": graphs.word_graph,
     "links": graphs.links,
     "cosine-links": graphs.cosine_links,
     "new-nodes": graphs.new_nodes,

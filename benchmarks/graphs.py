@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import mean, median
 
@@ -18,6 +18,9 @@ from w2vcli.model.vectors import normalize
 
 SPLITS = 5
 NEW_NODES, ASKED_EDGES = 50, 5000
+GRAPH_WORDS, GRAPH_TOKENS = 5000, 1_000_000
+ENDINGS = ("ing", "ed", "ly", "ion", "al", "er", "ic", "s")
+SHORTEST_LABELLED = 5  # In shorter words, such as `red` and `was`, an ending is seldom a suffix.
 PEERS = ("PecanPy", "fastnode2vec", "ProNE")
 VARIANTS = {
     "w2v, not smoothed": "--smooth 0",
@@ -44,6 +47,30 @@ def graphs(bench: Bench) -> Iterator[Row]:
         rows[name] = _ours(bench, W2V, plain, labels, *options.split())
     for name, row in rows.items():
         yield {"program": name, **row, "x w2v": row["seconds"] / rows["w2v"]["seconds"]}
+
+
+def word_graph(bench: Bench) -> Iterator[Row]:
+    """Classifies English words by their endings, in a graph of the words that stand side by side.
+
+    Linked words are mostly different parts of speech, so the graph is heterophilous.
+    """
+    with open(bench.corpus, encoding="utf-8") as lines:
+        tokens = list(islice((word for line in lines for word in line.split()), GRAPH_TOKENS))
+    words = {word for word, _ in Counter(tokens).most_common(GRAPH_WORDS)}
+    pairs = {(min(a, b), max(a, b)) for a, b in pairwise(tokens) if a != b and {a, b} <= words}
+    edges, labels = bench.folder / "words.edg", str(bench.folder / "words-labels.csv")
+    table = pd.DataFrame(sorted(pairs))
+    table.to_csv(edges, sep="\t", header=False, index=False)
+    nodes = pd.Series(np.unique(table))
+    nodes = nodes[nodes.str.len() >= SHORTEST_LABELLED]
+    endings = nodes.str.extract(f"({'|'.join(ENDINGS)})$", expand=False)
+    pd.DataFrame({"node": nodes, "label": endings}).dropna().to_csv(labels, index=False)
+    for name, options in {"w2v": "", **VARIANTS}.items():
+        how = *options.split(), "--ends", "1,2", "--seed"
+        rows = [_ours(bench, W2V, edges, labels, *how, seed) for seed in bench.seeds]
+        yield {"program": name, **_means(rows)}
+    peer = bench.peer("PecanPy, words", partial(_peer, bench, "PecanPy", edges, labels))
+    yield {"program": "PecanPy", **peer}
 
 
 def links(bench: Bench) -> Iterator[Row]:
