@@ -166,3 +166,13 @@ def test_an_id_is_the_same_with_a_bom_and_the_sentence_mark_is_no_item():
     assert sentences_of(write("l.csv", "user,item\n1,\ufeffa\n1,a\n"), **LOG) == [["a", "a"]]
     with pytest.raises(w2vcli.W2VError, match="an item is named </s>"):
         w2vcli.train(write("l.csv", "user,item\n1,a\n1,</s>\n1,b\n"), **LOG, **KEYWORDS)
+
+
+def test_a_delimiter_within_quotes_is_not_the_tables():
+    write("f.csv", "item,note\n" + "".join(f'{n},"a; b"\n' for n in range(9)))
+    assert features_in("f.csv") == list("012345678")
+
+
+def test_with_columns_only_strong_evidence_drops_the_first_row():
+    write("t.csv", "hello world,x\nroom 101,neg\nroute 66,pos\n")
+    assert sentences_of("t.csv", columns="text,label", field="text")[0] == ["hello", "world"]

@@ -114,6 +114,7 @@ def test_questions_as_a_table():
         (read_questions, ": only a section\n", "no questions"),
         (read_pairs, PAIRS + "a\tb\tmuch\n", "line 3"),
         (read_pairs, PAIRS + "a\tb\tnan\n", "line 3"),
+        (read_pairs, PAIRS + "Total\t\t9.5\n", "line 3"),
         (read_pairs, "a,b,7,5\n", "line 1"),
         (read_pairs, "a\tb\t7.x\n" + PAIRS, "line 1"),
         (read_pairs, "a\tb\tn/a\n" + PAIRS, "line 1"),

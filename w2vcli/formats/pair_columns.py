@@ -73,7 +73,8 @@ def scored_pairs(table: Dialect) -> list[tuple[str, str, float]]:
         if not (row.cell(first) or row.cell(second) or row.cell(score)):
             continue  # The row has only an id.
         too_long = header and any(row.cells[len(header) :])  # as with a decimal comma in CSV
-        if (value := number_in(row.cell(score))) is None or too_long:
+        has_words = row.cell(first) and row.cell(second)
+        if (value := number_in(row.cell(score))) is None or too_long or not has_words:
             raise W2VError(
                 f"{name}, line {row.line}: expected two words and a score, "
                 f"found {excerpt(' '.join(row.cells))}"

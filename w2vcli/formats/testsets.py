@@ -106,7 +106,8 @@ def is_comment(line: str, known: Container[str]) -> bool:
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
     """Reads a word and its translation from each line. A score may follow them."""
     pairs = []
-    rows = _table(read_lines(path, decoding), name_of(path), Hints(least=2)).rows
+    # A header does no harm, since it is only one more pair of words.
+    rows = _table(read_lines(path, decoding), name_of(path), Hints(header=False, least=2)).rows
     has_scores = len(rows) > 1 and all(number_in(row.cell(2)) is not None for row in rows[1:])
     for row in rows:
         words = [cell for cell in row.cells if cell]

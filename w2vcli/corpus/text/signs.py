@@ -147,7 +147,8 @@ def _is_table(sample: Sample) -> bool:
 
 def _has_bars_between_tokens(sample: Sample) -> bool:
     """Returns whether most lines are short names with spaces, divided by | or by tabs."""
-    lines = [cells for line in sample.lines if len(cells := re.split(r"[|\t]", line.strip())) > 1]
+    split = (re.split(r"[|\t]", line.strip()) for line in sample.lines)
+    lines = [cells for cells in split if cells[0] and cells[1:]]  # Markdown starts with a bar.
     if 2 * len(lines) <= len(sample.lines) or len(lines) < FEWEST_LINES:
         return False
     words = [len(cell.split()) for cells in lines for cell in cells]

@@ -105,15 +105,16 @@ def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
     for at in reversed(range(_first_fitting(rows, width) + 1)):
         cells = spellings(rows[at].cells, delimiter)[0]
         below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
-        if verdict := is_header(cells, below, hints.fewest_labels):
+        if verdict := is_header(cells, below, hints):
             named = with_header(cells, at)
             # A title, or a header whose names have spaces, cannot name the columns.
             is_title = not Row(0, named.header or []).fits(width) and delimiter == SPACES
             is_title = is_title or named.width < width
             return replace(named, header=None, width=width) if is_title else named
     cells = spellings(commented[0], SPACES)[0] if commented else []
-    # Any comment has spaces, so a comment is a header only by its names or by another delimiter.
-    if len(cells) == width > 1 and delimiter != SPACES and not any(map(NUMBER.fullmatch, cells)):
+    # A sentence has spaces, and commas before spaces, so those do not make a comment a header.
+    is_row = delimiter != SPACES and f"{delimiter} " not in comment and len(cells) == width > 1
+    if is_row and not any(map(NUMBER.fullmatch, cells)):
         return with_header(cells, -1)
     if hints.header:
         return with_header(spellings(rows[0].cells, delimiter)[0], 0)

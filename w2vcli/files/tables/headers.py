@@ -4,7 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from w2vcli.files.tables.cells import MARKS, MISSING, NUMBER, SPACES, Row, are_numbers, places_of
+from w2vcli.files.tables.cells import (
+    MARKS,
+    MISSING,
+    NUMBER,
+    SPACES,
+    Hints,
+    Row,
+    are_numbers,
+    places_of,
+)
 
 _KIN = r"[ _]?(node)?[ _]?(id)?"
 SOURCE_AND_TARGET = re.compile(rf"(source|src|from){_KIN}\n(target|dst|to){_KIN}", re.IGNORECASE)
@@ -33,7 +42,7 @@ def has_names(cells: list[str], names: Sequence[str], above: list[Row], below: l
     return all(_shape(row.cells) != shape for row in rivals)
 
 
-def is_header(cells: list[str], below: list[Row], fewest_labels: int) -> bool | None:
+def is_header(cells: list[str], below: list[Row], hints: Hints) -> bool | None:
     """Returns whether a row names the columns of the rows below it, or None without evidence."""
     if SOURCE_AND_TARGET.fullmatch(pair := "\n".join(cells[:2])):
         return True
@@ -58,9 +67,11 @@ def is_header(cells: list[str], below: list[Row], fewest_labels: int) -> bool | 
     stems = {ENDING.sub("", cell) for cell in values if ENDING.search(cell)}
     if numbers or any(t in values or _has_stem_in(t, stems) for t, _ in columns):
         return False
+    if hints.columns:  # The user expects no header, so the weaker evidence below is not enough.
+        return False
     plain = (column for top, column in names if column and not DIGIT.search(top))
     is_above_codes = any(all(map(DIGIT.search, column)) for column in plain)
-    is_above_labels = any(_are_labels(column, fewest_labels) for _, column in names[1:])
+    is_above_labels = any(_are_labels(column, hints.fewest_labels) for _, column in names[1:])
     return True if is_above_codes or is_above_labels or TWINS.fullmatch(pair) else None
 
 
