@@ -29,7 +29,6 @@ from w2vcli.model.vocabulary import decode_word, encode_word
 SAMPLE_LINES, SAMPLE_LENGTH, FEWEST_LINES = 400, 1 << 17, 4
 # Blank lines and Excel's sep= line count as comments too.
 COMMENTS = re.compile(r"(?:(?:[ \t]*(?:[#%](?:[ #%].*)?)?|sep=.)\n)*")
-LAST_COMMENT = re.compile(r"^[ \t]*([#%].*\w.*\n)\s*\Z", re.MULTILINE)
 SAY_WHICH = "if that row names the columns, give `header`, and if it is data, `header=False`"
 
 
@@ -44,7 +43,7 @@ class Dialect:
     delimiter: str = UNUSED
     start: int = 0  # This many lines stand above the data.
     is_doubtful: bool = False  # The first of the `rows` may be a header: nothing shows which.
-    comment: list[str] = field(default_factory=list)  # These are the cells of the last comment.
+    comment: list[str] = field(default_factory=list)  # These are the words of the last comment.
 
     @property
     def fit(self) -> float:
@@ -74,52 +73,75 @@ def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
     """Decides the dialect of a table that starts with the whole lines of `head`."""
     top = 0 if len(hints.columns) == 1 else _end_of_comments(head)
     start, sample = head.count("\n", 0, top), _sample(head[top:])
-    comment = found[1] if (found := LAST_COMMENT.search(head, 0, top)) else ""
+    comment = head[:top].rstrip().rpartition("\n")[2].lstrip() + "\n"
+    comment = comment if comment.startswith(MARKS) and comment.strip("#% \t\n") else ""
     delimiter = hints.delimiter or choose_delimiter(sample, comment, hints)
     rows = split_rows(sample, delimiter, start + 1)
     width = len(hints.columns) or max(usual_width(without_comments(rows)), hints.least)
     plain = Dialect(name, None, rows, width, delimiter, start)
-
-    def with_header(cells: list[str], at: int) -> Dialect:
-        """Makes the cells the header. They are the row `at`, or for -1 the comment."""
-        if len(cells) == width - 1 and _has_row_names(rows[at + 1 :], width):
-            cells = ["", *cells]
-        above = rows[at].line if at >= 0 else start
-        return replace(plain, header=cells, rows=rows[at + 1 :], width=len(cells), start=above)
-
-    commented = [row.cells for one in (delimiter, SPACES) for row in split_rows(comment, one)]
-    tops = [(-1, cells) for row in commented for cells in spellings(row, SPACES)]
-    for at, row in enumerate(rows[: 1 if hints.columns else TITLE_LINES]):
-        tops += [(at, cells) for cells in spellings(row.cells, delimiter)]
-    # The header fits the rows, and a title that has the same name does not.
-    tops.sort(key=lambda top: (sum(map(bool, top[1])) < min(width, 2), top[0] < 0))
-    for at, cells in tops:
-        if has_names(cells, hints.columns or hints.names, rows[: max(at, 0)], rows[at + 1 :]):
-            is_usable = at >= 0 or Row(0, cells).fits(width)
-            if is_usable and hints.header is not False:
-                return with_header(cells, at)
-    if hints.header is False or not rows or (len(hints.columns) == 1 and not hints.header):
+    if hints.header is False:
         return plain
+    return _by_names(plain, comment, hints) or _by_evidence(plain, comment, hints)
 
-    verdict: bool | None = None
-    for at in reversed(range(_first_fitting(rows, width) + 1)):
+
+def _by_names(table: Dialect, comment: str, hints: Hints) -> Dialect | None:
+    """Looks for a header that has the names that the user has given."""
+    rows, tops = list(table.rows), []
+    for at, row in enumerate(rows[: 1 if hints.columns else TITLE_LINES]):
+        tops += [(at, cells) for cells in spellings(row.cells, table.delimiter)]
+    for delimiter in (table.delimiter, SPACES):
+        commented = (spellings(row.cells, SPACES) for row in split_rows(comment, delimiter))
+        tops += [(-1, cells) for cells in chain(*commented) if Row(0, cells).fits(table.width)]
+    # A title may be the name of a field too, but has only one cell.
+    for at, cells in sorted(tops, key=lambda top: _is_title(top[1], table.width)):
+        if has_names(cells, hints.columns or hints.names, rows[: max(at, 0)], rows[at + 1 :]):
+            return _with_header(table, cells, at)
+    return None
+
+
+def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
+    """Judges the first row that fits the table, then any titles above it, and then the comment."""
+    rows, width, delimiter = table.rows, table.width, table.delimiter
+    if not rows or (len(hints.columns) == 1 and not hints.header):
+        return table
+    fitting = (at for at, row in enumerate(rows[:TITLE_LINES]) if row.fits(width))
+    first = next((at for at in fitting if not _is_title(rows[at].cells, width)), 0)
+    for at in reversed(range(first + 1)):
         cells = spellings(rows[at].cells, delimiter)[0]
         below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
         if verdict := is_header(cells, below, hints):
-            named = with_header(cells, at)
+            named = _with_header(table, cells, at)
             # A title, or a header whose names have spaces, cannot name the columns.
-            is_title = not Row(0, named.header or []).fits(width) and delimiter == SPACES
-            is_title = is_title or named.width < width
-            return replace(named, header=None, width=width) if is_title else named
-    cells = spellings(commented[0], SPACES)[0] if commented else []
+            names_columns = named.width == width or (named.width > width and delimiter != SPACES)
+            return named if names_columns else replace(named, header=None, width=width)
     # A sentence has spaces, and commas before spaces, so those do not make a comment a header.
-    is_row = delimiter != SPACES and f"{delimiter} " not in comment and len(cells) == width > 1
-    if is_row and not any(map(NUMBER.fullmatch, cells)):
-        return with_header(cells, -1)
+    if delimiter != SPACES and f"{delimiter} " not in comment:
+        cells = _comment_cells(comment, delimiter)
+        if len(cells) == width > 1 and not any(map(NUMBER.fullmatch, cells)):
+            return _with_header(table, cells, -1)
     if hints.header:
-        return with_header(spellings(rows[0].cells, delimiter)[0], 0)
-    cells = spellings(commented[-1], SPACES)[0] if commented else []
-    return replace(plain, is_doubtful=verdict is None and not hints.columns, comment=cells)
+        return _with_header(table, spellings(rows[first].cells, delimiter)[0], first)
+    is_doubtful = verdict is None and not hints.columns
+    return replace(table, is_doubtful=is_doubtful, comment=_comment_cells(comment, SPACES))
+
+
+def _with_header(table: Dialect, cells: list[str], at: int) -> Dialect:
+    """Makes the cells the header. They are the row `at`, or for -1 the comment."""
+    below = table.rows[at + 1 :]
+    # R writes a first column that numbers the rows, and gives that column no name.
+    is_numbered = all(row.fits(table.width) and row.cells[0].isdecimal() for row in below)
+    if len(cells) == table.width - 1 and below and is_numbered:
+        cells = ["", *cells]
+    start = table.rows[at].line if at >= 0 else table.start
+    return replace(table, header=cells, rows=below, width=len(cells), start=start)
+
+
+def _comment_cells(comment: str, delimiter: str) -> list[str]:
+    return next((spellings(row.cells, SPACES)[0] for row in split_rows(comment, delimiter)), [])
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    return sum(map(bool, cells)) < min(width, 2)
 
 
 def _end_of_comments(text: str, start: int = 0) -> int:
@@ -136,20 +158,6 @@ def _sample(text: str) -> str:
             break
         end = text.find("\n", end) + 1 or len(text)
     return text[:end].removesuffix("\n") + "\n"
-
-
-def _first_fitting(rows: list[Row], width: int) -> int:
-    """Returns the place of the first row that is no title."""
-    for at, row in enumerate(rows[:TITLE_LINES]):
-        is_comment = row.cells[0].startswith(MARKS) and not row.fits(width)
-        if not is_comment and row.fits(width) and sum(map(bool, row.cells)) >= min(width, 2):
-            return at
-    return 0
-
-
-def _has_row_names(rows: list[Row], width: int) -> bool:
-    """R writes a first column that numbers the rows, and gives that column no name."""
-    return bool(rows) and all(row.fits(width) and row.cells[0].isdecimal() for row in rows)
 
 
 def read_head(texts: Iterable[str], name: str) -> tuple[str, Iterator[bytes]]:
