@@ -126,12 +126,12 @@ def test_an_unknown_word_gets_the_closest_spellings():
 def test_a_zero_vector_never_gives_nan():
     write("v.txt", "zero 0 0\na 1 0\nb 0 1\nhuge 1e30 1e30\n")
     assert "near nothing" in refusal("neighbors", "v.txt", "zero")
-    assert {"word": "zero", "score": 0} in w2v_json("neighbors", "v.txt", "a")[0]["results"]
-    assert w2v_json("similarity", "v.txt", "zero", "a")["cosine"] == 0
+    results = w2v_json("neighbors", "v.txt", "a")[0]["results"]
+    assert [result["word"] for result in results] == ["huge", "b"]
+    assert "'zero' is untrained" in refusal("similarity", "v.txt", "zero", "a")
     assert w2v_json("similarity", "v.txt", "huge", "a")["cosine"] == pytest.approx(0.5**0.5)
     for method in ("add", "mul"):
-        [answer] = w2v_json("analogy", "v.txt", "zero", "a", "b", "--method", method)
-        assert answer["results"][0]["score"] > 0
+        assert "untrained" in refusal("analogy", "v.txt", "zero", "a", "b", "--method", method)
     assert "zero 0.0 0.0" in w2v("export", "v.txt", "--normalize", "-o", "-").out
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
 from w2vcli.model.model import Model
-from w2vcli.model.vectors import on_second_side
+from w2vcli.model.vectors import on_second_side, zero_rows
 from w2vcli.training.engine.distributions import tree_paths
 from w2vcli.training.sampling import sampling_of
 
@@ -27,6 +27,13 @@ class Estimates:
     def seen(self) -> Flags:
         """Whether each word occurs in the text. One that came with earlier vectors may not."""
         return self.model.vocabulary.counts > 0
+
+    @cached_property
+    def is_trained(self) -> Flags:
+        """Whether each word has an input vector. That of an untrained word is zeros."""
+        is_trained = np.ones(len(self.model.words), bool)
+        is_trained[zero_rows(self.model.inputs)] = False
+        return is_trained
 
     @cached_property
     def on_second_side(self) -> Flags:

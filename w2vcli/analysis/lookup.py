@@ -118,7 +118,7 @@ def query_vectors(vectors: Vectors, words: Iterable[Word]) -> Vectors:
     """Returns the vectors of the query words, with a warning of any that are known by spelling."""
     found = vectors.of_words([find_word(vectors, word) for word in words])
     warn_of_unseen(vectors, found.words)
-    return found
+    return found.require_trained()
 
 
 def warn_of_unseen(vectors: Vectors, found: list[str]) -> bool:
@@ -126,6 +126,13 @@ def warn_of_unseen(vectors: Vectors, found: list[str]) -> bool:
     if unseen := [word for word in dict.fromkeys(found) if word not in vectors.index]:
         warn(f"not in the vocabulary, so known by spelling alone: {examples(unseen)}")
     return bool(unseen)
+
+
+def warn_of_untrained(asked: Vectors) -> None:
+    """Warns that the untrained words among the `asked` words have no part in any answer."""
+    if len(rows := asked.untrained):
+        words = examples([asked.words[row] for row in rows[:10]])
+        warn(f"skipped {len(rows):,} untrained word(s), whose vectors are zeros: {words}")
 
 
 def find_list(

@@ -130,7 +130,7 @@ class _Exam:
         # An item that occurs only as an answer would not be in the catalog in real use.
         allowed = np.arange(len(catalog)) < catalog.known
         allowed[events.sentences.members[~(is_hidden & events.is_last)]] = True
-        ranker = Ranker(self.n, allowed, bool(self.keep_seen))
+        ranker = Ranker(self.n, allowed & catalog.may_answer, bool(self.keep_seen))
         counters = count_events(events.where(~is_hidden), ranker, *self._work)
         examiner = Examiner(self.by_model, counters, ranker, self.share)
         return examiner.outcome(questions, repeats, *self._work), is_leak
@@ -152,7 +152,7 @@ class _Exam:
         graph = graph_of(listed, catalog, settings.directed)
         _require_answerable(questions := Questions.of_edges(hidden), catalog, "nodes")
         rules = bool(self.keep_seen), catalog.on_second_side, graph.neighbors
-        ranker = Ranker(self.n, np.ones(len(catalog), bool), *rules)
+        ranker = Ranker(self.n, catalog.may_answer, *rules)
         links = hidden if settings.directed else np.concatenate([hidden, hidden[:, ::-1]])
         links = links[np.argsort(links[:, 0], kind="stable")]
         examiner = Examiner(self.by_model, count_links(graph, ranker), ranker, self.share, links)

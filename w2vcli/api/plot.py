@@ -71,7 +71,11 @@ def plot(
     loaded = vectors_of(vectors, Decoding(encoding, errors))
     known = list(dict.fromkeys(lookup.find_word(loaded, word) for word in listed))
     if len(known) > 1:
-        known = list(each_answer(known, lambda word: loaded.of_words([word]).words[0], status.line))
+
+        def drawable(word: str) -> str:
+            return loaded.of_words([word]).require_trained().words[0]
+
+        known = list(each_answer(known, drawable, status.line))
     with matrix_threads(threads):
         picture = draw_words(loaded, lookup.query_vectors(loaded, known), n, format)
     write_drawing(output, lambda: picture, status)

@@ -91,6 +91,18 @@ class Vectors:
             return self.index[word]
         raise self._unknown(word)
 
+    @cached_property
+    def untrained(self) -> Ints:
+        """The rows of zeros. Their words are untrained, and are never the answer to a query."""
+        return zero_rows(self.matrix)
+
+    def require_trained(self) -> "Vectors":
+        """Returns these vectors of a query's words, unless one of the words is untrained."""
+        if len(self.untrained):
+            word = self.words[self.untrained[0]]
+            raise UnknownWord(f"{word!r} is untrained: its vector is zeros, so it is near nothing")
+        return self
+
     def _unknown(self, word: str, more: str = "") -> UnknownWord:
         return UnknownWord(f"{word!r} is not in the vocabulary{more}", lambda: self._hint(word))
 
@@ -256,6 +268,12 @@ def nonfinite_rows(matrix: Floats) -> Ints:
     suspects = (rows for rows in row_slices(*matrix.shape) if not np.isfinite(matrix[rows]).all())
     found = [rows.start + np.flatnonzero(~np.isfinite(matrix[rows]).all(1)) for rows in suspects]
     return np.concatenate([np.empty(0, np.int64), *found])
+
+
+def zero_rows(matrix: Floats) -> Ints:
+    suspects = np.flatnonzero(~matrix[:, :1].any(axis=1))  # One column rules out nearly all rows.
+    parts = (suspects[some] for some in row_slices(len(suspects), matrix.shape[1]))
+    return np.concatenate([suspects[:0], *(rows[~_is_not_zero(matrix[rows])] for rows in parts)])
 
 
 def normalize(matrix: Floats) -> Floats:

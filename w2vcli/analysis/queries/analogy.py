@@ -43,9 +43,7 @@ def complete(vectors: Vectors, asked: Vectors, count: int, method: str = "add") 
     if method == "add":
         return near_vector(vectors, b + c - a, count, asked.words)
     to_a, to_b, to_c = (1 + vectors.cosines(unit)) / 2
-    return ranking(
-        vectors.words, to_b * to_c / (to_a + 1e-6), count, vectors.rows_among(asked.words)
-    )
+    return ranking(vectors, to_b * to_c / (to_a + 1e-6), count, vectors.rows_among(asked.words))
 
 
 def evaluate(
@@ -62,6 +60,8 @@ def evaluate(
     By gensim's rules, no form of A, B or C may be the answer. By the original's, only their first
     forms are barred, and an answer must score above 0.
     """
+    if len(unit) > len(unit.untrained) > 0:  # An untrained word counts as unknown.
+        unit = unit.take(np.delete(np.arange(len(unit)), unit.untrained).tolist())
     index = unit.folded_index(fold)
     first_form = np.array([index[fold(word)] for word in unit.words])
     asked = [word for section in sections for question in section.questions for word in question]

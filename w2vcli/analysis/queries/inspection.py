@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from w2vcli.config import presets
 from w2vcli.formats.model_parts import VERSION
 from w2vcli.model.vectors import SmallVectors, Vectors, nonfinite_rows
@@ -13,7 +11,7 @@ EXAMPLES = 5
 
 def describe(vectors: Vectors) -> dict[str, Any]:
     flaws = {
-        "zero_rows": np.flatnonzero(~vectors.matrix.any(axis=1)).tolist(),
+        "zero_rows": vectors.untrained.tolist(),
         "duplicate_rows": vectors.duplicate_rows(),
         "nonfinite_rows": nonfinite_rows(vectors.matrix).tolist(),
     }

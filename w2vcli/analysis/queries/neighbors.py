@@ -6,7 +6,7 @@ import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK, across_sides
-from w2vcli.basics.arrays import Floats, row_slices
+from w2vcli.basics.arrays import Flags, Floats, row_slices
 from w2vcli.basics.csr import Prefixes
 from w2vcli.model.vectors import Vectors, normalize, on_second_side
 
@@ -14,10 +14,19 @@ BATCH_SCORES = 1 << 23
 BATCH_QUERIES = 512
 
 
-def ranking(words: list[str], scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
-    """Returns one query's best words, without those in the `barred` rows."""
-    scores[list(barred)] = -np.inf
-    return TopK.among(1, len(scores), count).add(scores[None]).rankings(words)[0]
+def ranking(vectors: Vectors, scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
+    """Returns one query's best words, without the `barred` rows and the untrained words.
+
+    The `scores` may be those of only the first words.
+    """
+    allowed = _allowed(vectors, barred)[: len(scores)]
+    return TopK(Prefixes.empty(1), allowed, count).add(scores[None]).rankings(vectors.words)[0]
+
+
+def _allowed(vectors: Vectors, barred: Sequence[int]) -> Flags:
+    allowed = np.ones(len(vectors), bool)
+    allowed[list(barred)] = allowed[vectors.untrained] = False
+    return allowed
 
 
 def near_vector(
@@ -34,7 +43,7 @@ def near_vector(
     [scores] = vectors.cosines(normalize(query[None].copy()))
     if second_side is not None:
         scores[vectors.on_second_side != second_side] = -np.inf
-    return ranking(vectors.words, scores, count, vectors.rows_among(barred))
+    return ranking(vectors, scores, count, vectors.rows_among(barred))
 
 
 def near_each(
@@ -46,10 +55,10 @@ def near_each(
 ) -> Iterator[Ranking]:
     """Yields the nearest other words for each word in `asked`, without the `excluded` words.
 
-    With `own_side`, a node of a bipartite graph is answered from only its own side.
+    With `own_side`, a node of a bipartite graph is answered from only its own side. An untrained
+    word has no neighbours.
     """
-    allowed = np.ones(len(vectors), bool)
-    allowed[vectors.rows_among(excluded)] = False
+    allowed = _allowed(vectors, vectors.rows_among(excluded))
     count = min(count, len(vectors))
     for batch in row_slices(len(asked), max(count, BATCH_SCORES // BATCH_QUERIES), BATCH_SCORES):
         query = asked.unit(batch)
@@ -61,11 +70,12 @@ def near_each(
                 sides = on_second_side(vectors.sides, asked.words[batch])
                 scores = across_sides(scores, ~sides, vectors.on_second_side[part])
             top_k.add(scores, part.start)
-        yield from top_k.rankings(vectors.words)
+        for row, found in zip(query, top_k.rankings(vectors.words), strict=True):
+            yield found if row.any() else []
 
 
 def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:
     """Returns the words nearest to a sum of unit rows, without the words in the sum."""
     query = unit.matrix[list(plus)].sum(axis=0) - unit.matrix[list(minus)].sum(axis=0)
     scores = unit.matrix @ normalize(query[None])[0]
-    return ranking(unit.words, scores, count, [*plus, *minus])
+    return ranking(unit, scores, count, [*plus, *minus])

@@ -52,8 +52,8 @@ def paraphrases(
     [found] = divergences(
         estimates, joint_contexts(estimates, words)[None], candidates, on_progress
     )
-    barred = [word for word in words if word < candidates]
-    return [(word, -score) for word, score in ranking(estimates.model.words, -found, count, barred)]
+    inputs = Vectors(estimates.model.words, estimates.model.inputs)
+    return [(word, -score) for word, score in ranking(inputs, -found, count, words)]
 
 
 def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
@@ -63,4 +63,4 @@ def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int 
     """
     total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))
     [cosines] = vectors.cosines(total, slice(limit))
-    return ranking(vectors.words, cosines, count, [word for word in words if word < len(cosines)])
+    return ranking(vectors, cosines, count, words)

@@ -31,8 +31,13 @@ def evaluate_pairs(
     fold: Callable[[str], str] = folded,
     spelling: Callable[[str], str] = str,
 ) -> PairsScore:
-    """Scores the pairs whose words are found. `spelling` rewrites a word for its n-grams."""
+    """Scores the pairs whose words are found and trained.
+
+    `spelling` rewrites a word for its n-grams.
+    """
     found = find_test_words(vectors, {word for pair in pairs for word in pair[:2]}, fold, spelling)
+    untrained = set(vectors.of_words(list(found.values())).untrained.tolist())
+    found = {word: form for at, (word, form) in enumerate(found.items()) if at not in untrained}
     known = [(found[a], found[b], score) for a, b, score in pairs if a in found and b in found]
     asked = vectors.of_words([word for pair in known for word in pair[:2]])
     unit = normalize(asked.matrix.copy())

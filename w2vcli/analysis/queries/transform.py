@@ -5,17 +5,21 @@ from numpy.typing import ArrayLike
 
 from w2vcli.basics.arrays import Doubles, Floats, Ints, row_slices
 from w2vcli.basics.parallel import interruptibly
+from w2vcli.model.vectors import zero_rows
 
 
 def center(matrix: Floats, counts: Ints | None) -> Floats:
-    weights = _weights(matrix, counts)
+    """Subtracts the mean. A row of zeros stays zero, because its word is untrained."""
+    weights, untrained = _weights(matrix, counts), zero_rows(matrix)
     matrix -= sum(weights[rows] @ matrix[rows] for rows in row_slices(*matrix.shape))
+    matrix[untrained] = 0
     return matrix
 
 
 def whiten(matrix: Floats, counts: Ints | None) -> Floats:
     """Centres, and makes the covariance the identity by the map that moves the rows least."""
-    weights = _weights(center(matrix, counts), counts)
+    weights = _weights(matrix, counts)
+    center(matrix, counts)
     batches = list(row_slices(*matrix.shape))
     covariance = sum((matrix[rows].T * weights[rows]) @ matrix[rows] for rows in batches)
     stretch = interruptibly(lambda: _inverse_root(covariance))
@@ -41,6 +45,6 @@ def _inverse_root(covariance: ArrayLike) -> Doubles:
 
 
 def _weights(matrix: Floats, counts: Ints | None) -> Doubles:
-    if counts is None or not counts.any():
-        return np.full(len(matrix), 1 / len(matrix))
-    return counts / float(counts.sum())
+    weights = np.ones(len(matrix)) if counts is None or not counts.any() else counts.astype(float)
+    weights[zero_rows(matrix)] = 0
+    return weights / (float(weights.sum()) or 1)

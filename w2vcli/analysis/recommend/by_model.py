@@ -1,6 +1,7 @@
 """Scores items by the model's own probability that they come next."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -47,7 +48,8 @@ class ByModel(Recommender):
 
     def _known(self, histories: Prefixes) -> Prefixes:
         histories = histories.compact()
-        return histories.where(histories.members < self.width)
+        is_trained = self._estimates.is_trained.take(histories.members, mode="clip")
+        return histories.where((histories.members < self.width) & is_trained)
 
     def _means(self, histories: Prefixes) -> Floats:
         inputs = self._estimates.model.inputs
@@ -60,6 +62,7 @@ def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
     """Returns the `history` or `next` vectors for an inner-product index.
 
     They have one extra column, which makes history · next the log probability plus a constant.
+    Untrained words are left out, because an index would rank even a row of zeros.
     """
     model = estimates.model
     is_next = matrix == "next"
@@ -67,7 +70,10 @@ def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
         raise W2VError(f"`matrix={matrix!r}`: an hs model does not rank by an inner product")
     last = estimates.shift if is_next else np.ones(len(model.words), np.float32)
     rows = np.column_stack([model.outputs if is_next else model.inputs, last])
+    words, counts = model.words, model.vocabulary.counts
+    if not (kept := estimates.is_trained).all():
+        words, rows, counts = list(compress(words, kept)), rows[kept], counts[kept]
     if is_next:
         # This changes no ranking. An index finds few answers among rows that all point one way.
         rows -= rows.mean(axis=0, dtype=np.float64).astype(np.float32)
-    return Vectors(model.words, rows, model.vocabulary.counts)
+    return Vectors(words, rows, counts)

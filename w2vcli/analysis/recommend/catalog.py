@@ -22,6 +22,8 @@ class Catalog:
         self.ids[unknown] = self.known + np.arange(len(unknown))
         others = [words[id] for id in unknown.tolist()] if words else []
         self.words = model.words + others if others else model.words
+        # An untrained word of the model is never an answer, whatever scores the items.
+        self.may_answer: Flags = np.append(estimates.is_trained, np.ones(len(others), bool))
         self.on_second_side: Flags | None = None
         if model.sides:
             of_others = on_second_side(model.sides, others)

@@ -143,6 +143,6 @@ def _with_progress(
         unanswered += sum(not prediction.results for prediction in batch)
         yield from batch
     if unanswered:
-        why = "are unknown to the model" if kind == "nodes" else "have no known item"
+        why = "are unknown or untrained" if kind == "nodes" else "have no known, trained item"
         warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no answer left")
     status.line(f"predicted for {done - unanswered:,} {kind}")

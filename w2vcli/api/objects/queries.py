@@ -24,8 +24,6 @@ def unit_sum(
     terms = 0
     for sign, query in [(1, query) for query in plus] + [(-1, query) for query in minus]:
         found, given = _parts(vectors, () if query is None else query)
-        for word in np.array(found.words, object)[~found.matrix.any(axis=1)]:
-            raise W2VError(f"the vector of {word!r} is zeros, so it is near nothing")
         total += sign * np.vstack([normalize(found.matrix.copy()), *given]).sum(axis=0)
         words += found.words
         terms += len(found) + len(given)

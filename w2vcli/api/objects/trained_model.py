@@ -177,13 +177,15 @@ class TrainedModel(WordVectors):
             return self._link_predictor(rules, GivenCorpus(edges, {}, threads), None)(given[0])
         self._require_known_links(keep_seen)
         words = self._histories.find(given)
-        rows = self._vectors.rows_among(words)
+        known = self._vectors.rows_among(words)
+        rows = [row for row in known if self._estimates.is_trained[row]]
         if not rows and not fallback:
             if not words:
                 raise W2VError("the history is empty")
-            rows = [self._vectors.row(words[-1])]  # This raises the error for an unknown word.
+            rows = self._rows(words[-1])  # This raises the error for an unknown or untrained word.
         if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
             warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
+        lookup.warn_of_untrained(self._vectors.take(sorted(set(known) - set(rows))))
         histories = Prefixes.of(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))
         with matrix_threads(threads):
             return self._predictor(rules, Catalog(self._estimates)).rankings(histories)[0]
@@ -244,7 +246,8 @@ class TrainedModel(WordVectors):
                 checks.needs(name, value is not None, "corpus", corpus)
             self._require_known_links(keep_seen)
             predictor = self._predictor(rules, Catalog(self._estimates))
-            items = np.arange(len(self), dtype=np.uint32)
+            lookup.warn_of_untrained(self._vectors)
+            items = np.flatnonzero(self._estimates.is_trained).astype(np.uint32)
             kind = "nodes" if self.settings.graph else "histories"
             return predictor.for_each_item(items, kind, thread_count(threads), status_for(progress))
         given = GivenCorpus(corpus, options, threads, progress)
@@ -276,10 +279,11 @@ class TrainedModel(WordVectors):
         if not self.settings.graph:
             raise SettingsError("`edges` is for the model of a graph, and this is none")
         predictor = self._graph_predictor(rules, given, blend)
-        nodes = self._names(predictor.catalog) if blend or rules.fallback else self._vectors
+        nodes = self._names(predictor.catalog) if blend or rules.fallback else None
 
         def new_links(node: Word) -> Ranking:
-            asked = np.array([nodes.row(lookup.find_word(nodes, node))], np.uint32)
+            rows = [nodes.row(lookup.find_word(nodes, node))] if nodes else self._rows(node)
+            asked = np.array(rows, np.uint32)
             with matrix_threads(given.threads):
                 return predictor.rankings(Prefixes.of_each(asked))[0]
 
@@ -316,7 +320,9 @@ class TrainedModel(WordVectors):
                 listed = items.select(listed, case_sensitive=rules.case_sensitive, **how)
             allowed[unwrap(items).rows_among(listed)] = True
         allowed[unwrap(items).rows_among(items._excluded(rules.exclude))] = False
-        ranker = Ranker(rules.count, allowed, rules.keep_seen, catalog.on_second_side)
+        ranker = Ranker(
+            rules.count, allowed & catalog.may_answer, rules.keep_seen, catalog.on_second_side
+        )
         fallback = self._popularity if rules.fallback else None
         return Predictor(catalog, ByModel(self._estimates, rules.decay), ranker, fallback)
 
@@ -341,4 +347,7 @@ class TrainedModel(WordVectors):
         return {key: value for key, value in super().__getstate__().items() if key != "_histories"}
 
     def _rows(self, *words: Word) -> list[int]:
-        return [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]
+        """Returns the words' rows, and refuses a word that is unknown or untrained."""
+        rows = [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]
+        self._vectors.take(rows).require_trained()
+        return rows

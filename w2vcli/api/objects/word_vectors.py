@@ -165,6 +165,7 @@ class WordVectors:
             min_count: Keep rarer words out of the answers.
         """
         asked = self._among(words, case_sensitive)
+        lookup.warn_of_untrained(asked)
         status = status_for(progress)
         pool = self._among(candidates, case_sensitive, min_count)
         rules = checks.whole("n", n), self._excluded(exclude)
