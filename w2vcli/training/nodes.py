@@ -9,7 +9,7 @@ from w2vcli._native.text.words import UNKNOWN
 from w2vcli.basics.arrays import Flags, Floats, Ints
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.model.model import Model
-from w2vcli.model.vectors import normalize
+from w2vcli.model.vectors import normalize, zero_rows
 
 FARTHEST = 10  # A new node that is more steps from all earlier ones starts at random.
 SMOOTHED_LENGTH = 2.0  # Vectors of about this length suit a classifier's usual penalty.
@@ -96,6 +96,7 @@ def keep_earlier(model: Model, walks: WalkedCorpus, earlier: Floats, is_all: boo
     is_kept = np.ones(len(earlier), bool)
     if not is_all:
         is_kept[walks.rows[(walks.rows < len(earlier)) & (walks.graph.degrees() > 0)]] = False
+    is_kept[zero_rows(earlier)] = False  # An untrained node may have features now.
     np.copyto(model.smoothed[: len(earlier)], earlier, where=is_kept[:, None])
 
 

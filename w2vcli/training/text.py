@@ -18,6 +18,7 @@ from w2vcli.corpus.opening import file_texts
 from w2vcli.corpus.sources.files import share_of, shareable_path
 from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError
+from w2vcli.model.vectors import zero_rows
 from w2vcli.training.additions import after_earlier_graph
 from w2vcli.training.features import Features, matched
 from w2vcli.training.listener import Listener
@@ -94,8 +95,11 @@ def _about_new_words(words: Words, noun: str) -> str:
 
 def _is_trained(request: Request, words: Words) -> Flags:
     """Marks the words that this corpus has, or that an earlier one had."""
-    is_trained = words.stored.counts > 0
-    is_trained[: len(request.start.words)] |= request.start.word_counts() > 0
+    is_trained, start = words.stored.counts > 0, request.start
+    if start.words:
+        was_trained = start.word_counts() > 0
+        was_trained[zero_rows(start.matrices["inputs"])] = False  # Plain vectors have no counts.
+        is_trained[: len(was_trained)] |= was_trained
     return is_trained
 
 
