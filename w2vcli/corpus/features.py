@@ -1,83 +1,91 @@
-"""Reads a table of features. Its first column is the token, and each other cell a feature of it."""
+"""Reads a table of features into columns of cells. Its first column holds the tokens."""
 
-import ast
-import zlib
 from array import array
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from w2vcli._native.text.words import LONGEST_TOKEN
-from w2vcli.basics.csr import CSR, is_first
+from w2vcli.basics.arrays import Ids
 from w2vcli.config.reading import Reading
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.opening import opened
 from w2vcli.corpus.sources.files import GAP, AnySource
 from w2vcli.corpus.table_source import TableSource
+from w2vcli.corpus.tables.part import Part
 from w2vcli.corpus.text.tokenizers import in_case, in_form
 from w2vcli.errors import W2VError
-from w2vcli.files.database import database
+from w2vcli.files.database import Database, database
 from w2vcli.files.inputs import excerpt
 from w2vcli.files.tables.cells import places_of
 from w2vcli.model.vocabulary import encode_word
 
 ROWS_AT_ONCE = 1 << 14
-NO_NAME = ("", "Unnamed: 0")  # pandas writes its index so.
+NO_NAME = ("", "Unnamed: 0", "__index_level_0__")  # pandas writes its index so.
+
+
+class Column:
+    """A column of cells, in which each distinct cell is stored once."""
+
+    def __init__(self) -> None:
+        self.cells: dict[str | None, int] = {None: 0}  # The cells are numbered in this order.
+        self.by_row = array("I")  # This has the number of each row's cell.
+
+    def add(self, first_row: int, cells: Sequence[str | None]) -> None:
+        self.by_row.extend([0] * (first_row - len(self.by_row)))  # A file may lack the column.
+        self.by_row.extend([self.cells.setdefault(cell, len(self.cells)) for cell in cells])
 
 
 @dataclass
 class FeatureTable:
-    """The distinct features of each token, by number."""
+    """A table's tokens and its other columns. A token may have several rows."""
 
     name: str
     column: str  # The tokens' column has this name.
     tokens: list[str]
-    features: CSR
-
-    def digest(self) -> int:
-        digest = zlib.crc32(encode_word("\n".join(self.tokens)))
-        return zlib.crc32(self.features.members.data, zlib.crc32(self.features.starts.data, digest))
+    owners: Ids  # This has the number of each row's token.
+    columns: dict[str, Column]
 
 
 def read_features(
     sources: Sequence[AnySource], own: ReadingJob, corpus: Reading, threads: int
 ) -> FeatureTable:
     """Tokens get the letter case and Unicode form of the `corpus`."""
-    name = sources[0].name
-    columns: list[str] = []
+    tokens: dict[str, int] = {}
+    owners, columns = array("I"), defaultdict[str, Column](Column)
+    with database(threads, spills=False) as db:
+        for part, names in _parts(db, sources, own, corpus, threads):
+            start = len(owners)
+            with part.blamed():
+                for rows in db.batches(part.query, ROWS_AT_ONCE, **part.parameters):
+                    ids, *others = zip(*rows, strict=True)
+                    for name, cells in zip(names[1:], others, strict=True):
+                        columns[name].add(len(owners), cells)
+                    for cell in ids:
+                        token = _token(cell or "", corpus, part, len(owners) - start)
+                        owners.append(tokens.setdefault(token, len(tokens)))
+            # A column of structs is not read. It counts as empty, so that a warning names it.
+            columns |= {n: Column() for n in part.columns if n not in (*columns, *names, *NO_NAME)}
+    if not any(any(column.cells) for column in columns.values()):
+        raise W2VError(f"`features`: {sources[0].name} holds no features")
+    return FeatureTable(sources[0].name, names[0], list(tokens), np.array(owners), columns)
+
+
+def _parts(
+    db: Database, sources: Sequence[AnySource], own: ReadingJob, corpus: Reading, threads: int
+) -> Iterator[tuple[Part, list[str]]]:
+    """Opens the table, and yields each of its parts with the names of the part's columns."""
+    names: list[str] = []
 
     def pick(examples: Mapping[str, str]) -> list[str]:
-        columns[:] = _columns(list(examples), corpus, name)
-        return columns
+        names[:] = _columns(list(examples), corpus, sources[0].name)
+        return names
 
     [table] = opened(sources, own, threads, pick)
     assert isinstance(table, TableSource)
-    tokens: dict[str, int] = {}
-    numbers: dict[tuple[str, str], int] = {}
-    pairs = array("Q")  # Each has a token's number in its high half, and a feature's in the low.
-    with database(threads, spills=False) as db:
-        for part in table.parts(db):
-            with part.blamed():
-                batches = db.batches(part.query, ROWS_AT_ONCE, **part.parameters)
-                for row, (token, *cells) in enumerate(row for rows in batches for row in rows):
-                    token = in_case(in_form((token or "").strip(), corpus), corpus)
-                    if not 0 < len(encode_word(token)) <= LONGEST_TOKEN or {GAP, "\n"} & set(token):
-                        raise W2VError(
-                            f"{part.name}, {part.place(row)}: {excerpt(token)} is no token"
-                        )
-                    high = tokens.setdefault(token, len(tokens)) << 32
-                    for column, cell in zip(columns[1:], cells, strict=True):
-                        for value in _values(cell) if cell else ():
-                            pairs.append(high | numbers.setdefault((column, value), len(numbers)))
-    if not pairs:
-        raise W2VError(f"`features`: {name} holds no features")
-    keys = np.frombuffer(pairs, np.int64)
-    keys.sort()
-    keys = keys[is_first(keys)]
-    starts = np.searchsorted(keys >> 32, np.arange(len(tokens) + 1))
-    return FeatureTable(name, columns[0], list(tokens), CSR(starts, keys.astype(np.uint32)))
+    return ((part, names) for part in table.parts(db))
 
 
 def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
@@ -92,13 +100,11 @@ def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
             f"`features`: the first column of {table} must hold the tokens, and have a name; its "
             f"columns are {excerpt(', '.join(names))}"
         )
-    return [name for name in names if name]
+    return [name for name in names if name not in NO_NAME]
 
 
-def _values(cell: str) -> list[str]:
-    """Returns the features in a cell. As text, a list is a|b or ['a', 'b']."""
-    values = cell.split(GAP if cell.startswith(GAP) else "|")
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            values = list(map(str, ast.literal_eval(cell)))
-    return [text.removesuffix(".0") for value in values if (text := value.strip())]
+def _token(cell: str, corpus: Reading, part: Part, row: int) -> str:
+    token = in_case(in_form(cell.strip(), corpus), corpus)
+    if not 0 < len(encode_word(token)) <= LONGEST_TOKEN or GAP in token or "\n" in token:
+        raise W2VError(f"{part.name}, {part.place(row)}: {excerpt(token)} is no token")
+    return token

@@ -6,13 +6,13 @@ from functools import reduce
 
 import numpy as np
 
-from w2vcli.basics.escapes import examples
+from w2vcli.basics.arrays import Ints
 from w2vcli.config.defaults import TRAINED_DECAY
 from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.errors import W2VError, warn
 from w2vcli.model.model import Model, zero_model
 from w2vcli.model.vectors import normalize
-from w2vcli.training import evidence, nodes, spelling
+from w2vcli.training import evidence, nodes, spelling, untrained
 from w2vcli.training.engine.composer import Composer
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
@@ -40,9 +40,9 @@ class Result:
 
 
 def run(plan: Plan, listener: Listener, team: Team) -> Result:
-    request, text, start = plan.request, plan.text, plan.request.start
+    request, text = plan.request, plan.text
     settings, factory = plan.settings, worker_factory(plan, team)
-    coverage = text.features.describe(listener.tell) if text.features else {}
+    coverage = text.features.describe(listener.tell, team.leads) if text.features else {}
     weights, model = factory.weights, factory.weights.model
     composer = None
     if plan.groups:
@@ -62,12 +62,18 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     evidence.keep_share_of_changes(plan, model)
     summary = _summary(plan, rounds, team) | coverage
     model.composed = None
-    if text.features:
-        text.features.place_untrained(model, plan.frozen[0], len(start.words), request.threads)
+    unvisited = np.zeros(0, np.int64)
     if text.walks:
-        summary |= _finish_graph(plan, model, text.walks, team)
+        unvisited = reduce(np.intersect1d, team.gather(text.walks.unvisited()))
+    is_untrained = untrained.without_events(plan, model, unvisited)
+    if text.features:
+        is_untrained[text.features.place_cold_start(model, plan.frozen[0], request.threads)] = False
+    if text.walks:
+        summary |= _finish_graph(plan, model, text.walks, unvisited)
     if settings.morphology:
         spelling.apply_morphology(plan, model)
+    untrained.clear(model, is_untrained)
+    summary |= untrained.report(plan, is_untrained, unvisited, team.leads)
     if settings.subwords:
         spelling.fit_ngrams(plan, model)
     return Result(model, summary, rounds.save_failure)
@@ -160,22 +166,18 @@ def _summary(plan: Plan, rounds: Rounds, team: Team) -> dict[str, object]:
     return summary | team.summary() if request.options.mpi else summary
 
 
-def _finish_graph(plan: Plan, model: Model, walks: WalkedCorpus, team: Team) -> dict[str, object]:
+def _finish_graph(
+    plan: Plan, model: Model, walks: WalkedCorpus, unvisited: Ints
+) -> dict[str, object]:
     """Gives the nodes their final vectors, and returns what the summary says of the graph."""
     start, is_addition = plan.request.start, plan.text.words.is_addition
     model.sides, model.edges = walks.sides, walks.graph.edges
     if is_addition:
         nodes.settle_new_nodes(model, walks, len(start.words))
         model.edges = start.edges and start.edges + walks.graph.edges
-    unvisited = reduce(np.intersect1d, team.gather(walks.unvisited()))
     unvisited = unvisited[walks.rows[unvisited] >= len(start.words)]
     if plan.settings.smooth:
         model.smoothed = nodes.smoothed(model, walks, unvisited, plan.frozen[0], is_addition)
         if start.is_smoothed():
             nodes.keep_earlier(model, walks, start.vectors(), is_all=bool(plan.frozen[0]))
-    if len(unvisited) and team.leads:
-        warn(
-            f"no walk came to {len(unvisited):,} node(s), so their vectors are not trained: "
-            f"{examples(walks.counts.words_at(unvisited[:10]))}"
-        )
-    return {"edges": walks.graph.edges, "nodes_untrained": len(unvisited)}
+    return {"edges": walks.graph.edges}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vcli._native.text.words import release_free_memory
-from w2vcli.basics.arrays import Floats, Ids, row_slices
+from w2vcli.basics.arrays import Doubles, Floats, Ids, row_slices
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.model.subwords.groups import Groups
 
@@ -25,24 +25,28 @@ def fit(layout: Groups, matrix: Floats, threads: int) -> tuple[Ids, Floats]:
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[layout.rows]
     # The targets have the median length, so that an unseen word weighs like the others.
     scales = np.maximum(layout.lengths, 1) * np.median(lengths) / np.where(lengths > 0, lengths, 1)
-    return layout.buckets, ridge_rows(layout, matrix, scales, RIDGE, POWER, STEPS, threads)
+    ridges = RIDGE * np.maximum(layout.lengths, 1) ** 2
+    return layout.buckets, ridge_rows(layout, matrix, scales, ridges, POWER, STEPS, threads)
 
 
 def ridge_rows(
     layout: Groups,
     matrix: Floats,
     scales: ArrayLike,
-    ridge: float,
+    ridge: Doubles | float,
     power: float,
     steps: int,
     threads: int,
 ) -> Floats:
-    """Returns rows whose sum over each word's buckets fits the word's row times its scale."""
+    """Returns rows whose sum over each word's buckets fits the word's row times its scale.
+
+    `scales` and `ridge` are one number, or a number for each word.
+    """
     release_free_memory()
     groups, factors = layout.words_of_groups, _column(scales)
     weights = _column(groups.lengths**power)
     group_weights = weights * _column(layout.group_buckets)
-    alone = _column(layout.private + ridge * np.maximum(layout.lengths, 1) ** 2)
+    alone = _column(layout.private + ridge)
     diagonal = layout.groups_of_words.add_rows(group_weights, alone.copy())
     rows = np.empty((len(layout.buckets), matrix.shape[1]), np.float32)
 

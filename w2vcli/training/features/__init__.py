@@ -1,0 +1,6 @@
+"""Turns a table's cells into features, and features into vectors for cold-start items."""
+
+from w2vcli.training.features.matching import matched
+from w2vcli.training.features.vectors import Features
+
+__all__ = ["Features", "matched"]

@@ -1,0 +1,37 @@
+"""Splits a cell into its values. A cell holds one value or a list."""
+
+import ast
+import re
+from contextlib import suppress
+
+from w2vcli.corpus.sources.files import GAP
+
+# Python, JSON, NumPy, PostgreSQL and Spark print lists in these brackets. Round brackets need a
+# quote, because MovieLens has the label "(no genres listed)".
+PRINTED_LIST = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)", re.DOTALL)
+ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s\[\]][^,\[\]]*""")
+SPACED_NUMBERS = re.compile(r"[-+.\de\s]+")  # NumPy prints no commas.
+
+
+def values_in(cell: str | None) -> list[str]:
+    """Returns a cell's values. As text, a list is a|b, ['a', 'b'], ['a' 'b'], [a, b] or {a,b}."""
+    if not cell:
+        return []
+    if cell.startswith(GAP):
+        values = cell.split(GAP)
+    elif not PRINTED_LIST.fullmatch(cell):
+        values = cell.split("|")
+    elif SPACED_NUMBERS.fullmatch(inside := cell[1:-1]):
+        values = [number.removesuffix(".") for number in inside.split()]
+    else:
+        values = list(map(_unquoted, ITEM.findall(inside)))
+    return [text.removesuffix(".0") for value in values if (text := value.strip())]
+
+
+def _unquoted(item: str) -> str:
+    if item[0] not in "'\"" or item[-1] != item[0]:
+        return item
+    if "\\" in item:
+        with suppress(ValueError, SyntaxError):
+            return str(ast.literal_eval(item.replace("\\/", "/")))  # JSON may escape a slash.
+    return item[1:-1]

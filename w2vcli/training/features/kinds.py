@@ -1,0 +1,102 @@
+"""Decides whether a column holds labels, numbers, dates or text, and gives its values features.
+
+The decision rests on the text of the values alone, so every format of a table is read alike.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from w2vcli.basics.arrays import Doubles, Flags, Ints
+from w2vcli.basics.csr import CSR
+from w2vcli.files.database import Database
+from w2vcli.training.features.quantities import MISSING, Quantities, quantities
+from w2vcli.training.features.titles import words_in
+
+LABELS, NUMBERS, DATES, TEXT = "labels", "numbers", "dates", "text"
+SAMPLE = 1000  # This many of a column's distinct values decide its kind.
+BANDS = (4, 16)  # Wide bands join the neighbours that the edge of a narrow band parts.
+# Whole numbers may be ids or amounts. The last word of a column's name is the best evidence.
+LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?=[^A-Za-z]*$)")
+ID_NAMES = {"id", "uid", "code", "key", "sku", "ean", "upc", "gtin", "isbn", "zip", "barcode"}
+AMOUNT_NAMES = {"price", "cost", "cents", "amount", "year", "age", "weight", "count", "duration"}
+USES_OF_A_CODE = 20  # Whole numbers that this many tokens share on average need no bands.
+FILLED_RANGE = 0.9  # Serial numbers use at least this share of the numbers in their range.
+USES_OF_A_LABEL = 4  # Values that this many tokens share on average are not titles,
+WORDS_OF_A_SENTENCE = 6  # unless they have this many words on average.
+WORDS_OF_A_TITLE = 1.5
+
+
+@dataclass(frozen=True)
+class Values:
+    """The distinct values of a column."""
+
+    column: str
+    texts: list[str]
+    uses: Ints  # This many tokens have each value.
+    tokens: int  # This many tokens have any value.
+
+
+def features_of(db: Database, values: Values) -> tuple[str, list[CSR]]:
+    """Returns the column's kind, and one or more tables from a value to its features."""
+    texts = values.texts
+    sample = texts[:: -(-len(texts) // SAMPLE) or 1]
+    is_label = np.ones(len(texts), bool)
+    if found := quantities(db, texts, sample):
+        is_number = np.isfinite(found.numbers)
+        are_whole = _are_whole(found)
+        if are_whole and _are_codes(values, found.numbers):
+            return LABELS, [_labels(is_label)]
+        # A whole number may be a code after all, so it keeps its label beside its bands.
+        is_label = np.where(is_number, are_whole, [text.lower() not in MISSING for text in texts])
+        bands = [_bands(found.numbers, values.uses, count) for count in BANDS]
+        return DATES if found.are_dates else NUMBERS, [_labels(is_label), *bands]
+    if _is_text(values, sample):
+        return TEXT, [_labels(is_label), words_in(texts)]
+    return LABELS, [_labels(is_label)]
+
+
+def _are_whole(found: Quantities) -> bool:
+    numbers = found.numbers[np.isfinite(found.numbers)]
+    return not (found.are_dates or found.are_money or (numbers % 1).any())
+
+
+def _are_codes(values: Values, numbers: Doubles) -> bool:
+    """Returns whether whole numbers name categories or items, so that their order means nothing."""
+    name = "".join(LAST_WORD.findall(values.column)).lower()
+    if name in ID_NAMES | AMOUNT_NAMES:
+        return name in ID_NAMES
+    uses, distinct = values.uses.sum(), len(values.texts)
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    are_serial = distinct >= FILLED_RANGE * (high - low + 1) and (low <= 1 or uses == distinct)
+    return bool(
+        are_serial
+        or uses > values.tokens  # A token has several of them, as with tags.
+        or uses >= USES_OF_A_CODE * distinct
+        or any(text[0] == "0" and text[1:2].isdecimal() for text in values.texts)
+    )
+
+
+def _is_text(values: Values, sample: list[str]) -> bool:
+    if values.uses.sum() >= USES_OF_A_LABEL * len(values.texts):
+        return sum(len(text.split()) for text in sample) > WORDS_OF_A_SENTENCE * len(sample)
+    return len(words_in(sample).members) >= WORDS_OF_A_TITLE * len(sample)
+
+
+def _labels(is_label: Flags) -> CSR:
+    """Makes each of the marked values a feature of its own."""
+    return _one_each(np.arange(len(is_label)), is_label)
+
+
+def _bands(numbers: Doubles, uses: Ints, count: int) -> CSR:
+    """Puts the numbers into at most `count` quantile bands. Equal numbers share a band."""
+    is_number = np.isfinite(numbers)
+    places = np.unique(numbers, return_inverse=True)[1]
+    weights = np.bincount(places, uses * is_number)
+    ranks = (weights.cumsum() - weights / 2) / weights.sum()
+    return _one_each((count * ranks[places]).astype(np.int64), is_number)
+
+
+def _one_each(features: Ints, has_one: Flags) -> CSR:
+    return CSR(np.append(0, has_one.cumsum()), features[has_one].astype(np.uint32))

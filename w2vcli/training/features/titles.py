@@ -1,0 +1,26 @@
+"""Splits the values of a column of free text into words."""
+
+import numpy as np
+
+from w2vcli._native.text.words import LINE_END
+from w2vcli.basics.arrays import row_slices
+from w2vcli.basics.csr import CSR
+from w2vcli.config.reading_job import ReadingJob
+from w2vcli.corpus.text.scanner import Scanner
+from w2vcli.corpus.text.tokenizers import HAN
+
+CHINESE_SHARE = 0.1  # A few Chinese titles in a catalogue do not call for the segmenter.
+VALUES_AT_ONCE = 1 << 12
+
+
+def words_in(values: list[str]) -> CSR:
+    """Returns the numbers of each value's words, which are compared in lower case."""
+    is_chinese = sum(bool(HAN.search(value)) for value in values) > CHINESE_SHARE * len(values)
+    tokenize = "chinese" if is_chinese else "prose"
+    scanner = Scanner(ReadingJob(tokenize=tokenize, lowercase=True, by_record=True))
+    parts = []
+    for some in row_slices(len(values), 1, VALUES_AT_ONCE):
+        text = "".join(" ".join(value.split()) + "\n" for value in values[some])  # a line each
+        parts.append(scanner.scan([(text, 0, len(text))]).copy())
+    ids = np.concatenate(parts)
+    return CSR(np.append(0, np.flatnonzero(ids == LINE_END) + 1), ids).where(ids != LINE_END)

@@ -1,0 +1,60 @@
+"""Gives a row of zeros to each word that a run has learned nothing about.
+
+A row of zeros means untrained, in a model and in every file of vectors. Queries never answer with
+such a word, so the random vector that the word started from must not outlive the run.
+"""
+
+import numpy as np
+
+from w2vcli._native.text.words import UNKNOWN
+from w2vcli.basics.arrays import Flags, Ints
+from w2vcli.basics.escapes import examples
+from w2vcli.errors import warn
+from w2vcli.model.model import Model
+from w2vcli.model.vectors import zero_rows
+from w2vcli.training.plan import Plan
+
+
+def without_events(plan: Plan, model: Model, unvisited: Ints) -> Flags:
+    """Marks the words that neither this run nor an earlier one has trained.
+
+    `unvisited` has the nodes of a graph that are on no walk.
+    """
+    text, earlier = plan.text, len(plan.request.start.words)
+    is_untrained = np.zeros(len(model.words), bool)
+    if text.features:
+        is_untrained[text.words.stored.counts == 0] = True
+    if text.walks:
+        # The counts are those of the first epoch, and a later walk may reach more nodes.
+        rows = text.walks.rows
+        is_untrained[rows[rows != UNKNOWN]] = False
+        is_untrained[rows[unvisited][rows[unvisited] != UNKNOWN]] = True
+    is_untrained[:earlier] = False
+    is_untrained[zero_rows(model.inputs[:earlier])] = True
+    return is_untrained
+
+
+def report(plan: Plan, is_untrained: Flags, unvisited: Ints, warns: bool) -> dict[str, object]:
+    """Warns of the untrained words, and returns what the summary says of them."""
+    walks, words = plan.text.walks, plan.text.words.stored.words
+    rows = walks.rows[unvisited] if walks else np.zeros(0, np.uint32)
+    nodes = unvisited[(rows == UNKNOWN) | is_untrained.take(rows, mode="clip")]
+    if walks and len(nodes) and warns:
+        warn(
+            f"no walk came to {len(nodes):,} node(s), so they are untrained and are never "
+            f"answers: {examples(walks.counts.words_at(nodes[:10]))}"
+        )
+    others = np.setdiff1d(np.flatnonzero(is_untrained), rows)
+    if plan.text.features and len(others) and warns:
+        warn(
+            f"{len(others):,} token(s) have no events, and no feature that says anything about "
+            "them, so they are untrained and are never answers: "
+            f"{examples([words[row] for row in others[:10]])}"
+        )
+    return {"nodes_untrained": len(nodes)} if walks else {}
+
+
+def clear(model: Model, is_untrained: Flags) -> None:
+    for matrix in (model.inputs, model.outputs, model.smoothed):
+        if matrix is not None:
+            matrix[is_untrained] = 0
