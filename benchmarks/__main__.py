@@ -48,6 +48,7 @@ SUITES = {
     "validation": quality.validation,
     "items": items.items,
     "features": features.features,
+    "features-types": features.features_types,
     "features-scale": features.features_scale,
     "orders": items.orders,
     "predict": items.predict,

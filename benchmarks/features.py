@@ -43,7 +43,7 @@ def _table_beside(log: str) -> str | None:
     return table if Path(table).exists() else None
 
 
-def new_items(log: pd.DataFrame, table: str, seed: int) -> float:
+def new_items(log: pd.DataFrame, table: str | pd.DataFrame, seed: int) -> float:
     """Hides some items from training, and asks for those that are a user's last, among them."""
     items = log["item"].unique()
     hidden = np.random.default_rng(seed).choice(items, int(HIDDEN_SHARE * len(items)), False)
@@ -53,6 +53,39 @@ def new_items(log: pd.DataFrame, table: str, seed: int) -> float:
     asked = past[past["user"].isin(answers.index)]
     found = model.prediction_table(asked, candidates=[item for item in hidden if item in model])
     return 100 * sum(answers[one.id] in dict(one.results) for one in found) / len(answers)
+
+
+def features_types(bench: Bench) -> Iterator[Row]:
+    """Measures what titles and prices add for cold-start items, in a catalogue that is made up."""
+    if not bench.events or not (table := _table_beside(bench.events)):
+        return
+    log, catalogue = pd.read_csv(bench.events, dtype=str), as_catalogue(pd.read_csv(table))
+    for more in ([], ["price"], ["title"], ["price", "title"]):
+        columns = ["category", *more]
+        rates = [new_items(log, catalogue[["item", *columns]], seed) for seed in bench.seeds]
+        yield {"columns": ", ".join(columns), "new items among themselves %": mean(rates)}
+
+
+def as_catalogue(attributes: pd.DataFrame) -> pd.DataFrame:
+    """Rewrites rows of `item,attribute` as a shop's catalogue, with one row for each item.
+
+    The category is the item's most common attribute. The title has a word for each attribute, two
+    random words and a model number. Each attribute raises or lowers the price, and so does chance.
+    """
+    random, ids = np.random.default_rng(0), attributes["attribute"]
+    rows = attributes.assign(
+        uses=ids.map(ids.value_counts()),
+        word="word" + ids.astype(str),
+        markup=random.normal(size=ids.max() + 1)[ids],
+    )
+    items = rows.sort_values("uses", kind="stable").groupby("item")
+    table = items.agg(category=("word", "last"), title=("word", " ".join), markup=("markup", "sum"))
+    fillers = random.zipf(1.3, (len(table), 2)) % 1000
+    table["title"] += [f", filler{a} filler{b} (No. X{n})" for n, (a, b) in enumerate(fillers)]
+    prices = 20 * np.exp(table.pop("markup") / 2 + random.normal(0, 0.1, len(table)))
+    table["price"] = [f"${price:,.2f}" for price in prices]
+    # Items with equal features tie, and the order of the rows must not break such ties well.
+    return table.sample(frac=1, random_state=0).reset_index()
 
 
 def features_scale(bench: Bench) -> Iterator[Row]:
