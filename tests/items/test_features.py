@@ -131,3 +131,18 @@ def test_ranks_share_the_features():
     command = "train", "log.txt", "--features", "f.csv", "--mpi", "--sample", 0, "-o", "m.w2v"
     run([SCRIPTS / "mpiexec", "-n", "2", *W2V], *command)
     assert brands(w2vcli.load("m.w2v").neighbors(320)) == {3}
+
+
+def test_a_column_that_is_unrelated_to_the_log_is_named_and_left_out():
+    random = np.random.default_rng(1)
+    notes = [" ".join(f"w{n}" for n in random.integers(40, size=12)) for _ in TABLE.item]
+    with pytest.warns(w2vcli.W2VWarning, match="'note' adds nothing.*unrelated"):
+        noisy = w2vcli.train(USERS, features=TABLE[["item", "brand"]].assign(note=notes), **OPTIONS)
+    clean = w2vcli.train(USERS, features=TABLE[["item", "brand"]], **OPTIONS)
+    assert noisy.matrix == pytest.approx(clean.matrix, abs=1e-4)
+
+
+@pytest.mark.filterwarnings("error::w2vcli.W2VWarning")
+def test_a_column_that_matters_stays_even_if_every_pair_of_items_occurs():
+    mixed = np.random.default_rng(0).choice(TABLE.item, (9000, 6)).tolist()
+    w2vcli.train(USERS + mixed, features=TABLE[["item", "brand"]], sample=0, size=4, iter=1)

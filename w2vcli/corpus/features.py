@@ -18,7 +18,7 @@ from w2vcli.corpus.tables.part import Part
 from w2vcli.corpus.text.tokenizers import in_case, in_form
 from w2vcli.errors import W2VError
 from w2vcli.files.database import Database, database
-from w2vcli.files.inputs import excerpt
+from w2vcli.files.inputs import BOM, excerpt
 from w2vcli.files.tables.cells import places_of
 from w2vcli.model.vocabulary import encode_word
 
@@ -104,7 +104,7 @@ def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
 
 
 def _token(cell: str, corpus: Reading, part: Part, row: int) -> str:
-    token = in_case(in_form(cell.strip(), corpus), corpus)
+    token = in_case(in_form(cell.strip().lstrip(BOM), corpus), corpus)
     if not 0 < len(encode_word(token)) <= LONGEST_TOKEN or GAP in token or "\n" in token:
         raise W2VError(f"{part.name}, {part.place(row)}: {excerpt(token)} is no token")
     return token

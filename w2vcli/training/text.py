@@ -20,7 +20,7 @@ from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.errors import W2VError
 from w2vcli.model.vectors import zero_rows
 from w2vcli.training.additions import after_earlier_graph
-from w2vcli.training.features import Features, matched
+from w2vcli.training.features import Features, close_pairs, matched
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.team import Team
 from w2vcli.training.padding import refuse_padding
@@ -80,9 +80,10 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
             words = after_earlier_graph(request, words, walks, listener)
         if request.validation and team.leads:
             _read_validation(request, reading, words, held_out)
-        features = (
-            Features(table, words.stored.words, _is_trained(request, words)) if table else None
-        )
+        features = None
+        if table:
+            pairs = team.broadcast(close_pairs(cache, len(words.stored)) if team.leads else None)
+            features = Features(table, words.stored.words, _is_trained(request, words), pairs)
         del table, chosen
         release_free_memory()
         yield Text(cache, held_out, reading, words, digests, walks, features)

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from w2vcli.corpus.sources.files import GAP
+from w2vcli.model.whole_floats import as_whole
 
 # Python, JSON, NumPy, PostgreSQL and Spark print lists in these brackets. Round brackets need a
 # quote, because MovieLens has the label "(no genres listed)".
@@ -25,7 +26,7 @@ def values_in(cell: str | None) -> list[str]:
         values = [number.removesuffix(".") for number in inside.split()]
     else:
         values = list(map(_unquoted, ITEM.findall(inside)))
-    return [text.removesuffix(".0") for value in values if (text := value.strip())]
+    return [as_whole(text) for value in values if (text := value.strip())]
 
 
 def _unquoted(item: str) -> str:

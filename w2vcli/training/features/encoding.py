@@ -37,9 +37,8 @@ def encode(table: FeatureTable) -> Encoded:
     A checkpoint's digest depends on that order.
     """
     summaries: list[Summary] = []
-    pairs: list[
-        Ints
-    ] = []  # Each has a token's number in its high half, and a feature's in the low.
+    # Each pair has a token's number in its high half, and a feature's number in its low half.
+    pairs: list[Ints] = []
     first_rows: list[Ints] = []
     column_of: list[Ints] = []
     with database(1, spills=False) as db:

@@ -9,6 +9,7 @@ from w2vcli.basics.escapes import examples
 from w2vcli.corpus.counting import Counts
 from w2vcli.corpus.features import FeatureTable
 from w2vcli.errors import W2VError
+from w2vcli.model.whole_floats import ENDING, as_whole
 
 
 def matched(
@@ -38,9 +39,9 @@ def _spelled_like(ids: list[str], known: set[str]) -> list[str]:
     """
     widths = Counter(len(id) for id in known if id.startswith("0") and id.isdecimal())
     width = max(sorted(widths), key=widths.__getitem__, default=1)
-    wholes = [id.removesuffix(".0") for id in ids]
+    wholes = [as_whole(id) for id in ids]
     bare = [id.lstrip("0") or "0" if id.isdecimal() else id for id in wholes]
     padded = [id.zfill(width) if id.isdecimal() else id for id in bare]
-    spellings = ids, wholes, bare, padded, [f"{id}.0" for id in bare]
+    spellings = ids, wholes, bare, padded, [id + ENDING for id in bare]
     usual = max(spellings, key=lambda spelled: len(known.intersection(spelled)))
     return [own if own in known else other for own, other in zip(ids, usual, strict=True)]

@@ -6,6 +6,7 @@ rows from a regression on the others.
 
 import zlib
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from w2vcli.model.subwords.fit import ridge_rows
 from w2vcli.model.subwords.groups import Groups
 from w2vcli.model.vocabulary import encode_word
 from w2vcli.training.features.encoding import Encoded, encode
+from w2vcli.training.features.kinds import LABELS
+from w2vcli.training.features.relevance import judge_columns
 from w2vcli.training.sampling import sampling_of
 
 # The fit is to the sum of an item's features. In their mean, a long title would drown the brand.
@@ -31,7 +34,10 @@ LEAST_HELPED = 0.05  # A column of ids with a few repeats helps a smaller share 
 class Features:
     """The features of each of a model's words."""
 
-    def __init__(self, table: FeatureTable, words: list[str], is_trained: Flags) -> None:
+    def __init__(
+        self, table: FeatureTable, words: list[str], is_trained: Flags, pairs: list[Ints]
+    ) -> None:
+        """`pairs` are the corpus's `close_pairs`, which show the columns that matter."""
         encoded = encode(table)
         features, self._columns = encoded.features, encoded.columns
         digest = zlib.crc32(encode_word("\n".join(table.tokens)))
@@ -43,6 +49,12 @@ class Features:
         starts = np.searchsorted(owners[order], np.arange(len(words) + 1))
         self._lists = CSR(starts, features.members[order[: starts[-1]]])
         del rows, owners, order
+        column_of = encoded.column_of
+        is_related, is_unrelated = judge_columns(self._lists, column_of, len(self._columns), pairs)
+        # One label does little harm, but many bands and words drown the other features.
+        is_unrelated &= [column.kind != LABELS for column in self._columns]
+        if is_related.any():  # Otherwise the unrelated columns are all that a cold-start item has.
+            self._lists = self._lists.where(~is_unrelated[column_of[self._lists.members]])
         self._is_trained = is_trained
         if not len(trained := np.flatnonzero(is_trained & (self._lists.lengths > 0))):
             raise W2VError(f"`features`: {table.name} has no features of a token that is trained")
@@ -53,6 +65,8 @@ class Features:
         listed = np.count_nonzero(is_trained[of_tokens[of_tokens != UNKNOWN]])
         self._is_telling = (uses > 0) & (uses < listed)
         self._idle = _idle_columns(encoded, self._is_telling)
+        unrelated = (column.name for column in compress(self._columns, is_unrelated))
+        self._idle |= dict.fromkeys(unrelated, "its values are unrelated to the corpus")
 
     def describe(self, tell: Callable[[str], None], warns: bool) -> dict[str, object]:
         """Reports how the columns were read and how well they cover the words.
@@ -63,8 +77,10 @@ class Features:
         for kind in dict.fromkeys(kinds.values()):
             names = ", ".join(repr(name) for name in kinds if kinds[name] == kind)
             tell(f"features read as {kind}: {names}")
-        for name, cause in self._idle.items() if warns else ():
-            warn(f"`features`: the column {name!r} adds nothing, because {cause}; leave it out")
+        for cause in dict.fromkeys(self._idle.values()) if warns else ():
+            first, *others = (name for name in self._idle if self._idle[name] == cause)
+            more = f". The same holds for {', '.join(map(repr, others))}" if others else ""
+            warn(f"`features`: the column {first!r} adds nothing, because {cause}{more}")
         has_any = self._lists.lengths > 0
         without, new = int((~has_any).sum()), len(self._cold_start()[0])
         tell(
