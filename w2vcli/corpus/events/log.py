@@ -117,7 +117,7 @@ def _fill_log(
     clock = None
     for part in parts:
         names = list(columns)
-        values = [f"nullif(ltrim(trim({column}), '{BOM}'), '')" for column in columns]
+        values = [f"nullif(trim(if({c} ^@ '{BOM}', {c}[2:], {c})), '')" for c in columns]
         clock = clock or part.clock
         if sorts or part.clock:
             names.append(place := column_for(part.order))

@@ -13,7 +13,7 @@ from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
 from w2vcli.files.tables.body import SKIP_FIX, body_of
 from w2vcli.files.tables.cells import MARKS, SPACES, Hints, Row, are_numbers, as_byte
-from w2vcli.files.tables.dialect import SAMPLE_LENGTH, Dialect, dialect_of, read_head
+from w2vcli.files.tables.dialect import Dialect, dialect_of, read_head, sample_of
 from w2vcli.model.vocabulary import decode_word, encode_word
 
 ATTRIBUTES = re.compile(rb"([ \t,;|])\{(.*)\}[ \t]*$", re.MULTILINE)  # NetworkX writes these.
@@ -56,8 +56,7 @@ def laid_out(
     if declared.length:
         head = "\n" * head.count("\n", 0, declared.length) + head[declared.length :]
         hints = replace(hints, header=bool(reading.header))
-    sample = head[: head.rfind("\n", 0, SAMPLE_LENGTH) + 1 or None]
-    lines = [line for line in sample.splitlines(True) if line.strip()]
+    lines = [line for line in sample_of(head).splitlines(True) if line.strip()]
     sample = "".join([line for line in lines if not line.lstrip().startswith(MARKS)] or lines)
     if PRINTED.fullmatch(sample):
         first = excerpt(sample.partition("\n")[0])

@@ -150,6 +150,11 @@ def _end_of_comments(text: str, start: int = 0) -> int:
     return comments.end()
 
 
+def sample_of(head: str) -> str:
+    """Returns the lines that decide the dialect."""
+    return _sample(head[_end_of_comments(head) :])
+
+
 def _sample(text: str) -> str:
     """Returns the first lines, of which there are fewer if they are long."""
     end = 0
