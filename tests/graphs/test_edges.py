@@ -207,6 +207,7 @@ REFUSED = [
     ("起点,终点\n北京,上海\n上海,广州\n", {}, "`header`.*`header=False`"),
     ("ann likes bob\n" + RING.replace(" ", " is "), {"ends": "1,3"}, "`header=False`"),
     (BANNER.format("pattern") + "1 2\n", {}, "declares 2 entries, and has 1"),
+    (BANNER.format("pattern") + "1 2\n", {"reading": {"skip_bad_rows": True}}, "cut short"),
     (BANNER.format("complex") + "1 2 1 1\n2 3 1 1\n", {}, "complex values"),
     ("% asym dynamic\n1 2 1 5\n1 2 -1 6\n", {}, "come and go"),
     ("% asym weighted\n1 2 5\n2 3 1\n", {}, "`weight='3'`"),

@@ -143,3 +143,12 @@ def test_a_row_keeps_more_of_its_change_the_more_of_its_uses_are_new():
     uses = np.array([10.0, 10, 1000, 10, 10])
     shares = kept_shares(uses, uses * [1, 1, 1, 0, 1], np.array([1e6, 100, 100, 100, 0]))
     assert 0 == shares[3] < shares[0] < 0.01 < shares[1] < shares[2] < 0.61 and shares[4] == 1
+
+
+@pytest.mark.parametrize("smooth", [0, 0.8])
+def test_a_node_that_has_left_the_graph_keeps_its_vector_and_its_count(smooth):
+    edges = communities()
+    old = w2vcli.train(edges, graph=True, size=16, smooth=smooth, threads=1)
+    new = chain(old, [[edge for edge in edges if "g3" not in edge[0] + edge[1]]])
+    assert (new["g3_0"] == old["g3_0"]).all() and (new["g0_0"] != old["g0_0"]).any()
+    assert new.counts[new.index["g3_0"]] == old.counts[old.index["g3_0"]]

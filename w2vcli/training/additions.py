@@ -59,8 +59,10 @@ def _is_whole(start: Start, nodes: int, edges: int) -> bool:
 
 def _as_whole(start: Start, words: Words) -> Words:
     """New walks on the same graph are no new evidence, so their counts replace the earlier ones."""
-    repeated = start.word_counts()
-    return replace(words, stored=start.stored_counts(words.sampled, repeated), repeated=repeated)
+    # A node that has left the graph is not walked again, and keeps its count and its vectors.
+    repeated = np.where(words.sampled.counts[: len(start.words)] > 0, start.word_counts(), 0)
+    stored = start.stored_counts(words.sampled, repeated)
+    return replace(words, stored=stored, repeated=repeated, is_whole_graph=True)
 
 
 def _as_addition(start: Start, words: Words, walks: WalkedCorpus) -> Words:

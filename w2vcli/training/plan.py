@@ -52,8 +52,9 @@ class Plan:
 
         They do if the user asks for fine-tuning, or if the corpus repeats nearly all earlier data.
         """
-        repeated, earlier = self.text.words.repeated, self.request.start.word_counts()
-        return self.request.adapts or bool(repeated.sum() > WHOLE_SHARE * earlier.sum())
+        words, earlier = self.text.words, self.request.start.word_counts()
+        repeats_most = bool(words.repeated.sum() > WHOLE_SHARE * earlier.sum())
+        return self.request.adapts or words.is_whole_graph or repeats_most
 
 
 def make_plan(

@@ -164,7 +164,7 @@ class _Reader:
         if not self._layout:
             return
         declared, name = self._layout.declared, self._layout.table.name
-        if declared.edges not in (None, self._listed) and not self._reading.skip_bad_rows:
+        if declared.edges not in (None, self._listed):
             raise W2VError(
                 f"{name} declares {declared.edges:,} entries, and has {self._listed:,}; it is cut "
                 "short or damaged"
@@ -213,7 +213,7 @@ class _Reader:
             # With two fields, the only reason to give `ends` by number is to say this.
             is_said = self._options.insists and table.width == 2
             if is_apart and not (is_known or is_said) and uses.sum() >= 2 * FEWEST_TELLING_EDGES:
-                raise table.doubt()
+                raise W2VError(f"{table.doubt()}. You can also name that row's columns with `ends`")
 
 
 @dataclass
