@@ -64,10 +64,10 @@ def near_each(
         query = asked.unit(batch)
         own = np.array([vectors.index.get(word, UNKNOWN) for word in asked.words[batch]], np.uint32)
         top_k = TopK(Prefixes.of_each(own), allowed, count)
+        sides = on_second_side(vectors.sides, asked.words[batch])
         for part in row_slices(len(vectors), len(query), SLAB_SCORES):
             scores = vectors.cosines(query, part)
             if own_side and vectors.sides:
-                sides = on_second_side(vectors.sides, asked.words[batch])
                 scores = across_sides(scores, ~sides, vectors.on_second_side[part])
             top_k.add(scores, part.start)
         for row, found in zip(query, top_k.rankings(vectors.words), strict=True):

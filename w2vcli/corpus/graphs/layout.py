@@ -96,7 +96,7 @@ def _without_attributes(
         raise W2VError(f"{name} is NetworkX's multiline adjacency list; use its write_edgelist")
 
     def weight_in(attributes: bytes) -> bytes | None:
-        while b"{" in attributes and NESTED.search(attributes):
+        while NESTED.search(attributes):
             attributes = NESTED.sub(b"", attributes)
         return given[1] if weight != "none" and (given := WEIGHT.search(attributes)) else None
 
@@ -115,11 +115,13 @@ def _with_one_delimiter(sample: str, name: str, hints: Hints) -> tuple[Rewrite |
         raise W2VError(f"{name} has weights after its neighbours; write an edge on each line")
     lines = sample.splitlines() or [""]
     nodes, tabs, lists = zip(*(line.partition("\t") for line in lines), strict=True)
+    listed = "".join(lists)
+    has_one_tab = any(tabs) and "\t" not in listed
     if re.fullmatch(r"[\d\s.,;:\[\]{}-]+", "".join(lines[1:] or lines)):
         delimiter = SPACES
-    elif any(tabs) and "\t" not in (listed := "".join(lists)) and "," in listed:
+    elif has_one_tab and "," in listed:
         delimiter = ","
-    elif any(tabs) and "\t" not in "".join(lists) and " " not in "".join(nodes):
+    elif has_one_tab and " " not in "".join(nodes):
         delimiter = SPACES
     else:
         return None, hints

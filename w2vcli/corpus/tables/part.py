@@ -67,7 +67,10 @@ class Wanted:
 
     @property
     def reads_all(self) -> bool:
-        """Whether every column is wanted, even one that only later records have."""
+        """Whether every column is wanted, even one that only later records have.
+
+        Features are picked so. Edges are picked too, but by record, and from the first records.
+        """
         return bool(self.pick) and not self.reading.by_record
 
     @property
