@@ -57,8 +57,9 @@ typedef struct {
     w2v_update softmax;
     /* Adds the listed rows to a sum, in their order: the same on any kernel. Any alignment. */
     void (*add_rows)(float *sum, const w2v_list *list);
-    /* Moves a row by a share of the changes that its copies have had. */
-    void (*merge_copies)(float *row, size_t size, float *const *copies, int count, float share);
+    /* Moves a row by a share of its copies' changes from `base`, which may be the row itself. */
+    void (*merge_copies)(float *row, const float *base, size_t size, float *const *copies,
+                         int count, float share);
 } w2v_kernel;
 
 /* `softmax_outputs` is 0 for the logistic update. */

@@ -28,17 +28,17 @@ static TARGET void add_rows(float *sum, const w2v_list *list) {
             sum[at] += ((const loose_float *)(list->rows + *row * list->stride))[at];
 }
 
-INLINE void merge_strip(float *row, float *const *copies, int count, float share, size_t c,
-                        const int width) {
+INLINE void merge_strip(float *row, const float *base, float *const *copies, int count,
+                        float share, size_t c, const int width) {
     vec was[8], sum[8] = {{0}};
-    UNROLL for (int k = 0; k < width; k++) was[k] = ((vec *)row)[c + k];
+    UNROLL for (int k = 0; k < width; k++) was[k] = ((const vec *)base)[c + k];
     for (int i = 0; i < count; i++)
         UNROLL for (int k = 0; k < width; k++) sum[k] += ((const vec *)copies[i])[c + k] - was[k];
-    UNROLL for (int k = 0; k < width; k++) ((vec *)row)[c + k] = was[k] + share * sum[k];
+    UNROLL for (int k = 0; k < width; k++) ((vec *)row)[c + k] += share * sum[k];
 }
 
-static TARGET void merge_copies(float *row, size_t size, float *const *copies, int count,
-                                float share) {
+static TARGET void merge_copies(float *row, const float *base, size_t size, float *const *copies,
+                                int count, float share) {
     size_t columns = (size + WIDTH - 1) / WIDTH;
-    EACH_STRIP(merge_strip, row, copies, count, share);
+    EACH_STRIP(merge_strip, row, base, copies, count, share);
 }

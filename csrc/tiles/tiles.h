@@ -69,8 +69,10 @@ typedef struct {
 typedef struct {
     void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece);
     void (*cbow)(w2v_tiling *state, const w2v_piece *piece);
-    /* Moves a row by a share, out of 2^12, of its copies' changes. Returns its peak. */
-    int (*merge_copies)(int16_t *row, int size, int16_t *const *copies, int count, int share);
+    /* Moves a row by a share, out of 2^12, of its copies' changes from `base`, which may be the row
+     * itself. Returns the row's peak. */
+    int (*merge_copies)(int16_t *row, const int16_t *base, int size, int16_t *const *copies,
+                        int count, int share);
     /* Multiplies consecutive rows by a rotation, and returns their peak. The rotation is laid out
      * like the rows, with a row of zeros after it. The scratch is as long as size + 16 rows. */
     int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes, void *scratch);

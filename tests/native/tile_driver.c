@@ -53,7 +53,7 @@ int main(void) {
 
         (c.cbow ? KERNEL.cbow : KERNEL.skip_gram)(&state, &piece);
         int16_t *copies[] = {matrix + c.stride, matrix + 2 * c.stride, matrix + 3 * c.stride};
-        KERNEL.merge_copies(matrix, c.size, copies, 3, 1 << 10);
+        KERNEL.merge_copies(matrix, matrix, c.size, copies, 3, 1 << 10);
         KERNEL.rotate_rows(matrix, 11, c.size, axes, read_array(0, (c.size + 16) * c.stride, 2));
         fwrite(&state.loss, sizeof state.loss, 1, stdout);
         fwrite(matrix, 2, values, stdout);

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, make_trainer, numbered, zipf_text
-from w2vcli.training.engine import hot_rows
+from tests.support import KEYWORDS, make_trainer, numbered
 
 
 def change_by(trainer, worker, pieces, first=0, alpha=0.01, step=0.0):
@@ -25,17 +24,6 @@ def test_a_thread_that_has_stalled_takes_up_the_current_rate():
         return change_by(trainer, 0, [0], **falling)
 
     assert change(stalled=True) / change(stalled=False) == pytest.approx(0.1, rel=0.05)
-
-
-def test_hot_rows_change_only_in_the_threads_own_copy(monkeypatch):
-    monkeypatch.setattr(hot_rows, "FEWEST_PREDICTIONS", 1)
-    monkeypatch.setattr(hot_rows, "MOST_HOT_ROWS", 3)
-    trainer = make_trainer(zipf_text(640, 8), threads=2, objective="hs+negative")
-    change_by(trainer, 0, range(10))
-    for name in ("outputs", "nodes"):
-        shared = trainer.model.matrices()[name]
-        assert trainer.workers[0].hot_rows.own[name].all() and shared[3:].all()
-        assert not shared[:3].any()
 
 
 def test_the_first_new_word_is_not_frozen():

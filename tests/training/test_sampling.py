@@ -18,7 +18,8 @@ class Listing:
     """Stands in for a worker, and lists the blocks that it would have trained."""
 
     def __init__(self, worker, trainer):
-        self.planner, self.hot_rows, self.trainer = worker.planner, worker.hot_rows, trainer
+        self.planner, self.trainer = worker.planner, trainer
+        self.fetch_hot_rows, self.merge_hot_rows = worker.fetch_hot_rows, worker.merge_hot_rows
 
     def train(self, pieces, first, alpha, alpha_step, seed):
         blocks = self.planner.blocks(pieces, seed)

@@ -52,7 +52,7 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
         composer = Composer(model, plan.groups, request.threads, frozen)
     spelling.require_room_for_ngrams(plan, composer.nbytes if composer else 0)
     kind = LaneTrainer if request.options.reproducible else Trainer
-    trainer = kind(factory, plan.schedule, request.threads)
+    trainer = kind(factory, plan.schedule, request.threads, plan.merges.rounds)
     validator = Validator(factory, text.held_out, request.threads) if text.held_out.length else None
     scaler = column_scaler(plan, factory)
     rounds = Rounds(plan, trainer, composer, scaler, validator, listener, team)

@@ -42,9 +42,9 @@ cdef class BlockWorker(Worker):
     cdef float *frozen_copies
     cdef char more_padding[128]
 
-    def __init__(self, BlockPlanner planner, Kernel kernel, weights, hot_rows, begun, frozen,
-                 rates, noise_offsets):
-        super().__init__(weights, hot_rows, begun, rates)
+    def __init__(self, BlockPlanner planner, Kernel kernel, weights, begun, frozen, rates,
+                 noise_offsets):
+        super().__init__(weights, begun, rates)
         settings = weights.model.settings
         self.planner = planner
         self.stride = self.row_bytes // sizeof(float)
@@ -167,12 +167,13 @@ cdef class BlockWorker(Worker):
         self.predictions += all_predictions
         self.scores += all_scores
 
-    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
-                           float share) noexcept nogil:
+    cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
+                           int count, float share) noexcept nogil:
         cdef float *values = <float *>row
         cdef float scale
         cdef size_t column
-        self.kernel.merge_copies(values, self.step.size, <float **>copies, count, share)
+        self.kernel.merge_copies(values, <const float *>base, self.step.size, <float **>copies,
+                                 count, share)
         if self.step.unit_inputs and is_input:
             scale = 1 / sqrtf(squared_length(values, self.stride))
             for column in range(self.stride):

@@ -40,7 +40,7 @@ cdef extern from "blocks/blocks.h" nogil:
         const char *name
         w2v_update logistic, softmax
         void (*add_rows)(float *sum, const w2v_list *list) noexcept nogil
-        void (*merge_copies)(float *row, size_t size, float **copies, int count,
+        void (*merge_copies)(float *row, const float *base, size_t size, float **copies, int count,
                              float share) noexcept nogil
 
     size_t w2v_scratch_floats(size_t size, size_t softmax_outputs)
@@ -89,8 +89,8 @@ cdef extern from "tiles/tiles.h" nogil:
     ctypedef struct w2v_tile_kernel:
         void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
         void (*cbow)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
-        int (*merge_copies)(int16_t *row, int size, int16_t **copies, int count,
-                            int share) noexcept nogil
+        int (*merge_copies)(int16_t *row, const int16_t *base, int size, int16_t **copies,
+                            int count, int share) noexcept nogil
         int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes,
                            void *scratch) noexcept nogil
 

@@ -324,7 +324,7 @@ cdef class LaneWorker(RowFinder):
             copy = self.listed + copy.next
             count += 1
         cdef float share = 1 / min(max(alpha * self.shared.crowding[key], <float>1), <float>count)
-        self.worker.merge_copies(row, key < self.shared.words, self.copies, count, share)
+        self.worker.merge_copies(row, row, key < self.shared.words, self.copies, count, share)
 
 
 cdef void *address(unsigned char[::1] memory):

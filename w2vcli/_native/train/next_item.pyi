@@ -4,7 +4,6 @@ from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.pieces import PieceReader
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ids, Ints
-from w2vcli.training.engine.hot_rows import HotRows
 from w2vcli.training.engine.weights import Weights
 
 SCORES_PER_HISTORY: int
@@ -16,7 +15,6 @@ class NextItemWorker(Worker):
         reader: PieceReader,
         kernel: Kernel,
         weights: Weights,
-        hot_rows: HotRows,
         begun: Ints,
         frozen: tuple[int, int],
         alias: Ids,

@@ -55,9 +55,9 @@ cdef class NextItemWorker(Worker):
     cdef float *frozen_copies
     cdef char more_padding[128]
 
-    def __init__(self, PieceReader reader, Kernel kernel, weights, hot_rows, begun, frozen, alias):
+    def __init__(self, PieceReader reader, Kernel kernel, weights, begun, frozen, alias):
         """A history reaches as far as the reader's window."""
-        super().__init__(weights, hot_rows, begun)
+        super().__init__(weights, begun)
         settings = weights.model.settings
         self.reader = reader
         self.kernel = kernel.functions
@@ -185,9 +185,10 @@ cdef class NextItemWorker(Worker):
             if self.input_ids[i] >= self.frozen_inputs:
                 add_scaled(self.inputs[i], change, self.shares[i], self.stride)
 
-    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
-                           float share) noexcept nogil:
-        self.kernel.merge_copies(<float *>row, self.step.size, <float **>copies, count, share)
+    cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
+                           int count, float share) noexcept nogil:
+        self.kernel.merge_copies(<float *>row, <const float *>base, self.step.size,
+                                 <float **>copies, count, share)
 
 
 cdef inline void add_scaled(float *row, const float *other, float factor,

@@ -4,7 +4,6 @@ from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.tile_plan import TilePlanner
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ints
-from w2vcli.training.engine.hot_rows import HotRows
 from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.weights import Weights
 
@@ -20,7 +19,6 @@ class TileWorker(Worker):
         planner: TilePlanner,
         kernel: Kernel,
         weights: Weights,
-        hot_rows: HotRows,
         begun: Ints,
         frozen: tuple[int, int],
         rates: Rates | None,

@@ -36,8 +36,8 @@ cdef class TileWorker(Worker):
     cdef int16_t *output_shares
     cdef char more_padding[128]
 
-    def __init__(self, TilePlanner planner, Kernel kernel, weights, hot_rows, begun, frozen, rates):
-        super().__init__(weights, hot_rows, begun, rates)
+    def __init__(self, TilePlanner planner, Kernel kernel, weights, begun, frozen, rates):
+        super().__init__(weights, begun, rates)
         self.planner = planner
         self.kernel = kernel.tiles
         self.pieces_per_count = max(self.pieces_per_count // planner.slices, 1)
@@ -47,8 +47,9 @@ cdef class TileWorker(Worker):
         self.state.reach_weights = planner.reach_weights
         cdef uintptr_t inputs = <uintptr_t>first_row(weights.inputs)
         cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs)
-        self.state.first_free_input = inputs + frozen[0] * self.row_bytes
-        self.state.first_free_output = outputs + frozen[1] * self.row_bytes
+        # Copies of hot rows may lie at any address. A matrix with frozen rows has no copies.
+        self.state.first_free_input = inputs + frozen[0] * self.row_bytes if frozen[0] else 0
+        self.state.first_free_output = outputs + frozen[1] * self.row_bytes if frozen[1] else 0
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
         self.inputs = <int16_t **>self.buffers.take(planner.most_positions * sizeof(int16_t *))
         self.outputs = <int16_t **>self.buffers.take(planner.most_outputs * sizeof(int16_t *))
@@ -143,8 +144,7 @@ cdef class TileWorker(Worker):
         if peak >= LARGE_VALUE:
             atomic_or(&self.alarms[0], CLIPPED if peak >= CLIPPED_VALUE else NEEDS_ROOM, RELAXED)
 
-    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
-                           float share) noexcept nogil:
-        cdef int peak = self.kernel.merge_copies(<int16_t *>row, self.state.size,
-                                                 <int16_t **>copies, count, <int>(share * 4096))
-        self.watch(peak)
+    cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
+                           int count, float share) noexcept nogil:
+        self.watch(self.kernel.merge_copies(<int16_t *>row, <const int16_t *>base, self.state.size,
+                                            <int16_t **>copies, count, <int>(share * 4096)))

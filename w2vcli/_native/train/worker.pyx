@@ -5,6 +5,7 @@ the thread's own copy.
 """
 
 cimport cython
+from libc.string cimport memcmp, memcpy
 
 from w2vcli._native.train.atomic cimport RELAXED, atomic_add, atomic_load
 from w2vcli._native.ids cimport NODE_SHIFT
@@ -23,57 +24,46 @@ cdef class RowFinder:
         pass
 
 
-# Where a thread finds a matrix of output rows or nodes.
-cdef struct Homes:
-    char *first[2]  # These are the shared matrix, and the copy of its first rows.
-    size_t copied
-
-
 @cython.final
 cdef class SharedRows(RowFinder):
-    """Finds rows in the model's own matrices, or among the thread's hot rows."""
+    """Finds rows in the model's own matrices, or among the thread's copies of the hot rows."""
 
-    cdef char *input_matrix
-    cdef Homes homes[2]  # These are for the words' output rows, and for the nodes.
-    cdef uint32_t row_bytes
-
-    def __init__(self, weights, hot_rows):
-        self.input_matrix = first_row(weights.inputs)
+    def __init__(self, weights, copies):
+        """`copies` has the copy of each matrix's first rows, by the matrix's name."""
         self.row_bytes = weights.inputs.strides[0]
-        for place, name in enumerate(("outputs", "nodes")):
-            if (shared := getattr(weights, name)) is not None:
-                self.homes[place].first[0] = first_row(shared)
-            if (own := hot_rows.own.get(name)) is not None:
-                self.homes[place].first[1] = first_row(own)
-                self.homes[place].copied = len(own)
+        outputs = "inputs" if weights.outputs is weights.inputs else "outputs"
+        for place, name in enumerate(("inputs", outputs, "nodes")):
+            if name in weights.matrices:
+                self.homes[place].first[0] = first_row(weights.matrices[name])
+            if name in copies:
+                self.homes[place].first[1] = first_row(copies[name])
+                self.homes[place].copied = len(copies[name])
 
     cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
                    const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
-        cdef char *matrix = self.input_matrix
-        cdef Homes homes[2]
-        cdef const Homes *home
-        cdef size_t i
-        cdef uint32_t row, row_bytes = self.row_bytes  # Products of 32 bits vectorise.
-        for i in range(input_count):
-            inputs[i] = matrix + <size_t>input_ids[i] * row_bytes
+        cdef Homes homes[MATRICES]
+        cdef const Homes *home = &homes[<int>INPUTS]
+        cdef size_t i, row, row_bytes = self.row_bytes
         homes = self.homes
-        for i in range(output_count):  # This indexes, as branches would mispredict.
-            home = homes + (output_ids[i] >> NODE_SHIFT)
+        for i in range(input_count):  # These loops index, as branches would mispredict.
+            row = input_ids[i]
+            inputs[i] = home.first[row < home.copied] + row * row_bytes
+        for i in range(output_count):
+            home = &homes[<int>OUTPUTS] + (output_ids[i] >> NODE_SHIFT)
             row = output_ids[i] & ~(1u << NODE_SHIFT)
-            outputs[i] = home.first[row < home.copied] + <size_t>row * row_bytes
+            outputs[i] = home.first[row < home.copied] + row * row_bytes
 
 
 cdef class Worker(Sink):
     """Trains on pieces of text. No other thread reads its state."""
 
-    def __init__(self, weights, hot_rows, int64_t[::1] begun, rates=None):
+    def __init__(self, weights, int64_t[::1] begun, rates=None):
         """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
         self.weights = weights
-        self.hot_rows = hot_rows
         self.begun = begun
         self.alarms = weights.alarms
         self.heeded = -1
-        self.rows = SharedRows(weights, hot_rows)
+        self.rows = SharedRows(weights, {})
         self.row_bytes = weights.inputs.strides[0]
         self.pieces_per_count = PIECES_PER_COUNT
         self.buffers = Buffers()
@@ -104,12 +94,45 @@ cdef class Worker(Sink):
                 self.uncounted += 1
                 self.train_piece(pieces[self.pieces_done], seed)
                 self.pieces_done += 1
+                self.pieces_since_fetch += 1
+                if self.tier_count and self.pieces_since_fetch % self.shortest_period == 0:
+                    self.merge_tiers(False)
                 if self.uncounted == self.pieces_per_count:
                     atomic_add(&self.begun[0], self.uncounted, RELAXED)
                     self.uncounted = 0
             atomic_add(&self.begun[0], self.uncounted, RELAXED)
             self.uncounted = 0
         return self.loss, self.predictions, self.scores
+
+    def copy_hot_rows(self, hot_rows):
+        """Trains these rows in copies from now on. Call `fetch_hot_rows` before training."""
+        heights = {tier.matrix: tier.rows.stop for tier in hot_rows.tiers}
+        own, bases = ({name: self.weights.zero_rows(height) for name, height in heights.items()}
+                      for _ in range(2))
+        self.hot_rows = hot_rows, own, bases  # This keeps the arrays alive.
+        self.rows = SharedRows(self.weights, own)
+        self.share = hot_rows.share
+        self.shortest_period = min([tier.period for tier in hot_rows.tiers], default=0)
+        self.tier_count = len(hot_rows.tiers)
+        self.tiers = <Tier *>self.buffers.take(self.tier_count * sizeof(Tier))
+        for number, (name, rows, period) in enumerate(hot_rows.tiers):
+            self.tiers[number] = Tier(
+                first_row(self.weights.matrices[name][rows]), first_row(own[name][rows]),
+                first_row(bases[name][rows]), rows.stop - rows.start, period, name == "inputs")
+
+    def fetch_hot_rows(self):
+        """Copies the hot rows. The model may have changed in any way since they were merged."""
+        cdef Tier tier
+        self.pieces_since_fetch = 0
+        with nogil:
+            for tier in self.tiers[:self.tier_count]:
+                memcpy(tier.base, tier.shared, tier.rows * self.row_bytes)
+                memcpy(tier.own, tier.base, tier.rows * self.row_bytes)
+
+    def merge_hot_rows(self):
+        """Hands the model all the changes that it does not have yet."""
+        with nogil:
+            self.merge_tiers(True)
 
     def most_rows(self, tokens):
         """Returns how many rows a piece of so many tokens can use."""
@@ -133,6 +156,23 @@ cdef class Worker(Sink):
         cdef int64_t later = atomic_load(&self.begun[0], RELAXED) + self.uncounted - 1 - self.first
         return self.first_alpha + later * self.alpha_step
 
+    cdef void merge_tiers(self, bint is_final) noexcept nogil:
+        """Merges the tiers whose period has ended, or all, and fetches their rows again."""
+        cdef Tier tier
+        cdef int64_t row, at, row_bytes = self.row_bytes
+        cdef char *own
+        for tier in self.tiers[:self.tier_count]:
+            if (self.pieces_since_fetch % tier.period > 0) != is_final:
+                continue
+            for row in range(tier.rows):
+                at = row * row_bytes
+                own = tier.own + at
+                if memcmp(own, tier.base + at, row_bytes):
+                    self.merge_copies(tier.shared + at, tier.base + at, tier.is_input, &own, 1,
+                                      self.share)
+                memcpy(own, tier.shared + at, row_bytes)
+                memcpy(tier.base + at, own, row_bytes)
+
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
         return 0
 
@@ -154,6 +194,6 @@ cdef class Worker(Sink):
     cdef void shrink(self, char *row) noexcept nogil:
         """Takes 2^-DECAY_BITS of its values off a row."""
 
-    cdef void merge_copies(self, char *row, bint is_input, char **copies, int count,
-                           float share) noexcept nogil:
-        """Moves a row by a share of the changes that its copies have had."""
+    cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
+                           int count, float share) noexcept nogil:
+        """Moves a row by a share of the changes that its copies have had since `base`."""

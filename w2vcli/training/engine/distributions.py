@@ -26,6 +26,11 @@ class Distributions:
     mean_outputs: float
     kept: Floats  # Each word's share of all tokens, counting only those that subsampling keeps.
 
+    def as_noise(self) -> Floats:
+        """Returns how often each word is drawn as noise, if each kept token makes one draw."""
+        drawn: Floats = self.kept.sum() * np.exp(-self.noise_offsets)
+        return drawn
+
     def by_node(self, by_word: Floats | Doubles) -> Doubles:
         """Adds up, for each node of the tree, a number of each word below it."""
         on_path = np.repeat(by_word, np.diff(self.path_starts))

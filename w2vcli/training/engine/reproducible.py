@@ -67,7 +67,7 @@ def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
     model, distributions = factory.weights.model, factory.distributions
     settings, kept = model.settings, distributions.kept
     predictions = 1 if settings.cbow else settings.context
-    as_noise = kept.sum() * np.exp(-distributions.noise_offsets) if settings.traits.noise else 0
+    as_noise = distributions.as_noise() if settings.traits.noise else 0
     weighty = min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
     scores: dict[str, Any] = {"inputs": kept * settings.context * weighty}
     scores["outputs"] = (kept + as_noise) * predictions

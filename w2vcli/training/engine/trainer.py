@@ -9,7 +9,7 @@ from functools import partial
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ints
 from w2vcli.basics.parallel import Pool
-from w2vcli.training.engine.hot_rows import count_hot_rows
+from w2vcli.training.engine.hot_rows import plan_hot_rows
 from w2vcli.training.engine.schedule import Schedule
 from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.engine.weights import diverged, lone_counter
@@ -33,7 +33,10 @@ class Position:
 class Trainer:
     """Hands the schedule's pieces to a worker on each thread, and adds up their loss."""
 
-    def __init__(self, factory: WorkerFactory, schedule: Schedule, threads: int) -> None:
+    def __init__(
+        self, factory: WorkerFactory, schedule: Schedule, threads: int, rounds: int = 1
+    ) -> None:
+        """The caller will stop about this many times in an epoch, at the ends of its `rounds`."""
         self.weights = factory.weights
         self.model = self.weights.model
         self.position = Position()
@@ -44,16 +47,15 @@ class Trainer:
         self._order: tuple[int, Ints] | None = None
         self._unfinished: list[range] = []  # An alarm has cut these chunks short.
         self.workers: list[Worker] = []
-        self._threads = threads
+        self._threads, self._rounds = threads, rounds
         self._factory = factory
         self._make_workers(self._factory, threads)
 
     def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
-        tokens = self.schedule.length * self.model.settings.epochs
-        copies_hot_rows = threads > 1 and not (factory.frozen[1] or factory.predicts_next)
-        kept = factory.distributions.kept
-        hot = count_hot_rows(kept, tokens / threads) if copies_hot_rows else {}
-        self.workers = [factory.make(self._begun, hot) for _ in range(threads)]
+        hot_rows = plan_hot_rows(factory, self.schedule, threads, self._rounds)
+        self.workers = [factory.make(self._begun) for _ in range(threads)]
+        for worker in self.workers:
+            worker.copy_hot_rows(hot_rows)
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
         """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
@@ -98,17 +100,16 @@ class Trainer:
     def _work(self, worker: Worker, order: Ints, seed: int) -> None:
         position, schedule = self.position, self.schedule
         try:
+            worker.fetch_hot_rows()
             while chunk := self._claim(len(order)):
                 alpha = schedule.alpha(position.epoch, chunk.start)
                 alpha_step = schedule.alpha(position.epoch, chunk.start + 1) - alpha
                 worker.normalizer = self.model.normalizer
-                worker.hot_rows.fetch()
                 loss, predictions, scores = worker.train(
                     order[chunk.start : chunk.stop], chunk.start, alpha, alpha_step, seed
                 )
                 self._require_stable(loss, scores)
                 with self._lock:
-                    worker.hot_rows.contribute(1 / len(self.workers))
                     if rest := chunk[worker.pieces_done :]:
                         self._unfinished.append(rest)
                     position.loss += loss
@@ -116,6 +117,7 @@ class Trainer:
                     # The normaliser settles within a chunk: adding up changes would overshoot.
                     if chunk.start >= self._latest:  # A thread that had stalled is out of date.
                         self.model.normalizer, self._latest = worker.normalizer, chunk.start
+            worker.merge_hot_rows()
         except BaseException:
             self._paused.set()
             raise

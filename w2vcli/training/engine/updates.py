@@ -17,7 +17,6 @@ from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ints
 from w2vcli.corpus.cache import IdCache
 from w2vcli.training.engine.distributions import Distributions
-from w2vcli.training.engine.hot_rows import HotRows
 from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import Cuts, cuts_for_tiles
 from w2vcli.training.engine.weights import FixedPointWeights, Weights, lone_counter
@@ -37,7 +36,7 @@ class Update:
     name: str
     weights: type[Weights]
     cut: Callable[[Cuts, int], Cuts]  # This adapts the plain cuts of so many tokens.
-    worker: Callable[["WorkerFactory", PieceReader, Ints, dict[str, int]], Worker]
+    worker: Callable[["WorkerFactory", PieceReader, Ints], Worker]
 
 
 @dataclass(frozen=True)
@@ -54,48 +53,39 @@ class WorkerFactory:
     rates: Rates | None = None  # Plain SGD has none.
     predicts_next: bool = False  # If set, the workers are for the epochs of `next_epochs`.
 
-    def make(self, begun: Ints | None = None, hot: dict[str, int] | None = None) -> Worker:
-        """`begun` counts all threads' pieces. `hot` says how many rows of each matrix to copy."""
+    def make(self, begun: Ints | None = None) -> Worker:
+        """`begun` counts all threads' pieces."""
         settings, cache = self.weights.model.settings, self.cache
         length = self.cuts.piece_length // self.cuts.parts // self.cuts.slices
         has_histories = self.predicts_next and not settings.fixed_window
         reach = HISTORY_LENGTH if has_histories else settings.window
         reader = PieceReader(cache.descriptor, cache.length, length, reach, self.distributions.keep)
         make = _next_item_worker if self.predicts_next else self.update.worker
-        return make(self, reader, lone_counter() if begun is None else begun, hot or {})
+        return make(self, reader, lone_counter() if begun is None else begun)
 
-    def common(
-        self, begun: Ints, hot: dict[str, int]
-    ) -> tuple[Kernel, Weights, HotRows, Ints, Frozen]:
+    def common(self, begun: Ints) -> tuple[Kernel, Weights, Ints, Frozen]:
         """Returns the arguments that every kind of worker takes."""
-        return self.kernel, self.weights, HotRows(self.weights.model, hot), begun, self.frozen
+        return self.kernel, self.weights, begun, self.frozen
 
 
-def _block_worker(
-    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
-) -> Worker:
+def _block_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:
     batch_rows = FROZEN_BATCH_ROWS if factory.frozen[0] else BATCH_ROWS
     planner = BlockPlanner(
         factory.weights.model.settings, factory.distributions, reader, batch_rows
     )
     offsets = factory.distributions.noise_offsets
-    return BlockWorker(planner, *factory.common(begun, hot), factory.rates, offsets)
+    return BlockWorker(planner, *factory.common(begun), factory.rates, offsets)
 
 
-def _tile_worker(
-    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
-) -> Worker:
+def _tile_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:
     planner = TilePlanner(
         factory.weights.model.settings, factory.distributions, reader, factory.cuts.slices
     )
-    # Tiles write a noise row once for 16 inputs, so they need no hot rows.
-    return TileWorker(planner, *factory.common(begun, {}), factory.rates)
+    return TileWorker(planner, *factory.common(begun), factory.rates)
 
 
-def _next_item_worker(
-    factory: WorkerFactory, reader: PieceReader, begun: Ints, hot: dict[str, int]
-) -> Worker:
-    return NextItemWorker(reader, *factory.common(begun, hot), factory.distributions.alias)
+def _next_item_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:
+    return NextItemWorker(reader, *factory.common(begun), factory.distributions.alias)
 
 
 BLOCKS = Update("blocks", Weights, lambda plain, length: plain, _block_worker)

@@ -34,6 +34,11 @@ class MergePlan:
     tiers: int
     ranks: int
 
+    @property
+    def rounds(self) -> int:
+        """The number of rounds in each epoch after the first."""
+        return self.syncs << self.tiers
+
     def round(self, epoch: int, number: int) -> Round:
         # At first the model changes fastest, so the first epoch has more and shorter rounds.
         warm = 2 if epoch == 0 and self.syncs * self.ranks > 1 else 1
