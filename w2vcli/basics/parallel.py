@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
 from itertools import chain, islice
@@ -89,13 +89,19 @@ class Pool:
                 task.run()
 
 
+def started(work: Callable[[], Result]) -> Task[Result]:
+    """Starts the work on a thread of its own. If nobody waits, the work finishes unheeded."""
+    task = Task(work)
+    _thread.start_new_thread(task.run, ())
+    return task
+
+
 def interruptibly(work: Callable[[], Result]) -> Result:
     """Runs one long NumPy call on another thread, so that this thread can hear signals.
 
     If a signal comes, the call is left to finish on its own.
     """
-    task = Task(work)
-    _thread.start_new_thread(task.run, ())
+    task = started(work)
     while not task.wait(0.1):  # Polling is needed, as a signal may reach another thread.
         pass
     return task.result()
@@ -103,19 +109,79 @@ def interruptibly(work: Callable[[], Result]) -> Result:
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Iterator[Result]:
-    """Works like `map`, on several threads and in bounded memory.
+) -> Generator[Result, None, None]:
+    """Works like `background_map`, but a single thread is the caller's own."""
+    yield from map(function, items) if threads == 1 else background_map(function, items, threads)
 
-    Each thread meets its items in their order. A failure is raised in the caller.
+
+def for_each(step: Callable[[Item], object], items: Iterable[Item], threads: int) -> None:
+    """Runs a step on each item, on several threads."""
+    deque(ordered_map(step, items, threads), maxlen=0)
+
+
+def background_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Works like `map`, on other threads and in bounded memory.
+
+    Each thread meets its items in their order. A failure of the function or of the items is raised
+    in the caller, after the results before it.
     """
     pending: deque[Task[Result]] = deque()
     with closing(Pool(threads)) as pool:
-        for item in items:
-            pending.append(pool.submit(partial(function, item)))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+
+        def tasks() -> Iterator[Task[Result]]:
+            try:
+                for item in items:
+                    pending.append(pool.submit(partial(function, item)))
+                    if len(pending) > 2 * threads:
+                        yield pending.popleft()
+            except Exception:
+                yield from pending
+                raise
+            while pending:
+                yield pending.popleft()
+
+        yield from map(Task.result, tasks())
+
+
+def chained_map(
+    function: Callable[[Item], Iterable[Result]], items: Iterable[Item], threads: int
+) -> Generator[Result, None, None]:
+    """Works like `chain.from_iterable(map(...))`, with several items side by side.
+
+    Each thread meets its items in their order. Only a few items are begun ahead of the caller, but
+    all their results are held. A failure is raised in the caller, after the results before it.
+    """
+    if threads == 1:
+        yield from chain.from_iterable(map(function, items))
+        return
+    is_wanted = True
+
+    def fill(item: Item, results: SimpleQueue[list[Result]]) -> None:
+        try:
+            for result in function(item):
+                results.put([result])
+                if not is_wanted:
+                    return
+        finally:
+            results.put([])
+
+    def begin(item: Item) -> tuple[Task[None], SimpleQueue[list[Result]]]:
+        results: SimpleQueue[list[Result]] = SimpleQueue()
+        return pool.submit(partial(fill, item, results)), results
+
+    with closing(Pool(threads)) as pool:
+        try:
+            begun = map(begin, items)
+            pending = deque(islice(begun, 2 * threads))
+            while pending:
+                task, results = pending.popleft()
+                yield from chain.from_iterable(iter(results.get, []))
+                task.result()
+                pending.extend(islice(begun, 1))
+        finally:
+            is_wanted = False
 
 
 def thread_count(threads: int | None) -> int:

@@ -1,35 +1,33 @@
 """Counts a corpus in one pass on all threads, and leaves its ids in a cache.
 
-Each thread numbers the words in a table of its own. The tables are merged afterwards, passage by
+Each thread numbers the words in a table of its own. The calling thread merges the tables passage by
 passage, which puts the words in order of first appearance whatever the number of threads."""
 
 import re
-import threading
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2vcli._native.text.words import LINE_END, UNKNOWN, WordTable, release_free_memory
+from w2vcli._native.text.words import UNKNOWN, WordTable, release_free_memory
 from w2vcli.basics.arrays import Ids, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.opening import file_texts, opened
-from w2vcli.corpus.sources.files import AnySource, FileText, Tokens
+from w2vcli.corpus.scanning import Scan, Scanned
+from w2vcli.corpus.sources.files import AnySource
 from w2vcli.corpus.sources.in_memory import SPLIT_CURE
 from w2vcli.corpus.table_source import TableSource
 from w2vcli.corpus.text.first_look import look_ahead
-from w2vcli.corpus.text.passages import Passage, passages
-from w2vcli.corpus.text.scanner import per_thread, warn_of_overlong
-from w2vcli.corpus.text.token_steps import rewritten
+from w2vcli.corpus.text.scanner import warn_of_overlong
 from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
 from w2vcli.model.whole_floats import as_known, as_whole, floats_in
 
-PASSAGES_PER_RELEASE = 32
+PASSAGES_PER_RELEASE = 256  # A release stalls all threads, which must then fetch new pages.
 MOST_CHARACTERS = 20_000  # No text has more distinct characters.
 SPACE_SHARE = 0.05  # In any language with spaces, more of the characters are spaces.
 
@@ -123,14 +121,39 @@ class Counts:
         return vocabulary
 
 
-@dataclass
-class _Scanned:
-    """What is remembered of a passage once a thread has scanned it."""
+class _Merger:
+    """Numbers the words of the threads' tables in one table, in order of first appearance."""
 
-    thread: int
-    new_words: slice  # The passage added these ids to its thread's table.
-    start: int = 0  # Its ids lie from here to `stop` in the cache.
-    stop: int = 0
+    def __init__(self, threads: int) -> None:
+        self.table = WordTable()
+        self._is_alone = threads == 1  # The one table is then the result.
+        self._merged_ids: dict[WordTable, list[Ids]] = {}
+
+    def add(self, passage: Scanned) -> int:
+        """Takes the next passage's new words. Returns the number of the passage's table."""
+        parts = self._merged_ids.setdefault(passage.table, [])
+        if not self._is_alone:
+            parts.append(self.table.add(passage.new_text, np.zeros(passage.new_words, np.int64)))
+        return list(self._merged_ids).index(passage.table)
+
+    def finish(self) -> list[Ids]:
+        """Adds up the counts. Returns each table's map from its own ids to the merged ones."""
+        warn_of_overlong(self._merged_ids)
+        if self._is_alone:
+            self.table = next(iter(self._merged_ids), self.table)
+            return [np.arange(len(self.table), dtype=np.uint32)]
+        maps = [np.concatenate(parts) for parts in self._merged_ids.values()]
+        for table, ids in zip(self._merged_ids, maps, strict=True):
+            self.table.add_counts(ids, table.counts())
+        return maps
+
+
+class _Span(NamedTuple):
+    """Where a passage lies in the cache, and the number of the table whose ids it has."""
+
+    start: int
+    stop: int
+    table: int
 
 
 class CountedCorpus:
@@ -146,78 +169,45 @@ class CountedCorpus:
         gather: Gather = lambda value: [value],
     ) -> None:
         """`gather` returns a value from each MPI rank, if they share the corpus."""
-        self.counts = Counts(WordTable())
-        self.file_names: list[str] = []
         self._threads = threads
         self._cache = cache
-        self._passages: list[_Scanned] = []
+        self._spans: list[_Span] = []
         if reading.order_by:  # The log is opened here, so that it can be asked for its period.
             sources = list(opened(sources, reading, threads))
         # Ctrl-C must close the sources at once, because a sort has files to remove.
         with closing(file_texts(sources, reading, threads)) as unseen:
-            files, reading = look_ahead(sources, unseen, reading)
-            self.reading = reading  # This has what the first look has chosen.
-            texts: Iterable[Passage | Tokens] = passages(map(self._noted, files), reading)
-            if reading.phrases or reading.exclude or reading.hold_out_last:
-                texts = rewritten(texts, reading, threads)
-                reading = reading.for_tokens()
-            self._merged_ids = self._merge(self._scan(texts, reading, on_progress))
+            # This reading has what the first look has chosen.
+            files, self.reading = look_ahead(sources, unseen, reading)
+            scan, merger = Scan(self.reading, threads, cache is not None), _Merger(threads)
+            with closing(scan.passages(sources, files)) as passages:
+                lines = self._collect(passages, merger, on_progress)
+        self._merged_ids = merger.finish()
+        self.counts, self.file_names = Counts(merger.table, lines), scan.file_names
         self.period = next((s.period for s in sources if isinstance(s, TableSource)), None)
         if self.reading.group_by or self.reading.separator:
             self.counts, ids = self.counts.with_one_spelling(self.reading.known_words, gather)
-            self._merged_ids = {thread: ids[own] for thread, own in self._merged_ids.items()}
+            self._merged_ids = [ids[own] for own in self._merged_ids]
 
-    def _noted(self, file: FileText) -> FileText:
-        self.file_names.append(file.name)
-        return file
-
-    def _scan(
-        self,
-        texts: Iterable[Passage | Tokens],
-        reading: ReadingJob,
-        on_progress: Callable[[int], None],
-    ) -> dict[int, WordTable]:
-        scanners, own = per_thread(reading)
-
-        def scan(text: Passage | Tokens) -> tuple[_Scanned, Ids, int]:
-            scanner = own()
-            known = len(scanner.table)
-            ids = scanner.scan(text)
-            passage = _Scanned(threading.get_ident(), slice(known, len(scanner.table)))
-            return passage, ids, int(np.count_nonzero(ids == LINE_END))
-
-        position = 0
+    def _collect(
+        self, passages: Iterable[Scanned], merger: _Merger, on_progress: Callable[[int], None]
+    ) -> int:
+        """Puts the passages together, and returns the number of lines."""
+        position = lines = 0
         at_line_start = True
-        for passage, ids, lines in ordered_map(scan, texts, self._threads):
-            if len(ids) and not reading.keep_blank_lines:
-                blank = int(at_line_start and ids[0] == LINE_END)
-                at_line_start = ids[-1] == LINE_END
-                ids = ids[blank:]
-                lines -= blank
+        for passage in passages:
+            blank = 0
+            if passage.length and not self.reading.keep_blank_lines:
+                blank = int(at_line_start and passage.opens_with_line_end)
+                at_line_start = passage.ends_line
             if self._cache:
-                self._cache.append(ids)
-            passage.start, passage.stop = position, position + len(ids)
-            position = passage.stop
-            self._passages.append(passage)
-            if len(self._passages) % PASSAGES_PER_RELEASE == 0:
+                self._cache.append(passage.ids[blank:])
+            start, position = position, position + passage.length - blank
+            self._spans.append(_Span(start, position, merger.add(passage)))
+            if len(self._spans) % PASSAGES_PER_RELEASE == 0:
                 release_free_memory()
-            self.counts.lines += lines
-            on_progress(position - self.counts.lines)
-        warn_of_overlong(scanners)
-        return {thread: scanner.table for thread, scanner in scanners.items()}
-
-    def _merge(self, tables: dict[int, WordTable]) -> dict[int, Ids]:
-        """Returns each thread's map from its own ids to those of the merged table."""
-        if len(tables) == 1:
-            [(thread, self.counts.table)] = tables.items()
-            return {thread: np.arange(len(self.counts.table), dtype=np.uint32)}
-        counts = {thread: table.counts() for thread, table in tables.items()}
-        maps = {thread: np.arange(len(table), dtype=np.uint32) for thread, table in tables.items()}
-        for passage in self._passages:
-            ids = maps[passage.thread][passage.new_words]
-            text = tables[passage.thread].text_of(ids)
-            ids[:] = self.counts.table.add(text, counts[passage.thread][passage.new_words])
-        return maps
+            lines += passage.lines - blank
+            on_progress(position - lines)
+        return lines
 
     def renumber(self, words: list[str] | None = None) -> int:
         """Rewrites the cached ids as positions in `words`, or else as ids of the merged table.
@@ -229,9 +219,9 @@ class CountedCorpus:
         maps = self._merged_ids
         if words is not None:
             rows = self.counts.rows_of(words)
-            maps = {thread: rows[merged] for thread, merged in maps.items()}
+            maps = [rows[merged] for merged in maps]
 
-        def rewrite(passage: _Scanned) -> int:
-            return cache.renumber(passage.start, passage.stop, maps[passage.thread])
+        def rewrite(span: _Span) -> int:
+            return cache.renumber(span.start, span.stop, maps[span.table])
 
-        return sum(ordered_map(rewrite, self._passages, self._threads)) % 2**64
+        return sum(ordered_map(rewrite, self._spans, self._threads)) % 2**64

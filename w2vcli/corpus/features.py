@@ -58,8 +58,8 @@ def read_features(
     with database(threads, spills=False) as db:
         for part, names in _parts(db, sources, own, corpus, threads):
             start = len(owners)
-            with part.blamed():
-                for rows in db.batches(part.query, ROWS_AT_ONCE, **part.parameters):
+            with part.opened() as parameters:
+                for rows in db.batches(part.query, ROWS_AT_ONCE, **parameters):
                     ids, *others = zip(*rows, strict=True)
                     for name, cells in zip(names[1:], others, strict=True):
                         columns[name].add(len(owners), cells)

@@ -27,7 +27,7 @@ NOT_DATA = re.compile(r"(^|/)_[^/=]*(/|$)")  # Spark, Hive and pandas skip such 
 
 
 def file_texts(
-    sources: Sequence[AnySource], reading: ReadingJob, threads: int
+    sources: Sequence[AnySource], reading: ReadingJob, threads: int, ends_corpus: bool = True
 ) -> Generator[FileText, None, None]:
     """Yields each source's text, which must be read before the next is asked for."""
 
@@ -35,8 +35,9 @@ def file_texts(
         yield from source.read(reading.decoding)
 
     for source in opened(sources, reading, threads):
-        # A file ends a line, unless the line goes on in another rank's share.
-        is_open = source.ends_midline or (reading.original and source is sources[-1])
+        # A file ends a line, unless the line goes on in another range of the file.
+        is_last = ends_corpus and source is sources[-1]
+        is_open = source.ends_midline or (reading.original and is_last)
         with closing(read(source)) as texts:
             yield FileText(source.name, texts, is_open)
 

@@ -1,17 +1,19 @@
 """Reads all the tables of a corpus as one source, in which a record or a group is a sentence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
 from urllib.parse import unquote
 
+from w2vcli.basics.parallel import ordered_map
 from w2vcli.config.reading import Decoding
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.times import Period
 from w2vcli.corpus.events.log import groups
-from w2vcli.corpus.sources.column import as_sentences, joined_cells
+from w2vcli.corpus.sources.column import Sentences, joined_cells
 from w2vcli.corpus.sources.files import Member, Source, Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.frames import Frames
@@ -25,6 +27,7 @@ from w2vcli.files.temporary import copy_of, path_of
 # A comment may come first, so that the error can name it as the fault.
 JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
 FETCHED_RECORDS = 2048
+MOST_PARSERS = 8  # One thread cannot cut sheets for more, and each parser holds a few sheets.
 Table = Source | Member | Frames
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -44,11 +47,14 @@ class TableSource:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
-        how = self.reading
+        how, sentences = self.reading, Sentences(self.reading)
         with database(self.threads, spills=bool(how.group_by)) as db:
-            parts = self.parts(db)
-            rows = groups(db, parts, how, self._note) if how.group_by else _records(db, parts)
-            yield from as_sentences(self._cells(rows), how)
+            if how.group_by:
+                rows = groups(db, self.parts(db), how, self._note)
+                yield from sentences.of(self._cells(rows, self.names))
+            else:
+                yield from self._records(db, sentences)
+        sentences.warn_of_empty()
 
     def parts(self, db: Database) -> Iterator[Part]:
         for table in self.tables:
@@ -59,14 +65,33 @@ class TableSource:
     def _note(self, period: Period) -> None:
         self.period = period
 
-    def _cells(self, rows: Iterable[Row]) -> Iterator[str | tuple[str, ...] | None]:
+    def _records(self, db: Database, sentences: Sentences) -> Iterator[str | Tokens]:
+        """Yields the records' text in order, while other threads read the next records."""
+
+        def as_text(batches: Iterable[list[Row]]) -> tuple[list[str | Tokens], list[str]]:
+            names: list[str] = []
+            cells = self._cells(chain.from_iterable(batches), None if self.names is None else names)
+            return list(sentences.of(cells)), names
+
+        # DuckDB's own threads would only wait for the one that reads a sheet.
+        with database(1, spills=False) as parser:
+            shares = _shares(self.parts(db), db, parser)
+            with closing(ordered_map(as_text, shares, min(self.threads, MOST_PARSERS))) as results:
+                for texts, names in results:
+                    if self.names is not None:
+                        self.names += names
+                    yield from texts
+
+    def _cells(
+        self, rows: Iterable[Row], names: list[str] | None
+    ) -> Iterator[str | tuple[str, ...] | None]:
         fields = len(self.reading.fields)
-        if self.names is None and fields == 1:
+        if names is None and fields == 1:
             yield from map(itemgetter(0), rows)
             return
         for row in rows:
-            if self.names is not None:
-                self.names.append((row[fields] or "").strip())
+            if names is not None:
+                names.append((row[fields] or "").strip())
             yield row[0] if fields == 1 else joined_cells(row[:fields], self.reading)
 
 
@@ -106,8 +131,15 @@ def _partition(path: str) -> dict[str, str | None]:
     return {unquote(key): None if text == NO_VALUE else unquote(text) for key, text in pairs}
 
 
-def _records(db: Database, parts: Iterable[Part]) -> Iterator[Row]:
+def _shares(parts: Iterable[Part], db: Database, parser: Database) -> Iterator[Iterable[list[Row]]]:
+    """Yields batches of rows for one thread at a time. That thread parses a sheet by itself."""
+
+    def batches(part: Part, fetch: Callable[..., Iterator[list[Row]]]) -> Iterator[list[Row]]:
+        with part.opened() as parameters:
+            yield from fetch(part.query, FETCHED_RECORDS, **parameters)
+
     for part in parts:
-        with part.blamed():
-            for rows in db.batches(part.query, FETCHED_RECORDS, **part.parameters):
-                yield from rows
+        if part.sheet:
+            yield batches(part, parser.batches_on_this_thread)
+        else:
+            yield from ([rows] for rows in batches(part, db.batches))

@@ -22,6 +22,7 @@ Row = tuple[Any, ...]
 MEMORY = 700_000_000  # A sort of more bytes than this spills to disk.
 ADDRESS_SPACE = 900_000_000
 MOST_THREADS = 4  # Each thread needs its share of the memory.
+SESSION_SETTINGS = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 PARQUET = (b"PAR1\x15", b"PAR1\x19")  # A Parquet file starts like this, with rows or without.
 
 
@@ -43,6 +44,14 @@ class Database:
         result = self._call(partial(self._connection.execute, sql, parameters))
         return iter(partial(self._call, partial(result.fetchmany, rows)), [])
 
+    def batches_on_this_thread(
+        self, sql: str, rows: int, **parameters: object
+    ) -> Iterator[list[Row]]:
+        """Runs a short query that cannot be interrupted. Several threads may do so at once."""
+        with _own_errors(), closing(self._connection.cursor()) as cursor:
+            cursor.execute(SESSION_SETTINGS).execute(sql, parameters)
+            yield from iter(partial(cursor.fetchmany, rows), [])
+
     def arrays(self, sql: str, **parameters: object) -> list[Any]:
         columns = self._call(lambda: self._connection.execute(sql, parameters).fetchnumpy())
         return list(columns.values())
@@ -56,24 +65,31 @@ class Database:
 
     def _call(self, work: Callable[[], Result]) -> Result:
         """Runs the work on another thread, so that this one can hear Ctrl-C."""
-        duckdb = import_extra("duckdb", "tables")
         task = self._pool.submit(work)
         try:
             while not task.wait(0.1):
                 pass
-            return task.result()
-        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
-            # DuckDB also says "out of memory" if the disk has no room for what it has to offload.
-            if isinstance(error, duckdb.IOException) or "offload" in _first_line(error):
-                cure = f"if {tempfile.gettempdir()} is full, set TMPDIR"
-            else:
-                cure = "use fewer `threads`, or save a Parquet file with smaller row groups"
-            raise W2VError(f"{_first_line(error)}; {cure}") from error
-        except duckdb.Error as error:
-            raise QueryError(_first_line(error)) from error
+            with _own_errors():
+                return task.result()
         finally:
             while not task.wait(0.02):
                 self._connection.interrupt()
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    duckdb = import_extra("duckdb", "tables")
+    try:
+        yield
+    except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+        # DuckDB also says "out of memory" if the disk has no room for what it has to offload.
+        if isinstance(error, duckdb.IOException) or "offload" in _first_line(error):
+            cure = f"if {tempfile.gettempdir()} is full, set TMPDIR"
+        else:
+            cure = "use fewer `threads`, or save a Parquet file with smaller row groups"
+        raise W2VError(f"{_first_line(error)}; {cure}") from error
+    except duckdb.Error as error:
+        raise QueryError(_first_line(error)) from error
 
 
 @contextmanager
@@ -100,7 +116,7 @@ def database(threads: int, *, spills: bool = True) -> Iterator[Database]:
             "threads": min(threads, MOST_THREADS),
         }
         connection = stack.enter_context(closing(duckdb.connect(config=settings)))
-        connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        connection.execute(SESSION_SETTINGS)
         connection.execute("SET pandas_analyze_sample = 0")  # Objects are text. Nothing is guessed.
         yield Database(connection, stack.enter_context(closing(Pool(1))))
 

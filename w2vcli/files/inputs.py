@@ -62,6 +62,8 @@ def chunks_of(
                 return
             position += len(chunk)
             yield chunk
+            if position == end:
+                return
     except MemoryError:
         raise
     except Exception as error:  # each decompressor has errors of its own
@@ -97,16 +99,25 @@ class Decoder:
         return text
 
 
-def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[str]:
-    """Yields text without a leading BOM, in which every kind of line end is a line feed."""
+def decode(
+    chunks: Iterable[bytes],
+    name: str,
+    decoding: Decoding,
+    position: int = 0,
+    skipped: Iterable[bytes] = (),
+) -> Iterator[str]:
+    """Yields text without a leading BOM, in which every kind of line end is a line feed.
+
+    The chunks may start at a later `position` of their file. The `skipped` chunks before that
+    position are read only to number the line in an error.
+    """
     decoder = Decoder(decoding, name)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    position = 0
     line = 1
     started = False
 
     def place(chunk: bytes, offset: int) -> str:
-        lines_before = chunk.count(b"\n", 0, max(offset, 0))
+        lines_before = sum(map(count_lines, chain(skipped, [chunk[: max(offset, 0)]])))
         return f"{name}, line {line + lines_before} (byte {position + offset})"
 
     for chunk in chain(chunks, [b""]):
@@ -134,8 +145,13 @@ def decode(chunks: Iterable[bytes], name: str, decoding: Decoding) -> Iterator[s
             text = text.removeprefix(BOM)
             started = True
         position += len(chunk)
-        line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        line += count_lines(chunk)
         yield text
+
+
+def count_lines(data: bytes) -> int:
+    """Counts the line feeds. Unlike `bytes.count`, this lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def split_lines(

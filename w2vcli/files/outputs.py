@@ -11,13 +11,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from w2vcli.basics.escapes import for_terminal
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import background_map
 from w2vcli.errors import W2VError
 from w2vcli.files.compression import compressing
 from w2vcli.files.inputs import COMPRESSIONS
 from w2vcli.files.temporary import partial_file, partial_folder, rename_all
 from w2vcli.model.vocabulary import decode_word, encode_word
 
+SMALL_CHUNK = 1 << 16
 _MOUNTS = "/proc/self/mountinfo"
 DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
@@ -118,8 +119,25 @@ def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
             sink = stack.enter_context(compressing(suffix, copy))
         # A thread stores one chunk while the next is made. A pipe may block, so it gets no thread.
         is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-        deque(ordered_map(sink.write, chunks, 1) if is_file else map(sink.write, chunks), maxlen=0)
+        writes = (
+            background_map(sink.write, _joined(chunks), 1) if is_file else map(sink.write, chunks)
+        )
+        deque(writes, maxlen=0)
     file.flush()
+
+
+def _joined(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins small chunks, because handing one to a thread takes far longer than writing it."""
+    held = bytearray()
+    for chunk in chunks:
+        if len(chunk) < SMALL_CHUNK:
+            held += chunk
+        if held and max(len(held), len(chunk)) >= SMALL_CHUNK:
+            yield bytes(held)
+            held.clear()
+        if len(chunk) >= SMALL_CHUNK:
+            yield chunk
+    yield bytes(held)
 
 
 def _is_mounted(path: str) -> bool:

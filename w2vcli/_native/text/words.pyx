@@ -101,21 +101,28 @@ cdef class WordTable:
         cdef const char *end = at + len(text)
         cdef const char *stop
         cdef w2v_token[W2V_BATCH] tokens
-        cdef Py_ssize_t first, i, batch
-        for first in range(0, counts.shape[0], int(W2V_BATCH)):
-            batch = min(counts.shape[0] - first, W2V_BATCH)
-            for i in range(batch):
-                stop = <const char *>memchr(at, c'\n', end - at)
-                if not stop or stop == at:
-                    raise ValueError("more counts than words, or an empty word")
-                tokens[i].key = w2v_key_of(at, stop - at)
-                tokens[i].start, tokens[i].length = at, stop - at
-                at = stop + 1
-            if not w2v_table_intern(&self.scanner.table, tokens, batch, &ids[first]):
-                raise MemoryError
-            for i in range(first, first + batch):
-                self.scanner.table.entries[ids[i]].count += counts[i]
+        cdef Py_ssize_t first = 0, i, batch
+        with nogil:
+            while first < counts.shape[0]:
+                batch = min(counts.shape[0] - first, W2V_BATCH)
+                for i in range(batch):
+                    stop = <const char *>memchr(at, c'\n', end - at)
+                    if not stop or stop == at:
+                        raise ValueError("more counts than words, or an empty word")
+                    tokens[i].key = w2v_key_of(at, stop - at)
+                    tokens[i].start, tokens[i].length = at, stop - at
+                    at = stop + 1
+                if not w2v_table_intern(&self.scanner.table, tokens, batch, &ids[first]):
+                    raise MemoryError
+                first += batch
+        self.add_counts(ids, counts)
         return np.asarray(ids)
+
+    def add_counts(self, const uint32_t[::1] ids, const int64_t[::1] counts):
+        """Adds the counts to the words that have these ids."""
+        cdef Py_ssize_t i
+        for i in range(ids.shape[0]):
+            self.scanner.table.entries[ids[i]].count += counts[i]
 
     def counts(self):
         cdef int64_t[::1] counts = np.empty(len(self), np.int64)
@@ -132,12 +139,13 @@ cdef class WordTable:
         cdef const w2v_table *table = &self.scanner.table
         cdef Py_ssize_t i, size = 0
         cdef size_t length
-        for i in range(ids.shape[0]):
-            if ids[i] != LINE_END_ID:
-                if ids[i] >= table.size:
-                    raise IndexError(ids[i])
-                size += w2v_word_length(table, ids[i])
-            size += marks is None or marks[i] != 0
+        with nogil:
+            for i in range(ids.shape[0]):
+                if ids[i] != LINE_END_ID:
+                    if ids[i] >= table.size:
+                        raise IndexError(ids[i])
+                    size += w2v_word_length(table, ids[i])
+                size += marks is None or marks[i] != 0
         text = PyBytes_FromStringAndSize(NULL, size)
         cdef char *to = text
         with nogil:

@@ -125,11 +125,11 @@ def _fill_log(
             if part.order not in orders:
                 orders.append(part.order)
                 db.run(f"ALTER TABLE log ADD COLUMN IF NOT EXISTS {place} {part.order.kind}")
-        with part.blamed():
+        with part.opened() as parameters:
             db.run(
                 f"""INSERT INTO log ({", ".join(names)})
                 SELECT {", ".join(values)} FROM ({part.query}) AS part({", ".join(names)})""",
-                **part.parameters,
+                **parameters,
             )
     return orders, clock
 

@@ -110,8 +110,8 @@ def _table(source: Any, options: EdgeOptions, reading: ReadingJob, threads: int)
             line = f"translate(concat_ws(chr(0), {cells}), chr(10) || chr(13), '  ')"
             query = f"SELECT {line} FROM ({part.query}) AS part({', '.join(columns)})"
             first = 0
-            with part.blamed():
-                for rows in db.batches(query, ROWS_AT_ONCE, **part.parameters):
+            with part.opened() as parameters:
+                for rows in db.batches(query, ROWS_AT_ONCE, **parameters):
                     text = encode_word("".join(f"{row}\n" for (row,) in rows))
                     yield Lines(text, layout, partial(_place_in_table, part, first))
                     first += len(rows)

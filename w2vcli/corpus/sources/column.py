@@ -36,7 +36,9 @@ class Column:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
-        return as_sentences(self._texts(), self.reading)
+        sentences = Sentences(self.reading)
+        yield from sentences.of(self._texts())
+        sentences.warn_of_empty()
 
     def _texts(self) -> Iterator[str | None]:
         for number, cell in enumerate(self.cells, 1):
@@ -92,29 +94,36 @@ def _value_text(value: Any) -> str | None:
     raise TypeError(f"{reprlib.repr(value)} is neither text nor a list of tokens")
 
 
-def as_sentences(
-    cells: Iterable[str | tuple[str, ...] | None], reading: ReadingJob
-) -> Iterator[str | Tokens]:
-    """Yields the text of cells, a line for each, and warns of those that are empty."""
-    gap = reading.separator or " "
-    batch: list[str] = []
-    size = empty = 0
-    for cell in cells:
-        if isinstance(cell, tuple):
-            yield from _as_lines(batch, gap)
-            yield from _mixed_line(cell, gap)
-            batch, size = [], 0
-            continue
-        empty += _is_empty(cell)
-        batch.append(cell := cell or "")
-        if (size := size + len(cell) + 1) >= BATCH_BYTES:
-            yield from _as_lines(batch, gap)
-            batch, size = [], 0
-    yield from _as_lines(batch, gap)
-    if empty and not reading.by_record:
-        fields = " + ".join(map(repr, reading.fields))
-        which = f"in which {fields} is empty" if fields else "that are empty"
-        warn(f"skipped {empty:,} record(s) {which}")
+class Sentences:
+    """Turns cells into text with a line for each cell. Several threads may do so at once."""
+
+    def __init__(self, reading: ReadingJob) -> None:
+        self._reading = reading
+        self._empty_counts: list[int] = []
+
+    def of(self, cells: Iterable[str | tuple[str, ...] | None]) -> Iterator[str | Tokens]:
+        gap = self._reading.separator or " "
+        batch: list[str] = []
+        size = empty = 0
+        for cell in cells:
+            if isinstance(cell, tuple):
+                yield from _as_lines(batch, gap)
+                yield from _mixed_line(cell, gap)
+                batch, size = [], 0
+                continue
+            empty += _is_empty(cell)
+            batch.append(cell := cell or "")
+            if (size := size + len(cell) + 1) >= BATCH_BYTES:
+                yield from _as_lines(batch, gap)
+                batch, size = [], 0
+        yield from _as_lines(batch, gap)
+        self._empty_counts.append(empty)
+
+    def warn_of_empty(self) -> None:
+        if (empty := sum(self._empty_counts)) and not self._reading.by_record:
+            fields = " + ".join(map(repr, self._reading.fields))
+            which = f"in which {fields} is empty" if fields else "that are empty"
+            warn(f"skipped {empty:,} record(s) {which}")
 
 
 def joined_cells(cells: Iterable[str | None], reading: ReadingJob) -> str | tuple[str, ...]:

@@ -16,6 +16,7 @@ from w2vcli.files.archives import is_archive
 from w2vcli.files.inputs import decode, is_plain_file, name_of, read_chunks
 
 GAP = "\0"
+ANY_CUT = (b"\n", b"\r", b" ", b"\t")
 # Folders of documentation have pictures among their text.
 PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?)(\.gz)?$", re.IGNORECASE)
 EXTRAS = re.compile(
@@ -48,7 +49,7 @@ class AnySource(Protocol):
 
     @property
     def ends_midline(self) -> bool:
-        """Whether its last line goes on in another rank's share."""
+        """Whether its last line goes on in another range of the same file."""
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
         """Yields text that may be cut anywhere, or else runs of whole tokens."""
@@ -69,14 +70,15 @@ class Source:
 
     @property
     def name(self) -> str:
-        return name_of(self.path) + (f" from byte {self.start}" if self.start else "")
+        return name_of(self.path)
 
     @property
     def ends_midline(self) -> bool:
         return self.stop is not None
 
     def read(self, decoding: Decoding) -> Iterator[str]:
-        return decode(self.chunks(), self.name, decoding)
+        skipped = read_chunks(self.path, 0, self.start) if self.start else ()
+        return decode(self.chunks(), self.name, decoding, self.start, skipped)
 
     def chunks(self) -> Iterator[bytes]:
         return self._peeked.pop() if self._peeked else read_chunks(self.path, self.start, self.stop)
@@ -160,7 +162,7 @@ def share_of(
     offset = 0
     for source, path, size in zip(sources, paths, sizes, strict=True):
         if may_cut and not enough and is_plain_file(path) and not is_archive(path):
-            start, stop = (_cut_near(path, edge - offset, size) for edge in (low, high))
+            start, stop = (cut_near(path, edge - offset, size) for edge in (low, high))
             if start < stop:
                 share.append(Source(path, start, stop if stop < size else None))
         elif low <= offset + size // 2 < high:
@@ -177,14 +179,17 @@ def shareable_path(source: AnySource) -> str:
     return source.path
 
 
-def _cut_near(path: str, position: int, size: int) -> int:
-    """Returns the first line start after `position`, or in a very long line a token start."""
+def cut_near(path: str, position: int, size: int, cuts: Sequence[bytes] = ANY_CUT) -> int:
+    """Returns a place soon after `position` where a pattern of `cuts` ends, or else `size`.
+
+    The first pattern is preferred, so by default only a very long line is cut between its tokens.
+    """
     if not 0 < position < size:
         return min(max(position, 0), size)
-    for chunk in read_chunks(path, position):
-        for separator in (b"\n", b"\r", b" ", b"\t"):
-            if (found := chunk.find(separator)) >= 0:
-                return position + found + 1
+    for chunk in read_chunks(path, position, size):
+        for cut in cuts:
+            if found := re.search(cut, chunk):
+                return position + found.end()
         position += len(chunk)
     return size
 

@@ -41,13 +41,14 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
             allow_quoted_nulls = false, max_line_size = {LONGEST_RECORD},
             buffer_size = {2 * LONGEST_RECORD})
         WHERE {keeps_empty} OR coalesce({", ".join(columns)}) IS NOT NULL"""
-    for sheet in sheets(runs, name, dialect.start + 1):
-        parameters: dict[str, object] = {"path": sheet.path, "quote": quote}
-        parameters["delimiter"] = as_byte(dialect.delimiter)
-        parameters["columns"] = dict.fromkeys(columns, "VARCHAR")
+    parameters: dict[str, object] = {"quote": quote, "delimiter": as_byte(dialect.delimiter)}
+    parameters["columns"] = dict.fromkeys(columns, "VARCHAR")
+    for sheet in sheets(runs, dialect.start + 1):
         find_fault = partial(_first_fault, sheet, dialect, is_quoted)
         place = partial(_line_of, sheet, dialect)
-        yield Part(name, query, parameters, find_fault, columns=names, place=place)
+        yield Part(
+            name, query, parameters, find_fault, columns=names, place=place, sheet=sheet.data
+        )
 
 
 def _names(dialect: Dialect, wanted: Wanted) -> list[str]:

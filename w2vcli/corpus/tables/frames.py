@@ -98,7 +98,7 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
     )
     db.register("frame", frame if library == "pandas" else _as_stream(frame))
 
-    with whole.blamed():
+    with whole.opened():
         kinds = db.columns("frame")
     values = [
         name if column.is_text else text_of(name, kind, field, NAME)

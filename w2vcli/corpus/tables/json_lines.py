@@ -7,6 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from w2vcli.config.limits import LONGEST_RECORD
 from w2vcli.corpus.tables.clock import LIST
 from w2vcli.corpus.tables.part import Part, Wanted, as_cell, as_tokens
@@ -41,7 +43,7 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
         return _value(len(paths))
 
     runs = whole_lines(texts, name)
-    for sheet in sheets(_objects(runs, name) if wanted.reading.skip_bad_rows else runs, name):
+    for sheet in sheets(_objects(runs, name) if wanted.reading.skip_bad_rows else runs):
         if not values:
             known = _find(wanted, sheet, name)
             _, first = next(_records(sheet), (0, {}))
@@ -52,7 +54,8 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
             raise W2VError(
                 f"{name}: {min(later)!r} first comes late; put it in the first record too"
             )
-        replaced += _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
+        sheet, mended = _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
+        replaced += mended
         pointers = [
             "".join("/" + k.replace("~", "~0").replace("/", "~1") for k in w) for w in paths
         ]
@@ -62,24 +65,27 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
                 FROM read_ndjson_objects(
                     $path, compression = 'uncompressed', maximum_object_size = {LONGEST_RECORD})
                 WHERE starts_with(json, '{{') OR error('no object'))"""
-        parameters = {"path": sheet.path, "pointers": pointers}
         find_fault, place = partial(_first_fault, sheet, paths), partial(_line_of, sheet)
-        yield Part(name, query, dict(parameters), find_fault, columns=list(known), place=place)
+        yield Part(
+            name,
+            query,
+            {"pointers": pointers},
+            find_fault,
+            columns=list(known),
+            place=place,
+            sheet=sheet.data,
+        )
     if replaced:
         warn(f"{name}: replaced {replaced:,} \\u escape(s) that are half of a character")
 
 
-def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> int:
+def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> tuple[Sheet, int]:
     """Replaces escapes such as a lone \\ud83d, which DuckDB refuses even in a field it skips.
 
-    Returns how many were in the fields that are read.
+    Returns the mended sheet, and how many of the escapes were in the fields that are read.
     """
-    sheet.file.seek(0)
-    data = sheet.file.read()
-    if b"\\" not in data or not (b"\\ud" in data or b"\\uD" in data):
-        return 0
-    replaced = 0
-    for half in (found for found in HALVES.finditer(data) if found[1]):
+    data, replaced, mended = sheet.data, 0, bytearray()
+    for half in _lone_halves(data):
         line = data[data.rfind(b"\n", 0, half.start()) + 1 : data.find(b"\n", half.end())]
         try:
             record = json.loads(line, parse_int=str)
@@ -93,10 +99,22 @@ def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> int
                     f"{name}, line {number}: a \\u escape is half of a character; to go on, use "
                     "`errors='replace'`"
                 )
-        sheet.file.seek(half.start())
-        sheet.file.write(rb"\ufffd")
-    sheet.file.seek(0)
-    return replaced
+        mended = mended or bytearray(data)
+        mended[half.start() : half.end()] = rb"\ufffd"
+    return sheet._replace(data=bytes(mended) or data), replaced
+
+
+def _lone_halves(data: bytes) -> Iterator[re.Match[bytes]]:
+    """Searches only the lines that have \\ud or \\uD, which NumPy finds while other threads run."""
+    codes = np.frombuffer(data, np.uint8)
+    escapes = np.flatnonzero(codes[:-2] == ord("\\"))
+    stop = 0
+    for at in escapes[
+        (codes[escapes + 1] == ord("u")) & (codes[escapes + 2] | 32 == ord("d"))
+    ].tolist():
+        if at >= stop:
+            start, stop = data.rfind(b"\n", 0, at) + 1, data.index(b"\n", at)
+            yield from (found for found in HALVES.finditer(data, start, stop) if found[1])
 
 
 def _value(number: int) -> str:

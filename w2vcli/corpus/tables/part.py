@@ -1,7 +1,7 @@
 """What each format hands to DuckDB: the fields that are wanted, and a query for some records."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from w2vcli.config.reading_job import ReadingJob
@@ -10,6 +10,7 @@ from w2vcli.errors import W2VError
 from w2vcli.files.columns import as_text, literal
 from w2vcli.files.database import QueryError
 from w2vcli.files.tables.cells import place_of, places_of
+from w2vcli.files.temporary import copy_of, path_of
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,16 @@ class Part:
     clock: str | None = None  # The query's last column is this field, as `Wanted` says.
     # This says where in its table a record is, given its number in the query, from 0.
     place: Callable[[int], str] = lambda record: f"row {record + 1}"
+    # The query reads these bytes from the file `$path`. A part without them must be read before
+    # the next part is asked for.
+    sheet: bytes = b""
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Turns DuckDB's error into one that names the table and the line."""
+    def opened(self) -> Iterator[dict[str, object]]:
+        """Yields the query's parameters, and names the table and the line in DuckDB's error."""
         try:
-            yield
+            with copy_of([self.sheet], self.name) if self.sheet else nullcontext() as file:
+                yield self.parameters | ({"path": path_of(file.fileno())} if file else {})
         except QueryError as error:
             fault = self.find_fault()
             raise W2VError(f"{self.name}, {fault}" if fault else f"{self.name}: {error}") from error

@@ -1,45 +1,33 @@
-"""Cuts a table of text into temporary files, which DuckDB reads one after the other."""
+"""Cuts a table of text into sheets, which DuckDB can read side by side."""
 
+import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
-from typing import IO
+from typing import NamedTuple
 
-from w2vcli.files.temporary import copy_of, path_of
+from w2vcli.files.inputs import count_lines
 
-SHEET_BYTES = 1 << 24
+SHEET_BYTES = 1 << 23
+FIRST_SHEET_FACTOR = 2  # The first sheet is larger, because the fields are looked for in it.
 
 
-@dataclass
-class Sheet:
-    """A temporary file with some whole records of a table, as UTF-8 with line feeds."""
+class Sheet(NamedTuple):
+    """Some whole records of a table, as UTF-8 with line feeds."""
 
-    file: IO[bytes]
+    data: bytes
     first_line: int
 
-    @property
-    def path(self) -> str:
-        return path_of(self.file.fileno())
-
     def lines(self) -> Iterator[str]:
-        self.file.seek(0)
-        return (line.decode(errors="replace") for line in self.file)
+        return (line.decode(errors="replace") for line in io.BytesIO(self.data))
 
 
-def sheets(runs: Iterable[bytes], name: str, line: int = 1) -> Iterator[Sheet]:
+def sheets(runs: Iterable[bytes], line: int = 1) -> Iterator[Sheet]:
     """Puts runs of whole records together into sheets."""
-    runs = filter(None, runs)
-
-    def filling(first: bytes) -> Iterator[bytes]:
-        nonlocal line
-        size = 0
-        for run in chain([first], runs):
-            yield run
-            line += run.count(b"\n")
-            if (size := size + len(run)) >= SHEET_BYTES:
-                return
-
-    for run in runs:
-        first_line = line
-        with copy_of(filling(run), name) as file:
-            yield Sheet(file, first_line)
+    held, room = [], FIRST_SHEET_FACTOR * SHEET_BYTES
+    for run in filter(None, runs):
+        held.append(run)
+        if (room := room - len(run)) <= 0:
+            yield Sheet(b"".join(held), line)
+            line += sum(map(count_lines, held))
+            held, room = [], SHEET_BYTES
+    if held:
+        yield Sheet(b"".join(held), line)

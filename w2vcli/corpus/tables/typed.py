@@ -21,7 +21,7 @@ LARGE_NUMBER = re.compile(r"UBIGINT|U?HUGEINT|DECIMAL.*")
 
 def parquet_part(db: Database, path: str, name: str, wanted: Wanted) -> Part:
     whole = Part(name, "read_parquet($path, binary_as_string = true)", {"path": path})
-    with whole.blamed():
+    with whole.opened():
         # DuckDB would rename one of Item and item, so the names come from the file's own schema.
         schema = iter(db.run("SELECT name, num_children FROM parquet_schema($path)", path=path))
     return typed_part(db, whole, _children(schema, next(schema)[1]), wanted)
@@ -39,7 +39,7 @@ def _children(schema: Iterator[Row], count: int | None) -> list[str]:
 
 def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wanted) -> Part:
     """Selects the wanted fields from the relation `whole`, whose columns have these names."""
-    with whole.blamed():
+    with whole.opened():
         types = db.columns(whole.query, **whole.parameters)
     names, kinds = names or list(types), list(types.values())
     wanted.look_at(examples_of(dict(zip(names, kinds, strict=True))))

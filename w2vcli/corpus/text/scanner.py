@@ -1,7 +1,7 @@
 """Turns passages of text into word ids. Each thread has a scanner of its own."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -75,8 +75,8 @@ def per_thread(
     return scanners, own
 
 
-def warn_of_overlong(scanners: dict[int, Scanner]) -> None:
-    if overlong := sum(scanner.table.overlong for scanner in scanners.values()):
+def warn_of_overlong(tables: Iterable[WordTable]) -> None:
+    if overlong := sum(table.overlong for table in tables):
         warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
 
 

@@ -42,7 +42,7 @@ def _cut(
 ) -> Iterator[bytes]:
     scanners, own = per_thread(reading, excluded)
     yield from ordered_map(lambda passage: own().cut(passage), passages, threads)
-    warn_of_overlong(scanners)
+    warn_of_overlong(scanner.table for scanner in scanners.values())
 
 
 def _with_phrases(texts: Iterable[bytes], phrases: Sequence[str]) -> Iterator[bytes]:

@@ -182,7 +182,9 @@ def whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
     rest = ""
     for text in chain(texts, [None]):
         lines, end, tail = (("\n" if rest else "") if text is None else text).rpartition("\n")
-        if end:  # Files that were joined with cat each bring a BOM.
-            yield encode_word(f"{rest}{lines}\n".removeprefix(BOM).replace("\n" + BOM, "\n"))
+        if end:
+            if BOM in (run := f"{rest}{lines}\n"):  # Files joined with cat each bring a BOM.
+                run = run.removeprefix(BOM).replace("\n" + BOM, "\n")
+            yield encode_word(run)
         if len(rest := tail if end else rest + tail) > LONGEST_RECORD:
             raise W2VError(f"{name} has a line of more than {LONGEST_RECORD:,} characters")
