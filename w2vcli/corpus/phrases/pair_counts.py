@@ -1,13 +1,24 @@
 """Counts the pairs of neighbouring words in an id cache. Memory grows with the distinct pairs."""
 
+import threading
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
+from w2vcli._native.text.bigrams import merged
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.arrays import Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
+
+Run = tuple[Hashes, Ints]  # These are distinct keys and their counts.
+
+SHARDS = 64
+SHARD_STARTS = np.arange(SHARDS, dtype=np.uint64) * np.uint64(2**64 // SHARDS)
+# Multiplying by an odd number spreads the pairs evenly over the shards, and can be undone.
+SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
+UNSCRAMBLER = np.uint64(pow(int(SCRAMBLER), -1, 2**64))
 
 
 def pack(first: Ids, second: Ids) -> Hashes:
@@ -21,36 +32,45 @@ def unpack(pairs: Hashes) -> tuple[Ids, Ids]:
 
 def count_pairs(
     cache: IdCache, threads: int, as_first: Callable[[Ids], Ids] = lambda ids: ids
-) -> tuple[Hashes, Ints]:
-    """Returns the packed pairs in order, and their counts. A pair may span a line end."""
+) -> Run:
+    """Returns the packed pairs, in any order, and their counts. A pair may span a line end."""
+    shards = [_Shard() for _ in range(SHARDS)]
 
-    def count_span(start: int) -> tuple[Ids, tuple[Hashes, Ints]]:
+    def count(pairs: Hashes, first_shard: int = 0) -> None:
+        keys, counts = np.unique(pairs * SCRAMBLER, return_counts=True)
+        edges = [*keys.searchsorted(SHARD_STARTS).tolist(), len(keys)]
+        for number in np.roll(range(SHARDS), -first_shard):  # Threads start apart, not in a queue.
+            own = slice(edges[number], edges[number + 1])
+            shards[number].add((keys[own].copy(), counts[own].copy()))
+
+    def count_span(start: int) -> Ids:
         ids = cache.read(start, start + SPAN_IDS)
         ids = ids[ids != LINE_END]
-        ends = np.append(ids[:1], ids[-1:])
-        return ends, np.unique(pack(as_first(ids[:-1]), ids[1:]), return_counts=True)
+        count(pack(as_first(ids[:-1]), ids[1:]), start // SPAN_IDS * SHARDS // threads)
+        return np.append(ids[:1], ids[-1:])
 
-    runs: list[tuple[Hashes, Ints]] = []
-    edges = []
-    for ends, run in ordered_map(count_span, cache.span_starts(), threads):
-        edges.append(ends)
-        runs.append(run)
-        # Merging only runs of like size keeps the total work at n log n.
-        while len(runs) > 1 and 2 * len(runs[-1][0]) > len(runs[-2][0]):
-            runs.append(_merge(runs.pop(), runs.pop()))
-    seams = np.concatenate(edges)[1:-1]
-    total = np.unique(pack(as_first(seams[::2]), seams[1::2]), return_counts=True)
-    while runs:
-        total = _merge(runs.pop(), total)
-    return total
+    seams = np.concatenate(list(ordered_map(count_span, cache.span_starts(), threads)))[1:-1]
+    count(pack(as_first(seams[::2]), seams[1::2]))
+    keys, counts = zip(*ordered_map(_Shard.total, shards, threads), strict=True)
+    return np.concatenate(keys), np.concatenate(counts)
 
 
-def _merge(one: tuple[Hashes, Ints], other: tuple[Hashes, Ints]) -> tuple[Hashes, Ints]:
-    keys = np.concatenate([one[0], other[0]])
-    # A stable sort finds the two sorted runs, and merges them.
-    order = np.argsort(keys, kind="stable")
-    keys, counts = keys[order], np.concatenate([one[1], other[1]])[order]
-    del order
-    repeated = np.flatnonzero(keys[1:] == keys[:-1])
-    counts[repeated + 1] += counts[repeated]
-    return np.delete(keys, repeated), np.delete(counts, repeated)
+class _Shard:
+    """The counts of the pairs in one range of scrambled keys. Any thread may add to them."""
+
+    def __init__(self) -> None:
+        self._runs: list[Run] = []
+        self._lock = threading.Lock()
+
+    def add(self, run: Run) -> None:
+        with self._lock:
+            # Merging only runs of like size keeps the total work at n log n.
+            while self._runs and 2 * len(run[0]) >= len(self._runs[-1][0]):
+                run = merged(self._runs.pop(), run)
+            self._runs.append(run)
+
+    def total(self) -> Run:
+        """Returns the shard's pairs and their counts, and empties the shard."""
+        keys, counts = reduce(merged, reversed(self._runs))
+        self._runs.clear()
+        return keys * UNSCRAMBLER, counts

@@ -1,12 +1,15 @@
 """Joins pairs of words that occur together far more often than chance, as word2phrase does."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from w2vcli._native.text.bigrams import PairIndex
 from w2vcli._native.text.words import LINE_END, WordTable
 from w2vcli.basics.arrays import Flags, Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
@@ -34,6 +37,14 @@ class Phrase:
     count: int
     score: float
     joined: int
+
+
+class _Joins(NamedTuple):
+    """A span's ids with the one after them, and the places at which a phrase starts."""
+
+    ids: Ids
+    places: Ints
+    ends_earlier_phrase: bool  # The span's first word is joined to the span before.
 
 
 class PhrasePass:
@@ -70,35 +81,19 @@ class PhrasePass:
         scores = (counts - min_count) * float(self.tokens) / (first * second)
         chosen = (scores > threshold) & (np.minimum(first, second) >= min_count)
         chosen &= ~connected.is_connector(edges[0]) & ~connected.is_connector(edges[1])
-        self._pairs, self._counts, self._scores = pairs[chosen], counts[chosen], scores[chosen]
+        kept = np.flatnonzero(chosen)[np.argsort(pairs[chosen])]  # This order settles ties.
+        self._pairs, self._counts, self._scores = pairs[kept], counts[kept], scores[kept]
         self._joined = np.zeros(len(self._pairs), np.int64)
-        # This filter spares most pairs a binary search.
-        self._maybe = np.zeros(1 << FILTER_BITS, bool)
-        self._maybe[_filter_slots(self._pairs)] = True
+        self._index = PairIndex(self._pairs)
 
     def text(self, leading_space: bool = False) -> Iterator[bytes]:
         """Yields the corpus with its phrases joined. The original adds a `leading_space`."""
         with closing(self._cache):
-            taken = False  # The span's first word may end a phrase of the span before.
             if leading_space and self._cache.read(0, 1)[0] != LINE_END:
                 yield b" "
-            spans = ordered_map(self._find, self._cache.span_starts(), self._threads)
-            for ids, places, pairs in spans:
-                if taken:
-                    places, pairs = places[places > 0], pairs[places > 0]
-                joins = _leftmost(places)
-                seconds = np.append(places[joins] + 1, np.arange(taken))
-                ids[seconds] = self._connected.joined(ids[seconds])
-                np.add.at(self._joined, pairs[joins], 1)
-                marks = np.where(ids[1:] == LINE_END, np.uint8(0), np.uint8(SPACE))
-                marks[places[joins]] = JOIN
-                marks[ids[:-1] == LINE_END] = LINE_FEED
-                taken = marks[-1] == JOIN
-                text = self._words.table.text_of(ids[:-1], marks)
-                if leading_space:  # Blank lines get none.
-                    text = text.replace(b"\n", b"\n ").replace(b" \n", b"\n")
-                    text = text.removesuffix(b" ") if ids[-1] == LINE_END else text
-                yield text
+            write = partial(self._text_of, leading_space=leading_space)
+            with closing(self._joins()) as spans:
+                yield from ordered_map(write, spans, self._threads)
 
     def phrases(self) -> list[Phrase]:
         """Returns the phrases that were joined, the best first."""
@@ -109,6 +104,30 @@ class PhrasePass:
         figures = (column[order].tolist() for column in (self._counts, self._scores, self._joined))
         return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
 
+    def _joins(self) -> Generator[_Joins, None, None]:
+        """Chooses the pairs to join, in order, because one choice can rule out the next."""
+        taken = False
+        for ids, places, pairs in ordered_map(self._find, self._cache.span_starts(), self._threads):
+            if taken and len(places) and places[0] == 0:
+                places, pairs = places[1:], pairs[1:]
+            joins = _leftmost(places)
+            np.add.at(self._joined, pairs[joins], 1)
+            yield _Joins(ids, places := places[joins], taken)
+            taken = len(ids) - 2 in places[-1:]
+
+    def _text_of(self, span: _Joins, leading_space: bool) -> bytes:
+        ids = span.ids
+        seconds = np.append(span.places + 1, np.arange(span.ends_earlier_phrase))
+        ids[seconds] = self._connected.joined(ids[seconds])
+        marks = (ids[1:] != LINE_END) * np.uint8(SPACE)
+        marks[span.places] = JOIN
+        marks[ids[:-1] == LINE_END] = LINE_FEED
+        text = self._words.table.text_of(ids[:-1], marks)
+        if leading_space:  # Blank lines get none.
+            text = text.replace(b"\n", b"\n ").replace(b" \n", b"\n")
+            text = text.removesuffix(b" ") if ids[-1] == LINE_END else text
+        return text
+
     def _find(self, start: int) -> tuple[Ids, Ints, Ints]:
         """Finds the chosen pairs in a span.
 
@@ -118,11 +137,7 @@ class PhrasePass:
         ids = self._cache.read(start, start + SPAN_IDS + 1)
         if len(ids) <= SPAN_IDS:
             ids = np.append(ids, np.uint32(LINE_END))
-        keys = pack(self._connected.last_words(ids[:-1]), ids[1:])
-        places = np.flatnonzero(self._maybe[_filter_slots(keys)])
-        pairs = np.searchsorted(self._pairs, keys[places]).clip(max=len(self._pairs) - 1)
-        found = self._pairs[pairs] == keys[places]
-        return ids, places[found], pairs[found]
+        return ids, *self._index.find(pack(self._connected.last_words(ids[:-1]), ids[1:]))
 
 
 def join_phrases(
