@@ -56,6 +56,7 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     validator = Validator(factory, text.held_out, request.threads) if text.held_out.length else None
     scaler = column_scaler(plan, factory)
     rounds = Rounds(plan, trainer, composer, scaler, validator, listener, team)
+    morphology = spelling.Morphology(plan, model) if settings.morphology else None
     with listener.stoppable():
         rounds.run()
     _finish(weights, request.needs_outputs, team)
@@ -70,8 +71,8 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
         is_untrained[text.features.place_cold_start(model, plan.frozen[0], request.threads)] = False
     if text.walks:
         summary |= _finish_graph(plan, model, text.walks, unvisited)
-    if settings.morphology:
-        spelling.apply_morphology(plan, model)
+    if morphology:
+        morphology.apply()
     untrained.clear(model, is_untrained)
     summary |= untrained.report(plan, is_untrained, unvisited, team.leads)
     if settings.subwords:

@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from w2vcli.basics.parallel import started
 from w2vcli.config import limits
 from w2vcli.model.model import Model
-from w2vcli.model.morphology.refine import refine
+from w2vcli.model.morphology.refine import forms_of, refine
 from w2vcli.model.subwords.fit import fit
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import Subwords
@@ -26,17 +27,28 @@ def require_room_for_ngrams(plan: Plan, freed_by_then: int) -> None:
     )
 
 
-def apply_morphology(plan: Plan, model: Model) -> None:
-    """Gives the model its finished vectors. The trained matrices stay as they are."""
-    start, counts = plan.request.start, model.vocabulary.counts.copy()
-    if start.words:  # Plain vectors bring no counts, but their words are not rare for that.
-        earlier = counts[: len(start.words)]
-        np.maximum(earlier, start.earlier_counts()["inputs"], out=earlier)
-    rows = model.rows() if model.settings.matrix == "sum" else model.rows().copy()  # A sum is new.
-    has_changed = refine(model.words, rows, counts, plan.request.threads)
-    if start.freeze:
-        rows[: len(start.words)] = start.vectors()
-    model.smoothed = rows if has_changed or start.freeze else None
+class Morphology:
+    """Gives a model its finished vectors. The trained matrices stay as they are."""
+
+    def __init__(self, plan: Plan, model: Model) -> None:
+        """Studies the words' spelling during training, since that work cannot use many threads."""
+        self._start, self._threads, self._model = plan.request.start, plan.request.threads, model
+        self._counts = counts = model.vocabulary.counts.copy()
+        if self._start.words:  # Plain vectors bring no counts, but their words are not rare.
+            earlier = counts[: len(self._start.words)]
+            np.maximum(earlier, self._start.earlier_counts()["inputs"], out=earlier)
+        self._study = started(partial(forms_of, model.words, counts)) if self._threads > 1 else None
+
+    def apply(self) -> None:
+        start, model = self._start, self._model
+        # A sum is a new matrix already.
+        rows = model.rows() if model.settings.matrix == "sum" else model.rows().copy()
+        forms = self._study.result() if self._study else None
+        self._study = None  # The n-grams are fitted next, and need the memory.
+        has_changed = refine(model.words, rows, self._counts, self._threads, forms)
+        if start.freeze:
+            rows[: len(start.words)] = start.vectors()
+        model.smoothed = rows if has_changed or start.freeze else None
 
 
 def fit_ngrams(plan: Plan, model: Model) -> None:

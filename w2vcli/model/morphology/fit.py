@@ -10,7 +10,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Floats
 from w2vcli.basics.csr import CSR
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.model.morphology.pairs import Pairs
 
 SWEEPS = 3
@@ -61,7 +61,7 @@ class Fit:
                 fitted += self._solve(np.zeros_like(start), offsets, FORM_ANCHOR, strength)
             units[self._rows, strip] = fitted
 
-        list(ordered_map(fit_strip, range(0, units.shape[1], STRIP), threads))
+        for_each(fit_strip, range(0, units.shape[1], STRIP), threads)
 
     def _solve(
         self, start: Floats, offsets: Floats, anchors: Doubles | float, strength: float

@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Floats
 from w2vcli.basics.csr import CSR
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.model.morphology.units import scale
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
@@ -44,5 +44,5 @@ def lean_on_spelling(layout: NgramGroups, units: Floats, counts: Doubles, thread
         scale(spelled)
         units[rows] = spelled
 
-    list(ordered_map(add_up, rows_of_groups.parts(PART), threads))
-    list(ordered_map(move, groups_of_words.parts(PART), threads))
+    for_each(add_up, rows_of_groups.parts(PART), threads)
+    for_each(move, groups_of_words.parts(PART), threads)

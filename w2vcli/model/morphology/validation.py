@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Floats
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.model.morphology.pairs import Pairs
 from w2vcli.model.morphology.units import centre_and_scale
 
@@ -21,7 +21,7 @@ def validated(candidates: Pairs, vectors: Floats, threads: int) -> tuple[Pairs, 
     The `vectors` must fall in frequency, and are overwritten.
     """
     # Words of like frequency have a direction in common, which says nothing of their meaning.
-    list(ordered_map(lambda band: centre_and_scale(vectors[band]), _bands(len(vectors)), threads))
+    for_each(lambda band: centre_and_scale(vectors[band]), _bands(len(vectors)), threads)
     drawn = np.random.RandomState(0).randint(len(vectors), size=(3, RANDOM_PAIRS), dtype=np.uint32)
     bar = np.quantile(Pairs(*drawn).cosines(vectors, threads), 1 - CHANCE, method="higher")
     agrees = candidates.cosines(vectors, threads) > bar

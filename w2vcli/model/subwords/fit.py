@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from w2vcli._native.text.words import release_free_memory
 from w2vcli.basics.arrays import Doubles, Floats, Ids, row_slices
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.model.subwords.groups import Groups
 
 RIDGE = 0.003
@@ -65,7 +65,7 @@ def ridge_rows(
         for batch in row_slices(len(rows), STRIP):
             rows[batch, strip] = x.take(layout.owners[batch], axis=0)
 
-    list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
+    for_each(solve, range(0, matrix.shape[1], STRIP), threads)
     return rows
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from w2vcli._native.text.words import UNKNOWN
 from w2vcli.basics.arrays import Floats
 from w2vcli.basics.csr import CSR
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.model.subwords.fit import STRIP, conjugate_gradients
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.subwords.rows import BucketRows
@@ -50,5 +50,5 @@ def pruned(ngrams: Ngrams, words: list[str], matrix: Floats, most: int, threads:
         goal = words_of_rows.add_rows(targets, np.zeros((len(kept), targets.shape[1]), np.float32))
         rows[:, strip] = conjugate_gradients(product, goal, diagonal, STEPS)
 
-    list(ordered_map(solve, range(0, matrix.shape[1], STRIP), threads))
+    for_each(solve, range(0, matrix.shape[1], STRIP), threads)
     return buckets[kept], rows

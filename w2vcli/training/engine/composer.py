@@ -14,7 +14,7 @@ import numpy as np
 from w2vcli._native.train.merge import take_changes
 from w2vcli._native.train.sparse import capped_sums, compose
 from w2vcli.basics.arrays import Floats, row_slices
-from w2vcli.basics.parallel import ordered_map
+from w2vcli.basics.parallel import for_each
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.groups import Groups
@@ -90,7 +90,7 @@ class Composer:
         return self._changes.nbytes + self._sums.nbytes
 
     def _on_threads(self, step: Callable[[slice], None], parts: Iterable[slice]) -> None:
-        list(ordered_map(step, parts, self._threads))
+        for_each(step, parts, self._threads)
 
     def _take_changes(self, matrix: Floats, base: Floats, words: slice) -> None:
         take_changes(matrix, base, self._layout.rows[words], self._changes[words])
