@@ -58,6 +58,6 @@ mock.patch.object(WorkerFactory, "make", lambda *arguments: TimedWorker(*argumen
 mock.patch.multiple(
     "w2vcli.corpus.text.scanner", WordTable=TimedTable, Letters=TimedLetters
 ).start()
-mock.patch("w2vcli.corpus.counting.renumber", timed(renumber)).start()
+mock.patch("w2vcli.corpus.cache.renumber", timed(renumber)).start()
 atexit.register(lambda: print([time.process_time() - sum(parallel_seconds), sum(scores)]))
 main()
