@@ -13,7 +13,7 @@ from w2vcli.config.reading import Decoding
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.times import Period
 from w2vcli.corpus.events.log import groups
-from w2vcli.corpus.sources.column import Sentences, joined_cells
+from w2vcli.corpus.sources.column import CellLines, joined_cells
 from w2vcli.corpus.sources.files import Member, Source, Tokens
 from w2vcli.corpus.tables import delimited, json_lines
 from w2vcli.corpus.tables.frames import Frames
@@ -47,14 +47,14 @@ class TableSource:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
-        how, sentences = self.reading, Sentences(self.reading)
+        how, lines = self.reading, CellLines(self.reading)
         with database(self.threads, spills=bool(how.group_by)) as db:
             if how.group_by:
                 rows = groups(db, self.parts(db), how, self._note)
-                yield from sentences.of(self._cells(rows, self.names))
+                yield from lines.of(self._cells(rows, self.names))
             else:
-                yield from self._records(db, sentences)
-        sentences.warn_of_empty()
+                yield from self._records(db, lines)
+        lines.warn_of_empty()
 
     def parts(self, db: Database) -> Iterator[Part]:
         for table in self.tables:
@@ -65,13 +65,13 @@ class TableSource:
     def _note(self, period: Period) -> None:
         self.period = period
 
-    def _records(self, db: Database, sentences: Sentences) -> Iterator[str | Tokens]:
+    def _records(self, db: Database, lines: CellLines) -> Iterator[str | Tokens]:
         """Yields the records' text in order, while other threads read the next records."""
 
         def as_text(batches: Iterable[list[Row]]) -> tuple[list[str | Tokens], list[str]]:
             names: list[str] = []
             cells = self._cells(chain.from_iterable(batches), None if self.names is None else names)
-            return list(sentences.of(cells)), names
+            return list(lines.of(cells)), names
 
         # DuckDB's own threads would only wait for the one that reads a sheet.
         with database(1, spills=False) as parser:

@@ -36,9 +36,9 @@ class Column:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
-        sentences = Sentences(self.reading)
-        yield from sentences.of(self._texts())
-        sentences.warn_of_empty()
+        lines = CellLines(self.reading)
+        yield from lines.of(self._texts())
+        lines.warn_of_empty()
 
     def _texts(self) -> Iterator[str | None]:
         for number, cell in enumerate(self.cells, 1):
@@ -94,7 +94,7 @@ def _value_text(value: Any) -> str | None:
     raise TypeError(f"{reprlib.repr(value)} is neither text nor a list of tokens")
 
 
-class Sentences:
+class CellLines:
     """Turns cells into text with a line for each cell. Several threads may do so at once."""
 
     def __init__(self, reading: ReadingJob) -> None:
