@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from benchmarks import (
+    calls,
     contention,
     continued,
     contrast,
@@ -27,6 +28,9 @@ from benchmarks.plot import plot
 SUITES = {
     "release": release.release,
     "release-others": release.release_others,
+    "release-objectives": release.release_objectives,
+    "release-queries": release.release_queries,
+    "calls": calls.calls,
     "counting": release.counting,
     "updates": release.updates,
     "reproducible": release.reproducible,

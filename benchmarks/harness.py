@@ -125,7 +125,7 @@ class Bench:
                 ["git", "archive", "--prefix=w2vcli/", "-o", source, RELEASE], check=True
             )
             subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
-            subprocess.run([scripts / "pip", "install", "-q", source], check=True)
+            subprocess.run([scripts / "pip", "install", "-q", f"{source}[tables]"], check=True)
         return scripts / "w2v"
 
     def analogies(self, vectors: Path | None = None) -> Row:

@@ -33,6 +33,30 @@ def release_others(bench: Bench) -> Iterator[Row]:
     yield from _in_turns(bench, "a million words", _both(bench, million), turns=5)
 
 
+def release_objectives(bench: Bench) -> Iterator[Row]:
+    """Compares the other objectives with the release, and NCE with negative sampling."""
+    for work in ("--cbow", "--skip-gram"):
+        commands = _both(bench, bench.training(f"{work} --objective hs"))
+        yield from _in_turns(bench, f"{work} hs", commands, scored=True, turns=3)
+        commands = {"negative": bench.training(work)}
+        commands |= _both(bench, bench.training(f"{work} --objective nce"))
+        yield from _in_turns(bench, f"{work} nce", commands, scored=True, turns=3)
+
+
+def release_queries(bench: Bench) -> Iterator[Row]:
+    """Compares the slowest queries with the release, on files that the release has written."""
+    bench.train("--iter 1")
+    commands: dict[str, Command] = {"neighbors --all": ["neighbors", bench.vectors, "--all"]}
+    if bench.events:
+        log, model = [bench.events, "--field=item", "--group-by=user"], bench.model
+        bench.run(bench.release(), "train", *log, "--preset=items", "--hold-out-last", "-qo", model)
+        commands["evaluate"] = ["evaluate", model, *log]
+        commands["predict --blend"] = ["predict", model, "--corpus", *log, "--blend=0.5"]
+    for work, command in commands.items():
+        both = _both(bench, [*W2V, *command, "-q", "--threads", THREADS])
+        yield from _in_turns(bench, work, both, turns=5)
+
+
 def counting(bench: Bench) -> Iterator[Row]:
     """Times `build-vocab` beside the release, with both tokenizers, and on one and two threads."""
     start: Command = [*W2V, "build-vocab", "-q", "-o", bench.folder / "vocab.txt", "--threads"]

@@ -9,11 +9,17 @@ PANEL_OUTPUTS = 6
 
 
 class Scaling(NamedTuple):
-    """The scaled optimizer: the rates of the rows and columns of each side, and the offset."""
+    """The scaled optimizer: the rates of the rows and columns of each side, and the offsets.
+
+    With a tree, the nodes are further outputs. `offsets` has a number for each output.
+    """
 
     rows: np.ndarray
     columns: np.ndarray
-    offset: float = 0
+    offsets: np.ndarray | None = None
+
+    def offsets_of(self, outputs):
+        return 0 if self.offsets is None else self.offsets[outputs]
 
     def add(self, side, matrix, rows, changes):
         """Adds gradient steps to rows of the inputs (side 0) or the outputs (side 1)."""
@@ -93,8 +99,8 @@ def weighted_step(matrices, hidden, outputs, labels, weights, alpha, scaling=Non
     means = np.array([matrices[0][rows].mean(axis=0) for rows in hidden])
     targets = matrices[1][outputs]
     scaling = scaling or plain_sgd(matrices[0])
-    scores = means @ targets.T + scaling.offset
-    errors = alpha * weights * logistic_errors(means, targets, labels, scaling.offset)
+    scores = means @ targets.T + scaling.offsets_of(outputs)
+    errors = alpha * weights * logistic_errors(means, targets, labels, scaling.offsets_of(outputs))
     scaling.add(1, matrices[1], outputs, errors.T @ means)
     for rows, change in zip(hidden, errors @ targets, strict=True):
         scaling.add(0, matrices[0], rows, change)
@@ -111,6 +117,13 @@ def train_tiles(matrices, plan, settings, alpha, scaling=None):
     )
 
 
+def own_outputs(plan, words, position, settings):
+    """Returns the target at a position, or the nodes on its path, or both; and their labels."""
+    path = range(*plan["paths"][position : position + 2]) if settings.traits.tree else []
+    places = [position] * settings.traits.noise + [*path]
+    return words[places], np.array([at == position or plan["labels"][at] > 0 for at in places])
+
+
 def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha, scaling):
     loss = 0
     for tile in plan["tiles"]:
@@ -120,10 +133,17 @@ def skip_gram_tiles(matrices, plan, words, before, after, settings, alpha, scali
         in_line = (distances <= after[inputs, None]) & (-distances <= before[inputs, None])
         pairs = in_line * pair_weights(abs(distances), settings)
         targets = tile["first_target"] + tile["step"] * np.arange(tile["targets"])
-        share = settings.negative / (tile["step"] * len(noise))
-        on_noise = share * pairs @ (words[: len(before), None] != noise)
-        labels = np.arange(len(targets) + len(noise)) < len(targets)
-        outputs, weights = [*words[targets], *noise], np.hstack([pairs[:, targets], on_noise])
+        if len(noise):
+            share = settings.negative / (tile["step"] * len(noise))
+            counts = (words[: len(before), None] != noise) | (not settings.traits.learns_pmi)
+            labels = np.arange(len(targets) + len(noise)) < len(targets)
+            outputs = [*words[targets], *noise]
+            weights = np.hstack([pairs[:, targets], share * pairs @ counts])
+        else:
+            ends = np.array(plan["paths"])[[*targets, targets[-1] + 1]]
+            nodes = slice(ends[0], ends[-1])
+            outputs, labels = words[nodes], np.array(plan["labels"][nodes]) > 0
+            weights = pairs[:, np.repeat(targets, np.diff(ends))]
         loss += weighted_step(
             matrices, words[inputs, None], outputs, labels, weights, alpha, scaling
         )
@@ -139,22 +159,25 @@ def cbow_tiles(matrices, plan, words, before, after, settings, alpha, scaling):
         centres = plan["centres"][tile["first"] :: tile["step"]][: tile["count"]]
         for at, waiting in itertools.zip_longest(centres, unfinished):
             if waiting:
-                context, target, mean, error, from_noise = waiting
-                scaling.add(0, inputs, context, error * outputs[target] + from_noise)
-                scaling.add(1, outputs, target, error * mean)
+                context, own, mean, errors, from_noise = waiting
+                scaling.add(0, inputs, context, errors @ outputs[own] + from_noise)
+                scaling.add(1, outputs, own, np.outer(errors, mean))
             if at is not None:
                 left, right = np.minimum((before[at], after[at]), tile["radius"])
                 context = np.delete(words[at - left : at + right + 1], left)
                 mean = inputs[context].mean(axis=0)
-                scores = [outputs[words[at]], *noise_rows] @ mean + scaling.offset
-                begun.append((context, words[at], mean, scores))
+                own, labels = own_outputs(plan, words, at, settings)
+                scores = [*noise_rows, *outputs[own]] @ mean + scaling.offsets_of([*noise, *own])
+                counts = (noise != words[at]) | (not settings.traits.learns_pmi)
+                labels, weights = np.append(0 * noise, labels), np.append(counts, np.ones(len(own)))
+                begun.append((context, own, mean, scores, labels, weights))
         unfinished = []
-        for context, target, mean, scores in begun:
-            labels, weights = np.arange(len(scores)) == 0, np.append(True, noise != target)
+        for context, own, mean, scores, labels, weights in begun:
             errors = alpha * weights * (labels - 1 / (1 + np.exp(-scores)))
             loss += (weights * np.logaddexp(0, np.where(labels, -scores, scores))).sum()
-            scaling.add(1, outputs, noise, np.outer(errors[1:], mean))
-            unfinished.append((context, target, mean, errors[0], errors[1:] @ noise_rows))
+            of_noise, of_own = np.split(errors, [len(noise)])
+            scaling.add(1, outputs, noise, np.outer(of_noise, mean))
+            unfinished.append((context, own, mean, of_own, of_noise @ noise_rows))
     return loss
 
 

@@ -1,5 +1,5 @@
 /* CBOW on tiles: the means of 8 windows that lie far apart each meet their own target, and one
- * shared draw of noise.
+ * shared draw of noise. With a tree, each meets the nodes on its target's path.
  *
  * A window has few outputs, so its mean and its change stay in registers while they go by. A window
  * is finished just before the next one of its run is begun, since they share most of their rows. */
@@ -9,6 +9,7 @@ enum {
      * gradients on values below 2^14 then fit in 16 bits, or four at the top rate. */
     CHANGE_BITS = 3,
     WINDOWS = W2V_TILE_WINDOWS,
+    MOST_SCORES = 2 * W2V_TILE_OUTPUTS, /* A window may have all that noise, and as long a path. */
     SUMMED_COLUMNS = 4 /* The 32-bit sums of this many columns fit in the registers. */
 };
 
@@ -17,16 +18,20 @@ typedef struct {
     int16_t *target;
     const int16_t *rates; /* These are the rates of the input rows, from `start` on. */
     int16_t target_rate;
+    int position;
+    int first_node, nodes; /* These outputs of the piece are the target's path. */
 } window;
 
-/* One number for each output of each window. The noise comes first, and then the target. */
+/* One number for each output of each window. The noise comes first, then the target if there is
+ * noise, and then the nodes. */
 typedef union {
-    shorts vectors[W2V_TILE_OUTPUTS * WINDOWS / WIDTH];
-    int16_t of[W2V_TILE_OUTPUTS][WINDOWS];
+    shorts vectors[MOST_SCORES * WINDOWS / WIDTH];
+    int16_t of[MOST_SCORES][WINDOWS];
 } per_score;
 
 /* What a tile's windows have in common. */
 typedef struct {
+    const w2v_piece *piece;
     int noise;
     /* These are copies, so that all changes come from the same values. The pairs are the same rows
      * two by two: [pair of noise words][column][half]. */
@@ -78,8 +83,8 @@ INLINE void score_strip(sums *score, const shorts *sum, const shorts *output, in
 /* Takes the mean of a window's inputs, and its dot products with the noise and the target. The mean
  * is kept to move the outputs, so it gets their column rates. */
 INLINE void begin_strip(const workspace *w, const cbow_step *step, window around, shorts share,
-                        shorts *mean, sums *scores, const int16_t *upcoming, int c,
-                        const int width) {
+                        shorts *mean, sums *scores, const int16_t *upcoming,
+                        const int has_tree, int c, const int width) {
     shorts sum[8] = {{0}};
     prefetch_strip(upcoming, c, width);
     for (int16_t *const *row = around.start; row < around.stop - 1; row++) {
@@ -93,7 +98,12 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
     const shorts *output = step->noise_rows;
     for (int n = 0; n < noise; n++, output += columns, scores += WINDOWS)
         score_strip(scores, sum, output, c, width);
-    score_strip(scores, sum, (const shorts *)around.target, c, width);
+    if (!has_tree || noise) score_strip(scores, sum, (const shorts *)around.target, c, width);
+    if (!has_tree) return;
+    int16_t *const *nodes = step->piece->outputs + around.first_node;
+    scores += (noise > 0) * WINDOWS;
+    for (int n = 0; n < around.nodes; n++, scores += WINDOWS)
+        score_strip(scores, sum, (const shorts *)nodes[n], c, width);
 }
 
 /* Adds the noise rows times their gradients to a window's change, and rounds only their sum. A
@@ -149,20 +159,38 @@ INLINE void move_window(const workspace *w, const cbow_step *step, window around
     }
 }
 
+/* Moves the nodes on a window's path, and adds their pull to the window's change. */
+INLINE void move_path(workspace *w, const cbow_step *step, window around, int input,
+                      const shorts *mean, shorts *change, int c, const int width) {
+    const w2v_piece *piece = step->piece;
+    const int16_t *gradient = &step->gradients.of[step->noise + (step->noise > 0)][input];
+    for (int at = around.first_node; at < around.first_node + around.nodes; at++) {
+        shorts of_node[8], *node = strip_of(piece->outputs[at], c), own = same_short(*gradient);
+        EACH_COLUMN change[k] = add_saturated(change[k], multiply(node[k], own));
+        EACH_COLUMN of_node[k] = add_saturated(step->start, multiply(mean[k], own));
+        move_output(w, step, node, of_node, piece->output_rates[at], width);
+        gradient += WINDOWS;
+    }
+}
+
 /* Moves a window's target and inputs. To save time, an input counts toward the peak only once: as
  * the centre. */
 INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
                          window around, int input, const shorts *mean, const int16_t *upcoming,
-                         int c, const int width) {
+                         const int has_tree, int c, const int width) {
     shorts change[8], of_target[8], *target = strip_of(around.target, c);
     shorts own = same_short(step->gradients.of[step->noise][input]);
     mean = strip_of(mean, c);
-    prefetch_strip(upcoming, c, width);
-    EACH_COLUMN change[k] = add_saturated(step->start, multiply(target[k], own));
-    EACH_COLUMN of_target[k] = add_saturated(step->start, multiply(mean[k], own));
-    if ((uintptr_t)target >= state->first_free_output)
-        move_output(w, step, target, of_target, around.target_rate, width);
-    add_noise(change, w, step, input, c, width);
+    EACH_COLUMN change[k] = step->start;
+    if (!has_tree || step->noise) {
+        prefetch_strip(upcoming, c, width);
+        EACH_COLUMN change[k] = add_saturated(change[k], multiply(target[k], own));
+        EACH_COLUMN of_target[k] = add_saturated(step->start, multiply(mean[k], own));
+        if ((uintptr_t)target >= state->first_free_output)
+            move_output(w, step, target, of_target, around.target_rate, width);
+        add_noise(change, w, step, input, c, width);
+    }
+    if (has_tree) move_path(w, step, around, input, mean, change, c, width);
     if (w->input_columns)
         move_window(w, step, around, change, state->first_free_input, c, 1, width);
     else move_window(w, step, around, change, state->first_free_input, c, 0, width);
@@ -186,15 +214,15 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t 
     move_output(w, step, strip_of(row, c), change, rate, width);
 }
 
-/* Every output weighs 1, but a word is no noise for the window whose target it is. */
+/* Every output weighs 1, but a word may be no noise for the window whose target it is. */
 APART void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *const *noise,
-                            const window *windows, uint8_t *is_target) {
+                            const window *windows, uint8_t *is_target, int skips_target) {
     int16_t as_target[WINDOWS], as_noise[WINDOWS];
     for (int i = 0; i < WINDOWS; i++) {
         as_target[i] = i < tile->count ? 1 << W2V_WEIGHT_BITS : 0;
         as_noise[i] = -as_target[i];
     }
-    for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 1;
+    for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = skips_target;
     for (int n = 0; n < tile->noise; n++) {
         memcpy(weights->of[n], as_noise, sizeof as_noise);
         if (is_target[row_hash(noise[n])])
@@ -203,6 +231,26 @@ APART void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *c
     }
     memcpy(weights->of[tile->noise], as_target, sizeof as_target);
     for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
+}
+
+/* Gives each node its label as its weight. Returns how many outputs the longest path ends after. */
+APART int weigh_paths(per_score *weights, const w2v_piece *piece, const w2v_tile *tile,
+                      const window *windows) {
+    int first = tile->noise + (tile->noise > 0), longest = 0;
+    for (int i = 0; i < tile->count; i++)
+        longest = windows[i].nodes > longest ? windows[i].nodes : longest;
+    memset(weights->of[first], 0, (longest + 3) * sizeof weights->of[0]);
+    for (int i = 0; i < tile->count; i++)
+        for (int n = 0; n < windows[i].nodes; n++)
+            weights->of[first + n][i] =
+                piece->labels[windows[i].first_node + n] * (1 << W2V_WEIGHT_BITS);
+    return first + longest;
+}
+
+INLINE void prefetch_path(const w2v_piece *piece, int position, int columns) {
+    for (int at = piece->paths[position]; at < piece->paths[position + 1]; at++)
+        for (int c = 0; c < columns; c += VECTORS_PER_LINE)
+            __builtin_prefetch((const shorts *)piece->outputs[at] + c, 1);
 }
 
 APART void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
@@ -225,13 +273,24 @@ APART void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
 }
 
 /* Turns the windows' dot products into gradients. */
-APART void end_scoring(workspace *w, cbow_step *step, const sums *scores,
-                       const per_score *weights) {
-    int vectors = ((step->noise + 1) * WINDOWS + WIDTH - 1) / WIDTH;
+APART void end_scoring(workspace *w, cbow_step *step, const w2v_tile *tile, const window *windows,
+                       const sums *scores, const per_score *weights, int outputs) {
+    int vectors = (outputs * WINDOWS + WIDTH - 1) / WIDTH;
     for (int i = 0; i < vectors; i++)
         step->gradients.vectors[i] =
             scores_from(w, add_up(scores + i * WIDTH), add_up(scores + i * WIDTH + HALF));
-    take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
+    if (step->piece->offsets) { /* Only the noise and the target can have any. */
+        const int16_t *listed = step->piece->offsets;
+        per_score offsets;
+        memset(&offsets, 0, vectors * sizeof(shorts));
+        for (int n = 0; n < step->noise; n++)
+            for (int i = 0; i < WINDOWS; i++) offsets.of[n][i] = listed[tile->first_noise + n];
+        for (int i = 0; i < tile->count; i++)
+            offsets.of[step->noise][i] = listed[windows[i].position];
+        take_offset_gradients(w, step->gradients.vectors, weights->vectors, offsets.vectors, vectors);
+    } else {
+        take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
+    }
     for (int k = 0; k < (step->noise + 1) / 2; k++)
         for (int i = 0; i < WINDOWS; i++) {
             step->gradient_pairs[k][i][0] = step->gradients.of[2 * k][i];
@@ -239,12 +298,13 @@ APART void end_scoring(workspace *w, cbow_step *step, const sums *scores,
         }
 }
 
-INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns) {
+INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns,
+                          const int has_tree) {
     workspace w;
     cbow_step steps[2];
     window windows[WINDOWS];
     per_score weights = {{{0}}};
-    sums scores[W2V_TILE_OUTPUTS * WINDOWS];
+    sums scores[MOST_SCORES * WINDOWS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
     int16_t shares[2 * W2V_WIDEST_WINDOW + 1] = {0, INT16_MAX};
     start_piece(&w, state, clamped(state->rate_shift - CHANGE_BITS, 0, state->rate_shift), 15);
@@ -252,12 +312,13 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
     int noise_count = piece->tiles->noise, unfinished = 0;
     shorts *means = state->scratch;
     int noise_vectors = (noise_count + 1) / 2 * 2 * columns;
+    steps[0].piece = steps[1].piece = piece;
     steps[0].noise_rows = steps[1].noise_rows = means + WINDOWS * columns;
     steps[0].noise_pairs = steps[0].noise_rows + noise_vectors;
     steps[1].noise_pairs = steps[0].noise_pairs + noise_vectors;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
-    /* The last vector of scores reaches past the target's, where it must find zeros. */
-    memset(scores, 0, (noise_count + 4) * WINDOWS * sizeof(sums));
+    /* The vectors of scores reach past a window's last output, where they must find no garbage. */
+    memset(scores, 0, (has_tree ? MOST_SCORES : noise_count + 4) * WINDOWS * sizeof(sums));
 
     /* The turn after the last tile only finishes its windows. */
     for (int t = 0; t <= piece->tile_count; t++) {
@@ -272,7 +333,7 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
             shorts *mean = means + i * columns;
             if (i < unfinished)
                 EACH_STRIP(columns, finish_strip, &w, state, previous, windows[i], i, mean,
-                           piece->outputs[centre[2]]);
+                           piece->outputs[centre[2]], has_tree);
             if (i >= count) continue;
             int before = clamped(piece->before[*centre], 0, tile->radius);
             int after = clamped(piece->after[*centre], 0, tile->radius);
@@ -280,16 +341,22 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
             int16_t *target = piece->outputs[*centre];
             windows[i] = (window){middle - before, middle, middle + after + 1, target,
                                   piece->input_rates + *centre - before,
-                                  piece->output_rates[*centre]};
+                                  piece->output_rates[*centre], *centre, 0, 0};
+            if (has_tree) {
+                windows[i].first_node = piece->paths[*centre];
+                windows[i].nodes = piece->paths[*centre + 1] - piece->paths[*centre];
+                prefetch_path(piece, centre[1], columns);
+            }
             shorts share = same_short(shares[before + after]);
             EACH_STRIP(columns, begin_strip, &w, step, windows[i], share, mean, scores + i,
-                       piece->inputs[centre[state->window + 1]]);
+                       piece->inputs[centre[state->window + 1]], has_tree);
         }
         if (is_over) break;
         unfinished = count;
 
-        weigh_outputs_of(&weights, tile, noise, windows, is_target);
-        end_scoring(&w, step, scores, &weights);
+        weigh_outputs_of(&weights, tile, noise, windows, is_target, !state->target_may_be_noise);
+        int outputs = has_tree ? weigh_paths(&weights, piece, tile, windows) : noise_count + 1;
+        end_scoring(&w, step, tile, windows, scores, &weights, outputs);
         int16_t *const *upcoming = t + 2 < piece->tile_count ? noise + 2 * noise_count : noise;
         for (int n = 0; n < noise_count; n++)
             if ((uintptr_t)noise[n] >= state->first_free_output)
@@ -304,7 +371,8 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
 /* The code is 7 % faster if the length of a row is a constant, so common sizes get a copy. */
 static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
     int columns = columns_for(state->size);
-    if (columns == columns_for(64)) train_windows(state, piece, columns_for(64));
-    else if (columns == columns_for(100)) train_windows(state, piece, columns_for(100));
-    else train_windows(state, piece, columns);
+    if (piece->paths) train_windows(state, piece, columns, 1);
+    else if (columns == columns_for(64)) train_windows(state, piece, columns_for(64), 0);
+    else if (columns == columns_for(100)) train_windows(state, piece, columns_for(100), 0);
+    else train_windows(state, piece, columns, 0);
 }

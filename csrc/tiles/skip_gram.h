@@ -1,4 +1,5 @@
 /* Skip-gram on tiles: 16 consecutive inputs meet the targets in their reach, and shared noise.
+ * With a tree, they meet the nodes on the paths of a few targets.
  *
  * A step is three matrix products: the scores, the inputs' changes and the outputs' changes. In
  * each, one side is a vector of pairs, and the other is read a pair at a time. All changes come
@@ -15,6 +16,7 @@ enum {
 
 typedef struct {
     const w2v_tile *tile;
+    const int *paths;
     const tile_rows *rows, *next; /* The next tile's rows are prefetched between the products. */
     int16_t *spare_row;           /* This takes the changes of frozen rows. */
     shorts *turned;               /* The inputs, transposed: [pair of columns][part]. */
@@ -93,12 +95,7 @@ INLINE void scale_gradients(skip_gram_step *step, const w2v_piece *piece) {
     _Alignas(64) int16_t of_inputs[W2V_TILE_INPUTS][2];
     for (int i = 0; i < W2V_TILE_INPUTS; i++)
         of_inputs[i][0] = of_inputs[i][1] = piece->input_rates[tile->first + i];
-    per_input *rate = of_outputs, zero = {0};
-    for (int n = 0; n < tile->noise; n++)
-        *rate++ = zero + piece->output_rates[tile->first_noise + n];
-    for (int j = 0; j < tile->targets; j++)
-        *rate++ = zero + piece->output_rates[tile->first_target + j * tile->step];
-    while (rate < of_outputs + step->rows->output_count) *rate++ = zero;
+    spread(of_outputs, piece->output_rates, piece, tile);
 
     shorts *by_output = (shorts *)step->gradients, *by_input = (shorts *)step->gradient_pairs;
     for (int k = 0; k < step->rows->output_count / 2 * VECTORS; k += VECTORS)
@@ -171,20 +168,31 @@ INLINE void move_inputs(workspace *w, const w2v_tiling *state, const skip_gram_s
     int offset = tile->first + first - tile->first_target, noise = tile->noise / 2;
     int from = clamped((offset - state->window) / tile->step, 0, tile->targets);
     int to = clamped((offset + count - 1 + state->window) / tile->step + 1, 0, tile->targets);
+    if (!tile->noise) from = 0, to = step->rows->output_count; /* A tree's few targets are all near. */
     row_group group = {first, step->rows->inputs + first, step->next->inputs + first,
                        state->first_free_input, noise, noise + from / 2, noise + (to + 1) / 2};
     move_group(w, state, step, &group, 1, count);
 }
 
-/* A group of targets alone skips the inputs that are beyond its reach. */
+/* Returns how many places after the first target stands the target that an output belongs to. */
+INLINE int target_of(const skip_gram_step *step, int output) {
+    const w2v_tile *tile = step->tile;
+    if (tile->noise) return (output - tile->noise) * tile->step;
+    const int *paths = step->paths + tile->first_target;
+    int target = 0;
+    for (int j = 1; j < tile->targets; j++) target += paths[j] - paths[0] <= output;
+    return target;
+}
+
+/* A group without noise skips the inputs that are beyond its reach. */
 INLINE void move_outputs(workspace *w, const w2v_tiling *state, const skip_gram_step *step,
                          int first, const int count) {
     const w2v_tile *tile = step->tile;
     int from = 0, to = tile->count;
     if (first >= tile->noise) {
-        int offset = tile->first_target - tile->first + (first - tile->noise) * tile->step;
-        from = clamped(offset - state->window, 0, to);
-        to = clamped(offset + (count - 1) * tile->step + state->window + 1, 0, to);
+        int offset = tile->first_target - tile->first;
+        from = clamped(offset + target_of(step, first) - state->window, 0, to);
+        to = clamped(offset + target_of(step, first + count - 1) + state->window + 1, 0, to);
     }
     row_group group = {first, step->rows->outputs + first, step->next->outputs + first,
                        state->first_free_output, 0, from / 2, (to + 1) / 2};
@@ -195,11 +203,12 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
     workspace w;
     skip_gram_step step;
     tile_rows both[2];
-    _Alignas(64) per_input weights[W2V_TILE_OUTPUTS];
+    _Alignas(64) per_input weights[W2V_TILE_OUTPUTS], offsets[W2V_TILE_OUTPUTS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
     start_piece(&w, state, GRADIENT_BITS + state->rate_shift, 0);
     int row = (state->size + 31) / 32 * VECTORS_PER_LINE; /* This is its length in vectors. */
     int16_t *zero_row = state->scratch;
+    step.paths = piece->paths;
     step.spare_row = zero_row + row * WIDTH;
     step.turned = (shorts *)state->scratch + 2 * row;
     step.input_pairs = step.turned + W2V_TILE_INPUTS * row;
@@ -216,8 +225,14 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
         weigh_outputs(weights, state, piece, tile, step.rows, is_target);
         turn_inputs(&step, state->size);
         EACH_GROUP(outputs, score_outputs, &w, state, &step);
-        take_gradients(&w, (shorts *)step.gradients, (shorts *)weights,
-                       outputs * W2V_TILE_INPUTS / WIDTH);
+        shorts *scores = (shorts *)step.gradients;
+        int vectors = outputs * W2V_TILE_INPUTS / WIDTH;
+        if (piece->offsets) {
+            spread(offsets, piece->offsets, piece, tile);
+            take_offset_gradients(&w, scores, (shorts *)weights, (shorts *)offsets, vectors);
+        } else {
+            take_gradients(&w, scores, (shorts *)weights, vectors);
+        }
         pair_gradients(&step);
         if (w.input_columns) scale_gradients(&step, piece);
         pair_rows(step.input_pairs, step.rows->inputs, W2V_TILE_INPUTS, w.columns,

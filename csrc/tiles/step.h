@@ -14,6 +14,7 @@ typedef struct {
     int16_t rate, offset;
     const shorts *input_columns, *output_columns;
     sums loss;
+    int64_t gradient_sum;
     shorts peak, score_peak;
 } workspace;
 
@@ -34,6 +35,7 @@ INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift,
     w->offset = state->offset;
     w->rate = (((int64_t)state->rate << rate_bits >> (14 + state->rate_shift)) + 1) >> 1;
     w->loss = same_sum(0);
+    w->gradient_sum = 0;
     w->peak = w->score_peak = (shorts){0};
 }
 
@@ -49,13 +51,18 @@ INLINE int largest(int so_far, shorts v) {
 INLINE void end_piece(const workspace *w, w2v_tiling *state) {
     state->peak = largest(state->peak, w->peak);
     state->score_peak = largest(state->score_peak, w->score_peak);
+    if (w->rate) state->pull += w->gradient_sum * (1 << 15) / w->rate;
+}
+
+INLINE int64_t total_of(sums some) {
+    int64_t total = 0;
+    for (size_t i = 0; i < sizeof(sums) / sizeof(pair); i++) total += ((const pair *)&some)[i];
+    return total;
 }
 
 /* Moves the tile's loss out of its 32-bit sums, before they can overflow. */
 INLINE void end_tile(workspace *w, w2v_tiling *state) {
-    int64_t loss = 0;
-    for (size_t i = 0; i < sizeof(sums) / sizeof(pair); i++) loss += ((const pair *)&w->loss)[i];
-    state->loss += loss;
+    state->loss += total_of(w->loss);
     w->loss = same_sum(0);
 }
 
@@ -104,6 +111,16 @@ INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, 
     }
     w->loss = loss;
     w->score_peak = peak;
+}
+
+/* As `take_gradients`, with an offset for each score. A normaliser learns from the gradients' sum. */
+INLINE void take_offset_gradients(workspace *w, shorts *scores, const shorts *weights,
+                                  const shorts *offsets, int count) {
+    sums total = same_sum(0);
+    for (int i = 0; i < count; i++) scores[i] = add_saturated(scores[i], offsets[i]);
+    take_gradients(w, scores, weights, count);
+    for (int i = 0; i < count; i++) total = multiply_add(total, scores[i], same_short(1));
+    w->gradient_sum += total_of(total);
 }
 
 INLINE shorts with_peak_of(shorts peak, shorts value) { return larger(peak, magnitude(value)); }

@@ -7,6 +7,8 @@
 
 #include "rotate.h"
 
+#include "scan.h"
+
 static TARGET int merge_copies(int16_t *row, const int16_t *base, int size, int16_t *const *copies,
                                int count, int share) {
     shorts difference = same_pair(pair_of(share, -share));
@@ -23,4 +25,4 @@ static TARGET int merge_copies(int16_t *row, const int16_t *base, int size, int1
     return largest(0, peak);
 }
 
-#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies, rotate_rows}
+#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies, rotate_rows, scan_rows}

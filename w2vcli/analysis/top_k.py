@@ -31,19 +31,28 @@ class TopK:
         """Returns one in which every row may take every column."""
         return cls(Prefixes.empty(rows), np.ones(columns, bool), count, floor)
 
-    def add(self, scores: Floats, first: int = 0) -> "TopK":
-        """Takes the scores from column `first` on. Slabs come in order, and ties go left."""
-        keep_best(scores, first, *self._barred.arrays, self._allowed, self._scores, self._columns)
+    def add(self, scores: Floats, first: int = 0, enough: Floats | None = None) -> "TopK":
+        """Takes the scores from column `first` on. Slabs come in order, and ties go left.
+
+        A row may settle for any scores that are above its entry in `enough`.
+        """
+        heaps = self._scores, self._columns
+        keep_best(scores, first, *self._barred.arrays, self._allowed, *heaps, enough)
         return self
 
     def ranked(self) -> tuple[Ids, Floats]:
         """Returns the columns and their scores, the best first. An unfilled place is UNKNOWN."""
-        order = np.lexsort((self._columns, -self._scores))
-        rows = np.arange(len(order))[:, None]
-        return self._columns[rows, order], self._scores[rows, order]
+        return in_order(self._columns, self._scores)
 
     def rankings(self, words: Sequence[str]) -> list[Ranking]:
         return as_rankings(words, *self.ranked())
+
+
+def in_order(columns: Ids, scores: Floats) -> tuple[Ids, Floats]:
+    """Sorts each row's columns by falling score. Ties go to the lower column."""
+    order = np.lexsort((columns, -scores))
+    rows = np.arange(len(order))[:, None]
+    return columns[rows, order], scores[rows, order]
 
 
 def as_rankings(words: Sequence[str], rows: Ids, scores: Floats) -> list[Ranking]:

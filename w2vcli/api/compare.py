@@ -110,7 +110,10 @@ def compare(
     again = None if control is None else _shared(first, vectors_of(control, decoding))
     found = findings(shared, findings(again) if again else None)
     with matrix_threads(threads):
-        overlaps = shared.overlap(), again.overlap() if again else None
+        overlaps = (
+            shared.overlap(thread_count(threads)),
+            again.overlap(thread_count(threads)) if again else None,
+        )
         described = [
             Neighborhoods.of(word, near, found.of_word(lookup.find_word(first, word)), pairs or {})
             for word, near in asked.items()

@@ -214,19 +214,6 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
                 _restorers.close()
 
 
-def with_matrix_threads(
-    items: Iterable[Item], threads: int | None, at_once: int = 1
-) -> Iterator[Item]:
-    """Makes items under `matrix_threads`, some at once, and lifts the limit while they are used."""
-    pending = iter(items)
-    while True:
-        with matrix_threads(threads):
-            made = list(islice(pending, at_once))
-        if not made:
-            return
-        yield from made
-
-
 def matrix_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
@@ -237,9 +224,12 @@ def matrix_map(
     if not _users and all(pool["num_threads"] == 1 for pool in _pools().info()):
         return ordered_map(function, items, threads)
     pending = iter(items)
-    rounds = iter(lambda: list(islice(pending, 4 * threads)), [])
-    done = (list(ordered_map(function, some, threads)) for some in rounds)
-    return chain.from_iterable(with_matrix_threads(done, 1))
+
+    def next_round() -> list[Result]:
+        with matrix_threads(1):
+            return list(ordered_map(function, list(islice(pending, 4 * threads)), threads))
+
+    return chain.from_iterable(iter(next_round, []))
 
 
 @cache

@@ -18,15 +18,19 @@ class SifWeighting:
     def __init__(self, vectors: Vectors) -> None:
         self.vectors = vectors
         shares = vectors.shares()
-        self._weights = SMOOTHING / (SMOOTHING + shares)
-        mass = shares * self._weights
+        weights = SMOOTHING / (SMOOTHING + shares)
+        self._weights = np.append(weights, 1)  # The last one is for out-of-vocabulary words.
+        mass = shares * weights
         common = sum(mass[r] @ vectors.packed(r) for r in row_slices(len(vectors), vectors.size))
         self._common: Doubles = np.divide(common, np.linalg.norm(common) or 1)
 
     def rows_of(self, words: list[str]) -> Floats:
         """Returns rows whose mean is a text's vector. A word known by its spelling weighs 1."""
-        index, own = self.vectors.index, self.vectors.of_words(words).matrix.astype(np.float64)
+        vectors = self.vectors
+        rows = [vectors.index.get(word, -1) for word in words]
+        found = vectors.of_words(words).matrix if -1 in rows else vectors.rows_at(rows)
+        own = found.astype(np.float64)
         # A matrix product would round differently depending on the other rows.
         own -= (own * self._common).sum(axis=1, keepdims=True) * self._common
-        own *= np.array([self._weights[index[w]] if w in index else 1 for w in words])[:, None]
+        own *= self._weights.take(rows)[:, None]
         return own.astype(np.float32)

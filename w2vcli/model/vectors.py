@@ -11,6 +11,7 @@ import numpy as np
 from w2vcli.basics.arrays import Doubles, Flags, Floats, Ints, row_slices
 from w2vcli.config.reading import Reading
 from w2vcli.errors import W2VError
+from w2vcli.model.nearest import Searchable
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.suggestions import Speller
 from w2vcli.model.vocabulary import most_frequent
@@ -91,6 +92,11 @@ class Vectors:
             return self.index[word]
         raise self._unknown(word)
 
+    def vector(self, row: int) -> Floats:
+        """Returns a copy of one row."""
+        values: Floats = self.matrix[row].copy()
+        return values
+
     @cached_property
     def untrained(self) -> Ints:
         """The rows of zeros. Their words are untrained, and are never the answer to a query."""
@@ -117,9 +123,9 @@ class Vectors:
 
     def of_words(self, words: Sequence[str]) -> "Vectors":
         """Returns the vectors of these words. A word with no row gets one from any subwords."""
-        is_known = np.array([word in self.index for word in words], bool)
-        if not self.subwords or is_known.all():
+        if not self.subwords or all(map(self.index.__contains__, words)):
             return self.take([self.row(word) for word in words])
+        is_known = np.array([word in self.index for word in words], bool)
         known = self.take(self.rows_among(words))
         unseen = list(compress(words, ~is_known))
         from_ngrams = self.subwords.vectors(unseen)
@@ -168,6 +174,10 @@ class Vectors:
             norms[rows] = row_lengths(self.matrix[rows])
         return norms
 
+    @cached_property
+    def searchable(self) -> Searchable:
+        return Searchable(self.matrix, self.norms)
+
     def unit(self, rows: slice | Ints = slice(None)) -> Floats:
         """Returns a copy of these rows, scaled to length 1."""
         batch = self.matrix[rows]
@@ -191,7 +201,7 @@ class Vectors:
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
-        taken = self._with_rows(words, self._rows(rows), None)
+        taken = self._with_rows(words, self.rows_at(rows), None)
         taken.counts, taken.trained_counts = (
             None if counts is None else counts[rows]
             for counts in (self.counts, self.trained_counts)
@@ -204,7 +214,7 @@ class Vectors:
             return self.take(slice(count))
         return self.take(most_frequent(self.counts, 0, count).tolist())
 
-    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+    def rows_at(self, rows: slice | Sequence[int]) -> Floats:
         return self.matrix[rows]
 
     def shares(self) -> Doubles:

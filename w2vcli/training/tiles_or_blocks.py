@@ -17,6 +17,7 @@ LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or 
 # The most frequent word gets the change of every window that it is in. It overshoots
 # where alpha * window * its share is higher than this.
 LARGEST_STEP = 0.06
+NARROWEST_FOR_TREES = 3
 USUAL_RATES = (0.005, 0.125)
 USUAL_EARLIER_VALUES = (1 / 16, 32)
 # Tiles cannot train outside these.
@@ -38,6 +39,10 @@ def choose_update(request: Request, settings: Settings, text: Vocabulary) -> Upd
         and USUAL_RATES[0] <= settings.alpha <= USUAL_RATES[1]
         and (not start.words or low <= start.largest_value <= high)
         and not start.has_given_sharing
+        # A tile scores each node against 16 inputs, of which so narrow a window uses too few.
+        and not (
+            settings.traits.tree and not settings.cbow and settings.window < NARROWEST_FOR_TREES
+        )
         # In plain C, tiles are far slower than blocks. They still give every CPU's bytes.
         and (chosen().name != "portable" or request.options.reproducible)
     )
@@ -56,8 +61,8 @@ def _obstacle_to_tiles(request: Request) -> str | None:
     settings, options = request.settings, request.options
     highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
-        f"`objective={settings.objective!r}`": settings.traits.tree
-        or not settings.traits.learns_pmi,
+        f"`objective={settings.objective!r}`": settings.traits.dense,
+        "a tree and `from_`": settings.traits.tree and bool(request.start.words),
         "`next_epochs`": settings.next_epochs > 0,
         # A checkpoint that began on tiles ends on them.
         "`directed`": settings.directed and ("update" in request.given or not options.update),

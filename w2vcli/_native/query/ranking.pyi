@@ -9,6 +9,7 @@ def keep_best(
     allowed: Bytes,
     best_scores: Floats,
     best: Ids,
+    enough: Floats | None = None,
 ) -> None: ...
 def fading_means(
     starts: Ints, stops: Ints, members: Ids, source: Floats, decay: float, means: Doubles

@@ -11,6 +11,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from w2vcli._native.ids cimport LINE_END_ID
+from w2vcli._native.query.heap cimport is_worse, replace_worst
 
 cdef enum:
     STRIP = 64
@@ -19,30 +20,13 @@ cdef enum:
     WAYS = 3  # the ways of counting a pair
 
 
-cdef inline bint is_worse(float score, uint32_t column, float other,
-                          uint32_t other_column) noexcept nogil:
-    return score < other or (score == other and column > other_column)
-
-
-cdef void replace_worst(float *scores, uint32_t *columns, Py_ssize_t count, float score,
-                        uint32_t column) noexcept nogil:
-    cdef Py_ssize_t at = 0, child = 1
-    while child < count:
-        child += child + 1 < count and is_worse(scores[child + 1], columns[child + 1],
-                                                scores[child], columns[child])
-        if not is_worse(scores[child], columns[child], score, column):
-            break
-        scores[at], columns[at] = scores[child], columns[child]
-        at, child = child, 2 * child + 1
-    scores[at], columns[at] = score, column
-
-
 def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
               const int64_t[::1] stops, const uint32_t[::1] barred, const uint8_t[::1] allowed,
-              float[:, ::1] best_scores, uint32_t[:, ::1] best):
+              float[:, ::1] best_scores, uint32_t[:, ::1] best, const float[::1] enough=None):
     """Adds the scores of the columns from `first` on to each row's top-k heap.
 
-    Each row has a list of columns that it may not take.
+    Each row has a list of columns that it may not take. A row stops early once its heap is full of
+    scores above the row's entry in `enough`.
     """
     cdef Py_ssize_t row, strip, start, stop, at, width = scores.shape[1]
     cdef const float *values
@@ -70,6 +54,8 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
                     if (values[at] > heap[0] and allowed[first + at]
                             and barred_by[at] != starts[row]):
                         replace_worst(heap, &best[row, 0], best.shape[1], values[at], first + at)
+                if enough is not None and heap[0] > enough[row]:
+                    break
 
 
 def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,

@@ -5,10 +5,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport UINT64_MAX, int64_t, uint32_t, uint64_t
 
+from w2vcli._native.cap cimport __builtin_prefetch
 from w2vcli._native.random cimport mix
-
-cdef extern from * nogil:
-    void __builtin_prefetch(const void *address)
 
 cdef enum:
     LOOK_AHEAD = 16  # The cache misses of this many lookups overlap.

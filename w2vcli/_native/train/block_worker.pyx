@@ -13,9 +13,7 @@ from w2vcli._native.cap cimport squared_length
 from w2vcli._native.ids cimport LINE_END_ID, NODE_SHIFT
 from w2vcli._native.train.kernel cimport (
     Kernel, first_row, w2v_block, w2v_kernel, w2v_scratch_floats, w2v_step, w2v_update)
-from w2vcli._native.train.worker cimport DECAY_BITS, RowFinder, Worker, decay_word
-
-cdef double NORMALIZER_SLOWNESS = 1e-3
+from w2vcli._native.train.worker cimport DECAY_BITS, DECAY_STRIDE, RowFinder, Worker, decay_word
 
 
 @cython.final
@@ -89,11 +87,11 @@ cdef class BlockWorker(Worker):
         self.step.loss = self.loss
         self.planner.plan(piece, seed, self)
         self.loss = self.step.loss
-        cdef int64_t at
-        if self.start_decay(piece, seed):
-            for at in range(self.planner.reader.first, self.planner.reader.last):
-                if self.planner.reader.kept[at] != LINE_END_ID:
-                    decay_word(self, self.planner.reader.kept[at])
+        cdef int64_t at = self.planner.reader.first + self.start_decay(piece, seed)
+        while at < self.planner.reader.last:
+            if self.planner.reader.kept[at] != LINE_END_ID:
+                decay_word(self, self.planner.reader.kept[at])
+            at += DECAY_STRIDE
         return 0
 
     cdef void shrink(self, char *row) noexcept nogil:
@@ -124,7 +122,7 @@ cdef class BlockWorker(Worker):
         self.step.pull = 0
         self.update(&self.step, self.blocks, batch.block_count)
         if self.learns_normalizer:
-            self.normalizer += NORMALIZER_SLOWNESS * self.step.alpha * self.step.pull
+            self.move_normalizer(self.step.alpha, self.step.pull, batch.block_count)
 
     cdef void list_rates(self, const Batch *batch) noexcept nogil:
         cdef size_t i

@@ -1,4 +1,4 @@
-from libc.stdint cimport int16_t, int64_t, uint32_t, uintptr_t
+from libc.stdint cimport int8_t, int16_t, int64_t, uint32_t, uintptr_t
 
 cdef extern from "blocks/blocks.h" nogil:
     enum:
@@ -56,6 +56,9 @@ cdef extern from "tiles/tiles.h" nogil:
         W2V_AXIS_BITS
         W2V_DITHER_BITS
         W2V_TOP_RATE_BITS
+        W2V_SCAN_ROWS
+        W2V_SCAN_QUERIES
+        W2V_SCAN_SHIFT
 
     ctypedef struct w2v_tile:
         int first, count, step
@@ -68,6 +71,9 @@ cdef extern from "tiles/tiles.h" nogil:
         int16_t **outputs
         int16_t *input_rates
         int16_t *output_rates
+        int16_t *offsets
+        int *paths
+        int16_t *labels
         int16_t *before
         int16_t *after
         int *centres
@@ -79,12 +85,20 @@ cdef extern from "tiles/tiles.h" nogil:
         const int16_t *pair_weights
         const int *reach_weights
         int bits, rate, rate_shift, offset
+        bint target_may_be_noise
         int16_t *input_columns
         int16_t *output_columns
         uintptr_t first_free_input, first_free_output
         void *scratch
-        int64_t loss
+        int64_t loss, pull
         int peak, score_peak
+
+    ctypedef struct w2v_scan:
+        const int8_t *codes
+        const int16_t *queries
+        int quads, count
+        int16_t bars[W2V_SCAN_QUERIES]
+        int16_t scores[W2V_SCAN_QUERIES][W2V_SCAN_ROWS]
 
     ctypedef struct w2v_tile_kernel:
         void (*skip_gram)(w2v_tiling *state, const w2v_piece *piece) noexcept nogil
@@ -93,6 +107,7 @@ cdef extern from "tiles/tiles.h" nogil:
                             int count, int share) noexcept nogil
         int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes,
                            void *scratch) noexcept nogil
+        size_t (*scan_rows)(w2v_scan *scan, size_t block, size_t stop) noexcept nogil
 
     size_t w2v_tile_scratch_bytes(size_t size)
 

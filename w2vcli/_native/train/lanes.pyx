@@ -30,7 +30,7 @@ cdef extern from "reproducible/turns.h" nogil:
 
 cdef enum:
     SHARDS = 32  # Merging is cut into this many jobs, by key.
-    AHEAD = 6  # Rows are prefetched this far ahead.
+    AHEAD = 12  # Rows are prefetched this far ahead.
 
 
 cdef struct Totals:

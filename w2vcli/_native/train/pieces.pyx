@@ -13,8 +13,10 @@ from w2vcli._native.ids cimport LINE_END_ID
 from w2vcli._native.random cimport next_random
 
 
-cdef inline bint survives(const uint32_t *keep, uint32_t word, uint64_t *random) noexcept nogil:
-    return (next_random(random) >> 33) < keep[<uint32_t>(word + 2u)]
+cdef inline bint survives(const uint32_t *keep, uint32_t last, uint32_t word,
+                          uint64_t *random) noexcept nogil:
+    """The `last` entry stands for all later words, so that the table stays in the cache."""
+    return (next_random(random) >> 33) < keep[min(<uint32_t>(word + 2u), last)]
 
 
 cdef class PieceReader:
@@ -35,12 +37,13 @@ cdef class PieceReader:
         self.load(start - self.margin, stop + self.margin)
         cdef const uint32_t *ids = self.raw + (start - self.raw_start)
         cdef const uint32_t *keep = &self.keep[0]
+        cdef uint32_t last = self.keep.shape[0] - 1
         cdef uint32_t *kept = self.kept
         cdef uint64_t state = random[0]
         cdef int64_t i, count = self.window
         for i in range(stop - start):
             kept[count] = ids[i]
-            count += survives(keep, ids[i], &state)
+            count += survives(keep, last, ids[i], &state)
         random[0] = state
         self.start = self.first = self.window
         self.stop = self.last = count
@@ -61,7 +64,7 @@ cdef class PieceReader:
             if word == LINE_END_ID:
                 break
             self.kept[slot + step * count] = word
-            count += survives(&self.keep[0], word, random)
+            count += survives(&self.keep[0], self.keep.shape[0] - 1, word, random)
             position += step
         return count
 

@@ -11,8 +11,10 @@ cdef class TilePlanner:
     cdef Buffers buffers
     cdef PieceReader reader
     cdef const uint32_t[:, ::1] alias
+    cdef const int64_t[::1] path_starts
+    cdef const uint32_t[::1] paths
     cdef int window, negative
-    cdef bint cbow, fixed_window
+    cdef bint cbow, fixed_window, tree
     cdef int64_t slices, slice_step, piece_step
     cdef int16_t *pair_weights
     cdef int *reach_weights
@@ -21,8 +23,8 @@ cdef class TilePlanner:
     cdef unsigned char repeats[1024]  # This counts words by a hash, and is 0 between uses.
     cdef uint64_t random
     cdef w2v_piece piece
-    cdef uint32_t *words  # This has the word at each position, and then the noise words.
-    cdef int positions, windows, noise
+    cdef uint32_t *words  # This has the word at each position, the noise words, and then the nodes.
+    cdef int positions, windows, noise, nodes
     cdef int64_t predictions, scores
     cdef char more_padding[128]
 
@@ -32,5 +34,7 @@ cdef class TilePlanner:
     cdef w2v_tile *add_tile(self, int first, int count, int step, int noise) noexcept nogil
     cdef void plan_cbow(self) noexcept nogil
     cdef void plan_skip_gram(self, int first, int count) noexcept nogil
+    cdef void plan_paths(self, int first, int count) noexcept nogil
+    cdef void list_nodes(self) noexcept nogil
     cdef void count_steps(self, int weight, int pairs, int targets, int *steps,
                           int *noise) noexcept nogil

@@ -4,14 +4,20 @@ A piece is a few slices of the corpus. Their lines are laid end to end, without 
 the lines of one word. A tile refers to positions in that list.
 """
 
+import numpy as np
+
 cimport cython
 from libc.stdint cimport int16_t
 
-from w2vcli._native.ids cimport LINE_END_ID
+from w2vcli._native.cap cimport __builtin_prefetch
+from w2vcli._native.ids cimport LINE_END_ID, NODE_SHIFT
 from w2vcli._native.train.kernel cimport (
-    W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_WINDOWS, W2V_WEIGHT_BITS, W2V_WIDEST_WINDOW)
+    W2V_DITHER_BITS, W2V_TILE_INPUTS, W2V_TILE_OUTPUTS, W2V_TILE_WINDOWS, W2V_WEIGHT_BITS,
+    W2V_WIDEST_WINDOW)
 from w2vcli._native.train.noise cimport Cell, draw_noise
 from w2vcli._native.random cimport below, mix, next_random
+
+from w2vcli.errors import W2VError
 
 cdef enum:
     # One step of skip-gram has at most this many noise words, and this many targets.
@@ -22,6 +28,8 @@ cdef enum:
     # correction many times over, and overshoot.
     CBOW_REPEATS = 2
     SKIP_GRAM_REPEATS = 3
+    PATH_REPEATS = 2
+    PATHS_AHEAD = 8  # A path is prefetched this many windows before it is listed.
     WHOLE = 1 << W2V_WEIGHT_BITS
 
 MOST_CBOW_NOISE = 48  # With more, the sum of a window's gradients could overflow.
@@ -39,7 +47,9 @@ cdef class TilePlanner:
         self.reader = reader
         self.alias = distributions.alias
         self.window = settings.window
-        self.negative = settings.negative
+        self.negative = settings.negative if settings.traits.noise else 0
+        self.tree = settings.traits.tree
+        self.path_starts, self.paths = distributions.path_starts, distributions.paths
         self.cbow = settings.cbow
         self.fixed_window = settings.fixed_window
         self.slices = slices
@@ -51,7 +61,7 @@ cdef class TilePlanner:
             self.piece_step = slices
 
         self.buffers = Buffers()
-        cdef int distance, reach = self.window + W2V_TILE_INPUTS
+        cdef int distance, reach = self.window + 2 * W2V_TILE_INPUTS
         self.pair_weights = <int16_t *>self.buffers.take(2 * (2 * reach + 1)) + reach
         self.reach_weights = <int *>self.buffers.take(4 * (self.window + 1))
         for distance in range(1, self.window + 1):
@@ -62,7 +72,7 @@ cdef class TilePlanner:
             self.reach_weights[distance] = self.reach_weights[distance - 1] + weight
 
         cdef int steps = 1, noise = self.negative
-        if not self.cbow:
+        if self.negative and not self.cbow:
             self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
                              2 * self.window + W2V_TILE_INPUTS, &steps, &noise)
             steps, noise = steps + 1, STEP_ROWS  # A short line can need a little more.
@@ -72,9 +82,16 @@ cdef class TilePlanner:
             tiles += divide_up(slices * reader.piece_length, W2V_TILE_WINDOWS)
         self.most_positions = slices * (reader.piece_length + 2 * self.window)
         self.most_outputs = self.most_positions + tiles * noise
+        if self.tree:
+            if (longest := int(np.diff(self.path_starts).max())) > W2V_TILE_OUTPUTS:
+                raise W2VError(f"the counts give a tree of depth {longest}; use `update='blocks'`")
+            self.most_outputs += self.most_positions * longest
+            self.piece.paths = <int *>self.buffers.take(4 * (self.most_positions + 1))
+            self.piece.labels = <int16_t *>self.buffers.take(2 * self.most_outputs)
+            tiles += self.most_positions * divide_up(2 * self.window + 1, W2V_TILE_INPUTS)
         self.words = <uint32_t *>self.buffers.take(4 * self.most_outputs)
-        self.piece.before = <int16_t *>self.buffers.take(2 * self.most_positions)
-        self.piece.after = <int16_t *>self.buffers.take(2 * self.most_positions)
+        self.piece.before = <int16_t *>self.buffers.take(2 * (self.most_positions + W2V_TILE_INPUTS))
+        self.piece.after = <int16_t *>self.buffers.take(2 * (self.most_positions + W2V_TILE_INPUTS))
         self.piece.centres = <int *>self.buffers.take(
             4 * (self.most_positions + W2V_WIDEST_WINDOW + 2))
         self.piece.tiles = <w2v_tile *>self.buffers.take(tiles * sizeof(w2v_tile))
@@ -82,8 +99,11 @@ cdef class TilePlanner:
     def listing(self, int64_t piece, uint64_t seed):
         """Returns the plan of one piece as plain lists, for tests."""
         self.plan(piece, seed)
+        outputs = self.positions + self.noise + self.nodes
         return {
-            "words": [word for word in self.words[:self.positions + self.noise]],
+            "words": [word for word in self.words[:outputs]],
+            "paths": [start for start in self.piece.paths[:self.tree * (self.positions + 1)]],
+            "labels": [label for label in self.piece.labels[:self.tree * outputs]],
             "before": [count for count in self.piece.before[:self.positions]],
             "after": [count for count in self.piece.after[:self.positions]],
             "centres": [centre for centre in self.piece.centres[:self.windows]],
@@ -94,7 +114,7 @@ cdef class TilePlanner:
         cdef int64_t number, slice
         cdef int count, window
         self.random = mix(seed + mix(piece))
-        self.positions = self.windows = self.noise = self.piece.tile_count = 0
+        self.positions = self.windows = self.noise = self.nodes = self.piece.tile_count = 0
         self.predictions = self.scores = 0
         for number in range(self.slices):
             slice = piece * self.piece_step + number * self.slice_step
@@ -106,7 +126,10 @@ cdef class TilePlanner:
             while not self.cbow and window < self.windows:
                 count = min(self.windows - window, <int>W2V_TILE_INPUTS)
                 count = self.count_fitting(window, 1, count, SKIP_GRAM_REPEATS)
-                self.plan_skip_gram(self.piece.centres[window], count)
+                if self.negative:
+                    self.plan_skip_gram(self.piece.centres[window], count)
+                if self.tree:
+                    self.plan_paths(window, count)
                 window += count
         if self.cbow:
             self.plan_cbow()
@@ -116,6 +139,8 @@ cdef class TilePlanner:
             self.piece.tiles[number].first_noise += self.positions
         draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random,
                    self.words + self.positions, self.noise)
+        if self.tree:
+            self.list_nodes()
         return 0
 
     cdef void add_lines(self) noexcept nogil:
@@ -142,6 +167,8 @@ cdef class TilePlanner:
                 for at in range(first, last):
                     centres[windows] = at + shift
                     windows += 1
+                for at in range(first, last if self.tree else first):
+                    __builtin_prefetch(&self.path_starts[kept[at]])
                 self.positions += line_stop - line_start
             line_start = line_stop + 1
         self.windows = windows
@@ -187,7 +214,7 @@ cdef class TilePlanner:
         for first in range(self.windows, self.windows + self.window + 2):
             self.piece.centres[first] = 0  # The kernel looks ahead to prefetch.
         self.predictions = self.windows
-        self.scores = self.windows * (self.negative + 1)
+        self.scores = self.windows * (self.negative + (self.negative > 0))
 
     cdef void plan_skip_gram(self, int first, int count) noexcept nogil:
         """Plans the steps for these inputs. The steps take turns at the targets, so that each has
@@ -213,6 +240,63 @@ cdef class TilePlanner:
             tile.first_target = first_target + at
             tile.targets = divide_up(max(targets - at, 0), steps)
             tile.noise_share = ((<int64_t>self.negative << 16) + all_noise // 2) // all_noise
+
+    cdef void plan_paths(self, int first, int count) noexcept nogil:
+        """Plans how the inputs meet the paths of these windows' centres, for skip-gram.
+
+        A tile takes as many centres as its outputs can hold the paths of, while no more tiles are
+        needed for all their inputs than for those of one centre.
+        """
+        cdef const int16_t *before = self.piece.before
+        cdef const int16_t *after = self.piece.after
+        cdef int room = W2V_TILE_INPUTS * divide_up(2 * self.window + 1, W2V_TILE_INPUTS)
+        cdef int centre, at, most, start, stop, nodes, length, last = first + count
+        cdef w2v_tile *tile
+        while first < last:
+            at = centre = self.piece.centres[first]
+            start, stop, nodes = centre - before[centre], centre, 0
+            most = self.count_fitting(first, 1, last - first, PATH_REPEATS)
+            while at < centre + most and at + after[at] - start < room:
+                length = self.path_starts[self.words[at] + 1] - self.path_starts[self.words[at]]
+                if nodes + length > W2V_TILE_OUTPUTS:
+                    break
+                if not self.negative:
+                    self.predictions += self.reach_weights[before[at]] + self.reach_weights[after[at]]
+                self.scores += length * (before[at] + after[at])
+                stop, nodes, at = at + after[at] + 1, nodes + length, at + 1
+            while start < stop:
+                tile = self.add_tile(start, min(stop - start, <int>W2V_TILE_INPUTS), 1, 0)
+                tile.first_target, tile.targets = centre, at - centre
+                start += tile.count
+            first += at - centre
+
+    cdef void list_nodes(self) noexcept nogil:
+        """Appends the path of each centre to the outputs."""
+        cdef int window, position = 0, first = self.positions + self.noise, to = first
+        cdef int64_t at, length
+        cdef uint32_t word
+        cdef const uint32_t *path
+        cdef uint32_t *words = self.words
+        cdef int16_t *labels = self.piece.labels
+        for window in range(self.windows):
+            while position <= self.piece.centres[window]:
+                self.piece.paths[position] = to
+                position += 1
+            if window + PATHS_AHEAD < self.windows:
+                word = words[self.piece.centres[window + PATHS_AHEAD]]
+                __builtin_prefetch(&self.paths[self.path_starts[word]])
+                __builtin_prefetch(&self.paths[self.path_starts[word]] + 15)
+            word = words[position - 1]
+            path = &self.paths[self.path_starts[word]]
+            length = self.path_starts[word + 1] - self.path_starts[word]
+            for at in range(length):
+                words[to + at] = path[at] >> 1 | 1u << NODE_SHIFT
+                labels[to + at] = 2 * (path[at] & 1) - 1
+            to += length
+        for position in range(position, self.positions + 1):
+            self.piece.paths[position] = to
+        self.nodes = to - first
+        self.scores += self.cbow * self.nodes
 
     cdef void count_steps(self, int weight, int pairs, int targets, int *steps,
                           int *noise) noexcept nogil:

@@ -3,7 +3,7 @@ from typing import final
 from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.tile_plan import TilePlanner
 from w2vcli._native.train.worker import Worker
-from w2vcli.basics.arrays import Ints
+from w2vcli.basics.arrays import Floats, Ints
 from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.weights import Weights
 
@@ -22,4 +22,5 @@ class TileWorker(Worker):
         begun: Ints,
         frozen: tuple[int, int],
         rates: Rates | None,
+        noise_offsets: Floats,
     ) -> None: ...

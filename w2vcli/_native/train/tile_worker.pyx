@@ -3,13 +3,15 @@
 cimport cython
 from libc.math cimport frexp, ldexp, lround
 from libc.stdint cimport INT16_MAX, int16_t, int64_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memset
 
+from w2vcli._native.ids cimport NODE_SHIFT
 from w2vcli._native.train.atomic cimport RELAXED, atomic_or
 from w2vcli._native.train.kernel cimport (
-    W2V_SCORE_BITS, W2V_TILE_INPUTS, W2V_TOP_RATE_BITS, W2V_WEIGHT_BITS, Kernel, first_row,
+    W2V_SCORE_BITS, W2V_TILE_INPUTS, W2V_WEIGHT_BITS, Kernel, first_row,
     w2v_piece, w2v_tile_kernel, w2v_tile_scratch_bytes, w2v_tiling)
 from w2vcli._native.train.tile_plan cimport TilePlanner
-from w2vcli._native.train.worker cimport DECAY_BITS, RowFinder, Worker, decay_word
+from w2vcli._native.train.worker cimport DECAY_BITS, DECAY_STRIDE, RowFinder, Worker, decay_word
 
 cpdef enum:
     NEEDS_ROOM = 1  # This alarm rings at half of the range, well before anything clips.
@@ -18,6 +20,7 @@ cpdef enum:
 
 cdef enum:
     LONGEST_RATE_SHIFT = 16  # A longer shift would leave no room for the dither.
+    LARGEST_OFFSET = 30  # Only a word that is never noise has more, and its sigmoid is 1 anyway.
     ROOMY_BITS = 9  # A score would now wrap round only at 8192, long after a run has diverged.
     CLIPPED_VALUE = 30_000  # A value this large may have been clipped before it was seen.
 
@@ -34,9 +37,15 @@ cdef class TileWorker(Worker):
     cdef int16_t **outputs
     cdef int16_t *input_shares  # These are the rates of those rows, as shares of the top rate.
     cdef int16_t *output_shares
+    cdef const int16_t[:, ::1] word_shares  # Each word has these two, and then each node.
+    cdef int16_t *offsets  # This is NULL if all outputs have the same offset.
+    cdef const float[::1] noise_offsets
+    cdef bint has_normalizer, learns_normalizer
+    cdef object rates
     cdef char more_padding[128]
 
-    def __init__(self, TilePlanner planner, Kernel kernel, weights, begun, frozen, rates):
+    def __init__(self, TilePlanner planner, Kernel kernel, weights, begun, frozen, rates,
+                 noise_offsets):
         super().__init__(weights, begun, rates)
         self.planner = planner
         self.kernel = kernel.tiles
@@ -46,7 +55,7 @@ cdef class TileWorker(Worker):
         self.state.pair_weights = planner.pair_weights
         self.state.reach_weights = planner.reach_weights
         cdef uintptr_t inputs = <uintptr_t>first_row(weights.inputs)
-        cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs)
+        cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs) if frozen[1] else 0
         # Copies of hot rows may lie at any address. A matrix with frozen rows has no copies.
         self.state.first_free_input = inputs + frozen[0] * self.row_bytes if frozen[0] else 0
         self.state.first_free_output = outputs + frozen[1] * self.row_bytes if frozen[1] else 0
@@ -56,6 +65,12 @@ cdef class TileWorker(Worker):
         self.input_shares = <int16_t *>self.buffers.take(
             2 * (planner.most_positions + W2V_TILE_INPUTS))
         self.output_shares = <int16_t *>self.buffers.take(2 * planner.most_outputs)
+        settings, self.rates, self.noise_offsets = weights.model.settings, rates, noise_offsets
+        self.has_normalizer = settings.traits.normalizer
+        self.learns_normalizer = settings.learns_normalizer
+        self.state.target_may_be_noise = not settings.traits.learns_pmi
+        if self.has_normalizer or (planner.tree and planner.negative):
+            self.offsets = <int16_t *>self.buffers.take(2 * planner.most_outputs)
         if self.is_scaled:
             self.state.input_columns = <int16_t *>self.buffers.take(self.row_bytes)
             self.state.output_columns = <int16_t *>self.buffers.take(self.row_bytes)
@@ -70,6 +85,8 @@ cdef class TileWorker(Worker):
         self.large_score = min(1 << (30 - score_shift), INT16_MAX)
         if self.state.bits <= ROOMY_BITS:
             self.large_score = INT16_MAX + 1
+        if self.is_scaled:
+            self.word_shares = self.rates.shares_of_top
         cdef int column
         for column in range(self.state.size if self.is_scaled else 0):
             self.state.input_columns[column] = <int16_t>(self.column_rates[0, column] * INT16_MAX)
@@ -86,26 +103,36 @@ cdef class TileWorker(Worker):
         cdef w2v_piece planned = self.planner.piece
         if not planned.tile_count:
             return 0
+        cdef int words = self.planner.positions + self.planner.noise
+        cdef int first = 0 if self.planner.negative else words  # A tree alone has no word's output.
         self.rows.find(self.planner.words, self.planner.positions, <char **>self.inputs,
-                       self.planner.words, self.planner.positions + self.planner.noise,
-                       <char **>self.outputs)
+                       self.planner.words + first, words + self.planner.nodes - first,
+                       <char **>self.outputs + first)
         planned.inputs = self.inputs
         planned.outputs = self.outputs
         planned.input_rates = self.input_shares
         planned.output_rates = self.output_shares
-        self.set_rate(self.alpha())
+        planned.offsets = self.offsets
+        cdef double alpha = self.alpha()
+        self.set_rate(alpha)
         if self.is_scaled:
             self.list_rates()
-        self.state.offset = lround(ldexp(self.normalizer, W2V_SCORE_BITS))
-        self.state.loss = self.state.peak = self.state.score_peak = 0
+        if self.offsets:
+            self.list_offsets()
+        else:
+            self.state.offset = lround(ldexp(self.normalizer, W2V_SCORE_BITS))
+        self.state.pull = self.state.loss = self.state.peak = self.state.score_peak = 0
         if self.planner.cbow:
             self.kernel.cbow(&self.state, &planned)
         else:
             self.kernel.skip_gram(&self.state, &planned)
-        cdef int window
-        if self.start_decay(piece, seed):
-            for window in range(self.planner.windows):
-                decay_word(self, self.planner.words[planned.centres[window]])
+        cdef int window = self.start_decay(piece, seed)
+        while window < self.planner.windows:
+            decay_word(self, self.planner.words[planned.centres[window]])
+            window += DECAY_STRIDE
+        if self.learns_normalizer:
+            self.move_normalizer(alpha, ldexp(self.state.pull, -W2V_WEIGHT_BITS),
+                                 self.planner.predictions)
         self.loss += ldexp(self.state.loss, -W2V_WEIGHT_BITS)
         self.predictions += self.planner.predictions
         self.scores += self.planner.scores
@@ -116,17 +143,31 @@ cdef class TileWorker(Worker):
 
     cdef void list_rates(self) noexcept nogil:
         cdef const uint32_t *words = self.planner.words
-        cdef const float *input_rates = &self.input_rates[0]
-        cdef const float *output_rates = &self.output_rates[0]
+        cdef const int16_t *shares = &self.word_shares[0, 0]
         cdef int16_t *inputs = self.input_shares
         cdef int16_t *outputs = self.output_shares
-        cdef float scale = <float>INT16_MAX / (1 << W2V_TOP_RATE_BITS)
-        cdef int at, positions = self.planner.positions
+        cdef int at, positions = self.planner.positions, nodes = positions + self.planner.noise
         for at in range(positions):
-            inputs[at] = <int16_t>(input_rates[words[at]] * scale)
-            outputs[at] = <int16_t>(output_rates[words[at]] * scale)
-        for at in range(positions, positions + self.planner.noise):
-            outputs[at] = <int16_t>(output_rates[words[at]] * scale)
+            inputs[at], outputs[at] = shares[2 * <size_t>words[at]], shares[2 * <size_t>words[at] + 1]
+        for at in range(positions, nodes):
+            outputs[at] = shares[2 * <size_t>words[at] + 1]
+        shares += 2 * self.input_rates.shape[0]
+        for at in range(nodes, nodes + self.planner.nodes):
+            outputs[at] = shares[2 * <size_t>(words[at] ^ 1u << NODE_SHIFT) + 1]
+
+    cdef void list_offsets(self) noexcept nogil:
+        """Lists what is added to each word's score. The nodes of a tree get nothing."""
+        cdef int at, words = self.planner.positions + self.planner.noise
+        cdef float offset, normalizer = self.normalizer
+        for at in range(words):
+            offset = normalizer
+            if self.has_normalizer:
+                offset += self.noise_offsets[self.planner.words[at]]
+            # Adding a half rounds a positive number, so the sum is raised first.
+            offset = min(max(offset, <float>-LARGEST_OFFSET), <float>LARGEST_OFFSET) + LARGEST_OFFSET
+            self.offsets[at] = (<int>(offset * (1 << W2V_SCORE_BITS) + <float>0.5)
+                                - (LARGEST_OFFSET << W2V_SCORE_BITS))
+        memset(self.offsets + words, 0, 2 * self.planner.nodes)
 
     cdef void shrink(self, char *row) noexcept nogil:
         cdef int16_t *values = <int16_t *>row

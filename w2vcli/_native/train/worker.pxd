@@ -7,6 +7,7 @@ from w2vcli._native.train.kernel cimport Buffers
 # Weight decay is too small a change for each use of a row. So now and then, a row loses 2^-this.
 cdef enum:
     DECAY_BITS = 5
+    DECAY_STRIDE = 8  # One word in this many pays for them all, which spares the others a lookup.
 
 
 cdef class RowFinder:
@@ -62,7 +63,7 @@ cdef class Worker(Sink):
     cdef const float[:, :] column_rates
     cdef float decay_step
     cdef int64_t decay_owed  # This has 24 fraction bits. Integers add up alike on every CPU.
-    cdef bint has_own_outputs
+    cdef bint has_decay, has_own_outputs
 
     cdef public double normalizer
     cdef readonly int64_t pieces_done
@@ -74,7 +75,8 @@ cdef class Worker(Sink):
     cdef double alpha(self) noexcept nogil
     cdef void merge_tiers(self, bint is_final) noexcept nogil
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil
-    cdef bint start_decay(self, int64_t piece, uint64_t seed) noexcept nogil
+    cdef void move_normalizer(self, double alpha, double pull, int64_t predictions) noexcept nogil
+    cdef int start_decay(self, int64_t piece, uint64_t seed) noexcept nogil
     cdef void shrink_word(self, uint32_t word) noexcept nogil
     cdef void shrink(self, char *row) noexcept nogil
     cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
@@ -84,6 +86,6 @@ cdef class Worker(Sink):
 cdef inline void decay_word(Worker worker, uint32_t word) noexcept nogil:
     """Adds up the decay that words owe. The word that completes one shrinking gets it."""
     worker.decay_owed += <int64_t>(worker.decay_step * worker.decay[word])
-    if worker.decay_owed >> 24:
-        worker.decay_owed &= (1 << 24) - 1
+    while worker.decay_owed >> 24:
+        worker.decay_owed -= 1 << 24
         worker.shrink_word(word)

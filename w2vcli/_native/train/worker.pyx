@@ -14,6 +14,7 @@ from w2vcli._native.train.kernel cimport first_row
 
 # Each count of the pieces takes a cache line away from all other threads.
 PIECES_PER_COUNT = 16
+cdef double NORMALIZER_SLOWNESS = 1000  # A row learns this many times as fast as the normaliser.
 
 
 cdef class RowFinder:
@@ -71,6 +72,7 @@ cdef class Worker(Sink):
             self.is_scaled = True
             self.input_rates, self.output_rates = rates.inputs, rates.outputs
             self.column_rates, self.decay = rates.columns, rates.decay
+            self.has_decay = rates.decay.any()
             self.has_own_outputs = "outputs" in weights.matrices
 
     def train(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
@@ -176,12 +178,19 @@ cdef class Worker(Sink):
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
         return 0
 
-    cdef bint start_decay(self, int64_t piece, uint64_t seed) noexcept nogil:
-        """Gets ready for `decay_word` on each word of a piece. Returns whether there is any decay.
+    cdef void move_normalizer(self, double alpha, double pull, int64_t predictions) noexcept nogil:
+        """Takes one step for many predictions, which is damped so that it cannot overshoot."""
+        self.normalizer += alpha * pull / (NORMALIZER_SLOWNESS + alpha * predictions)
+
+    cdef int start_decay(self, int64_t piece, uint64_t seed) noexcept nogil:
+        """Gets ready for `decay_word` on every DECAY_STRIDE-th word of a piece.
+
+        Returns the number of the first such word, which is past the end if there is no decay.
         """
-        self.decay_step = self.is_scaled * self.alpha() * (1 << (24 + DECAY_BITS))
-        self.decay_owed = mix(~seed + piece) >> 40
-        return self.decay_step > 0
+        cdef uint64_t random = mix(~seed + piece)
+        self.decay_step = self.alpha() * (<int64_t>DECAY_STRIDE << (24 + DECAY_BITS))
+        self.decay_owed = random >> 40
+        return random % DECAY_STRIDE if self.has_decay and self.decay_step > 0 else 1 << 30
 
     cdef void shrink_word(self, uint32_t word) noexcept nogil:
         cdef char *input_row

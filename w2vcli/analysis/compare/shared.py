@@ -59,11 +59,11 @@ class Shared:
         """Returns how many words have the very same vector on both sides."""
         return int((self.a.matrix == self.b.matrix).all(axis=1).sum())
 
-    def overlap(self) -> float:
+    def overlap(self, threads: int) -> float:
         """Returns the mean share of neighbours that the sides agree on, over all ranks."""
         rows = np.linspace(0, len(self) - 1, min(len(self), OVERLAP_WORDS)).round().astype(int)
         near_a, near_b = (
-            near_each(side, side.take(rows.tolist()), OVERLAP_NEIGHBORS)
+            list(near_each(side, side.take(rows.tolist()), OVERLAP_NEIGHBORS, threads=threads))
             for side in (self.a, self.b)
         )
         pairs = zip(map(dict, near_a), map(dict, near_b), strict=True)

@@ -70,7 +70,9 @@ class Describer:
             pool = self._words_of_slice(number)
             asked = np.flatnonzero(means[:, number].any(axis=1)).tolist() if len(pool) else []
             queries = Vectors([entries[at].word for at in asked], means[asked, number])
-            for at, near in zip(asked, near_each(pool, queries, NEIGHBORS), strict=True):
+            for at, near in zip(
+                asked, near_each(pool, queries, NEIGHBORS, threads=self.threads), strict=True
+            ):
                 entries[at].slices[number].neighbors = near
         return entries, means
 

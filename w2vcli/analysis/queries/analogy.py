@@ -37,11 +37,13 @@ class SectionScore:
         return cls(name, *(sum(getattr(score, field) for score in scores) for field in fields))
 
 
-def complete(vectors: Vectors, asked: Vectors, count: int, method: str = "add") -> Ranking:
+def complete(
+    vectors: Vectors, asked: Vectors, count: int, method: str = "add", threads: int | None = 1
+) -> Ranking:
     """Returns the best answers to the three words in `asked`."""
     a, b, c = unit = asked.unit()
     if method == "add":
-        return near_vector(vectors, b + c - a, count, asked.words)
+        return near_vector(vectors, b + c - a, count, asked.words, threads=threads)
     to_a, to_b, to_c = (1 + vectors.cosines(unit)) / 2
     return ranking(vectors, to_b * to_c / (to_a + 1e-6), count, vectors.rows_among(asked.words))
 

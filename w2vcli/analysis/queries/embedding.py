@@ -16,6 +16,7 @@ from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import Vectors, nonfinite_rows, normalize
 
 UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
+FEWEST_JUDGED_TOKENS = 100
 
 
 def word_parts(weighting: SifWeighting, words: list[str]) -> tuple[Ids, Floats]:
@@ -77,7 +78,7 @@ class TextVectors(Vectors):
             )
         return normalize(means) if self._normalizes else means
 
-    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+    def rows_at(self, rows: slice | Sequence[int]) -> Floats:
         return self.packed(rows) if isinstance(rows, slice) else self.matrix[rows]
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -99,6 +100,6 @@ def embed_corpus(
             f"{len(empty):,} of {len(texts):,} records have no known word, and get zeros: "
             f"{examples([texts.words[row] for row in empty[:10]])}{cure}"
         )
-    elif unknown > UNKNOWN_WARNING and tokens >= 100:
+    elif unknown > UNKNOWN_WARNING and tokens >= FEWEST_JUDGED_TOKENS:
         warn(f"the model does not know {unknown:.0%} of the tokens{cure}")
     return texts, empty

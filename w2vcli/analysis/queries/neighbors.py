@@ -1,17 +1,22 @@
-"""Finds the nearest rows to queries, by batched matrix products in bounded memory."""
+"""Finds the nearest rows to queries, in bounded memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
-from w2vcli.analysis.top_k import SLAB_SCORES, Ranking, TopK, across_sides
-from w2vcli.basics.arrays import Flags, Floats, row_slices
+from w2vcli.analysis.top_k import Ranking, TopK, as_rankings, in_order
+from w2vcli.basics.arrays import Flags, Floats, Ids, row_slices
 from w2vcli.basics.csr import Prefixes
+from w2vcli.basics.parallel import ordered_map, thread_count
+from w2vcli.model.nearest import Queries
 from w2vcli.model.vectors import Vectors, normalize, on_second_side
 
-BATCH_SCORES = 1 << 23
-BATCH_QUERIES = 512
+BATCH_SCORES = 1 << 20
+BATCH_QUERIES = 256
+PART_CELLS = 1 << 24  # For less of a matrix, starting a thread takes longer than it saves.
+FIRST_KIND, NO_OWN_ROW = np.zeros(1, np.uint8), np.array([UNKNOWN], np.uint32)
 
 
 def ranking(vectors: Vectors, scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
@@ -35,15 +40,22 @@ def near_vector(
     count: int,
     barred: Iterable[str] = (),
     second_side: bool | None = None,
+    threads: int | None = 1,
 ) -> Ranking:
     """Returns the words nearest to a vector by cosine, without the barred ones.
 
     If `second_side` is given, the answers come from only that side of a bipartite graph.
     """
-    [scores] = vectors.cosines(normalize(query[None].copy()))
+    allowed = _allowed(vectors, vectors.rows_among(barred))
     if second_side is not None:
-        scores[vectors.on_second_side != second_side] = -np.inf
-    return ranking(vectors, scores, count, vectors.rows_among(barred))
+        allowed &= vectors.on_second_side == second_side
+    queries = Queries(normalize(query[None].copy()), allowed[None], FIRST_KIND, NO_OWN_ROW)
+    vectors.searchable.expect(1)
+    parts = list(row_slices(len(vectors), vectors.size, PART_CELLS)) or [slice(0, 0)]
+    search = partial(vectors.searchable.best, queries, count)
+    found = ordered_map(search, parts, thread_count(threads) if parts[1:] else 1)
+    rows, cosines = in_order(*(np.concatenate(some, axis=1) for some in zip(*found, strict=True)))
+    return as_rankings(vectors.words, rows[:, :count], cosines[:, :count])[0]
 
 
 def near_each(
@@ -52,26 +64,33 @@ def near_each(
     count: int,
     excluded: Iterable[str] = (),
     own_side: bool = False,
+    threads: int = 1,
 ) -> Iterator[Ranking]:
     """Yields the nearest other words for each word in `asked`, without the `excluded` words.
 
     With `own_side`, a node of a bipartite graph is answered from only its own side. An untrained
     word has no neighbours.
     """
-    allowed = _allowed(vectors, vectors.rows_among(excluded))
-    count = min(count, len(vectors))
-    for batch in row_slices(len(asked), max(count, BATCH_SCORES // BATCH_QUERIES), BATCH_SCORES):
-        query = asked.unit(batch)
-        own = np.array([vectors.index.get(word, UNKNOWN) for word in asked.words[batch]], np.uint32)
-        top_k = TopK(Prefixes.of_each(own), allowed, count)
-        sides = on_second_side(vectors.sides, asked.words[batch])
-        for part in row_slices(len(vectors), len(query), SLAB_SCORES):
-            scores = vectors.cosines(query, part)
-            if own_side and vectors.sides:
-                scores = across_sides(scores, ~sides, vectors.on_second_side[part])
-            top_k.add(scores, part.start)
-        for row, found in zip(query, top_k.rankings(vectors.words), strict=True):
-            yield found if row.any() else []
+    sides = vectors.sides if own_side else None
+    allowed = _allowed(vectors, vectors.rows_among(excluded))[None]
+    if sides:
+        allowed = allowed & [~vectors.on_second_side, vectors.on_second_side]
+    searchable, index, count = vectors.searchable, vectors.index, min(count, len(vectors))
+    searchable.expect(len(asked))
+
+    def queries_of(batch: slice) -> Queries:
+        words = asked.words[batch]
+        own = np.array([index.get(word, UNKNOWN) for word in words], np.uint32)
+        return Queries(asked.unit(batch), allowed, on_second_side(sides, words).view(np.uint8), own)
+
+    def search(queries: Queries) -> tuple[Ids, Floats]:
+        rows, cosines = in_order(*searchable.best(queries, count, slice(0, len(vectors))))
+        rows[~queries.vectors.any(axis=1)] = UNKNOWN
+        return rows, cosines
+
+    batches = row_slices(len(asked), max(count, BATCH_SCORES // BATCH_QUERIES), BATCH_SCORES)
+    for rows, cosines in ordered_map(search, map(queries_of, batches), threads):
+        yield from as_rankings(vectors.words, rows, cosines)
 
 
 def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:

@@ -65,7 +65,7 @@ class Examiner:
         rivals = None if self.hidden_links is None else self._rivals(batch, self.hidden_links)
         results = {}
         for name, scores in self._tables(batch.histories):
-            gains = batch.gains(self.ranker.best(scores, batch.histories))
+            gains = self.ranker.gains(scores, batch)
             results[name] = np.array([gains, _aucs(scores, batch, *rivals)] if rivals else [gains])
         return results
 

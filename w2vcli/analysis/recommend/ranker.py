@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vcli._native.text.words import UNKNOWN
+from w2vcli.analysis.recommend.questions import Questions
 from w2vcli.analysis.recommend.recommender import Recommender
 from w2vcli.analysis.top_k import TopK, across_sides
-from w2vcli.basics.arrays import Flags, Floats, Ids
+from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids
 from w2vcli.basics.csr import CSR, Prefixes
 
 
@@ -44,10 +45,17 @@ class Ranker:
             items[is_left], probabilities[is_left] = self.recommend(fallback, histories[is_left])
         return items, probabilities
 
-    def best(self, scores: Floats, histories: Prefixes) -> Ids:
-        """Returns each history's best items, from scores that have been computed already."""
+    def gains(self, scores: Floats, questions: Questions) -> Doubles:
+        """Returns each answer's discounted gain, from scores that have been computed already."""
+        histories, answers = questions.histories, questions.answers
+        # Most answers are misses, which is clear as soon as enough other items have beaten them.
+        highest, owners = np.full(len(scores), -np.inf, np.float32), answers.owners()
+        np.maximum.at(
+            highest, owners, scores[owners, answers.members.clip(max=scores.shape[1] - 1)]
+        )
         top_k = TopK(self._barred(histories), self.allowed, self.count)
-        return top_k.add(self._across_sides(scores, 0, histories)).ranked()[0]
+        top_k.add(self._across_sides(scores, 0, histories), enough=highest)
+        return questions.gains(top_k.ranked()[0])
 
     def possible(self, histories: Prefixes) -> Flags:
         """Returns a row for each history, which marks the items that may be its answers."""

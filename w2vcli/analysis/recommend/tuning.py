@@ -118,8 +118,5 @@ class _Search:
     def _measure(self, constants: Constants) -> Doubles:
         counter = Cooccurrence(self._pairs, self._popularity, constants)
         return np.concatenate(
-            [
-                batch.gains(self._ranker.best(counter.scores(batch.histories), batch.histories))
-                for batch in self._batches
-            ]
+            [self._ranker.gains(counter.scores(batch.histories), batch) for batch in self._batches]
         )

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from w2vcli._native.query.nearest import cosine
 from w2vcli.analysis import lookup
 from w2vcli.api.shared.arguments import one_or_many
 from w2vcli.basics.arrays import Floats
@@ -23,7 +24,9 @@ def unit_sum(
     words: list[str] = []
     terms = 0
     for sign, query in [(1, query) for query in plus] + [(-1, query) for query in minus]:
-        found, given = _parts(vectors, () if query is None else query)
+        if query is None:
+            continue
+        found, given = _parts(vectors, query)
         total += sign * np.vstack([normalize(found.matrix.copy()), *given]).sum(axis=0)
         words += found.words
         terms += len(found) + len(given)
@@ -34,13 +37,22 @@ def unit_sum(
     return total, words
 
 
-def mean_direction(vectors: Vectors, query: Query) -> Floats:
-    """Returns the mean of the query's vectors as they are, scaled to length 1."""
+def similarity_of(vectors: Vectors, a: Query, b: Query) -> float:
+    """Returns the cosine of two queries. A list of words or vectors stands for its mean."""
+    # Two trained words in the vocabulary's own form are the usual case, and need no checks.
+    if type(a) is str and type(b) is str and a in vectors.index and b in vectors.index:
+        found = cosine(vectors.vector(vectors.index[a]), vectors.vector(vectors.index[b]))
+        if found is not None:
+            return found
+    return cosine(_mean(vectors, a), _mean(vectors, b)) or 0.0
+
+
+def _mean(vectors: Vectors, query: Query) -> Floats:
     found, given = _parts(vectors, query)
     if not len(rows := np.vstack([found.matrix, *given])):
         raise W2VError("the query is empty: give a word, a list of words, or a vector")
-    direction: Floats = normalize(rows.mean(axis=0, keepdims=True))[0]
-    return direction
+    mean: Floats = rows.mean(axis=0)
+    return mean
 
 
 def _parts(vectors: Vectors, query: Any) -> tuple[Vectors, list[Floats]]:

@@ -10,11 +10,12 @@ import numpy as np
 from w2vcli.analysis import lookup
 from w2vcli.analysis.queries.analogy import complete
 from w2vcli.analysis.queries.embedding import embed_corpus
-from w2vcli.analysis.queries.neighbors import BATCH_QUERIES, near_each, near_vector
+from w2vcli.analysis.queries.neighbors import near_each, near_vector
+from w2vcli.analysis.queries.short_texts import ShortTextEmbedder
 from w2vcli.analysis.queries.similarity import PairsScore
 from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects import scoring
-from w2vcli.api.objects.queries import Query, mean_direction, unit_sum
+from w2vcli.api.objects.queries import Query, similarity_of, unit_sum
 from w2vcli.api.objects.read_only import ReadOnlyDict, ReadOnlyList
 from w2vcli.api.shared.arguments import (
     CORPUS_OPTIONS,
@@ -31,7 +32,7 @@ from w2vcli.api.shared.arguments import (
 from w2vcli.api.shared.given_corpus import GivenCorpus
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.basics.arrays import Floats, Ints
-from w2vcli.basics.parallel import matrix_threads, thread_count, with_matrix_threads
+from w2vcli.basics.parallel import matrix_threads, thread_count
 from w2vcli.config import checks
 from w2vcli.config.defaults import ANALOGY_LIMIT, ANALOGY_METHODS
 from w2vcli.config.reading import Decoding
@@ -56,8 +57,9 @@ class WordVectors:
         self._frequent: tuple[int, Vectors] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leaves out the cached copies, which would come back as a plain list and dict."""
-        return {key: value for key, value in vars(self).items() if key not in ("words", "index")}
+        """Leaves out the cached copies, which cannot be pickled as they are."""
+        cached = "words", "index", "_embedder"
+        return {key: value for key, value in vars(self).items() if key not in cached}
 
     @cached_property
     def words(self) -> list[str]:
@@ -93,6 +95,8 @@ class WordVectors:
 
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """Returns a copy of a word's vector, or for several words a matrix with a row each."""
+        if type(words) is str and (row := self._vectors.index.get(words)) is not None:
+            return self._vectors.vector(row)
         if isinstance(words, str) or not isinstance(words, Iterable):
             return self[[words]].reshape(-1)
         forms = [lookup.find_word(self._vectors, word) for word in one_or_many(words)]
@@ -139,8 +143,8 @@ class WordVectors:
         if pool.sides and candidates is None:
             sides = set(on_second_side(pool.sides, own).tolist())
             side = sides.pop() if len(sides) == 1 else None
-        with matrix_threads(threads):
-            return near_vector(pool, query, checks.whole("n", n), barred, side)
+        threads = None if threads is None else thread_count(threads)
+        return near_vector(pool, query, checks.whole("n", n), barred, side, threads)
 
     @documented()
     def neighbor_table(
@@ -169,11 +173,12 @@ class WordVectors:
         status = status_for(progress)
         pool = self._among(candidates, case_sensitive, min_count)
         rules = checks.whole("n", n), self._excluded(exclude)
-        rankings = near_each(pool, asked, *rules, own_side=candidates is None)
-        threads = None if threads is None else thread_count(threads)
+        rankings = near_each(
+            pool, asked, *rules, own_side=candidates is None, threads=thread_count(threads)
+        )
 
         def table() -> Iterator[tuple[str, Ranking]]:
-            for done, ranking in enumerate(with_matrix_threads(rankings, threads, BATCH_QUERIES)):
+            for done, ranking in enumerate(rankings):
                 status.update(f"{done:,} of {len(asked):,} words", done / len(asked))
                 yield asked.words[done], ranking
             status.line(f"listed the neighbours of {len(asked):,} words")
@@ -198,11 +203,11 @@ class WordVectors:
         checks.choice("method", method, ANALOGY_METHODS)
         with matrix_threads(threads):
             asked = lookup.query_vectors(self._vectors, [a, b, c])
-            return complete(self._vectors, asked, checks.whole("n", n), method)
+            return complete(self._vectors, asked, checks.whole("n", n), method, threads)
 
     def similarity(self, a: Query, b: Query) -> float:
         """Returns the cosine of `a` and `b`: words or vectors. A list stands for its mean."""
-        return float(mean_direction(self._vectors, a) @ mean_direction(self._vectors, b))
+        return similarity_of(self._vectors, a, b)
 
     @documented()
     def score_analogies(
@@ -251,6 +256,13 @@ class WordVectors:
         It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
         if isinstance(texts, str):
+            is_plain = documents is None and not options
+            if (
+                is_plain
+                and (row := self._embedder.embed(texts, checks.flag("normalize", normalize)))
+                is not None
+            ):
+                return row
             rows = self.embed([texts], normalize=normalize, documents=documents, **options)
             return rows.reshape(-1)
         given = GivenCorpus(texts, options, strings_are_texts=True)
@@ -304,6 +316,13 @@ class WordVectors:
     @cached_property
     def _weighting(self) -> SifWeighting:
         return SifWeighting(self._vectors)
+
+    @cached_property
+    def _embedder(self) -> ShortTextEmbedder:
+        given = GivenCorpus([""], {}, strings_are_texts=True)
+        return ShortTextEmbedder(
+            self._weighting, given.reading_for(self._vectors, by_record=True, leeway=None)
+        )
 
     def _among(
         self, words: "WordList | WordVectors | None", case_sensitive: bool, min_count: int = 0

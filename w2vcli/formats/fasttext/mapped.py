@@ -104,10 +104,16 @@ class FastTextVectors(Vectors):
     def require_finite(self, name: str) -> None:
         """Does nothing, because rows are checked as they are read."""
 
-    def _rows(self, rows: slice | Sequence[int]) -> Floats:
+    def vector(self, row: int) -> Floats:
+        values: Floats = self.rows_at([row])[0]
+        return values
+
+    def rows_at(self, rows: slice | Sequence[int]) -> Floats:
         if "matrix" in vars(self):
             return self.matrix[rows]
-        return self._composed(np.arange(len(self))[rows])
+        return self._composed(
+            np.array(range(len(self))[rows] if isinstance(rows, slice) else rows, int)
+        )
 
     def _composed(self, rows: Ints) -> Floats:
         means = self._file.take(self._file.inputs[: len(self)], rows)

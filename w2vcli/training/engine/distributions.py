@@ -92,7 +92,10 @@ def keep_probabilities(vocabulary: Vocabulary, sample: float) -> Doubles:
 
 
 def keep_thresholds(vocabulary: Vocabulary, sample: float) -> Ids:
-    return (np.append([0, 1], keep_probabilities(vocabulary, sample)) * CERTAIN).astype(np.uint32)
+    """Returns the `keep` of `Distributions`. The rare words at its end share one entry."""
+    chances = np.append([0, 1], keep_probabilities(vocabulary, sample))
+    needed: Doubles = chances[: np.flatnonzero(chances < 1)[-1] + 2]
+    return (needed * CERTAIN).astype(np.uint32)
 
 
 def kept_shares(vocabulary: Vocabulary, sample: float) -> Doubles:

@@ -7,11 +7,12 @@ Powers are taken as square roots, which round alike on every CPU.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from w2vcli._native.train.kernel import TOP_ROW_RATE
-from w2vcli.basics.arrays import Doubles, Floats
+from w2vcli.basics.arrays import Doubles, Floats, Shorts
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import zero_matrix
 
@@ -33,6 +34,16 @@ class Rates:
     outputs: Floats  # The nodes of a tree follow the words.
     columns: Floats  # These are the inputs' and the outputs'. They change between rounds.
     decay: Floats  # Each use of a word shrinks its rows by this, times the learning rate.
+
+    @cached_property
+    def shares_of_top(self) -> Shorts:
+        """Each row's rate as an input and as an output, as tiles take it.
+
+        The two stand side by side, so that a word costs one cache miss.
+        """
+        both = np.zeros((len(self.outputs), 2), np.float32)
+        both[: len(self.inputs), 0], both[:, 1] = self.inputs, self.outputs
+        return (both * np.float32(np.iinfo(np.int16).max / TOP_ROW_RATE)).astype(np.int16)
 
 
 def rates_of(

@@ -81,7 +81,9 @@ def _tile_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Wo
     planner = TilePlanner(
         factory.weights.model.settings, factory.distributions, reader, factory.cuts.slices
     )
-    return TileWorker(planner, *factory.common(begun), factory.rates)
+    return TileWorker(
+        planner, *factory.common(begun), factory.rates, factory.distributions.noise_offsets
+    )
 
 
 def _next_item_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:

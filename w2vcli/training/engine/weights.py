@@ -7,7 +7,7 @@ and the model's matrices take no memory until something needs them.
 import dataclasses
 from collections.abc import Callable
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -159,8 +159,8 @@ class FixedPointWeights(Weights):
         self.bits = bits or self.bits
         self.load(self.heights)
         if not keeps_floats:  # Fresh zeros take no memory until they are written.
-            self.model.inputs = zero_matrix(*self.model.inputs.shape)
-            self.model.outputs = zero_matrix(*self.model.inputs.shape)
+            for name, rows in self.matrices.items():
+                setattr(self.model, name, zero_matrix(*rows.shape))
 
     def make_room(self) -> None:
         if alarms := int(self.alarms[0]):
@@ -193,8 +193,8 @@ class FixedPointWeights(Weights):
             self._drop_a_bit()
 
     def snapshot(self) -> Model:
-        widened = {name: cast(Floats, _Widened(self, name)) for name in self.matrices}
-        return dataclasses.replace(self.model, inputs=widened["inputs"], outputs=widened["outputs"])
+        widened = {name: cast(Any, _Widened(self, name)) for name in self.matrices}
+        return dataclasses.replace(self.model, **widened)
 
     def finish(self, inputs_only: bool) -> None:
         """Frees the integers as the floats are made, so that the two are never held together."""

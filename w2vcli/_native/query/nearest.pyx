@@ -1,0 +1,224 @@
+"""Finds the rows with the largest cosines.
+
+A scan of 8-bit codes estimates each cosine, with a known bound on the error. Only the rows that the
+bound cannot rule out get an exact cosine. So the answers are the same with or without the codes.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.stdint cimport INT16_MAX, INT16_MIN, int8_t, int16_t, uint8_t, uint32_t
+
+from w2vcli._native.query.heap cimport replace_worst
+from w2vcli._native.train.kernel cimport (
+    W2V_SCAN_QUERIES, W2V_SCAN_ROWS, W2V_SCAN_SHIFT, Buffers, Kernel, w2v_scan)
+
+cdef enum:
+    LARGEST_CODE = 127
+    SCORE_BITS = 14  # An estimated cosine has this many fraction bits.
+    SLAB_BYTES = 1 << 18  # All queries scan this much of the codes while it is in the cache.
+    FEWEST_WAITING = 256
+
+
+cdef inline double dot(const float *a, const float *b, Py_ssize_t size) noexcept nogil:
+    cdef double[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef Py_ssize_t run, i
+    for run in range(size // 8):
+        for i in range(8):
+            sums[i] += <double>a[8 * run + i] * b[8 * run + i]
+    for i in range(size - size % 8, size):
+        sums[0] += <double>a[i] * b[i]
+    return (sums[0] + sums[1] + (sums[2] + sums[3])) + (sums[4] + sums[5] + (sums[6] + sums[7]))
+
+
+cdef inline int rounded(double value) noexcept nogil:
+    return <int>(value + (INT16_MAX + 0.5)) - INT16_MAX
+
+
+def cosine(const float[::1] a, const float[::1] b):
+    """Returns the cosine of two vectors of one size, or None if one of them is zeros."""
+    cdef Py_ssize_t size = a.shape[0]
+    cdef double lengths = sqrt(dot(&a[0], &a[0], size)) * sqrt(dot(&b[0], &b[0], size))
+    return <float>(dot(&a[0], &b[0], size) / lengths) if lengths else None
+
+
+@cython.final
+cdef class Codes:
+    """A matrix's unit rows, rounded to 8 bits. Each column has its own step."""
+
+    cdef Kernel kernel
+    cdef Buffers buffers
+    cdef int8_t *codes
+    cdef double[::1] steps
+    cdef int quads
+    cdef int margin  # Two estimates are in the wrong order only if they are closer than this.
+
+    def __init__(self, const float[:, :] matrix, const double[::1] norms, Kernel kernel):
+        cdef Py_ssize_t row, column, rows = matrix.shape[0], size = matrix.shape[1]
+        self.kernel, self.buffers, self.quads = kernel, Buffers(), (size + 3) // 4
+        self.codes = <int8_t *>self.buffers.take((rows + W2V_SCAN_ROWS) * 4 * self.quads)
+        self.steps = np.full(size, 1e-9)
+        cdef double[::1] inverses = np.empty(size)
+        cdef double *steps = &self.steps[0]
+        cdef const float *values
+        cdef int8_t *to
+        cdef double scale, value, error, largest_error = 0
+        cdef int code, total, largest_total = 0
+        with nogil:
+            for row in range(rows):
+                values, scale = &matrix[row, 0], 1 / (norms[row] * LARGEST_CODE)
+                for column in range(size):
+                    steps[column] = max(fabs(values[column] * scale), steps[column])
+            for column in range(size):
+                inverses[column] = 1 / steps[column]
+            for row in range(rows):
+                values, scale, error, total = &matrix[row, 0], 1 / norms[row], 0, 0
+                to = self.codes + 4 * (row % W2V_SCAN_ROWS + (row - row % W2V_SCAN_ROWS) * self.quads)
+                for column in range(size):
+                    value = values[column] * scale
+                    code = rounded(value * inverses[column])
+                    to[(column & ~3) * W2V_SCAN_ROWS + (column & 3)] = code
+                    value -= code * steps[column]
+                    error += value * value
+                    total += abs(code)
+                largest_error, largest_total = max(largest_error, error), max(largest_total, total)
+        # An estimate has the rounding errors of the row, of the query, and of its own last bit.
+        error = sqrt(largest_error) * (1 << SCORE_BITS) + 0.5 * largest_total / (1 << W2V_SCAN_SHIFT)
+        self.margin = <int>min(2 * (error + 2), 4.0 * INT16_MAX)
+
+    cdef void put_query(self, const float *query, int16_t *to) noexcept nogil:
+        """Lays a unit vector out as one query of a scan."""
+        cdef Py_ssize_t column
+        for column in range(self.steps.shape[0]):
+            to[(column & ~3) * W2V_SCAN_QUERIES + (column & 1) * 2 + (column & 2) // 2] = rounded(
+                query[column] * self.steps[column] * (1 << (SCORE_BITS + W2V_SCAN_SHIFT)))
+
+
+cdef struct Query:
+    const float *values
+    const uint8_t *allowed
+    uint32_t own  # This row is never an answer.
+    float *cosines  # This and `best` are the heap of exact answers.
+    uint32_t *best
+    float *estimates  # This and `estimated` are the heap of the best estimates.
+    uint32_t *estimated
+    int bar  # A row whose estimate is no higher than this cannot be an answer.
+    uint32_t *waiting  # These rows have passed an earlier bar, and have no exact cosine yet.
+    int16_t *waiting_estimates
+    Py_ssize_t waiting_count
+
+
+@cython.final
+cdef class Search:
+    """Keeps the best rows for each of some unit vectors. It is for one thread."""
+
+    cdef const float[:, :] matrix
+    cdef const double[::1] norms
+    cdef Buffers buffers
+    cdef Query *queries
+    cdef Py_ssize_t query_count, count, room
+    cdef object arrays
+
+    def __init__(self, matrix, norms, const float[:, ::1] queries, const uint8_t[:, ::1] allowed,
+                 const uint8_t[::1] kinds, const uint32_t[::1] own, float[:, ::1] cosines,
+                 uint32_t[:, ::1] best):
+        """Query i may take the rows that allowed[kinds[i]] marks, except the row own[i].
+
+        Its answers go into the heaps cosines[i] and best[i], which start at minus infinity.
+        """
+        self.matrix, self.norms, self.buffers = matrix, norms, Buffers()
+        self.arrays = queries, allowed, cosines, best  # This keeps them alive.
+        self.query_count, self.count = queries.shape[0], best.shape[1]
+        self.room = FEWEST_WAITING + 2 * self.count
+        self.queries = <Query *>self.buffers.take(self.query_count * sizeof(Query))
+        cdef float *estimates = <float *>self.buffers.take(4 * self.query_count * self.count)
+        cdef uint32_t *rows = <uint32_t *>self.buffers.take(4 * self.query_count * self.count)
+        cdef uint32_t *waiting = <uint32_t *>self.buffers.take(4 * self.query_count * self.room)
+        cdef int16_t *scores = <int16_t *>self.buffers.take(2 * self.query_count * self.room)
+        cdef Py_ssize_t i
+        for i in range(self.query_count * self.count):
+            estimates[i] = -INFINITY
+        for i in range(self.query_count):
+            self.queries[i] = Query(
+                &queries[i, 0], &allowed[kinds[i], 0], own[i], &cosines[i, 0], &best[i, 0],
+                estimates + i * self.count, rows + i * self.count, INT16_MIN,
+                waiting + i * self.room, scores + i * self.room, 0)
+
+    def add_exactly(self, Py_ssize_t start, Py_ssize_t stop):
+        """Searches these rows without codes."""
+        cdef Py_ssize_t i, row
+        with nogil:
+            for row in range(start, stop):
+                for i in range(self.query_count):
+                    if self.queries[i].allowed[row] and row != self.queries[i].own:
+                        self.measure(self.queries + i, row)
+
+    def add(self, Codes codes, Py_ssize_t start, Py_ssize_t stop):
+        """Searches these rows by their codes."""
+        cdef Py_ssize_t i, width = 4 * codes.quads
+        cdef int16_t *laid_out = <int16_t *>self.buffers.take(
+            2 * width * (self.query_count + W2V_SCAN_QUERIES))
+        cdef Py_ssize_t slab = max(SLAB_BYTES // (width * W2V_SCAN_ROWS), 1) * W2V_SCAN_ROWS
+        with nogil:
+            for i in range(self.query_count):
+                codes.put_query(self.queries[i].values, laid_out + 4 * (i % W2V_SCAN_QUERIES)
+                                + width * (i - i % W2V_SCAN_QUERIES))
+            while start < stop:
+                i = 0
+                while i < self.query_count:
+                    self.scan(codes, i, laid_out + width * i, start, min(start + slab, stop))
+                    i += W2V_SCAN_QUERIES
+                start += slab
+            for i in range(self.query_count):
+                self.measure_waiting(self.queries + i)
+
+    cdef void scan(self, Codes codes, Py_ssize_t first, const int16_t *laid_out, Py_ssize_t start,
+                   Py_ssize_t stop) noexcept nogil:
+        cdef Query *queries = self.queries + first
+        cdef w2v_scan scan
+        scan.codes, scan.queries, scan.quads = codes.codes, laid_out, codes.quads
+        scan.count = min(self.query_count - first, <Py_ssize_t>W2V_SCAN_QUERIES)
+        cdef size_t block = start // W2V_SCAN_ROWS, end = (stop - 1) // W2V_SCAN_ROWS + 1
+        cdef Py_ssize_t i, at, row
+        cdef int16_t highest
+        for i in range(<Py_ssize_t>W2V_SCAN_QUERIES):
+            scan.bars[i] = queries[i].bar if i < scan.count else INT16_MAX
+        while (block := codes.kernel.tiles.scan_rows(&scan, block, end)) < end:
+            for i in range(scan.count):
+                highest = INT16_MIN
+                for at in range(<Py_ssize_t>W2V_SCAN_ROWS):  # This test vectorises.
+                    highest = max(highest, scan.scores[i][at])
+                if highest <= scan.bars[i]:
+                    continue
+                for at in range(<Py_ssize_t>W2V_SCAN_ROWS):
+                    row = block * W2V_SCAN_ROWS + at
+                    if scan.scores[i][at] > queries[i].bar and start <= row < stop:
+                        self.note(queries + i, row, scan.scores[i][at], codes.margin)
+                scan.bars[i] = queries[i].bar
+            block += 1
+
+    cdef inline void note(self, Query *query, uint32_t row, int16_t estimate,
+                          int margin) noexcept nogil:
+        if not query.allowed[row] or row == query.own:
+            return
+        if estimate > query.estimates[0]:
+            replace_worst(query.estimates, query.estimated, self.count, estimate, row)
+            query.bar = <int>max(query.estimates[0] - margin, <float>INT16_MIN)
+        query.waiting[query.waiting_count] = row
+        query.waiting_estimates[query.waiting_count] = estimate
+        query.waiting_count += 1
+        if query.waiting_count == self.room:
+            self.measure_waiting(query)
+
+    cdef void measure_waiting(self, Query *query) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(query.waiting_count):
+            if query.waiting_estimates[i] > query.bar:
+                self.measure(query, query.waiting[i])
+        query.waiting_count = 0
+
+    cdef inline void measure(self, Query *query, uint32_t row) noexcept nogil:
+        cdef float exact = dot(query.values, &self.matrix[row, 0], self.matrix.shape[1]) / self.norms[row]
+        if exact > query.cosines[0]:
+            replace_worst(query.cosines, query.best, self.count, exact, row)
