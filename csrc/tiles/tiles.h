@@ -104,6 +104,7 @@ typedef struct {
     /* Returns the next block in which a score is above its query's bar, and leaves that block's
      * scores in `scan`. Returns `stop` if there is none. */
     size_t (*scan_rows)(w2v_scan *scan, size_t block, size_t stop);
+    int width; /* A register holds this many values. */
 } w2v_tile_kernel;
 
 /* The working memory has room for copies of the rows of two tiles. */

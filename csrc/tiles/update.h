@@ -25,4 +25,4 @@ static TARGET int merge_copies(int16_t *row, const int16_t *base, int size, int1
     return largest(0, peak);
 }
 
-#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies, rotate_rows, scan_rows}
+#define TILE_KERNEL {train_skip_gram, train_cbow, merge_copies, rotate_rows, scan_rows, WIDTH}

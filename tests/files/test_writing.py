@@ -112,7 +112,7 @@ def test_a_closed_pipe_does_not_hide_a_failure(model):
     outputs = [Output(f"/dev/fd/{writer}", "bin"), Output("missing/v.bin", "bin")]
     with subprocess.Popen(["head", "-c", "1"], stdin=reader, stdout=subprocess.DEVNULL):
         os.close(reader)
-        whole = w2vcli.train([["a", "b"]] * 9, size=50_000, sample=0)._vectors
+        whole = w2vcli.train([["a", "b"]] * 9, size=50_000, sample=0, optimizer="sgd")._vectors
         with pytest.raises(W2VError, match="missing"):
             save_all(outputs, whole)
     os.close(writer)

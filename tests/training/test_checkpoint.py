@@ -70,6 +70,7 @@ def one_chunk_at_a_time():
 @pytest.mark.parametrize(
     "settings",
     [{"objective": name} for name in OBJECTIVES]
+    + [{"objective": name, "update": "tiles"} for name in ("nce", "hs+negative")]
     + [{"tie": True}, {"unit_input": True, "cbow": False}, {"noise_sharing": 3}]
     + [{"subwords": "2-4"}, {"subwords": "3-6", "objective": "hs", "cbow": False}],
     ids=str,

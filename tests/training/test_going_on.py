@@ -65,7 +65,7 @@ def test_a_small_text_teaches_new_words_and_leaves_the_old_space(update, earlier
     options = KEYWORDS | {"skip_gram": True, "update": update, "iter": 5}
     text = write("old.txt", planted_text())
     old = w2vcli.train(text, ["old.w2v", "old.bin"], optimizer=optimizer, **options)
-    lines = planted_text(100, things=range(2), seed=1).replace("w0_0", "new").splitlines()
+    lines = planted_text(200, things=range(6), seed=1).replace("w0_0", "new").splitlines()
     noise = np.random.default_rng(0).choice(old.words[:40], (30, 5)).tolist()
     small = [line.split() for line in lines] + noise
 
@@ -75,7 +75,7 @@ def test_a_small_text_teaches_new_words_and_leaves_the_old_space(update, earlier
 
     (model, little), (_, far) = moved(), moved(alpha=0.05)
     assert little < 0.05 and far > 3 * little
-    assert model.neighbors("new")[0][0][:3] == "w0_"
+    assert model.neighbors("new")[0][0] == "w0_0"
 
 
 def test_what_cannot_work_is_refused():

@@ -130,6 +130,8 @@ def test_many_cores_learn_as_one_does(update, cbow, monkeypatch):
         {"objective": "hs"},
         {"objective": "hs+negative"},
         {"objective": "nce"},
+        {"objective": "hs+negative", "update": "tiles"},
+        {"objective": "nce", "update": "tiles"},
         {"tie": True},
         {"unit_input": True},
         {"subwords": "2-3"},

@@ -119,6 +119,8 @@ def test_dealing_gives_each_line_to_one_rank_and_each_rank_an_even_mix():
     + [
         ["--unit-input"],
         ["--update", "tiles"],
+        ["--update", "tiles", "--objective", "nce"],
+        ["--update", "tiles", "--objective", "hs"],
         ["--update", "tiles", "--cbow", "--subwords", "3-4"],
     ],
     ids=str,

@@ -43,6 +43,8 @@ SETTINGS = [
     {"update": "tiles"},
     {"update": "tiles", "cbow": False, "window": 9},
     {"update": "tiles", "subwords": "2-4"},
+    {"update": "tiles", "objective": "nce"},
+    {"update": "tiles", "objective": "hs+negative", "cbow": False},
     {"noise_sharing": 0, "cbow": False},
     {"noise_sharing": 4, "window": 20, "exclude_window": True, "cbow": False},
 ]
@@ -65,7 +67,10 @@ def test_any_number_of_threads_gives_the_same_model_and_loss(settings, many_lane
     assert len({bytes_of(threads, **settings) for threads in (1, 2, 3, 7)}) == 1
 
 
-@pytest.mark.parametrize("options", ["", "--skip-gram", "--subwords 2-4"])
+@pytest.mark.parametrize(
+    "options",
+    ["", "--skip-gram", "--subwords 2-4", "--objective nce", "--skip-gram --objective hs"],
+)
 def test_tiles_give_the_same_bytes_on_any_kernel(options):
     command = "train", write("c.txt", zipf_text(600_000, 3000)), "--size", 20, "--iter", 2
     command += "-o", "-", "--format", "model", "--reproducible", "--update", "tiles"

@@ -17,6 +17,7 @@ from tests.support import (
     write,
     zipf_text,
 )
+from w2vcli._native.train.kernel import available
 from w2vcli.training import tiles_or_blocks
 from w2vcli.training.engine.distributions import noise_distribution
 
@@ -25,6 +26,7 @@ SHAPES = [
     {"window": 2, "negative": 1, "fixed_window": True},
     {"window": 12, "negative": 40, "noise_power": -0.5},
 ]
+OTHER_OBJECTIVES = ["nce", "hs", "hs+negative"]
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -67,6 +69,17 @@ def test_tiles_make_as_many_predictions_and_scores_as_blocks(cbow, line, shape):
     assert scores > 0.99
 
 
+@pytest.mark.parametrize("objective", OTHER_OBJECTIVES)
+@pytest.mark.parametrize("cbow", [True, False])
+def test_other_objectives_have_the_loss_that_they_have_on_blocks(cbow, objective):
+    text, counts = zipf_text(60_000, 3000), {}
+    for kind in ("tiles", "blocks"):
+        trainer = make_trainer(text, update=kind, size=8, cbow=cbow, objective=objective)
+        counts[kind] = trainer.workers[0].train(np.arange(trainer.schedule.pieces), 0, 0, 0, 0)
+    loss, predictions, _ = np.divide(counts["tiles"], counts["blocks"])
+    assert (loss, predictions) == pytest.approx((1, 1), abs=0.02)
+
+
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_each_window_is_in_one_piece(shuffle):
     trainer = make_trainer(numbered(100_003, 7), update="tiles", shuffle=shuffle)
@@ -96,6 +109,18 @@ def test_tiles_learn_the_planted_analogies(corpus, questions, options, threads):
     assert tiles.summary["validation_loss"][-1] == pytest.approx(tiles.losses[-1], rel=0.1)
 
 
+@pytest.mark.parametrize("objective", OTHER_OBJECTIVES)
+@pytest.mark.parametrize("skip_gram", [False, True])
+@pytest.mark.parametrize("threads", [1, 5])
+def test_other_objectives_learn_as_on_blocks(corpus, questions, objective, skip_gram, threads):
+    keywords = KEYWORDS | {"iter": 9, "objective": objective, "skip_gram": skip_gram}
+    keywords |= {"threads": threads, "validate": corpus}
+    tiles, blocks = (w2vcli.train(corpus, update=kind, **keywords) for kind in ("tiles", "blocks"))
+    assert tiles.score_analogies(questions).accuracy > 0.9
+    losses = [model.summary["validation_loss"][-1] for model in (tiles, blocks)]
+    assert losses[0] == pytest.approx(losses[1], rel=0.05)
+
+
 def test_validation_changes_no_bit(corpus):
     plain, validated = (
         w2vcli.train(corpus, update="tiles", validate=text, **KEYWORDS) for text in (None, corpus)
@@ -122,6 +147,8 @@ def test_tiles_are_the_default_where_they_suit(wide):
     for options in (["--max-vocab", 500], ["--alpha", 0.3], ["--alpha", 0.001]):
         assert update_for(wide, *options) == "blocks"
         assert update_for(wide, *options, "--update", "tiles") == "tiles"
+    for objective in OTHER_OBJECTIVES:
+        assert update_for(wide, "--objective", objective) == "tiles"
     assert update_for(wide, "--update", "blocks") == "blocks"
     assert update_for(write("lopsided.txt", wide.read_text() + "7 " * 5000)) == "blocks"
 
@@ -129,8 +156,7 @@ def test_tiles_are_the_default_where_they_suit(wide):
 @pytest.mark.parametrize(
     "options",
     [
-        "--objective hs+negative",
-        "--objective nce",
+        "--objective softmax",
         "--tie",
         "--unit-input",
         "--exclude-window",
@@ -146,6 +172,23 @@ def test_what_tiles_cannot_do_is_left_to_blocks(wide, options):
     assert "tiles" in message
     message = refusal("train", wide, "-o", "v.bin", "--update", "tiles", *options.split(), status=2)
     assert "--update tiles cannot" in message and options.split()[0] in message
+
+
+@pytest.mark.parametrize("name", available())
+def test_skip_gram_with_a_tree_takes_tiles_only_where_they_are_faster(wide, monkeypatch, name):
+    monkeypatch.setenv("W2V_KERNEL", name)
+    tree = "--skip-gram", "--objective", "hs", "--window"
+    expected = "tiles" if available()[name].tile_width == 32 else "blocks"
+    assert update_for(wide, *tree, 3) == expected
+    assert update_for(wide, *tree, 3, "--reproducible") == "tiles"
+    assert update_for(wide, *tree, 2, "--reproducible") == "blocks"
+
+
+def test_a_tree_is_continued_on_blocks(wide):
+    assert update_for(wide, "--objective", "hs", "-o", "first.w2v") == "tiles"
+    assert update_for(wide, "--from", "first.w2v") == "blocks"
+    command = "train", wide, "-o", "v.bin", "--from", "first.w2v", "--update", "tiles"
+    assert "hierarchical softmax and --from" in refusal(*command, status=2)
 
 
 def test_a_checkpoint_keeps_its_update(wide):

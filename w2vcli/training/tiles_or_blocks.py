@@ -17,9 +17,11 @@ LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or 
 # The most frequent word gets the change of every window that it is in. It overshoots
 # where alpha * window * its share is higher than this.
 LARGEST_STEP = 0.06
-NARROWEST_FOR_TREES = 3
 USUAL_RATES = (0.005, 0.125)
 USUAL_EARLIER_VALUES = (1 / 16, 32)
+# In skip-gram with a tree, most of a tile's scores have the weight zero. Tiles are faster than
+# blocks all the same, if the window and the registers are at least this wide.
+TREE_WINDOW, TREE_REGISTER = 3, 32
 # Tiles cannot train outside these.
 LARGEST_SIZE = 2048  # The first values of a longer vector would be rounded to nearly nothing.
 LARGEST_VALUE = 200
@@ -39,12 +41,7 @@ def choose_update(request: Request, settings: Settings, text: Vocabulary) -> Upd
         and USUAL_RATES[0] <= settings.alpha <= USUAL_RATES[1]
         and (not start.words or low <= start.largest_value <= high)
         and not start.has_given_sharing
-        # A tile scores each node against 16 inputs, of which so narrow a window uses too few.
-        and not (
-            settings.traits.tree and not settings.cbow and settings.window < NARROWEST_FOR_TREES
-        )
-        # In plain C, tiles are far slower than blocks. They still give every CPU's bytes.
-        and (chosen().name != "portable" or request.options.reproducible)
+        and _are_tiles_faster(settings, request.options.reproducible)
     )
     return TILES if suits_tiles else BLOCKS
 
@@ -62,7 +59,7 @@ def _obstacle_to_tiles(request: Request) -> str | None:
     highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
         f"`objective={settings.objective!r}`": settings.traits.dense,
-        "a tree and `from_`": settings.traits.tree and bool(request.start.words),
+        "hierarchical softmax and `from_`": settings.traits.tree and bool(request.start.words),
         "`next_epochs`": settings.next_epochs > 0,
         # A checkpoint that began on tiles ends on them.
         "`directed`": settings.directed and ("update" in request.given or not options.update),
@@ -79,6 +76,15 @@ def _obstacle_to_tiles(request: Request) -> str | None:
         f"values above {LARGEST_VALUE} in `from_`": request.start.largest_value > LARGEST_VALUE,
     }
     return next((name for name, applies in obstacles.items() if applies), None)
+
+
+def _are_tiles_faster(settings: Settings, reproducible: bool) -> bool:
+    """A reproducible run must give the same bytes on every CPU, so its choice ignores the CPU."""
+    kernel = chosen()
+    if settings.traits.tree and not settings.cbow:
+        has_wide_registers = kernel.tile_width >= TREE_REGISTER
+        return settings.window >= TREE_WINDOW and (has_wide_registers or reproducible)
+    return kernel.name != "portable" or reproducible
 
 
 def _has_too_frequent_word(settings: Settings, text: Vocabulary) -> bool:

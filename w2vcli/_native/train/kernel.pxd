@@ -108,6 +108,7 @@ cdef extern from "tiles/tiles.h" nogil:
         int (*rotate_rows)(int16_t *rows, size_t count, int size, const int16_t *axes,
                            void *scratch) noexcept nogil
         size_t (*scan_rows)(w2v_scan *scan, size_t block, size_t stop) noexcept nogil
+        int width
 
     size_t w2v_tile_scratch_bytes(size_t size)
 

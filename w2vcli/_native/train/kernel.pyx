@@ -41,6 +41,11 @@ cdef class Kernel:
     def name(self):
         return self.functions.name.decode()
 
+    @property
+    def tile_width(self):
+        """The number of 16-bit values in a register."""
+        return self.tiles.width
+
     def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
                bint average=False, bint unit_inputs=False, bint softmax=False, rates=None):
         """Takes one step on one block of the matrix's rows, for tests. Returns its loss and pull.

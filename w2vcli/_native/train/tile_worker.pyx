@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport frexp, ldexp, lround
-from libc.stdint cimport INT16_MAX, int16_t, int64_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport INT16_MAX, UINTPTR_MAX, int16_t, int64_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memset
 
 from w2vcli._native.ids cimport NODE_SHIFT
@@ -54,11 +54,13 @@ cdef class TileWorker(Worker):
         self.state.window = planner.window
         self.state.pair_weights = planner.pair_weights
         self.state.reach_weights = planner.reach_weights
-        cdef uintptr_t inputs = <uintptr_t>first_row(weights.inputs)
-        cdef uintptr_t outputs = <uintptr_t>first_row(weights.outputs) if frozen[1] else 0
         # Copies of hot rows may lie at any address. A matrix with frozen rows has no copies.
-        self.state.first_free_input = inputs + frozen[0] * self.row_bytes if frozen[0] else 0
-        self.state.first_free_output = outputs + frozen[1] * self.row_bytes if frozen[1] else 0
+        if frozen[0]:
+            self.state.first_free_input = self.address_of(weights.inputs, frozen[0])
+        if frozen[1]:
+            # Only validation freezes a tree on tiles, and validation freezes every row.
+            self.state.first_free_output = (
+                UINTPTR_MAX if planner.tree else self.address_of(weights.outputs, frozen[1]))
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
         self.inputs = <int16_t **>self.buffers.take(planner.most_positions * sizeof(int16_t *))
         self.outputs = <int16_t **>self.buffers.take(planner.most_outputs * sizeof(int16_t *))
@@ -74,6 +76,9 @@ cdef class TileWorker(Worker):
         if self.is_scaled:
             self.state.input_columns = <int16_t *>self.buffers.take(self.row_bytes)
             self.state.output_columns = <int16_t *>self.buffers.take(self.row_bytes)
+
+    cdef uintptr_t address_of(self, matrix, size_t row) except 0:
+        return <uintptr_t>first_row(matrix) + row * self.row_bytes
 
     def most_rows(self, tokens):
         return self.planner.most_positions + self.planner.most_outputs
