@@ -82,10 +82,12 @@ def test_calls_that_overlap_put_numpys_threads_back():
         return [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
 
     before, first, second = counts(), matrix_threads(3), matrix_threads(5)
-    first.__enter__(), second.__enter__()
-    assert 5 in counts()
-    first.__exit__(None, None, None), second.__exit__(None, None, None)
-    assert counts() == before
+    with ThreadPoolExecutor(1) as other_thread:
+        other_thread.submit(first.__enter__).result(), second.__enter__()
+        assert 5 in counts()
+        other_thread.submit(first.__exit__, None, None, None).result()
+        second.__exit__(None, None, None)
+        assert counts() == before
 
 
 def test_ctrl_c_saves_the_checkpoint_and_the_run_resumes_exactly(corpus):

@@ -203,8 +203,9 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
     with _LOCK:
         limiter = _pools().limit(limits=thread_count(threads), user_api="blas")
         if not _users:
-            _restorers.enter_context(limiter)
+            _restorers.callback(limiter.restore_original_limits)
         _users += 1
+        _let_any_thread_limit()
     try:
         yield
     finally:
@@ -212,6 +213,13 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
             _users -= 1
             if not _users:
                 _restorers.close()
+                _let_any_thread_limit()
+
+
+def _let_any_thread_limit() -> None:
+    """After a thread sets a limit, threadpoolctl ignores other threads until a `with` ends."""
+    with _pools().limit():
+        pass
 
 
 def matrix_map(
