@@ -93,22 +93,33 @@ def embedded(vectors, texts, normalize):
 
 
 @pytest.mark.parametrize("options", READINGS, ids=str)
-def test_one_text_gets_the_bits_and_the_warnings_of_a_list_of_texts(options):
+def test_short_texts_get_the_bits_and_the_warnings_of_a_corpus(options):
     chance, matrix = random.Random(0), np.random.default_rng(0).normal(size=(len(WORDS), 37))
     vectors = WordVectors(Vectors(WORDS, matrix.astype(np.float32), reading=Reading(**options)))
-    for _ in range(60):
+
+    def draw_text():
         pieces = chance.choices(
-            PIECES + ["x" * 2000] * (chance.random() < 0.1), k=chance.choice([0, 2, 9, 150])
+            PIECES + ["x" * 2000] * (chance.random() < 0.1), k=chance.choice([0, 2, 9, 40, 150])
         )
-        text, normalize = "".join(p + chance.choice(GAPS) for p in pieces), chance.random() < 0.5
-        assert embedded(vectors, text, normalize) == embedded(vectors, [text], normalize), text
+        return "".join(piece + chance.choice(GAPS) for piece in pieces)
+
+    for _ in range(90):
+        texts, normalize = (
+            [draw_text() for _ in range(chance.choice([1, 3]))],
+            chance.random() < 0.5,
+        )
+        given = texts[0] if len(texts) == 1 else texts
+        # An iterator is always read as a corpus.
+        assert embedded(vectors, given, normalize) == embedded(vectors, iter(texts), normalize), (
+            texts
+        )
 
 
 def test_threads_embed_texts_with_shared_vectors_which_still_pickle(subword_model):
     vectors = w2vcli.load(subword_model)
     texts = [f"{word} {word}x {vectors.words[0]}" for word in vectors.words[:200]]
     with ThreadPoolExecutor(4) as pool:
-        assert np.array_equal(list(pool.map(vectors.embed, texts)), vectors.embed(texts))
+        assert np.array_equal(list(pool.map(vectors.embed, texts)), vectors.embed(iter(texts)))
     assert np.array_equal(
         pickle.loads(pickle.dumps(vectors)).embed(texts[0]), vectors.embed(texts[0])
     )

@@ -232,3 +232,10 @@ def test_a_thread_never_gets_the_candidates_of_another():
     plain = w2vcli.from_arrays("abc", np.eye(3), [9, 5, 1])
     vectors = Interrupted(plain._vectors)
     assert [len(vectors.neighbors("a", min_count=5)) for _ in range(2)] == [1, 1]
+
+
+def test_a_matrix_in_column_order_gives_the_same_answers():
+    words, matrix = list(map(str, range(50))), np.random.default_rng(0).normal(size=(50, 7))
+    by_row, by_column = (w2vcli.from_arrays(words, np.array(matrix, order=o)) for o in "CF")
+    assert w2vcli.cluster(by_column, classes=4) == w2vcli.cluster(by_row, classes=4)
+    assert by_column.neighbors("1") == by_row.neighbors("1")

@@ -63,6 +63,10 @@ def test_we_give_fasttexts_vectors(inflected, options, monkeypatch):
     words = ours.words + (UNSEEN[:2] if "-maxn 0" not in options else [])
     expected = pytest.approx(theirs(path, words), rel=1e-4, abs=1e-6)
     assert "</s>" in ours and ours[words] == expected
+    monkeypatch.setattr(mapped, "RECENT_WORDS", 5)
+    for word in ours.words[:9]:
+        ours[word][:] = 0  # A caller gets a copy of the vector that is kept.
+        assert (ours[word] == ours[[word]][0]).all()
     assert (ours[ours.words] == ours.matrix).all()  # asked for before and after it is all composed
     write("ft.gz", gzip.compress(path.read_bytes()))
     assert w2vcli.load("ft.gz")[words] == expected

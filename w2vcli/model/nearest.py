@@ -25,7 +25,7 @@ class Searchable:
     """A matrix that gets 8-bit codes once it is searched often. Threads may share it."""
 
     def __init__(self, matrix: Floats, norms: Doubles) -> None:
-        self._matrix = matrix if matrix[:1].flags.c_contiguous else np.ascontiguousarray(matrix)
+        self._matrix = matrix
         self._norms = norms
         self._codes: Codes | None = None
         self._expected = 0

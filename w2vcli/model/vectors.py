@@ -64,6 +64,10 @@ class Vectors:
     format: str = field(default="vectors", compare=False, kw_only=True)
     format_version: int | None = field(default=None, compare=False, kw_only=True)
 
+    def __post_init__(self) -> None:
+        if not self.matrix[:1].flags.c_contiguous:  # Native code reads a row as one piece.
+            self.matrix = np.ascontiguousarray(self.matrix)
+
     def __len__(self) -> int:
         return len(self.words)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from w2vcli.basics.arrays import Floats, Ints, row_slices
+from w2vcli.basics.csr import CSR
 from w2vcli.basics.parallel import OnShare
 from w2vcli.model.vectors import normalize
 
@@ -14,13 +15,10 @@ def k_means(matrix: Floats, classes: int, on_progress: OnShare = lambda share: N
     labels = np.arange(len(matrix)) % classes
     for done in range(ROUNDS):
         on_progress(done / ROUNDS)
-        centroids = np.zeros((classes, matrix.shape[1]), np.float32)
-        for rows in row_slices(*matrix.shape):
-            order = np.argsort(labels[rows])
-            present, starts = np.unique(labels[rows][order], return_index=True)
-            centroids[present] += np.add.reduceat(matrix[rows][order], starts)
-        live = np.flatnonzero(np.bincount(labels))  # an emptied class stays empty
-        centroids = normalize(centroids[live])
+        # A class that has been emptied stays empty.
+        live, members = CSR(np.arange(len(matrix) + 1), labels.astype(np.uint32)).transposed()
+        centroids = np.zeros((len(live), matrix.shape[1]), np.float32)
+        normalize(members.add_rows(matrix, centroids))
         for rows in row_slices(len(matrix), classes, 1 << 22):
             labels[rows] = live[(matrix[rows] @ centroids.T).argmax(axis=1)]
     return labels

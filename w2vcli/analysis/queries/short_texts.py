@@ -1,7 +1,8 @@
-"""Embeds one short text at a time, without the set-up that reading a corpus needs."""
+"""Embeds a few short texts, without the set-up that reading a corpus needs."""
 
 import re
 import threading
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from w2vcli.corpus.text.scanner import Scanner
 from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import normalize
 
-LONGEST_TEXT = 1 << 14
+MOST_CHARACTERS = 1 << 14  # Beyond this, reading the texts as a corpus is faster.
 MOST_TOKENS_MET = 1 << 16  # A scanner remembers every token, so it is replaced after this many.
 GAPS = re.compile(r"\r\n?|[\n\0]")
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,30 +29,37 @@ class ShortTextEmbedder:
         self._steps = Histories(weighting.vectors) if reading.phrases or reading.exclude else None
         self._own = threading.local()
 
-    def embed(self, text: str, normalizes: bool) -> Floats | None:
-        """Returns None if the text must be read as a corpus, as for any warning or error."""
-        tokens = self._tokens(text)
+    def embed(self, texts: Sequence[str], normalizes: bool) -> Floats | None:
+        """Returns None if the texts must be read as a corpus, as for any warning or error."""
+        if not texts or self._reading.separator or sum(map(len, texts)) > MOST_CHARACTERS:
+            return None
         vectors = self._weighting.vectors
-        index = vectors.index
-        words = [token if token in index else find_token(vectors, token) for token in tokens]
-        unseen = vectors.unseen(words) if vectors.subwords else ()
-        words = [word for word in words if word in index or word in unseen]
-        is_judged = len(tokens) >= FEWEST_JUDGED_TOKENS
-        if not words or (is_judged and len(words) < (1 - UNKNOWN_WARNING) * len(tokens)):
+        index, token_count = vectors.index, 0
+        places: dict[str, int] = {}
+        starts, members = [0], []
+        for text in texts:
+            tokens = self._tokens(text)
+            words = [token if token in index else find_token(vectors, token) for token in tokens]
+            unseen = vectors.unseen(words) if vectors.subwords else ()
+            members += [
+                places.setdefault(w, len(places)) for w in words if w in index or w in unseen
+            ]
+            if len(members) == starts[-1]:
+                return None
+            starts.append(len(members))
+            token_count += len(tokens)
+        is_judged = token_count >= FEWEST_JUDGED_TOKENS
+        if is_judged and len(members) < (1 - UNKNOWN_WARNING) * token_count:
             return None
-        each = CSR(np.array([0, len(words)]), np.arange(len(words), dtype=np.uint32))
-        mean = each.add_rows(
-            self._weighting.rows_of(words), np.zeros((1, vectors.size), np.float32)
-        )
-        mean /= np.float32(len(words))
-        if not np.isfinite(mean).all():
+        lists = CSR(np.array(starts), np.array(members, np.uint32))
+        means = np.zeros((len(texts), vectors.size), np.float32)
+        lists.add_rows(self._weighting.rows_of(list(places)), means)
+        means /= (lists.starts[1:] - lists.starts[:-1]).astype(np.float32)[:, None]
+        if not np.isfinite(means).all():
             return None
-        vector: Floats = (normalize(mean) if normalizes else mean)[0]
-        return vector
+        return normalize(means) if normalizes else means
 
     def _tokens(self, text: str) -> list[str]:
-        if self._reading.separator or len(text) > LONGEST_TEXT:
-            return []
         if not text.isprintable() and SURROGATE.search(text := GAPS.sub(" ", text)):
             return []
         scanner = getattr(self._own, "scanner", None)

@@ -255,21 +255,23 @@ class WordVectors:
 
         It takes any corpus, but a string is always a text. That is read as the model's corpus was.
         """
+        rules = checks.flag("normalize", normalize), documents, options
         if isinstance(texts, str):
-            is_plain = documents is None and not options
-            if (
-                is_plain
-                and (row := self._embedder.embed(texts, checks.flag("normalize", normalize)))
-                is not None
-            ):
-                return row
-            rows = self.embed([texts], normalize=normalize, documents=documents, **options)
-            return rows.reshape(-1)
+            return self._embedded([texts], *rules).reshape(-1)
+        return self._embedded(texts, *rules)
+
+    def _embedded(
+        self, texts: Corpus, normalizes: bool, documents: str | None, options: dict[str, Any]
+    ) -> Floats:
+        if documents is None and not options and isinstance(texts, list | tuple):
+            are_strings = all(isinstance(text, str) for text in texts)
+            if are_strings and (rows := self._embedder.embed(texts, normalizes)) is not None:
+                return rows
         given = GivenCorpus(texts, options, strings_are_texts=True)
         by_file = given.is_by_file(self._vectors, documents)
         # No text's vector may depend on the others, so their look decides nothing.
         indexed = given.indexed(self._vectors, leeway=None, by_file=by_file)
-        return embed_corpus(self._weighting, indexed, checks.flag("normalize", normalize))[0].matrix
+        return embed_corpus(self._weighting, indexed, normalizes)[0].matrix
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
         """Raises an error that explains that only a whole model can predict."""

@@ -23,6 +23,8 @@ from w2vcli.model.vectors import Vectors, nonfinite_rows
 from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
 
 WINDOW = 1 << 26  # This many of the file's floats are in memory at a time.
+FEW_ROWS = 256  # The pages of this many rows may stay in memory, so that single lookups are quick.
+RECENT_WORDS = 10_000  # The vectors of this many looked-up words are kept.
 
 
 @dataclass
@@ -33,22 +35,28 @@ class MappedRows:
     memory: mmap.mmap
     inputs: Floats  # The words' own rows come first, and then the buckets' rows.
     outputs: Floats
+    _rows_in_memory: int = 0
 
     def add(self, matrix: Floats, lists: Sequence[CSR], sums: Floats) -> Floats:
         """Adds each list's rows to `sums`. It reads a window at a time, to bound memory."""
+        self._rows_in_memory += sum(len(some.members) for some in lists)
+        releases = self._rows_in_memory > FEW_ROWS
         for window in row_slices(len(matrix), matrix.shape[1], WINDOW):
             done = 0
             for some in lists:
                 some.within(window).add_rows(matrix, sums[done : done + len(some)])
                 done += len(some)
-            self.memory.madvise(mmap.MADV_DONTNEED)
+            if releases:
+                self.memory.madvise(mmap.MADV_DONTNEED)
+                self._rows_in_memory = 0
         if len(nonfinite_rows(sums)):
             raise W2VError(f"{self.name} is a damaged fastText model: it holds NaN or infinity")
         return sums
 
     def take(self, matrix: Floats, rows: Ints) -> Floats:
         shape = len(rows), matrix.shape[1]
-        limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
+        if len(rows) > FEW_ROWS:  # Reading the limits takes longer than reading a few rows.
+            limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
         lists = CSR(np.arange(len(rows) + 1), rows.astype(np.uint32))
         return self.add(matrix, [lists], np.zeros(shape, np.float32))
 
@@ -90,6 +98,7 @@ class FastTextVectors(Vectors):
         self.counts = counts
         self._keys = keys
         self._file = rows
+        self._recent: dict[int, Floats] = {}
         self._subwords = _FileSubwords(header.ngrams, words, rows) if header.ngrams else None
         self.subwords = self._subwords
 
@@ -105,8 +114,11 @@ class FastTextVectors(Vectors):
         """Does nothing, because rows are checked as they are read."""
 
     def vector(self, row: int) -> Floats:
-        values: Floats = self.rows_at([row])[0]
-        return values
+        if (values := self._recent.get(row)) is None:
+            if len(self._recent) >= RECENT_WORDS:
+                self._recent.clear()
+            values = self._recent[row] = self.rows_at([row])[0]
+        return values.copy()
 
     def rows_at(self, rows: slice | Sequence[int]) -> Floats:
         if "matrix" in vars(self):
