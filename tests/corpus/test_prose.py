@@ -4,6 +4,7 @@
 import random
 import unicodedata
 
+import numpy as np
 import pytest
 from tokenizers import Tokenizer
 
@@ -65,7 +66,8 @@ def tokens(text, **options):
 
 def exported(**options):
     """Splits a text as the model2vec export does, with another regular expression engine."""
-    vectors = Vectors(["a"], None, reading=Reading(tokenize="prose", **options))
+    matrix = np.ones((1, 1), np.float32)
+    vectors = Vectors(["a"], matrix, reading=Reading(tokenize="prose", **options))
     normalizer = Tokenizer.from_str(next(model2vec.tokenizer(vectors)).decode()).normalizer
     return lambda text: [t for t in normalizer.normalize_str(text).split() if t != "</s>"]
 
