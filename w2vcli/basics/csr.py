@@ -27,7 +27,7 @@ class CSR:
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]  # On a few lists, np.diff is much slower.
 
     @property
     def arrays(self) -> tuple[Ints, Ids]:

@@ -54,7 +54,7 @@ class ShortTextEmbedder:
         lists = CSR(np.array(starts), np.array(members, np.uint32))
         means = np.zeros((len(texts), vectors.size), np.float32)
         lists.add_rows(self._weighting.rows_of(list(places)), means)
-        means /= (lists.starts[1:] - lists.starts[:-1]).astype(np.float32)[:, None]
+        means /= lists.lengths.astype(np.float32)[:, None]
         if not np.isfinite(means).all():
             return None
         return normalize(means) if normalizes else means
