@@ -3,5 +3,5 @@
 #define TARGET __attribute__((target("avx2,fma,prfchw")))
 #define WIDTH 8
 #include "update.h"
-const w2v_kernel w2v_avx2 = {"avx2", update_logistic, update_softmax, add_rows, merge_copies};
+const w2v_kernel w2v_avx2 = {"avx2", KERNEL_FUNCTIONS};
 #endif

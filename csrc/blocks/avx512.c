@@ -9,5 +9,5 @@
 #ifdef TARGET
 #define WIDTH 16
 #include "update.h"
-const w2v_kernel w2v_avx512 = {"avx512", update_logistic, update_softmax, add_rows, merge_copies};
+const w2v_kernel w2v_avx512 = {"avx512", KERNEL_FUNCTIONS};
 #endif

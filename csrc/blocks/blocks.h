@@ -40,6 +40,16 @@ typedef struct {
 
 typedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count);
 
+/* A batch of `count` texts, each in two halves. The lists hold the first halves, and then the second
+ * halves in the reverse order. */
+typedef struct {
+    const w2v_block *halves;   /* only the inputs and their rates are used */
+    float **means, **gradients; /* working memory: a row for each half, and W2V_OVERREAD spares */
+    const float *one;          /* a 1, with `count` zeros before it and W2V_OVERREAD more after */
+    float temperature;
+    int count;
+} w2v_halves;
+
 /* Some rows of a matrix. */
 typedef struct {
     const char *rows;
@@ -55,6 +65,8 @@ typedef struct {
     /* Softmax over the outputs. The right one has the label 1, and one with the label -1 is left
      * out. Offsets are not used. */
     w2v_update softmax;
+    /* Softmax of each first half over all second halves, by their cosines. */
+    void (*contrastive)(w2v_step *step, const w2v_halves *batch);
     /* Adds the listed rows to a sum, in their order: the same on any kernel. Any alignment. */
     void (*add_rows)(float *sum, const w2v_list *list);
     /* Moves a row by a share of its copies' changes from `base`, which may be the row itself. */

@@ -5,5 +5,5 @@
 #define WIDTH 4
 #define ADD_PAIRS(a, b) vpaddq_f32(a, b)
 #include "update.h"
-const w2v_kernel w2v_neon = {"neon", update_logistic, update_softmax, add_rows, merge_copies};
+const w2v_kernel w2v_neon = {"neon", KERNEL_FUNCTIONS};
 #endif

@@ -49,11 +49,16 @@ INLINE void score_panel(const panel *p, float *const *output_rows, const int out
  *
  * One pass over the columns serves both sides. Each row gets its change added to what is in
  * memory, never a stored copy, so a row that occurs twice gets both changes. If `scaled`, a
- * change is multiplied by the rates of its row and its column. */
-INLINE void move_panel(const panel *p, float *const *output_rows, const float *output_rates,
-                       const int outputs, const float *restrict gradients, const int scaled) {
-    vec *out[W2V_PANEL_OUTPUTS];
-    UNROLL for (int j = 0; j < outputs; j++) out[j] = (vec *)output_rows[j];
+ * change is multiplied by the rates of its row and its column. If there are `output_sinks`, these
+ * get the outputs' changes, and the outputs stay as they are. */
+INLINE void move_panel(const panel *p, float *const *output_rows, float *const *output_sinks,
+                       const float *output_rates, const int outputs,
+                       const float *restrict gradients, const int scaled) {
+    vec *out[W2V_PANEL_OUTPUTS], *out_sink[W2V_PANEL_OUTPUTS];
+    UNROLL for (int j = 0; j < outputs; j++) {
+        out[j] = (vec *)output_rows[j];
+        out_sink[j] = output_sinks ? (vec *)output_sinks[j] : out[j];
+    }
     const vec *before = p->before;
     for (size_t c = 0; c < p->columns; c++) {
         /* Prefetches are spread over the arithmetic, or they would wait for miss buffers. A
@@ -78,15 +83,16 @@ INLINE void move_panel(const panel *p, float *const *output_rows, const float *o
             else *sink += moved;
         }
         UNROLL for (int j = 0; j < outputs; j++) {
-            if (scaled) out[j][c] += change[j] * output_rates[j];
-            else out[j][c] += change[j];
+            if (scaled) out_sink[j][c] += change[j] * output_rates[j];
+            else out_sink[j][c] += change[j];
         }
     }
 }
 
-INLINE void update_panel(const panel *shared, float *const *output_rows, const float *output_rates,
-                         const int outputs, const float *gradients) {
+INLINE void update_panel(const panel *shared, float *const *output_rows, float *const *output_sinks,
+                         const float *output_rates, const int outputs, const float *gradients) {
     panel p = *shared; /* The compiler knows that no store to a row changes this copy. */
-    if (p.input_columns) move_panel(&p, output_rows, output_rates, outputs, gradients, 1);
-    else move_panel(&p, output_rows, output_rates, outputs, gradients, 0);
+    if (p.input_columns)
+        move_panel(&p, output_rows, output_sinks, output_rates, outputs, gradients, 1);
+    else move_panel(&p, output_rows, output_sinks, output_rates, outputs, gradients, 0);
 }

@@ -2,5 +2,4 @@
 #define TARGET
 #define WIDTH 4
 #include "update.h"
-const w2v_kernel w2v_portable = {"portable", update_logistic, update_softmax, add_rows,
-                                 merge_copies};
+const w2v_kernel w2v_portable = {"portable", KERNEL_FUNCTIONS};

@@ -43,7 +43,7 @@ INLINE void logistic_panel(const panel *p, const w2v_block *block, int first, co
     score_panel(p, block->outputs + first, outputs, slots);
     logistic_gradients(slots, p->inputs, block->labels + first, block->offsets + first, outputs,
                        alpha, sum);
-    update_panel(p, block->outputs + first, block->output_rates + first, outputs,
+    update_panel(p, block->outputs + first, NULL, block->output_rates + first, outputs,
                  (const float *)slots);
 }
 
@@ -87,9 +87,10 @@ INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *blo
 }
 
 /* The softmax needs every score before any gradient, so the panels are walked twice. A last,
- * partial panel is filled up with repeats of a row, whose gradients are zero. */
-INLINE void softmax_block(const panel *p, const w2v_block *block, size_t label_stride, float alpha,
-                          totals *sum) {
+ * partial panel is filled up with repeats of a row, whose gradients are zero. Any `output_sinks`
+ * must have rows to spare for that panel. */
+INLINE void softmax_block(const panel *p, const w2v_block *block, float *const *output_sinks,
+                          size_t label_stride, float alpha, totals *sum) {
     scores *slots = (scores *)(p->before + W2V_PANEL_INPUTS * p->columns);
     size_t stride = (size_t)p->inputs * SCORE_VECS;
     int whole = block->output_count / W2V_PANEL_OUTPUTS * W2V_PANEL_OUTPUTS;
@@ -104,13 +105,15 @@ INLINE void softmax_block(const panel *p, const w2v_block *block, size_t label_s
         softmax_gradients(slots + i * SCORE_VECS, stride, block, block->labels + i * label_stride,
                           alpha, sum);
     for (int first = 0; first < block->output_count; first += W2V_PANEL_OUTPUTS)
-        update_panel(p, first < whole ? block->outputs + first : last, block->output_rates + first,
+        update_panel(p, first < whole ? block->outputs + first : last,
+                     output_sinks ? output_sinks + first : NULL, block->output_rates + first,
                      W2V_PANEL_OUTPUTS,
                      (const float *)(slots + first / W2V_PANEL_OUTPUTS * stride));
 }
 
 #include "rows.h"
 #include "sums.h"
+#include "contrastive.h"
 
 INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
                           const int average, const int softmax) {
@@ -128,7 +131,7 @@ INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
             p.sources = &mean, p.sinks = &gradient, p.sink_rates = &one, p.inputs = 1;
             gather_mean(block, columns, (vec *)mean, (vec *)gradient);
         }
-        if (softmax) softmax_block(&p, block, step->label_stride, alpha, &sum);
+        if (softmax) softmax_block(&p, block, NULL, step->label_stride, alpha, &sum);
         else logistic_block(&p, block, alpha, &sum);
         const float *rates = p.input_columns ? block->input_rates : NULL;
         if (average) scatter_gradient(block, rates, columns, (vec *)gradient);
@@ -149,3 +152,6 @@ static TARGET void update_logistic(w2v_step *step, const w2v_block *blocks, size
 static TARGET void update_softmax(w2v_step *step, const w2v_block *blocks, size_t count) {
     update_blocks(step, blocks, count, step->average, 1);
 }
+
+/* The members of a w2v_kernel after its name. */
+#define KERNEL_FUNCTIONS update_logistic, update_softmax, update_contrastive, add_rows, merge_copies

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
+from w2vcli.errors import W2VError
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import on_second_side, zero_rows
 from w2vcli.training.engine.distributions import tree_paths
@@ -20,6 +21,13 @@ class Estimates:
     """Turns a model's dot products into probabilities and PMI."""
 
     def __init__(self, model: Model) -> None:
+        """Raises W2VError if the model's objective predicts no words."""
+        if model.settings.traits.compares_texts:
+            raise W2VError(
+                "this model was trained with `objective='contrastive'`, which learns no "
+                "probabilities and no PMI; use embed, neighbors or similarity, or train a model "
+                "with another objective"
+            )
         self.model = model
         self.settings = model.settings
 

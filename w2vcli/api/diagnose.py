@@ -20,7 +20,6 @@ from w2vcli.api.shared.writing import checked_drawing, write_drawing
 from w2vcli.basics.parallel import matrix_threads
 from w2vcli.corpus.given import Corpus
 from w2vcli.errors import W2VError, warn
-from w2vcli.model.model import Model
 from w2vcli.reports.report import report_page
 
 
@@ -39,6 +38,7 @@ def diagnose(
     status = given.status
     report = checked_drawing("report", report, paths_among(model) + given.files)
     trained, vectors = require_model(vectors_of(model, given.decoding, whole=True))
+    estimates = Estimates(trained)
     if trained.settings.graph:
         raise W2VError(
             f"{vectors.name} is the model of a graph, and diagnose checks text; to score it on its "
@@ -52,14 +52,14 @@ def diagnose(
     how = given.found, given.reading_for(vectors), given.threads
     counts = count_pairs(trained, *how, partial(status.update, "counting pairs"))
     with matrix_threads(threads):
-        results = _run_checks(trained, counts, status)
+        results = _run_checks(estimates, counts, status)
     name = os.path.basename(vectors.name)
     write_drawing(report, lambda: report_page(name, trained, results), status)
     return results
 
 
-def _run_checks(model: Model, counts: PairCounts, status: Status) -> dict[str, Check]:
-    estimates = Estimates(model)
+def _run_checks(estimates: Estimates, counts: PairCounts, status: Status) -> dict[str, Check]:
+    model = estimates.model
     pairs = PairChecks(estimates, counts)
     checks: dict[str, Callable[[], Check]] = {
         "pmi": pairs.pmi,

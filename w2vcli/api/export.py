@@ -117,7 +117,9 @@ def _transformed(vectors: Vectors, how: ExportOptions, is_ours: bool) -> tuple[V
         rows = rows @ axes
     if how.whiten:
         transform.whiten(rows, vectors.counts)
-    return vectors.with_matrix(normalize(rows) if how.normalize else rows), axes
+    if how.normalize:  # The lengths of the rows held any weights.
+        return vectors.with_matrix(normalize(rows)).changed(is_weighted=False), axes
+    return vectors.with_matrix(rows), axes
 
 
 def _as_it_is(

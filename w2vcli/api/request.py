@@ -8,7 +8,7 @@ from typing import Any
 from w2vcli.api.load import vectors_of
 from w2vcli.api.shared.arguments import output_path, paths_among
 from w2vcli.api.shared.corpus_options import FOR_TABLES, CorpusOptions
-from w2vcli.api.shared.settings import picked, with_defaults, with_preset
+from w2vcli.api.shared.settings import picked, preset_reading, with_defaults, with_preset
 from w2vcli.config.reading import Decoding
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.config.run_options import RunOptions
@@ -80,14 +80,20 @@ def checked_request(
     values = with_defaults(chosen, start, team)
     settings: Settings = picked(Settings, values)
     start.check(settings)
+    if options.documents and not settings.traits.compares_texts:
+        raise SettingsError("`documents` needs `preset='texts'` or `objective='contrastive'`")
     if features:
         _check_features(settings)
     # Only the leader chooses the words, so the vocabulary may come from a pipe.
     vocabulary = _vocabulary(options, corpus_options.decoding.for_own_files) if team.leads else None
     known = {*start.words, *(vocabulary.words if vocabulary else ())}
     if not settings.graph:
-        held_out = settings.hold_out_last
-        reading = corpus_options.reading(start.reading, sources, known, hold_out_last=held_out)
+        usual = start.reading if start.words else preset_reading(chosen, given)
+        has_documents = settings.traits.compares_texts
+        by_file = has_documents and corpus_options.reads_by_file(usual, sources, options.documents)
+        reading = corpus_options.reading(
+            usual, sources, known, hold_out_last=settings.hold_out_last, by_file=by_file
+        )
     elif validation:
         raise SettingsError("`validate` cannot be combined with `graph`")
     else:
@@ -138,7 +144,7 @@ def _table(given: Any, team: Team) -> Sequence[AnySource]:
 def _check_features(settings: Settings) -> None:
     for name in ("subwords", "tie", "unit_input"):
         if getattr(settings, name):
-            cure = "; add `subwords=0`" * (name == "subwords")
+            cure = "; add `subwords=0`" if name == "subwords" else ""
             raise SettingsError(f"`features` cannot be combined with `{name}`{cure}")
     if settings.objective != "negative":
         raise SettingsError("`features` needs `objective='negative'`")

@@ -13,6 +13,7 @@ class Objective:
     tree: bool = False  # It walks the target's path in the Huffman tree.
     dense: bool = False  # It scores every word, and takes the softmax.
     normalizer: bool = False  # It adds one learned number to each score, and subtracts log(k q).
+    compares_texts: bool = False  # It trains the mean vectors of texts, and predicts no word.
     most_words: int = limits.MOST_WORDS
 
     @property
@@ -32,4 +33,5 @@ BY_NAME = {
     "hs+negative": Objective(noise=True, tree=True),
     "nce": Objective(noise=True, normalizer=True),
     "softmax": Objective(dense=True, most_words=limits.MOST_SOFTMAX_WORDS),
+    "contrastive": Objective(compares_texts=True),
 }

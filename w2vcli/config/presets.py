@@ -77,6 +77,11 @@ BY_NAME = {
     "best": _column(1, "the best vectors that we found", fits_corpus=True),
     "small": _column(2, "for about a million words, with no use of their spelling"),
     "items": _column(3, "for predict, on logs of items"),
+    "texts": Preset(
+        "for embed, to search, compare or cluster documents",
+        {"objective": "contrastive", "size": 256, "epochs": 10, "min_count": 1, "subwords": "4-5"}
+        | {"lowercase": True, "tokenize": "prose"},
+    ),
 }
 GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.
 # An input then knows only the nodes after it, and an output those before it.

@@ -5,6 +5,7 @@ from typing import Any
 
 from w2vcli.config import checks, limits
 from w2vcli.config.options import check_all, option, switch
+from w2vcli.config.reading import DOCUMENTS
 
 MIN_COUNT = 5
 UPDATES = ("tiles", "blocks")
@@ -22,6 +23,12 @@ class RunOptions:
         None,
         "A table of each token's features, by which tokens learn from each other.",
         path="input",
+    )
+    documents: str | None = option(
+        None,
+        "For --preset texts, whether a document is each file or each line.",
+        choices=DOCUMENTS,
+        shown="files, for a folder or an archive of plain text",
     )
     from_: Any = option(None, "Go on training this model or these vectors.", path="input")
     freeze: bool = switch("Keep the vectors of --from as they are.")

@@ -18,6 +18,12 @@ from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(objectives.BY_NAME)
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
+# The contrastive objective has no windows, weighs frequent words itself, and has its own optimizer.
+NOT_FOR_TEXTS = (
+    *("cbow", "window", "fixed_window", "negative", "sample", "optimizer"),
+    *("unit_input", "morphology", "graph", "hold_out_last"),
+)
+TEXT_DEFAULTS = {"sample": 0, "alpha": 0.4, "optimizer": "scaled"}
 EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
 HIGHEST_SCALED_RATE = 0.24  # Tiles cannot hold four times a higher rate.
 optional = partial(option, optional=True)
@@ -262,6 +268,15 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
         return bool(self.subwords) and not self.morphology
 
     @property
+    def keeps_ngrams(self) -> bool:
+        """Whether the model has n-gram rows, which give vectors to out-of-vocabulary words.
+
+        The contrastive objective shares n-grams only in training. Its model is a plain table, which
+        other libraries can average just as `embed` does.
+        """
+        return bool(self.subwords) and not self.traits.compares_texts
+
+    @property
     def context(self) -> int:
         """The mean number of context words in a window."""
         return self.window * 2 if self.fixed_window else self.window + 1
@@ -288,6 +303,8 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
         unused = {name for name, field in optional if getattr(self, name) == field.default}
         if self.subwords:
             unused.discard("buckets")
+        if self.traits.compares_texts:
+            unused.update(NOT_FOR_TEXTS, NOISE_SETTINGS)
         return {name: value for name, value in vars(self).items() if name not in unused}
 
     def _check_combinations(self) -> None:

@@ -55,7 +55,7 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     """Returns the n-gram rows. A checkpoint skips fitting them, as only queries need them."""
     if model.checkpoint and model.composed is not None:
         return {"composed": model.composed}
-    if model.checkpoint or not model.settings.subwords:
+    if model.checkpoint or not model.settings.keeps_ngrams:
         return {}
     assert model.subwords
     return dict(zip(("buckets", "ngrams"), model.subwords.table, strict=True))
@@ -110,13 +110,13 @@ def recognize(file: Opened) -> Vectors | None:
         if model.checkpoint and (settings.trains_ngrams or "composed" in reader):
             shape = len(vocabulary) * (1 if settings.subwords else 2), settings.size
             model.composed = _matrix(reader, "composed", shape, memory)
-        elif settings.subwords and not model.checkpoint:
+        elif settings.keeps_ngrams and not model.checkpoint:
             buckets = model_parts.read_buckets(reader, settings.buckets)
             table = buckets, _matrix(reader, "ngrams", (len(buckets), settings.size), memory)
         vocabulary.words, model.reading = model_parts.read_text(reader, corpus)
         if len(vocabulary.words) != len(vocabulary.counts) or not vocabulary.words:
             raise ValueError("its words and counts differ in number")
-    if settings.subwords:
+    if settings.keeps_ngrams:
         ngrams = Ngrams.of(settings)
         if table:
             model.subwords = Subwords(ngrams, model.words, table)

@@ -47,6 +47,8 @@ def encode(vectors: SmallVectors) -> Iterator[bytes]:
         "dtype": vectors.dtype,
         "corpus": json.dumps(vectors.reading.described()),
     }
+    if vectors.is_weighted:
+        metadata["weighted"] = "true"
     parts: dict[str, NDArray[Any]] = {}
     for name in COUNTS:
         if (counts := getattr(vectors, name)) is not None:
@@ -82,9 +84,11 @@ def read(reader: tensors.TensorReader) -> SmallVectors:
     if not matrix.size or any(len(array) != len(words) for array in by_word):
         raise ValueError("its words, counts and vectors differ in number")
     subwords = Subwords(ngrams, words, (buckets, rows)) if "subwords" in reader.metadata else None
-    return SmallVectors(
+    small = SmallVectors(
         words, matrix, counts, subwords, reading=reading, trained_counts=trained, dtype=dtype
     )
+    small.is_weighted = "weighted" in reader.metadata
+    return small
 
 
 def _read_matrix(reader: tensors.TensorReader, name: str, dtype: str) -> Floats:

@@ -81,13 +81,14 @@ class Model:
         if matrix == "in":
             return self.inputs
         if self.outputs is None:
-            raise W2VError(f"`matrix={matrix!r}`: an hs model has no output vector per word")
+            objective = f"`objective={self.settings.objective!r}`"
+            raise W2VError(f"`matrix={matrix!r}`: {objective} has no output vector per word")
         return self.outputs if matrix == "out" else self.inputs + self.outputs
 
     def vectors(self, matrix: str | None = None) -> Vectors:
         counts = self.vocabulary.counts
         own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
-        own.sides = self.sides
+        own.sides, own.is_weighted = self.sides, self.settings.traits.compares_texts
         own.trained_counts = self.sampling.trained_counts if self.sampling else None
         is_own = matrix in (None, self.settings.matrix)
         return replace(own, model=self, format="model") if is_own else own.with_matrix(own.matrix)

@@ -2,6 +2,8 @@
 
 It gives rare words more weight, and removes the direction that all words share. Both come from the
 model, so no text's vector depends on another text.
+
+The rows of a contrastive model have their weights in them already, and are used as they are.
 """
 
 import numpy as np
@@ -17,6 +19,8 @@ class SifWeighting:
 
     def __init__(self, vectors: Vectors) -> None:
         self.vectors = vectors
+        if vectors.is_weighted:
+            return
         shares = vectors.shares()
         weights = SMOOTHING / (SMOOTHING + shares)
         self._weights = np.append(weights, 1)  # The last one is for out-of-vocabulary words.
@@ -29,6 +33,8 @@ class SifWeighting:
         vectors = self.vectors
         rows = [vectors.index.get(word, -1) for word in words]
         found = vectors.of_words(words).matrix if -1 in rows else vectors.rows_at(rows)
+        if vectors.is_weighted:
+            return np.ascontiguousarray(found)
         own = found.astype(np.float64)
         # A matrix product would round differently depending on the other rows.
         own -= (own * self._common).sum(axis=1, keepdims=True) * self._common

@@ -59,6 +59,8 @@ class Vectors:
     trained_counts: Ints | None = field(default=None, compare=False)
     # These are the names of a bipartite graph's two sides, with which its nodes' names start.
     sides: tuple[str, str] | None = field(default=None, compare=False, kw_only=True)
+    # Each row's length is the word's weight in a text, so a text's vector is the plain mean.
+    is_weighted: bool = field(default=False, compare=False, kw_only=True)
     # These are lost as soon as the rows change: the whole model, and the format of the file.
     model: "Model | None" = field(default=None, compare=False, repr=False, kw_only=True)
     format: str = field(default="vectors", compare=False, kw_only=True)
@@ -143,7 +145,7 @@ class Vectors:
 
     def _with_rows(self, words: list[str], matrix: Floats, counts: Ints | None) -> "Vectors":
         kept = self.subwords, self.name, self.reading
-        return Vectors(words, matrix, counts, *kept, sides=self.sides)
+        return Vectors(words, matrix, counts, *kept, sides=self.sides, is_weighted=self.is_weighted)
 
     def unseen(self, words: Iterable[str]) -> list[str]:
         """Returns those of the words that have no row, but get a vector from their n-grams."""

@@ -5,6 +5,7 @@ import numpy as np
 from w2vcli.basics.arrays import Doubles
 from w2vcli.model.model import matrix_rows
 from w2vcli.training.engine.columns import ColumnScaler, rotations_pay
+from w2vcli.training.engine.contrastive import contrastive_rates
 from w2vcli.training.engine.rates import Rates, rates_of
 from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.evidence import earlier_uses
@@ -15,11 +16,16 @@ def first_rates(plan: Plan) -> Rates | None:
     """Returns the rates of the rows and the columns. Plain SGD has none."""
     if plan.settings.optimizer == "sgd":
         return None
+    if plan.settings.traits.compares_texts:
+        words = plan.text.words
+        earlier = earlier_uses(plan)["inputs"] if plan.request.start.is_weighted else 0
+        uses = _uses(plan)["inputs"] + earlier
+        return contrastive_rates(plan.settings, words.stored.counts, uses, plan.frozen[0])
     return rates_of(plan.settings, _uses(plan), earlier_uses(plan), plan.frozen[0])
 
 
 def column_scaler(plan: Plan, factory: WorkerFactory) -> ColumnScaler | None:
-    if not factory.rates:
+    if not factory.rates or plan.settings.traits.compares_texts:
         return None
     words, settings = plan.text.words, plan.settings
     # Earlier vectors must end in the space that they came in.

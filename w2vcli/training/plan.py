@@ -7,14 +7,15 @@ from w2vcli._native.train.kernel import Kernel, chosen
 from w2vcli.config import presets
 from w2vcli.config.settings import Settings
 from w2vcli.errors import warn
-from w2vcli.model.subwords.groups import Groups, NgramGroups
+from w2vcli.model.subwords.groups import DampedNgramGroups, Groups, NgramGroups
 from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine import distributions as draws
 from w2vcli.training.engine.columns import REFRESHES
 from w2vcli.training.engine.composer import compositions_per_epoch
+from w2vcli.training.engine.contrastive import Sharpness, cuts_for_batches
 from w2vcli.training.engine.distributions import Distributions
-from w2vcli.training.engine.schedule import Schedule, cuts_for_lanes, plain_cuts
+from w2vcli.training.engine.schedule import Cuts, Schedule, cuts_for_lanes, plain_cuts
 from w2vcli.training.engine.updates import Frozen, Update
 from w2vcli.training.listener import Listener
 from w2vcli.training.mpi.merge_plan import MergePlan, count_tiers
@@ -51,7 +52,10 @@ class Plan:
         """Whether the earlier rows keep all that this run teaches them.
 
         They do if the user asks for fine-tuning, or if the corpus repeats nearly all earlier data.
+        The contrastive objective always does, because its learning rates count the earlier uses.
         """
+        if self.settings.traits.compares_texts:
+            return True
         words, earlier = self.text.words, self.request.start.word_counts()
         repeats_most = bool(words.repeated.sum() > WHOLE_SHARE * earlier.sum())
         return self.request.adapts or words.is_whole_graph or repeats_most
@@ -64,7 +68,7 @@ def make_plan(
     team: Team,
     checkpoint: Checkpoint | None = None,
 ) -> Plan:
-    words, length = text.words, text.cache.length
+    words = text.words
     settings = _with_choices(request, words, listener)
     if text.walks:
         settings = _for_graph(request, settings, text, listener)
@@ -74,22 +78,40 @@ def make_plan(
     distributions = draws.distributions_of(settings, words.sampled, *counts)
     if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
         warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
-    groups = text.features.groups if text.features else None
-    if settings.trains_ngrams:
-        groups = NgramGroups(words.stored.words, Ngrams.of(settings))
-
-    cuts = plain_cuts(settings, length, distributions.mean_outputs)
-    if request.options.reproducible:
-        cuts = cuts_for_lanes(cuts, length * settings.all_epochs)
-    else:
-        cuts = update.cut(cuts, length)
-    schedule = Schedule(settings, length, cuts, team.rank)
+    groups = _groups(settings, text)
+    cuts = _cuts(request, settings, text, update, distributions)
+    schedule = Schedule(settings, text.cache.length, cuts, team.rank)
     merges = _merges(request, team, words.tokens, kept, groups)
     if checkpoint:
         schedule, merges = checkpoint.fit(text, update, schedule, merges, distributions, team)
     frozen = request.start.frozen(settings, words.is_addition)
     engine = update, chosen(), distributions, schedule, merges
     return Plan(request, text, settings, *engine, groups, frozen, checkpoint)
+
+
+def _groups(settings: Settings, text: Text) -> Groups | None:
+    """Returns which words share n-grams or features in training, if any do."""
+    vocabulary = text.words.stored
+    if not settings.trains_ngrams:
+        return text.features.groups if text.features else None
+    if settings.traits.compares_texts:
+        damping = Sharpness.of(vocabulary).ngram_damping
+        return DampedNgramGroups(vocabulary.words, Ngrams.of(settings), damping)
+    return NgramGroups(vocabulary.words, Ngrams.of(settings))
+
+
+def _cuts(
+    request: Request, settings: Settings, text: Text, update: Update, distributions: Distributions
+) -> Cuts:
+    """Returns how this rank's id cache is cut into pieces."""
+    length, has_lanes = text.cache.length, request.options.reproducible
+    if settings.traits.compares_texts:
+        batch = Sharpness.of(text.words.stored).batch
+        return cuts_for_batches(settings, length, text.words.line_length, batch, has_lanes)
+    plain = plain_cuts(settings, length, distributions.mean_outputs)
+    if has_lanes:
+        return cuts_for_lanes(plain, length * settings.all_epochs)
+    return update.cut(plain, length)
 
 
 def _with_choices(request: Request, words: Words, listener: Listener) -> Settings:
@@ -139,13 +161,14 @@ def _merges(
 ) -> MergePlan:
     """Plans the rounds of an epoch. `kept` is the share of the `tokens` that subsampling keeps."""
     settings, has_ranks = request.settings, team.size > 1
+    has_windows = not settings.traits.compares_texts
     syncs = min(2 * team.size, MOST_DEFAULT_SYNCS) if has_ranks else 1
     if has_ranks and request.options.syncs_per_epoch:
         syncs = request.options.syncs_per_epoch
-    elif groups:
+    elif groups and has_windows:  # For texts, composing more than once an epoch gains nothing.
         needed = compositions_per_epoch(groups, kept * tokens / team.size, settings)
         syncs = max(syncs, needed)
-    if settings.optimizer == "scaled" and not has_ranks:
+    if settings.optimizer == "scaled" and has_windows and not has_ranks:
         syncs = max(syncs, math.ceil(REFRESHES / (settings.epochs or REFRESHES)))
     has_tiers = has_ranks and settings.cbow and settings.optimizer == "sgd"
     tiers = count_tiers(syncs, tokens // team.size) if has_tiers else 0

@@ -14,6 +14,7 @@ from w2vcli.model.model import Model, zero_model
 from w2vcli.model.vectors import normalize
 from w2vcli.training import evidence, nodes, spelling, untrained
 from w2vcli.training.engine.composer import Composer
+from w2vcli.training.engine.contrastive import apply_weights
 from w2vcli.training.engine.reproducible import LaneTrainer
 from w2vcli.training.engine.trainer import Trainer
 from w2vcli.training.engine.updates import WorkerFactory
@@ -75,7 +76,7 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
         morphology.apply()
     untrained.clear(model, is_untrained)
     summary |= untrained.report(plan, is_untrained, unvisited, team.leads)
-    if settings.subwords:
+    if settings.keeps_ngrams:
         spelling.fit_ngrams(plan, model)
     return Result(model, summary, rounds.save_failure)
 
@@ -111,7 +112,12 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
         # Earlier vectors are floats, so new ones are drawn beside them as floats too.
         (Weights(model, threads) if start.words else weights).randomize()
         start.fill(model)
-        evidence.loosen(plan, model)
+        if plan.settings.traits.compares_texts:
+            apply_weights(
+                model.inputs, words.stored.counts, len(start.words) if start.is_weighted else 0
+            )
+        else:
+            evidence.loosen(plan, model)
         if plan.text.walks and start.words:
             nodes.place_new_nodes(model, plan.text.walks, len(start.words))
         if plan.settings.unit_input:

@@ -17,7 +17,7 @@ from w2vcli.training.plan import Plan
 def require_room_for_ngrams(plan: Plan, freed_by_then: int) -> None:
     """Refuses a run before it trains, if its n-gram rows could never be saved."""
     settings, words = plan.settings, plan.text.words.stored.words
-    if not (settings.subwords and plan.request.needs_ngrams) or _frozen_ngrams(plan):
+    if not (settings.keeps_ngrams and plan.request.needs_ngrams) or _frozen_ngrams(plan):
         return
     buckets = len(plan.groups.buckets if plan.groups else Ngrams.of(settings).in_use(words))
     limits.require_memory(

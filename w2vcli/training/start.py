@@ -39,6 +39,7 @@ class Start:
     reading = Reading()
     subwords: Subwords | None = None
     freeze = False
+    is_weighted = False  # The earlier vectors come from the contrastive objective.
     preset: str | None = None
     may_know_answers = False  # The earlier training did not hold out last tokens.
     has_given_sharing = False  # The earlier run was given a `noise_sharing`, which is inherited.
@@ -148,11 +149,13 @@ class FromVectors(Start):
             vectors = vectors.of_words([word for word in vectors.words if word != SENTENCE_MARK])
         self.words, self.matrices = vectors.words, {"inputs": vectors.matrix}
         self.reading, self.subwords, self.freeze = vectors.reading, vectors.subwords, freeze
+        self.is_weighted = vectors.is_weighted
 
     def inherited(self) -> dict[str, Any]:
         ngrams = self.subwords and self.subwords.ngrams
         spelling = {"subwords": ngrams.lengths, "buckets": ngrams.buckets} if ngrams else {}
-        return {"size": self.matrices["inputs"].shape[1], **spelling}
+        objective = {"objective": "contrastive"} if self.is_weighted else {}
+        return {"size": self.matrices["inputs"].shape[1], **spelling, **objective}
 
     def fixed_settings(self) -> list[str]:
         fixed = ["size", "matrix"]
@@ -164,6 +167,11 @@ class FromVectors(Start):
         if (size := self.inherited()["size"]) != settings.size:
             raise W2VError(
                 f"`from_` has vectors of size {size}, not `size={settings.size}`; leave `size` out"
+            )
+        if self.freeze and settings.traits.compares_texts and not self.is_weighted:
+            raise SettingsError(
+                "`objective='contrastive'` must give the vectors of `from_` their weights, so it "
+                "can `freeze` only a .w2v that was trained with this objective"
             )
         if self.freeze:
             self.check_kept(settings, "`freeze`")
@@ -194,6 +202,7 @@ class FromModel(FromVectors):
         self.words, self.matrices = model.words, model.matrices()
         self.reading, self.subwords, self.freeze = model.reading, model.subwords, freeze
         self.preset, self.may_know_answers = model.settings.preset, not model.settings.hold_out_last
+        self.is_weighted = model.settings.traits.compares_texts
         self.is_graph, self.edges, self.sides = model.settings.graph, model.edges, model.sides
         usual = usual_sharing(model.settings, model.vocabulary.counts)
         self.has_given_sharing = model.update == "blocks" and model.settings.noise_sharing != usual
@@ -210,10 +219,11 @@ class FromModel(FromVectors):
         super().check(settings)
         was = self._model.settings
         if (was.objective, was.tie) != (settings.objective, settings.tie):
+            tie = " and `tie`" if was.tie else ""
             raise W2VError(
-                f"`from_` was trained with `objective={was.objective!r}`{' `tie`' * was.tie}, and "
-                "its output vectors suit nothing else; keep that, or export it to .bin and go "
-                "on from those vectors"
+                f"`from_` was trained with `objective={was.objective!r}`{tie}, and a model cannot "
+                "change these settings; keep them, or export the model to .bin and continue "
+                "training from those vectors"
             )
 
     def frozen(self, settings: Settings, is_addition: bool = False) -> Frozen:

@@ -26,9 +26,12 @@ class Validator:
         """`training` makes the run's own workers, and `cache` has the held-out text."""
         self._threads = threads
         tokens, cuts = training.cache.length, Cuts(PIECE_LENGTH, 1)
+        if training.weights.model.settings.traits.compares_texts:
+            cuts = training.cuts  # The loss depends on the size of a batch, which is one piece.
         self._factory = replace(training, cache=cache, cuts=cuts, frozen=(ALL_ROWS, ALL_ROWS))
-        pieces = -(-cache.length // PIECE_LENGTH)
-        wanted = int(min(max(SHARE * tokens, FEWEST_TOKENS), MOST_TOKENS)) // PIECE_LENGTH
+        pieces = -(-cache.length // cuts.piece_length)
+        wanted = int(min(max(SHARE * tokens, FEWEST_TOKENS), MOST_TOKENS)) // cuts.piece_length
+        wanted = max(wanted, PARTS)
         spread = np.linspace(0, pieces, min(wanted, pieces), endpoint=False).astype(np.int64)
         self._parts = np.array_split(spread, min(PARTS, len(spread)))
 

@@ -34,6 +34,7 @@ class Words:
     last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
     added: int = 0  # A run that goes on from earlier vectors has added this many words,
     left_out: int = 0  # and has left out this many of the corpus's.
+    line_length: float = 0  # This is the corpus's mean number of ids in a line, with its end.
     is_whole_graph: bool = False  # The corpus replaces the graph that the run continues from.
     is_addition: bool = False  # The corpus has only the new edges of a graph.
 
@@ -76,7 +77,8 @@ def choose_words(
     added = len(stored) - len(start.words)
     # A vocabulary file's counts may come from later events.
     last_event = period.last if period and request.vocabulary is None else None
-    return Words(stored, text, tokens, repeated, last_event, added, int(left_out))
+    line_length = 1 + counts.tokens / max(counts.lines, 1)
+    return Words(stored, text, tokens, repeated, last_event, added, int(left_out), line_length)
 
 
 def _require_contexts(reading: ReadingJob, counts: Counts) -> None:

@@ -29,6 +29,14 @@ cdef extern from "blocks/blocks.h" nogil:
     ctypedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks,
                                 size_t count) noexcept nogil
 
+    ctypedef struct w2v_halves:
+        const w2v_block *halves
+        float **means
+        float **gradients
+        const float *one
+        float temperature
+        int count
+
     ctypedef struct w2v_list:
         const char *rows
         size_t stride, width
@@ -39,6 +47,7 @@ cdef extern from "blocks/blocks.h" nogil:
     ctypedef struct w2v_kernel:
         const char *name
         w2v_update logistic, softmax
+        void (*contrastive)(w2v_step *step, const w2v_halves *batch) noexcept nogil
         void (*add_rows)(float *sum, const w2v_list *list) noexcept nogil
         void (*merge_copies)(float *row, const float *base, size_t size, float **copies, int count,
                              float share) noexcept nogil

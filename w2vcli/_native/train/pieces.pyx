@@ -22,10 +22,12 @@ cdef inline bint survives(const uint32_t *keep, uint32_t last, uint32_t word,
 cdef class PieceReader:
     """Reads a piece of the id cache with its margins, and subsamples it."""
 
-    def __init__(self, int descriptor, int64_t length, int64_t piece_length, int64_t window, keep):
+    def __init__(self, int descriptor, int64_t length, int64_t piece_length, int64_t window, keep,
+                 margin=None):
+        """Each read takes `margin` more ids on both sides. A longer context costs another read."""
         self.descriptor, self.length, self.keep = descriptor, length, keep
         self.piece_length, self.window = piece_length, window
-        self.margin = 4 * window + 16
+        self.margin = 4 * window + 16 if margin is None else margin
         self.buffers = Buffers()
         self.raw = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * self.margin))
         # The margin is for the planner, which looks ahead of the last word.

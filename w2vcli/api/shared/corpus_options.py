@@ -8,13 +8,14 @@ from typing import Any
 from w2vcli.api.shared.arguments import excluded_words, paths_among
 from w2vcli.config import checks
 from w2vcli.config.options import checked, options_of
-from w2vcli.config.reading import LISTS, OPTIONS, Decoding, Reading
+from w2vcli.config.reading import DOCUMENTS, LISTS, OPTIONS, Decoding, Reading
 from w2vcli.config.reading_job import Leeway, ReadingJob
 from w2vcli.corpus.given import Corpus, sources_of
 from w2vcli.corpus.layout import table_kind
 from w2vcli.corpus.sources.column import Column
-from w2vcli.corpus.sources.files import AnySource
+from w2vcli.corpus.sources.files import AnySource, Source
 from w2vcli.errors import SettingsError
+from w2vcli.files.archives import is_archive
 from w2vcli.formats import phrase_table
 
 CONFLICTS = {
@@ -76,6 +77,28 @@ class CorpusOptions:
             if name in self._changed and not reading.field:
                 raise SettingsError(f"`{name}` is for a table; give `field`, `graph` or `features`")
         return reading
+
+    def reads_by_file(
+        self, remembered: Reading, sources: Sequence[AnySource], documents: str | None
+    ) -> bool:
+        """Returns whether each file is one document. That is the default for folders of text.
+
+        Raises:
+            SettingsError: `documents` is 'files', but the sources are not files of plain text.
+        """
+        files = [source for source in sources if isinstance(source, Source)]
+        obstacle = ""
+        if self.reading(remembered, sources).field:
+            obstacle = "in a table each record is a document"
+        elif len(files) < len(sources):
+            obstacle = "this corpus is in memory"
+        elif "paragraphs" in self._changed:
+            obstacle = "`paragraphs` makes each paragraph a document"
+        if documents is None:
+            return not obstacle and any(f.in_folder or is_archive(f.path) for f in files)
+        if checks.choice("documents", documents, DOCUMENTS) == "files" and obstacle:
+            raise SettingsError(f"`documents='files'` needs files of plain text, but {obstacle}")
+        return documents == "files"
 
     def _reading(
         self,

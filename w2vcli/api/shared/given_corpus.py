@@ -9,16 +9,12 @@ from w2vcli.api.shared.corpus_options import CorpusOptions
 from w2vcli.api.shared.progress import Status, status_for
 from w2vcli.api.shared.settings import other_layout
 from w2vcli.basics.parallel import thread_count
-from w2vcli.config import checks
-from w2vcli.config.reading import DOCUMENTS
 from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.given import Corpus
 from w2vcli.corpus.graphs.columns import EdgeOptions
 from w2vcli.corpus.graphs.edges import EdgeList, read_edges
 from w2vcli.corpus.indexed import IndexedCorpus
-from w2vcli.corpus.sources.files import Source
 from w2vcli.errors import SettingsError
-from w2vcli.files.archives import is_archive
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import Vectors
 
@@ -48,19 +44,7 @@ class GivenCorpus(CorpusOptions):
 
     def is_by_file(self, vectors: Vectors, documents: str | None) -> bool:
         """Returns whether each file is one document. That is the default for folders of text."""
-        files = [source for source in self.found if isinstance(source, Source)]
-        obstacle = ""
-        if self.reading_for(vectors).field:
-            obstacle = "in a table each record is a document"
-        elif len(files) < len(self.found):
-            obstacle = "this corpus is in memory"
-        elif "paragraphs" in self._changed:
-            obstacle = "`paragraphs` makes each paragraph a document"
-        if documents is None:
-            return not obstacle and any(f.in_folder or is_archive(f.path) for f in files)
-        if checks.choice("documents", documents, DOCUMENTS) == "files" and obstacle:
-            raise SettingsError(f"`documents='files'` needs files of plain text, but {obstacle}")
-        return documents == "files"
+        return self.reads_by_file(vectors.reading, self.found, documents)
 
     def edges(self, model: Model, vectors: Vectors) -> EdgeList:
         """Reads the corpus as the edges of this model's graph."""

@@ -27,4 +27,5 @@ def shrunk(
             numbers, rows = pruned(ngrams, examples.words, examples.matrix, buckets, threads)
         subwords = Subwords(ngrams, vectors.words, (numbers, rounded(rows)))
     rest = vectors.counts, subwords, vectors.name, vectors.reading, vectors.trained_counts
-    return SmallVectors(vectors.words, rounded(vectors.matrix), *rest, dtype=dtype)
+    matrix = rounded(vectors.matrix)
+    return SmallVectors(vectors.words, matrix, *rest, dtype=dtype, is_weighted=vectors.is_weighted)

@@ -24,7 +24,7 @@ SECTIONS = {
         "features",
         *options_of(settings.Recipe),
     ],
-    "Reading text": [*OPTIONS, "encoding", "errors"],
+    "Reading text": [*OPTIONS, "documents", "encoding", "errors"],
     "Graphs": list(options_of(settings.Walks)),
     "Long runs and clusters": [name for name in options_of(RunOptions) if name != "update"],
     "Windows and noise": list(options_of(settings.Pairs)),

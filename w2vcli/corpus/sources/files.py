@@ -153,7 +153,7 @@ def share_of(
     if how.group_by:  # A group's rows may be in any file.
         return list(sources) if rank == 0 else []
     needs_more = how.field or how.separator or how.paragraphs or how.phrases or how.hold_out_last
-    may_cut = how.decoding.is_utf8 and not needs_more
+    may_cut = how.decoding.is_utf8 and not (needs_more or how.by_file)
     sizes = list(map(os.path.getsize, paths))
     total = sum(sizes)
     low, high = total * rank // ranks, total * (rank + 1) // ranks

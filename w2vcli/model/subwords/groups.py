@@ -69,3 +69,21 @@ class NgramGroups(Groups):
         weights = np.ones(len(self.buckets))
         weights[np.searchsorted(self.buckets, self._ngrams.at_edges(self._words))] = EDGE_WEIGHT
         return weights, EDGE_WEIGHT
+
+
+class DampedNgramGroups(NgramGroups):
+    """The groups of n-grams, in which an n-gram weighs less if more words share it.
+
+    A stem then links a word to its other forms, and an ending such as `-tion` links hardly at all.
+    """
+
+    step = 1.0
+
+    def __init__(self, words: list[str], ngrams: Ngrams, damping: float) -> None:
+        """An n-gram that n words share has the weight n to the power of minus `damping`."""
+        super().__init__(words, ngrams)
+        self._damping = damping
+
+    def weights(self) -> tuple[Doubles, float]:
+        words_by_owner = np.append(np.ones(len(self.rows)), self.words_of_groups.lengths)
+        return (words_by_owner**-self._damping)[self.owners], 1

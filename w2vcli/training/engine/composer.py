@@ -18,6 +18,7 @@ from w2vcli.basics.parallel import for_each
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.groups import Groups
+from w2vcli.training.engine.contrastive import word_weights
 
 # This much training lies between two compositions. More would cost accuracy, and less only time.
 TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
@@ -52,6 +53,11 @@ class Composer:
         self._weights = by_owner[words:]
         totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
         steps = layout.step / totals[:, 0]
+        # A contrastive row's length is its word's weight. Words share changes of direction.
+        self._lengths = None
+        if model.settings.traits.compares_texts:
+            self._lengths = word_weights(model.vocabulary.counts)[layout.rows, None]
+            steps *= self._lengths[:, 0]
         self._shares = [np.where(layout.rows < rows, 0, steps) for rows in frozen.values()]
 
         # The extra column holds the squared length, for the cap.
@@ -93,7 +99,11 @@ class Composer:
         for_each(step, parts, self._threads)
 
     def _take_changes(self, matrix: Floats, base: Floats, words: slice) -> None:
-        take_changes(matrix, base, self._layout.rows[words], self._changes[words])
+        changes = self._changes[words]
+        take_changes(matrix, base, self._layout.rows[words], changes)
+        if self._lengths is not None:
+            changes /= self._lengths[words]
+            changes[:, self._model.settings.size] /= self._lengths[words, 0]
 
     def _sum_changes(self, groups: slice) -> None:
         lists, size = self._layout.words_of_groups[groups], self._model.settings.size

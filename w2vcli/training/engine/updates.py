@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from w2vcli._native.train.block_plan import BlockPlanner
 from w2vcli._native.train.block_worker import BlockWorker
+from w2vcli._native.train.contrastive import ContrastiveWorker
 from w2vcli._native.train.kernel import Kernel
 from w2vcli._native.train.next_item import NextItemWorker
 from w2vcli._native.train.pieces import PieceReader
@@ -16,6 +17,7 @@ from w2vcli._native.train.tile_worker import TileWorker
 from w2vcli._native.train.worker import Worker
 from w2vcli.basics.arrays import Ints
 from w2vcli.corpus.cache import IdCache
+from w2vcli.training.engine.contrastive import PASSAGE_LENGTH, Sharpness
 from w2vcli.training.engine.distributions import Distributions
 from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import Cuts, cuts_for_tiles
@@ -59,8 +61,12 @@ class WorkerFactory:
         length = self.cuts.piece_length // self.cuts.parts // self.cuts.slices
         has_histories = self.predicts_next and not settings.fixed_window
         reach = HISTORY_LENGTH if has_histories else settings.window
-        reader = PieceReader(cache.descriptor, cache.length, length, reach, self.distributions.keep)
         make = _next_item_worker if self.predicts_next else self.update.worker
+        margin = None
+        if settings.traits.compares_texts:
+            make, reach, margin = _contrastive_worker, PASSAGE_LENGTH, 4 * length
+        keep = self.distributions.keep
+        reader = PieceReader(cache.descriptor, cache.length, length, reach, keep, margin)
         return make(self, reader, lone_counter() if begun is None else begun)
 
     def common(self, begun: Ints) -> tuple[Kernel, Weights, Ints, Frozen]:
@@ -88,6 +94,13 @@ def _tile_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Wo
 
 def _next_item_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:
     return NextItemWorker(reader, *factory.common(begun), factory.distributions.alias)
+
+
+def _contrastive_worker(factory: WorkerFactory, reader: PieceReader, begun: Ints) -> Worker:
+    assert factory.rates
+    temperature = Sharpness.of(factory.weights.model.vocabulary).temperature
+    common = factory.kernel, factory.weights, begun
+    return ContrastiveWorker(reader, *common, factory.rates, factory.cuts.slices, temperature)
 
 
 BLOCKS = Update("blocks", Weights, lambda plain, length: plain, _block_worker)
