@@ -216,3 +216,28 @@ def ngram_hash(ngram):
 
 def buckets(word, shortest, longest, count):
     return [ngram_hash(ngram) % count for ngram in ngrams(word, shortest, longest)]
+
+
+def contrastive_loss(firsts, seconds, temperature):
+    """The rows are unit vectors. Row i of `firsts` must pick row i of `seconds`."""
+    scores = firsts @ seconds.T / temperature
+    return (np.logaddexp.reduce(scores, axis=1) - scores.diagonal()).sum()
+
+
+def contrastive_step(matrix, halves, temperature, rates):
+    """Returns the matrix after one batch, and the loss. `halves` has two lists of rows a text.
+
+    A row moves by its rate times the gradient of its half's direction. Unlike the row's own
+    gradient, that step does not shrink as the half grows, nor grow as the temperature falls.
+    """
+    matrix = np.array(matrix, np.float64)
+    sides = list(zip(*halves, strict=True))
+    sums = np.array([[matrix[half].sum(axis=0) for half in side] for side in sides])
+    firsts, seconds = units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
+    errors = softmax_errors(firsts / temperature, seconds, np.eye(len(halves)), 0)
+    pulls = np.array([errors @ seconds, errors.T @ firsts])
+    pulls -= units * (pulls * units).sum(axis=2, keepdims=True)
+    for side, side_pulls in zip(sides, pulls, strict=True):
+        for half, pull in zip(side, side_pulls, strict=True):
+            np.add.at(matrix, half, np.outer(rates[half], pull))
+    return matrix, contrastive_loss(firsts, seconds, temperature)

@@ -45,6 +45,8 @@ ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
 W2V = [sys.executable, "-m", "w2vcli"]
 THINGS, ROLES = 12, 4
+# These predict words from windows. The contrastive objective has tests of its own.
+OBJECTIVES = [name for name, traits in BY_OBJECTIVE.items() if not traits.compares_texts]
 
 
 class Usual(str):
@@ -236,11 +238,12 @@ def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **s
     request = Request(
         [], settings, ReadingJob(), threads, options, chosen=frozenset(vars(settings))
     )
+    line_length = cache.length / max(vocabulary.lines, 1)
     read = Text(
         cache,
         cache,
         ReadingJob(),
-        Words(vocabulary, vocabulary, int(vocabulary.counts.sum())),
+        Words(vocabulary, vocabulary, int(vocabulary.counts.sum()), line_length=line_length),
         [],
         None,
     )

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support import QUICK, planted_text, refusal, trained, w2v, w2v_json, write
+from tests.support import OBJECTIVES, QUICK, planted_text, refusal, trained, w2v, w2v_json, write
 from w2vcli.analysis.diagnose import geometry
 from w2vcli.analysis.diagnose.pair_counts import count_pairs
 from w2vcli.analysis.estimates import Estimates
 from w2vcli.analysis.queries.paraphrase import paraphrases
 from w2vcli.config.reading_job import ReadingJob
-from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.sources.files import Source
 from w2vcli.model.model import zero_model
 from w2vcli.model.vectors import Vectors, normalize

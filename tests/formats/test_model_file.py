@@ -8,8 +8,7 @@ import pytest
 import safetensors.numpy
 
 import w2vcli
-from tests.support import ROOT, model_in, refusal, trained, w2v, w2v_json, write
-from w2vcli.config.settings import OBJECTIVES
+from tests.support import OBJECTIVES, ROOT, model_in, refusal, trained, w2v, w2v_json, write
 from w2vcli.errors import W2VError
 from w2vcli.formats import model_file, small_model
 from w2vcli.formats.load import load

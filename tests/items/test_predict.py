@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, as_text, refusal, sessions, w2v, w2v_json, write
+from tests.support import KEYWORDS, OBJECTIVES, as_text, refusal, sessions, w2v, w2v_json, write
 from w2vcli.analysis.recommend import by_model
-from w2vcli.config.settings import OBJECTIVES
 
 SESSIONS = list(sessions())
 

@@ -13,10 +13,19 @@ import numpy as np
 import pytest
 
 import w2vcli
-from tests.support import KEYWORDS, QUICK, files_here, planted_text, w2v, write, zipf_text
+from tests.support import (
+    KEYWORDS,
+    OBJECTIVES,
+    QUICK,
+    files_here,
+    planted_text,
+    w2v,
+    write,
+    zipf_text,
+)
 from w2vcli.cli.catalog import COMMANDS
 from w2vcli.cli.main import w2v as group
-from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.config.settings import Settings
 from w2vcli.corpus.sources import in_memory
 from w2vcli.training.plan import make_plan
 

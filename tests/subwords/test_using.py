@@ -10,8 +10,19 @@ import safetensors.numpy
 
 import w2vcli
 from tests import reference
-from tests.support import KEYWORDS, QUICK, SCRIPTS, STEMS, W2V, refusal, run, w2v, w2v_json, write
-from w2vcli.config.settings import OBJECTIVES
+from tests.support import (
+    KEYWORDS,
+    OBJECTIVES,
+    QUICK,
+    SCRIPTS,
+    STEMS,
+    W2V,
+    refusal,
+    run,
+    w2v,
+    w2v_json,
+    write,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:not in the vocabulary")
 UNSEEN = "walkами"

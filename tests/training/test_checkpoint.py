@@ -13,6 +13,7 @@ import pytest
 import w2vcli
 from tests.support import (
     KEYWORDS,
+    OBJECTIVES,
     QUICK,
     ROOT,
     Impatient,
@@ -27,7 +28,6 @@ from tests.support import (
     wait_for,
     write,
 )
-from w2vcli.config.settings import OBJECTIVES
 from w2vcli.training.checkpoint import Checkpoint
 from w2vcli.training.engine import schedule, trainer
 from w2vcli.training.listener import Stopped

@@ -4,11 +4,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import QUICK, files_here, model_in, refusal, trained, w2v, w2v_json, write
+from tests.support import (
+    OBJECTIVES,
+    QUICK,
+    files_here,
+    model_in,
+    refusal,
+    trained,
+    w2v,
+    w2v_json,
+    write,
+)
 from w2vcli._native.train import kernel
 from w2vcli.analysis.queries.analogy import SectionScore, evaluate
 from w2vcli.analysis.queries.neighbors import near_each
-from w2vcli.config.settings import OBJECTIVES, Settings
+from w2vcli.config.settings import Settings
 from w2vcli.formats.testsets import read_questions
 from w2vcli.model.model import zero_model
 from w2vcli.model.vectors import normalize

@@ -15,6 +15,7 @@ import pytest
 
 from tests.support import (
     KEYWORDS,
+    OBJECTIVES,
     QUICK,
     SCRIPTS,
     W2V,
@@ -32,7 +33,6 @@ from tests.support import (
 )
 from w2vcli._native.text.words import LINE_END
 from w2vcli._native.train.merge import apply_changes, changed_rows, take_changes
-from w2vcli.config.settings import OBJECTIVES
 from w2vcli.corpus.cache import IdCache
 from w2vcli.training.mpi.merge_plan import MergePlan, count_tiers
 

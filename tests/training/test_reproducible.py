@@ -10,6 +10,7 @@ import pytest
 import w2vcli
 from tests.support import (
     KEYWORDS,
+    OBJECTIVES,
     QUICK,
     SCRIPTS,
     W2V,
@@ -29,7 +30,6 @@ from tests.support import (
 )
 from tests.training.test_checkpoint import saved_at
 from w2vcli._native.train import kernel
-from w2vcli.config.settings import OBJECTIVES
 from w2vcli.training.engine import schedule
 from w2vcli.training.listener import Stopped
 

@@ -113,9 +113,8 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
         (Weights(model, threads) if start.words else weights).randomize()
         start.fill(model)
         if plan.settings.traits.compares_texts:
-            apply_weights(
-                model.inputs, words.stored.counts, len(start.words) if start.is_weighted else 0
-            )
+            weighted = len(start.words) if start.is_weighted else 0
+            apply_weights(model.inputs, words.stored.counts, weighted)
         else:
             evidence.loosen(plan, model)
         if plan.text.walks and start.words:
@@ -147,7 +146,13 @@ def _empty_model(plan: Plan, copies: float) -> Model:
 
 def _finish(weights: Weights, needs_outputs: bool, team: Team) -> None:
     """Checks what has been trained, and leaves it in the model."""
-    if all(map(math.isnan, weights.model.losses)):
+    is_untrained = all(map(math.isnan, weights.model.losses))
+    if is_untrained and weights.model.settings.traits.compares_texts:
+        raise W2VError(
+            "nothing was trained: `objective='contrastive'` needs at least two documents that have "
+            "two of the vocabulary's words each; give more documents, or lower `min_count`"
+        )
+    if is_untrained:
         raise W2VError(
             "nothing was trained: no line kept two of the vocabulary's words; "
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"

@@ -58,8 +58,7 @@ def _obstacle_to_tiles(request: Request) -> str | None:
     settings, options = request.settings, request.options
     highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
-        f"`objective={settings.objective!r}`": settings.traits.dense
-        or settings.traits.compares_texts,
+        f"`objective={settings.objective!r}`": not (settings.traits.noise or settings.traits.tree),
         "hierarchical softmax and `from_`": settings.traits.tree and bool(request.start.words),
         "`next_epochs`": settings.next_epochs > 0,
         # A checkpoint that began on tiles ends on them.

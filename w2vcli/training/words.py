@@ -34,7 +34,7 @@ class Words:
     last_event: EventTime | None = None  # This is set if the corpus is a sorted log.
     added: int = 0  # A run that goes on from earlier vectors has added this many words,
     left_out: int = 0  # and has left out this many of the corpus's.
-    line_length: float = 0  # This is the corpus's mean number of ids in a line, with its end.
+    line_length: float = 1  # This is the corpus's mean number of ids in a line, with its end.
     is_whole_graph: bool = False  # The corpus replaces the graph that the run continues from.
     is_addition: bool = False  # The corpus has only the new edges of a graph.
 

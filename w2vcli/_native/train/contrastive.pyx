@@ -103,20 +103,20 @@ cdef class ContrastiveWorker(Worker):
 
     cdef void add_passages(self) noexcept nogil:
         """Adds the passages of the slice that the reader holds."""
-        cdef int64_t first = self.reader.first, longest = self.reader.window, start, stop
-        if first == self.reader.last:
-            return
-        if first - self.reader.start == longest:
-            # The slice is past a document's first passage. It starts a passage just often enough
-            # that an epoch has each token once on average.
-            if below(next_random(&self.random), longest) < self.reader.piece_length:
-                stop = self.passage_end(first)
+        cdef int64_t longest = self.reader.window, start, stop
+        # One place in `longest` is drawn. If the place is past its document's first passage, a
+        # passage is taken around it. So an epoch has about as many tokens as the corpus.
+        cdef int64_t drawn = self.reader.first + below(next_random(&self.random), longest)
+        if drawn < self.reader.last and drawn - longest >= self.reader.start:
+            if self.passage_end(drawn - longest) == drawn:
+                stop = self.passage_end(drawn - longest // 2)
                 self.add_passage(stop - longest, stop)
-        for start in range(first, self.reader.last):
+        for start in range(self.reader.first, self.reader.last):
             if start == self.reader.start or self.reader.kept[start - 1] == LINE_END_ID:
                 self.add_passage(start, self.passage_end(start))
 
     cdef int64_t passage_end(self, int64_t start) noexcept nogil:
+        """Returns the end of the document at `start`, or of the longest passage from there."""
         cdef int64_t stop = start, limit = min(start + self.reader.window, self.reader.stop)
         while stop < limit and self.reader.kept[stop] != LINE_END_ID:
             stop += 1
