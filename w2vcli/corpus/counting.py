@@ -1,7 +1,8 @@
-"""Counts a corpus in one pass on all threads, and leaves its ids in a cache.
+"""Counts the words of a corpus in one multithreaded pass, and writes its ids to a cache.
 
-Each thread numbers the words in a table of its own. The calling thread merges the tables passage by
-passage, which puts the words in order of first appearance whatever the number of threads."""
+Each thread numbers the words in its own table. The calling thread merges the tables passage by
+passage, which puts the words in order of first appearance whatever the number of threads.
+"""
 
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -19,7 +20,7 @@ from w2vcli.corpus.cache import IdCache
 from w2vcli.corpus.opening import file_texts, opened
 from w2vcli.corpus.scanning import Scan, Scanned
 from w2vcli.corpus.sources.files import AnySource
-from w2vcli.corpus.sources.in_memory import SPLIT_CURE
+from w2vcli.corpus.sources.in_memory import SPLIT_FIX
 from w2vcli.corpus.table_source import TableSource
 from w2vcli.corpus.text.first_look import look_ahead
 from w2vcli.corpus.text.scanner import warn_of_overlong
@@ -27,22 +28,26 @@ from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import Vocabulary, decode_word, encode_word, most_frequent
 from w2vcli.model.whole_floats import as_known, as_whole, floats_in
 
-PASSAGES_PER_RELEASE = 256  # A release stalls all threads, which must then fetch new pages.
-MOST_CHARACTERS = 20_000  # No text has more distinct characters.
-SPACE_SHARE = 0.05  # In any language with spaces, more of the characters are spaces.
+# Free memory is returned to the system only once in this many passages, because doing so stalls all
+# threads, which must then fetch new pages.
+PASSAGES_PER_RELEASE = 256
+MOST_CHARACTERS = 20_000  # No real text has more distinct characters than this.
+SPACE_SHARE = 0.05  # In any language that uses spaces, their share of the characters is higher.
 
+# Takes this MPI rank's value, and returns the values of all ranks.
 Gather = Callable[[Any], list[Any]]
 
 
 @dataclass
 class Counts:
-    """Every distinct token of a corpus."""
+    """Every distinct token of a corpus with its count, and the corpus's number of lines."""
 
     table: WordTable
     lines: int = 0
 
     @property
     def tokens(self) -> int:
+        """The total number of tokens in the corpus, including repeats."""
         return int(self.table.counts().sum())
 
     def ids_of(self, words: list[str]) -> Ids:
@@ -51,17 +56,19 @@ class Counts:
         return self.table.add(text, np.zeros(len(words), np.int64))
 
     def rows_of(self, words: list[str]) -> Ids:
-        """Returns for each id its word's position in `words`, or UNKNOWN."""
+        """Returns an array that maps each id to its word's index in `words`, or to UNKNOWN."""
         ids = self.ids_of(words)
         rows = np.full(len(self.table), UNKNOWN, np.uint32)
         rows[ids] = np.arange(len(words))
         return rows
 
     def counts_of(self, words: list[str]) -> Ints:
+        """Returns the words' counts. A word that the corpus lacks is added with a count of 0."""
         ids = self.ids_of(words)
         return self.table.counts()[ids]
 
     def words_at(self, ids: Ints) -> list[str]:
+        """Returns the words that have these ids."""
         return decode_word(self.table.text_of(ids.astype(np.uint32))).split("\n")[:-1]
 
     def spaced_words(self) -> list[str]:
@@ -74,9 +81,15 @@ class Counts:
     def with_one_spelling(
         self, known: Container[str] = (), gather: Gather = lambda value: [value]
     ) -> tuple["Counts", Ids]:
-        """Makes 7 and 7.0 one id, by the rule in `whole_floats`.
+        """Merges tokens such as 7 and 7.0 into one, by the rule in `model/whole_floats.py`.
 
-        Returns the new counts, and each old id's new one.
+        Args:
+            known: A model's vocabulary. A token takes the spelling that this vocabulary has.
+            gather: Collects a value from every MPI rank, so that all ranks choose the same
+                spelling.
+
+        Returns:
+            The merged counts, and an array that maps each old id to its new id.
         """
         ids = np.arange(len(self.table), dtype=np.uint32)
         listed = decode_word(self.table.text_of(ids))
@@ -91,11 +104,16 @@ class Counts:
         return merged, merged.table.add(text, self.table.counts())
 
     def vocabulary(self, min_count: int, max_vocab: int | None = None) -> Vocabulary:
+        """Returns the words that occur at least `min_count` times, most frequent first.
+
+        At most `max_vocab` words are kept. The vocabulary may be empty.
+        """
         counts = self.table.counts()
         kept = most_frequent(counts, min_count, max_vocab)
         return Vocabulary(self.words_at(kept), counts[kept], self.lines)
 
     def require_text(self) -> None:
+        """Raises W2VError if the corpus is empty, or its sentences were split into characters."""
         if not self.tokens:
             raise W2VError("the corpus is empty: it holds no words")
         if len(self.table) < MOST_CHARACTERS:
@@ -108,10 +126,15 @@ class Counts:
         if spaces > SPACE_SHARE * self.tokens and all(len(word) == 1 for word in words):
             raise W2VError(
                 "the sentences were never split into words: every token is one character, and "
-                f"many are spaces; {SPLIT_CURE}. To train on characters, replace the spaces"
+                f"many are spaces; {SPLIT_FIX}. To train on characters, replace the spaces"
             )
 
     def require_vocabulary(self, min_count: int, max_vocab: int | None) -> Vocabulary:
+        """Returns the same as `vocabulary`, after checking that there is something to train on.
+
+        Raises:
+            W2VError: `require_text` fails, or no word occurs `min_count` times.
+        """
         self.require_text()
         if not (vocabulary := self.vocabulary(min_count, max_vocab)):
             raise W2VError(
@@ -122,22 +145,22 @@ class Counts:
 
 
 class _Merger:
-    """Numbers the words of the threads' tables in one table, in order of first appearance."""
+    """Merges the threads' word tables into one, with ids in order of first appearance."""
 
     def __init__(self, threads: int) -> None:
         self.table = WordTable()
-        self._is_alone = threads == 1  # The one table is then the result.
+        self._is_alone = threads == 1  # A single thread's table needs no merging.
         self._merged_ids: dict[WordTable, list[Ids]] = {}
 
     def add(self, passage: Scanned) -> int:
-        """Takes the next passage's new words. Returns the number of the passage's table."""
+        """Adds the next passage's new words, and returns the index of the passage's table."""
         parts = self._merged_ids.setdefault(passage.table, [])
         if not self._is_alone:
             parts.append(self.table.add(passage.new_text, np.zeros(passage.new_words, np.int64)))
         return list(self._merged_ids).index(passage.table)
 
     def finish(self) -> list[Ids]:
-        """Adds up the counts. Returns each table's map from its own ids to the merged ones."""
+        """Sums the counts, and returns for each table an array from its ids to the merged ids."""
         warn_of_overlong(self._merged_ids)
         if self._is_alone:
             self.table = next(iter(self._merged_ids), self.table)
@@ -149,7 +172,7 @@ class _Merger:
 
 
 class _Span(NamedTuple):
-    """Where a passage lies in the cache, and the number of the table whose ids it has."""
+    """A passage's position in the cache, and the index of the table that its ids refer to."""
 
     start: int
     stop: int
@@ -157,7 +180,16 @@ class _Span(NamedTuple):
 
 
 class CountedCorpus:
-    """Reads a corpus on construction. It then has the `counts`, and the ids in any cache."""
+    """A corpus whose words have been counted. The constructor reads the whole corpus.
+
+    The cached ids refer to the threads' separate tables until `renumber` is called.
+
+    Attributes:
+        counts: The tokens and their counts.
+        reading: The options that were used, including those that `look_ahead` chose.
+        file_names: The names of the files that were read.
+        period: The time span of an event log that was read with `order_by`, or else None.
+    """
 
     def __init__(
         self,
@@ -168,15 +200,25 @@ class CountedCorpus:
         on_progress: Callable[[int], None] = lambda ids: None,
         gather: Gather = lambda value: [value],
     ) -> None:
-        """`gather` returns a value from each MPI rank, if they share the corpus."""
+        """Reads and counts the corpus.
+
+        Args:
+            cache: Receives the corpus as ids. Without a cache, the words are only counted.
+            on_progress: Is called after each passage with the number of tokens read so far.
+            gather: Collects a value from every MPI rank, if several ranks share the corpus.
+
+        Raises:
+            W2VError: The corpus cannot be read, or `look_ahead` refuses it.
+        """
         self._threads = threads
         self._cache = cache
         self._spans: list[_Span] = []
-        if reading.order_by:  # The log is opened here, so that it can be asked for its period.
+        # An event log is opened here, so that its `period` is available after reading.
+        if reading.order_by:
             sources = list(opened(sources, reading, threads))
-        # Ctrl-C must close the sources at once, because a sort has files to remove.
+        # Ctrl-C must close the sources at once, so that a sort's temporary files are removed.
         with closing(file_texts(sources, reading, threads)) as unseen:
-            # This reading has what the first look has chosen.
+            # `self.reading` includes the options that were detected from the text.
             files, self.reading = look_ahead(sources, unseen, reading)
             scan, merger = Scan(self.reading, threads, cache is not None), _Merger(threads)
             with closing(scan.passages(sources, files)) as passages:
@@ -191,7 +233,7 @@ class CountedCorpus:
     def _collect(
         self, passages: Iterable[Scanned], merger: _Merger, on_progress: Callable[[int], None]
     ) -> int:
-        """Puts the passages together, and returns the number of lines."""
+        """Merges the passages' words, caches their ids, and returns the number of lines."""
         position = lines = 0
         at_line_start = True
         for passage in passages:
@@ -210,9 +252,14 @@ class CountedCorpus:
         return lines
 
     def renumber(self, words: list[str] | None = None) -> int:
-        """Rewrites the cached ids as positions in `words`, or else as ids of the merged table.
+        """Rewrites the cached ids from the threads' numberings to a single one. Call this once.
 
-        It may be called only once, and returns a digest of the result.
+        Args:
+            words: Each id becomes its word's index in this list, or UNKNOWN if the word is not in
+                the list. By default the ids become those of `counts`.
+
+        Returns:
+            A 64-bit checksum of the rewritten ids.
         """
         cache = self._cache
         assert cache is not None

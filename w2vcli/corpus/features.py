@@ -1,4 +1,7 @@
-"""Reads a table of features into columns of cells. Its first column holds the tokens."""
+"""Reads the table of the `features` option, whose first column holds the tokens.
+
+Each other column holds a feature of the tokens, such as an item's brand.
+"""
 
 from array import array
 from collections import defaultdict
@@ -23,36 +26,61 @@ from w2vcli.files.tables.cells import places_of
 from w2vcli.model.vocabulary import encode_word
 
 ROWS_AT_ONCE = 1 << 14
-NO_NAME = ("", "Unnamed: 0", "__index_level_0__")  # pandas writes its index so.
+NO_NAME = ("", "Unnamed: 0", "__index_level_0__")  # The names that pandas gives to an index.
 
 
 class Column:
-    """A column of cells, in which each distinct cell is stored once."""
+    """A column of a feature table, in which each distinct value is stored once.
+
+    Attributes:
+        cells: Maps each distinct value to its code. The code 0 stands for a missing value.
+        by_row: The code of each row's value.
+    """
 
     def __init__(self) -> None:
-        self.cells: dict[str | None, int] = {None: 0}  # The cells are numbered in this order.
-        self.by_row = array("I")  # This has the number of each row's cell.
+        self.cells: dict[str | None, int] = {None: 0}
+        self.by_row = array("I")
 
     def add(self, first_row: int, cells: Sequence[str | None]) -> None:
+        """Appends the cells of the rows from `first_row` on. Skipped rows get a missing value."""
         self.by_row.extend([0] * (first_row - len(self.by_row)))  # A file may lack the column.
         self.by_row.extend([self.cells.setdefault(cell, len(self.cells)) for cell in cells])
 
 
 @dataclass
 class FeatureTable:
-    """A table's tokens and its other columns. A token may have several rows."""
+    """A table's tokens and its feature columns. A token may have several rows.
+
+    Attributes:
+        name: The table's name in messages.
+        column: The name of the column that holds the tokens.
+        tokens: The distinct tokens, in order of first appearance.
+        owners: For each row, the index of its token in `tokens`.
+        columns: The feature columns by name.
+    """
 
     name: str
-    column: str  # The tokens' column has this name.
+    column: str
     tokens: list[str]
-    owners: Ids  # This has the number of each row's token.
+    owners: Ids
     columns: dict[str, Column]
 
 
 def read_features(
     sources: Sequence[AnySource], own: ReadingJob, corpus: Reading, threads: int
 ) -> FeatureTable:
-    """Tokens get the letter case and Unicode form of the `corpus`."""
+    """Reads a feature table.
+
+    Args:
+        sources: The files or data frames that make up the table.
+        own: The options for reading the table itself, such as its encoding and `header`.
+        corpus: The options of the training corpus. The table's tokens are converted to the same
+            letter case and Unicode form as the corpus's tokens.
+
+    Raises:
+        W2VError: The table is malformed, its first column does not hold valid tokens, or it has no
+            features.
+    """
     tokens: dict[str, int] = {}
     owners, columns = array("I"), defaultdict[str, Column](Column)
     with database(threads, spills=False) as db:
@@ -89,7 +117,11 @@ def _parts(
 
 
 def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
-    """Returns the columns to read. The first must not be a mere row number."""
+    """Returns the names of the columns to read, starting with the token column.
+
+    An unnamed index column is never taken for the token column. If the corpus is an event log and
+    the table has the log's `field`, that column must be the first named one.
+    """
     own = (
         [at for field in corpus.fields for at in places_of(field, names)] if corpus.group_by else []
     )
@@ -106,5 +138,8 @@ def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
 def _token(cell: str, corpus: Reading, part: Part, row: int) -> str:
     token = in_case(in_form(cell.strip().lstrip(BOM), corpus), corpus)
     if not 0 < len(encode_word(token)) <= LONGEST_TOKEN or GAP in token or "\n" in token:
-        raise W2VError(f"{part.name}, {part.place(row)}: {excerpt(token)} is no token")
+        raise W2VError(
+            f"{part.name}, {part.place(row)}: {excerpt(token)} is not a valid token; a token has "
+            f"1 to {LONGEST_TOKEN:,} bytes, and is not a list or several lines"
+        )
     return token

@@ -1,4 +1,4 @@
-"""Decides what a caller's corpus is: files, tables, a column, or lists of tokens."""
+"""Turns a caller's `corpus` argument into sources: files, tables, a column or token lists."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from w2vcli.config.options import options_of
 from w2vcli.config.reading import Reading
 from w2vcli.corpus.sources.column import Column, is_list, is_missing
 from w2vcli.corpus.sources.files import AnySource, Source, find_sources, is_included
-from w2vcli.corpus.sources.in_memory import SPLIT_CURE, Sentences, is_iterable
+from w2vcli.corpus.sources.in_memory import SPLIT_FIX, Sentences, is_iterable
 from w2vcli.corpus.sources.libraries import cells_of, is_column, is_frame, is_matrix, library_of
 from w2vcli.corpus.tables.frames import Frames
 from w2vcli.errors import SettingsError, W2VError, WrongKind, warn
@@ -35,11 +35,22 @@ Corpus: TypeAlias = (
 def sources_of(
     corpus: Corpus, options: Mapping[str, Any], *, strings_are_texts: bool = False
 ) -> Sequence[AnySource]:
-    """Returns the corpus's sources. `options` are those that the caller has set to no default.
+    """Returns the sources of a corpus. The corpus's first item decides what kind it is.
 
-    A plain string is a path, unless it is in a column or `strings_are_texts`.
+    Args:
+        corpus: Paths, data frames, a column of texts or of token lists, or an iterable of token
+            lists.
+        options: The corpus options that the caller has set to something other than the default.
+        strings_are_texts: Whether a plain string is a sentence. By default a string is a path,
+            except in a column, whose strings are paths only if every one names a file.
+
+    Raises:
+        WrongKind: The corpus is an unsupported kind of object, or mixes paths with other items.
+        SettingsError: An option does not apply to this kind of corpus.
+        W2VError: A path does not exist, a folder has no files, or `include` matches no file.
     """
-    if is_matrix(corpus) or library_of(corpus) == "networkx":  # A graph's reader needs it whole.
+    # A matrix or a NetworkX graph is passed on whole, because the graph reader needs the object.
+    if is_matrix(corpus) or library_of(corpus) == "networkx":
         _refuse_options(options, FOR_TEXT, "lists of tokens are taken as given")
         return [Sentences(cast(Any, corpus))]
     first, items = _peeked(_items(corpus, strings_are_texts))
@@ -50,7 +61,10 @@ def sources_of(
         return _included(list(items), options)
     if isinstance(first, str) and is_column(corpus) and not strings_are_texts:
         if all(isinstance(cell, str) and os.path.isfile(cell) for cell in cells_of(corpus)):
-            warn("each cell of the column names a file, so those files are read; pass a list")
+            warn(
+                "each cell of the column names a file, so those files are read; to avoid this "
+                "warning, pass the paths as a list"
+            )
         else:
             strings_are_texts = True
     if isinstance(first, os.PathLike) or (isinstance(first, str) and not strings_are_texts):
@@ -69,19 +83,20 @@ def _items(corpus: Any, strings_are_texts: bool) -> Iterator[Any]:
         return iter([corpus])
     if is_column(corpus):
         return iter(cells_of(corpus))
-    # These could be walked too, and would give bytes, keys, or lines that are taken for paths.
+    # Bytes, mappings and open files are iterable too, but would yield single bytes, keys, or lines
+    # that would be mistaken for paths.
     is_file = isinstance(corpus, io.IOBase) and not strings_are_texts
     if isinstance(corpus, bytes | bytearray | Mapping) or is_file or not is_iterable(corpus):
-        cure = f" (give its path, or {SPLIT_CURE})" if is_file else ""
+        fix = f" (give its path, or {SPLIT_FIX})" if is_file else ""
         raise WrongKind(
-            f"a corpus is paths, tables, a column of texts, or lists of tokens{cure}", corpus
+            f"a corpus is paths, tables, a column of texts, or lists of tokens{fix}", corpus
         )
     items: Iterator[Any] = iter(in_order(corpus))
     return items
 
 
 def _peeked(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
-    """Returns the first item that is not missing, and all the items."""
+    """Returns the first item that is not a missing value, and an iterator over all the items."""
     start = []
     for item in items:
         start.append(item)
@@ -97,7 +112,7 @@ def _refuse_options(options: Mapping[str, Any], names: list[str], reason: str) -
 
 
 def _included(sources: list[Source], options: Mapping[str, Any]) -> list[Source]:
-    """Applies `include` to the files of folders. A file that was named is always read."""
+    """Applies `include` to the files found in folders. A file named directly is always kept."""
     globs = options.get("include", ())
     kept = [s for s in sources if not s.in_folder or is_included(s.path, globs)]
     if any(s.in_folder for s in sources) and not any(s.in_folder for s in kept):
@@ -113,6 +128,6 @@ def _existing(item: object) -> str:
         shown = item if item.isprintable() and len(item) < 200 else excerpt(item)
         raise W2VError(
             f"{shown}: no such file or folder. If this is text, pass the texts as a Series or an "
-            f"array, or {SPLIT_CURE}"
+            f"array, or {SPLIT_FIX}"
         )
     return str(os.fspath(item))

@@ -1,4 +1,4 @@
-"""A corpus that is put to a model. Any run of its sentences can be read back as word ids."""
+"""A tokenized corpus with random access by sentence."""
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,18 @@ from w2vcli.errors import W2VError
 
 
 class IndexedCorpus:
-    """A corpus in an id cache, with the start and the name of each sentence."""
+    """A corpus in an id cache, with the start position and the name of each sentence.
+
+    `corpus[start:stop]` returns those sentences as a `CSR` of indices into `words`.
+
+    Attributes:
+        words: The distinct tokens, in order of first appearance.
+        counts: The count of each word.
+        names: Each sentence's name: its file's path with `by_file`, its `group_by` or `id` value,
+            or else its number, counted from 1.
+        reading: The options that were used, including those detected from the text.
+        period: The time span of an event log that was read with `order_by`, or else None.
+    """
 
     def __init__(
         self,
@@ -29,6 +40,16 @@ class IndexedCorpus:
         on_progress: Callable[[int], None] = lambda tokens: None,
         allows_blanks: bool = False,
     ) -> None:
+        """Reads the whole corpus.
+
+        Args:
+            on_progress: Is called with the number of tokens read so far.
+            allows_blanks: Whether a sentence's name may be empty.
+
+        Raises:
+            W2VError: The corpus cannot be read, or a sentence's name is empty, is a list, or
+                contains a line feed.
+        """
         names: list[str] = []
         if reading.by_record and (reading.group_by or reading.id):
             sources = list(opened(sources, reading, threads))
@@ -44,7 +65,7 @@ class IndexedCorpus:
         if reading.marks_moments and MARK in self.words:
             self.counts = np.delete(self.counts, self.words.index(MARK))
             self.words.remove(MARK)
-            corpus.renumber(self.words)  # The marks become UNKNOWN.
+            corpus.renumber(self.words)  # The marks between moments become UNKNOWN.
         else:
             corpus.renumber()
         ends = (
@@ -52,7 +73,6 @@ class IndexedCorpus:
             for start in cache.span_starts()
         )
         self._starts = np.concatenate([np.zeros(1, np.int64), *ends])
-        # A sentence is named by its file, its group or its id, or else by its number from 1.
         names = corpus.file_names if reading.by_file else names
         self.names: Sequence[str] = names or _Numerals(range(1, len(self) + 1))
         for number, name in enumerate(names, 1):
@@ -69,7 +89,11 @@ class IndexedCorpus:
         return lines.where((lines.members != LINE_END) & (lines.members != UNKNOWN))
 
     def events(self) -> Events:
-        """Returns all sentences with their moments. Ties are known only after `marks_moments`."""
+        """Returns all sentences, divided into moments (events that have the same time).
+
+        Equal times are known only if the corpus was read with `marks_moments`. Otherwise each event
+        is a moment by itself.
+        """
         lines = self._lines(slice(0, len(self)))
         sentences = lines.where(lines.members != LINE_END)
         return Events.of_marked(sentences, sentences.members == UNKNOWN)
@@ -79,7 +103,10 @@ class IndexedCorpus:
         return CSR(starts - starts[0], self._cache.read(int(starts[0]), int(starts[-1])))
 
     def runs(self, most: int, among: slice = slice(None)) -> Iterator[slice]:
-        """Yields slices of at most `most` sentences. Long sentences make shorter slices."""
+        """Divides the sentences in `among` into consecutive slices of at most `most` sentences.
+
+        A slice also ends once it has `SPAN_IDS` ids, so long sentences give shorter slices.
+        """
         start, stop, _ = among.indices(len(self))
         while start < stop:
             fitting = int(np.searchsorted(self._starts, self._starts[start] + SPAN_IDS))
@@ -88,7 +115,10 @@ class IndexedCorpus:
 
 
 class _Numerals(Sequence[str]):
-    """The strings "1", "2" and so on. A list of them would take more memory than the rest."""
+    """The strings "1", "2" and so on, made on demand.
+
+    A list of these strings would take more memory than the rest of an `IndexedCorpus`.
+    """
 
     def __init__(self, numbers: range) -> None:
         self._numbers = numbers

@@ -1,4 +1,8 @@
-"""Tells whether a later corpus is a table with the layout that a model remembers."""
+"""Checks whether a new corpus is a table with the columns that a model was trained on.
+
+A model stores its column settings, such as `field` and `group_by`. A corpus that is read for the
+model later inherits those settings only if it is such a table.
+"""
 
 import re
 from collections.abc import Sequence
@@ -18,10 +22,18 @@ FEWEST_SPACED_ROWS = 20
 
 
 def table_kind(sources: Sequence[AnySource], field: str, reading: Reading) -> str | None:
-    """Returns "named" for a kind of table that always names its fields, "delimited", or None.
+    """Returns what kind of table the corpus is, judging by the start of its first file.
 
-    The content decides. A file that does not fit, but is named as a table, is still read as one,
-    so that the error says what it lacks.
+    A file whose content does not fit is still treated as a table if it has a table's extension,
+    such as .csv, so that the error from reading it says what is missing.
+
+    Args:
+        field: A column that a delimited table is expected to have in its header.
+        reading: Supplies the encoding, `include`, and the `columns` of a table with no header.
+
+    Returns:
+        "named" for a format that always names its fields (Parquet, JSON Lines, a data frame),
+            "delimited" for CSV or TSV, or None if the corpus is not a matching table.
     """
     if any(isinstance(source, Frames) for source in sources):
         return "named"
@@ -31,7 +43,9 @@ def table_kind(sources: Sequence[AnySource], field: str, reading: Reading) -> st
         return "named"
     dialect = dialect_of(text, "", Hints([field], reading.columns))
     fits = bool(places_of(field, dialect.header or ()))
-    if len(reading.columns) > 1 and not fits:  # A few sentences may have that many words by chance.
+    # A table with no header is recognised by its number of columns. With spaces as the delimiter,
+    # more rows are required, because a few sentences may have that many words by chance.
+    if len(reading.columns) > 1 and not fits:
         has_enough = dialect.delimiter != SPACES or len(dialect.rows) >= FEWEST_SPACED_ROWS
         fits = dialect.fit > 0.5 and has_enough
     is_named_so = any(TABLE_SUFFIX.search(source.name) for source in sources)

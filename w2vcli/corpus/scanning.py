@@ -1,7 +1,10 @@
-"""Turns a corpus into ids on all threads. Each thread numbers the words in a table of its own.
+"""Converts a corpus to word ids on several threads.
 
-Regular files are read side by side, as the streams of `streams.py`. Any other corpus is read by
-the calling thread, which hands the passages to the other threads.
+Each thread numbers the words in its own `WordTable`, and `counting.py` merges the tables.
+
+Regular files are divided into streams (see `streams.py`), which are read in parallel. Any other
+corpus is read by the calling thread, which hands the passages (see `text/passages.py`) to the other
+threads.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -23,7 +26,9 @@ from w2vcli.corpus.text.passages import Passage, passages
 from w2vcli.corpus.text.scanner import Scanner, per_thread
 from w2vcli.corpus.text.token_steps import rewritten
 
-HELD_IDS = 1 << 22  # A stream's further ids wait for their turn in a temporary file.
+# A stream keeps at most this many ids in memory. Its later ids wait in a temporary file until the
+# earlier streams have been consumed.
+HELD_IDS = 1 << 22
 NO_IDS = np.zeros(0, np.uint32)
 
 Texts = Iterable[Passage | Tokens]
@@ -31,11 +36,24 @@ Texts = Iterable[Passage | Tokens]
 
 @dataclass
 class Scanned:
-    """A passage as ids of one thread's table. Each table meets its passages in their order."""
+    """A passage that has been converted to ids of one thread's word table.
+
+    Each table scans its passages in corpus order.
+
+    Attributes:
+        table: The word table that the ids refer to.
+        new_words: The number of words that the passage added to the table.
+        new_text: The added words in UTF-8, each followed by a line feed.
+        length: The number of ids in the passage, including line ends.
+        lines: The number of line ends in the passage.
+        opens_with_line_end: Whether the first id is a line end.
+        ends_line: Whether the last id is a line end.
+        ids: The ids, or an empty array if they are not kept or are in a temporary file.
+    """
 
     table: WordTable
-    new_words: int  # The passage added this many words to the table.
-    new_text: bytes  # These are the new words, a line for each.
+    new_words: int
+    new_text: bytes
     length: int
     lines: int
     opens_with_line_end: bool
@@ -45,17 +63,29 @@ class Scanned:
 
 @dataclass
 class Scan:
-    """One reading of a corpus. Unless it `keeps_ids`, the passages come without their ids."""
+    """One pass over a corpus.
+
+    Attributes:
+        keeps_ids: Whether the passages carry their ids. If false, the words are only counted.
+        file_names: The names of the files that were read. The list is complete once `passages` is
+            exhausted.
+    """
 
     reading: ReadingJob
     threads: int
     keeps_ids: bool
-    file_names: list[str] = field(default_factory=list)  # These are listed as they are read.
+    file_names: list[str] = field(default_factory=list)
 
     def passages(
         self, sources: Sequence[AnySource], files: Iterator[FileText]
     ) -> Generator[Scanned, None, None]:
-        """Yields the passages in order. `files` are the sources' texts, which may be begun."""
+        """Yields the scanned passages in corpus order.
+
+        Args:
+            sources: The sources of the corpus.
+            files: The texts of the same sources, including any text that `look_ahead` has already
+                read. They are not used if the sources can be read as parallel streams.
+        """
         reading = self.reading
         has_steps = reading.phrases or reading.exclude or reading.hold_out_last
         streams = [] if has_steps or reading.field else streams_of(sources, reading)
@@ -68,6 +98,7 @@ class Scan:
         yield from self._with_helpers(texts, reading, self.threads)
 
     def _side_by_side(self, streams: list[Stream]) -> Iterator[Scanned]:
+        """Reads the streams in parallel, and yields their passages in corpus order."""
         reading, total = self.reading, sum(stream.size for stream in streams)
         _, own = per_thread(reading)
         backlogs = [_Backlog() for _ in streams]
@@ -76,7 +107,8 @@ class Scan:
             stream, backlog = streams[number], backlogs[number]
             with closing(file_texts(stream.sources, reading, 1, stream is streams[-1])) as files:
                 texts = passages(_noted(files, backlog.file_names), reading)
-                # A large file that cannot be cut gets its share of the threads.
+                # A large file that cannot be cut is scanned by several threads, in proportion to
+                # its size.
                 helpers = round(self.threads * stream.size / total)
                 found: Iterator[Scanned] = (self._scan(own, text) for text in texts)
                 if helpers > 1:
@@ -110,12 +142,16 @@ class Scan:
             int(np.count_nonzero(is_line_end)),
             bool(is_line_end[:1].any()),
             bool(is_line_end[-1:].any()),
-            ids.copy() if self.keeps_ids else NO_IDS,  # The scanner's array has room to spare.
+            # The copy frees the scanner's oversized array.
+            ids.copy() if self.keeps_ids else NO_IDS,
         )
 
 
 class _Backlog:
-    """What a stream has read ahead of its turn. Memory holds only the stream's first ids."""
+    """Holds what a stream has read while earlier streams are still being consumed.
+
+    The first `HELD_IDS` ids stay in memory, and the rest go to a temporary file.
+    """
 
     def __init__(self) -> None:
         self.file_names: list[str] = []
@@ -123,6 +159,7 @@ class _Backlog:
         self._held = self._restored = 0
 
     def parked(self, passage: Scanned) -> Scanned:
+        """Returns the passage, with its ids moved to the file if the memory limit is reached."""
         self._held += len(passage.ids)
         if self._held > HELD_IDS:
             self._file = self._file or IdCache()
@@ -131,6 +168,7 @@ class _Backlog:
         return passage
 
     def restored(self, passage: Scanned) -> Scanned:
+        """Returns the passage with its ids. Restore passages in the order they were parked."""
         if self._file and len(passage.ids) < passage.length:
             passage.ids = self._file.read(self._restored, self._restored + passage.length)
             self._restored += passage.length
@@ -142,6 +180,7 @@ class _Backlog:
 
 
 def _noted(files: Iterable[FileText], names: list[str]) -> Iterator[FileText]:
+    """Yields the files, and appends the name of each to `names`."""
     for file in files:
         names.append(file.name)
         yield file

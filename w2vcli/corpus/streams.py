@@ -1,7 +1,8 @@
-"""Divides a corpus into streams, which threads can read side by side.
+"""Divides a corpus into streams, which threads can read in parallel.
 
-A stream is a range of a large plain file, a run of small files, or one whole file that cannot be
-cut, such as a compressed file or an archive.
+A stream is the input that one thread reads from start to end: a byte range of a large plain file,
+several consecutive small files, or one whole file that cannot be cut, such as a compressed file or
+an archive.
 """
 
 import os
@@ -18,14 +19,14 @@ STREAM_BYTES = 1 << 22
 
 
 class Stream(NamedTuple):
-    """Consecutive files or ranges of a corpus, and their size on the disk."""
+    """Consecutive files or byte ranges of a corpus, and their total size on disk in bytes."""
 
     sources: list[Source]
     size: int
 
 
 def streams_of(sources: Sequence[AnySource], reading: ReadingJob) -> list[Stream]:
-    """Returns the streams in the corpus's order, or none if the corpus is not regular files."""
+    """Returns the streams in corpus order, or an empty list if any source is not a regular file."""
     files = [s for s in sources if isinstance(s, Source) and os.path.isfile(s.path)]
     if len(files) < len(sources) or any(file.path == "-" for file in files):
         return []
@@ -40,19 +41,24 @@ def streams_of(sources: Sequence[AnySource], reading: ReadingJob) -> list[Stream
 
 
 def _cuts_for(reading: ReadingJob) -> tuple[bytes, ...]:
-    """Returns the patterns after which a file may be cut, so that no token changes."""
-    # Replaced characters are counted for the whole file, and reported once.
+    """Returns the patterns after which a file can be cut without changing its tokens.
+
+    The result is empty if files must be read whole.
+    """
+    # With `errors='replace'`, a file is read whole so that one warning counts all of its replaced
+    # characters.
     if not reading.decoding.is_utf8 or reading.decoding.errors == "replace" or reading.by_file:
         return ()
     if reading.paragraphs:
         return b"\n\n", b"\n\r\n"
     has_spaces_in_tokens = reading.separator or reading.tokenize == "prose"
-    # A space goes with the next range, which would drop a BOM at its very start.
+    # The cut is made before a space. If it were made after the space, the next range might start
+    # with U+FEFF, which the decoder would drop as a byte order mark.
     return (b"\n",) if has_spaces_in_tokens else (b"\n", b"(?= )")
 
 
 def _ranges(file: Source, cuts: tuple[bytes, ...]) -> Iterator[tuple[Source, int]]:
-    """Yields a file's ranges with their sizes. Under MPI, the file is itself a range."""
+    """Yields a file's byte ranges with their sizes. Under MPI, `file` may already be a range."""
     start, end = file.start, file.stop or os.path.getsize(file.path)
     if (
         cuts

@@ -1,4 +1,7 @@
-"""Reads all the tables of a corpus as one source, in which a record or a group is a sentence."""
+"""Reads all the tables of a corpus as one source.
+
+Each record (row) is a sentence. With `group_by`, each group of records is a sentence.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -24,29 +27,46 @@ from w2vcli.files.database import PARQUET, Database, Row, database
 from w2vcli.files.inputs import decode, is_plain_file
 from w2vcli.files.temporary import copy_of, path_of
 
-# A comment may come first, so that the error can name it as the fault.
+# A file that starts with comments or a code fence is still recognised as JSON Lines, so that the
+# error can point at the line that is not JSON.
 JSON_LINES = re.compile(r"((#|//|```).*\n+)*\{")
 FETCHED_RECORDS = 2048
-MOST_PARSERS = 8  # One thread cannot cut sheets for more, and each parser holds a few sheets.
+# The maximum number of threads that parse sheets (see `tables/sheets.py`). The one thread that cuts
+# the sheets cannot keep more parsers busy, and each parser holds a few sheets in memory.
+MOST_PARSERS = 8
 Table = Source | Member | Frames
+# Hive and Spark write this in a partition folder's name when the value is missing.
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass
 class TableSource:
-    """A source whose sentences come from the rows of tables."""
+    """A source whose sentences come from the rows of tables.
+
+    Attributes:
+        names: If this is a list, reading appends each sentence's `group_by` or `id` value to it.
+        pick: A function that chooses the columns to read, in place of `reading.field`.
+        period: The time span of the events. It is set when a log is read with `order_by`.
+    """
 
     name: str
     tables: Iterable[Table]
     reading: ReadingJob
     threads: int
-    names: list[str] | None = None  # If this is a list, it receives each sentence's group or id.
+    names: list[str] | None = None
     pick: Pick | None = None
-    period: Period | None = None  # Reading a sorted log sets this.
+    period: Period | None = None
     path = None
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
+        """Yields text or tokens with one line for each record or group.
+
+        `decoding` is ignored, because the tables are decoded as `reading` says.
+
+        Raises:
+            W2VError: A table is malformed or lacks a requested field.
+        """
         how, lines = self.reading, CellLines(self.reading)
         with database(self.threads, spills=bool(how.group_by)) as db:
             if how.group_by:
@@ -57,6 +77,7 @@ class TableSource:
         lines.warn_of_empty()
 
     def parts(self, db: Database) -> Iterator[Part]:
+        """Yields the `Part`s of all tables in order. Each is a query to run on `db`."""
         for table in self.tables:
             partition = {} if isinstance(table, Frames) else _partition(table.name)
             wanted = Wanted(self.reading, self.pick, partition)
@@ -66,14 +87,14 @@ class TableSource:
         self.period = period
 
     def _records(self, db: Database, lines: CellLines) -> Iterator[str | Tokens]:
-        """Yields the records' text in order, while other threads read the next records."""
+        """Yields the records' text in order, while other threads parse the following records."""
 
         def as_text(batches: Iterable[list[Row]]) -> tuple[list[str | Tokens], list[str]]:
             names: list[str] = []
             cells = self._cells(chain.from_iterable(batches), None if self.names is None else names)
             return list(lines.of(cells)), names
 
-        # DuckDB's own threads would only wait for the one that reads a sheet.
+        # DuckDB reads a sheet on one thread, so any further DuckDB threads would only wait.
         with database(1, spills=False) as parser:
             shares = _shares(self.parts(db), db, parser)
             with closing(ordered_map(as_text, shares, min(self.threads, MOST_PARSERS))) as results:
@@ -96,6 +117,7 @@ class TableSource:
 
 
 def _parts(db: Database, table: Table, wanted: Wanted) -> Iterator[Part]:
+    """Detects a table's format from its content, and yields the table's parts."""
     reading = wanted.reading
     if isinstance(table, Frames):
         _refuse_columns(reading, table.name)
@@ -116,7 +138,7 @@ def _parts(db: Database, table: Table, wanted: Wanted) -> Iterator[Part]:
         yield from json_lines.parts(chain([head], texts), table.name, wanted)
     elif start.startswith("[") and start[1:].lstrip().startswith("{"):
         raise W2VError(f"{table.name} is one JSON array; make it JSON Lines with: jq -c '.[]'")
-    elif start:  # An empty file is skipped, though it lacks the fields.
+    elif start:  # An empty file is skipped, and is not an error for lacking the fields.
         yield from delimited.parts(chain([head], texts), table.name, wanted)
 
 
@@ -126,13 +148,21 @@ def _refuse_columns(reading: ReadingJob, table: str) -> None:
 
 
 def _partition(path: str) -> dict[str, str | None]:
-    """Returns the fields that folders such as user=7 give, as Spark, pandas and Hive write them."""
+    """Returns the fields that are encoded in the folder names of a partitioned table.
+
+    Spark, pandas and Hive write paths such as `log/user=7/part.parquet`, for which the result is
+    {"user": "7"}.
+    """
     pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder)
     return {unquote(key): None if text == NO_VALUE else unquote(text) for key, text in pairs}
 
 
 def _shares(parts: Iterable[Part], db: Database, parser: Database) -> Iterator[Iterable[list[Row]]]:
-    """Yields batches of rows for one thread at a time. That thread parses a sheet by itself."""
+    """Yields units of work for the threads. Each unit is an iterable of batches of rows.
+
+    A part that has a sheet is yielded unread, so that the thread that receives it does the parsing.
+    Any other part is queried here, and each of its batches is a unit.
+    """
 
     def batches(part: Part, fetch: Callable[..., Iterator[list[Row]]]) -> Iterator[list[Row]]:
         with part.opened() as parameters:

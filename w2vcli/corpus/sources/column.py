@@ -36,6 +36,11 @@ class Column:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
+        """Yields text or tokens with one line for each cell. `decoding` is ignored.
+
+        Raises:
+            W2VError: A cell is neither text nor a list of tokens, or is not valid Unicode.
+        """
         lines = CellLines(self.reading)
         yield from lines.of(self._texts())
         lines.warn_of_empty()
@@ -57,7 +62,15 @@ def is_list(cell: Any) -> bool:
 
 
 def cell_text(cell: Any) -> str | None:
-    """Returns a cell's text, or None if it is missing. Each token of a list follows a NUL."""
+    """Returns a cell as text, or None if the value is missing.
+
+    A list of tokens is encoded with a NUL (`GAP`) before each token. A NUL in a text becomes a
+    space, so a result starts with a NUL only if the cell is a list.
+
+    Raises:
+        TypeError: The cell, or an item of its list, cannot be converted to text.
+        UnicodeError: The cell holds bytes that are not UTF-8.
+    """
     if not is_list(cell):
         return _value_text(cell)
     if isinstance(cell, np.ndarray):
@@ -67,18 +80,19 @@ def cell_text(cell: Any) -> str | None:
         if (text := GAP + GAP.join(tokens)).count(GAP) == len(tokens):
             return text
     except TypeError:
-        pass  # Some token is no string.
+        pass  # Some token is not a string, so each token is converted below.
     return GAP + GAP.join(filter(None, map(_value_text, tokens)))
 
 
 def is_missing(value: Any) -> bool:
+    """Returns whether the value is None, NaN, NaT or pandas' NA."""
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return True
     return isinstance(value, PRINTABLE) and bool(value != value)
 
 
 def _value_text(value: Any) -> str | None:
-    """Turns one value into text, by the rule that `files/columns.py` has for typed columns."""
+    """Converts one value to text, by the same rule as `files/columns.py` for typed columns."""
     if isinstance(value, bytes):
         value = value.decode()
     if isinstance(value, str):
@@ -95,13 +109,18 @@ def _value_text(value: Any) -> str | None:
 
 
 class CellLines:
-    """Turns cells into text with a line for each cell. Several threads may do so at once."""
+    """Converts cells to text with one line for each cell. Threads may share an instance."""
 
     def __init__(self, reading: ReadingJob) -> None:
         self._reading = reading
         self._empty_counts: list[int] = []
 
     def of(self, cells: Iterable[str | tuple[str, ...] | None]) -> Iterator[str | Tokens]:
+        """Yields the cells' lines in batches: `str` for text cells, and `Tokens` for lists.
+
+        Each cell is a result of `cell_text` or `joined_cells`. A line break inside a cell does not
+        end the line. An empty cell gives a blank line, and is counted for `warn_of_empty`.
+        """
         gap = self._reading.separator or " "
         batch: list[str] = []
         size = empty = 0
@@ -120,6 +139,7 @@ class CellLines:
         self._empty_counts.append(empty)
 
     def warn_of_empty(self) -> None:
+        """Warns of the empty cells so far, unless `by_record` keeps them as empty sentences."""
         if (empty := sum(self._empty_counts)) and not self._reading.by_record:
             fields = " + ".join(map(repr, self._reading.fields))
             which = f"in which {fields} is empty" if fields else "that are empty"
@@ -127,7 +147,11 @@ class CellLines:
 
 
 def joined_cells(cells: Iterable[str | None], reading: ReadingJob) -> str | tuple[str, ...]:
-    """Joins the fields of a record. They stay apart if some are text and some are tokens."""
+    """Joins the fields of one record into a single cell, leaving out the empty fields.
+
+    If some fields are text and others are lists of tokens, they are returned as a tuple instead,
+    because only the text fields are to be tokenized.
+    """
     filled = tuple(cell for cell in cells if cell and not _is_empty(cell))
     lists = sum(cell.startswith(GAP) for cell in filled)
     if not lists:

@@ -1,4 +1,4 @@
-"""The sources of a corpus: which files belong to it, and which share of them one rank reads."""
+"""Defines what a source is, finds the files of a corpus, and divides them among MPI ranks."""
 
 import os
 import re
@@ -15,21 +15,29 @@ from w2vcli.errors import W2VError
 from w2vcli.files.archives import is_archive
 from w2vcli.files.inputs import decode, is_plain_file, name_of, read_chunks
 
+# The separator between tokens in text that is already tokenized.
 GAP = "\0"
 ANY_CUT = (b"\n", b"\r", b" ", b"\t")
-# Folders of documentation have pictures among their text.
+# Images are skipped, because folders of documentation have them among the text files.
 PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?)(\.gz)?$", re.IGNORECASE)
+# Files and folders that macOS and Spark leave next to the data.
 EXTRAS = re.compile(
     r"__MACOSX|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+"
 )
 
 
 class Tokens(bytes):
-    """UTF-8 text that is already tokenised: only a GAP or a line feed ends a token."""
+    """UTF-8 text that is already tokenized: only a NUL (`GAP`) or a line feed ends a token."""
 
 
 class FileText(NamedTuple):
-    """The decoded text of one file, table or iterable."""
+    """The decoded text of one file, table or iterable.
+
+    Attributes:
+        name: The source's name in messages.
+        texts: The text in consecutive chunks.
+        leaves_line_open: If true, no line end is added after the last line.
+    """
 
     name: str
     texts: Iterator[str | Tokens]
@@ -37,34 +45,37 @@ class FileText(NamedTuple):
 
 
 class AnySource(Protocol):
-    """What the reader needs from any kind of source."""
+    """The interface of a source: a file, table, column or iterable that supplies corpus text."""
 
     @property
     def name(self) -> str:
-        """What messages call it."""
+        """The source's name in messages."""
 
     @property
     def path(self) -> str | None:
-        """The file that it reads, which no output may replace."""
+        """The path of the file that the source reads, if any. No output may overwrite that file."""
 
     @property
     def ends_midline(self) -> bool:
-        """Whether its last line goes on in another range of the same file."""
+        """Whether the source is a byte range whose last line may continue in the next range."""
 
     def read(self, decoding: Decoding) -> Iterator[str | Tokens]:
-        """Yields text that may be cut anywhere, or else runs of whole tokens."""
+        """Yields the content in chunks.
+
+        A `str` chunk may end anywhere, even inside a token. A `Tokens` chunk holds whole tokens.
+        """
 
 
 @dataclass(frozen=True)
 class Source:
-    """A text file, or a range of its bytes."""
+    """A text file, or the range of its bytes from `start` up to `stop`."""
 
     path: str
     start: int = 0
     stop: int | None = None
-    # The file was found in a folder, and not named by the user.
+    # True if the file was found in a folder, and false if the user named it directly.
     in_folder: bool = field(default=False, compare=False)
-    within: str = field(default="", compare=False)  # This is its path within that folder.
+    within: str = field(default="", compare=False)  # The file's path within that folder.
     # A pipe can be read only once, so `peek` leaves its chunks here.
     _peeked: list[Iterator[bytes]] = field(default_factory=list, compare=False)
 
@@ -77,10 +88,12 @@ class Source:
         return self.stop is not None
 
     def read(self, decoding: Decoding) -> Iterator[str]:
+        """Yields the decoded text in chunks. Raises W2VError if it cannot be read or decoded."""
         skipped = read_chunks(self.path, 0, self.start) if self.start else ()
         return decode(self.chunks(), self.name, decoding, self.start, skipped)
 
     def chunks(self) -> Iterator[bytes]:
+        """Yields the bytes in chunks, decompressed if the file is compressed."""
         return self._peeked.pop() if self._peeked else read_chunks(self.path, self.start, self.stop)
 
     def peek(self) -> bytes:
@@ -97,19 +110,27 @@ class Member:
 
     name: str
     data: Iterator[bytes]
-    within: str  # This is its path within the archive.
+    within: str  # The file's path within the archive.
     path = None
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str]:
+        """Yields the decoded text in chunks. A member can be read only once."""
         return decode(self.data, self.name, decoding)
 
     def chunks(self) -> Iterator[bytes]:
+        """Yields the bytes in chunks. A member can be read only once."""
         return self.data
 
 
 def find_sources(paths: Sequence[str]) -> list[Source]:
-    """Returns the files at these paths. Folders are walked in order, without hidden files."""
+    """Returns a source for each file at these paths. The path "-" is standard input.
+
+    Folders are searched recursively in sorted order, skipping the files that `is_left_out` rejects.
+
+    Raises:
+        W2VError: A path does not exist, or a folder has no files.
+    """
     sources: list[Source] = []
     for path in paths:
         if path != "-" and not os.path.exists(path):
@@ -123,7 +144,11 @@ def find_sources(paths: Sequence[str]) -> list[Source]:
 
 
 def without_outputs(sources: Sequence[AnySource], outputs: Sequence[str]) -> list[AnySource]:
-    """Leaves out the files that an interrupted run wrote into the corpus's folders."""
+    """Returns the sources without those that were found in a folder and are among the `outputs`.
+
+    An interrupted run may have written its outputs into the corpus's folder, and they must not be
+    read as text when the run is repeated.
+    """
     own = set(map(os.path.realpath, outputs))
     found = (source for source in sources if isinstance(source, Source) and source.in_folder)
     left_out = {id(source) for source in found if os.path.realpath(source.path) in own}
@@ -131,7 +156,7 @@ def without_outputs(sources: Sequence[AnySource], outputs: Sequence[str]) -> lis
 
 
 def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
-    if (real := os.path.realpath(folder)) in ancestors:  # A symlink leads back up.
+    if (real := os.path.realpath(folder)) in ancestors:  # A symlink forms a cycle.
         return
     for name in sorted(os.listdir(folder)):
         if not is_left_out(name):
@@ -142,10 +167,15 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[str]:
 def share_of(
     sources: Sequence[AnySource], rank: int, ranks: int, how: ReadingJob
 ) -> list[AnySource]:
-    """Returns one of `ranks` consecutive shares of the corpus, which have about equal bytes.
+    """Returns the part of the corpus that one MPI rank reads.
 
-    If there are enough files, they are dealt out whole. Otherwise plain UTF-8 files are cut, unless
-    `how` a token is read depends on the text around it.
+    The corpus is divided into `ranks` consecutive shares of about equal size in bytes. If no file
+    is large compared with a share, each file goes whole to one rank. Otherwise plain UTF-8 files
+    are cut into byte ranges, unless an option in `how` makes tokens depend on the text around them.
+    With `group_by`, rank 0 reads everything.
+
+    Raises:
+        W2VError: There are several ranks, and a source is not a regular file.
     """
     if ranks == 1:
         return list(sources)
@@ -172,17 +202,22 @@ def share_of(
 
 
 def shareable_path(source: AnySource) -> str:
+    """Returns the source's path. Raises W2VError if it is not a regular file, as MPI requires."""
     if source.path is None or not os.path.isfile(source.path):
         raise W2VError(
-            f"{source.name}: several ranks cannot share a pipe or an iterable; name files"
+            f"{source.name}: several ranks cannot share a pipe or an iterable; give the paths of "
+            "regular files"
         )
     return source.path
 
 
 def cut_near(path: str, position: int, size: int, cuts: Sequence[bytes] = ANY_CUT) -> int:
-    """Returns a place soon after `position` where a pattern of `cuts` ends, or else `size`.
+    """Returns a byte offset soon after `position` at which the file can be cut.
 
-    The first pattern is preferred, so by default only a very long line is cut between its tokens.
+    The offset is the end of a match of one of the `cuts` patterns, or `size` if there is no match
+    before `size`. Within each chunk of the file the patterns are tried in order, so by default the
+    cut is at a line end, and only a very long line is cut between tokens. A `position` at or beyond
+    either end of the file gives that end.
     """
     if not 0 < position < size:
         return min(max(position, 0), size)
@@ -195,17 +230,21 @@ def cut_near(path: str, position: int, size: int, cuts: Sequence[bytes] = ANY_CU
 
 
 def is_left_out(path: str) -> bool:
-    """Returns whether a file is hidden, is a picture, or is an extra that macOS or Spark leaves."""
+    """Returns whether a file is hidden, is an image, or is metadata from macOS or Spark."""
     is_extra = any(EXTRAS.fullmatch(p) or (p[:1] == "." and p != "..") for p in path.split("/"))
     return is_extra or bool(PICTURE.search(path))
 
 
 def is_included(path: str, globs: Sequence[str]) -> bool:
+    """Returns whether the path matches any of the globs. With no globs, every path is included."""
     return not globs or any(matches(path, glob) for glob in globs)
 
 
 def matches(path: str, glob: str) -> bool:
-    """Matches a glob against the file's name, or if it has a slash against the end of its path."""
+    """Returns whether a glob matches the file's name.
+
+    A glob that contains a slash is matched against the end of the path instead.
+    """
     path, glob = (unicodedata.normalize("NFC", text) for text in (path, glob))  # macOS stores NFD.
     glob = glob.removeprefix("./").removeprefix("**/")
     if "/" not in glob:

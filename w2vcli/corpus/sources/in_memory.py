@@ -14,7 +14,7 @@ from w2vcli.errors import W2VError
 from w2vcli.model.vocabulary import as_word, in_order
 
 BATCH_BYTES = 1 << 20
-SPLIT_CURE = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
+SPLIT_FIX = "split each sentence into a list of tokens, as in (line.split() for line in lines)"
 
 
 @dataclass
@@ -27,6 +27,12 @@ class Sentences:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[Tokens]:
+        """Yields the sentences in batches, with one line for each. `decoding` is ignored.
+
+        Raises:
+            W2VError: A sentence is not a list of tokens, or a token is invalid, such as one that
+                contains a NUL or a line feed.
+        """
         batch = _SentenceBatch(1)
         for number, sentence in enumerate(self.sentences, 1):
             tokens = sentence if type(sentence) is list else as_list(sentence, number)
@@ -41,15 +47,16 @@ class Sentences:
 
 @dataclass
 class _SentenceBatch:
-    first: int  # This is the number of its first sentence.
+    first: int  # The number of the batch's first sentence, counted from 1.
     lines: list[bytes] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     size: int = 0
 
     def checked(self) -> Iterator[Tokens]:
-        """Returns the batch's tokens, after checking that none holds a NUL or a line feed.
+        """Returns the batch's tokens, after checking that no token contains a NUL or a line feed.
 
-        Such a token adds one separator too many, and counting those for a whole batch is quick.
+        Such a token makes the number of separators too high. Counting the separators of a whole
+        batch is faster than searching each token.
         """
         data = b"\n".join([*self.lines, b""])
         codes = np.frombuffer(data, np.uint8)
@@ -65,12 +72,12 @@ class _SentenceBatch:
             if broken or len(tokens) > max(length, 1):
                 raise W2VError(
                     f"sentence {self.first + at:,}: {next(iter(broken), 'a token holds a NUL')}, "
-                    "which no file of vectors can; strip it, or split with line.split()"
+                    "which a vector file cannot store; remove it, or split with line.split()"
                 )
 
 
 def in_runs(data: bytes) -> Iterator[Tokens]:
-    """Cuts tokenised text into runs, so that even one huge sentence is shared among threads."""
+    """Cuts tokenized text between tokens, so that threads can share even one huge sentence."""
     start = 0
     while start < len(data):
         stop = data.find(0, start + 2 * BATCH_BYTES) + 1 or len(data)
@@ -79,20 +86,28 @@ def in_runs(data: bytes) -> Iterator[Tokens]:
 
 
 def as_list(sentence: Any, number: int) -> list[Any]:
+    """Returns a sentence, such as a tuple, an array or a generator, as a list of its tokens.
+
+    Raises:
+        W2VError: The sentence is a string, or is otherwise not a collection of tokens. The message
+            refers to the sentence by its `number`.
+    """
     if hasattr(sentence, "tolist"):  # This is far faster than iterating over an array.
         sentence = sentence.tolist()
     if isinstance(sentence, list | tuple | set | frozenset):
         return list(in_order(sentence))
-    # These could be walked too, and would train as characters, bytes, keys or columns' names.
+    # These types are iterable too, but the model would be trained on their characters, bytes, keys
+    # or column names.
     is_other = isinstance(sentence, str | bytes | bytearray | Mapping) or is_frame(sentence)
     if is_other or not is_iterable(sentence):
         raise W2VError(
-            f"sentence {number:,} is {reprlib.repr(sentence)}, not a list of tokens; {SPLIT_CURE}"
+            f"sentence {number:,} is {reprlib.repr(sentence)}, not a list of tokens; {SPLIT_FIX}"
         )
     return list(cells_of(sentence) if is_column(sentence) else sentence)
 
 
 def is_iterable(value: object) -> bool:
+    """Returns whether a `for` loop accepts the value, through `__iter__` or `__getitem__`."""
     return isinstance(value, Iterable) or hasattr(value, "__getitem__")
 
 

@@ -9,18 +9,23 @@ CELLS_AT_ONCE = 1 << 12
 
 
 def library_of(value: object) -> str | None:
+    """Returns which of `LIBRARIES` defines the value's class or a base class of it, or None."""
     packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
     return next((package for package in packages if package in LIBRARIES), None)
 
 
 def is_frame(value: object) -> bool:
+    """Returns whether the value is a pandas or Polars data frame, or an Arrow-compatible table."""
     if library_of(value) in ("pandas", "polars"):
         return hasattr(type(value), "columns")
     return hasattr(type(value), "__arrow_c_stream__") and hasattr(type(value), "schema")
 
 
 def is_column(value: Any) -> bool:
-    """Returns whether this is a Series, an Index or an array of one dimension."""
+    """Returns whether the value is a Series, an Index or a one-dimensional array.
+
+    A NumPy array counts only if it holds strings, bytes or objects.
+    """
     if (library := library_of(value)) in ("polars", "pyarrow"):
         return hasattr(value, "null_count") and not is_frame(value)
     if library == "numpy":
@@ -34,6 +39,7 @@ def is_matrix(value: Any) -> bool:
 
 
 def column_names(table: Any) -> list[str]:
+    """Returns the names of the columns of a pandas, Polars or Arrow table."""
     if library_of(table) == "pandas":
         return list(map(str, table.columns))
     if library_of(table) == "polars":
@@ -50,7 +56,7 @@ def column_types(table: Any) -> dict[str, object]:
 
 
 def cells_of(column: Any) -> Iterable[Any]:
-    """Returns a column's cells as Python's own values."""
+    """Returns a column's cells, with Polars and Arrow values converted to Python objects."""
     if (library := library_of(column)) not in ("polars", "pyarrow"):
         return (cell for cell in column)
     runs = (column.slice(at, CELLS_AT_ONCE) for at in range(0, len(column), CELLS_AT_ONCE))
