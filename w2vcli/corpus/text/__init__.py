@@ -1,1 +1,1 @@
-"""Turns text into word ids: the first look, the steps that rewrite it, and the scanner."""
+"""Turns text into word ids: detects the kind of text, rewrites it, and tokenizes it."""

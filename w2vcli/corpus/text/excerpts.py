@@ -1,7 +1,7 @@
-"""Takes excerpts from a corpus's files, so that the bulk of the corpus can be judged.
+"""Takes excerpts from a corpus's files, from which `first_look.py` detects the kind of text.
 
-Files are drawn by their size, so their order does not matter. Input that can be read only once,
-such as a pipe, gives an excerpt from its start.
+Files are sampled in proportion to their size, so their order does not matter. For input that can be
+read only once, such as a pipe, the excerpts come from the start of the input.
 """
 
 import os
@@ -21,15 +21,22 @@ from w2vcli.files.inputs import chunks_of, decode, split_suffix
 SAMPLE = 1 << 16  # All excerpts together have about this many characters.
 SHORTEST = 1 << 12  # No excerpt is cut shorter than this.
 FEWEST_DRAWS, MOST_DRAWS = 16, 256
-# A file of this many characters is also judged alone, if it is this share of the corpus, or if it
-# is the largest one that is named as a table or as markup.
+# A file with at least ALONE_LENGTH characters is also judged by itself if it makes up at least
+# ALONE_SHARE of the corpus, or if it is the largest file with one of the extensions in NOT_TEXT.
 ALONE_LENGTH, ALONE_SHARE = 1 << 14, 1 / 8
 NOT_TEXT = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".html", ".htm", ".xml", ".srt", ".vtt"}
-LISTED_BYTES = 1 << 23  # A compressed tar is judged by the files in this much of its start.
+# Only the files in this many bytes at the start of a compressed tar archive are sampled.
+LISTED_BYTES = 1 << 23
 
 
 class Excerpt(NamedTuple):
-    """The start of a file, and the share of the corpus that it stands for."""
+    """The start of one file of a corpus.
+
+    Attributes:
+        share: The fraction of the corpus that the excerpt represents.
+        is_judged_alone: Whether this file alone can cause the corpus to be refused, even if most of
+            the corpus is fine.
+    """
 
     name: str
     text: str
@@ -38,7 +45,11 @@ class Excerpt(NamedTuple):
 
 
 def from_files(sources: Sequence[AnySource], reading: Reading) -> list[Excerpt] | None:
-    """Returns the excerpts, or None if the corpus is one file, or is not plain files at all."""
+    """Returns excerpts from a sample of the files, including the files in archives.
+
+    Returns None if `from_start` must be used instead: the corpus is a single file that is not an
+    archive, is read with `field`, or has a source that is not a regular file.
+    """
     files = [s for s in sources if isinstance(s, Source) and os.path.isfile(s.path)]
     if reading.field or len(files) < len(sources) or not files:
         return None
@@ -48,7 +59,12 @@ def from_files(sources: Sequence[AnySource], reading: Reading) -> list[Excerpt] 
 
 
 def from_start(files: Iterator[FileText]) -> tuple[Iterator[FileText], list[Excerpt]]:
-    """Reads the first text of the files. Returns them with nothing lost, and the excerpts."""
+    """Takes excerpts from about the first `SAMPLE` characters of the corpus.
+
+    Returns:
+        An iterator to use in place of `files`, which still yields all of the text, and the
+            excerpts.
+    """
     begun, excerpts, room = [], [], SAMPLE
     for file in files:
         head, size = [], 0
@@ -67,7 +83,12 @@ def from_start(files: Iterator[FileText]) -> tuple[Iterator[FileText], list[Exce
 def _drawn(
     files: Sequence[tuple[Source | Entry, int]], whole: float, reading: Reading
 ) -> Iterator[Excerpt]:
-    """Yields excerpts of some of the files, which come with sizes and are this `whole` share."""
+    """Yields excerpts from a sample of the files.
+
+    Args:
+        files: Pairs of a file and its size in bytes.
+        whole: The fraction of the corpus that these files make up together.
+    """
     if not files:
         return
     files = sorted(files, key=lambda file: (file[1], file[0].name))
@@ -82,7 +103,7 @@ def _drawn(
         places = (np.arange(draws) + 0.5) * sizes.sum() / draws
         weights.update(sizes.cumsum().searchsorted(places).tolist())
     texts = {at: _first_text(files[at][0], reading) for at in sorted(weights)}
-    if are_few:  # A compressed file holds more than its size says.
+    if are_few:  # A compressed file holds more text than its size on disk suggests.
         weights |= {at: len(text or "") for at, text in texts.items()}
     for at, text in texts.items():
         file, share = files[at][0], whole * weights[at] / weights.total()

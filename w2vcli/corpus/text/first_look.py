@@ -1,7 +1,9 @@
-"""Decides from excerpts of a corpus how all of it is read, or refuses it.
+"""Inspects excerpts of a corpus before it is read, to choose options or to refuse the corpus.
 
-What is plain is chosen: raw prose is tokenized, and hard-wrapped lines are joined. What is doubtful
-is refused. `signs.py` tells the kinds of text apart, and the bulk of the corpus decides.
+If the right option is clear, it is chosen automatically: raw prose gets `tokenize='prose'`, and
+hard-wrapped text gets `paragraphs`. Text that would give meaningless tokens, such as CSV or HTML,
+is refused with advice on how to read it. `signs.py` has the test for each kind of text. A test
+applies to the corpus if it holds for the excerpts that represent most of the corpus.
 """
 
 import re
@@ -18,17 +20,30 @@ from w2vcli.corpus.text.signs import Sample
 from w2vcli.corpus.text.tokenizers import lower
 from w2vcli.errors import W2VError
 
-POOLED_LENGTH = 2000  # Excerpts with fewer characters show too little, and are judged together.
-OVERRIDE = "To split it at white space all the same, give `tokenize='whitespace'`"
+POOLED_LENGTH = 2000  # Shorter excerpts are too short to judge singly, so they are concatenated.
+OVERRIDE = "To split the text at white space anyway, give `tokenize='whitespace'`"
 PUNCTUATED = re.compile(r'[^\W\d][\]}>",;!?]|[^\W\d]{5}\.$|[\[{<"][^\W\d]')
 
 
 def look_ahead(
     sources: Sequence[AnySource], files: Iterator[FileText], reading: ReadingJob
 ) -> tuple[Iterator[FileText], ReadingJob]:
-    """Looks at the sources, whose texts are the `files`.
+    """Detects the kind of text in a corpus, and returns the options to read it with.
 
-    Returns the files with nothing lost, and the reading to use.
+    Nothing is inspected if `reading.leeway` is None, or if the corpus is read with `group_by`.
+
+    Args:
+        sources: The sources of the corpus.
+        files: The texts of the same sources. The start of these texts may be consumed.
+        reading: The options so far. Its `leeway` says which of them may be changed.
+
+    Returns:
+        An iterator to use in place of `files`, which still yields all of the text, and `reading`
+            with the chosen options.
+
+    Raises:
+        W2VError: The text would give meaningless tokens, or does not match the way in which the
+            model's training text was read.
     """
     if not (leeway := reading.leeway) or reading.group_by:
         return files, reading
@@ -40,7 +55,7 @@ def look_ahead(
 
 
 class _Look:
-    """The excerpts of a corpus, each of which has a vote by its share."""
+    """The excerpts of a corpus, each of which votes with the weight of its share of the corpus."""
 
     def __init__(self, found: list[Excerpt]) -> None:
         found = sorted(found, key=lambda one: (-one.share, one.name))
@@ -52,9 +67,10 @@ class _Look:
             self._voters.append((together, _pooled(short)))
 
     def find(self, shows: Callable[[Sample], bool], or_alone: bool = False) -> str | None:
-        """Returns the name of a file that shows a sign, if most of the corpus shows it.
+        """Returns the name of a file for which the test `shows` holds, or None.
 
-        With `or_alone`, one file that is judged alone is enough.
+        The test must hold for more than half of the corpus. With `or_alone`, it is also enough that
+        the test holds for one excerpt that has `is_judged_alone`.
         """
         showing = [one for one, sample in self._voters if shows(sample)]
         if 2 * sum(one.share for one in showing) > sum(one.share for one, _ in self._voters):
@@ -67,7 +83,7 @@ def _pooled(found: list[Excerpt]) -> Sample:
 
 
 def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]:
-    """Returns the options that suit the corpus, and says what was chosen."""
+    """Returns the options to change for this corpus, and reports them through `leeway.tell`."""
     is_overridden = (
         bool(reading.separator)
         or "tokenize" in leeway.given
@@ -90,8 +106,9 @@ def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]
         )
     if not raw and is_undecided and (name := look.find(signs.is_raw_prose, or_alone=True)):
         leeway.tell(
-            f"{name} looks like raw prose, but most of the corpus does not, so all is split at "
-            "white space; `include` chooses files, and `tokenize='prose'` drops punctuation"
+            f"{name} looks like raw prose, but most of the corpus does not, so every file is "
+            "split only at white space; use `include` to choose files, or `tokenize='prose'` to "
+            "drop punctuation"
         )
     wrapped = None
     if "paragraphs" not in leeway.given and not (
@@ -113,7 +130,11 @@ def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]
 
 
 def _is_familiar(sample: Sample, words: Container[str]) -> bool:
-    """Returns whether the vocabulary comes from text like this: it has the punctuated tokens."""
+    """Returns whether the vocabulary `words` seems to come from text like the sample.
+
+    That is so if the vocabulary has at least a tenth of the sample's tokens with punctuation
+    attached, or a tenth of all its tokens if none has punctuation.
+    """
     if not words:
         return False
     tokens = list(filter(PUNCTUATED.search, sample.tokens)) or sample.tokens
@@ -132,10 +153,11 @@ def _refuse_other_kinds(look: _Look, reading: ReadingJob, is_overridden: bool) -
         if not is_excused and (name := look.find(sign.shows, or_alone=True)):
             override = "" if "whitespace" in sign.suits else f". {OVERRIDE}"
             choose = ", or choose other files with `include`" if look.has_several_files else ""
-            raise W2VError(f"{name} looks like {sign.kind}; {sign.cure}{choose}{override}")
+            raise W2VError(f"{name} looks like {sign.kind}; {sign.fix}{choose}{override}")
 
 
 def _refuse_one_paragraph(sample: Sample, reading: ReadingJob) -> None:
+    """Refuses text of several lines that `paragraphs` would merge into a single record."""
     has_blank_line = re.search(r"\n\s*\n", sample.text.strip())
     if reading.paragraphs and len(sample.lines) > 1 and not has_blank_line:
         raise W2VError(
@@ -145,7 +167,7 @@ def _refuse_one_paragraph(sample: Sample, reading: ReadingJob) -> None:
 
 
 def _refuse_capitals(sample: Sample, reading: ReadingJob) -> None:
-    """Refuses text of which the vocabulary has many tokens in lower case only."""
+    """Refuses text with many capitalised tokens that the vocabulary has only in lower case."""
     words = reading.known_words
     if not words or reading.lowercase or sample.text == sample.text.lower():
         return

@@ -1,4 +1,8 @@
-"""Cuts a corpus into passages of whole tokens. It works even if the text has no line ends."""
+"""Cuts a corpus into passages, even if the text has no line ends.
+
+A passage is a part of the text that starts and ends at token boundaries, so that one thread can
+tokenize it independently of the rest. A passage need not end at the end of a line.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,18 +16,25 @@ from w2vcli.files.inputs import BOM
 
 UP_TO_UNICODE_SPACE = re.compile(r".*(?=\s)", re.DOTALL)
 UP_TO_PLAIN_SPACE = re.compile(r".*(?=[ \t\n])", re.DOTALL)
-LONGEST_RUN = 1 << 20  # Chinese or prose with no white space is cut after about this many.
-_EDGE = 200  # A token's end is looked for in this many characters at each end of a text.
+# Chinese or prose that has no white space is cut after about this many characters.
+LONGEST_RUN = 1 << 20
+_EDGE = 200  # A token boundary is first looked for in this many characters at each end of a chunk.
 
-# A passage lists (text, start, stop) parts that hold whole tokens, so no text is copied.
+# A passage is a list of (text, start, stop) slices, which avoids copying the text. Each slice holds
+# whole tokens.
 Passage = list[tuple[str, int, int]]
 
 
 def joined(passage: Passage) -> str:
+    """Returns a passage's text as one string."""
     return "".join(text[start:stop] for text, start, stop in passage)
 
 
 def passages(files: Iterable[FileText], reading: ReadingJob) -> Iterator[Passage | Tokens]:
+    """Applies the steps of `text_steps.py` to each file, and yields the result as passages.
+
+    Text that is already tokenized is yielded as `Tokens`.
+    """
     for file in files:
         yield from _passages_of(prepared(file.texts, reading), reading, file.leaves_line_open)
 
@@ -40,12 +51,12 @@ def _passages_of(
     rest = ""
     for text in texts:
         if isinstance(text, Tokens):
-            if rest:  # This is the end of the record before.
+            if rest:  # The text that was held back is the end of the previous record.
                 yield _whole(rest)
             yield text
             rest = ""
             continue
-        if BOM in text:  # Files that were joined with cat each bring a BOM.
+        if BOM in text:  # Files that were concatenated with `cat` may each start with a BOM.
             text = (rest + text).replace("\n" + BOM, "\n")
             rest = ""
         if reading.tokenize == "prose":
@@ -63,7 +74,7 @@ def _passages_of(
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_RUN else len(text)
             rest = text[cut:]
-        else:  # Truncate an overlong token, but leave it over the limit, so that it is skipped.
+        else:  # Truncate an overlong token, but keep it over the limit, so that it is skipped.
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
             yield [(text, 0, cut)]
@@ -72,12 +83,16 @@ def _passages_of(
 
 
 def _cut_prose(rest: str, text: str) -> tuple[Passage, str]:
-    """Returns a passage and the new rest. A tag may hold spaces, but nothing holds a line feed."""
+    """Returns a passage of `rest + text`, and the remainder to hold back for the next chunk.
+
+    Prose is cut at a line feed if possible. A space is not always a safe place, because an HTML tag
+    may contain spaces, but no token or tag contains a line feed.
+    """
     if first := text.find("\n") + 1:
         last = text.rfind("\n") + 1
         return [*_whole(rest + text[:first]), (text, first, last)], text[last:]
     text = rest + text
-    cut = text.rfind("<")  # No token or tag has this inside.
+    cut = text.rfind("<")  # No token or tag has a "<" after its first character.
     if cut <= 0 and (whole := UP_TO_UNICODE_SPACE.match(text)):
         may_be_in_tag = cut == 0 and ">" not in whole[0] and len(text) < LONGEST_RUN
         cut = 0 if may_be_in_tag else whole.end()

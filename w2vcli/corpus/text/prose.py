@@ -1,4 +1,4 @@
-"""Applies the rules of `config/prose.py`, which say what the tokens of raw prose are."""
+"""Tokenizes raw prose by the rules in `config/prose.py`."""
 
 import re
 import threading
@@ -29,7 +29,10 @@ _SPELLINGS = {
 def cut(text: str, start: int, stop: int) -> tuple[str, Ints]:
     """Finds the tokens of text[start:stop].
 
-    Returns the text, or a copy of that part without its escapes, and the spans that hold tokens.
+    Returns:
+        A string, and an array of (start, stop) offsets into that string. Each span holds one token,
+            or several tokens with white space between them. The string is `text` itself, or a copy
+            of the slice with its HTML and Markdown escapes replaced.
     """
     for first, pattern in prose.ESCAPE_STARTS.items():
         if _may_have_escape(text, first, start, stop):
@@ -41,25 +44,30 @@ def cut(text: str, start: int, stop: int) -> tuple[str, Ints]:
 
 
 def spelled(token: str) -> str:
-    """Returns a token in the spelling and the Unicode form that all its variants share."""
+    """Returns the token in NFC, with variant characters unified by `prose.SPELLINGS`."""
     return unicodedata.normalize("NFC", token.translate(_SPELLINGS))
 
 
 def is_combining(character: str) -> bool:
-    """Returns whether NFC may take the character apart, move it, or join it to the one before."""
+    """Returns whether NFC may decompose or move the character, or join it to the one before."""
     if unicodedata.combining(character) or not unicodedata.is_normalized("NFC", character):
         return True
-    if not spelled(character):  # It vanishes, so the characters on both its sides may join.
+    if not spelled(character):  # The character is dropped, so its two neighbours may combine.
         return True
     if unicodedata.category(character)[0] != "M":
-        return "\u1161" <= character <= "\u11c2"  # These are the later parts of a Korean syllable.
-    # Most vowel signs never join. Those that do, join a character of their own script.
+        return "\u1161" <= character <= "\u11c2"  # The vowels and finals of Korean syllables.
+    # Most vowel signs never combine. One that does combines with a character of its own script, so
+    # only the nearby code points are tried.
     script = (spelled(chr(ord(character) + offset)) for offset in range(-127, 128))
     return not all(unicodedata.is_normalized("NFC", before + character) for before in script)
 
 
 def _may_have_escape(text: str, first: str, start: int, stop: int) -> bool:
-    """Tries the few places where `first` occurs, which is far quicker than a search by pattern."""
+    """Returns whether text[start:stop] may have an escape that starts with the character `first`.
+
+    Testing only the places where `first` occurs is far faster than a regex search. After
+    `MOST_TRIES` places without a match, the function gives up and returns True.
+    """
     pattern = re.compile(prose.ESCAPE_STARTS[first])
     for _ in range(MOST_TRIES):
         if not (start := text.find(first, start, stop) + 1):

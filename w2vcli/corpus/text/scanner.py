@@ -1,4 +1,4 @@
-"""Turns passages of text into word ids. Each thread has a scanner of its own."""
+"""Turns passages of text into word ids. Each thread has its own scanner."""
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -20,10 +20,10 @@ from w2vcli.model.vocabulary import decode_word, encode_word
 
 
 class Scanner:
-    """Tokenises text, and numbers its words in a table of its own."""
+    """Tokenizes text, and numbers and counts the words in its own `table`."""
 
     def __init__(self, reading: Reading, excluded: Sequence[str] = ()) -> None:
-        """`cut` leaves out the `excluded` tokens, which get the first ids."""
+        """`excluded` lists the tokens that `cut` drops. They get the lowest ids in the table."""
         job = ReadingJob.of(reading)
         self.table = WordTable(not job.original, job.keep_blank_lines, job.by_record)
         self.table.add(encode_word("\n".join([*excluded, ""])), np.zeros(len(excluded), np.int64))
@@ -33,6 +33,7 @@ class Scanner:
         self._segment = finisher(reading) if reading.tokenize == "chinese" else None
 
     def scan(self, passage: Passage | Tokens) -> Ids:
+        """Counts the passage's words, and returns their ids, with LINE_END at the end of a line."""
         reading = self._reading
         if isinstance(passage, Tokens):
             if reading.lowercase or reading.unicode:
@@ -47,16 +48,19 @@ class Scanner:
         return self.table.scan(self._letters.rewrite(parts))
 
     def cut(self, passage: Passage | Tokens) -> bytes:
-        """Returns the passage's tokens, each followed by a NUL, and its line feeds."""
+        """Returns the passage as tokenized UTF-8, without the excluded tokens.
+
+        Each token is followed by a NUL, and each line ends in a line feed.
+        """
         ids = self.scan(passage)
         if self._excluded:
             ids = ids[ids >= self._excluded]
-        # UTF-8 never has the byte 0xFF.
+        # `text_of` omits a mark of 0, so 0xFF, which never occurs in UTF-8, stands in for the NUL.
         marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))
         return self.table.text_of(ids, marks).replace(b"\xff", b"\0")
 
     def tokens(self, text: str) -> list[str]:
-        """Splits a short text at white space, and wherever else `tokenize` says."""
+        """Returns the tokens of a short text, split at white space and as `tokenize` says."""
         ids = self.scan([(text := in_form(text, self._reading), 0, len(text))])
         return decode_word(self.table.text_of(ids[ids != LINE_END])).split("\n")[:-1]
 
@@ -64,7 +68,12 @@ class Scanner:
 def per_thread(
     reading: Reading, excluded: Sequence[str] = ()
 ) -> tuple[dict[int, Scanner], Callable[[], Scanner]]:
-    """Returns the scanners by thread, and a function that gives the calling thread its own."""
+    """Sets up one `Scanner` for each thread, created on first use.
+
+    Returns:
+        A dict of the scanners created so far by thread id, and a function that returns the calling
+            thread's scanner.
+    """
     scanners: dict[int, Scanner] = {}
 
     def own() -> Scanner:
@@ -76,14 +85,17 @@ def per_thread(
 
 
 def warn_of_overlong(tables: Iterable[WordTable]) -> None:
+    """Gives one warning for all the tokens that the tables skipped for being too long."""
     if overlong := sum(table.overlong for table in tables):
         warn(f"skipped {overlong:,} token(s) longer than {LONGEST_TOKEN:,} bytes")
 
 
 def _describe(reading: Reading, character: str) -> tuple[bytes, int]:
-    """Returns what a character, or a letter with its marks, becomes, and its traits.
+    """Returns the UTF-8 that a character is rewritten to, and the character's `Trait` bits.
 
-    Both come from the tokenizer's own steps and rules, so the native code agrees with Python.
+    `character` may also be a letter with its combining marks. The native code calls this function
+    when it first meets a character. Both results are derived from the Python tokenizer's functions,
+    so that the native code and Python agree.
     """
     is_prose = reading.tokenize == "prose"
     if len(character) > 1:

@@ -1,6 +1,7 @@
-"""The signs by which an excerpt of a corpus shows what kind of text it is.
+"""Heuristics that detect what kind of text an excerpt of a corpus is.
 
-A sign must hold for much of the sample, so that prepared text never shows one.
+`SIGNS` lists the kinds of text that are refused, such as CSV or HTML. A heuristic must match much
+of the sample, so that properly preprocessed text does not trigger it.
 """
 
 import re
@@ -16,8 +17,8 @@ from w2vcli.files.tables.dialect import dialect_of
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
-LONGEST_NAME = 4  # words, on average
-LONGEST_PARAGRAPH = 40  # lines, on average
+LONGEST_NAME = 4  # The limit on the mean number of words in a name between | or tabs.
+LONGEST_PARAGRAPH = 40  # The limit on the mean number of lines in a hard-wrapped paragraph.
 
 JSON_LINE = re.compile(r"""[ \t]*\[?\s*(\{\s*'[^'\n]*'|\{?\s*"[^"\n]*"): ?\S""")
 # Python prints a list, tuple, set or array like this.
@@ -34,13 +35,16 @@ EDGE = re.compile(r'[^\s,]+([ \t]+|, ?)[^\s,]+([ \t,]+[-+.\deE"]+| \{.*\})?[ \t]
 WORDS = re.compile(r"[^\W\d]\W? | [^\W\d]")
 INNER_STOP = re.compile(r"[.!?।۔؟][\"”»]? +\S")
 NUMBER_COMMA = re.compile(r"[^,]*\d,\d+\]? [^,]*[^\W\d]")
-# These are slow to compile, and most corpora never need them.
+# These patterns are not compiled here, because that is slow and most corpora never need them.
 KANA = "[\u3041-\u30ff]"
 JAPANESE = "[\u3001\u3002\u3041-\u30ff\u3400-\u9fff]+"
 CHINESE = "[\u3001\u3002\uff0c\u3400-\u9fff]+"
-THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Lao, Burmese, Khmer
-TIBETAN_AND_ETHIOPIC = "[\u0f00-\u0fff\u1200-\u137f]+"  # Their words may be divided by marks alone.
-# A full stop after a short word may be an abbreviation's, which prepared text keeps.
+THAI_AND_KIN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"  # Also Lao, Burmese, Khmer.
+# In these scripts, words may be separated by punctuation only, with no spaces.
+TIBETAN_AND_ETHIOPIC = "[\u0f00-\u0fff\u1200-\u137f]+"
+# ATTACHED_MARK matches punctuation at the end of a word. A full stop after a short word may belong
+# to an abbreviation, which preprocessed text keeps, so it counts only where a sentence seems to
+# end.
 _MARKS = ',;:!?"”“»«…،؛؟।۔።։，。'
 ATTACHED_MARK = re.compile(
     rf"[.{_MARKS}](?:(?<=[^\s\0-@\[-`{{-~{_MARKS}][{_MARKS}])|(?<=[^\W\d_]{{6}}\.)"
@@ -50,7 +54,7 @@ DETACHED_MARK = re.compile(r" [,.،।，。](?!\S)")
 
 
 class Sample:
-    """An excerpt of a corpus, and the name of the file that it starts with."""
+    """One or more concatenated excerpts of a corpus, and the name of the first excerpt's file."""
 
     def __init__(self, text: str, name: str) -> None:
         self.text, self.name = text, name
@@ -58,17 +62,25 @@ class Sample:
         self.lines = [line for line in text.split("\n") if line.strip()]
 
     def often(self, mark: re.Pattern[str], per_token: float) -> bool:
+        """Returns whether the pattern has at least `per_token` matches for each token.
+
+        At least `FEWEST_MARKS` matches are required, however short the sample is.
+        """
         return len(mark.findall(self.text)) >= max(per_token * len(self.tokens), FEWEST_MARKS)
 
     def share_in(self, kind_of_line: re.Pattern[str]) -> float:
-        """Returns the share of the characters that are in lines of this kind."""
+        """Returns the fraction of the characters that are in lines that match the pattern."""
         return sum(len(line) + 1 for line in self.lines if kind_of_line.match(line)) / len(
             self.text
         )
 
 
 def is_raw_prose(sample: Sample) -> bool:
-    """Returns whether the text has tags, or words with punctuation on them or between them."""
+    """Returns whether the text is untokenized prose.
+
+    Such text has punctuation attached to its words, or HTML tags, or is Tibetan or Ethiopic with
+    punctuation in place of spaces.
+    """
     return (
         _has_punctuated_words(sample)
         or sample.often(TAG, 0.01)
@@ -77,10 +89,11 @@ def is_raw_prose(sample: Sample) -> bool:
 
 
 def _has_punctuated_words(sample: Sample) -> bool:
-    """Returns whether punctuation sticks to many words, more often than it stands apart.
+    """Returns whether punctuation is often attached to words, and at least as often as detached.
 
-    A name among ids may have punctuation too, as Yahoo! has. So ! and ? count once for each word,
-    and a single word with any other mark counts only at the end of a line.
+    In a corpus of item ids, a name such as Yahoo! may have punctuation too. So ! and ? count only
+    once for each distinct word. If only one distinct word has punctuation, a mark other than ! or ?
+    must also end a line.
     """
     text, uses, words, exclaimed, ends_a_line = sample.text, 0, set(), set(), False
     for mark in ATTACHED_MARK.finditer(text):
@@ -95,7 +108,10 @@ def _has_punctuated_words(sample: Sample) -> bool:
 
 
 def is_hard_wrapped(sample: Sample) -> bool:
-    """Returns whether most lines end because the next word would not have fitted."""
+    """Returns whether the text is wrapped at a fixed width.
+
+    In wrapped text, most lines end because the next word would not have fitted.
+    """
     lines = list(map(str.rstrip, sample.text.split("\n")))
     breaks = [(line, after.split()[0]) for line, after in pairwise(lines) if line and after]
     if len(breaks) < 2 * FEWEST_LINES:
@@ -104,13 +120,14 @@ def is_hard_wrapped(sample: Sample) -> bool:
     full = sum(len(line) + 1 + len(word) > 0.9 * width for line, word in breaks)
     if not 30 <= width <= 200 or full < 0.6 * len(breaks):
         return False
-    # Walks and sessions also make even lines, but of ids, or with a fixed number of tokens.
+    # Random walks and sessions also give lines of similar length, but those lines consist of
+    # numeric ids or have a fixed number of tokens.
     usual_length = max(Counter(len(line.split()) for line, _ in breaks).values())
     digits = sum(map(sample.text.count, "0123456789"))
     if usual_length >= 0.6 * len(breaks) or digits >= 0.1 * len(sample.text):
         return False
-    # Sentences of like length make even lines too. Wrapped text shows its paragraphs by blank
-    # lines, or else its sentences end within the lines.
+    # One sentence on each line can give lines of similar length too. Wrapped text differs in that
+    # it has blank lines between paragraphs, or sentences that end in the middle of lines.
     ends = sum(line[-1] in ".!?" for line, _ in breaks)
     has_paragraphs = LONGEST_PARAGRAPH * lines[:-1].count("") >= len(breaks)
     return 2 * ends < len(breaks) and (
@@ -124,14 +141,18 @@ def _mean(values: Iterable[int]) -> float:
 
 
 def _is_table(sample: Sample) -> bool:
-    """Returns whether most rows have as many cells, under a header or in unlike columns."""
+    """Returns whether the text is CSV, TSV or a similar table.
+
+    Most rows must have the same number of cells. The table must also have a header, or columns that
+    look like separate fields, such as a column of numbers next to a column of text.
+    """
     table = dialect_of(sample.text, sample.name, Hints())
     columns = [cells for place in range(table.width) if (cells := table.cells(place))]
     if len(columns) < 2 or len(table.rows) + bool(table.header) < 2 or table.fit < 0.8:
         return False
     has_text = [_mean(bool(WORDS.search(cell)) for cell in column) > 0.5 for column in columns]
     if table.delimiter == SPACES and not (any if table.header else all)(map(are_numbers, columns)):
-        return False  # These spaces divide words.
+        return False  # The spaces separate words, not columns.
     if table.delimiter in (",", ";"):
         rests = (line.partition(table.delimiter)[2] for line in sample.lines)
         if _mean(rest.startswith(" ") for rest in rests) > 0.5:
@@ -146,13 +167,14 @@ def _is_table(sample: Sample) -> bool:
 
 
 def _has_bars_between_tokens(sample: Sample) -> bool:
-    """Returns whether most lines are short names with spaces, divided by | or by tabs."""
+    """Returns whether most lines list short names, some with spaces, separated by | or by tabs."""
     split = (re.split(r"[|\t]", line.strip()) for line in sample.lines)
-    lines = [cells for cells in split if cells[0] and cells[1:]]  # Markdown starts with a bar.
+    # A line that starts with | is a row of a Markdown table, and is not counted.
+    lines = [cells for cells in split if cells[0] and cells[1:]]
     if 2 * len(lines) <= len(sample.lines) or len(lines) < FEWEST_LINES:
         return False
     words = [len(cell.split()) for cells in lines for cell in cells]
-    # In tagged text such as the|DT cat|NN, every token has as many bars.
+    # In tagged text such as "the|DT cat|NN", every token has the same number of bars.
     [(bars, tokens)] = Counter(token.count("|") for token in sample.tokens).most_common(1)
     is_tagged = bars and tokens > 0.97 * len(sample.tokens) and _mean(words) > 1.2
     return max(words) > 1 and _mean(words) < LONGEST_NAME and not is_tagged
@@ -160,7 +182,7 @@ def _has_bars_between_tokens(sample: Sample) -> bool:
 
 def _is_edge_list(sample: Sample) -> bool:
     lines = [line for line in sample.lines[1:-1] if line.lstrip()[0] not in "#%"]
-    # In a corpus of pairs, unlike a list of edges, the same few lines come again and again.
+    # A corpus of two-word sentences repeats the same few lines many times. An edge list does not.
     are_pairs = len(lines) > max(10 * len(set(lines)), 2000)
     return len(lines) >= FEWEST_LINES and not are_pairs and all(map(EDGE.match, lines))
 
@@ -175,7 +197,10 @@ def _has_commas_between_tokens(sample: Sample) -> bool:
 
 
 def _is_unspaced(script: str, longest_word: int, sample: Sample) -> bool:
-    """Returns whether much of the sample is in this script, in runs longer than words."""
+    """Returns whether much of the sample is in this script, and is written without spaces.
+
+    A run of `longest_word` or more characters of the script is taken to be several words.
+    """
     runs = [] if sample.text.isascii() else list(map(len, re.findall(script, sample.text)))
     in_long_runs = sum(run for run in runs if run >= longest_word)
     return 4 * sum(runs) > len(sample.text) and 2 * in_long_runs > sum(runs)
@@ -188,22 +213,31 @@ def _is_unspaced_japanese(sample: Sample) -> bool:
 
 @dataclass(frozen=True)
 class Sign:
-    """A kind of text that would give meaningless tokens.
+    """A kind of text that would give meaningless tokens, and the test that detects it.
 
-    A way of splitting is `separator`, or a value of `tokenize`. Giving one overrides the check,
-    unless that way spoils the text.
+    A way of splitting is "separator" or a value of `tokenize`. If the user chooses a way of
+    splitting explicitly, the check is skipped, unless that way is in `spoiled_by`.
+
+    Attributes:
+        kind: What the text is called in the error message, after "looks like".
+        fix: The error message's advice on how to read such text.
+        shows: Returns whether a sample is text of this kind.
+        spoiled_by: The ways of splitting with which the text is refused even if the user chose
+            them.
+        suits: The ways of splitting that read the text correctly, and so are never refused.
+        of_files: Whether only whole files are checked, and not the text in a table's `field`.
     """
 
     kind: str
-    cure: str
+    fix: str
     shows: Callable[[Sample], bool]
     spoiled_by: tuple[str, ...] = ()
-    suits: tuple[str, ...] = ()  # These ways of splitting read it well.
-    of_files: bool = False  # It is not looked for in a table's field.
+    suits: tuple[str, ...] = ()
+    of_files: bool = False
 
 
 _TOKENIZING = ("prose", *BY_LETTERS)
-_NAME_THE_FIELD = "name the field to read with `field`, and in a log of events `group_by` too"
+_NAME_THE_FIELD = "name the field to read with `field`, and for an event log give `group_by` too"
 _TABLE_OR_EDGES = f"{_NAME_THE_FIELD}. If each line is an edge, use `graph`"
 _SEGMENT = "put spaces between its words first, with a segmenter such as"
 EDGES = Sign("a list of edges, or a table", _TABLE_OR_EDGES, _is_edge_list, of_files=True)
@@ -235,12 +269,12 @@ SIGNS = (
     ),
     Sign(
         "HTML or other markup",
-        "take its text out first, as with: pandoc -t plain",
+        "extract its text first, for example with: pandoc -t plain",
         lambda start: bool(MARKUP_START.match(start.text)),
     ),
     Sign(
         "subtitles, with their times",
-        "drop those lines first, as with: grep -Ev -e '-->|^[0-9]+\\s*$'",
+        "drop the times and numbers first, for example with: grep -Ev -e '-->|^[0-9]+\\s*$'",
         lambda start: start.share_in(SUBTITLE_TIME) > 0.1,
         spoiled_by=_TOKENIZING,
     ),

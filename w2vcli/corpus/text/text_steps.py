@@ -1,7 +1,7 @@
-"""Steps that rewrite a source's text before it is tokenised.
+"""Steps that rewrite a source's text before it is tokenized.
 
-Each takes text that is cut anywhere, and holds back the end that the next piece might change. Text
-that is already tokenised passes through.
+Each step takes chunks of text that may be cut anywhere, so it holds back the end of a chunk if the
+next chunk could change the result. `Tokens` chunks pass through unchanged.
 """
 
 import re
@@ -20,13 +20,18 @@ Texts = Iterable[str | Tokens]
 LONGEST_CLUSTER = 32  # This many characters are enough for a letter and its marks.
 BLANK_LINES = re.compile(r"\n\s*\n")
 QUOTED_TOKEN = re.compile(r'(?<![^\0\n])"((?:[^"\0\n]|"")*)"(?=[\0\n])')
-# This also matches a token that has been cut at separators. The second part is for one whose end
-# has not been read yet.
+# QUOTED_CELL matches a quoted token, even if the separators inside the quotes have been replaced
+# with NULs. Its group 1 matches a quoted token that may continue in the next chunk.
 IN_QUOTES = rf'(?<![^\0\n]) *"(?:[^"\n]|""){{0,{LONGEST_TOKEN}}}'
 QUOTED_CELL = re.compile(rf'{IN_QUOTES}" *(?=[\0\n])|({IN_QUOTES}(?:" *)?\Z)')
 
 
 def prepared(texts: Texts, reading: ReadingJob) -> Texts:
+    """Returns the chunks of one file after the steps that `reading` asks for.
+
+    In order, the steps normalise Unicode, join the lines of the file (`by_file`) or of each
+    paragraph (`paragraphs`), and split the text into tokens at `separator`.
+    """
     if reading.unicode or reading.dotless_i:
         texts = _normalized(texts, partial(in_form, reading=reading))
     if reading.by_file:
@@ -87,7 +92,7 @@ def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:
             text, unfinished = _with_quoted_separators(text, separator)
             cut = max(text.rfind(GAP, 0, unfinished), text.rfind("\n")) + 1
             yield _trimmed(text[:cut])
-            # Truncate the token, but leave it over the limit, so that it is skipped.
+            # Truncate an overlong token, but keep it over the limit, so that it is skipped.
             if len(rest := text[cut:].lstrip()) > 4 * LONGEST_TOKEN:
                 rest = rest[: 2 * LONGEST_TOKEN] + rest[-LONGEST_TOKEN:]
     rest = (rest + "\n" if line_is_open else rest).replace(separator, GAP)
@@ -95,11 +100,14 @@ def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:
 
 
 def _with_quoted_separators(text: str, separator: str) -> tuple[str, int]:
-    """Puts back the separators within quotes, as in "nuts, salted".
+    """Restores the separators that were replaced with NULs inside quotes, as in "nuts, salted".
 
-    It also returns where a quoted token starts that may go on in the next text, or else the end.
+    Returns:
+        The text, and the start of a quoted token that may continue in the next chunk. If there is
+            no such token, the second value is the length of the text.
     """
-    if '"' not in text or separator == " ":  # Between spaces, quotes belong to prose.
+    # If the separator is a space, quotes are ordinary punctuation.
+    if '"' not in text or separator == " ":
         return text, len(text)
     waiting = 0
 

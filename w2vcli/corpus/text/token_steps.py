@@ -1,4 +1,8 @@
-"""Steps that work on whole tokens: joining phrases, excluding tokens, and holding out last ones."""
+"""Steps that rewrite a corpus after it is tokenized.
+
+The steps join known phrases (`phrases`), drop tokens (`exclude`), and hold out the last event of
+each sentence (`hold_out_last`).
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -19,7 +23,10 @@ from w2vcli.model.whole_floats import other_spelling
 def rewritten(
     passages: Iterable[Passage | Tokens], reading: ReadingJob, threads: int
 ) -> Iterator[Tokens]:
-    """Yields the corpus after these steps. A phrase may hold a token that is excluded."""
+    """Tokenizes the passages, and yields the tokens after the steps that `reading` asks for.
+
+    Phrases are joined before tokens are excluded, so a phrase may contain an excluded token.
+    """
     excluded = excluded_tokens(reading)
     texts = _cut(passages, reading, () if reading.phrases else excluded, threads)
     for phrases in reading.phrases:
@@ -30,7 +37,10 @@ def rewritten(
 
 
 def excluded_tokens(reading: Reading) -> list[str]:
-    """Returns the tokens of `exclude` as the corpus would have them."""
+    """Returns the tokens of `exclude`, normalised in the same way as the corpus's tokens.
+
+    With `group_by` or `separator`, a whole number is excluded in both spellings, 7 and 7.0.
+    """
     tokens = [as_token(word, reading) for word in reading.exclude]
     if reading.group_by or reading.separator:
         tokens += filter(None, list(map(other_spelling, tokens)))

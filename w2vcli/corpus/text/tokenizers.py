@@ -1,4 +1,12 @@
-"""Rewrites text so that only white space separates its tokens."""
+"""Normalises text, and rewrites it so that only white space separates its tokens.
+
+Three kinds of character get special treatment in `tokenize='words'` and `tokenize='chinese'`:
+- A mark is a combining character, such as an accent. It is dropped at the start of a word.
+- A joiner is an invisible character such as the zero-width non-joiner. It is kept only inside a
+  word.
+- A bridge is punctuation that is kept only between two letters, such as the middle dot in the
+  Catalan "col·lecció".
+"""
 
 import re
 import unicodedata
@@ -13,8 +21,8 @@ from w2vcli.errors import import_extra
 BY_LETTERS = ("words", "chinese")  # These tokenizers split at every punctuation mark.
 HAN = re.compile("[\u3400-\u9fff]")
 JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
-# As in Unicode's word rules, a bridge stays between two letters: col·lecció. Hebrew also has
-# quotation marks inside its abbreviations.
+# Bridges follow Unicode's rules for word boundaries. Hebrew also has quotation marks inside its
+# abbreviations.
 BRIDGES = "\u00b7\u05f4"
 HEBREW_BRIDGES = "\"'"
 _GERESH = "\u05f3"
@@ -29,20 +37,25 @@ def is_mark(character: str) -> bool:
 
 
 def is_letter(character: str) -> bool:
-    """Returns whether a bridge may stand beside the character."""
+    """Returns whether the character is a letter that a bridge can connect.
+
+    Letters of Thai, Lao, Japanese and Chinese, which are written without spaces, do not count.
+    """
     is_unspaced = "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\u9fff"
     return character.isalpha() and not is_unspaced
 
 
 def is_hebrew(character: str) -> bool:
+    """Returns whether the character is a Hebrew letter, which a Hebrew bridge can connect."""
     return "\u05d0" <= character <= "\u05f2"
 
 
 class _WordCharacters(dict[int, int | None]):
-    """A table for str.translate that keeps letters, marks, digits, joiners, bridges and line feeds.
+    """A table for str.translate that turns punctuation and symbols into spaces.
 
-    It drops what is invisible within a word, such as a soft hyphen or the variation selector of an
-    emoji. All else becomes a space.
+    Letters, marks, digits, joiners, bridges and line feeds are kept. Characters that are invisible
+    within a word, such as a soft hyphen or the variation selector of an emoji, are dropped. Every
+    other character becomes a space.
     """
 
     def __missing__(self, code: int) -> int | None:
@@ -62,28 +75,39 @@ _WORD_CHARACTERS = _WordCharacters()
 
 
 def spacer(reading: Reading) -> Callable[[str], str]:
-    """Returns the step that turns punctuation into spaces. The text may be cut anywhere."""
+    """Returns a function that turns punctuation into spaces.
+
+    The function works character by character, so its input may be cut anywhere. It changes nothing
+    unless `tokenize` is 'words' or 'chinese'.
+    """
     if reading.tokenize not in BY_LETTERS:
         return str
     return lambda text: text.translate(_WORD_CHARACTERS)
 
 
 def in_form(text: str, reading: Reading) -> str:
-    """Returns the text in the reading's Unicode form."""
+    """Returns the text in the Unicode normal form that `reading` asks for, if any."""
     if reading.unicode:
         text = unicodedata.normalize("NFC" if reading.unicode == "nfc" else "NFKC", text)
     return text.replace("I\u0307", "İ") if reading.dotless_i else text
 
 
 def in_case(text: str, reading: Reading) -> str:
-    """Returns the text in the reading's letter case."""
+    """Returns the text in lower case if `reading` asks for that, and otherwise unchanged."""
     if not reading.lowercase:
         return text
     return lower(text.replace("I", "ı") if reading.dotless_i else text)
 
 
 def finisher(reading: Reading) -> Callable[[str], str]:
-    """Returns the steps that follow `spacer`. They need text that is cut at white space."""
+    """Returns a function that applies the steps after `spacer`.
+
+    Depending on `reading`, the steps drop stray marks, joiners and bridges, segment Chinese, and
+    put the text in lower case. The function's input must be cut at white space.
+
+    Raises:
+        W2VError: `tokenize` is 'chinese', and the segmenter rjieba is not installed.
+    """
     if reading.tokenize == "whitespace":
         return partial(in_case, reading=reading)
     segment = _segmenter() if reading.tokenize == "chinese" else str
@@ -91,7 +115,7 @@ def finisher(reading: Reading) -> Callable[[str], str]:
 
 
 def _without_loose_marks(text: str) -> str:
-    """Splits at bridges that join no letters, and drops marks and joiners that have no word."""
+    """Splits at bridges that are not between letters, and drops stray marks and joiners."""
 
     def bridge_or_space(bridge: re.Match[str]) -> str:
         before = bridge.start() - 1
@@ -111,7 +135,8 @@ def _segmenter() -> Callable[[str], str]:
     def segment(run: re.Match[str]) -> str:
         if min(run[0]) >= "\u3400" and max(run[0]) <= "\u9fff":
             return " ".join(cut(run[0]))
-        # It keeps T恤 whole, but splits other scripts into letters: those are joined again.
+        # The segmenter keeps a mixed word such as T恤 whole, but splits words in other scripts into
+        # single letters. Those letters are joined again here.
         groups = groupby(cut(run[0]), lambda word: bool(HAN.search(word)))
         return " ".join((" " if is_han else "").join(words) for is_han, words in groups)
 
@@ -120,9 +145,10 @@ def _segmenter() -> Callable[[str], str]:
 
 
 def as_spelled(word: str, reading: Reading) -> str:
-    """Returns the word in the letter case and the Unicode form of a corpus that is read this way.
+    """Returns the word in the letter case and Unicode form that `reading` gives to a corpus.
 
-    No visible character is dropped, so the result is never another word.
+    No visible character is dropped, so the result is never a different word. For example, "C++"
+    does not become "c".
     """
     word = in_form(word, reading)
     if reading.tokenize == "prose":
@@ -133,13 +159,20 @@ def as_spelled(word: str, reading: Reading) -> str:
 
 
 def as_token(word: str, reading: Reading) -> str:
-    """Returns `as_spelled` of a user's word. If the corpus has phrases, its parts are joined."""
+    """Returns the corpus token for a word that the user typed, normalised as by `as_spelled`.
+
+    If the corpus is read with `phrases`, "new york" becomes "new_york". That does not apply with
+    `separator` or `group_by`, where a token may contain spaces.
+    """
     parts = as_spelled(word, reading).split()
     is_one = len(parts) == 1 or (reading.phrases and not (reading.separator or reading.group_by))
     return "_".join(parts) if is_one and parts else as_spelled(word, reading)
 
 
 def lower(text: str) -> str:
-    """Puts text in lower case. Python would give İ an extra dot, so that İyi differed from iyi."""
+    """Returns the text in lower case, with the Turkish İ as a plain i.
+
+    `str.lower` turns İ into an i with an extra combining dot, so "İyi" would not match "iyi".
+    """
     text = text.lower()
     return text.replace("i\u0307", "i") if "\u0307" in text else text
