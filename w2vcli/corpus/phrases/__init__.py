@@ -1,1 +1,1 @@
-"""Finds the pairs of words that make phrases, and joins them."""
+"""Finds pairs of words that form phrases, such as "new york", and joins them into one token."""

@@ -1,7 +1,9 @@
-"""Connectors: words that may stand within a phrase but not at its edge, as in bank of england.
+"""Handles connector words, such as "of" in "bank of england".
 
-A run of connectors is glued to the next word, which gives the token `of england`. As the second
-half of a pair, that token counts whole. As the first half, only its last word counts.
+A connector may occur inside a phrase, but not at its start or end. To allow for that, each run of
+connectors is merged with the next word into one token, such as `of england`. When that token is the
+second half of a pair, the whole token is used: (`bank`, `of england`). When it is the first half,
+only its last word is used: (`england`, `said`).
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,15 +15,16 @@ from w2vcli.basics.arrays import Flags, Ids, Ints
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.corpus.counting import Counts
 
+# A longer run of connectors is not merged.
 LONGEST_RUN = 8
 SPACE, JOIN, LINE_FEED = b" _\n"
 
 
 class Connected:
-    """Glues the runs of connectors in a cache to the words after them."""
+    """Merges each run of connectors in an id cache with the word after it."""
 
     def __init__(self, words: Counts, cache: IdCache, connectors: Sequence[str]) -> None:
-        """Rewrites the cache, and adds the new tokens to the words with a count of 0."""
+        """Rewrites the cache, and adds the merged tokens to `words` with a count of 0."""
         self._table = words.table
         self._connectors = words.ids_of(list(connectors))
         self._made: list[tuple[Ids, ...]] = []
@@ -34,16 +37,24 @@ class Connected:
             self._joined[tokens] = joined
 
     def last_words(self, ids: Ids) -> Ids:
+        """Returns the ids with each merged token replaced by its last word.
+
+        For example, `of england` becomes `england`.
+        """
         if not self._made:
             return ids
         return np.where(ids == LINE_END, ids, self._last_words.take(ids, mode="clip"))
 
     def joined(self, ids: Ids) -> Ids:
-        """Returns the ids of the tokens as a phrase has them, with _ for each space."""
+        """Returns the ids with each merged token replaced by its form in a phrase.
+
+        For example, `of england` becomes `of_england`.
+        """
         in_phrase: Ids = self._joined[ids]
         return in_phrase
 
     def is_connector(self, ids: Ids) -> Flags:
+        """Returns a boolean array that is true where the id is a connector's."""
         return np.isin(ids, self._connectors)
 
     def _glued(self, cache: IdCache) -> Iterator[Ids]:
@@ -58,6 +69,7 @@ class Connected:
             yield self._with_runs(ids, ends[chosen], runs[chosen])
 
     def _with_runs(self, ids: Ids, ends: Ints, runs: Ints) -> Ids:
+        """Merges each word at position `ends[i]` with the `runs[i]` connectors before it."""
         marks = np.zeros(len(ids), np.uint8)
         for back in range(1, LONGEST_RUN + 1):
             marks[ends[runs >= back] - back] = SPACE

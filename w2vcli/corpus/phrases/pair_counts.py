@@ -1,4 +1,4 @@
-"""Counts the pairs of neighbouring words in an id cache. Memory grows with the distinct pairs."""
+"""Counts the pairs of adjacent words in an id cache. Memory grows with the distinct pairs."""
 
 import threading
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from w2vcli.basics.arrays import Hashes, Ids, Ints
 from w2vcli.basics.parallel import ordered_map
 from w2vcli.corpus.cache import SPAN_IDS, IdCache
 
-Run = tuple[Hashes, Ints]  # These are distinct keys and their counts.
+Run = tuple[Hashes, Ints]  # Distinct keys, and the count of each.
 
 SHARDS = 64
 SHARD_STARTS = np.arange(SHARDS, dtype=np.uint64) * np.uint64(2**64 // SHARDS)
@@ -22,10 +22,12 @@ UNSCRAMBLER = np.uint64(pow(int(SCRAMBLER), -1, 2**64))
 
 
 def pack(first: Ids, second: Ids) -> Hashes:
+    """Packs each pair of ids into a 64-bit key, with the first id in the high half."""
     return first.astype(np.uint64) << np.uint64(32) | second
 
 
 def unpack(pairs: Hashes) -> tuple[Ids, Ids]:
+    """Returns the first ids and the second ids of pairs that `pack` has packed."""
     halves = pairs.view(np.uint32)
     return halves[1::2], halves[::2]
 
@@ -33,13 +35,21 @@ def unpack(pairs: Hashes) -> tuple[Ids, Ids]:
 def count_pairs(
     cache: IdCache, threads: int, as_first: Callable[[Ids], Ids] = lambda ids: ids
 ) -> Run:
-    """Returns the packed pairs, in any order, and their counts. A pair may span a line end."""
+    """Counts the pairs of adjacent words. Line ends are ignored, so a pair may span two lines.
+
+    Args:
+        as_first: Maps ids to the ids under which they are counted as the first half of a pair.
+
+    Returns:
+        The distinct packed pairs, in no particular order, and their counts.
+    """
     shards = [_Shard() for _ in range(SHARDS)]
 
     def count(pairs: Hashes, first_shard: int = 0) -> None:
         keys, counts = np.unique(pairs * SCRAMBLER, return_counts=True)
         edges = [*keys.searchsorted(SHARD_STARTS).tolist(), len(keys)]
-        for number in np.roll(range(SHARDS), -first_shard):  # Threads start apart, not in a queue.
+        # Threads start at different shards, so that they do not queue for the same locks.
+        for number in np.roll(range(SHARDS), -first_shard):
             own = slice(edges[number], edges[number + 1])
             shards[number].add((keys[own].copy(), counts[own].copy()))
 
@@ -49,6 +59,7 @@ def count_pairs(
         count(pack(as_first(ids[:-1]), ids[1:]), start // SPAN_IDS * SHARDS // threads)
         return np.append(ids[:1], ids[-1:])
 
+    # Each span returns its first and last id, which give the pairs that cross two spans.
     seams = np.concatenate(list(ordered_map(count_span, cache.span_starts(), threads)))[1:-1]
     count(pack(as_first(seams[::2]), seams[1::2]))
     keys, counts = zip(*ordered_map(_Shard.total, shards, threads), strict=True)
@@ -64,7 +75,7 @@ class _Shard:
 
     def add(self, run: Run) -> None:
         with self._lock:
-            # Merging only runs of like size keeps the total work at n log n.
+            # Merging only runs of similar size keeps the total work at O(n log n).
             while self._runs and 2 * len(run[0]) >= len(self._runs[-1][0]):
                 run = merged(self._runs.pop(), run)
             self._runs.append(run)

@@ -30,7 +30,17 @@ SPACE, JOIN, LINE_FEED = b" _\n"
 
 @dataclass
 class Phrase:
-    """Two words that were joined, with their count and score."""
+    """Two words that were joined into a phrase.
+
+    Attributes:
+        first: The first word. In a later pass this may itself be a phrase, such as "new_york".
+        second: The second word, with any connectors before it, as in "of_england".
+        count: How often the pair occurs in the corpus.
+        score: The word2phrase score, (count - min_count) * N / (count of first * count of second),
+            where N is the number of tokens in the corpus.
+        joined: How often the pair was joined. This can be less than `count`, for example where the
+            pair overlaps another phrase.
+    """
 
     first: str
     second: str
@@ -40,15 +50,30 @@ class Phrase:
 
 
 class _Joins(NamedTuple):
-    """A span's ids with the one after them, and the places at which a phrase starts."""
+    """The pairs to join in one span of the id cache.
+
+    Attributes:
+        ids: The span's ids, followed by the first id after the span.
+        places: The positions in `ids` at which a phrase starts.
+        ends_earlier_phrase: Whether the span's first word is joined to the previous span's last
+            word.
+    """
 
     ids: Ids
     places: Ints
-    ends_earlier_phrase: bool  # The span's first word is joined to the span before.
+    ends_earlier_phrase: bool
 
 
 class PhrasePass:
-    """One pass over a corpus. Once `text` has been read, `phrases` lists what it joined."""
+    """One pass of phrase detection over a corpus.
+
+    The constructor counts and scores the pairs, and `text` yields the corpus with the phrases
+    joined. Once `text` is exhausted, `phrases` lists what was joined.
+
+    Attributes:
+        tokens: The number of tokens in the corpus.
+        frequent: The number of distinct words and pairs that occur at least `min_count` times.
+    """
 
     def __init__(
         self,
@@ -59,6 +84,16 @@ class PhrasePass:
         threads: int,
         connectors: Sequence[str] = (),
     ) -> None:
+        """Reads the corpus, and chooses the pairs to join.
+
+        Args:
+            threshold: A pair is joined if its score (see `Phrase`) is above this.
+            min_count: Words and pairs that occur less often are never joined.
+            connectors: Words such as "of", which may occur inside a phrase but not at either end.
+
+        Raises:
+            W2VError: The corpus cannot be read, or is empty.
+        """
         self._cache = IdCache()
         self._threads = threads
         corpus = CountedCorpus(
@@ -87,7 +122,12 @@ class PhrasePass:
         self._index = PairIndex(self._pairs)
 
     def text(self, leading_space: bool = False) -> Iterator[bytes]:
-        """Yields the corpus with its phrases joined. The original adds a `leading_space`."""
+        """Yields the corpus as UTF-8, with its phrases joined by underscores. Call this once.
+
+        Args:
+            leading_space: Whether each line that is not blank starts with a space, as in the output
+                of the original word2phrase.
+        """
         with closing(self._cache):
             if leading_space and self._cache.read(0, 1)[0] != LINE_END:
                 yield b" "
@@ -96,7 +136,7 @@ class PhrasePass:
                 yield from ordered_map(write, spans, self._threads)
 
     def phrases(self) -> list[Phrase]:
-        """Returns the phrases that were joined, the best first."""
+        """Returns the phrases that were joined, in descending order of score."""
         order = np.argsort(-self._scores, kind="stable")
         order = order[self._joined[order] > 0]
         halves = map(self._connected.joined, unpack(self._pairs[order]))
@@ -105,7 +145,10 @@ class PhrasePass:
         return [Phrase(*row) for row in zip(*words, *figures, strict=True)]
 
     def _joins(self) -> Generator[_Joins, None, None]:
-        """Chooses the pairs to join, in order, because one choice can rule out the next."""
+        """Chooses the pairs to join, span by span in corpus order.
+
+        The order matters, because joining a pair rules out the next pair if the two overlap.
+        """
         taken = False
         for ids, places, pairs in ordered_map(self._find, self._cache.span_starts(), self._threads):
             if taken and len(places) and places[0] == 0:
@@ -123,16 +166,17 @@ class PhrasePass:
         marks[span.places] = JOIN
         marks[ids[:-1] == LINE_END] = LINE_FEED
         text = self._words.table.text_of(ids[:-1], marks)
-        if leading_space:  # Blank lines get none.
+        if leading_space:  # A blank line gets no leading space.
             text = text.replace(b"\n", b"\n ").replace(b" \n", b"\n")
             text = text.removesuffix(b" ") if ids[-1] == LINE_END else text
         return text
 
     def _find(self, start: int) -> tuple[Ids, Ints, Ints]:
-        """Finds the chosen pairs in a span.
+        """Finds the occurrences of the chosen pairs in the span that begins at `start`.
 
-        It returns the span's ids with the one after them, the places where a chosen pair starts,
-        and the number of each such pair.
+        Returns:
+            The span's ids followed by the first id after the span, the positions at which a chosen
+                pair starts, and the index of each such pair in `_pairs`.
         """
         ids = self._cache.read(start, start + SPAN_IDS + 1)
         if len(ids) <= SPAN_IDS:
@@ -149,7 +193,12 @@ def join_phrases(
     on_pass: Callable[[PhrasePass], None],
     connectors: Sequence[str] = (),
 ) -> Iterator[bytes]:
-    """Yields the text after one pass for each threshold. Temporary files link the passes."""
+    """Runs one pass for each threshold, and yields the text of the last pass as UTF-8.
+
+    Each later pass reads the previous pass's text from a temporary file, and so can form longer
+    phrases. `on_pass` is called with each pass when it has finished. The other arguments and the
+    errors are those of `PhrasePass`.
+    """
     with ExitStack() as files:
         for threshold in thresholds[:-1]:
             current = PhrasePass(sources, reading, threshold, min_count, threads, connectors)
@@ -164,7 +213,7 @@ def join_phrases(
 
 
 def _without_spaces(counts: Counts) -> Counts:
-    """Puts _ for white space in tokens, which would split them in the written text."""
+    """Replaces white space inside tokens with _, so that each stays one token in the output."""
     if not (changes := {word: re.sub(r"\s", "_", word) for word in counts.spaced_words()}):
         return counts
     name = "a text"
@@ -176,10 +225,11 @@ def _without_spaces(counts: Counts) -> Counts:
 
 
 def _pool_equal_texts(table: WordTable, word_counts: Ints, pairs: Hashes, counts: Ints) -> None:
-    """Gives words and pairs with the same text their joint count, as the original does.
+    """Sums the counts of words and pairs that have the same joined text, as word2phrase does.
 
-    After one pass, `new_york times` and `new york_times` are the same phrase. Texts are compared by
-    a 64-bit polynomial hash, so that a pair's hash follows from those of its two words.
+    For example, after one pass `new_york times` and `new york_times` are the same phrase. Texts are
+    compared by a 64-bit polynomial hash, so that a pair's hash can be computed from the hashes of
+    its two words. `word_counts` and `counts` are updated in place.
     """
     if JOIN not in table.text_of(np.arange(len(table), dtype=np.uint32)):
         return
@@ -203,7 +253,11 @@ def _filter_slots(keys: Hashes) -> Ints:
 
 
 def _leftmost(places: Ints) -> Flags:
-    """Chooses among overlapping pairs: of each chain the first, the third, and so on."""
+    """Returns a mask of the pairs to join, given the sorted positions at which pairs start.
+
+    Pairs at consecutive positions overlap. From each such chain, the first pair, the third pair and
+    so on are chosen, as a greedy scan from the left would choose them.
+    """
     order = np.arange(len(places))
     chain_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, order, 0))
     joins: Flags = (order - chain_starts) % 2 == 0
