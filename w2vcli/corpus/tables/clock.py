@@ -1,14 +1,16 @@
-"""Guesses which column of an event log says when each event happened."""
+"""Guesses which column of an event log holds the event times. That column is called the clock."""
 
 import re
 from collections.abc import Mapping
 
-# Under such a name even small numbers are times. Under the others they may be durations.
+# A column with a PLAIN_NAME holds times even if its values are small numbers. A column that only
+# has a LIKELY_NAME may hold durations instead.
 PLAIN_NAME = re.compile(r"((event|unix)[ _]?)?(time_?stamp|ts|(date_?)?time|date)", re.IGNORECASE)
 LIKELY_NAME = re.compile(r"(?i:time|date|(?<![a-z])(ts|at|day|when)$)|[a-z](At|Ts)$")
-# These are the dates of an item or of a user.
+# Columns with these names hold a date of an item or a user, not the time of the event.
 OTHER_NAME = re.compile(r"release|birth|expir|publish|regist|sign.?up|join|first|last", re.I)
 DATE = re.compile(r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?!\d)")
+# The example value of a column that holds lists.
 LIST = "[]"
 STAND_INS = (
     (r"\[\d*\]$|^((large_)?list|array)", LIST),
@@ -18,7 +20,11 @@ STAND_INS = (
 
 
 def likeliest_clock(examples: Mapping[str, str]) -> str | None:
-    """Returns the name of that column, given a value of each."""
+    """Returns the name of the column that most likely holds the event times, or None.
+
+    `examples` maps each column's name to one of its values. The best evidence is a name such as
+    "timestamp", then a value that looks like a date, and then a name such as "created_at".
+    """
 
     def merit(name: str) -> tuple[bool, bool, bool]:
         is_plain = bool(PLAIN_NAME.fullmatch(name.strip()))
@@ -30,7 +36,10 @@ def likeliest_clock(examples: Mapping[str, str]) -> str | None:
 
 
 def examples_of(types: Mapping[str, object]) -> dict[str, str]:
-    """Returns stand-ins for the values of typed columns. Structs are left out."""
+    """Returns a made-up example value for each column, given the columns' types.
+
+    For example, a date column gets "2000-01-01". Columns of structs and maps are left out.
+    """
     plain = {name: str(kind) for name, kind in types.items()}
     return {
         name: next((value for pattern, value in STAND_INS if re.search(pattern, kind, re.I)), "")

@@ -17,10 +17,20 @@ NAME_THE_COLUMNS = "name its columns with `columns`, or give `header=False` and 
 
 
 def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
+    """Yields a `Part` for each sheet of a delimited table.
+
+    Args:
+        texts: The table's decoded text, in chunks.
+        name: The table's name in messages.
+
+    Raises:
+        W2VError: The table lacks a wanted field, does not match `columns`, or is malformed.
+    """
     how, (head, rest) = wanted.reading, read_head(texts, name)
     named = [field for field in wanted.fields if not places_of(field, list(wanted.partition))]
     hints = Hints(named, how.columns, how.header)
-    # A row of features that no other row shares would teach nothing, so little evidence is enough.
+    # For a feature table, weak evidence of a header is enough. If the first row is really data but
+    # shares its values with no other row, it would have taught the model nothing.
     dialect = dialect_of(head, name, replace(hints, fewest_labels=2) if wanted.pick else hints)
     names = _names(dialect, wanted)
     first = dict(zip(names, dialect.rows[0].cells, strict=False)) if dialect.rows else {}
@@ -32,7 +42,8 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     runs, is_quoted = body_of(head, rest, dialect, how.skip_bad_rows)
     runs, quote = map(partial(_without_blanks, dialect), runs), '"' if is_quoted else ""
     columns = [f"c{place}" for place in range(len(names))]
-    # Spreadsheets add rows of empty cells. They count only where records are known by number.
+    # Spreadsheets add rows of empty cells. Such rows are kept only if records are identified by
+    # their number, which dropping a row would shift.
     keeps_empty = how.by_record and not (how.id or how.group_by or wanted.pick)
     query = f"""
         SELECT {", ".join(values)} FROM read_csv(
@@ -52,7 +63,7 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
 
 
 def _names(dialect: Dialect, wanted: Wanted) -> list[str]:
-    """Returns the names of the columns: the header's, the user's, or else their numbers."""
+    """Returns the column names: from the header, from `columns`, or else "1", "2" and so on."""
     how, header = wanted.reading, dialect.header
     if header and all(places_of(column, header) for column in how.columns):
         return header
@@ -74,7 +85,11 @@ def _names(dialect: Dialect, wanted: Wanted) -> list[str]:
 
 
 def _without_blanks(dialect: Dialect, run: bytes) -> bytes:
-    """Empties the lines that have only white space, unless that is a record's tabs."""
+    """Empties the lines that hold only white space.
+
+    In TSV, a line that has exactly the tabs of a record with empty cells is kept. In a table that
+    is delimited by spaces, each run of spaces and tabs also becomes a single space.
+    """
     if dialect.delimiter == SPACES:  # DuckDB takes each space for a delimiter.
         return re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]{2,}|\t", b" ", run))
     tabs = dialect.width - 1 if dialect.delimiter == "\t" else 0
@@ -82,7 +97,10 @@ def _without_blanks(dialect: Dialect, run: bytes) -> bytes:
 
 
 def _first_fault(sheet: Sheet, dialect: Dialect, is_quoted: bool) -> str | None:
-    """Finds the first bad row. DuckDB's line numbers skip the line breaks within quotes."""
+    """Describes the sheet's first bad row, or returns None.
+
+    DuckDB's own line numbers cannot be used, because they skip the line breaks within quotes.
+    """
     return first_fault("".join(sheet.lines()), sheet.first_line, dialect, is_quoted)
 
 

@@ -1,7 +1,8 @@
-"""Reads tables in memory: those of pandas, Polars and Arrow.
+"""Reads in-memory tables of pandas, Polars and Arrow.
 
-DuckDB gets only the wanted columns, in types that it reads without loss. It would guess the type of
-Python objects from a sample, cut times to microseconds, and forget the order of categories.
+Only the wanted columns are passed to DuckDB, after conversion to types that DuckDB reads without
+loss. Given the original table, DuckDB would guess the type of Python objects from a sample,
+truncate times to microseconds, and ignore the order of ordered categories.
 """
 
 import importlib
@@ -38,15 +39,26 @@ class Frames:
     ends_midline = False
 
     def read(self, decoding: Decoding) -> Iterator[str]:
+        """Always raises SettingsError, because a table can be read only with `field`.
+
+        When `field` is given, `TableSource` calls `parts` instead of this method.
+        """
         raise SettingsError(f"name one of the table's columns with `field`: {self.columns()}")
 
     def columns(self) -> list[str]:
+        """Returns the column names of the first table."""
         return column_names(next(iter(self.tables)))
 
     def parts(self, db: Database, wanted: Wanted) -> Iterator[Part]:
+        """Yields the `Part`s of the tables. Run each part's query before asking for the next part.
+
+        Raises:
+            WrongKind: An item of `tables` is not a table.
+            W2VError: A wanted field is missing, or holds neither text nor lists of tokens.
+        """
         for table in self.tables:
             if not is_frame(table):
-                raise WrongKind("a corpus that starts with a table must go on with tables", table)
+                raise WrongKind("a corpus that starts with a table may hold only tables", table)
             first = 0
             for piece in _pieces(table):
                 yield replace(_part(db, piece, wanted), place=partial(_row, first))
@@ -57,8 +69,8 @@ class Prepared(NamedTuple):
     """A column that is ready for DuckDB."""
 
     values: Any
-    order: Order | None = None  # If this is set, the values are integers that sort it.
-    is_text: bool = False  # The values have been turned into text and tokens already.
+    order: Order | None = None  # If set, the values are integer sort keys of this order.
+    is_text: bool = False  # Whether `cell_text` has already converted the values to text.
 
 
 def _row(first: int, record: int) -> str:
@@ -80,7 +92,7 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
     module, names = importlib.import_module(library), column_names(table)
     wanted.look_at(examples_of(column_types(table)))
     places = [place_of(field, names, NAME) for field in wanted.fields]
-    if hasattr(type(table), "collect"):  # A lazy frame computes only what is wanted.
+    if hasattr(type(table), "collect"):  # Compute only the wanted columns of a lazy frame.
         needed = sorted(set(places))
         table = table.select(module.nth(needed)).collect()
         places = list(map(needed.index, places))
@@ -113,7 +125,10 @@ def _part(db: Database, table: Any, wanted: Wanted) -> Part:
 
 
 def _as_stream(table: Any) -> object:
-    """Hides all but the Arrow protocol. Only through that does Polars work without pyarrow."""
+    """Wraps a table so that DuckDB sees only its Arrow stream interface.
+
+    That interface is the only way in which DuckDB can read a Polars table without pyarrow.
+    """
     return SimpleNamespace(__arrow_c_stream__=table.__arrow_c_stream__)
 
 

@@ -19,20 +19,33 @@ from w2vcli.files.tables.body import SKIP_FIX, warn_of_skipped
 from w2vcli.files.tables.cells import places_of
 from w2vcli.files.tables.dialect import whole_lines
 
-Keys = tuple[str, ...]  # These keys lead to a value through nested objects.
+Keys = tuple[str, ...]  # The path to a value in nested objects, such as ("user", "id").
 FIRST_RECORDS = 100
 
-# This puts quotes around the record's numbers, because DuckDB would read 1e5 as 100000.0. A whole
-# number loses its .0, as in any table. The pattern must end in a number, so a 0 is appended and
-# then cut off again.
+# SQL that puts quotes around the record's numbers, so that they keep their spelling: DuckDB would
+# read 1e5 as 100000.0. A whole number loses its .0, as in any other table. Each match of the
+# pattern must end in a number, so a 0 is appended to the record and cut off again afterwards.
 AS_WRITTEN = r"""regexp_replace(
     json || ' 0', '((?:"(?:[^"\\]|\\.)*"|[^"\d-])*)(?:(-?\d+)\.0+\b|(-?\d[\d.eE+-]*))',
     '\1"\2\3"', 'g')[:-5]"""
-# This matches an escaped character of two halves, an escaped backslash, or in group 1 a lone half.
+# Matches an escaped UTF-16 surrogate pair, an escaped backslash, or (in group 1) a lone surrogate,
+# which is half of a pair and not a valid character.
 HALVES = re.compile(rb"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\|(u[dD][89a-fA-F]\w\w))")
 
 
 def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
+    """Yields a `Part` for each sheet of a JSON Lines file.
+
+    A field of a nested object is named with dots, as in "user.id".
+
+    Args:
+        texts: The file's decoded text, in chunks.
+        name: The file's name in messages.
+
+    Raises:
+        W2VError: A line is not a JSON object, or a wanted field is missing from the first sheet or
+            contains a lone surrogate.
+    """
     paths: list[Keys] = []
     values: list[str] = []
     known: dict[str, Keys] = {}
@@ -52,7 +65,8 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
             values = wanted.values(list(known), name, partial(value_at, list(known.values())))
         elif wanted.reads_all and (later := _find(wanted, sheet, name).keys() - known.keys()):
             raise W2VError(
-                f"{name}: {min(later)!r} first comes late; put it in the first record too"
+                f"{name}: the field {min(later)!r} is missing from the start of the file, where "
+                "the fields are detected; add it to the first record"
             )
         sheet, mended = _mend_halves(sheet, paths, name, wanted.reading.decoding.errors)
         replaced += mended
@@ -80,9 +94,14 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
 
 
 def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> tuple[Sheet, int]:
-    """Replaces escapes such as a lone \\ud83d, which DuckDB refuses even in a field it skips.
+    """Replaces lone surrogates such as \\ud83d, which DuckDB refuses even in a field it skips.
 
-    Returns the mended sheet, and how many of the escapes were in the fields that are read.
+    Returns:
+        The repaired sheet, and the number of replacements in records that have a lone surrogate in
+            a wanted field.
+
+    Raises:
+        W2VError: A wanted field has a lone surrogate, and `errors` is not "replace".
     """
     data, replaced, mended = sheet.data, 0, bytearray()
     for half in _lone_halves(data):
@@ -90,14 +109,14 @@ def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> tup
         try:
             record = json.loads(line, parse_int=str)
         except (ValueError, RecursionError):
-            continue  # DuckDB refuses it too, and the line is named then.
+            continue  # DuckDB will refuse this line too, and that error names the line.
         if not all(_is_text(_value_in(record, keys)) for keys in paths):
             replaced += 1
             if errors != "replace":
                 number = sheet.first_line + data.count(b"\n", 0, half.start())
                 raise W2VError(
-                    f"{name}, line {number}: a \\u escape is half of a character; to go on, use "
-                    "`errors='replace'`"
+                    f"{name}, line {number}: a \\u escape is half of a character (a lone "
+                    "surrogate); to replace such escapes, use `errors='replace'`"
                 )
         mended = mended or bytearray(data)
         mended[half.start() : half.end()] = rb"\ufffd"
@@ -105,7 +124,11 @@ def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> tup
 
 
 def _lone_halves(data: bytes) -> Iterator[re.Match[bytes]]:
-    """Searches only the lines that have \\ud or \\uD, which NumPy finds while other threads run."""
+    """Yields a match for each escaped lone surrogate.
+
+    The regex runs only on lines that contain \\ud or \\uD. NumPy finds those lines without holding
+    the GIL, so other threads can run meanwhile.
+    """
     codes = np.frombuffer(data, np.uint8)
     escapes = np.flatnonzero(codes[:-2] == ord("\\"))
     stop = 0
@@ -118,7 +141,10 @@ def _lone_halves(data: bytes) -> Iterator[re.Match[bytes]]:
 
 
 def _value(number: int) -> str:
-    """Returns SQL for a field's text. Only lists and floats need a second look at the record."""
+    """Returns SQL for the text of a wanted field, whose `number` is counted from 1.
+
+    The SQL parses the record a second time only for values that look like lists, objects or floats.
+    """
     found, pointer = f"found[{number}]", f"$pointers[{number}]"
     return rf"""CASE WHEN regexp_matches({found}, '^([\[{{]|-?\d+[.e]|NaN$)') THEN
         CASE json_type(json, {pointer})
@@ -134,7 +160,11 @@ def _value(number: int) -> str:
 
 
 def _find(wanted: Wanted, sheet: Sheet, name: str) -> dict[str, Keys]:
-    """Returns the fields and their keys. It reads on if the first records lack a wanted one."""
+    """Returns the fields that a sheet's records have, as a dict from dotted name to key path.
+
+    Only the first `FIRST_RECORDS` records are read, unless they lack a wanted field or all fields
+    are wanted.
+    """
     paths: dict[str, Keys] = {}
     for count in (None,) if wanted.reads_all else (FIRST_RECORDS, None):
         try:
@@ -162,7 +192,7 @@ def _records(sheet: Sheet) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _parsed(line: str | bytes) -> dict[str, Any] | str:
-    """Returns a line's object, or what is wrong with the line."""
+    """Returns the line's JSON object, or a string that says what is wrong with the line."""
     try:
         record = json.loads(line, parse_int=str)
     except (ValueError, RecursionError) as error:
@@ -171,7 +201,7 @@ def _parsed(line: str | bytes) -> dict[str, Any] | str:
 
 
 def _objects(runs: Iterable[bytes], name: str) -> Iterator[bytes]:
-    """Empties the lines that are not JSON objects."""
+    """Empties the lines that are not JSON objects, and warns of them. Line numbers are kept."""
     first, skipped = 1, []
     for run in runs:
         lines = run.split(b"\n")
@@ -189,7 +219,10 @@ def _line_of(sheet: Sheet, record: int) -> str:
 
 
 def _first_fault(sheet: Sheet, paths: list[Keys]) -> str | None:
-    """Finds the first bad record. DuckDB's line numbers skip blank lines."""
+    """Describes the sheet's first bad record, or returns None.
+
+    DuckDB's own line numbers cannot be used, because they skip blank lines.
+    """
     try:
         for number, record in _records(sheet):
             for keys in paths:

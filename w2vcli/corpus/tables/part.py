@@ -1,4 +1,8 @@
-"""What each format hands to DuckDB: the fields that are wanted, and a query for some records."""
+"""The types that all table formats share.
+
+`Wanted` tells a format's reader which fields to read, and the reader returns `Part`s, which are
+DuckDB queries for those fields.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -15,42 +19,63 @@ from w2vcli.files.temporary import copy_of, path_of
 
 @dataclass(frozen=True)
 class Order:
-    """What a table's order column holds, and the DuckDB type in which its query gives it."""
+    """The type of the column that a table's rows are ordered by.
 
-    meaning: str  # Tables can be sorted together only if this is the same for all.
+    Attributes:
+        meaning: What the values are, such as "times" or "numbers". Several tables can be sorted
+            together only if they agree in this.
+        kind: The DuckDB type in which the query returns the column.
+    """
+
+    meaning: str
     kind: str
 
 
 TEXT_ORDER = Order("text", "VARCHAR")
-# Given a value of each of a table's columns, this returns the columns to read, in place of `field`.
+# A function that chooses the columns to read, in place of `field`. It receives an example value for
+# each column name, and returns the chosen names.
 Pick = Callable[[Mapping[str, str]], list[str]]
 
 
 @dataclass
 class Part:
-    """A query for some records, with a column for each field that is wanted.
+    """A DuckDB query for consecutive records of one table.
 
-    All are text, except an order column that has a type. A list becomes its tokens, each with a NUL
-    before it.
+    The query has a column for each of `Wanted.fields`. All columns are text, except that an order
+    column may keep its type. A list is returned as one text, with a NUL before each token.
+
+    Attributes:
+        name: The table's name in messages.
+        query: The SQL. Run it inside `opened`, with the parameters that `opened` yields.
+        find_fault: Is called after the query fails. It returns the number of the bad line and what
+            is wrong with the line, or None if it finds no bad line.
+        order: The type of the order column.
+        columns: The names of all of the table's columns.
+        clock: The value of `Wanted.clock`. If set, that field is the query's last column.
+        place: Takes a record's index in the query's result, and returns the record's location in
+            the table for messages, such as "line 12".
+        sheet: The bytes that the query reads from the file `$path` (see `sheets.py`). A part that
+            has no sheet must be read before the next part is asked for.
     """
 
     name: str
     query: str
     parameters: dict[str, object]
-    # After a failure, this finds the faulty line and says what is wrong with it.
     find_fault: Callable[[], str | None] = lambda: None
     order: Order = TEXT_ORDER
-    columns: Sequence[str] = ()  # These are the names of all the table's columns.
-    clock: str | None = None  # The query's last column is this field, as `Wanted` says.
-    # This says where in its table a record is, given its number in the query, from 0.
+    columns: Sequence[str] = ()
+    clock: str | None = None
     place: Callable[[int], str] = lambda record: f"row {record + 1}"
-    # The query reads these bytes from the file `$path`. A part without them must be read before
-    # the next part is asked for.
     sheet: bytes = b""
 
     @contextmanager
     def opened(self) -> Iterator[dict[str, object]]:
-        """Yields the query's parameters, and names the table and the line in DuckDB's error."""
+        """Yields the query's parameters, with any sheet copied to a temporary file.
+
+        Raises:
+            W2VError: A query failed inside the `with` block. The message names the table, and the
+                bad line if `find_fault` finds one.
+        """
         try:
             with copy_of([self.sheet], self.name) if self.sheet else nullcontext() as file:
                 yield self.parameters | ({"path": path_of(file.fileno())} if file else {})
@@ -61,29 +86,42 @@ class Part:
 
 @dataclass
 class Wanted:
-    """The fields to read from one table."""
+    """The fields to read from one table.
+
+    Attributes:
+        pick: A function that chooses the columns, in place of `reading.field`.
+        partition: The fields that a partitioned table has in its folder names, such as user=7.
+        clock: The column that seems to hold the event times, if a log is read without `order_by`.
+            The rows are not sorted by this column. It is read to check that they are already in
+            order, and to find events that have the same time.
+        picked: The columns that `pick` has chosen.
+    """
 
     reading: ReadingJob
     pick: Pick | None = None
-    # A partitioned table has some fields only in the names of its folders, such as user=7.
     partition: dict[str, str | None] = field(default_factory=dict)
-    clock: str | None = None  # This column of times is read only to check the order of the rows.
-    picked: list[str] = field(default_factory=list)  # `pick` has chosen these.
+    clock: str | None = None
+    picked: list[str] = field(default_factory=list)
 
     @property
     def reads_all(self) -> bool:
-        """Whether every column is wanted, even one that only later records have.
+        """Whether every column is wanted, even one that first appears in a later record.
 
-        Features are picked so. Edges are picked too, but by record, and from the first records.
+        This is true for a feature table. An edge list also uses `pick`, but sets `by_record`, and
+        its columns are chosen from the first records only.
         """
         return bool(self.pick) and not self.reading.by_record
 
     @property
     def order_by(self) -> str | None:
+        """The name of the order column: the user's `order_by`, or else the guessed `clock`."""
         return self.reading.order_by or self.clock
 
     def look_at(self, examples: Mapping[str, str]) -> None:
-        """Picks any fields, or the `clock` of an unsorted log, by a value of each column."""
+        """Sets `picked` and `clock`, given an example value for each of the table's columns.
+
+        A format's reader calls this method before it calls `values`.
+        """
         how, self.clock = self.reading, None
         if self.pick:
             in_folders = {name: value or "" for name, value in self.partition.items()}
@@ -95,33 +133,52 @@ class Wanted:
 
     @property
     def fields(self) -> list[str]:
-        """The text or token, then the groups or the id, and then the order; or the picked."""
+        """The names of the fields to read, in the order of the query's columns.
+
+        The order is `field`, then `group_by` or `id`, then the order column. With `pick`, the
+        fields are the picked columns instead.
+        """
         how = self.reading
         if self.pick:
             return self.picked
         return [name for name in (*how.fields, *(how.groups or [how.id]), self.order_by) if name]
 
     def is_in_folders(self, name: str, names: Sequence[str]) -> bool:
+        """Returns whether a field is in the folder names and not among the columns `names`."""
         return bool(places_of(name, list(self.partition))) and not places_of(name, names)
 
     def values(
-        self, names: Sequence[str], table: str, value_at: Callable[[int], str], cure: str = ""
+        self, names: Sequence[str], table: str, value_at: Callable[[int], str], fix: str = ""
     ) -> list[str]:
-        """Returns SQL for each field. `value_at` gives it for a position among the `names`."""
+        """Returns an SQL expression for each of `fields`.
+
+        Args:
+            names: The names of the table's columns.
+            table: The table's name in messages.
+            value_at: Takes an index into `names`, and returns the SQL for that column.
+            fix: Advice to append to the error message for a missing field.
+
+        Raises:
+            W2VError: A field matches no column, or several columns.
+        """
         constants = list(map(literal, self.partition.values()))
         return [
             constants[place_of(name, list(self.partition), table)]
             if self.is_in_folders(name, names)
-            else value_at(place_of(name, names, table, cure))
+            else value_at(place_of(name, names, table, fix))
             for name in self.fields
         ]
 
 
 def as_cell(value: str, kind: str = "VARCHAR") -> str:
-    """Returns SQL for a value's text, without the NULs that separate tokens."""
+    """Returns SQL that converts the expression `value`, of the DuckDB type `kind`, to text.
+
+    Any NUL in the text becomes a space, because NULs separate tokens.
+    """
     text = as_text(value, kind)
     return f"replace({text}, chr(0), ' ')" if kind.startswith(("VARCHAR", "BLOB", "ENUM")) else text
 
 
 def as_tokens(values: str, kind: str = "VARCHAR") -> str:
+    """Returns SQL that converts a list of items of type `kind` to text, with a NUL before each."""
     return f"chr(0) || array_to_string([{as_cell('t', kind)} FOR t IN {values}], chr(0))"

@@ -1,6 +1,7 @@
-"""Reads tables whose columns have types: Parquet files, and the tables that `frames` prepares.
+"""Reads tables whose columns have types: Parquet files, and the tables from `frames.py`.
 
-A value becomes a token by the rule in `files/columns.py`. An order column keeps its type.
+A value becomes a token by the rule in `files/columns.py`. The column that the rows are ordered by
+keeps its type, so that numbers and times sort correctly.
 """
 
 import re
@@ -20,9 +21,18 @@ LARGE_NUMBER = re.compile(r"UBIGINT|U?HUGEINT|DECIMAL.*")
 
 
 def parquet_part(db: Database, path: str, name: str, wanted: Wanted) -> Part:
+    """Returns the `Part` that reads the wanted fields of the Parquet file at `path`.
+
+    `name` is the file's name in messages.
+
+    Raises:
+        W2VError: The file is not valid Parquet, or a wanted field is missing or has an unsupported
+            type.
+    """
     whole = Part(name, "read_parquet($path, binary_as_string = true)", {"path": path})
     with whole.opened():
-        # DuckDB would rename one of Item and item, so the names come from the file's own schema.
+        # DuckDB renames columns whose names differ only in case, such as Item and item, so the
+        # names are taken from the file's own schema.
         schema = iter(db.run("SELECT name, num_children FROM parquet_schema($path)", path=path))
     return typed_part(db, whole, _children(schema, next(schema)[1]), wanted)
 
@@ -38,7 +48,15 @@ def _children(schema: Iterator[Row], count: int | None) -> list[str]:
 
 
 def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wanted) -> Part:
-    """Selects the wanted fields from the relation `whole`, whose columns have these names."""
+    """Returns a `Part` that selects the wanted fields from a typed table.
+
+    Args:
+        whole: A part whose `query` is an SQL table expression for the whole table.
+        names: The names of the table's columns, or None to use the names that DuckDB reports.
+
+    Raises:
+        W2VError: The table cannot be read, or a wanted field is missing or has an unsupported type.
+    """
     with whole.opened():
         types = db.columns(whole.query, **whole.parameters)
     names, kinds = names or list(types), list(types.values())
@@ -56,7 +74,17 @@ def typed_part(db: Database, whole: Part, names: list[str] | None, wanted: Wante
 
 
 def text_of(column: str, kind: str, field: str, table: str) -> str:
-    """Returns SQL for a column's text, or for its tokens if it holds lists."""
+    """Returns SQL for a column's text, or for its tokens if the column holds lists.
+
+    Args:
+        column: The column's name in SQL.
+        kind: The column's DuckDB type.
+        field: The column's name in messages.
+        table: The table's name in messages.
+
+    Raises:
+        W2VError: The column holds nested values, such as structs or lists of lists.
+    """
     item_kind, is_list = LIST.subn("", kind)
     if not is_scalar(item_kind):
         raise W2VError(f"{table}: {field!r} is neither text nor a list of tokens")
@@ -64,7 +92,10 @@ def text_of(column: str, kind: str, field: str, table: str) -> str:
 
 
 def order_of(column: str, kind: str, order_format: str | None) -> tuple[str, Order] | None:
-    """Returns SQL that sorts a column by its type, or None if it is to be read as text."""
+    """Returns an SQL sort key for a column of the DuckDB type `kind`, and the key's `Order`.
+
+    Returns None if the column must be read as text instead, because of its type or `order_format`.
+    """
     if order_format == "text" or LIST.search(kind):
         return None
     if kind.startswith(("DATE", "TIME", "INTERVAL")):
