@@ -1,4 +1,4 @@
-"""Reads the files in a .zip or .tar, in the order that they would have in a folder."""
+"""Reads the files in a .zip or .tar archive, sorted by path as the files of a folder are."""
 
 import io
 import posixpath
@@ -21,9 +21,10 @@ from w2vcli.files.temporary import needing_room
 
 SUFFIX = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$", re.IGNORECASE)
 UTF8_FLAG = 1 << 11
-HELD_BYTES = 1 << 27  # This much of a compressed tar's files is kept in memory.
+# The temporary store for the files of a compressed tar moves from memory to disk at this size.
+HELD_BYTES = 1 << 27
 
-Chooser = Callable[[str], bool]
+Chooser = Callable[[str], bool]  # Given a path within an archive, says whether to read that file.
 
 
 class Entry(NamedTuple):
@@ -34,16 +35,22 @@ class Entry(NamedTuple):
     open: Callable[[], Any]
 
 
-# These are an archive's files, and its links that lead nowhere.
+# An archive's files, and the names of the links that are left out: in a zip, all symbolic links,
+# and in a tar, the links whose target is not among the chosen files.
 Contents = tuple[Iterable[Entry], list[str]]
 
 
 def is_archive(path: str) -> bool:
+    """Returns whether the path has the suffix of a zip or tar archive, such as .tar.gz."""
     return bool(SUFFIX.search(path))
 
 
 def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes]]]:
-    """Yields each file's name and bytes, which must be read before the next file is asked for."""
+    """Yields the name and the decompressed chunks of each wanted file in an archive.
+
+    The caller must read one file's chunks before asking for the next file. `listing` describes the
+    names, the order and the errors.
+    """
     with listing(path, is_wanted) as entries:
         for entry in entries:
             with entry.open() as file:
@@ -51,7 +58,13 @@ def members(path: str, is_wanted: Chooser) -> Iterator[tuple[str, Iterator[bytes
 
 
 def only_member(path: str) -> Generator[bytes, None, None]:
-    """Yields the bytes of an archive's one file, as fastText's vectors are published."""
+    """Yields the bytes of an archive's only file. fastText's vectors are published in such zips.
+
+    Hidden files and the `__MACOSX` folder do not count.
+
+    Raises:
+        W2VError: The archive is damaged, or does not hold exactly one file.
+    """
     with listing(path, lambda name: not re.search(r"(^|/)(\.|__MACOSX)", name)) as entries:
         if len(entries) != 1:
             raise W2VError(
@@ -64,10 +77,21 @@ def only_member(path: str) -> Generator[bytes, None, None]:
 
 @contextmanager
 def listing(path: str, is_wanted: Chooser, enough: int | None = None) -> Iterator[list[Entry]]:
-    """Opens an archive, and lists the files that are wanted, in order.
+    """Opens an archive, and lists the wanted files, sorted by path.
 
-    `enough` is for a first look, which warns of nothing. A compressed tar is then read only until
-    its files have this many bytes, and only the first chunk of each is kept.
+    Args:
+        path: The archive.
+        is_wanted: Says, for a path within the archive, whether to list that file.
+        enough: A number of bytes, for a caller that only samples the archive. A compressed tar is
+            then read only until the listed files add up to this size, and only the first chunk of
+            each file is kept. There is no warning about links that are left out.
+
+    Yields:
+        The entries, with names such as `corpus.zip/news/a.txt`. They can be opened only inside the
+        `with` block.
+
+    Raises:
+        W2VError: The archive is damaged, has a password, or uses an unsupported compression method.
     """
     if path.lower().endswith(".zip"):
         opened = _zip(path, is_wanted)
@@ -77,18 +101,20 @@ def listing(path: str, is_wanted: Chooser, enough: int | None = None) -> Iterato
         )
     with _as_damage(path), opened as (entries, links):
         if links and not enough:
-            warn(f"{path}: left out {len(links):,} link(s), as {links[0]!r}")
+            warn(f"{path}: left out {len(links):,} link(s), such as {links[0]!r}")
         ordered = sorted(entries, key=lambda entry: entry.name.split("/"))
         yield [entry._replace(name=f"{path}/{entry.name}") for entry in ordered]
 
 
 @contextmanager
 def _as_damage(path: str) -> Iterator[None]:
+    """Turns the errors of `zipfile` and `tarfile` into a W2VError that names the archive."""
     try:
         yield
     except (zipfile.BadZipFile, tarfile.TarError, EOFError, UnicodeError) as error:
-        raise W2VError(f"{path} is damaged or cut off, or is no archive: {error}") from error
-    except RuntimeError as error:  # It has a password, or a compression method that Python lacks.
+        raise W2VError(f"{path} is damaged or cut off, or is not an archive: {error}") from error
+    # zipfile raises this for a password, or for a compression method that Python lacks.
+    except RuntimeError as error:
         raise W2VError(f"cannot read {path}: {error}; unpack it, and name the folder") from error
 
 
@@ -112,7 +138,11 @@ def _zip(path: str, is_wanted: Chooser) -> Iterator[Contents]:
 
 
 def _name_in_zip(file: zipfile.ZipInfo) -> str:
-    """Returns a file's name. Info-ZIP and macOS write UTF-8 without setting its flag."""
+    """Returns a file's name, decoded as UTF-8 if possible.
+
+    Info-ZIP and macOS write UTF-8 names without setting the UTF-8 flag, and `zipfile` then decodes
+    those names as cp437.
+    """
     if not file.flag_bits & UTF8_FLAG:
         with suppress(UnicodeError):
             return file.filename.encode("cp437").decode()
@@ -120,7 +150,7 @@ def _name_in_zip(file: zipfile.ZipInfo) -> str:
 
 
 class _Entry(tarfile.TarInfo):
-    """Refuses a damaged or missing header, which tarfile takes for the archive's end."""
+    """Raises an error for a damaged or missing header, which `tarfile` would treat as the end."""
 
     @classmethod
     def fromtarfile(cls, tarfile_: tarfile.TarFile) -> "_Entry":
@@ -140,10 +170,10 @@ def _tar(path: str, is_wanted: Chooser) -> Iterator[Contents]:
 
 @contextmanager
 def _tar_stream(path: str, is_wanted: Chooser, enough: int | None) -> Iterator[Contents]:
-    """Opens a compressed tar, which cannot seek.
+    """Opens a compressed tar, which can only be read from start to end.
 
-    Its files come in any order, so each is compressed again into a temporary store, to be read back
-    in sorted order.
+    The tar may hold its files in any order. Each wanted file is therefore compressed again into a
+    temporary store, from which the files can be read in sorted order.
     """
     chunks = read_chunks(path)
     with (
@@ -176,6 +206,11 @@ def _walk(
     keep: Callable[[tarfile.TarInfo], Callable[[], Any]],
     enough: int = sys.maxsize,
 ) -> Contents:
+    """Lists the wanted files of a tar. A link to a wanted file is listed as a copy of that file.
+
+    `keep` returns a function that opens an entry later. The listing stops when the files add up to
+    `enough` bytes.
+    """
     files: dict[str, Entry] = {}
     links = {}
     for entry in archive:

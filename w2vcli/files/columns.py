@@ -1,6 +1,7 @@
-"""The one rule by which a typed value in a table becomes a token, as SQL for DuckDB.
+"""Builds the DuckDB SQL that turns a typed value of a table into a token.
 
-`as_word` and `corpus/sources/column.py` apply it to Python's values.
+`as_word` in `model/vocabulary.py` and `corpus/sources/column.py` apply the same rule to Python
+values.
 """
 
 import re
@@ -16,7 +17,10 @@ def is_scalar(kind: str) -> bool:
 
 
 def as_text(value: str, kind: str = "VARCHAR") -> str:
-    """Returns SQL for a value's text. A whole number gets no decimals, and NaN is missing."""
+    """Returns SQL that converts the SQL expression `value`, of the DuckDB type `kind`, to text.
+
+    A whole number is written without decimals, so 7.0 becomes "7". NaN becomes NULL.
+    """
     if kind in ("DOUBLE", "FLOAT"):
         return f"""CASE WHEN {value} = trunc({value}) AND abs({value}) < {LARGEST_ID}
             THEN {value}::HUGEINT::VARCHAR ELSE nullif({value}, 'nan')::VARCHAR END"""
@@ -26,7 +30,10 @@ def as_text(value: str, kind: str = "VARCHAR") -> str:
 
 
 def literal(text: str | None) -> str:
-    """Returns SQL for a constant. It is in hexadecimal, so no text can be taken for SQL."""
+    """Returns SQL for a text constant, or for NULL if `text` is None.
+
+    The text is written in hexadecimal, so that no part of it can be run as SQL.
+    """
     if text is None:
         return "NULL::VARCHAR"
     return f"decode(unhex('{text.encode(errors='replace').hex()}'))"

@@ -1,4 +1,7 @@
-"""Reads and writes compressed streams. A damaged one gives an error, never part of its text."""
+"""Reads and writes gzip, bzip2, xz and zstd streams.
+
+A damaged stream raises an error, so the readable part is never mistaken for the whole text.
+"""
 
 import bz2
 import io
@@ -20,15 +23,22 @@ else:
 BZIP2_BLOCK = b"1AY&SY"
 MAGIC = {
     ".gz": re.compile(rb"\x1f\x8b"),
-    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),  # text may start with BZh
+    # Plain text may start with "BZh" too, so the marker after the header must also match.
+    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
     ".xz": re.compile(rb"\xfd7zXZ\0"),
-    ".zst": re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"),  # or a frame to skip, as pzstd's
+    # A zstd file may also start with a skippable frame, which pzstd writes.
+    ".zst": re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"),
 }
 MAGIC_BYTES = 10
+# These decompressors stop at the end of one stream, and a file may hold several streams.
 ONE_STREAM: dict[str, Any] = {".bz2": bz2.BZ2Decompressor, ".xz": lzma.LZMADecompressor}
 
 
 def compression_of(head: bytes, path: str) -> str | None:
+    """Returns a file's compression as a suffix such as ".gz", or None for an uncompressed file.
+
+    The file's first bytes, `head`, decide. If they match no format, the suffix of `path` decides.
+    """
     if head.startswith(b"PAR1"):  # pandas names a Parquet file .gz if its pages are compressed.
         return None
     by_content = (suffix for suffix, magic in MAGIC.items() if magic.match(head))
@@ -38,7 +48,18 @@ def compression_of(head: bytes, path: str) -> str | None:
 def decompressed(
     compression: str, head: bytes, file: IO[bytes], name: str, size: int
 ) -> Iterator[bytes]:
-    """Yields chunks of about `size` bytes, from a file whose `head` has already been read."""
+    """Yields the decompressed contents of a file, in chunks.
+
+    Args:
+        compression: The suffix that `compression_of` returned.
+        head: The bytes that have already been read from the start of `file`.
+        file: The rest of the compressed data.
+        name: The file's name, for warnings.
+        size: The approximate size of a chunk, in bytes.
+
+    Raises:
+        Exception: The file is empty, damaged or truncated. The type depends on the decompressor.
+    """
     if not head:
         raise EOFError("it is empty")
     chunks = chain([head], iter(partial(file.read, size), b""))
@@ -50,19 +71,21 @@ def decompressed(
 
 
 def compressing(compression: str, file: IO[bytes]) -> IO[bytes]:
-    if compression == ".zst":  # Only zstd writes no checksum by default.
+    """Wraps `file` in a writer that compresses. `compression` is a suffix such as ".gz"."""
+    if compression == ".zst":  # Unlike the other formats, zstd writes no checksum by default.
         options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
         return cast(IO[bytes], zstd.ZstdFile(file, "wb", options=options))
     return _xopen(file, "wb", compression)
 
 
 def _xopen(file: IO[bytes], mode: Literal["rb", "wb"], compression: str) -> IO[bytes]:
-    from xopen import xopen  # It is slow to import, and most runs do without it.
+    from xopen import xopen  # xopen is slow to import, and most runs do not need it.
 
     return xopen(file, mode, threads=0, format=compression[1:])
 
 
 def as_file(chunks: Iterable[bytes]) -> IO[bytes]:
+    """Returns a readable file object over the chunks. An empty chunk reads as the end of file."""
     return io.BufferedReader(_Chunks(iter(chunks)))
 
 
@@ -83,7 +106,11 @@ class _Chunks(io.RawIOBase):
 def _every_stream(
     compression: str, chunks: Iterator[bytes], name: str, size: int
 ) -> Iterator[bytes]:
-    """Decompresses streams in turn. xopen would drop a damaged later one as rubbish at the end."""
+    """Decompresses each of the concatenated streams in a bzip2 or xz file.
+
+    xopen is not used here, because it would silently drop a damaged later stream as trailing
+    garbage.
+    """
     data, text = next(chunks), b""
     while data:
         decompressor = ONE_STREAM[compression]()
@@ -99,7 +126,11 @@ def _every_stream(
 
 
 def _next_stream(compression: str, chunks: Iterator[bytes], name: str) -> bytes:
-    """Returns the start of the next stream. Like the compressors, it skips padding and rubbish."""
+    """Returns the first bytes of the next stream, or b"" if no stream follows.
+
+    Like the xz and bzip2 programs, this skips xz's zero padding and bzip2's trailing garbage.
+    Trailing data that contains a bzip2 block marker is a damaged stream, and raises ValueError.
+    """
     data, zeros = b"", 0
     for chunk in chunks:
         zeros += len(data + chunk) - len(data := (data + chunk).lstrip(b"\0"))
@@ -113,6 +144,6 @@ def _next_stream(compression: str, chunks: Iterator[bytes], name: str) -> bytes:
     if any(
         BZIP2_BLOCK in a[-len(BZIP2_BLOCK) :] + b for a, b in pairwise(chain([b"", data], chunks))
     ):
-        raise ValueError("a later stream does not start as it should")
-    warn(f"{name}: what follows its last bzip2 stream is not compressed, and was left out")
+        raise ValueError("a bzip2 stream after the first one has a damaged header")
+    warn(f"{name}: the data after its last bzip2 stream is not compressed, and was left out")
     return b""

@@ -1,4 +1,4 @@
-"""Reads a file, pipe or `-`, compressed or not, as chunks of bytes, chunks of text, or lines."""
+"""Reads a file, a pipe or standard input (`-`), compressed or not, as bytes, text or lines."""
 
 import codecs
 import io
@@ -22,23 +22,32 @@ from w2vcli.model.vocabulary import encode_word
 CHUNK_BYTES = 1 << 20
 COMPRESSIONS = tuple(compression.MAGIC)
 BOM = "\ufeff"
-# No text has a lone surrogate, so the replacements can be counted without the file's own U+FFFD.
+# Undecodable bytes are first replaced with a lone surrogate, which valid text never contains. The
+# replacements can then be counted apart from any U+FFFD that the file itself has.
 _MARK = "\udfff"
 codecs.register_error("w2v-mark", lambda error: (_MARK, error.end))
 
 
 def name_of(path: str) -> str:
+    """Returns the name of an input for messages: its path, or "standard input" for `-`."""
     return "standard input" if path == "-" else path
 
 
 def split_suffix(path: str) -> tuple[str, str]:
-    """Returns the stem and the suffix, after taking off any compression suffix."""
+    """Returns the stem and the suffix, ignoring compression: "a.txt.gz" gives ("a", ".txt")."""
     stem, suffix = os.path.splitext(path)
     return os.path.splitext(stem) if suffix in COMPRESSIONS else (stem, suffix)
 
 
 def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
-    """Yields the file's bytes, decompressed. Only a plain file can have a range."""
+    """Yields the decompressed bytes of a file, or of standard input if `path` is `-`.
+
+    `start` and `stop` select a range of bytes. Give a range only if `is_plain_file(path)`.
+
+    Raises:
+        W2VError: The path is a folder, or the file is damaged or truncated.
+        OSError: The file cannot be opened.
+    """
     if os.path.isdir(path):
         raise W2VError(f"{path} is a folder; name a file")
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
@@ -48,6 +57,7 @@ def read_chunks(path: str, start: int = 0, stop: int | None = None) -> Iterator[
 def chunks_of(
     file: IO[bytes], name: str, start: int = 0, stop: int | None = None
 ) -> Iterator[bytes]:
+    """Like `read_chunks`, but reads a file that is already open. Messages call the file `name`."""
     position = start
     end = 1 << 62 if stop is None else stop
     if start:
@@ -71,7 +81,7 @@ def chunks_of(
 
 
 def is_plain_file(path: str) -> bool:
-    """Returns whether this is an uncompressed regular file, so that sizes and offsets hold."""
+    """Returns whether the path is an uncompressed regular file, which can be read by offset."""
     if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
@@ -79,7 +89,7 @@ def is_plain_file(path: str) -> bool:
 
 
 class Decoder:
-    """Decodes a file bit by bit, and at its end warns of any characters that were replaced."""
+    """Decodes a file chunk by chunk, and warns at the end if any characters were replaced."""
 
     def __init__(self, decoding: Decoding, name: str) -> None:
         self._decoding, self._name, self._replaced = decoding, name, 0
@@ -87,6 +97,11 @@ class Decoder:
         self._decoder = codecs.getincrementaldecoder(decoding.encoding)(errors)
 
     def decode(self, data: bytes, is_last: bool) -> str:
+        """Returns the text of the next chunk. `is_last` says that the file ends with this chunk.
+
+        Raises:
+            UnicodeError: The bytes are not valid in the encoding, and `errors` is "strict".
+        """
         text = self._decoder.decode(data, is_last)
         if self._decoding.errors == "replace":
             self._replaced += text.count(_MARK)
@@ -106,10 +121,18 @@ def decode(
     position: int = 0,
     skipped: Iterable[bytes] = (),
 ) -> Iterator[str]:
-    """Yields text without a leading BOM, in which every kind of line end is a line feed.
+    """Decodes chunks of bytes, drops a leading BOM, and turns CRLF and CR into line feeds.
 
-    The chunks may start at a later `position` of their file. The `skipped` chunks before that
-    position are read only to number the line in an error.
+    Args:
+        chunks: The bytes of a file, or of a range of the file.
+        name: The file's name, for messages.
+        decoding: The encoding, and what to do with undecodable bytes.
+        position: The offset in the file at which `chunks` starts.
+        skipped: The bytes before `position`. They are read only to find the line number for an
+            error message.
+
+    Raises:
+        W2VError: The file has a known binary format, a NUL, or bytes that cannot be decoded.
     """
     decoder = Decoder(decoding, name)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -157,7 +180,14 @@ def count_lines(data: bytes) -> int:
 def split_lines(
     texts: Iterable[str], name: str, *, keep_indent: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Yields the lines that are not blank, numbered and stripped of spaces and tabs."""
+    """Yields the number, from 1, and the text of each line that is not blank.
+
+    Spaces and tabs are stripped from both ends of a line, or with `keep_indent` only from its end.
+
+    Raises:
+        W2VError: A line has not ended after `LONGEST_LINE` characters. The message calls the file
+            `name`.
+    """
     number, rest = 0, ""
     for text in chain(texts, ["\n"]):
         *lines, rest = (rest + text).split("\n")
@@ -170,6 +200,10 @@ def split_lines(
 
 
 def read_lines(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
+    """Yields the number and the stripped text of each line of a file that is not blank.
+
+    The errors are those of `read_chunks`, `decode` and `split_lines`.
+    """
     name = name_of(path)
     return split_lines(decode(read_chunks(path), name, decoding), name)
 

@@ -6,13 +6,16 @@ from w2vcli.errors import W2VError
 
 _EXTRACT = "save its text as a .txt file"
 _UNPACK = "unpack it, and name the files or their folder"
-_ARCHIVES = "A corpus may be a .zip or .tar, if it is named so and is not inside another"
+_ARCHIVES = (
+    "A corpus may be an archive if its name ends in .zip or .tar and it is not in another archive"
+)
 _NO_TEXT = "it holds neither text nor vectors. In a folder or archive, choose files with `include`"
-_FROM_GENSIM = "if it is gensim's, load it there and write it with save_word2vec_format"
+_FROM_GENSIM = "if it is a gensim model, load it in gensim and write it with save_word2vec_format"
 _FROM_OFFICE = f"{_EXTRACT}, or its table as CSV. {_ARCHIVES}"
 _AS_PARQUET = "save it as Parquet, or load it in Python and pass the table"
 _AS_VECTORS = "give its words and matrix to w2vcli.from_arrays, or save them as word2vec text"
 
+# Each row has a pattern for a file's first bytes, the kind of file, and advice for the user.
 KINDS = (
     (rb"\x80[\x02-\x05]", "a Python pickle, which w2v never opens", _FROM_GENSIM),
     (rb"%PDF-\d\.\d", "a PDF", f"{_EXTRACT}, for example with pdftotext"),
@@ -43,6 +46,7 @@ KINDS = (
 
 
 def refuse_other_kinds(head: bytes, name: str) -> None:
-    for magic, kind, cure in KINDS:
+    """Raises W2VError if `head`, the start of the file `name`, matches a binary format in KINDS."""
+    for magic, kind, fix in KINDS:
         if re.match(magic, head, re.DOTALL):
-            raise W2VError(f"{name} is {kind}; {cure}")
+            raise W2VError(f"{name} is {kind}; {fix}")

@@ -1,4 +1,4 @@
-"""Writes outputs. They are checked before the work starts, and appear whole or not at all."""
+"""Checks output paths before the work starts, and writes output files atomically."""
 
 import os
 import re
@@ -24,14 +24,21 @@ DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def is_stream(path: str) -> bool:
-    """Returns whether the path is written in place: `-`, a device, a FIFO or a descriptor."""
+    """Returns whether the path is `-`, a device, a FIFO or a file descriptor.
+
+    Such an output is written directly, because it cannot be replaced by renaming a file.
+    """
     if path == "-" or os.path.abspath(path).startswith(DESCRIPTOR_PATHS):
         return True
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
-    """Refuses outputs that could not be written, or that would destroy an input or each other."""
+    """Checks the output paths, so that a command can fail before it does its work.
+
+    Raises:
+        W2VError: An output cannot be written, or is the same file as an input or another output.
+    """
     read = {_identity(path) for path in inputs}
     written = set()
     for path in outputs:
@@ -57,7 +64,18 @@ def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
 
 
 def write_files(contents: dict[str, Iterable[bytes]]) -> None:
-    """Writes files that belong together. Either all of them change, or none does."""
+    """Writes files that belong together, so that either all of them change or none does.
+
+    Streams (see `is_stream`) are the exception: they are written directly.
+
+    Args:
+        contents: The chunks of bytes for each path. The files are written in this order, and a path
+            with a suffix such as .gz is compressed.
+
+    Raises:
+        W2VError: A file cannot be written or replaced.
+        BrokenPipeError: The reader of a stream closed it. The other files are written first.
+    """
     closed_pipe = None
     with ExitStack() as partials:
         renames = {}
@@ -66,14 +84,14 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
                 try:
                     with _naming(path), open_to_append(path) as stream:
                         pour(chunks, stream, path)
-                # This reader has had enough, but the other files are still wanted.
+                # The reader, such as `head`, closed the pipe, but the other files are still wanted.
                 except BrokenPipeError as error:
                     closed_pipe = error
                     if path != list(contents)[-1]:
-                        # A later file may describe what this one held, so make all of it.
+                        # A later file may describe this output, so generate the remaining chunks.
                         deque(chunks, maxlen=0)
                 continue
-            target = os.path.realpath(path)  # A symlink stays, and the file behind it is replaced.
+            target = os.path.realpath(path)  # Replace a symlink's target, and keep the symlink.
             with _naming(path):
                 file = partials.enter_context(partial_file(target))
                 pour(chunks, file, path)
@@ -87,11 +105,16 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
 
 
 def write_file(path: str, chunks: Iterable[bytes]) -> None:
+    """Writes one file atomically. See `write_files` for compression, streams and errors."""
     write_files({path: chunks})
 
 
 def write_folder(path: str, contents: dict[str, Iterable[bytes]]) -> None:
-    """Writes files into a folder. A new folder appears with all of them in it, or not at all."""
+    """Writes files into a folder. A new folder appears with all its files, or not at all.
+
+    `contents` maps each file's name within the folder to its chunks. The errors are those of
+    `write_files`.
+    """
     target = os.path.realpath(path)
     with _naming(path), ExitStack() as stack:
         folder = path if os.path.isdir(path) else stack.enter_context(partial_folder(target))
@@ -101,6 +124,7 @@ def write_folder(path: str, contents: dict[str, Iterable[bytes]]) -> None:
 
 
 def open_to_append(path: str) -> IO[bytes]:
+    """Opens a path for appending bytes. `-` is standard output, which stays open afterwards."""
     if path == "-":
         sys.stdout.flush()
         return open(sys.stdout.fileno(), "wb", closefd=False)
@@ -108,7 +132,10 @@ def open_to_append(path: str) -> IO[bytes]:
 
 
 def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
-    """Writes into an open file, compressed if its path says so."""
+    """Writes the chunks to an open file, compressed if `path` has a suffix such as .gz.
+
+    If the file is a terminal, control characters are escaped.
+    """
     if file.isatty():
         chunks = (encode_word(for_terminal(decode_word(chunk))) for chunk in chunks)
     with ExitStack() as stack:
@@ -117,7 +144,8 @@ def pour(chunks: Iterable[bytes], file: IO[bytes], path: str) -> None:
             # Some compressors close the file that they are given, so they get a second descriptor.
             copy = stack.enter_context(open(os.dup(file.fileno()), "wb"))
             sink = stack.enter_context(compressing(suffix, copy))
-        # A thread stores one chunk while the next is made. A pipe may block, so it gets no thread.
+        # A background thread writes one chunk while the next chunk is generated. A write to a pipe
+        # may block, so only a regular file gets that thread.
         is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
         writes = (
             background_map(sink.write, _joined(chunks), 1) if is_file else map(sink.write, chunks)
@@ -141,7 +169,7 @@ def _joined(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _is_mounted(path: str) -> bool:
-    """Returns whether the file is a mount point, as with `docker -v`. No rename can replace it."""
+    """Returns whether the file is a mount point (`docker -v`), which a rename cannot replace."""
     listed = re.sub(rb"[ \t\n\\]", lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
     with suppress(OSError), open(_MOUNTS, "rb") as mounts:
         return any(line.split(b" ")[4] == listed for line in mounts)

@@ -1,4 +1,4 @@
-"""Holds signals back for a moment, and leaves the program's handlers as they were."""
+"""Delays signals during a short critical section, and then restores the program's handlers."""
 
 import signal
 import threading
@@ -11,16 +11,18 @@ _STOP_REQUESTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 @contextmanager
 def signals_held() -> Iterator[None]:
-    """Delays Ctrl-C, SIGTERM, SIGHUP and every handler in Python until the block has ended.
+    """Delays SIGINT, SIGTERM, SIGHUP and any signal with a Python handler until the block ends.
 
-    A signal mask would not do that: the kernel would give the signal to another thread, and Python
-    would still run the handler in the main thread.
+    This swaps the handlers, because a signal mask would not work: the kernel would deliver the
+    signal to another thread, and Python would still run the handler in the main thread.
     """
-    # Only the main thread can set handlers, and no handler raises an exception in another thread.
+    # Only the main thread can set handlers. Handlers also run only in the main thread, so their
+    # exceptions cannot interrupt another thread.
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    # The handlers are restored first. Each signal is then delivered, even if a handler raises.
+    # On exit, the handlers are restored first. Every delayed signal is then delivered, even if the
+    # handler of another signal raises an exception.
     with ExitStack() as deliveries, ExitStack() as restorations:
 
         def hold(number: int, frame: FrameType | None) -> None:

@@ -1,4 +1,9 @@
-"""Temporary files: hidden ones that become an output, and nameless ones in TMPDIR."""
+"""Creates temporary files: partial files that become outputs, and unnamed files in TMPDIR.
+
+A partial file is a hidden file beside an output, such as `.model.w2v.1a2b3c4d.partial`. It is
+locked while it is written, and renamed to the output when it is complete. A partial file that is
+not locked was left by a killed run, and the next run that writes the same output removes it.
+"""
 
 import fcntl
 import glob
@@ -19,7 +24,7 @@ BRAND_NEW_SECONDS = 0.1  # An empty partial file may be too new to be locked yet
 
 @contextmanager
 def partial_file(target: str) -> Iterator[IO[bytes]]:
-    """Opens a hidden file beside `target`. It is removed afterwards, unless it was renamed."""
+    """Opens a new partial file beside `target`, and removes it on exit unless it was renamed."""
     partial = _new_name(target)
     try:
         file = open(partial, "xb")  # noqa: SIM115 - closing must not hide the first error
@@ -37,6 +42,7 @@ def partial_file(target: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def partial_folder(target: str) -> Iterator[str]:
+    """Creates a hidden folder beside `target`, and removes it on exit unless it was renamed."""
     partial = _new_name(target)
     try:
         os.mkdir(partial)
@@ -46,14 +52,18 @@ def partial_folder(target: str) -> Iterator[str]:
 
 
 def rename_all(targets: dict[str, str]) -> None:
-    """Gives each finished file its target's name: either all targets change, or none.
+    """Renames finished partial files to their targets, so that all targets change or none does.
 
-    `targets` maps each partial file to its target. If a rename fails, the finished files are kept
-    under other names.
+    Args:
+        targets: Maps the path of each partial file to the path of its target.
+
+    Raises:
+        W2VError: A rename failed. The finished files are then kept under other names, which the
+            message gives.
     """
-    # One rename is atomic. Of several, the old files are set aside first, so that not even a killed
-    # process leaves an old file beside a new one. The first target is the one that make looks at,
-    # so it is the first to go and the last to come back.
+    # A single rename is atomic. With several targets, the old files are moved aside first, so that
+    # not even a killed process leaves an old file beside a new one. A Makefile rule checks the
+    # first target, so that target is moved aside first and put in place last.
     aside = {
         target: f"{partial.removesuffix(PARTIAL)}old{PARTIAL}"
         for partial, target in targets.items()
@@ -66,7 +76,7 @@ def rename_all(targets: dict[str, str]) -> None:
             try:
                 os.replace(source, destination)
             except OSError as error:
-                # If undoing fails too, it stops, so that old and new files are still not mixed.
+                # Undo the renames. Stop if one fails, so that old and new files are never mixed.
                 with suppress(OSError):
                     for _, before, after in reversed(steps[:done]):
                         os.replace(after, before)
@@ -79,7 +89,7 @@ def rename_all(targets: dict[str, str]) -> None:
 
 
 def _keep(partial: str, target: str) -> str | None:
-    """Saves a finished file from being removed, and returns its new name if that worked."""
+    """Saves a finished partial file as TARGET.PID.kept. Returns that name, or None on failure."""
     kept = f"{target}.{os.getpid()}.kept"
     for keep in (os.rename, shutil.copy):
         with suppress(OSError):
@@ -89,7 +99,7 @@ def _keep(partial: str, target: str) -> str | None:
 
 
 def _new_name(target: str) -> str:
-    """Returns a new hidden name beside `target`, and removes what killed runs left there."""
+    """Returns a new hidden name beside `target`, and removes the partial files of killed runs."""
     folder, name = os.path.split(target)
     prefix = os.path.join(folder, f".{name[:50]}.")
     for leftover in glob.glob(glob.escape(prefix) + "*" + PARTIAL):
@@ -100,7 +110,11 @@ def _new_name(target: str) -> str:
 
 
 def _is_abandoned(path: str) -> bool:
-    """Returns whether no run is writing this. A file in use is locked, and raises OSError."""
+    """Returns whether no run is writing this partial file or folder.
+
+    Raises:
+        OSError: A running process holds the lock of the file, or of a file in the folder.
+    """
     is_old = time.time() - os.stat(path).st_mtime > BRAND_NEW_SECONDS
     if os.path.isdir(path):
         files = [os.path.join(path, name) for name in os.listdir(path)]
@@ -112,7 +126,7 @@ def _is_abandoned(path: str) -> bool:
 
 @contextmanager
 def needing_room(task: str) -> Iterator[None]:
-    """Turns an OSError into advice about TMPDIR."""
+    """Turns an OSError into a W2VError that says "cannot `task`" and suggests setting TMPDIR."""
     try:
         yield
     except OSError as error:
@@ -124,7 +138,13 @@ def needing_room(task: str) -> Iterator[None]:
 
 @contextmanager
 def copy_of(chunks: Iterable[bytes], name: str) -> Iterator[IO[bytes]]:
-    """Stores the chunks in a file that has no name, so it vanishes however the process ends."""
+    """Copies the chunks to a temporary file, and yields that file, positioned at its start.
+
+    The file has no name on disk, so it disappears however the process ends.
+
+    Raises:
+        W2VError: TMPDIR has no room for the copy. The message calls the data `name`.
+    """
     file = tempfile.TemporaryFile()  # noqa: SIM115 - closing must not hide the first error
     try:
         with needing_room(f"unpack {name}"):
@@ -137,5 +157,5 @@ def copy_of(chunks: Iterable[bytes], name: str) -> Iterator[IO[bytes]]:
 
 
 def path_of(descriptor: int) -> str:
-    """Returns a path to an open file, with no character that a library might take for a glob."""
+    """Returns a path to an open file. The path has no character that could be read as a glob."""
     return f"/dev/fd/{descriptor}"

@@ -1,4 +1,4 @@
-"""Yields the data of a table whose dialect is known, in a form that any parser can take."""
+"""Normalises the body of a table whose dialect is known, for DuckDB or the edge parser."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,15 +19,27 @@ SKIP_FIX = "to leave such rows out, use `skip_bad_rows`"
 def body_of(
     head: str, rest: Iterable[bytes], dialect: Dialect, skips_bad_rows: bool, marks: str = ""
 ) -> tuple[Iterator[bytes], bool]:
-    """Returns runs of whole records with a delimiter of one byte, and whether cells are quoted.
+    """Returns a table's records without the header, and with a one-byte delimiter.
 
-    A line that is left out stays as an empty line, so that errors can count lines. A line that
-    starts with one of the `marks` is never a bad row.
+    A repeated header or a skipped row is replaced by an empty line, so that the line numbers in
+    error messages stay right.
+
+    Args:
+        head: The table's first lines, from `read_head`.
+        rest: The remaining runs of lines, from `read_head`.
+        dialect: The table's dialect.
+        skips_bad_rows: Whether to leave out, with a warning, each row that has the wrong number of
+            cells or a broken quote.
+        marks: The characters that start a comment. A comment is never a bad row.
+
+    Returns:
+        Runs of whole records, and whether the parser should treat quotes as CSV quoting.
     """
     *above, first = encode_word(head).split(b"\n", dialect.start)
     runs: Iterator[bytes] = chain([first], rest)
     if dialect.header and dialect.width > 1 and above[-1].strip():
-        runs = map(partial(_without_line, above[-1] + b"\n"), runs)  # cat repeats each header.
+        # Files that were joined with cat repeat the header.
+        runs = map(partial(_without_line, above[-1] + b"\n"), runs)
     if (byte := as_byte(dialect.delimiter)) != dialect.delimiter:
         runs = (run.replace(encode_word(dialect.delimiter), byte.encode()) for run in runs)
     is_quoted = not is_unquoted(first, dialect)
@@ -37,14 +49,17 @@ def body_of(
 
 
 def first_fault(text: str, line: int, dialect: Dialect, is_quoted: bool) -> str | None:
-    """Describes the first bad row in some of a table's body, which starts on this `line`."""
+    """Returns an error message for the first bad row in `text`, or None if all rows are good.
+
+    `text` is a part of what `body_of` returned, and `line` is the number of its first line.
+    """
     data = encode_word(text)
     good = _patterns(dialect, is_quoted, "")[0].match(data)
     if not good or good.end() == len(data):
         return None
     bad = decode_word(data[good.end() :].partition(b"\n")[0])
     cells = sum(len(row.cells) for row in split_rows(bad + "\n", as_byte(dialect.delimiter)))
-    fault = f"has {cells} field(s), and the table has {dialect.width}"
+    fault = f"has {cells} field(s), but the table has {dialect.width}"
     if is_quoted and '"' in bad and (cells == dialect.width or bad.count('"') % 2):
         fault = "has a quote that is not closed, or is not doubled within a field"
     number = line + good[0].count(b"\n")
@@ -52,12 +67,14 @@ def first_fault(text: str, line: int, dialect: Dialect, is_quoted: bool) -> str 
 
 
 def _without_line(line: bytes, run: bytes) -> bytes:
+    """Replaces each occurrence of `line` in the run with an empty line."""
     return (b"\n" + run).replace(b"\n" + line, b"\n\n")[1:] if line in run else run
 
 
 def _without_bad_rows(
     runs: Iterable[bytes], dialect: Dialect, is_quoted: bool, marks: str
 ) -> Iterator[bytes]:
+    """Replaces each bad row with an empty line, and warns of those rows at the end."""
     records, unfinished = _patterns(dialect, is_quoted, marks)
     line, rest, skipped = dialect.start + 1, b"", []
     for run in chain(filter(None, runs), [b""]):
@@ -79,14 +96,15 @@ def _without_bad_rows(
 def _patterns(
     dialect: Dialect, is_quoted: bool, marks: str
 ) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    """Returns a pattern for any number of good records, and one for a record with an open quote."""
+    """Returns two patterns: for any number of good records, and for a record in an open quote."""
     byte = as_byte(dialect.delimiter)
     gap, stop = (r"[ \t]+", r" \t") if byte == SPACES else (re.escape(byte), re.escape(byte))
     opened = r'"[^"]*(?:""[^"]*)*' if is_quoted else "(?!)"
     if byte == SPACES:
         cell = rf'(?:"[^"\n]*"|[^{stop}\n]+)'
     else:
-        is_loose = not is_quoted or byte in ("\t", UNUSED)  # A quote may be text in such tables.
+        # In a table with tabs or with one column, an unquoted cell may start with a literal quote.
+        is_loose = not is_quoted or byte in ("\t", UNUSED)
         plain = rf"[^{stop}\n]*" if is_loose else rf'(?! ?")[^{stop}\n]*'
         # The look-ahead keeps a cell from matching in two ways, which would take exponential time.
         quoted = rf' ?{opened}" *(?=[{stop}\n])'
@@ -100,5 +118,6 @@ def _patterns(
 
 
 def warn_of_skipped(name: str, lines: list[int]) -> None:
+    """Warns that the table `name` had bad rows at these line numbers, if there are any."""
     if lines:
         warn(f"{name}: skipped {len(lines):,} bad row(s), of which the first is line {lines[0]}")

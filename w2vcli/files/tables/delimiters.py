@@ -1,4 +1,8 @@
-"""Chooses a table's delimiter: the one that shows the wanted names, or that fits the most rows."""
+"""Chooses a table's delimiter.
+
+A delimiter wins if it splits a row into the column names that the user asked for. Otherwise, the
+delimiter wins that gives the most rows the same number of cells.
+"""
 
 import re
 from functools import cached_property
@@ -19,12 +23,15 @@ from w2vcli.files.tables.headers import spellings
 
 DELIMITERS = ("\t", ";", ",", "|", "::")
 IN_NAMES = ("|", "::")  # Ids such as sp|P04637|P53 contain these.
+# A decimal comma after two fields and whitespace, as in "a b 0,5". Such a comma is not a delimiter.
 DECIMAL_COMMA = re.compile(r"^(\S+[ \t]+\S+[ \t]+(?:\S+ +)*\d+),(?=\d)", re.MULTILINE)
-SPACED_FIT = 0.9  # Any text has spaces, so they divide a table only if this share of rows agree.
+# Prose has spaces too. Unless the table must have several columns, spaces count as a delimiter only
+# if more than this share of the rows have the same number of cells.
+SPACED_FIT = 0.9
 
 
 class _Trial:
-    """A sample of a table, split at one delimiter."""
+    """A sample of a table, split at one candidate delimiter."""
 
     def __init__(self, sample: str, comment: str, delimiter: str, hints: Hints) -> None:
         self.delimiter, self._hints = delimiter, hints
@@ -34,7 +41,10 @@ class _Trial:
 
     @cached_property
     def fit(self) -> float:
-        """The share of the rows that have the expected or the usual number of cells, if several."""
+        """The share of the rows that have the expected number of cells, or else the usual number.
+
+        Titles above the first such row do not count. The share is 0 if there is only one column.
+        """
         width = len(self._hints.columns) or usual_width(self._rows)
         fits = [row.fits(width) for row in self._rows]
         titles = fits.index(True) if any(fits[: len(fits) // 4]) else 0
@@ -42,6 +52,7 @@ class _Trial:
 
     @cached_property
     def divides(self) -> bool:
+        """Whether this delimiter splits enough of the rows to be the table's delimiter."""
         if self.delimiter == SPACES and self._hints.least < 2:
             return self.fit > SPACED_FIT
         wide = sum(any(row.cells[max(self._hints.least - 1, 1) :]) for row in self._rows)
@@ -49,16 +60,22 @@ class _Trial:
 
     @property
     def cuts_quotes(self) -> bool:
-        """Whether this delimiter is mostly within quoted cells, which it then cuts in two."""
+        """Whether this delimiter cuts a quoted cell in two in most rows."""
         cut = sum(any(cell.count('"') % 2 for cell in row.cells) for row in self._rows)
         return 2 * cut > len(self._rows)
 
     def has_numbers_from(self, column: int) -> bool:
+        """Returns whether, below the first row, all cells from this column on are numbers."""
         return all(NUMBER.fullmatch(cell) for row in self._rows[1:] for cell in row.cells[column:])
 
     @cached_property
     def named(self) -> tuple[int, bool, int, int]:
-        """Rates the row that has the most wanted names. A title may be the name of a field too."""
+        """The score of the row that looks most like a header with the wanted column names.
+
+        Scores are compared as tuples: the number of wanted names in the row, whether the row spans
+        the table's columns, the negated line number, and the number of cells. The second item
+        matters because a title may equal the name of a column.
+        """
         width = usual_width(self._rows)
         merits = [(0, False, 0, 0)]
         for row in self._tops if self.delimiter != SPACES or self.divides else ():
@@ -70,7 +87,16 @@ class _Trial:
 
 
 def choose_delimiter(sample: str, comment: str, hints: Hints) -> str:
-    """`comment` is the last comment above the `sample`, and may be the header."""
+    """Returns the delimiter of a table.
+
+    Args:
+        sample: The table's first lines, below any leading comments.
+        comment: The last comment line above the sample, which may be the header.
+        hints: What is already known about the table.
+
+    Returns:
+        One of `DELIMITERS`, `SPACES` for runs of whitespace, or `UNUSED` for a one-column table.
+    """
     if len(hints.columns) == 1:
         return UNUSED
     sample = DECIMAL_COMMA.sub(r"\1.", sample)
@@ -91,7 +117,7 @@ def choose_delimiter(sample: str, comment: str, hints: Hints) -> str:
     if not dividing:
         return SPACES if spaced.divides or hints.least > 1 else UNUSED
     delimiter = max(dividing, key=lambda one: (not one.cuts_quotes, one.fit)).delimiter
-    # Tabs may only align the columns, alone or together with spaces.
+    # Tabs may be mere padding that aligns the columns, alone or together with spaces.
     data = "".join(line for line in sample.splitlines(True) if not line.startswith(MARKS))
     has_gaps = spaced.has_numbers_from(0) if " " in data else "\t\t" in data
     return SPACES if delimiter == "\t" and spaced.fit == 1 and has_gaps else delimiter

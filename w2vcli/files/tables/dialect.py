@@ -1,4 +1,4 @@
-"""Decides a table's dialect from its start: the delimiter, the comments, the header, the width."""
+"""Infers a table's dialect from its first lines: the delimiter, comments, header and width."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,24 +26,27 @@ from w2vcli.files.tables.delimiters import choose_delimiter
 from w2vcli.files.tables.headers import has_names, is_header, spellings
 from w2vcli.model.vocabulary import decode_word, encode_word
 
+# The sample has up to SAMPLE_LINES lines. It ends earlier once it has more than SAMPLE_LENGTH
+# characters and at least FEWEST_LINES lines.
 SAMPLE_LINES, SAMPLE_LENGTH, FEWEST_LINES = 400, 1 << 17, 4
 # Blank lines and Excel's sep= line count as comments too.
 COMMENTS = re.compile(r"(?:(?:[ \t]*(?:[#%](?:[ #%].*)?)?|sep=.)\n)*")
-SAY_WHICH = "if that row names the columns, give `header`, and if it is data, `header=False`"
+SAY_WHICH = "give `header` if that row names the columns, or `header=False` if it is data"
 
 
 @dataclass(frozen=True)
 class Dialect:
     """How a table is written, with a sample of its data."""
 
-    name: str
+    name: str  # The table's name in messages.
     header: list[str] | None
-    rows: Sequence[Row]
-    width: int
+    rows: Sequence[Row]  # The sampled rows below the header.
+    width: int  # The number of columns.
     delimiter: str = UNUSED
-    start: int = 0  # This many lines stand above the data.
-    is_doubtful: bool = False  # The first of the `rows` may be a header: nothing shows which.
-    comment: list[str] = field(default_factory=list)  # These are the words of the last comment.
+    start: int = 0  # The number of lines before the first row of data.
+    is_doubtful: bool = False  # No evidence shows whether `rows[0]` is a header or data.
+    # The words of the last comment above the data, if no header was found.
+    comment: list[str] = field(default_factory=list)
 
     @property
     def fit(self) -> float:
@@ -52,25 +55,33 @@ class Dialect:
         return sum(row.fits(self.width) for row in rows) / max(len(rows), 1)
 
     def cells(self, place: int) -> list[str]:
-        """Returns a column's sampled cells that are not empty."""
+        """Returns the sampled cells that are not empty in the column at `place`, counted from 0."""
         return [cell for row in self.rows if (cell := row.cell(place))]
 
     def find(self, column: str) -> int | None:
-        """Returns the place of a column that is given by its name, or else by its number."""
+        """Returns the position, from 0, of a column, or None if the table has no such column.
+
+        `column` is a name in the header, or else a number counted from 1.
+
+        Raises:
+            W2VError: Several columns have this name.
+        """
         if self.header and places_of(column, self.header):
             return place_of(column, self.header, self.name)
         is_number = column.isdecimal() and len(column) < 9 and 1 <= int(column) <= self.width
         return int(column) - 1 if is_number else None
 
     def shown(self) -> str:
+        """Returns the start of the header, or else of the first row, quoted for a message."""
         return excerpt(", ".join(self.header or (self.rows[0].cells if self.rows else [])))
 
     def doubt(self) -> W2VError:
+        """Returns the error that asks the user whether the first row is a header."""
         return W2VError(f"{self.name} starts with {self.shown()}; {SAY_WHICH}")
 
 
 def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
-    """Decides the dialect of a table that starts with the whole lines of `head`."""
+    """Infers the dialect of the table `name` from `head`, its first lines (see `read_head`)."""
     top = 0 if len(hints.columns) == 1 else _end_of_comments(head)
     start, sample = head.count("\n", 0, top), _sample(head[top:])
     comment = head[:top].rstrip().rpartition("\n")[2].lstrip() + "\n"
@@ -85,14 +96,14 @@ def dialect_of(head: str, name: str, hints: Hints) -> Dialect:
 
 
 def _by_names(table: Dialect, comment: str, hints: Hints) -> Dialect | None:
-    """Looks for a header that has the names that the user has given."""
+    """Looks for a header that has the names that the user gave. Returns None if no row has them."""
     rows, tops = list(table.rows), []
     for at, row in enumerate(rows[: 1 if hints.columns else TITLE_LINES]):
         tops += [(at, cells) for cells in spellings(row.cells, table.delimiter)]
     for delimiter in (table.delimiter, SPACES):
         commented = (spellings(row.cells, SPACES) for row in split_rows(comment, delimiter))
         tops += [(-1, cells) for cells in chain(*commented) if Row(0, cells).fits(table.width)]
-    # A title may be the name of a field too, but has only one cell.
+    # A title may equal a wanted name, so rows with only one cell are tried last.
     for at, cells in sorted(tops, key=lambda top: _is_title(top[1], table.width)):
         if has_names(cells, hints.columns or hints.names, rows[: max(at, 0)], rows[at + 1 :]):
             return _with_header(table, cells, at)
@@ -100,7 +111,11 @@ def _by_names(table: Dialect, comment: str, hints: Hints) -> Dialect | None:
 
 
 def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
-    """Judges the first row that fits the table, then any titles above it, and then the comment."""
+    """Looks for a header by the rules of `is_header`.
+
+    The candidates are, in order: the first row that has the table's width, the rows above that row,
+    and the last comment.
+    """
     rows, width, delimiter = table.rows, table.width, table.delimiter
     if not rows or (len(hints.columns) == 1 and not hints.header):
         return table
@@ -111,10 +126,11 @@ def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
         below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
         if verdict := is_header(cells, below, hints):
             named = _with_header(table, cells, at)
-            # A title, or a header whose names have spaces, cannot name the columns.
+            # A title, or a header whose names were split at their spaces, has the wrong number of
+            # cells. Such a row is skipped, but gives the columns no names.
             names_columns = named.width == width or (named.width > width and delimiter != SPACES)
             return named if names_columns else replace(named, header=None, width=width)
-    # A sentence has spaces, and commas before spaces, so those do not make a comment a header.
+    # A comment in prose also splits at spaces and at ", ", so neither makes the comment a header.
     if delimiter != SPACES and f"{delimiter} " not in comment:
         cells = _comment_cells(comment, delimiter)
         if len(cells) == width > 1 and not any(map(NUMBER.fullmatch, cells)):
@@ -126,7 +142,7 @@ def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
 
 
 def _with_header(table: Dialect, cells: list[str], at: int) -> Dialect:
-    """Makes the cells the header. They are the row `at`, or for -1 the comment."""
+    """Returns the table with `cells` as its header. `at` is their row, or -1 for the comment."""
     below = table.rows[at + 1 :]
     # R writes a first column that numbers the rows, and gives that column no name.
     is_numbered = all(row.fits(table.width) and row.cells[0].isdecimal() for row in below)
@@ -141,6 +157,7 @@ def _comment_cells(comment: str, delimiter: str) -> list[str]:
 
 
 def _is_title(cells: list[str], width: int) -> bool:
+    """Returns whether a row has too few filled cells to be a header or data of this width."""
     return sum(map(bool, cells)) < min(width, 2)
 
 
@@ -151,12 +168,12 @@ def _end_of_comments(text: str, start: int = 0) -> int:
 
 
 def sample_of(head: str) -> str:
-    """Returns the lines that decide the dialect."""
+    """Returns the lines from which the dialect is inferred: the first lines after any comments."""
     return _sample(head[_end_of_comments(head) :])
 
 
 def _sample(text: str) -> str:
-    """Returns the first lines, of which there are fewer if they are long."""
+    """Returns the first `SAMPLE_LINES` lines, or fewer if the lines are long."""
     end = 0
     for count in range(SAMPLE_LINES):
         if (count >= FEWEST_LINES and end > SAMPLE_LENGTH) or end == len(text):
@@ -166,7 +183,10 @@ def _sample(text: str) -> str:
 
 
 def read_head(texts: Iterable[str], name: str) -> tuple[str, Iterator[bytes]]:
-    """Returns enough whole lines for `dialect_of`, and the rest of the table in runs of lines."""
+    """Returns the head of a table, with enough lines for `dialect_of`, and the remaining runs.
+
+    The arguments and the error are those of `whole_lines`.
+    """
     runs, head, top = whole_lines(texts, name), "", 0
     for run in runs:
         head += decode_word(run)
@@ -178,7 +198,12 @@ def read_head(texts: Iterable[str], name: str) -> tuple[str, Iterator[bytes]]:
 
 
 def whole_lines(texts: Iterable[str], name: str) -> Iterator[bytes]:
-    """Yields the text as UTF-8, in runs that each end with a line feed."""
+    """Yields chunks of decoded text as UTF-8, in runs that each end with a line feed.
+
+    Raises:
+        W2VError: A line has not ended after `LONGEST_RECORD` characters. The message calls the
+            table `name`.
+    """
     rest = ""
     for text in chain(texts, [None]):
         lines, end, tail = (("\n" if rest else "") if text is None else text).rpartition("\n")

@@ -1,4 +1,4 @@
-"""Tells a table's header from its data, by evidence alone. docs/reading.md has the rules."""
+"""Decides from a table's cells whether a row is a header. docs/reading.md lists the rules."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from w2vcli.files.tables.cells import (
     places_of,
 )
 
-_KIN = r"[ _]?(node)?[ _]?(id)?"
+_KIN = r"[ _]?(node)?[ _]?(id)?"  # an optional suffix, as in source_node_id
 SOURCE_AND_TARGET = re.compile(rf"(source|src|from){_KIN}\n(target|dst|to){_KIN}", re.IGNORECASE)
 TWINS = re.compile(r"(?=.*[a-z])(\D{2,})(1\n\1[2]|A\n\1B|_a\n\1_b)")  # such as word1 and word2
 ENDING = re.compile(r"(\d+|[A-Z]|_[a-z])$")
@@ -25,7 +25,11 @@ YEARS = range(1800, 2200)
 
 
 def spellings(cells: list[str], delimiter: str) -> list[list[str]]:
-    """Returns a row's cells without the mark of a comment, and then as they are written."""
+    """Returns the ways to read a row that may be a commented header, such as `#user,item`.
+
+    If the row starts with # or %, the result has the cells without that character, and then the
+    cells as written. Otherwise, the result has only the cells as written.
+    """
     if not cells[0].startswith(MARKS):
         return [cells]
     first = cells[0].lstrip("".join(MARKS) + " ")
@@ -33,7 +37,17 @@ def spellings(cells: list[str], delimiter: str) -> list[list[str]]:
 
 
 def has_names(cells: list[str], names: Sequence[str], above: list[Row], below: list[Row]) -> bool:
-    """Returns whether a row has all these names, and is not a row of data that has them too."""
+    """Returns whether a row is a header that has all the wanted names.
+
+    A row of data can contain the names by chance. A row that has numbers is therefore rejected if
+    another row has numbers in the same columns, unless its numbers count up as in `0,1,2`.
+
+    Args:
+        cells: The row to judge.
+        names: The column names that the user gave.
+        above: The rows above, with which the row is compared.
+        below: The rows below, which are compared only if one of the `names` is a number.
+    """
     if not names or not all(places_of(name, cells) for name in names):
         return False
     if not any(shape := _shape(cells)) or _is_numbered(cells):
@@ -43,10 +57,11 @@ def has_names(cells: list[str], names: Sequence[str], above: list[Row], below: l
 
 
 def is_header(cells: list[str], below: list[Row], hints: Hints) -> bool | None:
-    """Returns whether a row names the columns of the rows below it, or None without evidence."""
+    """Returns True if `cells` is a header for the rows `below`, False if data, None if unclear."""
     if SOURCE_AND_TARGET.fullmatch(pair := "\n".join(cells[:2])):
         return True
-    below = [row for row in below if row.cells != cells]  # cat repeats each file's header.
+    # Files that were joined with cat repeat the header.
+    below = [row for row in below if row.cells != cells]
     columns = [
         (top, [cell for row in below if (cell := row.cell(at))]) for at, top in enumerate(cells)
     ]
@@ -76,7 +91,10 @@ def is_header(cells: list[str], below: list[Row], hints: Hints) -> bool | None:
 
 
 def _are_labels(column: list[str], fewest: int) -> bool:
-    """If every value of a long column repeats, a value that does not is no data."""
+    """Returns whether the column has at least `fewest` values, and every value repeats.
+
+    A cell that occurs only once above such a column is probably its name.
+    """
     return len(column) >= fewest and min(Counter(column).values()) > 1
 
 
@@ -85,12 +103,17 @@ def _may_be_name(cell: str) -> bool:
 
 
 def _has_stem_in(cell: str, stems: set[str]) -> bool:
-    """user1 is data if user2 follows. A name in capitals, such as IP, has no stem."""
+    """Returns whether the cell is one of a series in the data, as user1 is if user2 follows.
+
+    `stems` holds the data's cells without their endings, such as "user". A name in capitals, such
+    as IP, is never part of a series.
+    """
     stem = ENDING.sub("", cell)
     return stem != cell and stem in stems and not (cell.isalpha() and cell.isupper())
 
 
 def _shape(cells: list[str]) -> list[bool]:
+    """Returns, for each cell, whether the cell is a number."""
     return [bool(NUMBER.fullmatch(cell)) for cell in cells]
 
 

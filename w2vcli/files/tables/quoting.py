@@ -1,7 +1,7 @@
-"""Follows the quotes of CSV and TSV, so that a table is cut only between records.
+"""Tracks the quotes in CSV and TSV, so that a table is cut into runs only between records.
 
-Many programs write tabs with no quoting at all, and a text may well start with a quote. So in a
-table of tabs, or of one column, a quote that does not work as CSV's is plain text.
+Many programs write TSV with no quoting at all, and a cell's text may start with a quote. In a table
+with tabs or with one column, a malformed quote is therefore read literally.
 """
 
 import re
@@ -18,7 +18,11 @@ TAB = ord("\t")
 
 
 def is_unquoted(start_of_table: bytes, dialect: Dialect) -> bool:
-    """Returns whether a table of tabs starts with cells such as `"Great" film`."""
+    """Returns whether a TSV table uses no quoting, judging by its first records.
+
+    The evidence is a cell that continues after its closing quote, such as `"Great" film`. For any
+    delimiter but a tab, the result is False.
+    """
     at = 0
     while dialect.delimiter == "\t" and (cell := next_odd_cell(start_of_table, at, TAB)):
         if not (at := cell[1]):
@@ -29,7 +33,12 @@ def is_unquoted(start_of_table: bytes, dialect: Dialect) -> bool:
 
 
 def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
-    """Takes runs of whole lines, and yields runs of whole records."""
+    """Regroups runs of whole lines into runs of whole records, so that no quoted cell is cut.
+
+    In a table with tabs or with one column, a cell with a malformed quote is rewritten with CSV
+    quoting, so that the parser reads its quotes literally. The same is done, with a warning, if a
+    pair of quotes would merge several complete rows into one record.
+    """
     delimiter = ord(byte := as_byte(dialect.delimiter))
     cell_end = re.compile(rb"[\n%s]" % re.escape(byte.encode()))
     allows_plain_quotes = byte in ("\t", UNUSED)
@@ -52,8 +61,8 @@ def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
                     has_warned = True
                     number = line + text.count(b"\n", 0, start)
                     warn(
-                        f"{dialect.name}, line {number}: a quote opens a cell, but the lines up to "
-                        "the next quote are whole records, so it was read as text"
+                        f"{dialect.name}, line {number}: a cell starts with a quote, but the lines "
+                        "up to the next quote are whole records, so the quote was read as text"
                     )
             at = next(cell_end.finditer(text, start)).start()
             plain.append(slice(start, at))
@@ -65,7 +74,7 @@ def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
 
 
 def _with_quotes(text: bytes, cells: list[slice]) -> bytes:
-    """Quotes these cells as CSV does, so that their own quotes are read as text."""
+    """Quotes these cells as CSV does, so that the quotes inside them are read literally."""
     pieces, done = [], 0
     for cell in cells:
         pieces += [text[done : cell.start], b'"', text[cell].replace(b'"', b'""'), b'"']
@@ -74,7 +83,7 @@ def _with_quotes(text: bytes, cells: list[slice]) -> bytes:
 
 
 def _hides_records(lines: bytes, dialect: Dialect) -> bool:
-    """Returns whether each line of a record is a whole record by itself."""
+    """Returns whether every line of a multi-line TSV record would be a complete row by itself."""
     tabs = dialect.width - 1
     return tabs > 0 and all(
         line.count(TAB) == tabs and line[0] != TAB for line in lines.split(b"\n") if line
