@@ -1,4 +1,8 @@
-"""Reads an event log, in which the sorted rows of each group or session are a sentence."""
+"""Reads an event log, in which the sorted rows of each group or session form a sentence.
+
+A *clock* is a column that looks like a timestamp, in a log that is read without `order_by`. A clock
+does not sort the rows. It is used to check their order, and to find events with the same time.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
@@ -18,16 +22,30 @@ from w2vcli.model.vocabulary import SENTENCE_MARK
 from w2vcli.model.whole_floats import ENDING, PATTERN
 
 FETCHED_EVENTS = 1 << 16
-# If a smaller share of the groups has several times, the groups are baskets and not histories.
+# Of the groups with several events, at least this share must have more than one time. Otherwise the
+# groups are treated as baskets, such as orders in a shop, and not as histories.
 FEWEST_WITH_SEVERAL_TIMES = 0.05
 
 
 def groups(
     db: Database, parts: Iterable[Part], reading: ReadingJob, on_period: Callable[[Period], None]
 ) -> Iterator[Row]:
-    """Yields each group's tokens and its name, in order of first appearance.
+    """Yields the sentences of an event log. Groups come in order of first appearance.
 
-    With `since`, each comes in two parts: the tokens before that time, and the rest.
+    Args:
+        db: The database in which the log is sorted.
+        parts: The queries that read the log's tables.
+        reading: The options that group, sort and cut the log.
+        on_period: Called with the times of the first and last events, if `order_by` is given.
+
+    Yields:
+        A sentence's tokens as one string, with a NUL before each token, and the sentence's name,
+        such as "ann" or, for a session, "ann/2". With `since`, each sentence is yielded in two
+        parts: the tokens before that time, and then the remaining tokens.
+
+    Raises:
+        W2VError: The log cannot be read, sorted or cut as `reading` asks, or `hold_out_last` is
+            given and the events of every sentence share one time.
     """
     keys = [f"key{number}" for number in range(len(reading.groups))]
     orders, has_clock = _load_events(db, parts, keys, reading)
@@ -51,7 +69,8 @@ def groups(
             SELECT {group}, min(number) AS appears FROM {kept} GROUP BY {group}
         ) USING ({group}) ORDER BY appears, {order}"""
     rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
-    spans = set()  # This notes whether sentences of several events have several times.
+    # For each sentence of several events, this gets True if the times differ and False if all tie.
+    spans = set()
     for name, sentence in groupby(rows, itemgetter(0)):
         for part in _in_two(list(sentence)) if reading.since else [list(sentence)]:
             tokens: Sequence[str] = list(map(itemgetter(1), part))
@@ -64,12 +83,13 @@ def groups(
 
 
 def _in_two(rows: list[Row]) -> list[list[Row]]:
+    """Splits a sentence's sorted rows into those before `since` and the remaining rows."""
     earlier = sum(not row[-1] for row in rows)
     return [rows[:earlier], rows[earlier:]]
 
 
 def _clock_times(db: Database, orders: list[Order], group: str) -> str | None:
-    """Returns SQL for the times of an unsorted log, or None if its groups are baskets."""
+    """Returns SQL for a hash of an event's clock value, or None if the groups are baskets."""
     time = f"hash({', '.join(map(column_for, orders))})"
     [(share,)] = db.run(
         f"""SELECT avg(varies::INTEGER) FROM (
@@ -82,13 +102,16 @@ def _clock_times(db: Database, orders: list[Order], group: str) -> str | None:
 def _load_events(
     db: Database, parts: Iterable[Part], keys: list[str], reading: ReadingJob
 ) -> tuple[list[Order], bool]:
-    """Makes the view `events` of the rows that lack no value.
+    """Loads the log, and creates the view `events` of the rows in which no needed value is empty.
 
-    Returns their kinds of order column, and whether that column is a clock that sorts nothing.
+    Returns:
+        The types that the order column has in the log's tables, and whether that column is a clock.
     """
     orders, clock = _fill_log(db, parts, ["token", *keys], bool(reading.order_by))
     if db.run("FROM log WHERE token = $mark LIMIT 1", mark=SENTENCE_MARK):
-        raise W2VError(f"an item is named {SENTENCE_MARK}, which ends a sentence; rename that item")
+        raise W2VError(
+            f"an item is named {SENTENCE_MARK}, which marks the end of a sentence; rename that item"
+        )
     present = [f"{column} IS NOT NULL" for column in ["token", *keys]]
     if orders and not clock:
         present.append(" OR ".join(f"{column_for(order)} IS NOT NULL" for order in orders))
@@ -108,9 +131,13 @@ def _load_events(
 def _fill_log(
     db: Database, parts: Iterable[Part], columns: list[str], sorts: bool
 ) -> tuple[list[Order], str | None]:
-    """Copies all events into the table `log`. Returns their kinds of order column, and any clock.
+    """Copies all events into the table `log`.
 
-    Each type of order gets a column of its own, so that no value is converted before the sort.
+    The order column may have another type in each input table. Each type gets its own column in
+    `log`, so that no value is converted before the sort.
+
+    Returns:
+        The types of the order column, and the name of the clock if there is one.
     """
     db.run(f"CREATE TABLE log ({', '.join(f'{column} VARCHAR' for column in columns)})")
     orders: list[Order] = []
@@ -135,7 +162,7 @@ def _fill_log(
 
 
 def _give_one_spelling(db: Database, key: str) -> None:
-    """Makes the groups 7 and 7.0 one, by the rule in `whole_floats`."""
+    """Merges groups such as 7 and 7.0, by the rule in `model/whole_floats.py`."""
     is_float = f"ends_with({key}, '{ENDING}') AND regexp_full_match({key}, '{PATTERN}')"
     floats = f"FROM log WHERE {is_float}"
     if db.run(f"{floats} LIMIT 1") and db.run(

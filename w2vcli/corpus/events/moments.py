@@ -1,8 +1,9 @@
-"""Keeps events with the same time together, such as the lines of one order. They are one moment.
+"""Groups the events of a sentence into moments.
 
-No event of a moment may be used to predict another event of that moment. Where that matters, a
-sentence with tied times carries the token MARK between its moments, and through every later step of
-the reader. A sentence without ties has no marks, and each of its events is a moment.
+A *moment* is a set of events with the same time, such as the items of one purchase. No event may be
+used to predict another event of the same moment. When events are held out or evaluated, a sentence
+with tied times therefore has the token `MARK` between its moments, and the marks pass through every
+later step of the reader. A sentence without ties has no marks, and each of its events is a moment.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,15 +18,16 @@ from w2vcli.corpus.sources.files import GAP
 MARK = "\ufdd0"  # Unicode reserves this code point for a program's own use.
 _MARK_TOKEN = (MARK + GAP).encode()
 ALL_TIED = (
-    "all events of a sentence have the same time, so no event has an earlier one; if the sentences "
-    "are baskets, use `order_by='none'`"
+    "within each sentence, all events have the same time, so no event can be predicted from an "
+    "earlier one; if the sentences are baskets, use `order_by='none'`"
 )
 
 
 def marked(tokens: Sequence[str], times: Sequence[object]) -> Sequence[str]:
-    """Returns a sentence's tokens, with a MARK before each later moment if any times are tied.
+    """Returns a sentence's tokens, with a `MARK` between its moments if any times are tied.
 
-    The mark of a sentence with only one moment comes last, so that nothing of it is held out.
+    For example, the tokens a, b, c at the times 1, 1, 2 become a, b, MARK, c. A sentence that is
+    one moment of several tokens gets a mark at its end, so that none of its tokens is held out.
     """
     has_lists = GAP in "".join(tokens)  # A row with a list of items is a moment too.
     if len(set(times)) == len(times) and not has_lists:
@@ -37,13 +39,17 @@ def marked(tokens: Sequence[str], times: Sequence[object]) -> Sequence[str]:
 
 
 def without_last_moments(texts: Iterable[bytes]) -> Iterator[bytes]:
-    """Drops each line's last moment, and all marks. Each token of the texts ends in a NUL."""
+    """Removes the last moment of each line, and all marks.
+
+    `texts` is chunks of the corpus, with a sentence on each line and a NUL after each token.
+    """
 
     def last_start(line: bytes) -> int:
         mark = line.rfind(_MARK_TOKEN)
         return mark if mark >= 0 else line.rfind(b"\0", 0, -1) + 1
 
-    held = b""  # The last moment of a text waits here, because its line may go on.
+    # A chunk's last moment is held back, because its line may continue in the next chunk.
+    held = b""
     for text in texts:
         lines = (held + text).split(b"\n")
         held = lines[-1][last_start(lines[-1]) :]
@@ -52,14 +58,15 @@ def without_last_moments(texts: Iterable[bytes]) -> Iterator[bytes]:
 
 @dataclass(frozen=True)
 class Events:
-    """Sentences of ids, divided into moments."""
+    """Sentences of ids, divided into moments. The flag arrays have an entry for each event."""
 
     sentences: CSR
-    opens: Flags  # This marks the first event of each moment.
-    is_last: Flags  # This marks the events that `without_last_moments` drops.
+    opens: Flags  # True for the first event of each moment.
+    is_last: Flags  # True for the events that `without_last_moments` removes.
 
     @classmethod
     def of_marked(cls, sentences: CSR, is_mark: Flags) -> "Events":
+        """Builds the events from sentences that still contain marks, which `is_mark` flags."""
         lengths, places = sentences.lengths, np.flatnonzero(is_mark)
         owners = np.searchsorted(sentences.starts, places, side="right") - 1
         opens = np.repeat(np.bincount(owners, minlength=len(sentences)) == 0, lengths)
@@ -70,12 +77,12 @@ class Events:
 
     @staticmethod
     def last_moments(sentences: CSR, opens: Flags) -> Flags:
-        """Marks the events of each sentence's last moment."""
+        """Flags the events of each sentence's last moment. `opens` flags each moment's start."""
         firsts = np.append(np.flatnonzero(opens), len(opens))
         is_final: Flags = np.isin(firsts[1:], sentences.starts, kind="table")
         return np.repeat(is_final, np.diff(firsts))
 
     def where(self, kept: Flags) -> "Events":
-        """Returns the same sentences with only some of their moments."""
+        """Returns the sentences with only the `kept` events, which must be whole moments."""
         sentences, opens = self.sentences.where(kept), self.opens[kept]
         return Events(sentences, opens, self.last_moments(sentences, opens))

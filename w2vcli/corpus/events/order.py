@@ -1,4 +1,7 @@
-"""Decides how the events of a log are sorted: by their column's type, or by what its text says."""
+"""Decides how to sort an event log: by the order column's type, or by parsing its text.
+
+`spellings.py` lists the formats of numbers and times that are recognised in text.
+"""
 
 from typing import NamedTuple
 
@@ -19,17 +22,17 @@ from w2vcli.corpus.tables.typed import NUMBERS, TIMES
 from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.database import Database, QueryError
 
-SAMPLE = 1000
+SAMPLE = 1000  # A format is tried on this many values before it is tried on the whole column.
 DISTINCT = "(SELECT DISTINCT place FROM texts)"
-GIVE_A_PATTERN = "give its strptime pattern, such as %d/%m/%Y, as `order_format`"
+GIVE_A_PATTERN = "give the strptime pattern, such as %d/%m/%Y, as `order_format`"
 
 
 class SortKey(NamedTuple):
     """The SQL expression that sorts events."""
 
     sql: str
-    meaning: str  # This says what its values are.
-    spelling: str | None = None  # If they came as text, this SQL reads such a `place`.
+    meaning: str  # What the values are, such as numbers, times or text.
+    spelling: str | None = None  # For an order column of text, the SQL that parses `place`.
 
 
 def column_for(order: Order) -> str:
@@ -38,7 +41,17 @@ def column_for(order: Order) -> str:
 
 
 def sort_key(db: Database, orders: list[Order], reading: ReadingJob) -> SortKey | None:
-    """Returns what sorts `events`, if there are any. Their tables had these order columns."""
+    """Returns the key that sorts the view `events`, or None if the view is empty.
+
+    Args:
+        db: The database that has the view.
+        orders: The types that the order column has in the log's tables.
+        reading: Supplies `order_by`, `order_format` and the options that cut by time.
+
+    Raises:
+        W2VError: The values cannot be parsed, are ambiguous, or cannot be compared across tables.
+        SettingsError: `order_format` is not a valid pattern.
+    """
     field = reading.order_by
     keys = []
     spelling = None
@@ -57,13 +70,26 @@ def sort_key(db: Database, orders: list[Order], reading: ReadingJob) -> SortKey 
             f"{meanings[1][:100]} in another, which cannot be sorted together"
         )
     if reading.order_format and orders and TEXT_ORDER not in orders:
-        warn(f"{field!r} has a type with an order of its own, so `order_format` was not needed")
+        warn(f"{field!r} is not text and is sorted by its type, so `order_format` was ignored")
     sql = f"coalesce({', '.join(key.sql for key in keys)})"
     return SortKey(sql, meanings[0], spelling) if keys else None
 
 
 def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) -> None:
-    """Refuses a log that is read in the file's order, if its times go back within a group."""
+    """Checks that a log without `order_by` is already in time order within each group.
+
+    Numbers up to 1e7 may be durations, so they are ignored unless the column has a name such as
+    "timestamp". A column of text fails only if it is out of order in every likely format.
+
+    Args:
+        db: The database that has the view `events`.
+        orders: The types that the time column has in the log's tables.
+        groups: The columns that identify a group, as SQL.
+        clock: The name of the time column.
+
+    Raises:
+        W2VError: An event has an earlier time than the previous event of its group.
+    """
 
     def goes_back(key: str, meaning: str) -> bool:
         is_time = meaning != NUMBERS or PLAIN_NAME.fullmatch(clock.strip())
@@ -85,7 +111,7 @@ def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) 
 
 
 class _Text:
-    """The order values that came as text."""
+    """Finds the format of an order column of text. A `key` is SQL that parses one format."""
 
     def __init__(self, db: Database, reading: ReadingJob) -> None:
         self._db = db
@@ -96,7 +122,12 @@ class _Text:
         db.run(f"CREATE TABLE sample AS FROM texts LIMIT {SAMPLE}")
 
     def key(self) -> tuple[str, str]:
-        """Returns the SQL expression that sorts them, and what they are."""
+        """Returns the SQL expression that sorts the values, and their meaning, such as times.
+
+        Raises:
+            W2VError: No format fits every value, or the values are ambiguous.
+            SettingsError: `order_format` is not a valid pattern.
+        """
         if self._format == "text":
             return "place", "text"
         if self._format:
@@ -110,13 +141,14 @@ class _Text:
         raise self._unreadable()
 
     def likely_spellings(self) -> dict[str, str]:
-        """Returns the spellings that read most values, with their meanings; the best first."""
+        """Returns the formats that parse over half the sample, best first, with their meanings."""
         counts = ", ".join(f"count({key}) / greatest(count(*), 1)" for key in SPELLINGS)
         [shares] = self._db.run(f"SELECT {counts} FROM sample")
         ranked = sorted(zip(shares, SPELLINGS, strict=True), key=lambda pair: -pair[0])
         return {key: SPELLINGS[key] for share, key in ranked if share > 0.5}
 
     def _misfit(self, key: str, rows: str = "texts") -> str | None:
+        """Returns a value that `key` cannot parse, or None if `key` parses all values."""
         found = self._db.run(f"SELECT place FROM {rows} WHERE {key} IS NULL LIMIT 1")
         return found[0][0] if found else None
 
@@ -128,12 +160,12 @@ class _Text:
             misfit = self._misfit(key := by_pattern(pattern))
         except QueryError as error:
             raise SettingsError(
-                f"`order_format` is no strptime pattern that DuckDB knows: {error}"
+                f"`order_format` is not a strptime pattern that DuckDB knows: {error}"
             ) from None
         if "%Z" in pattern and (zone := self._misfit(SURE_ZONE)):
             raise W2VError(
-                f"{self._field} holds {zone!r}, whose zone's name has several meanings; write it "
-                "as an offset for %z, or as in Europe/London"
+                f"{self._field} holds {zone!r}, whose time zone name can have several meanings; "
+                "write the zone as an offset and use %z, or write a full name such as Europe/London"
             )
         if misfit:
             raise W2VError(
@@ -142,11 +174,13 @@ class _Text:
         return key
 
     def _refuse_doubtful_dates(self, key: str) -> None:
-        """Refuses dates that can be read in another way, if that would change the result."""
+        """Refuses ambiguous dates, such as 01/02/03, if the ambiguity would change the result."""
         if key == DAY_FIRST and self._fits(MONTH_FIRST):
             self._require_one_reading(key, MONTH_FIRST, _first("its day or its month"))
         if self._fits(SHORT_YEAR_FIRST):
-            # Nearly any such date fits. But days that are taken for years spread over decades.
+            # Nearly any date with a two-digit year also parses with the year first. Days that are
+            # misread as years spread over decades, so year-first is plausible only if it gives the
+            # shorter time span.
             spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
             [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
             if rival_span < span:
@@ -160,7 +194,12 @@ class _Text:
     def _require_one_reading(
         self, key: str, rival: str, doubt: str, is_as_likely: bool = True
     ) -> None:
-        """Refuses values that the rival reads in another order, or as others where that matters."""
+        """Raises W2VError if parsing the values with `rival` instead of `key` changes the result.
+
+        A different sort order always changes the result. Different values in the same order matter
+        only if the log is cut by time and the rival format `is_as_likely`. `doubt` completes the
+        message, after "which may".
+        """
         if self._needs_values and is_as_likely:
             differs = f"WHERE {key} <> {rival}"
         else:
@@ -169,16 +208,16 @@ class _Text:
             raise W2VError(f"{self._field} holds values such as {found[0][0]!r}, which may {doubt}")
 
     def _unreadable(self) -> W2VError:
-        """Returns the error for a column that no spelling fits."""
+        """Returns the error for a column that no known format fits."""
         if likely := self.likely_spellings():
             key, meaning = next(iter(likely.items()))
             return W2VError(
                 f"{self._field} holds {meaning}, but also {self._misfit(key)!r}, which cannot be "
-                "sorted among them; mend that value or leave it empty, or give `order_format`"
+                "sorted among them; correct that value or leave it empty, or give `order_format`"
             )
         values = [value for (value,) in self._db.run("SELECT DISTINCT * FROM sample ORDER BY 1")]
         return W2VError(
-            f"{self._field} holds values that w2v does not know as numbers or times. For times, "
+            f"{self._field} holds values that w2v cannot read as numbers or times. For times, "
             f"{GIVE_A_PATTERN}. `order_format='text'` sorts them as text: {examples(values[:6])}"
         )
 

@@ -1,7 +1,8 @@
-"""The spellings of numbers and times that an order column of text may have.
+"""The formats of numbers and times that are recognised in an order column of text.
 
-Each is SQL that reads the column `place`, and gives NULL for a value of another spelling. Times
-become nanoseconds. For a spelling that is not here, the user gives a pattern.
+A *spelling* is one such format, written as an SQL expression that parses the column `place`. The
+expression gives NULL for a value in another format. Times are parsed to nanoseconds. For a format
+that is not listed here, the user gives `order_format`.
 """
 
 import re
@@ -12,11 +13,12 @@ from w2vcli.files.columns import literal
 
 HALF_DAY_CLOCKS = (" %I:%M %p", " %I:%M:%S %p")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", *HALF_DAY_CLOCKS)
-# These are the times of Apache's logs and of Twitter.
+# The timestamp formats of Apache's logs and of Twitter.
 IN_LOGS = ("%d/%b/%Y:%H:%M:%S %z", "%a %b %d %H:%M:%S %z %Y")
-# DuckDB's strptime lacks these codes of C's.
+# C's strptime has these codes, and DuckDB's does not.
 SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%e": "%d"}
-# The standard for mail defines these names. Others, such as BST, have several meanings.
+# Hours behind UTC for the zone names that the email standard defines. Other names, such as BST, are
+# ambiguous.
 ZONES = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
 ISO_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
 ISO_MINUTE = r"[ T]\d\d?:\d\d"
@@ -24,6 +26,7 @@ ISO_OFFSET = r"Z|[-+]\d\d(:?\d\d)?"
 
 
 def by_pattern(pattern: str) -> str:
+    """Returns SQL that parses `place` with a strptime pattern, to nanoseconds or to NULL."""
     pattern = re.sub("%.", lambda code: SHORTHANDS.get(code[0], code[0]), pattern)
     return _nanoseconds(f"try_strptime(place, {literal(pattern)})")
 
@@ -41,18 +44,24 @@ def _any_of(*forms: str) -> str:
 
 
 def _dates(*days: str) -> str:
-    """Returns SQL that parses these dates. It tries two-digit years first, or 24 would be 0024."""
+    """Returns SQL that parses dates in these formats, with or without a time of day.
+
+    Two-digit years are tried first, because %Y would read 24 as the year 0024.
+    """
     years = ("%y", "%Y")
     return _any_of(*(day.replace("%Y", y) + c for day in days for y in years for c in CLOCKS))
 
 
 def _any_iso_time() -> str:
-    """Rewrites an ISO time as every version of DuckDB reads it, and keeps its nanoseconds."""
+    """Returns SQL that parses an ISO time, with any time zone and up to nanosecond precision.
+
+    The SQL first rewrites the text into a form that every version of DuckDB can cast.
+    """
     text = rf"regexp_replace(place, '^({ISO_DAY}{ISO_MINUTE})([^:]|$)', '\1:00\2')"
     text = rf"regexp_replace(regexp_replace({text}, '[.,]\d+', ''), ' ([-+Z])', '\1')"
     for zone, hours in ZONES.items():
         text = f"replace({text}, ' {zone}', '-0{hours}')"
-    # DuckDB's cast would give a time with no zone that of the row before.
+    # Add UTC to a time without a zone, or DuckDB's cast would use the previous row's zone.
     text = rf"regexp_replace({text}, '^{ISO_DAY}$', '\0 00:00:00')"
     text = rf"regexp_replace({text}, '^{ISO_DAY}{ISO_MINUTE}:\d\d$', '\0 UTC')"
     fraction = r"rpad(regexp_extract(place, '[.,](\d+)', 1), 9, '0')::BIGINT"
@@ -64,7 +73,7 @@ def _any_iso_time() -> str:
 
 
 def _mail_time() -> str:
-    """Reads the dates of mail and HTTP. The weekday, the seconds and a comment are optional."""
+    """Returns SQL that parses email and HTTP dates. Weekday, seconds and comment are optional."""
     text = r"regexp_replace(place, '^[A-Za-z]{3},? +| *\(.*\)$', '', 'g')"
     for zone, hours in (ZONES | {"GMT": 0, "UTC": 0, "UT": 0}).items():
         text = f"regexp_replace({text}, ' {zone}$', ' -0{hours}00')"
@@ -75,18 +84,20 @@ def _interval(text: str) -> str:
     return _nanoseconds(f"try_cast({text} AS INTERVAL)")
 
 
+# This gives NULL unless the value names an unambiguous zone: UTC, GMT or one like Europe/London.
 SURE_ZONE = _matching(r".*(UTC|GMT|[A-Z][a-z]+/[A-Z]).*", "place")
 DECIMAL_COMMA = _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE")
 DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
 SHORT_YEAR_FIRST = _any_of(*(f"%y{mark}%m{mark}%d{clock}" for mark in "-/." for clock in CLOCKS))
-# The exact spellings come first, and so do those that are quick to read.
+# Maps each spelling to what it parses. The first spelling that fits every value is used, so those
+# that lose no precision, and those that are quick to parse, come first.
 SPELLINGS = {
     _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): NUMBERS,
     _matching(r"[-+]?\d+", "try_cast(place AS HUGEINT)"): NUMBERS,
     _matching(r"[-+]?[\d.]+([eE][-+]?\d+)?", "try_cast(place AS DOUBLE)"): NUMBERS,
     _matching(r"-?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?", "replace(place, ',', '')::DOUBLE"): NUMBERS,
     DECIMAL_COMMA: NUMBERS,
-    # This cast ignores an offset, so the pattern allows none.
+    # This cast ignores a UTC offset, so the pattern rejects values that have one.
     _matching(
         rf"{ISO_DAY}({ISO_MINUTE}(:\d\d(\.\d+)?Z?)?)?", "epoch_ns(try_cast(place AS TIMESTAMP_NS))"
     ): TIMES,
@@ -95,7 +106,7 @@ SPELLINGS = {
         _nanoseconds("try_cast(place AS TIMESTAMPTZ)"),
     ): TIMES,
     _any_iso_time(): TIMES,
-    # 59:30 is no time of day, and may be minutes.
+    # A value such as 59:30 is not matched: it is not a time of day, and may be minutes and seconds.
     _matching(r"([01]?\d|2[0-4]):\d\d|\d+:\d\d:[\d.]+", _interval("place")): TIMES,
     _matching(
         r"\d{4}\D.*", _any_of(*(f"%Y{mark}%m{mark}%d{c}" for mark in "-/." for c in CLOCKS))
@@ -109,11 +120,12 @@ SPELLINGS = {
 
 
 class Rival(NamedTuple):
-    """Another way to read values that a spelling fits."""
+    """A second way to parse values that a spelling fits: 12.2023 is a number, or a month."""
 
     sql: str
-    doubt: str
-    is_as_likely: bool = False  # If not, it matters only where it gives another order.
+    doubt: str  # The end of the error message, after "which may".
+    # If False, the rival matters only if it sorts the values differently.
+    is_as_likely: bool = False
 
 
 def _as_dates(shape: str, pattern: str) -> Rival:
@@ -122,7 +134,9 @@ def _as_dates(shape: str, pattern: str) -> Rival:
 
 
 _YEAR = r"(19|20)\d\d"
-_IN_THOUSANDS = "have a decimal mark or a thousands separator; write whole numbers without one"
+_IN_THOUSANDS = (
+    "have a decimal mark or a thousands separator; write the numbers without thousands separators"
+)
 RIVALS = {
     NUMBERS: (
         Rival(_matching(r"-?\d{1,3}(,\d{3})?", DECIMAL_COMMA), _IN_THOUSANDS, is_as_likely=True),
@@ -139,7 +153,7 @@ RIVALS = {
     TIMES: (
         Rival(
             _matching(r"\d+:[\d:.]+", _interval(r"regexp_replace(place, '^\d+:\d+$', '0:\0')")),
-            "be hours or minutes; write them all as H:M:S",
+            "start with hours or minutes; write them all as H:M:S",
         ),
     ),
 }

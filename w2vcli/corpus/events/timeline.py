@@ -1,4 +1,4 @@
-"""Cuts an event log by time: at a given value of its order column, and at long pauses."""
+"""Cuts an event log by time: at `before` and `since`, and at pauses longer than `session_gap`."""
 
 from decimal import Decimal
 from functools import cached_property
@@ -15,13 +15,22 @@ from w2vcli.files.columns import literal
 from w2vcli.files.database import Database
 
 NANOSECONDS = 10**9
-UNIX_SECONDS = (1e8, 4.2e9)  # These are the years 1973 to 2103.
+UNIX_SECONDS = (1e8, 4.2e9)  # Unix times in this range are the years 1973 to 2103.
 UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+# The format of a date that is written as a number, such as 20241231, by its number of digits.
 DIGIT_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
 
 class Timeline:
-    """Makes the view `timed`: the `events` that `before` keeps, each with its `time`."""
+    """Creates the view `timed`: the `events` earlier than `before`, with the sort key as `time`.
+
+    Attributes:
+        is_since: SQL that is true for an event at or after `since`, or for all without `since`.
+        period: The times of the first and last events in `timed` for which `is_since` is true.
+
+    Raises:
+        W2VError: `before` or `since` does not suit the order column, or leaves no event.
+    """
 
     def __init__(self, db: Database, key: SortKey, reading: ReadingJob) -> None:
         self._db = db
@@ -31,12 +40,17 @@ class Timeline:
         self._all = f"(SELECT *, {key.sql} AS time FROM events)"
         is_kept = self._compared("<", "before", reading.before)
         db.run(f"CREATE VIEW timed AS FROM {self._all} WHERE {is_kept}")
-        # This SQL says whether an event is at or after `since`.
         self.is_since = self._compared(">=", "since", reading.since)
         self.period = self._period()
 
     def sessions(self, groups: str) -> str:
-        """Returns a query for `timed` with each event's `session`, counted from 1 in its group."""
+        """Returns a subquery that adds a `session` column to `timed`, counted from 1 per group.
+
+        `groups` lists the columns that identify a group, as SQL.
+
+        Raises:
+            W2VError: `session_gap` or its unit does not suit the order column.
+        """
         in_order = f"OVER (PARTITION BY {groups} ORDER BY time, number ROWS UNBOUNDED PRECEDING)"
         time, gap = self._gap()
         is_start = f"coalesce({time} - lag({time}) {in_order} > {gap}, true)"
@@ -67,7 +81,7 @@ class Timeline:
 
     @cached_property
     def _as_dates(self) -> str | None:
-        """SQL for `time` in nanoseconds, if it holds numbers that all read like 20241231."""
+        """SQL for `time` in nanoseconds if all values are numbers like 20241231, or else None."""
         if self._key.meaning != NUMBERS:
             return None
         first, last = (f"{end:.0f}" for end in self._range)
@@ -80,36 +94,41 @@ class Timeline:
 
     @property
     def _unix_unit(self) -> str | None:
-        """The unit in which the column's numbers would be Unix times of our era."""
+        """The unit in which all values are Unix times between 1973 and 2103, or else None."""
         first, last = map(float, self._range)
         low, high = UNIX_SECONDS
         return next((u for u, n in UNIX_UNITS.items() if low * n <= first <= last < high * n), None)
 
     def _compared(self, operator: str, option: str, text: str | None) -> str:
-        """Returns SQL that compares `time` with the option's value, if that is given."""
+        """Returns SQL that compares `time` with `text`, the value of `option`; "true" if unset."""
         meaning = self._key.meaning
         if not text:
             return "true"
         if meaning == TEXT_ORDER.meaning:
             return f"time {operator} {literal(text)}"
         if meaning not in (NUMBERS, TIMES):
-            raise W2VError(f"`{option}` needs numbers or times, and {self._column}")
+            raise W2VError(f"`{option}` needs numbers or times, but {self._column}")
         if (value := self._read(text, meaning, self._key.spelling)) is not None:
             if meaning == NUMBERS:
                 self._require_magnitude(option, text, float(value))
             constant = f"'{value}'::DOUBLE" if isinstance(value, float) else value
             return f"time {operator} {constant}"
-        cure = "give one such as 2024-12-31 or 2024-12-31T18:00"
+        fix = "give a time such as 2024-12-31 or 2024-12-31T18:00"
         if meaning == NUMBERS:
-            cure = "give a number"
+            fix = "give a number"
             if (time := self._read(text, TIMES)) and self._as_dates:
                 return f"{self._as_dates} {operator} {time}"
             if time and (unit := self._unix_unit):
                 return f"time {operator} {-(-time * UNIX_UNITS[unit] // NANOSECONDS)}"
-        raise W2VError(f"`{option}`: {self._column}, and {text!r} is not one of those; {cure}")
+        raise W2VError(
+            f"`{option}`: {self._column}, but {text!r} cannot be compared with them; {fix}"
+        )
 
     def _require_magnitude(self, option: str, text: str, bound: float) -> None:
-        """Refuses a bound in another unit than the column's, which would cut nothing or all."""
+        """Refuses a bound that is over ten times too large or too small for the column.
+
+        Such a bound is probably in another unit, and would keep every event or none.
+        """
         first, last = map(float, self._range)
         if bound > 10 * max(abs(first), abs(last), 1) or 0 < 10 * bound < first:
             raise W2VError(
@@ -117,7 +136,7 @@ class Timeline:
             )
 
     def _read(self, text: str, meaning: str, own_spelling: str | None = None) -> Any:
-        """Reads a value in the column's own spelling, or else in any that leaves no doubt."""
+        """Returns `text` parsed in the column's format or in an unambiguous format, or None."""
         spellings = [sql for sql, kind in SPELLINGS.items() if kind == meaning]
         plain = [sql for sql in spellings if sql not in (DAY_FIRST, MONTH_FIRST)]
         for sql in filter(None, [own_spelling, *plain]):
@@ -132,7 +151,7 @@ class Timeline:
         has_unit = text[-1] in SECONDS
         length = Decimal(text[:-1]) * SECONDS[text[-1]] if has_unit else Decimal(text)
         if self._key.meaning not in (NUMBERS, TIMES):
-            raise W2VError(f"`session_gap` needs numbers or times, and {self._column}")
+            raise W2VError(f"`session_gap` needs numbers or times, but {self._column}")
         if self._key.meaning == TIMES or self._as_dates:
             if length and not has_unit:
                 field = self._reading.order_by
@@ -141,8 +160,9 @@ class Timeline:
         elif has_unit and (unit := self._unix_unit or "") != "seconds":
             plain = f"{length * UNIX_UNITS.get(unit, 1):f}"
             raise W2VError(
-                f"`session_gap` has a unit, but {self._span}, which are not certainly times; give "
-                f"a plain number: for {unit or 'seconds'}, `session_gap={plain}`"
+                f"`session_gap` has a unit, but {self._span}, and those numbers do not look like "
+                "Unix times in seconds; give a plain number in the column's unit: for "
+                f"{unit or 'seconds'}, `session_gap={plain}`"
             )
         return time, str(int(length)) if length == int(length) else f"{length:e}"
 
