@@ -1,4 +1,4 @@
-"""The formats of edges that describe themselves. They are read by their own rules."""
+"""Parses the headers of graph formats that describe themselves: Matrix Market, KONECT, DIMACS."""
 
 import re
 from dataclasses import dataclass
@@ -18,30 +18,41 @@ KONECT_WEIGHTS = ("unweighted", "positive", "posweighted", "multiposweighted")
 
 @dataclass(frozen=True)
 class Declared:
-    """What a list of edges says about itself."""
+    """What the header or the type of an edge list declares. The defaults declare nothing."""
 
-    length: int = 0  # This many characters stand above the first edge.
-    has_values: bool = False  # Any third field is a weight.
-    has_two_sides: bool = False
+    length: int = 0  # The number of characters before the first edge.
+    has_values: bool = False  # A third field, if there is one, is a weight.
+    has_two_sides: bool = False  # The graph is bipartite.
     is_symmetric: bool = False  # Each edge is listed once, and goes both ways.
     nodes: range = range(0)  # These nodes exist, even if no edge names them.
-    edges: int | None = None
+    edges: int | None = None  # The number of entries that the list must have.
     marks: str = "#%"  # A comment starts with one of these.
 
 
 def declared_in(head: str, name: str) -> Declared:
+    """Returns what `head`, the first lines of the file `name`, declares about the graph.
+
+    Raises:
+        W2VError: The file is a dense, complex or skew-symmetric Matrix Market matrix, or a dynamic
+            KONECT network.
+    """
     if found := MATRIX_MARKET.match(head):
         layout, values, symmetry, rows, columns, entries = map(str.lower, found.groups())
         if layout != "coordinate":
             raise W2VError(f"{name} is a dense matrix; save it in the coordinate format")
         if values == "complex" or symmetry == "skew-symmetric":
             kind = "complex" if values == "complex" else "negative"
-            raise W2VError(f"{name} has {kind} values, which are no weights; save abs(matrix)")
+            raise W2VError(
+                f"{name} has {kind} values, which cannot be edge weights; save abs(matrix)"
+            )
         kinds = values != "pattern", rows != columns, symmetry != "general"
         return Declared(found.end(), *kinds, range(1, int(rows) + 1), int(entries or 0))
     if found := KONECT.match(head):
         if found[2] == "dynamic":
-            raise W2VError(f"{name} lists edges that come and go; give the edges of one moment")
+            raise W2VError(
+                f"{name} is a dynamic network, whose edges come and go; give only the edges that "
+                "exist at one point in time"
+            )
         kinds = found[2] in KONECT_WEIGHTS, found[1] == "bip", found[1] == "sym"
         return Declared(found.end(), *kinds)
     return Declared(found.end(), marks="c") if (found := DIMACS.match(head)) else Declared()

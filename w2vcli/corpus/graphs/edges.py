@@ -27,18 +27,21 @@ from w2vcli.files.tables.body import SKIP_FIX
 from w2vcli.files.tables.dialect import Dialect
 from w2vcli.model.whole_floats import other_spelling
 
+# The message for each fault that the splitter reports in a `BadLine`.
 FAULTS = {
     "no name": "does not name two nodes",
-    "long name": f"has a name of more than {LONGEST_TOKEN:,} bytes",
+    "long name": f"has a node name of more than {LONGEST_TOKEN:,} bytes",
     "no weight": "has no weight",
     "bad weight": BAD_WEIGHT,
     "quote": f"has a quote that is not closed; {SKIP_FIX}",
-    "marked": "may be a comment or an edge; put a space after its first character, or give "
-    "`ends='1,2'` to read it as an edge",
+    "marked": "may be a comment or an edge; put a space after its first character to make it a "
+    "comment, or give `ends='1,2'` to read it as an edge",
 }
+# With fewer edges than this, a first row whose nodes never recur is not suspected to be a header.
 FEWEST_TELLING_EDGES = 3
-LEADING_BOM = re.compile(rb"(?<![^\0])(?:%s)+(?=[^\0])" % BOM.encode())  # It is no part of an id.
-NODE_BYTES = 200
+# A BOM at the start of a node's name is not part of the name.
+LEADING_BOM = re.compile(rb"(?<![^\0])(?:%s)+(?=[^\0])" % BOM.encode())
+NODE_BYTES = 200  # An estimate of the memory that one node needs.
 NO_WEIGHTS = np.empty(0, np.float32)
 
 
@@ -47,26 +50,28 @@ class Edges(NamedTuple):
 
     sources: Ids
     targets: Ids
-    weights: Floats  # This is empty if the graph has none.
+    weights: Floats  # This is empty if the edges have no weights.
 
     def where(self, kept: Flags) -> "Edges":
+        """Returns the edges for which `kept` is true."""
         weights = self.weights[kept] if len(self.weights) else self.weights
         return Edges(self.sources[kept], self.targets[kept], weights)
 
     def reversed(self) -> "Edges":
+        """Returns the edges with sources and targets swapped. The arrays are not copied."""
         return Edges(self.targets, self.sources, self.weights)
 
 
 @dataclass
 class EdgeList:
-    """All edges as they were listed."""
+    """All edges as they were listed, including self-loops and duplicates."""
 
-    nodes: list[str]
+    nodes: list[str]  # The name of each node, by id.
     batches: list[Edges]
     sides: Sides | None  # In a bipartite graph, every source is on the first side.
 
     def uses(self) -> Ints:
-        """Returns how often each node is listed."""
+        """Returns how often each node occurs as a source or a target."""
         uses = np.zeros(len(self.nodes), np.int64)
         for batch in self.batches:
             for ends in batch[:2]:
@@ -74,6 +79,7 @@ class EdgeList:
         return uses
 
     def renumber(self, sources: Ids, targets: Ids) -> None:
+        """Changes node ids in place: source i becomes `sources[i]`, and target i `targets[i]`."""
         for batch in self.batches:
             batch.sources[:], batch.targets[:] = sources[batch.sources], targets[batch.targets]
 
@@ -85,6 +91,19 @@ def read_edges(
     threads: int,
     on_progress: Callable[[int], None] = lambda names: None,
 ) -> EdgeList:
+    """Reads the edges of all sources into one list.
+
+    Args:
+        sources: The files, tables and Python objects that hold edges.
+        options: Which columns to read, and whether the graph is directed or bipartite.
+        reading: How text is decoded and split, and how node names are normalised.
+        threads: The number of threads for reading tables.
+        on_progress: Called after each batch with the number of node names read so far, which is two
+            per edge.
+
+    Raises:
+        W2VError: A source is malformed, or its columns, header or sides are ambiguous.
+    """
     reader, names = _Reader(options, replace(reading, by_record=True)), 0
     for lines in lines_of(sources, options, reading, threads):
         on_progress(names := names + reader.add(lines))
@@ -92,21 +111,22 @@ def read_edges(
 
 
 class _Reader:
-    """Collects the edges of all lists. What only the whole graph shows is decided at the end."""
+    """Collects the edges of all lists. `finish` makes the decisions that need the whole graph."""
 
     def __init__(self, options: EdgeOptions, reading: ReadingJob) -> None:
         self._options, self._reading = options, reading
-        self._scanner = Scanner(reading)  # It numbers the nodes in order of first appearance.
+        self._scanner = Scanner(reading)  # Numbers the nodes in order of first appearance.
         self._batches: list[Edges] = []
         self._layout: Layout | None = None
         self._has_two_sides = False
-        self._columns: Sides | None = None  # The first header has these names for the ends.
-        self._is_swapped = False  # This list has the sides the other way round.
-        self._listed = 0  # The current list has had this many edges.
-        self._doubts: list[tuple[int, int, Dialect]] = []  # These first edges may be headers.
+        self._columns: Sides | None = None  # The source and target names in the first header.
+        self._is_swapped = False  # The current list has the two sides in the opposite order.
+        self._listed = 0  # The number of edges read so far from the current list.
+        # The source, target and table of each first row that may be a header instead of an edge.
+        self._doubts: list[tuple[int, int, Dialect]] = []
 
     def add(self, batch: Lines | Numbers) -> int:
-        """Reads a batch of edges, and returns how many names it has."""
+        """Reads a batch of edges, and returns the number of node names in it, two per edge."""
         layout = batch.layout
         if layout is not self._layout:
             self._start(layout)
@@ -139,7 +159,10 @@ class _Reader:
         return Edges(np.repeat(ids[firsts], lengths - 1), np.delete(ids, firsts), NO_WEIGHTS)
 
     def _of_numbers(self, batch: Numbers) -> Edges:
-        """Only each distinct node gets a name, in the order in which the nodes appear."""
+        """Converts numeric edges. Each distinct number is turned into a name only once.
+
+        New nodes get their ids in order of first appearance, as they do in a text file.
+        """
         nodes, firsts, places = np.unique(batch.ends.ravel(), True, True)
         ids, order = np.empty(len(nodes), np.uint32), firsts.argsort()
         ids[order] = self._ids_of(nodes[order].tolist())
@@ -160,13 +183,13 @@ class _Reader:
             self._is_swapped = self._is_bipartite and sides == (second, first) and first != second
 
     def _end_list(self) -> None:
-        """Holds the list that has been read to what it has declared."""
+        """Checks the finished list against its declared size, and adds its declared nodes."""
         if not self._layout:
             return
         declared, name = self._layout.declared, self._layout.table.name
         if declared.edges not in (None, self._listed):
             raise W2VError(
-                f"{name} declares {declared.edges:,} entries, and has {self._listed:,}; it is cut "
+                f"{name} declares {declared.edges:,} entries, but has {self._listed:,}; it is cut "
                 "short or damaged"
             )
         if not self._is_bipartite:
@@ -182,6 +205,14 @@ class _Reader:
         return self._has_two_sides if given is None else given
 
     def finish(self) -> EdgeList:
+        """Returns all edges, after merging ids such as 7 and 7.0 and separating bipartite sides.
+
+        If only some lists have weights, the edges of the other lists get the weight 1.
+
+        Raises:
+            W2VError: The last list has another size than it declares, a first row may be a header,
+                or the graph looks bipartite and `bipartite` is not set.
+        """
         self._end_list()
         counts, known = Counts(self._scanner.table), self._reading.known_words
         if self._options.sides:
@@ -205,20 +236,25 @@ class _Reader:
         return listed
 
     def _refuse_doubtful_headers(self, counts: Counts, known: Container[str]) -> None:
-        """A first row that may be a header is an edge only if one of its names occurs again."""
+        """Raises W2VError if a list's first row may be a header, and nothing shows it is an edge.
+
+        The row counts as an edge if one of its names occurs elsewhere in the graph, or is among the
+        model's `known` nodes.
+        """
         uses, firsts = counts.table.counts(), Counter(doubt[:2] for doubt in self._doubts)
         for *ends, table in self._doubts:
             is_apart = (uses[ends] <= firsts[ends[0], ends[1]]).all()
             is_known = any(name in known for name in counts.words_at(np.array(ends)))
-            # With two fields, the only reason to give `ends` by number is to say this.
-            is_said = self._options.insists and table.width == 2
+            # In a list with two columns, the only reason to give `ends` by number is to say that
+            # the first row is an edge.
+            is_said = self._options.has_explicit_ends and table.width == 2
             if is_apart and not (is_known or is_said) and uses.sum() >= 2 * FEWEST_TELLING_EDGES:
                 raise W2VError(f"{table.doubt()}. You can also name that row's columns with `ends`")
 
 
 @dataclass
 class _WithoutSides:
-    """A bipartite model's nodes, as a list names them."""
+    """Looks up a bipartite model's nodes without their side prefix: "7" finds "user:7"."""
 
     nodes: Container[str]
     sides: Sides
@@ -228,7 +264,7 @@ class _WithoutSides:
 
 
 def _ends(listed: EdgeList) -> tuple[Flags, Flags]:
-    """Marks the nodes that are a source, and those that are a target."""
+    """Returns two flags for each node: whether it is ever a source, and whether ever a target."""
     is_source, is_target = np.zeros((2, len(listed.nodes)), bool)
     for batch in listed.batches:
         is_source[batch.sources] = is_target[batch.targets] = True
@@ -236,7 +272,7 @@ def _ends(listed: EdgeList) -> tuple[Flags, Flags]:
 
 
 def _split_sides(listed: EdgeList, sides: Sides) -> None:
-    """Makes a source and a target of the same name two nodes, such as user:7 and item:7."""
+    """Prefixes each node with its side, so that source 7 and target 7 become user:7 and item:7."""
     is_source, is_target = _ends(listed)
     is_source |= ~is_target  # An adjacency list may have a node with no neighbours.
     sources, targets = is_source.cumsum() - 1, is_source.sum() + is_target.cumsum() - 1
@@ -249,6 +285,10 @@ def _split_sides(listed: EdgeList, sides: Sides) -> None:
 
 
 def _refuse_merged_sides(listed: EdgeList, columns: Sides) -> None:
+    """Raises W2VError if columns such as user and item share ids that are mostly whole numbers.
+
+    Such columns probably number two kinds of node independently, so the graph is bipartite.
+    """
     if is_one_kind(*columns):
         return
     shared = list(compress(listed.nodes, np.logical_and(*_ends(listed))))

@@ -1,4 +1,4 @@
-"""A graph as sorted lists of neighbours. Its memory grows with the edges, and no faster."""
+"""Stores a graph as sorted adjacency lists, in memory that is linear in the graph's size."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,16 +16,18 @@ EDGES_AT_ONCE = 1 << 20
 
 @dataclass
 class Graph:
-    """What a walker needs: each node's neighbours and their weights."""
+    """Each node's neighbours and the weights of its edges, in the form that random walks need."""
 
     neighbors: CSR
-    bounds: Ids  # These are each node's running totals of weight, out of 2^32 - 1; or none.
-    edges: int  # An undirected edge counts once.
-    unused: int  # This many rows were loops, repeats, or had a weight of 0.
+    # The cumulative edge weights within each node's list, scaled to end at 2^32 - 1. This is empty
+    # if the graph is unweighted.
+    bounds: Ids
+    edges: int  # The number of edges. An undirected edge counts once.
+    unused: int  # The number of listed edges that were self-loops, duplicates, or of weight 0.
     is_directed: bool
 
     def degrees(self) -> Ints:
-        """Returns each node's number of edges, in either direction."""
+        """Returns each node's degree. In a directed graph, that is in-degree plus out-degree."""
         degrees = self.neighbors.lengths
         if self.is_directed:
             np.add.at(degrees, self.neighbors.members, 1)
@@ -34,9 +36,16 @@ class Graph:
     def neighbor_means(
         self, source: Floats, source_rows: Ids, mean_rows: Ids, count: int
     ) -> Floats:
-        """Returns `count` weighted means of the nodes' neighbours in either direction, or zeros.
+        """Averages the vectors of each node's neighbours, weighted by edge, in both directions.
 
-        `source_rows` and `mean_rows` give each node's row, or UNKNOWN to leave it out.
+        Args:
+            source: The matrix of vectors to average.
+            source_rows: Each node's row in `source`, or UNKNOWN to ignore it as a neighbour.
+            mean_rows: Each node's row in the result, or UNKNOWN if its mean is not wanted.
+            count: The number of rows in the result.
+
+        Returns:
+            The means. The row of a node that has no usable neighbour is zero.
         """
         sums, totals = np.zeros((count, source.shape[1]), np.float32), np.zeros(count, np.float32)
         lists = *self.neighbors.arrays, self.bounds, self.is_directed
@@ -45,6 +54,7 @@ class Graph:
         return sums
 
     def digest(self) -> int:
+        """Returns a CRC-32 checksum of the adjacency lists and the weights."""
         digest = 0
         for array in (self.neighbors.starts, self.neighbors.members, self.bounds):
             digest = zlib.crc32(array.data, digest)
@@ -52,7 +62,11 @@ class Graph:
 
 
 def build_graph(batches: list[Edges], nodes: int, is_directed: bool) -> Graph:
-    """Makes the graph. It empties `batches`, to save memory."""
+    """Builds a graph from batches of edges, whose node ids are below `nodes`.
+
+    Self-loops and edges of weight 0 are dropped. Duplicate edges are merged, and their weights are
+    summed. The list `batches` is emptied, to save memory.
+    """
     rows = sum(len(batch.sources) for batch in batches)
     is_weighted = any(len(batch.weights) for batch in batches)
     for number, batch in enumerate(batches):
@@ -81,7 +95,7 @@ def build_graph(batches: list[Edges], nodes: int, is_directed: bool) -> Graph:
 
 
 def _grouped(batches: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tuple[CSR, Floats]:
-    """Returns each source's targets and their weights, in the order in which they came."""
+    """Returns each source's targets and their weights, in the order of the batches."""
     starts = np.append(0, degrees.cumsum())
     members = np.empty(starts[-1], np.uint32)
     weights = np.empty(starts[-1] if is_weighted else 0, np.float32)
@@ -92,6 +106,7 @@ def _grouped(batches: Iterable[Edges], degrees: Ints, is_weighted: bool) -> tupl
 
 
 def _listed(lists: CSR, weights: Floats) -> Iterator[Edges]:
+    """Turns adjacency lists back into batches of edges."""
     for nodes in lists.parts(EDGES_AT_ONCE):
         sources = np.repeat(
             np.arange(nodes.start, nodes.stop, dtype=np.uint32), lists[nodes].lengths

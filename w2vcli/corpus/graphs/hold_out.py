@@ -1,4 +1,8 @@
-"""Hides edges from training. Their ends and the seed choose them, so any list gives the same."""
+"""Holds edges out of training, to evaluate link prediction.
+
+An edge is chosen by a hash of its two node names and the seed. The same edges are therefore held
+out whatever the order or the format of the edge list.
+"""
 
 from hashlib import blake2b
 
@@ -11,9 +15,17 @@ from w2vcli.model.vocabulary import encode_word
 
 
 def hide_edges(listed: EdgeList, share: float, settings: Settings) -> Ids:
-    """Takes this share of the edges out of the list, and returns each once, as a row of two nodes.
+    """Removes a random share of the edges from the list, and returns them.
 
-    Where an edge has no direction and no sides, a coin says which of its ends comes first.
+    Args:
+        listed: The edges, which are changed in place.
+        share: The probability that an edge is held out.
+        settings: Supplies `seed` and `directed`.
+
+    Returns:
+        A row of two node ids for each distinct held-out edge, except self-loops and edges of weight
+        0. If the graph is neither directed nor bipartite, the hash also decides which node comes
+        first.
     """
     key = settings.seed.to_bytes(8, "little")
     digests = (blake2b(encode_word(node), digest_size=8, key=key).digest() for node in listed.nodes)
@@ -36,6 +48,7 @@ def hide_edges(listed: EdgeList, share: float, settings: Settings) -> Ids:
 
 
 def _mixed(bits: Hashes) -> Hashes:
+    """Scrambles 64-bit values with the finaliser of SplitMix64."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
     return bits

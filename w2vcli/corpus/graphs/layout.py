@@ -1,4 +1,7 @@
-"""Decides how a text file of edges is split, once, from its start. Every line must then fit."""
+"""Infers from the first lines of a text file of edges how to split the file into fields.
+
+The layout is decided once for a file, and every later line must fit that layout.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,11 +19,14 @@ from w2vcli.files.tables.cells import MARKS, SPACES, Hints, Row, are_numbers, as
 from w2vcli.files.tables.dialect import Dialect, dialect_of, read_head, sample_of
 from w2vcli.model.vocabulary import decode_word, encode_word
 
-ATTRIBUTES = re.compile(rb"([ \t,;|])\{(.*)\}[ \t]*$", re.MULTILINE)  # NetworkX writes these.
+# NetworkX writes an edge's attributes as a dict at the end of the line: a b {'weight': 4}
+ATTRIBUTES = re.compile(rb"([ \t,;|])\{(.*)\}[ \t]*$", re.MULTILINE)
 WEIGHT = re.compile(rb"""(?:^|, )['"]weight['"]: *(?:np\.\w+\()?([^,)]*)""")
 NESTED = re.compile(rb"\{[^{}]*\}")
+# Lines that are printed Python tuples or lists, such as (1, 2).
 PRINTED = re.compile(r"(?:\[?[(\[].*[)\]],?[ \t]*\n)+")
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+# An adjacency list with weights, such as "1 2:0.5 3:0.7".
 WEIGHED_NEIGHBOR = re.compile(r"^\d+:?[ \t]+\d+:\d", re.MULTILINE)
 LIST_PUNCTUATION = b"\t,;:[]{}"
 MOST_FIELDS = 1000  # A larger number in `ends` is a column's name, such as a year.
@@ -30,15 +36,16 @@ Rewrite = Callable[[bytes], bytes]
 
 @dataclass
 class Layout:
-    """How to split the lines of one list."""
+    """How to split the lines of one edge list."""
 
     splitter: Splitter
     table: Dialect
-    columns: Columns | None  # An adjacency list has none.
+    columns: Columns | None  # This is None for an adjacency list, and for a file without edges.
     declared: Declared
 
     @cached_property
     def has_decimal_commas(self) -> bool:
+        """Whether the sampled weights use a decimal comma. 0,5 shows that, but 1,000 does not."""
         if not self.columns or self.columns.weight < 0:
             return False
         cells = self.table.cells(self.columns.weight)
@@ -48,7 +55,21 @@ class Layout:
 def laid_out(
     texts: Iterable[str], name: str, options: EdgeOptions, reading: Reading
 ) -> tuple[Layout, Iterator[bytes]]:
-    """Returns the layout of a text, and its runs of whole lines from the first edge on."""
+    """Infers the layout of a text file of edges.
+
+    Args:
+        texts: The file's decoded text, in chunks.
+        name: The file's name, for messages.
+        options: The settings `ends`, `weight` and `adjacency`.
+        reading: The options `header`, `separator` and `skip_bad_rows`.
+
+    Returns:
+        The layout, and chunks of whole lines that start at the first edge.
+
+    Raises:
+        W2VError: The format is not supported, a sampled line does not fit the other lines, or the
+            columns are ambiguous.
+    """
     head, rest = read_head(texts, name)
     declared, is_adjacency = declared_in(head, name), options.settings.adjacency
     are_places = all(end.isdecimal() and 0 < int(end) < MOST_FIELDS for end in options.ends)
@@ -60,7 +81,9 @@ def laid_out(
     sample = "".join([line for line in lines if not line.lstrip().startswith(MARKS)] or lines)
     if PRINTED.fullmatch(sample):
         first = excerpt(sample.partition("\n")[0])
-        raise W2VError(f"{name} has printed pairs, such as {first}; write them without brackets")
+        raise W2VError(
+            f"{name} has edges in brackets, such as {first}; write them without brackets"
+        )
     rewrite, has_values = _without_attributes(encode_word(sample), name, options.settings.weight)
     if is_adjacency and not rewrite and not hints.delimiter:
         rewrite, hints = _with_one_delimiter(sample, name, hints)
@@ -73,7 +96,10 @@ def laid_out(
     if len(table.comment) == table.width and all(map(is_end_name, table.comment[:2])):
         table = replace(table, header=table.comment, is_doubtful=False)
     if reading.skip_bad_rows and is_adjacency:
-        raise W2VError("`skip_bad_rows` needs rows of one length, which `adjacency` does not have")
+        raise W2VError(
+            "`skip_bad_rows` cannot be used with `adjacency`, because the rows of an adjacency "
+            "list differ in length"
+        )
     columns = None
     if table.rows and not is_adjacency:
         table = _with_fitting_rows(table, head, reading.skip_bad_rows)
@@ -87,13 +113,23 @@ def laid_out(
 def _without_attributes(
     sample: bytes, name: str, weight: str | None
 ) -> tuple[Rewrite | None, bool]:
-    """Puts the weight in place of NetworkX's {'weight': 4}. As there, a missing one is 1."""
+    """Prepares to replace NetworkX's attributes, such as {'weight': 4}, with the bare weight.
+
+    In a weighted list, an edge without a weight gets 1, as in NetworkX.
+
+    Returns:
+        The function that rewrites lines, or None if the sample has no attributes, and whether the
+        list is weighted.
+    """
     if not (found := list(ATTRIBUTES.finditer(sample))):
         return None, False
     if len(found) < (lines := sample.count(b"\n")):
         if 4 * len(found) < lines or not any(one[2][:1] in b"'" for one in found):
-            return None, False  # Some names have braces.
-        raise W2VError(f"{name} is NetworkX's multiline adjacency list; use its write_edgelist")
+            return None, False  # The braces are part of some node names.
+        raise W2VError(
+            f"{name} is NetworkX's multiline adjacency list; save the graph with "
+            "networkx.write_edgelist instead"
+        )
 
     def weight_in(attributes: bytes) -> bytes | None:
         while NESTED.search(attributes):
@@ -102,7 +138,10 @@ def _without_attributes(
 
     def replaced(one: re.Match[bytes]) -> bytes:
         if (given := weight_in(one[2])) and not is_weighted:
-            raise W2VError(f"{name} has weights only far from its start; give every edge one")
+            raise W2VError(
+                f"{name} has weights on later edges, but none on its first edges; give every edge "
+                "a weight"
+            )
         return one[1] + (given or b"1") if is_weighted else b""
 
     is_weighted = any(weight_in(one[2]) for one in found)
@@ -110,9 +149,19 @@ def _without_attributes(
 
 
 def _with_one_delimiter(sample: str, name: str, hints: Hints) -> tuple[Rewrite | None, Hints]:
-    """In an adjacency list, a colon, brackets or a tab may divide a node from its neighbours."""
+    """Prepares to rewrite an adjacency list, such as `1: [2, 3]`, to use a single delimiter.
+
+    A colon, brackets or a tab may separate a node from its neighbours.
+
+    Returns:
+        The function that rewrites lines, or None if none is needed, and the hints with the chosen
+        delimiter.
+    """
     if WEIGHED_NEIGHBOR.search(sample):
-        raise W2VError(f"{name} has weights after its neighbours; write an edge on each line")
+        raise W2VError(
+            f"{name} is an adjacency list with weights, which is not supported; write one edge and "
+            "its weight on each line"
+        )
     lines = sample.splitlines() or [""]
     nodes, tabs, lists = zip(*(line.partition("\t") for line in lines), strict=True)
     listed = "".join(lists)
@@ -131,12 +180,12 @@ def _with_one_delimiter(sample: str, name: str, hints: Hints) -> tuple[Rewrite |
 
 
 def _marked(table: Dialect, options: EdgeOptions) -> Marked:
-    """Decides whether names in this list may start with # or %, as hashtags do."""
+    """Decides whether a line that starts with # or % is a comment or an edge, as with hashtags."""
     firsts = [row.cells[0] for row in table.rows if not row.cells[0].startswith(MARKS)]
     if are_numbers(firsts):
         return Marked.COMMENT
     are_names = any(re.match(r"[#%]\w", cell) for row in table.rows for cell in row.cells[1:])
-    return Marked.EDGE if are_names or options.insists or not firsts else Marked.DOUBTFUL
+    return Marked.EDGE if are_names or options.has_explicit_ends or not firsts else Marked.DOUBTFUL
 
 
 def _is_comment(row: Row, declared: Declared, marked: Marked) -> bool:
@@ -145,7 +194,10 @@ def _is_comment(row: Row, declared: Declared, marked: Marked) -> bool:
 
 
 def _with_fitting_rows(table: Dialect, head: str, skips_bad_rows: bool) -> Dialect:
-    """Names a line of the sample that does not fit, before the columns are blamed for it."""
+    """Raises W2VError for a sampled row of the wrong width, or drops it with `skips_bad_rows`.
+
+    This runs before the columns are chosen, so that the error names the bad line and not a column.
+    """
     for row in table.rows:
         if not (row.fits(table.width) or skips_bad_rows):
             line = excerpt(head.split("\n", row.line)[row.line - 1])
@@ -154,6 +206,7 @@ def _with_fitting_rows(table: Dialect, head: str, skips_bad_rows: bool) -> Diale
 
 
 def misfit(width: int) -> str:
+    """Returns the part of an error message that says that a line does not have `width` fields."""
     return (
         f"does not have {width} fields, as the other lines do; {SKIP_FIX}. If a line is a node and "
         "its neighbours, use `adjacency`. Names with spaces need quotes, tabs or a `separator`"

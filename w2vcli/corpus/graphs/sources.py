@@ -31,7 +31,7 @@ from w2vcli.files.tables.dialect import SAMPLE_LINES, Dialect
 from w2vcli.model.vocabulary import LARGEST_ID, encode_word
 
 ROWS_AT_ONCE = 1 << 16
-WIDEST_EDGE = 8  # A row with more fields than this is probably no edge.
+WIDEST_EDGE = 8  # A row with more fields than this is probably not an edge.
 JSON = re.compile(r"\s*\[?\s*\{\s*\"")
 BAD_WEIGHT = "has a weight that is not a number from 0 to 3e38"
 IN_MEMORY = "the list of edges"
@@ -39,11 +39,12 @@ IN_MEMORY = "the list of edges"
 
 @dataclass
 class Lines:
-    """Some whole lines of one list."""
+    """A batch of whole lines from one edge list."""
 
     text: bytes
     layout: Layout
-    place: Callable[[int], str]  # This names the list and the line, given its number in the text.
+    # Given a line's index in `text`, returns its location for a message, such as "a.txt, line 7".
+    place: Callable[[int], str]
 
 
 @dataclass
@@ -58,6 +59,10 @@ class Numbers:
 def lines_of(
     sources: Sequence[AnySource], options: EdgeOptions, reading: ReadingJob, threads: int
 ) -> Iterator[Lines | Numbers]:
+    """Yields the edges of all sources in batches: `Numbers` if numeric, and otherwise `Lines`.
+
+    The arguments and the errors are those of `read_edges` in `edges.py`.
+    """
     files = opened(sources, reading, threads)
     for source in data_files(files) if options.ends else files:
         if isinstance(source, Sentences | Column):
@@ -87,13 +92,16 @@ def _text(source: AnySource, options: EdgeOptions, reading: ReadingJob) -> Itera
 
 
 def _table(source: Any, options: EdgeOptions, reading: ReadingJob, threads: int) -> Iterator[Lines]:
-    """Reads a table that has typed columns. DuckDB gives the chosen ones as text."""
+    """Reads edges from Parquet, JSON or a data frame, with DuckDB casting the columns to text."""
     chosen: list[str] = []
 
     def pick(examples: Mapping[str, str]) -> list[str]:
         table = Dialect(source.name, list(examples), [Row(0, [*examples.values()])], len(examples))
         if options.settings.adjacency or not options.ends:
-            raise SettingsError(f"{source.name} needs `ends`, two of its columns: {list(examples)}")
+            raise SettingsError(
+                f"{source.name} needs `ends` to name its source and target columns, from "
+                f"{list(examples)}"
+            )
         names = list(examples)
         chosen[:] = [names[at] for at in choose_columns(table, options) if at >= 0]
         return chosen
@@ -118,8 +126,15 @@ def _table(source: Any, options: EdgeOptions, reading: ReadingJob, threads: int)
 
 
 def _pairs(rows: Any, options: EdgeOptions) -> Iterator[Lines | Numbers]:
-    """Reads pairs. A few long rows are columns, as in an `edge_index`."""
-    is_array, is_plain = hasattr(rows, "shape"), not (options.settings.adjacency or options.insists)
+    """Reads edges from an array or an iterable of rows.
+
+    Two or three long rows are read as columns (sources, targets and perhaps weights), as in the
+    `edge_index` of PyTorch Geometric.
+    """
+    is_array, is_plain = (
+        hasattr(rows, "shape"),
+        not (options.settings.adjacency or options.has_explicit_ends),
+    )
     array = np.asarray(rows) if is_array else None
     first = list(islice(rows := iter(rows if array is None else array), 4))
     widths = {len(row) if isinstance(row, list | tuple | np.ndarray) else 0 for row in first}
@@ -130,8 +145,8 @@ def _pairs(rows: Any, options: EdgeOptions) -> Iterator[Lines | Numbers]:
         rows, array = zip(*first, strict=True), None if array is None else array.T
     elif is_wide and max(widths) > WIDEST_EDGE:
         raise W2VError(
-            f"an edge has {max(widths):,} fields; give a dense matrix as a SciPy sparse one, or "
-            "name the fields with `ends`"
+            f"an edge has {max(widths):,} fields; if this is a dense matrix, convert it to a SciPy "
+            "sparse matrix, or else choose the source and target fields with `ends`"
         )
     if array is not None and array.dtype.kind in "iuf" and array.ndim == 2 and array.shape[1] > 1:
         layout = _layout_of(array[:SAMPLE_LINES].astype(str).tolist(), options, Declared())
@@ -144,9 +159,11 @@ def _pairs(rows: Any, options: EdgeOptions) -> Iterator[Lines | Numbers]:
 
 
 def _matrix(matrix: Any, options: EdgeOptions) -> Iterator[Numbers]:
-    """Reads a SciPy sparse matrix. Its values are weights, and a square one has one side."""
-    if options.insists or options.settings.adjacency or matrix.dtype.kind == "c":
-        raise SettingsError("a sparse matrix needs real values, and no `ends` or `adjacency`")
+    """Reads a SciPy sparse matrix, whose values are weights. A non-square matrix is bipartite."""
+    if options.has_explicit_ends or options.settings.adjacency or matrix.dtype.kind == "c":
+        raise SettingsError(
+            "a sparse matrix must have real values, and cannot be used with `ends` or `adjacency`"
+        )
     entries, (height, width) = matrix.tocoo(), matrix.shape
     declared = Declared(has_values=True, has_two_sides=height != width, nodes=range(height))
     layout = _layout_of([["0", "0", "1"]], options, declared)
@@ -167,7 +184,8 @@ def _numbers(ends: Any, weights: Any, layout: Layout) -> Iterator[Numbers]:
 
 def _networkx(graph: Any, options: EdgeOptions) -> Iterator[Lines]:
     """Reads a NetworkX graph with its weights and all its nodes, or a view of its edges."""
-    if not hasattr(graph, "edges"):  # Unless it is called, a multigraph's view has keys too.
+    # This is a view of edges. A multigraph's view also yields edge keys, unless the view is called.
+    if not hasattr(graph, "edges"):
         return _in_memory(graph() if callable(graph) else graph, options, Declared())
     declared = Declared(has_values=True, is_symmetric=not graph.is_directed())
     lone = ((node, node, 0) for node, degree in graph.degree if not degree)
@@ -198,11 +216,11 @@ def _as_line(number: int, row: Any) -> str:
         cells = [cell_text(cell) or "" for cell in as_list(row, number)]
     except (TypeError, UnicodeError, W2VError):
         raise W2VError(
-            f"edge {number:,} is {excerpt(str(row))}, not two names and perhaps a weight; from "
-            "NetworkX, give the graph itself"
+            f"edge {number:,} is {excerpt(str(row))}, not two node names and an optional "
+            "weight; for a NetworkX graph, pass the graph itself"
         ) from None
     if any(GAP in cell or "\n" in cell for cell in cells):
-        raise W2VError(f"edge {number:,}: a name is a list, or holds a line feed")
+        raise W2VError(f"edge {number:,}: a node's name is a list, or contains a line feed")
     return GAP.join(cells) + "\n"
 
 

@@ -18,7 +18,10 @@ from w2vcli.model.vocabulary import encode_word
 
 
 class WalkedCorpus:
-    """Works like `CountedCorpus`. The counts are those of the first epoch's walks."""
+    """A corpus of random walks on a graph, with the interface of `CountedCorpus`.
+
+    Each epoch has new walks. `counts` holds how often the first epoch's walks visit each node.
+    """
 
     period = None
 
@@ -30,7 +33,18 @@ class WalkedCorpus:
         cache: IdCache,
         share: slice = slice(None),
     ) -> None:
-        """Of each epoch's walks, this takes the `share` of one MPI rank. It empties the list."""
+        """Builds the graph, and writes the first epoch's walks to the cache.
+
+        Args:
+            listed: The edges. Its nodes and batches are emptied, to save memory.
+            settings: The settings of the walks, such as `walks`, `walk_length`, `p` and `q`.
+            threads: The number of threads that generate walks.
+            cache: The id cache from which training reads the walks.
+            share: The slice of each epoch's walks that this MPI rank generates.
+
+        Raises:
+            W2VError: The graph has no edge, or the walks do not fit in the cache's folder.
+        """
         self.sides, self._nodes = listed.sides, len(listed.nodes)
         names = encode_word("\n".join([*listed.nodes, ""]))
         listed.nodes.clear()
@@ -64,32 +78,37 @@ class WalkedCorpus:
 
     @property
     def rows(self) -> Ids:
-        """Each node's row in the model, or UNKNOWN."""
+        """Each node's row in the model, or UNKNOWN. Call `renumber` first."""
         assert self._rows is not None
         return self._rows
 
     def renumber(self, words: list[str]) -> int:
-        """Rewrites the cached walks as positions in `words`. Returns a digest of them."""
+        """Rewrites the node ids in the cached walks as positions in the vocabulary `words`.
+
+        Returns:
+            A checksum of the graph and the walks.
+        """
         self._rows = rows = self.counts.rows_of(words)[: self._nodes]
         cache, starts, threads = self._cache, self._cache.span_starts(), self._threads
         digests = ordered_map(lambda s: cache.renumber(s, s + SPAN_IDS, rows), starts, threads)
         return (self.graph.digest() + sum(digests)) % 2**64
 
     def start_epoch(self, epoch: int) -> None:
-        """Puts this epoch's walks into the cache, unless they are there."""
+        """Writes this epoch's walks to the cache, unless the cache already holds them."""
         if epoch != self._cached_epoch:
             self._walk_epoch(epoch, stores=True)
             self._cached_epoch = epoch
 
     def unvisited(self) -> Ints:
-        """Returns the nodes that are on no walk of the run."""
+        """Returns the ids of the nodes that no walk visits in any epoch."""
         for epoch in range(self._settings.all_epochs):
-            # A resumed run has skipped some epochs.
+            # A resumed run has skipped some epochs, so their walks are generated here.
             if epoch not in self._walked_epochs and self._may_visit_more():
                 self._walk_epoch(epoch, stores=False)
         return np.flatnonzero(~self._is_visited)
 
     def _may_visit_more(self) -> bool:
+        """Returns whether an edge leads to a node that no walk has visited yet."""
         return bool((self._is_target & ~self._is_visited).any())
 
     def _walk_epoch(self, epoch: int, stores: bool) -> None:
@@ -100,11 +119,16 @@ class WalkedCorpus:
         self._walked_epochs.add(epoch)
 
     def _walks(self, epoch: int, stores: bool) -> Iterator[Ids]:
-        """Yields an epoch's walks as rows of nodes. Walk n follows from the seed and the epoch."""
+        """Yields an epoch's walks in batches, a row of node ids per walk.
+
+        A walk's randomness depends only on the seed, the epoch and the walk's number. With
+        `stores`, the walks are also written to the cache.
+        """
         settings, width = self._settings, self._settings.walk_length + 1
         entropy = np.random.SeedSequence(settings.seed, spawn_key=(epoch,))
         seed = int(entropy.generate_state(1, np.uint64)[0])
-        # Nodes that are listed together are often neighbours, and would be trained together.
+        # Shuffle the start nodes. Nodes with adjacent ids are often neighbours, and their walks
+        # would otherwise be trained one after another.
         origins = np.random.RandomState(seed >> 32).permutation(self._nodes).astype(np.uint32)
 
         def walk(some: slice) -> Ids:
