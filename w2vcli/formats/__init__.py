@@ -1,1 +1,5 @@
-"""The files that w2v reads and writes. `load` and `save` choose among the vector formats."""
+"""The file formats that w2v reads and writes.
+
+`load.py` reads a vector or model file of any format, `save.py` writes one, and `registry.py` lists
+the formats. Other modules handle vocabularies, phrase tables and test sets.
+"""

@@ -1,4 +1,7 @@
-"""word2vec binary: `rows size`, then for each row its word, a space and float32 values."""
+"""Reads and writes the word2vec binary format.
+
+The file starts with the line `rows size`. Each row then has a word, a space and float32 values.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
@@ -14,7 +17,17 @@ from w2vcli.model.vocabulary import encode_word
 
 
 def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decoding) -> list[str]:
-    """Fills the matrix from what follows the header, and returns the words."""
+    """Reads the rows of a binary file into `matrix`, and returns their words.
+
+    Args:
+        body: The bytes after the header line, in chunks.
+        matrix: The array to fill, with the shape that the header gives.
+        name: The file's name, for error messages.
+        decoding: How to decode the words.
+
+    Raises:
+        W2VError: The file has more or fewer rows than the header says, or a word is malformed.
+    """
     rows, size = matrix.shape
     keys: list[bytes] = []
     rest = b""
@@ -35,7 +48,7 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
                 )
             rest = b""
         elif len(rest) > LONGEST_LINE + 4 * size:
-            raise W2VError(f"{name}, row {len(keys) + 1}: no end to the word; the file is damaged")
+            raise W2VError(f"{name}, row {len(keys) + 1}: the word never ends; the file is damaged")
     if len(keys) < rows:
         raise W2VError(
             f"{name}: the header promises {rows} rows of {size}, but the file ends after "
@@ -45,10 +58,12 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
 
 
 def header(vectors: Vectors) -> bytes:
+    """Returns the line `rows size`, which starts both the binary and the text format."""
     return b"%d %d\n" % (len(vectors), vectors.size)
 
 
 def encode(vectors: Vectors) -> Iterator[bytes]:
+    """Yields the bytes of a binary file. No word may contain a space."""
     yield header(vectors)
     for rows in row_slices(len(vectors), vectors.size):
         yield write_binary(list(map(encode_word, vectors.words[rows])), vectors.packed(rows))

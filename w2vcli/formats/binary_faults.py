@@ -1,6 +1,7 @@
-"""Explains why the rows of a binary file are not where its header says.
+"""Detects why the rows of a word2vec binary file are misaligned, so that errors can name the cause.
 
-The format has no mark between a word and its values, so a faulty file may even be read to its end.
+The format has no checksum, and any bytes are valid as floats. So without these checks, a faulty
+file might even be read to its end without an error.
 """
 
 import re
@@ -13,7 +14,8 @@ from w2vcli.errors import W2VError
 from w2vcli.files.inputs import excerpt
 from w2vcli.model.vocabulary import decode_word
 
-LOOKAHEAD = 256  # bytes
+LOOKAHEAD = 256  # The checks may look this many bytes into the next chunk.
+# Only this many values at the start of each row are checked for plausibility.
 FIRST_VALUES = 16
 CONTROL = re.compile("[\0-\x1f]")
 NO_TEXT = re.compile("[\0-\x1f\udc80-\udcff]")
@@ -22,7 +24,10 @@ REST_OF_KEY = re.compile(rb"[^\0- ]{1,60} ")
 
 
 def refuse_other_floats(body: bytes, rows: int, size: int, name: str) -> None:
-    """Checks whether a file that failed to read as float32 holds float64 or float16."""
+    """Raises W2VError if a file that could not be read as float32 holds float64 or float16.
+
+    `body` is the start of the data after the header line. `rows` and `size` come from the header.
+    """
     for bits in (64, 16):
         row = rb"\n?[^\0- ]+ .{%d}" % (bits // 8 * size)
         layout = row * rows + rb"\n?\Z" if rows <= 20 else row * 20
@@ -36,10 +41,18 @@ def refuse_other_floats(body: bytes, rows: int, size: int, name: str) -> None:
 def refuse_spaced_key(
     data: bytes, keys: list[bytes], rows: Floats, before: int, name: str, decoding: Decoding
 ) -> None:
-    """Refuses a word with a space, which gensim can write.
+    """Raises W2VError if a word contains a space. gensim can write such a file.
 
-    The rest of such a word is read as values, so its values or the next word look odd. `keys` and
-    `rows` were read from the start of `data`, which follows `before` other rows.
+    The reader ends a word at its first space, and takes the rest of the word for float values. The
+    symptom is that the row's values are implausible, or that the next word is not text.
+
+    Args:
+        data: Bytes of the file that start at a row.
+        keys: The undecoded words that were read from the start of `data`.
+        rows: The values that were read for those words.
+        before: The number of rows in the file before `data`.
+        name: The file's name, for the error message.
+        decoding: How the words will be decoded.
     """
     odd = np.asarray(_odd(rows[:, :FIRST_VALUES]).any(axis=1))
     if not odd.any() and _is_text(b" ".join(keys), decoding):
@@ -56,12 +69,16 @@ def refuse_spaced_key(
 
 
 def _is_text(words: bytes, decoding: Decoding) -> bool:
-    """Returns whether the bytes can be words. Outside UTF-8, only control codes cannot."""
+    """Returns whether the bytes could be words.
+
+    Words have no control characters. If the decoding is strict UTF-8, they must also be valid.
+    """
     is_strict = decoding.is_utf8 and decoding.errors == "strict"
     return not (NO_TEXT if is_strict else CONTROL).search(decode_word(words))
 
 
 def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: str) -> None:
+    """Raises W2VError if plausible values follow when the word is extended to a later space."""
     shift = start
     while part := REST_OF_KEY.match(data, shift):
         shift = part.end()
@@ -70,12 +87,13 @@ def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: s
             found = key + b" " + data[start : shift - 1]
             raise W2VError(
                 f"{place}: the word {excerpt(decode_word(found))} holds a space, which the binary "
-                "format cannot; put _ in its place and save the vectors again, or save them as text"
+                "format does not allow; replace the space with _ and save the vectors again, "
+                "or save them as text"
             )
 
 
 def _odd(values: Floats) -> Flags:
-    """Marks values that no training gives. Most floats that are read at a wrong offset are such."""
+    """Marks values too large or too small to come from training, as most misaligned floats are."""
     with np.errstate(invalid="ignore"):
         sizes = abs(values)
         flags: Flags = ~((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e6)))

@@ -1,4 +1,7 @@
-"""Checks and decodes the words of a binary file."""
+"""Checks and decodes the words of a word2vec binary or fastText file.
+
+A *key* is a word as the file's raw bytes, before decoding.
+"""
 
 import re
 
@@ -12,6 +15,10 @@ _NOT_IN_A_KEY = re.compile(rb"[\n\0]")
 
 
 def refuse_broken(keys: list[bytes], before: int, name: str) -> None:
+    """Raises W2VError if a key contains a line feed or a NUL.
+
+    For the error message, `before` is the number of earlier rows, and `name` is the file's name.
+    """
     if _NOT_IN_A_KEY.search(b"".join(keys)):
         row = next(row for row, key in enumerate(keys) if _NOT_IN_A_KEY.search(key))
         raise W2VError(
@@ -21,6 +28,7 @@ def refuse_broken(keys: list[bytes], before: int, name: str) -> None:
 
 
 def decode(keys: list[bytes], name: str, decoding: Decoding) -> list[str]:
+    """Returns the keys as strings. Raises W2VError, naming the file `name`, if decoding fails."""
     decoder = Decoder(decoding, name)
     words = []
     for rows in row_slices(len(keys), 4):

@@ -1,4 +1,4 @@
-"""Tells apart the formats that have no magic number: word2vec binary, word2vec text and GloVe."""
+"""Distinguishes the formats that have no magic number: word2vec binary, word2vec text and GloVe."""
 
 import re
 from collections.abc import Iterator
@@ -16,13 +16,22 @@ from w2vcli.formats.vocabulary import ENTRY as VOCABULARY_ENTRY
 from w2vcli.model.vectors import Vectors
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
-DL4J_HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18}) [0-9]+")  # It also counts the documents.
+# Deeplearning4j's header has a third number, which is the number of documents.
+DL4J_HEADER = re.compile(r"([0-9]{1,18}) ([0-9]{1,18}) [0-9]+")
 LINE_END = re.compile(r"\r\n?|\n")
 SAMPLE_LINES = 20
 
 
 def read(file: Opened) -> tuple[str, Vectors]:
-    """Returns the format's name and the vectors. Rows with a blank word are still among them."""
+    """Detects the format and reads the file.
+
+    Returns:
+        The format's name ("bin", "text" or "glove") and the vectors, including any rows with a
+        blank word.
+
+    Raises:
+        W2VError: The file has none of these formats, is damaged, or does not fit in memory.
+    """
     name, head, decoding = file.name, file.head, file.decoding
     body = split_lines(decode(file.chunks(), name, decoding), name, keep_indent=True)
     sample = head.decode(decoding.encoding, "replace").removeprefix(BOM).lstrip("\r\n")
@@ -32,7 +41,7 @@ def read(file: Opened) -> tuple[str, Vectors]:
     if not (header := HEADER.fullmatch(first) or (is_dl4j and DL4J_HEADER.fullmatch(first))):
         size = text.usual_size([first, *lines])
         if not size:
-            # A wrong encoding is the likeliest cause, and reading a line reports it.
+            # The likeliest cause is a wrong encoding. Reading a line raises the error for that.
             cause = "is empty" if next(body, None) is None else "is not a vector or model file"
             raise W2VError(f"{name} {cause}; expected .w2v, word2vec binary or text, or GloVe")
         if all(VOCABULARY_ENTRY.fullmatch(line.strip()) for line in [first, *lines]):
@@ -41,7 +50,7 @@ def read(file: Opened) -> tuple[str, Vectors]:
         if _has_no_words(vectors):
             raise W2VError(
                 f"{name} holds numbers, but no words, as a projector's vectors.tsv does; "
-                "join the two, as in: paste metadata.tsv vectors.tsv"
+                "join the words to the numbers with: paste metadata.tsv vectors.tsv"
             )
         return "glove", vectors
 
@@ -51,9 +60,12 @@ def read(file: Opened) -> tuple[str, Vectors]:
             f"{name}: the header promises {rows} rows of size {size}; "
             f"there must be a row, and the size must be from 1 to {limits.LARGEST_SIZE:,}"
         )
-    # Float bytes hardly ever look like a line that ends in a number.
+    # The file is text if at least half of the sampled lines end in a number. The raw floats of a
+    # binary file hardly ever look like that.
     if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
-        if (file.size or 0) >= 2 * rows * size:  # In a smaller file, the header is what is wrong.
+        # If the file is too small for this many values, the fault is in the header and not a lack
+        # of memory.
+        if (file.size or 0) >= 2 * rows * size:
             limits.require_memory(4 * rows * size, f"{name} ({rows} x {size})", "keep fewer words")
         vectors = text.read_rows(islice(body, 1, None), size, name)
         if len(vectors) != rows:
@@ -69,7 +81,11 @@ def read(file: Opened) -> tuple[str, Vectors]:
 
 
 def _has_no_words(vectors: Vectors) -> bool:
-    """Returns whether the "words" are just a column of values. Codes like 250.01 are larger."""
+    """Returns whether the supposed words are really the first column of a bare matrix.
+
+    Words may be numeric too. So integers count as ids, and decimal codes such as 250.01 count as
+    words if they are much larger than the vectors' values.
+    """
     first = vectors.take(slice(1000))
     if not all(text.NUMBER.fullmatch(word) and "," not in word for word in first.words):
         return False

@@ -1,4 +1,4 @@
-"""Opens a model or a vector file. Its content tells its format."""
+"""Loads a model or a vector file. The format is detected from the contents, not from the suffix."""
 
 import os
 import re
@@ -18,16 +18,28 @@ HIDDEN = re.compile(r"(^|/)[._]")
 def load(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Vectors:
-    """Returns the file's vectors, after checking that all values are finite and no word repeats.
+    """Returns a file's vectors. The vectors of a whole `.w2v` model come with their `model`.
 
-    They come with any `model`, unless `inputs_only`. With `mapped`, its matrices are read-only
-    views of the file, unless that is compressed.
+    Rows with a blank word, and rows that repeat an earlier word, are dropped with a warning.
+
+    Args:
+        path: A vector or model file, or a folder of Parquet files.
+        decoding: How to decode the words.
+        inputs_only: Whether to load only the word vectors, and leave `model` as None.
+        mapped: Whether a model's matrices should be read-only views of a memory map of the file.
+            This has no effect on a file that cannot be mapped, such as a compressed file.
+
+    Raises:
+        W2VError: The file is damaged, has an unknown format, or contains NaN or infinity.
     """
     vectors = load_as_is(path, decoding, inputs_only=inputs_only, mapped=mapped)
     vectors.require_finite(name := vectors.name)
     if not vectors.model and (repeats := vectors.duplicate_rows()):
         example = vectors.words[repeats[0]]
-        warn(f"{name}: {len(repeats):,} duplicate word(s), as {example!r}; the first is kept")
+        warn(
+            f"{name}: {len(repeats):,} duplicate word(s), such as {example!r}; "
+            "the first occurrence is kept"
+        )
         vectors = vectors.without(repeats)
     return vectors.changed(model=None) if inputs_only else vectors
 
@@ -35,7 +47,11 @@ def load(
 def load_as_is(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Vectors:
-    """Returns the file's vectors with any flawed rows, except those that have no word."""
+    """Works like `load`, but keeps repeated words and rows with NaN or infinity.
+
+    Rows with a blank word are still dropped. With `inputs_only`, the result still has its `model`,
+    but the matrices that were skipped are zeros.
+    """
     vectors: Vectors
     if parts := _parquet_parts(path):
         format, vectors = "parquet", registry.function("parquet:read_parts")(parts, path)
@@ -48,13 +64,13 @@ def load_as_is(
     if blank := [row for row, word in enumerate(vectors.words) if not word]:
         if len(blank) == len(vectors):
             raise W2VError(f"{name} holds numbers, but no words")
-        warn(f"{name}: skipped {len(blank):,} row(s) with a blank word, as row {blank[0] + 1}")
+        warn(f"{name}: skipped {len(blank):,} row(s) with a blank word, such as row {blank[0] + 1}")
         vectors = vectors.without(blank)
     return vectors
 
 
 def _parquet_parts(path: str) -> list[str]:
-    """Returns the parts of a table that is saved as a folder, as Spark saves one."""
+    """Returns the Parquet files in a folder, as Spark saves a table. Returns [] for a file."""
     parts = Path(path).rglob("*.parquet") if os.path.isdir(path) else []
     return sorted(str(part) for part in parts if not HIDDEN.search(str(part.relative_to(path))))
 

@@ -1,4 +1,8 @@
-"""Formats that keep the matrix in one file, and its words in another."""
+"""Formats that keep the matrix in one file and the words in another.
+
+They are NumPy's .npy, a .safetensors with a single tensor, and the TSV files of TensorFlow's
+Embedding Projector.
+"""
 
 import io
 import math
@@ -19,16 +23,19 @@ from w2vcli.formats.opened import Opened
 from w2vcli.model.vectors import Vectors
 
 TENSOR = "embeddings"
-# NumPy has no BF16. Such a value is the upper half of a float32, so it is read as an integer.
+# NumPy has no BF16 type. A BF16 value is the upper half of a float32, so it is read as a 16-bit
+# integer and then shifted.
 FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 DIGEST_KEY = "w2v_words_digest"  # This is the key in the metadata of a .safetensors.
-# In a .npy, the label and the digest follow the values, as NumPy allows no other key in the header.
+# In a .npy, this label and the digest follow the values, because NumPy allows no extra key in the
+# header.
 DIGEST_LABEL = DIGEST_KEY.encode()
 NPY_TRAILER = re.compile(b"(?:%s([0-9a-f]{%d}))?" % (DIGEST_LABEL, words_file.DIGEST_LENGTH))
 BLANK = re.compile("[\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]+")
 
 
 def npy(vectors: Vectors, dtype: str) -> Iterator[bytes]:
+    """Yields the bytes of a .npy file with the matrix, followed by the digest of the words."""
     header, shape = io.BytesIO(), (len(vectors), vectors.size)
     layout = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(header, layout)
@@ -38,6 +45,7 @@ def npy(vectors: Vectors, dtype: str) -> Iterator[bytes]:
 
 
 def safetensors(vectors: Vectors, dtype: str) -> Iterator[bytes]:
+    """Yields the bytes of a .safetensors file with the matrix and the digest of the words."""
     yield tensors.header(
         {DIGEST_KEY: _digest(vectors)}, {TENSOR: (dtype, (len(vectors), vectors.size))}
     )
@@ -55,12 +63,19 @@ def _values(vectors: Vectors, dtype: str) -> Iterator[bytes]:
 
 
 def as_bytes(rows: Floats, dtype: str) -> bytes:
+    """Returns the rows as raw bytes of `dtype`. Raises W2VError if a value is too large for it."""
     if dtype != "float32" and (largest := abs(rows).max()) > np.finfo(dtype).max:
         raise W2VError(f"`dtype={dtype!r}` cannot hold the value {largest:g}; use `normalize`")
     return rows.astype(dtype, copy=False).tobytes()
 
 
 def recognize_npy(file: Opened) -> Vectors | None:
+    """Reads a .npy file and its words file. Returns None if the file has another format.
+
+    Raises:
+        W2VError: The file is damaged, is not a matrix of floats or is too large for memory, or its
+            words file is missing or does not match.
+    """
     if not file.head.startswith(np.lib.format.MAGIC_PREFIX):
         return None
     path, start = words_file.path_beside(file, "a NumPy array"), io.BytesIO(file.head)
@@ -81,6 +96,15 @@ def recognize_npy(file: Opened) -> Vectors | None:
 
 
 def recognize_safetensors(file: Opened) -> Vectors | None:
+    """Reads a .safetensors file and its words file.
+
+    Returns:
+        The vectors, or None unless this is a safetensors file whose only tensor is `embeddings`.
+
+    Raises:
+        W2VError: The file has the wrong length, is not a matrix of floats or is too large for
+            memory, or its words file is missing or does not match.
+    """
     if not tensors.looks_like_tensors(file.head):
         return None
     try:
@@ -89,7 +113,7 @@ def recognize_safetensors(file: Opened) -> Vectors | None:
             return None
         kind, shape = reader.type_name(TENSOR), reader.shape(TENSOR)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        return None  # The model's reader says what is wrong.
+        return None  # `model_file.recognize` is tried next, and reports the damage.
     path = words_file.path_beside(file, "a tensor")
     if kind not in FLOAT_TYPES:
         raise _not_a_matrix(file, kind, shape)
@@ -120,7 +144,8 @@ def _read_values(
 
 def _with_words(file: Opened, values: NDArray[Any], path: str, digest: str | None) -> Vectors:
     words = words_file.read(path, file, len(values), digest)
-    with np.errstate(over="ignore"):  # Loading refuses what has become infinite.
+    # A float64 value may overflow to infinity here. `load` reports such a value later.
+    with np.errstate(over="ignore"):
         return Vectors(words, values.astype(np.float32, order="C"))
 
 
@@ -131,16 +156,20 @@ def _not_a_matrix(file: Opened, kind: object, shape: tuple[int, ...]) -> W2VErro
 
 
 def _wrong_length(file: Opened) -> W2VError:
-    return W2VError(f"{file.name} is cut off, or has more than its header says")
+    return W2VError(f"{file.name} is cut off, or is longer than its header says")
 
 
 def tsv(vectors: Vectors) -> Iterator[bytes]:
+    """Yields the bytes of the Projector's vectors.tsv: tab-separated values, with no words."""
     for rows in row_slices(len(vectors), vectors.size):
         yield b"\n".join(write_text(vectors.packed(rows), ord("\t"), False)) + b"\n"
 
 
 def labels(vectors: Vectors) -> Iterator[bytes]:
-    """Encodes the Projector's labels. Blank words are escaped, as it would skip their lines."""
+    """Yields the bytes of the Projector's metadata.tsv, which has one word on each line.
+
+    The Projector skips blank lines, so a word of only white space is written like <U+00A0>.
+    """
     return text.word_lines(
         [_code_points(word) if BLANK.fullmatch(word) else word for word in vectors.words]
     )

@@ -1,7 +1,11 @@
-"""Writes a static model for model2vec and sentence-transformers, which embeds as `embed` does.
+"""Exports a static embedding model for model2vec and sentence-transformers.
 
-Those take the plain mean of their tokens' rows, so the rows carry the SIF weights. The tokenizer of
-`prose` is made from the rules in `config/prose.py`. That of `words` repeats the steps of
+The exported model gives a text the same embedding as w2v's `embed`. Those libraries take the plain
+mean of the tokens' vectors, so the SIF (smooth inverse frequency) weighting of `model/sif.py` is
+applied to each vector before it is exported.
+
+The exported tokenizer must split text as w2v does. For `tokenize="prose"`, the tokenizer is
+generated from the rules in `config/prose.py`. For `tokenize="words"`, it repeats the steps of
 `corpus/text/tokenizers.py` as regular expressions.
 """
 
@@ -25,12 +29,14 @@ JOINER = "\u200c\u200d\u180e"
 MARK = r"\p{Mn}\p{Mc}" + "\u05f3"
 LETTER = "[\\p{L}&&[^\u0e00-\u0eff\u3040-\u9fff]]"
 HEBREW = "[\u05d0-\u05f2]"
+# A bridge is punctuation that is part of a word only between two letters, as in col·lecció.
 BRIDGE, HEBREW_BRIDGE = "\u00b7\u05f4", "\"'"
-WHITE_SPACE = re.compile(r"[\s\ufeff]")  # The tokenizer splits a text at each of these.
+WHITE_SPACE = re.compile(r"[\s\ufeff]")  # The tokenizer splits text at each of these characters.
 Step = dict[str, Any]
 
 
 def check_reading(reading: Reading) -> None:
+    """Raises W2VError if model2vec's tokenizer cannot reproduce the model's corpus options."""
     unfit = {
         "`tokenize='chinese'`": reading.tokenize == "chinese",
         "`phrases`": reading.phrases,
@@ -39,11 +45,12 @@ def check_reading(reading: Reading) -> None:
     for option in filter(unfit.get, unfit):
         raise W2VError(
             f"this model reads text with {option}, which model2vec's tokenizer cannot follow; "
-            "train on text that is prepared beforehand, or write a .safetensors"
+            "train on text that is already tokenized, or write a .safetensors"
         )
 
 
 def check_words(words: list[str]) -> None:
+    """Raises W2VError if a word contains white space, at which the tokenizer would split it."""
     for word in filter(WHITE_SPACE.search, words):
         raise W2VError(
             f"{word!r} contains white space, so model2vec's tokenizer would split it and use the "
@@ -53,9 +60,16 @@ def check_words(words: list[str]) -> None:
 
 
 def weights(vectors: Vectors, dtype: str) -> Iterator[bytes]:
-    """Yields a row for each word, and then one of zeros for all unknown words."""
+    """Yields the bytes of model.safetensors: a row for each word, and zeros for the unknown token.
+
+    Warns if the vectors have n-grams, which the export loses. Raises W2VError if a value is too
+    large for `dtype`.
+    """
     if vectors.subwords:
-        warn("model2vec has no n-grams, so it skips the unseen words that embed knows by spelling")
+        warn(
+            "model2vec has no n-grams, so it skips out-of-vocabulary words, for which embed "
+            "builds vectors from n-grams"
+        )
     yield tensors.header({}, {TENSOR: (dtype, (len(vectors) + 1, vectors.size))})
     weighting = SifWeighting(vectors)
     for rows in row_slices(len(vectors), vectors.size):
@@ -64,6 +78,7 @@ def weights(vectors: Vectors, dtype: str) -> Iterator[bytes]:
 
 
 def tokenizer(vectors: Vectors) -> Iterator[bytes]:
+    """Yields the bytes of tokenizer.json, in the format of Hugging Face's tokenizers library."""
     unknown = "[UNK]"
     while unknown in vectors.index:
         unknown += " "
@@ -80,16 +95,20 @@ def tokenizer(vectors: Vectors) -> Iterator[bytes]:
 
 
 def config(vectors: Vectors) -> Iterator[bytes]:
+    """Yields the bytes of config.json, which model2vec reads."""
     shape = {"model_type": "model2vec", "hidden_dim": vectors.size}
-    return _json(shape | {"normalize": False, "max_length": None})  # No text is cut short.
+    # Without a max_length, long texts are not truncated.
+    return _json(shape | {"normalize": False, "max_length": None})
 
 
 def modules(vectors: Vectors) -> Iterator[bytes]:
+    """Yields the bytes of modules.json, which sentence-transformers reads."""
     kind = "sentence_transformers.models.StaticEmbedding"
     return _json([{"idx": 0, "name": "0", "path": ".", "type": kind}])
 
 
 def _steps(reading: Reading) -> list[Step]:
+    """Returns the normalizer steps that rewrite text so that only white space separates tokens."""
     steps = [{"type": reading.unicode.upper()}] if reading.unicode else []
     if reading.dotless_i:
         steps += [_replace("I\u0307", "İ"), _replace("I", "ı")]
@@ -117,7 +136,7 @@ def _steps(reading: Reading) -> list[Step]:
 
 
 def _between_tokens() -> str:
-    """Matches what the rules of prose drop, and the empty place at the end of each token."""
+    """Returns a regex for the text that prose rules drop, and the empty string after each token."""
     rules = (
         f"(?:{rule.pattern})(?={rule.before})" + (r"\K" if rule.keeps else "")
         for rule in prose.RULES
@@ -126,7 +145,10 @@ def _between_tokens() -> str:
 
 
 def _loose_bridge(bridges: str, letter: str) -> str:
-    """Matches a bridge that does not stand between two letters. The first may have a mark."""
+    """Returns a regex for a bridge that is not between two letters.
+
+    The letter before the bridge may have a combining mark.
+    """
     return f"(?<!{letter})(?<!{letter}[{MARK}])[{bridges}]|[{bridges}](?!{letter})"
 
 

@@ -26,6 +26,7 @@ from w2vcli.model.vocabulary import Vocabulary
 
 
 def encode(model: Model) -> Iterator[bytes]:
+    """Yields the bytes of a `.w2v` file with the whole model, including any checkpoint state."""
     metadata = {
         **model_parts.common_metadata(model.reading),
         "settings": json.dumps(vars(model.settings)),
@@ -52,7 +53,11 @@ def encode(model: Model) -> Iterator[bytes]:
 
 
 def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
-    """Returns the n-gram rows. A checkpoint skips fitting them, as only queries need them."""
+    """Returns the tensors for the model's n-gram vectors.
+
+    Only queries need the n-gram vectors, so a checkpoint saves the time of fitting them. A
+    checkpoint stores the model's `composed` matrix instead, if there is one.
+    """
     if model.checkpoint and model.composed is not None:
         return {"composed": model.composed}
     if model.checkpoint or not model.settings.keeps_ngrams:
@@ -62,10 +67,19 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
 
 
 def recognize(file: Opened) -> Vectors | None:
-    """Reads a model. If its file is mapped, the matrices are views of it.
+    """Reads a `.w2v` file, which holds a whole model or a small model.
 
-    Otherwise, with `inputs_only`, the other matrices are checked but left as zeros, which take no
-    memory.
+    If the file is memory-mapped, a whole model's matrices are views of the map. Otherwise, with
+    `file.inputs_only`, the matrices that the word vectors do not depend on count towards the
+    checksum but are left as zeros, which take no physical memory.
+
+    Returns:
+        The vectors, with their `model` unless the model is a small one. None if the file is not a
+        safetensors file.
+
+    Raises:
+        W2VError: The file is damaged, is not a w2v model, has a newer format version, or does not
+            fit in memory.
     """
     if not tensors.looks_like_tensors(file.head):
         return None
@@ -139,7 +153,7 @@ def _usual_min_count(settings: Settings) -> int:
 
 
 def _read_notes(metadata: dict[str, str], model: Model) -> None:
-    """Reads the metadata that a file may lack."""
+    """Copies the file's optional metadata into the model, with defaults for missing entries."""
     model.update = checks.choice("update", metadata.get("update", Model.update), UPDATES)
     min_count = metadata.get("min_count", _usual_min_count(model.settings))
     model.min_count = checks.whole("min_count", int(min_count), 0)

@@ -1,4 +1,4 @@
-"""The parts that a whole model's file and a small model's file have in common."""
+"""The parts of the `.w2v` format that `model_file.py` and `small_model.py` both use."""
 
 import json
 from typing import Any
@@ -16,18 +16,30 @@ VERSION = 6  # Every file is written in this version. All earlier versions are r
 
 
 def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
-    """Returns the last tensors of a file: any phrases, any excluded tokens, and the words."""
+    """Returns the words, and any phrases and excluded tokens, as a file's final tensors."""
     lists = {name: json.dumps(one).encode() for name in LISTS if (one := getattr(reading, name))}
     texts = lists | {"words": b"".join(text.word_lines(words))}
     return {name: np.frombuffer(data, np.uint8) for name, data in texts.items()}
 
 
 def common_metadata(reading: Reading) -> dict[str, str]:
+    """Returns the format's name and version, and those of the reading's `NOTES` that are true."""
     return {"format": FORMAT, "version": str(VERSION)} | dict.fromkeys(reading.notes(), "true")
 
 
 def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str], Reading]:
-    """Reads the last tensors and the checksum. `options` are the stored corpus options."""
+    """Reads the tensors that `text_tensors` made, and verifies the file's checksum.
+
+    Args:
+        reader: A reader that has passed all the earlier tensors.
+        options: The corpus options from the file's metadata.
+
+    Returns:
+        The words, and the Reading that says how the model's corpus was tokenized.
+
+    Raises:
+        ValueError: The file is damaged.
+    """
     if "phrases" in options:
         passes = json.loads(reader.read("phrases", np.uint8).tobytes())
         options = options | {"phrases": tuple(map(tuple, passes))}
@@ -42,7 +54,11 @@ def read_text(reader: TensorReader, options: dict[str, Any]) -> tuple[list[str],
 
 
 def read_buckets(reader: TensorReader, count: int) -> Ids:
-    """Reads the numbers of the buckets that have a row, out of `count`."""
+    """Reads the ids of the n-gram buckets that have a stored vector.
+
+    Raises:
+        ValueError: The ids are not strictly increasing, or not all below the bucket count `count`.
+    """
     buckets = reader.read("buckets", np.uint32).reshape(-1)
     if (np.diff(buckets.astype(np.int64), append=count) <= 0).any():
         raise ValueError("its buckets are out of order")

@@ -1,4 +1,4 @@
-"""An open file of vectors whose format is not yet known."""
+"""An open vector or model file whose format is not yet known."""
 
 import mmap
 import os
@@ -18,25 +18,38 @@ HEAD_CHUNKS = 4  # This many chunks hold a whole row, even of the largest size a
 
 @dataclass
 class Opened:
-    """The first bytes of a file, and ways to get at the rest."""
+    """The first bytes of a file, which identify its format, and ways to read the rest.
+
+    Attributes:
+        name: The file's name, for messages.
+        head: The first HEAD_CHUNKS chunks of the contents, after any decompression.
+        rest: The chunks that follow `head`.
+        size: The size in bytes, or None for a pipe, a compressed file or an archive.
+        descriptor: The file descriptor, or None whenever `size` is None.
+        mapped: Whether a model's matrices may be read-only views of a memory map of the file.
+        inputs_only: Whether the reader may skip a model's matrices other than the input vectors.
+        decoding: How to decode the words.
+    """
 
     name: str
     head: bytes
     rest: Iterator[bytes]
-    size: int | None  # A pipe or a compressed file has no size, and no descriptor.
+    size: int | None
     descriptor: int | None
-    mapped: bool  # A model's matrices may be read-only views of the file.
-    inputs_only: bool  # A model's other matrices may be left out.
+    mapped: bool
+    inputs_only: bool
     decoding: Decoding
 
     def chunks(self) -> Iterator[bytes]:
+        """Returns an iterator over the whole contents. The contents can be read only once."""
         return chain([self.head], self.rest)
 
     def memory(self) -> mmap.mmap | None:
+        """Returns a memory map of the file, or None unless `mapped` is set and mapping works."""
         return self._map() if self.mapped else None
 
     def whole(self) -> mmap.mmap:
-        """Returns the contents as a memory map, from a temporary copy if that is needed."""
+        """Returns the contents as a memory map. A file that cannot be mapped is copied first."""
         if memory := self._map():
             return memory
         with copy_of(self.chunks(), self.name) as copy:
@@ -44,13 +57,20 @@ class Opened:
 
     def _map(self) -> mmap.mmap | None:
         if self.descriptor is not None:
-            with suppress(OSError):  # Some file systems cannot map. The file is then read.
+            # Some file systems do not support mmap. The caller then reads the file as a stream.
+            with suppress(OSError):
                 return mmap.mmap(self.descriptor, 0, access=mmap.ACCESS_READ)
         return None
 
 
 @contextmanager
 def opened(path: str, decoding: Decoding, *, mapped: bool, inputs_only: bool) -> Iterator[Opened]:
+    """Opens a file for a `with` block, and reads its first bytes.
+
+    `path` may also be a pipe, a compressed file or an archive of one file. `Opened` describes the
+    other parameters.
+    """
+
     def with_head(rest: Iterator[bytes], size: int | None, descriptor: int | None) -> Opened:
         head = b"".join(islice(rest, HEAD_CHUNKS))
         name = reading.name_of(path)
@@ -63,7 +83,8 @@ def opened(path: str, decoding: Decoding, *, mapped: bool, inputs_only: bool) ->
     if not reading.is_plain_file(path):
         yield with_head(reading.read_chunks(path), None, None)
         return
-    # The file is opened only once, since a run may replace its checkpoint while that is being read.
+    # The file is opened only once, because a training run may replace its checkpoint file while
+    # this process is reading the checkpoint.
     with open(path, "rb") as file:
         rest = iter(partial(file.read, reading.CHUNK_BYTES), b"")
         yield with_head(rest, os.fstat(file.fileno()).st_size, file.fileno())

@@ -1,4 +1,8 @@
-"""Finds the two words and the score among a test set's columns, as docs/reading.md says."""
+"""Finds the two word columns and the score column of a word-similarity test set.
+
+Published test sets differ in their layout, so columns are recognised by their names, or else by
+their contents. docs/reading.md describes the test sets for users.
+"""
 
 import re
 from dataclasses import dataclass
@@ -11,6 +15,7 @@ from w2vcli.files.tables.dialect import Dialect
 
 WORD_NAME = re.compile(r"(w|word|wort|term|item|lemma|token|concept|verb|id)[ _#-]*[12ab]", re.I)
 SCORE_NAME = re.compile(r"score|sim|mean|human|rating|relatedness|gold", re.I)
+# A column with such a name holds a deviation or a number of ratings, and is not the score.
 SPREAD_NAME = re.compile(
     r"(?<![a-z])(sd|std|stdev|var|variance|n|num|count|ratings)(?![a-z])", re.I
 )
@@ -31,20 +36,23 @@ class Column:
 
     @property
     def is_numbers(self) -> bool:
+        """Whether more than half of the cells are numbers."""
         return 2 * sum(number_in(cell) is not None for cell in self.cells) > len(self.cells)
 
     @property
     def is_named_score(self) -> bool:
+        """Whether the column is numeric and is named like a score, such as `similarity`."""
         name = self.name or ""
         return bool(SCORE_NAME.search(name) and not SPREAD_NAME.search(name)) and self.is_numbers
 
     @property
     def is_whole(self) -> bool:
+        """Whether all cells are integers."""
         return all(cell.lstrip("-").isdigit() for cell in self.cells)
 
     @property
     def is_id(self) -> bool:
-        """Whether it is named like an id, or counts up as 1, 2, 3 or p1, p2, p3."""
+        """Whether the column is named like an id, or counts up as 1, 2, 3 or p1, p2, p3."""
         if self.name is not None and ID_NAME.fullmatch(self.name):
             return True
         found = [match for cell in self.cells if (match := COUNTED.fullmatch(cell))]
@@ -53,17 +61,26 @@ class Column:
 
     @property
     def is_label(self) -> bool:
-        """Whether it looks like a tag, such as a part of speech: short, capitals or repeats."""
+        """Whether the column seems to hold tags, such as parts of speech, and not words.
+
+        Tags are short or in capitals, or else there are only a few distinct values.
+        """
         kinds = set(self.cells)
         short = all(cell.isascii() and (len(cell) < 3 or cell.isupper()) for cell in kinds)
         return short or len(kinds) <= min(len(self.cells) / 2, 12)
 
 
 def scored_pairs(table: Dialect) -> list[tuple[str, str, float]]:
+    """Returns the two words and the score from each row of a table.
+
+    Raises:
+        W2VError: The table is empty, its columns are ambiguous, or a row lacks a word or a score.
+    """
     name, header, rows = table.name, list(table.header or []), list(table.rows)
     if not rows:
         raise W2VError(f"{name} holds no pairs")
-    # Empty cells come from tabs that only align the columns.
+    # If every row has exactly three filled cells, the empty cells come from tabs that only align
+    # the columns.
     if all(sum(map(bool, row.cells)) == 3 for row in rows):
         rows = [Row(row.line, list(filter(None, row.cells))) for row in rows]
         header = list(filter(None, header))
@@ -72,7 +89,8 @@ def scored_pairs(table: Dialect) -> list[tuple[str, str, float]]:
     for row in rows:
         if not (row.cell(first) or row.cell(second) or row.cell(score)):
             continue  # The row has only an id.
-        too_long = header and any(row.cells[len(header) :])  # as with a decimal comma in CSV
+        # A decimal comma in a CSV file gives a row more cells than the header has.
+        too_long = header and any(row.cells[len(header) :])
         has_words = row.cell(first) and row.cell(second)
         if (value := number_in(row.cell(score))) is None or too_long or not has_words:
             raise W2VError(
@@ -92,10 +110,15 @@ def _columns(header: list[str], rows: list[Row]) -> list[Column]:
 
 
 def _places(columns: list[Column], place: str) -> list[int]:
+    """Returns the column indices of the first word, the second word and the score.
+
+    `place` is the file and line to name in an error message.
+    """
+
     def ambiguous(what: str, among: list[Column]) -> W2VError:
         return W2VError(
             f"{place}: cannot tell {what} among the columns {', '.join(map(str, among))}; "
-            "add a header that names them word1, word2 and score"
+            "add a header with the column names word1, word2 and score"
         )
 
     if len(columns) < 3:
@@ -113,7 +136,8 @@ def _places(columns: list[Column], place: str) -> list[int]:
     named = [column for column in numbers if column.is_named_score]
     after = [column for column in numbers if column.place > words[1].place]
     scores = named or after or numbers
-    # A mean may be followed by its ratings. But two bare numbers may be one, as in 7,5.
+    # A mean score may be followed by the individual ratings. But without a header, two numeric
+    # columns may also be one number that was split at its decimal comma, as in 7,5.
     is_mean = not scores[0].is_whole and scores[-1].is_whole
     if len(scores) > 1 and not named and (not after or not (has_header or is_mean or scores[2:])):
         raise ambiguous("the score", scores)
@@ -121,9 +145,10 @@ def _places(columns: list[Column], place: str) -> list[int]:
 
 
 def _unnamed_words(columns: list[Column], has_header: bool) -> list[Column]:
-    """Returns the two columns of words, or more if it cannot tell which they are."""
+    """Finds the two word columns by their contents. Returns more columns if that is ambiguous."""
     texts = [column for column in columns if not column.is_numbers]
-    if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):  # words may be numbers
+    # The words themselves may be numbers, such as item ids, so this goes by column order.
+    if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):
         rest = columns[len(columns) > 3 and columns[0].is_id :]
         rest.sort(key=lambda column: column.is_named_score)
         return rest[:2] if len(rest) == 3 or has_header else rest

@@ -1,4 +1,7 @@
-"""Vectors as a Parquet table: `word`, `vector`, and `count` if the counts are known."""
+"""Reads and writes vectors as a Parquet table, using DuckDB.
+
+The columns are `word`, `vector`, and `count` if the counts are known.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,14 +20,15 @@ from w2vcli.files.temporary import copy_of, path_of
 from w2vcli.formats.opened import Opened
 from w2vcli.model.vectors import Vectors
 
-GROUP_VALUES = 1 << 22  # A row group has this many values. Readers and writers hold a group whole.
+# A row group has about this many values. Readers and writers keep a whole group in memory.
+GROUP_VALUES = 1 << 22
 NUMBERS = re.compile(r"(FLOAT|DOUBLE)\[\d*\]")
 SPARK_VECTOR = re.compile(r'STRUCT\(.*\bvalues"? (FLOAT|DOUBLE)\[\].*')
 TABLE = "read_parquet($path, file_row_number = true)"
 
 
 def encode(vectors: Vectors) -> Iterator[bytes]:
-    """Yields the file's bytes. It uses one thread, so that the same vectors give the same bytes."""
+    """Yields the bytes of a Parquet file. One thread writes it, so the bytes are reproducible."""
     count = "" if vectors.counts is None else ", count"
     with database(1) as db, copy_of([], "a table") as file:
         db.run("CREATE TABLE vectors (word VARCHAR, vector FLOAT[], count BIGINT)")
@@ -49,6 +53,12 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
 
 
 def recognize(file: Opened) -> Vectors | None:
+    """Reads a Parquet file of vectors. Returns None if the file has another format.
+
+    Raises:
+        W2VError: The table is damaged, lacks the columns `word` and `vector`, has an invalid row,
+            or does not fit in memory.
+    """
     if not file.head.startswith(PARQUET):
         return None
     with ExitStack() as stack:
@@ -61,7 +71,11 @@ def recognize(file: Opened) -> Vectors | None:
 
 
 def read_parts(paths: list[str], name: str) -> Vectors:
-    """Reads the files of a folder as one table."""
+    """Reads the Parquet files of the folder `name` as one table, in the order of `paths`.
+
+    Raises:
+        W2VError: A file is invalid, all files are empty, or their vector sizes differ.
+    """
     parts = []
     with database(limits.usable_cpus(), spills=False) as db:
         for path in paths:
@@ -93,7 +107,8 @@ def _read(db: Database, path: str, name: str) -> Vectors:
     }
     vector = "vector"
     if SPARK_VECTOR.fullmatch(types.get("vector", "")):
-        # A sparse vector lists only some of its values, with their indices.
+        # Spark's sparse vectors store only some values, with their indices. Such vectors become
+        # NULL here, and are refused below.
         is_dense = "vector.indices IS NULL" if "indices" in types["vector"] else "true"
         vector = f"""CASE WHEN {is_dense} THEN vector."values" END"""
     elif not NUMBERS.fullmatch(types.get("vector", "")):
@@ -101,8 +116,8 @@ def _read(db: Database, path: str, name: str) -> Vectors:
     if not vector or "word" not in types or not is_scalar(types["word"]):
         found = ", ".join(f"{key} ({kind[:40]})" for key, kind in types.items())
         raise W2VError(
-            f"{name} is a Parquet table without vectors: that needs the columns word and vector "
-            f"(a list of floats), and it has {found}"
+            f"{name} is a Parquet table without vectors: w2v needs the columns word and vector "
+            f"(a list of floats), but it has {found}"
         )
     count = "coalesce(count, 0)::BIGINT" if "count" in types else "0"
     text = as_text("word", types["word"])
@@ -110,10 +125,11 @@ def _read(db: Database, path: str, name: str) -> Vectors:
     texts, sizes, counts = db.arrays(f"{query} FROM {TABLE}", path=path)
     words: list[str] = texts.tolist()
     if not words or not sizes[0]:
-        raise W2VError(f"{name} holds no {'dense ' * (vector != 'vector')}vectors")
+        missing = "vectors" if vector == "vector" else "dense vectors"
+        raise W2VError(f"{name} holds no {missing}")
     unfit = [row for row, word in enumerate(words) if "\n" in word or "\0" in word]
     for flaw, rows in (
-        (f"has no vector of size {sizes[0]}, as the first has", np.flatnonzero(sizes != sizes[0])),
+        (f"has no vector of size {sizes[0]}, unlike row 1", np.flatnonzero(sizes != sizes[0])),
         ("has a count below 0", np.flatnonzero(counts < 0)),
         ("holds a line feed or a NUL", unfit),
     ):

@@ -1,4 +1,4 @@
-"""The table of phrases that `phrases` writes, and that `--phrases` reads."""
+"""The table of phrases that the `phrases` command writes, and that the `--phrases` option reads."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -14,6 +14,11 @@ COLUMNS = ["phrase", "score", "count", "joined", "pass"]
 
 
 def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
+    """Yields the bytes of a tab-separated table with a header and a row for each phrase.
+
+    `passes` has the phrases that each pass over the corpus found. Each phrase must have the
+    attributes `first`, `second`, `score`, `count` and `joined`.
+    """
     yield "\t".join(COLUMNS).encode() + b"\n"
     for number, phrases in enumerate(passes, 1):
         for p in phrases:
@@ -22,7 +27,13 @@ def encode(passes: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 
 
 def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
-    """Returns the phrases of each pass. A plain list, with one on each line, is a single pass."""
+    """Reads a table of phrases, and returns the phrases of each pass.
+
+    A plain list with one phrase on each line is accepted too, and counts as a single pass.
+
+    Raises:
+        W2VError: A line is neither a row of the table nor a phrase.
+    """
     passes: dict[int, list[str]] = {}
     lines = dict(read_lines(path, decoding.for_own_files))
     text = "\n".join([*lines.values(), ""])

@@ -1,7 +1,7 @@
 """The table of formats for vector files.
 
-A format names its functions, and does not import them, so that `w2v --help` can list the formats
-without NumPy.
+The table refers to functions by strings such as "binary:encode", and does not import them, so that
+`w2v --help` can list the formats without importing NumPy.
 """
 
 import pkgutil
@@ -12,33 +12,52 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Format:
-    """How one format is written and read."""
+    """How one format is written and read. Each function is given as a name for `function`.
 
-    encoder: str  # The encoder yields the bytes of the file.
+    Attributes:
+        encoder: The function that takes the vectors and yields the bytes of the file.
+        suffix: The file suffix that selects this format for an output.
+        reader: The function that takes an `Opened` file and returns its vectors, or None if the
+            file has another format. The word2vec and GloVe formats have no magic number and so no
+            reader here: `detect.py` tries them last.
+        whole_model: Whether the encoder takes a model in place of vectors.
+        with_model: Whether the encoder also writes parts of the model that the vectors belong to.
+        decimal: Whether the encoder takes `fixed`, for the original word2vec tool's six decimals.
+        forbidden: The characters that no word may contain. Saving replaces them with underscores.
+        word_test: A function that returns whether a word would be read back unchanged. A word that
+            fails the test gets underscores in place of its white space.
+        is_tensor: Whether the encoder takes a `dtype`.
+        words_suffix: The suffix of the separate words file, if the format has one.
+        folder: For a format that is a folder, each file's name and the function that encodes the
+            file. The first file comes from `encoder`, so its function is "".
+        is_keyless: Whether programs that use this format identify a row only by its index.
+        check: A function that raises W2VError for a Reading that the format cannot reproduce.
+        check_words: A function that raises W2VError for words that the format cannot hold.
+    """
+
+    encoder: str
     suffix: str | None = None
-    # The reader returns what a file holds, or None if the file starts in another way. The word2vec
-    # formats have no magic number, and are tried last.
     reader: str | None = None
-    whole_model: bool = False  # The encoder takes a model in place of vectors.
-    with_model: bool = False  # The encoder also writes some of the vectors' model.
-    decimal: bool = False  # The encoder can write the original's six decimals.
-    forbidden: str = ""  # No word may contain these characters.
-    word_test: str | None = None  # This function says whether any other word can be read back.
-    is_tensor: bool = False  # The encoder takes a `dtype`.
-    words_suffix: str | None = None  # The words are in a file of their own, with this suffix.
-    # A folder's first file comes from the encoder, and each other from the function that it names.
+    whole_model: bool = False
+    with_model: bool = False
+    decimal: bool = False
+    forbidden: str = ""
+    word_test: str | None = None
+    is_tensor: bool = False
+    words_suffix: str | None = None
     folder: Mapping[str, str] = field(default_factory=dict)
-    is_keyless: bool = False  # Its users know a row only by its number.
-    check: str | None = None  # This function refuses a way of reading that the format cannot hold.
-    check_words: str | None = None  # This function refuses words that the format cannot hold.
+    is_keyless: bool = False
+    check: str | None = None
+    check_words: str | None = None
 
     @property
     def uses_model(self) -> bool:
+        """Whether writing this format uses the model, and not only the word vectors."""
         return self.whole_model or self.with_model
 
 
 def _tensor(name: str) -> Format:
-    """Returns the format of a bare matrix, whose words are beside it."""
+    """Returns the format for a bare matrix, whose words are in a separate words file."""
     functions = f"matrix_files:{name}", f".{name}", f"matrix_files:recognize_{name}"
     return Format(
         *functions, forbidden="\r", is_tensor=True, words_suffix=WORDS_SUFFIX, is_keyless=True
@@ -49,7 +68,9 @@ WORDS_SUFFIX = ".words.txt"
 BY_NAME = {
     "bin": Format("binary:encode", ".bin", forbidden=" \r"),
     "text": Format("text:encode_with_header", decimal=True, forbidden=" \t\r"),
-    "safetensors": _tensor("safetensors"),  # A model is such a file too, so this is tried first.
+    # A .w2v is a safetensors file too, and its reader refuses all other safetensors files. So this
+    # entry must come before "model".
+    "safetensors": _tensor("safetensors"),
     "model": Format("model_file:encode", ".w2v", "model_file:recognize", whole_model=True),
     "npy": _tensor("npy"),
     "glove": Format("text:encode", decimal=True, forbidden="\r", word_test="text:reads_back"),
@@ -74,5 +95,6 @@ NAMES = tuple(BY_NAME)
 
 
 def function(name: str) -> Callable[..., Any]:
+    """Imports and returns a function of this package, given a name such as "binary:encode"."""
     found: Callable[..., Any] = pkgutil.resolve_name(f"w2vcli.formats.{name}")
     return found

@@ -1,4 +1,8 @@
-"""Reads and writes a small model: a `.w2v` with only what queries need, perhaps quantised."""
+"""Reads and writes a small model: a `.w2v` file with only what queries need.
+
+A small model has the word vectors, any counts and n-gram vectors, and the corpus options, but no
+output vectors. Its values are float32, float16, or quantised to int8.
+"""
 
 import json
 from collections.abc import Iterator
@@ -22,7 +26,13 @@ COUNTS = ("counts", "trained_counts")
 
 
 def quantized(name: str, matrix: Floats, dtype: str) -> dict[str, NDArray[Any]]:
-    """Returns the tensors that hold a matrix. With int8, each row has a scale of its own."""
+    """Converts a matrix to `dtype`, and returns the tensors to store, by name.
+
+    The values are stored as `name`. With int8, `{name}_scales` also has a scale for each row.
+
+    Raises:
+        W2VError: A value is too large for `dtype`.
+    """
     if dtype != "int8":
         if matrix.size and max(matrix.max(), -matrix.min()) > np.finfo(dtype).max:
             raise W2VError(f"some values are too large for `dtype={dtype!r}`; use int8")
@@ -35,6 +45,7 @@ def quantized(name: str, matrix: Floats, dtype: str) -> dict[str, NDArray[Any]]:
 
 
 def as_floats(values: NDArray[Any], scales: Floats | None = None) -> Floats:
+    """Reverses `quantized`: returns the values as float32, with each row times any scale."""
     floats = values.astype(np.float32, copy=False)
     if scales is not None:
         floats *= scales[:, None]
@@ -42,6 +53,7 @@ def as_floats(values: NDArray[Any], scales: Floats | None = None) -> Floats:
 
 
 def encode(vectors: SmallVectors) -> Iterator[bytes]:
+    """Yields the bytes of a small model's file, with the values in `vectors.dtype`."""
     metadata = {
         **model_parts.common_metadata(vectors.reading),
         "dtype": vectors.dtype,
@@ -65,6 +77,11 @@ def encode(vectors: SmallVectors) -> Iterator[bytes]:
 
 
 def read(reader: tensors.TensorReader) -> SmallVectors:
+    """Reads a small model from a reader that has read only the header.
+
+    Damage raises errors such as ValueError and KeyError, which `model_file.recognize` turns into a
+    W2VError.
+    """
     dtype = checks.choice("dtype", reader.metadata["dtype"], DTYPES)
     counts, trained = (
         reader.read(name, reader.dtype(name)).astype(np.int64).reshape(-1)
@@ -93,8 +110,9 @@ def read(reader: tensors.TensorReader) -> SmallVectors:
 
 def _read_matrix(reader: tensors.TensorReader, name: str, dtype: str) -> Floats:
     if len(reader.shape(name)) != 2:
-        raise ValueError(f"{name} is no matrix")
+        raise ValueError(f"{name} is not a matrix")
     values = reader.read(name, np.dtype(dtype).type)
     scales = reader.read(f"{name}_scales", np.float32) if dtype == "int8" else None
-    with np.errstate(all="ignore"):  # The checksum, which comes last, reports a damaged scale.
+    # A damaged scale may overflow here. The checksum, which is read last, reports the damage.
+    with np.errstate(all="ignore"):
         return as_floats(values, scales)

@@ -1,7 +1,7 @@
-"""Reads and writes the safetensors layout as a stream, with a checksum at its end.
+"""Reads and writes safetensors files as streams, with a CRC-32 checksum as the last tensor.
 
-The safetensors library can read these files. We do not use it, because it cannot work on a pipe or
-a compressed stream, and it copies every matrix.
+The safetensors library can read these files. w2v does not use that library, because the library
+cannot work on a pipe or a compressed stream, and copies every matrix.
 """
 
 import json
@@ -18,16 +18,22 @@ from w2vcli.basics.arrays import row_slices
 
 DTYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U32": "<u4", "U8": "|u1"}
 DTYPES |= {"F16": "<f2", "I8": "|i1"}
-LONGEST_HEADER = 100_000_000  # the format's own limit
+LONGEST_HEADER = 100_000_000  # The safetensors format sets this limit, in bytes.
 CHECKSUM = "crc32"
 
 
 def looks_like_tensors(head: bytes) -> bool:
+    """Returns whether a file's first bytes are an 8-byte header length and the start of JSON."""
     return head[4:9] == b"\0\0\0\0{"
 
 
 def header(metadata: dict[str, str], tensors: dict[str, tuple[str, tuple[int, ...]]]) -> bytes:
-    """Returns the start of a file, given each tensor's type and shape."""
+    """Returns the bytes that precede the tensors' values in a safetensors file.
+
+    Args:
+        metadata: The strings to store under `__metadata__`.
+        tensors: The NumPy dtype and the shape of each tensor, by name, in the order of the file.
+    """
     codes = {np.dtype(dtype): code for code, dtype in DTYPES.items()}
     entries: dict[str, object] = {"__metadata__": metadata}
     end = 0
@@ -40,6 +46,7 @@ def header(metadata: dict[str, str], tensors: dict[str, tuple[str, tuple[int, ..
 
 
 def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterator[bytes]:
+    """Yields the bytes of a whole file: the header, the tensors in order, and the checksum."""
     layout = {name: (array.dtype.str, array.shape) for name, array in tensors.items()}
     chunk = header(metadata, layout | {CHECKSUM: ("uint8", (4,))})
     checksum = zlib.crc32(chunk)
@@ -52,7 +59,14 @@ def encode(metadata: dict[str, str], tensors: dict[str, NDArray[Any]]) -> Iterat
 
 
 class TensorReader:
-    """Reads tensors in the order in which they were written. Raises ValueError on damage."""
+    """Reads a safetensors file from a stream of byte chunks.
+
+    The constructor reads the header. The reader never seeks, so the caller must read, view or skip
+    every tensor in the order of the file, and then call `finish` to verify the checksum.
+
+    A truncated file, a wrong checksum and a tensor of an unexpected shape or type raise ValueError.
+    A malformed header may also raise errors such as KeyError and TypeError.
+    """
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = iter(chunks)
@@ -75,6 +89,7 @@ class TensorReader:
 
     @property
     def total_bytes(self) -> int:
+        """The size that the whole file should have, according to its header."""
         return self.header_bytes + sum(map(self._bytes_of, self._header))
 
     def shape(self, name: str) -> tuple[int, ...]:
@@ -88,28 +103,35 @@ class TensorReader:
         return np.dtype(DTYPES[self.type_name(name)]).type
 
     def read(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
+        """Reads the next tensor into a new array. The tensor must have this name and dtype."""
         array = np.empty(self.shape(name), dtype)
         self.read_into(name, array)
         return array
 
     def read_into(self, name: str, array: NDArray[Any]) -> None:
+        """Reads the next tensor into `array`, which must have the tensor's shape and dtype."""
         self._require(name, array.dtype, array.shape)
         for rows in row_slices(len(array), math.prod(array.shape[1:])):
             batch = array[rows]
             batch[...] = np.frombuffer(self._take(batch.nbytes), array.dtype).reshape(batch.shape)
 
     def view(self, name: str, dtype: type[np.generic], file: mmap.mmap) -> NDArray[Any]:
-        """Returns a view of the mapped file. Its bytes are still read, for the checksum."""
+        """Returns the next tensor as a view of `file`, which is a memory map of the same file.
+
+        The tensor's bytes are still read from the stream, to compute the checksum.
+        """
         self._require(name, np.dtype(dtype), shape := self.shape(name))
         start = self._position
         self.skip(name)
         return np.frombuffer(file, dtype, math.prod(shape), start).reshape(shape)
 
     def skip(self, name: str) -> None:
+        """Reads past the next tensor. Its bytes still count towards the checksum."""
         for part in row_slices(self._bytes_of(name), 1):
             self._take(part.stop - part.start)
 
     def finish(self) -> None:
+        """Reads the checksum. Raises ValueError if the checksum is wrong or more data follows."""
         expected = self._checksum.to_bytes(4, "little")
         if self._take(4) != expected or self._rest or next(self._chunks, b""):
             raise ValueError("its checksum does not match")

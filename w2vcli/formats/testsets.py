@@ -1,4 +1,4 @@
-"""Reads analogy questions, scored word pairs, word lists and dictionaries."""
+"""Reads analogy questions, scored word pairs, word lists and bilingual dictionaries."""
 
 import re
 from collections.abc import Container, Iterable
@@ -13,7 +13,7 @@ from w2vcli.formats.pair_columns import scored_pairs
 from w2vcli.formats.text import BLANKS
 
 _QUESTION_COLUMN = re.compile(r"word[ _]?[1-4]|target|answer", re.IGNORECASE)
-_MOST_TITLES = 5  # The header must be among this many first lines.
+_MOST_TITLES = 5  # A table's header must be within this many lines of the start of the file.
 _SECTION_COLUMN = re.compile(r"type|section|category", re.IGNORECASE)
 
 
@@ -26,6 +26,14 @@ class Section:
 
 
 def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
+    """Reads analogy questions, each of four words, grouped into sections.
+
+    The file has either the format of word2vec's questions-words.txt, in which `: name` starts a
+    section, or a table with a header such as word1, word2, word3, target.
+
+    Raises:
+        W2VError: A line does not have four words, or the file has no questions.
+    """
     entries = list(read_lines(path, decoding))
     for _, line in entries[:_MOST_TITLES]:
         if len(names := _QUESTION_COLUMN.findall(line)) == 4:
@@ -34,7 +42,8 @@ def read_questions(path: str, decoding: Decoding = UTF8) -> list[Section]:
                 return _table_of_questions(table)
     sections: list[Section] = []
     for number, line in (entry for entry in entries if entry[1].strip() and entry[1][0] != "#"):
-        if line == "EXIT":  # The original's input may end with this.
+        # The input of the original compute-accuracy program may end with this line.
+        if line == "EXIT":
             break
         words = split_words(line, 4)
         if words[0] == ":" or (line[0] == ":" and len(words) == 1):
@@ -71,14 +80,18 @@ def _table_of_questions(table: Dialect) -> list[Section]:
 
 
 def _named(pattern: re.Pattern[str], table: Dialect) -> list[int]:
-    """Returns the columns whose name matches: word1 to word4 in that order, and then any other."""
+    """Returns the indices of the columns whose names match: word1 to word4, then any others."""
     header = table.header or []
     places = [place for place, name in enumerate(header) if pattern.fullmatch(name)]
     return sorted(places, key=lambda place: header[place][-1])
 
 
 def split_words(line: str, expected: int) -> list[str]:
-    """Splits at any white space, unless only spaces and tabs give the expected number of words."""
+    """Splits a line into words at any Unicode white space.
+
+    If that does not give `expected` words, but splitting at only spaces and tabs does, that split
+    is used instead. So a word may contain a no-break space, for example.
+    """
     words = line.split()
     if len(words) != expected and len(plain := BLANKS.split(line.strip(" \t"))) == expected:
         return plain
@@ -86,12 +99,19 @@ def split_words(line: str, expected: int) -> list[str]:
 
 
 def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, float]]:
-    """Returns two words and a score from each row of a table."""
+    """Reads a word-similarity test set, and returns two words and a score for each row.
+
+    Raises:
+        W2VError: The table is empty, its columns are ambiguous, or a row lacks a word or a score.
+    """
     return scored_pairs(_table(read_lines(path, decoding), name_of(path), Hints(least=3)))
 
 
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
-    """Reads a word from each line. `#` starts a comment, unless the line is a known hashtag."""
+    """Reads a list with one word on each line, and skips the lines that `is_comment` accepts.
+
+    `known` is the vocabulary. Raises W2VError if the file has no words.
+    """
     lines = (line for _, line in read_lines(path, decoding))
     words = [line for line in lines if not is_comment(line, known)]
     if not words:
@@ -100,13 +120,21 @@ def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str
 
 
 def is_comment(line: str, known: Container[str]) -> bool:
+    """Returns whether a line is a comment: it starts with # and is not a hashtag in `known`.
+
+    The line is looked up as written and in lower case. A lone # is always a comment.
+    """
     return line[0] == "#" and (line == "#" or (line not in known and line.lower() not in known))
 
 
 def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
-    """Reads a word and its translation from each line. A score may follow them."""
+    """Reads a word and its translation from each line. A third column of scores is ignored.
+
+    Raises:
+        W2VError: A line is not a word and its translation.
+    """
     pairs = []
-    # A header does no harm, since it is only one more pair of words.
+    # A header needs no detection, since it only adds one harmless pair of words.
     rows = _table(read_lines(path, decoding), name_of(path), Hints(header=False, least=2)).rows
     has_scores = len(rows) > 1 and all(number_in(row.cell(2)) is not None for row in rows[1:])
     for row in rows:
@@ -122,7 +150,7 @@ def read_dictionary(path: str, decoding: Decoding) -> list[tuple[str, str]]:
 
 
 def _table(lines: Iterable[tuple[int, str]], name: str, hints: Hints) -> Dialect:
-    """Returns a small table with all its rows. A line that starts with # is no row."""
+    """Parses numbered lines as a table, and keeps all rows. Lines that start with # are skipped."""
     numbered = dict(lines)
     text = "".join(f"{numbered.get(n + 1, '')}\n" for n in range(max(numbered, default=0)))
     table = dialect_of(text, name, hints)

@@ -1,4 +1,8 @@
-"""The original's vocabulary file: `word count` lines by falling count, with </s> first."""
+"""Reads and writes the vocabulary file of the original word2vec tool.
+
+The file has `word count` lines, with the most frequent words first. The first line is for </s>,
+whose count is the number of sentences.
+"""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +29,13 @@ _WHITE_SPACE = re.compile("[ \t\r]")
 
 
 def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
+    """Reads a vocabulary file, and sorts the words by decreasing count.
+
+    If a word is repeated, its first count is used, with a warning.
+
+    Raises:
+        W2VError: A line is malformed, or the sum of the counts is 0 or more than 2^62.
+    """
     name = name_of(path)
     counts: dict[str, int] = {}
     repeated = []
@@ -39,7 +50,10 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
         else:
             counts[entry[1]] = int(entry[2])
     if repeated:
-        warn(f"{name}: {len(repeated):,} duplicate word(s), as {repeated[0]!r}; the first is kept")
+        warn(
+            f"{name}: {len(repeated):,} duplicate word(s), such as {repeated[0]!r}; "
+            "the first occurrence is kept"
+        )
     lines = counts.pop(SENTENCE_MARK, 0)
     if not 0 < sum(counts.values()) <= LARGEST_TOTAL:
         raise W2VError(f"{name} holds no words, or counts whose sum is not between 1 and 2^62")
@@ -47,6 +61,11 @@ def read_vocabulary(path: str, decoding: Decoding = UTF8) -> Vocabulary:
 
 
 def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
+    """Writes a vocabulary file. White space in a word becomes underscores, with a warning.
+
+    Raises:
+        W2VError: The underscores would make two words equal, or the file cannot be written.
+    """
     words = vocabulary.words
     if _WHITE_SPACE.search("".join(words)):
         changes = {word: underscored(word) for word in filter(_WHITE_SPACE.search, words)}
@@ -57,7 +76,7 @@ def write_vocabulary(path: str, vocabulary: Vocabulary) -> None:
 
 
 def word_number_lines(words: list[str], numbers: Ints) -> Iterator[bytes]:
-    """Yields `word number` lines, as vocabularies and class files have them."""
+    """Yields `word number` lines as UTF-8, for a vocabulary or a file of word classes."""
     for rows in row_slices(len(words), 4):
         pairs = zip(words[rows], numbers[rows].tolist(), strict=True)
         yield encode_word("".join([f"{word} {number}\n" for word, number in pairs]))

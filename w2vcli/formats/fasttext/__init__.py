@@ -1,1 +1,5 @@
-"""fastText's `.bin`: a header, a dictionary, the rows of words and buckets, and the outputs."""
+"""Reads and writes fastText's `.bin` format.
+
+A file has a header, a dictionary, the input matrix and the output matrix. The input matrix has a
+row for each word, and then a row for each n-gram bucket.
+"""

@@ -8,17 +8,22 @@ from w2vcli.model.subwords.ngrams import Ngrams
 
 MAGIC = b"\xba\x16\x4f\x2f"
 LAYOUT = struct.Struct("<4s13id3i2q")
-MATRIX = struct.Struct("<B2q")  # whether it is quantised, its rows, its columns
+# Each matrix starts with these fields: whether it is quantised, its rows, and its columns.
+MATRIX = struct.Struct("<B2q")
 NEGATIVE_SAMPLING = 2  # This is fastText's number for that loss.
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
 NOISE_POWER = 0.5
-# fastText has no field for the noise's power, and a finished model has no use for `rate_updates`.
-# So w2v stores the power there, in millionths above the mark of its optimizer.
+# fastText has no field for the exponent of the noise distribution or for the optimizer. A trained
+# model has no use for `rate_updates` (fastText's lrUpdateRate), so w2v stores both there, as mark +
+# noise_power * 1e6. The mark is a large constant that identifies the optimizer.
 LARGEST_POWER = 100
-POWER_MARKS = {"sgd": 10**9, "scaled": 15 * 10**8}  # The optimizer decides the scores' offset.
-# Earlier releases gave the scaled optimizer this mark, and left the offset out of the outputs.
+# The optimizer is stored because it determines the offset that is added to every score.
+POWER_MARKS = {"sgd": 10**9, "scaled": 15 * 10**8}
+# Files from older versions of w2v have this mark for the scaled optimizer. Their output vectors do
+# not include the offset.
 UNSHIFTED_MARK = 2 * 10**9
-SETTINGS = ("size", "window", "epochs", "negative", "sample")  # These mean the same in w2v.
+# These header fields have the same name and meaning in w2v's Settings.
+SETTINGS = ("size", "window", "epochs", "negative", "sample")
 
 
 class Header(NamedTuple):
@@ -43,12 +48,13 @@ class Header(NamedTuple):
     words: int
     labels: int
     tokens: int
-    pruned: int  # how many buckets are left, or -1 for all
+    pruned: int  # This is the number of buckets left after pruning, or -1 if none was pruned.
 
     @property
     def ngrams(self) -> Ngrams | None:
+        """The n-gram lengths and the bucket count, or None if the model has no n-grams."""
         shortest = max(self.shortest, 1)
-        # Such a file has lengths, but used no n-grams.
+        # A classifier of version 11 stores n-gram lengths, but was trained without n-grams.
         is_old_classifier = self.model == SUPERVISED and self.version == 11
         if is_old_classifier or not self.buckets or shortest > self.longest:
             return None
@@ -56,10 +62,12 @@ class Header(NamedTuple):
 
     @property
     def noise_power(self) -> float:
+        """The exponent of the noise distribution: the value that w2v stored, or fastText's 0.5."""
         return NOISE_POWER if self._mark is None else (self.rate_updates - self._mark) / 1e6
 
     @property
     def optimizer(self) -> str:
+        """The optimizer that w2v recorded in the file, or "sgd" if there is no record."""
         return "scaled" if self._mark in (POWER_MARKS["scaled"], UNSHIFTED_MARK) else "sgd"
 
     @property
@@ -75,10 +83,11 @@ class Header(NamedTuple):
 
     @property
     def outputs(self) -> int:
+        """The number of rows in the output matrix."""
         return self.labels if self.model == SUPERVISED else self.words
 
     def check(self) -> None:
-        """Raises ValueError for numbers that no model has."""
+        """Raises ValueError if a field is outside the range that a valid model can have."""
         entries = self.words + self.labels
         for what, value, least, most in (
             ("size", self.size, 1, limits.LARGEST_SIZE),

@@ -1,4 +1,8 @@
-"""The vectors of a mapped fastText file. Each is a mean of rows, which is computed on demand."""
+"""The vectors of a memory-mapped fastText file.
+
+A word's vector is the mean of the word's own row and the rows of its n-grams' buckets. Vectors are
+computed on demand, so looking up a few words does not read the whole file.
+"""
 
 import mmap
 from collections.abc import Sequence
@@ -22,14 +26,16 @@ from w2vcli.model.subwords.rows import BucketRows, BucketSubwords
 from w2vcli.model.vectors import Vectors, nonfinite_rows
 from w2vcli.model.vocabulary import SENTENCE_MARK, Vocabulary
 
-WINDOW = 1 << 26  # This many of the file's floats are in memory at a time.
-FEW_ROWS = 256  # The pages of this many rows may stay in memory, so that single lookups are quick.
-RECENT_WORDS = 10_000  # The vectors of this many looked-up words are kept.
+WINDOW = 1 << 26  # At most about this many of the file's floats are in memory at a time.
+# Mapped pages are released only after this many rows have been read, so that single lookups are
+# quick.
+FEW_ROWS = 256
+RECENT_WORDS = 10_000  # The vectors of up to this many looked-up words are cached.
 
 
 @dataclass
 class MappedRows:
-    """The two matrices of a mapped fastText file."""
+    """The input and output matrices of a fastText file, as views of its memory map."""
 
     name: str
     memory: mmap.mmap
@@ -38,7 +44,19 @@ class MappedRows:
     _rows_in_memory: int = 0
 
     def add(self, matrix: Floats, lists: Sequence[CSR], sums: Floats) -> Floats:
-        """Adds each list's rows to `sums`. It reads a window at a time, to bound memory."""
+        """Adds up rows of the file, reading WINDOW floats at a time to bound the memory in use.
+
+        Args:
+            matrix: `inputs`, `outputs` or a slice of either.
+            lists: Batches of lists of row numbers in `matrix`.
+            sums: A row for each list, counted across the batches. The list's rows are added to it.
+
+        Returns:
+            `sums`, which is changed in place.
+
+        Raises:
+            W2VError: A sum is NaN or infinite.
+        """
         self._rows_in_memory += sum(len(some.members) for some in lists)
         releases = self._rows_in_memory > FEW_ROWS
         for window in row_slices(len(matrix), matrix.shape[1], WINDOW):
@@ -54,15 +72,23 @@ class MappedRows:
         return sums
 
     def take(self, matrix: Floats, rows: Ints) -> Floats:
+        """Returns a copy of the given rows of `matrix`, which is as for `add`.
+
+        Raises:
+            W2VError: The rows do not fit in memory, or contain NaN or infinity.
+        """
         shape = len(rows), matrix.shape[1]
-        if len(rows) > FEW_ROWS:  # Reading the limits takes longer than reading a few rows.
+        if len(rows) > FEW_ROWS:  # Finding the memory limit takes longer than reading a few rows.
             limits.require_memory(4 * shape[0] * shape[1], self.name, "keep fewer words with `top`")
         lists = CSR(np.arange(len(rows) + 1), rows.astype(np.uint32))
         return self.add(matrix, [lists], np.zeros(shape, np.float32))
 
 
 class _FileSubwords(BucketSubwords):
-    """Subwords in which every bucket has a row. As in fastText, unused buckets count too."""
+    """The n-gram vectors of a fastText file, in which every bucket has a row.
+
+    As in fastText, buckets that were never trained also contribute to a word's vector.
+    """
 
     def __init__(self, ngrams: Ngrams, words: list[str], rows: MappedRows) -> None:
         super().__init__(ngrams, words, self._in_use)
@@ -77,7 +103,10 @@ class _FileSubwords(BucketSubwords):
         return self.file.take(self.buckets, np.arange(buckets.start, buckets.stop))
 
     def _in_use(self) -> BucketRows:
-        """Returns every row that is not zeros. Even untrained ones are part of unseen words."""
+        """Returns the ids and rows of all buckets whose row is not zero.
+
+        Untrained rows are included, since they contribute to out-of-vocabulary words' vectors.
+        """
         batches = row_slices(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
         used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in batches]))
         return used.astype(np.uint32), self.file.take(self.buckets, used)
@@ -87,12 +116,12 @@ class _FileSubwords(BucketSubwords):
 
 
 class FastTextVectors(Vectors):
-    """A fastText file's words. Their vectors are composed from its rows when they are needed."""
+    """The word vectors of a fastText file, each computed from the file's rows when it is needed."""
 
     def __init__(
         self, header: Header, words: list[str], keys: list[bytes], counts: Ints, rows: MappedRows
     ) -> None:
-        """`keys` are the words' bytes in the file, which are what fastText hashed."""
+        """`keys` are the words' raw bytes in the file, from which fastText took the n-grams."""
         self.header = header
         self.words = words
         self.counts = counts
@@ -108,6 +137,7 @@ class FastTextVectors(Vectors):
 
     @cached_property
     def matrix(self) -> Floats:  # type: ignore[override]
+        """The vectors of all words, which are computed on first use."""
         return self._composed(np.arange(len(self)))
 
     def require_finite(self, name: str) -> None:
@@ -138,13 +168,15 @@ class FastTextVectors(Vectors):
         return means
 
     def whole(self) -> Vectors:
+        """Returns the vectors with their `model`, or `self` if the file has no usable model."""
         model = self._as_model()
         return model.vectors().changed(name=self.name) if model else self
 
     def _as_model(self) -> Model | None:
-        """Returns the whole model, or None unless it was trained by negative sampling.
+        """Returns the whole model, or None if w2v cannot use the file's output vectors.
 
-        The output rows of fastText's other losses mean nothing to w2v, and nor do rows of zeros.
+        w2v can use only the output vectors of an unsupervised model that was trained by negative
+        sampling, and only if they are not all zeros.
         """
         header, ngrams = self.header, self.header.ngrams
         if header.model == fields.SUPERVISED or header.loss != fields.NEGATIVE_SAMPLING:

@@ -1,8 +1,11 @@
-"""Puts the offset of a model's scores into its output vectors, as fastText has no such offset.
+"""Folds a model's score offset into its output vectors, because fastText has no such offset.
 
-If inputs · u ≈ 1, then inputs · (outputs + offset u) ≈ inputs · outputs + offset. So a program that
-continues training finds scores close to those that w2v left. The file has no room for u, so the
-reader computes u again and subtracts it. The constants here are therefore a part of the format.
+With the scaled optimizer, w2v scores a pair of words as input · output + offset. Let u be a vector
+with input · u ≈ 1 for all words. Then input · (output + offset u) ≈ input · output + offset. So a
+program that continues training from the file starts with scores close to w2v's.
+
+The file has no field for u, so the reader fits u again and subtracts offset u from the outputs. The
+constants in this module are therefore a part of the file format.
 """
 
 import numpy as np
@@ -11,11 +14,11 @@ from w2vcli.basics.arrays import Floats
 from w2vcli.model.vectors import Vectors
 
 FITTED_WORDS = 10_000
-RIDGE = 1e-3  # This keeps u short, and keeps rounding errors in the inputs from changing u.
+RIDGE = 1e-3  # This penalty keeps u short, and insensitive to rounding errors in the inputs.
 
 
 def output_shift(vectors: Vectors, offset: float) -> Floats:
-    """Returns offset · u, where u is fitted to the first words' vectors by ridge regression."""
+    """Returns offset · u, with u fitted to the first FITTED_WORDS vectors by ridge regression."""
     if not offset:
         return np.zeros(vectors.size, np.float32)
     inputs = vectors.take(slice(FITTED_WORDS)).matrix.astype(np.float64)

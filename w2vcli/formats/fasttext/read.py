@@ -1,4 +1,4 @@
-"""Checks a fastText file's layout, and maps its matrices without reading any row."""
+"""Opens a fastText file: checks its layout, and memory-maps its matrices without reading them."""
 
 import mmap
 
@@ -25,6 +25,12 @@ class _Quantised(Exception):
 
 
 def recognize(file: Opened) -> FastTextVectors | None:
+    """Opens a fastText .bin file. Returns None if the file has another format.
+
+    Raises:
+        W2VError: The file is damaged or quantised, has an unsupported version, or has n-grams that
+            are longer than w2v's limit.
+    """
     if not file.head.startswith(MAGIC):
         return None
     try:
@@ -51,7 +57,7 @@ def _read(file: Opened) -> FastTextVectors:
             f"{file.name} is a fastText model with n-grams of up to {header.longest:,} characters, "
             f"and w2v's limit is {limits.LONGEST_NGRAM}; use the .vec file that came with it"
         )
-    if header.pruned > 0:  # only quantising prunes
+    if header.pruned > 0:  # fastText prunes buckets only when it quantises a model.
         raise _Quantised
     memory = file.whole()
     keys, numbers, used = read_dictionary(memoryview(memory)[LAYOUT.size :], header.entries)
@@ -78,9 +84,9 @@ def _read(file: Opened) -> FastTextVectors:
 
 
 def _words(keys: list[bytes], file: Opened) -> list[str]:
-    """Decodes the words. Some published models have a few that are empty or are not UTF-8.
+    r"""Decodes the words. Some published models have a few words that are empty or not UTF-8.
 
-    Those get escapes, so that each row keeps a name of its own.
+    Such words get escapes such as `\xed`, so that each row still has a distinct word.
     """
     decoding = file.decoding
     if decoding.is_utf8 and decoding.errors == "strict":
@@ -89,14 +95,14 @@ def _words(keys: list[bytes], file: Opened) -> list[str]:
     suspects = (pair for pair in zip(words, keys, strict=True) if "\\x" in pair[0])
     if escaped := [word for word, key in suspects if word.count("\\") > key.count(b"\\")]:
         warn(
-            f"{file.name}: {len(escaped):,} word(s) are empty or not UTF-8, and got escapes, as "
-            f"{printable(escaped[0])}; if the file is in another `encoding`, name that"
+            f"{file.name}: {len(escaped):,} word(s) are empty or not UTF-8, and got escapes, as in "
+            f"{printable(escaped[0])}; if the file is not UTF-8, name its encoding with `encoding`"
         )
     return words
 
 
 def _matrix(memory: mmap.mmap, start: int, rows: int, size: int) -> tuple[Floats, int]:
-    """Returns a view of the matrix that starts here, and the position of its end."""
+    """Returns a view of the matrix at the byte offset `start`, and the offset of its end."""
     _, *shape = MATRIX.unpack(_whole(memory[start : start + MATRIX.size], MATRIX.size))
     if shape != [rows, size]:
         raise ValueError(f"a matrix is {shape[0]} x {shape[1]}, and should be {rows} x {size}")

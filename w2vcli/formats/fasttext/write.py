@@ -1,4 +1,8 @@
-"""Writes a fastText file. A word's own row is chosen so that fastText's mean gives its vector."""
+"""Writes a fastText `.bin` file.
+
+fastText computes a word's vector as the mean of the word's own row and its n-grams' rows. So each
+word's own row is chosen to make that mean equal the word's vector in w2v.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -15,15 +19,19 @@ from w2vcli.model.subwords.ngrams import Ngrams
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import encode_word
 
-BATCH = 1 << 22  # floats
+BATCH = 1 << 22  # The words' rows are computed in batches of this many floats.
 RATE_UPDATES = 100  # This is fastText's default.
 
 
 def encode(vectors: Vectors) -> Iterator[bytes]:
-    """Yields the file's bytes. The output rows are zeros, unless a model has some that fit."""
+    """Yields the bytes of a fastText file.
+
+    The output matrix is zeros, unless the vectors have a model that `_fits_fasttext` accepts.
+    """
     words, size, subwords, model = len(vectors), vectors.size, vectors.subwords, vectors.model
     ngrams = subwords.ngrams if subwords else Ngrams(0, 0, 0)
-    # fastText draws noise by the counts, so they must be above 0. Ranks replace missing ones.
+    # fastText draws negative samples by the counts, so every count must be positive. Vectors
+    # without counts get the counts n, n - 1, ..., 1, which preserve the order of the words.
     counts = np.arange(words, 0, -1) if vectors.counts is None else np.maximum(vectors.counts, 1)
     settings = model.settings if model else Settings(size=size)
     has_outputs = model is not None and _fits_fasttext(model)
@@ -64,7 +72,7 @@ def encode(vectors: Vectors) -> Iterator[bytes]:
 
 
 def _fits_fasttext(model: Model) -> bool:
-    """Returns whether the file can say all that the model's predictions depend on."""
+    """Returns whether a fastText file can store everything that the model's predictions need."""
     settings = model.settings
     is_plain = (settings.objective, settings.matrix) == ("negative", "in")
     is_plain = is_plain and not (settings.fixed_window or settings.next_epochs or model.sampling)
@@ -74,12 +82,14 @@ def _fits_fasttext(model: Model) -> bool:
 
 
 def _rate_updates(settings: Settings) -> int:
+    """Returns the header field that encodes the noise power and the optimizer; see `header.py`."""
     if (settings.noise_power, settings.optimizer) == (fields.NOISE_POWER, "sgd"):
         return RATE_UPDATES
     return fields.POWER_MARKS[settings.optimizer] + round(settings.noise_power * 1e6)
 
 
 def _own_rows(vectors: Vectors) -> Floats:
+    """Returns each word's own row: (n + 1) times its vector, minus the sum of its n n-gram rows."""
     if not vectors.subwords:
         return vectors.matrix
     lists = vectors.subwords.ngrams.of_words(vectors.words)
