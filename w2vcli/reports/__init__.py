@@ -1,1 +1,1 @@
-"""Pictures, drawn with matplotlib (the extra `plot`)."""
+"""HTML reports and pictures. Drawing needs matplotlib, which the `plot` extra installs."""

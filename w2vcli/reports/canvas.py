@@ -1,4 +1,4 @@
-"""Makes figures without a display, in which a word is never taken for markup."""
+"""Creates and renders matplotlib figures without a display. Words are never parsed as markup."""
 
 import io
 import threading
@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STYLE = {
-    "text.parse_math": False,  # a word such as $x$ is not a formula
+    "text.parse_math": False,  # A word such as $x$ is not a formula.
     "text.usetex": False,
-    "svg.fonttype": "none",  # text stays text, and the viewer picks the font
-    "svg.hashsalt": "w2vcli",  # the same picture gives the same bytes
-    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
+    "svg.fonttype": "none",  # Text is not turned into outlines, so the viewer picks the font.
+    "svg.hashsalt": "w2vcli",  # With fixed ids, the same picture gives the same bytes.
+    "pdf.fonttype": 42,  # This means TrueType. Publishers refuse the default, Type 3.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -25,18 +25,25 @@ UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 CONTROL_COLOUR = "#999999"
 
 
-_DRAWING = threading.RLock()  # matplotlib has one style for the whole process
+_DRAWING = threading.RLock()  # matplotlib's style is global, so threads must take turns.
 
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Applies our style for a while, so that the caller's own plots keep theirs."""
+    """Applies STYLE inside a `with` block or a decorated function, and then restores the old style.
+
+    So the calling program's own plots are not affected.
+
+    Raises:
+        W2VError: matplotlib is not installed.
+    """
     with _DRAWING, import_extra("matplotlib", "plot").rc_context(STYLE):
         yield
 
 
 @styled()
 def new_figure(width: float, height: float) -> "Figure":
+    """Returns an empty figure that pyplot does not manage. The width and height are in inches."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -45,6 +52,7 @@ def new_figure(width: float, height: float) -> "Figure":
 
 @styled()
 def render(figure: "Figure", format: str) -> bytes:
+    """Returns the figure as the bytes of an image file, in a format such as "svg" or "png"."""
     image = io.BytesIO()
     figure.savefig(image, format=format, dpi=150, metadata=UNDATED.get(format))
     return image.getvalue()

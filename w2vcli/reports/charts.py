@@ -1,4 +1,7 @@
-"""The diagnostic report's charts. Grey is always the control."""
+"""Draws the charts of the diagnostic report.
+
+Each chart shows a *control* in grey: a baseline to compare the model with, such as random vectors.
+"""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -17,14 +20,14 @@ if TYPE_CHECKING:
 
 @styled()
 def draw_charts(model: Model, checks: dict[str, Check]) -> dict[str, bytes]:
-    """SVG images by title."""
+    """Returns each chart as an SVG image, keyed by its title. `checks` is keyed by check name."""
     charts: dict[str, Callable[[Axes], None]] = {
         "Loss": lambda axes: _loss(axes, model),
         "Dot product against shifted PMI": lambda axes: _scatter(
-            axes, checks["pmi"], "log P(y|x) - log k q(y), counted", "dot product"
+            axes, checks["pmi"], "log P(y|x) - log k q(y), from corpus counts", "dot product"
         ),
         "Score against log probability": lambda axes: _scatter(
-            axes, checks["conditional"], "log P(y|x), counted", "the model's score"
+            axes, checks["conditional"], "log P(y|x), from corpus counts", "the model's score"
         ),
         "Partition function": lambda axes: _partition(axes, checks["partition"]),
         "Sphere": lambda axes: _sphere(axes, checks["sphere"]),
@@ -60,6 +63,7 @@ def _guessing_loss(model: Model) -> float:
 
 
 def _scatter(axes: "Axes", check: Check, counted: str, estimated: str) -> None:
+    """Plots the model's estimates against values from corpus counts, with the given axis labels."""
     truth, estimate = check.samples["points"].T
     shuffled = np.random.default_rng(0).permutation(estimate)
     dots: dict[str, Any] = {"s": 4, "linewidths": 0, "rasterized": True}
@@ -73,12 +77,18 @@ def _scatter(axes: "Axes", check: Check, counted: str, estimated: str) -> None:
 
 def _partition(axes: "Axes", check: Check) -> None:
     axes.axvspan(0.9, 1.1, color=CONTROL_COLOUR, alpha=0.25, label="within 10 % (control)")
-    names = {"raw": "random c", "centered": "random c, centred", "own_inputs": "c from the inputs"}
+    names = {
+        "raw": "random c",
+        "centered": "random c, centred vectors",
+        "own_inputs": "c from the input vectors",
+    }
     for name, label in names.items():
         axes.hist(
             check.samples[name].clip(0, 2), 41, range=(0, 2), histtype="step", label=label, log=True
         )
-    axes.set(xlabel="Z(c) / its mean (2 stands for 2 or more)", ylabel="directions")
+    axes.set(
+        xlabel="Z(c) / mean of Z (values above 2 are shown at 2)", ylabel="number of directions c"
+    )
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
 
@@ -91,11 +101,11 @@ def _sphere(axes: "Axes", check: Check) -> None:
         axes.plot(
             np.append(0, shares.cumsum()), color=colour, ls="--" if control else "-", label=label
         )
-    axes.set(xlabel="cells of the sphere, fullest first", ylabel="share of the tokens in them")
+    axes.set(xlabel="cells of the sphere, fullest first", ylabel="cumulative share of tokens")
 
 
 def _projection(axes: "Axes", check: Check) -> None:
     bars: dict[str, Any] = {"bins": 60, "range": (-4, 4), "density": True}
     axes.hist(check.samples["random"], color=CONTROL_COLOUR, label="random (control)", **bars)
     axes.hist(check.samples["model"].clip(-4, 4), histtype="step", label="this model", **bars)
-    axes.set(xlabel="projection on one direction, times the root of the size", ylabel="density")
+    axes.set(xlabel="projection on one direction, times √(vector size)", ylabel="density")

@@ -1,4 +1,4 @@
-"""The HTML report of a comparison."""
+"""The HTML report of `compare`, which shows how words have changed between two models."""
 
 from html import escape
 
@@ -15,11 +15,12 @@ from w2vcli.reports.word_map import scatter_flat
 LABELLED = 12
 MAPPED = 6
 MAPPED_NEIGHBORS = 3
-MAP_TITLE = "Where words moved: from their old neighbours (hollow, -) to their new ones (filled, +)"
+MAP_TITLE = "How words moved, from lost neighbours (hollow, -) to gained neighbours (filled, +)"
 STYLE = "table { table-layout: fixed; overflow-wrap: anywhere } main { display: block }"
 TOP = """<h1>How words differ between {0} and {1}</h1>
-<p>{verdict}<small>A score counts standard deviations above the change that is usual for words as
-frequent and as specific. Grey neighbours are on both sides.</small></p>
+<p>{verdict}<small>A word's score is the number of standard deviations by which its change exceeds
+the usual change for words of similar frequency and vector length. Grey neighbours appear in both
+lists.</small></p>
 <table>
 <tr><th>Word<th>Neighbours in {0}<th>Neighbours in {1}"""
 
@@ -28,8 +29,16 @@ frequent and as specific. Grey neighbours are on both sides.</small></p>
 def comparison_page(
     names: tuple[str, str], verdict: str, found: Findings, words: list[Neighborhoods]
 ) -> bytes:
+    """Returns the report as the bytes of an HTML file.
+
+    Args:
+        names: The names of the two models.
+        verdict: A summary of the result, as plain text.
+        found: The change of every word that both models have, and the estimate of the noise.
+        words: The words to list, each with its neighbours in both models.
+    """
     rows = (
-        f"<tr><td><b>{shown(w.word)}</b><small>{w.change or 'not trained on both sides'}</small>"
+        f"<tr><td><b>{shown(w.word)}</b><small>{w.change or 'not trained in both models'}</small>"
         f"<td>{_listed(w.a, w.went)}<td>{_listed(w.b, w.came)}"
         for w in words
     )
@@ -43,10 +52,12 @@ def comparison_page(
 
 
 def _listed(near: Ranking, own: list[str]) -> str:
+    """Returns a list of neighbours as HTML. Neighbours that are not in `own` are grey."""
     return ", ".join(shown(w) if w in own else f"<span>{shown(w)}</span>" for w, _ in near)
 
 
 def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
+    """Plots each word's change against its frequency rank, and labels the words in `moved`."""
     from matplotlib.ticker import LogLocator
 
     axes = new_figure(10, 5).add_subplot()
@@ -57,8 +68,8 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
         ranks[beyond], change[beyond], 16, "C3", linewidths=0, rasterized=True, label="stands out"
     )
     for own, colour, label in (
-        (found, "C0", "noise"),
-        (found.control, "C2", "noise, by the control"),
+        (found, "C0", "range of noise"),
+        (found.control, "C2", "range of noise in the control"),
     ):
         if own:
             at = np.unique(np.geomspace(1, len(own.shared), 200).astype(int)) - 1
@@ -68,7 +79,7 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
             axes.fill_between(at + 1, low, high, color=colour, alpha=0.15, lw=0, label=label)
             axes.plot(at + 1, np.exp(usual), color=colour, lw=1)
     axes.set(xscale="log", yscale="log", xlabel="rank by frequency")
-    axes.set(ylabel="change, allowing for a vector's length")
+    axes.set(ylabel="change, adjusted for vector length")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter("{x:g}")
@@ -80,7 +91,7 @@ def _against_frequency(found: Findings, moved: list[Neighborhoods]) -> bytes:
 
 
 def _map(found: Findings, moved: list[Neighborhoods]) -> bytes:
-    """Draws an arrow for each word, among the neighbours that it lost and gained."""
+    """Draws each word's move as an arrow, among the neighbours that the word lost and gained."""
     shared = found.shared.a
     colours = [f"C{place}" for place in range(len(moved))]
     words = [word.change.word for word in moved if word.change]

@@ -1,4 +1,4 @@
-"""Finds installed fonts that together can draw a text."""
+"""Finds installed fonts that together cover all the characters of a text."""
 
 import atexit
 import os
@@ -7,11 +7,11 @@ import tempfile
 from contextlib import suppress
 from functools import cache
 
-DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
+DEFAULT_FAMILY = "DejaVu Sans"  # This font comes with matplotlib.
 
 
 def families_for(text: str) -> tuple[list[str], set[str]]:
-    """Returns the font families to try in turn, and the characters that none of them has."""
+    """Returns font families for the text in fallback order, and the characters that no font has."""
     from matplotlib import font_manager
 
     def lacking(path: str, characters: set[str]) -> set[str]:
@@ -20,10 +20,11 @@ def families_for(text: str) -> tuple[list[str], set[str]]:
 
     families = [DEFAULT_FAMILY]
     missing = lacking(font_manager.findfont(DEFAULT_FAMILY), set(text))
-    # The system is asked, not matplotlib's cache, which misses fonts installed since.
+    # This searches the system, because matplotlib's cache lacks any font that was installed after
+    # the cache was built.
     paths = font_manager.findSystemFonts() if missing else []
     for path in sorted(paths, key=lambda path: ("Sans" not in path, "Regular" not in path, path)):
-        with suppress(RuntimeError, OSError):  # FreeType cannot scale this font.
+        with suppress(RuntimeError, OSError):  # Skip a font that FreeType cannot scale.
             if missing and (left := lacking(path, missing)) != missing:
                 path = _face_for(path, _region_of(text))
                 font_manager.fontManager.addfont(path)
@@ -33,7 +34,10 @@ def families_for(text: str) -> tuple[list[str], set[str]]:
 
 
 def _region_of(text: str) -> str:
-    """Returns the region whose Han characters suit the text, as Noto's faces name it."""
+    """Returns which regional form of Han characters suits the text: JP, KR, TC or SC.
+
+    Noto's CJK font faces have these suffixes in their names.
+    """
     if re.search("[\u3041-\u30ff]", text):
         return "JP"
     if re.search("[\uac00-\ud7a3]", text):
@@ -44,9 +48,11 @@ def _region_of(text: str) -> str:
 
 @cache
 def _face_for(path: str, region: str) -> str:
-    """Copies a font collection's face for the region into a file of its own.
+    """Returns the path of a font file whose first face suits the region.
 
-    matplotlib before 3.11 opens only a collection's first face, and Noto's is the Japanese one.
+    matplotlib before 3.11 opens only the first face of a font collection, and in Noto CJK that face
+    is Japanese. So the region's face is copied into a temporary file. If the font is not a
+    collection or has no such face, `path` is returned unchanged.
     """
     from fontTools.ttLib import TTCollection
 

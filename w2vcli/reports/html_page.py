@@ -1,4 +1,4 @@
-"""The frame of a report: one HTML page that needs no other file, and runs no script."""
+"""The HTML that all reports have in common. A report is one self-contained page with no scripts."""
 
 from base64 import b64encode
 from collections.abc import Iterable
@@ -29,24 +29,36 @@ span {{ color: #888 }}
 
 
 def page(title: str, body: Iterable[str], style: str = "") -> bytes:
-    """Returns a whole page. The `title` is text, and the lines of the `body` are HTML."""
+    """Returns a complete HTML page as UTF-8.
+
+    Args:
+        title: Plain text, which is escaped here.
+        body: Lines of HTML, which the caller must have escaped.
+        style: CSS to add after the common rules.
+    """
     filled = FRAME.format(title=escape(title), body="\n".join(body), style=style)
     return filled.encode(errors="replace")
 
 
 def shown(word: str) -> str:
-    """Returns a word as HTML. <bdi> keeps a right-to-left word from reversing its list."""
+    """Returns a word as escaped HTML.
+
+    The <bdi> element keeps right-to-left words from reversing the order of a list of words.
+    """
     return f"<bdi>{escape(printable(word))}</bdi>"
 
 
 def image(svg: bytes, description: str) -> str:
-    """Returns HTML for an SVG image. As an <img>, an SVG can run no script."""
+    """Returns an <img> element that embeds an SVG image. Inside <img>, an SVG cannot run scripts.
+
+    `description` becomes the alt text, and is not escaped.
+    """
     data = b64encode(svg).decode()
     return f'<img alt="{description}" src="data:image/svg+xml;base64,{data}">'
 
 
 def figures(images: dict[str, bytes]) -> str:
-    """Returns HTML for SVG images by title."""
+    """Returns HTML for SVG images, each captioned with its key. The keys are not escaped."""
     shown = "\n".join(
         f"<figure><figcaption>{title}</figcaption>{image(svg, title)}</figure>"
         for title, svg in images.items()

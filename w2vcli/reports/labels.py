@@ -1,4 +1,4 @@
-"""Places words beside their points, in fonts that can draw them and without overlaps."""
+"""Labels the points of a plot with words, avoiding overlaps and choosing fonts for any script."""
 
 import warnings
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.text import Annotation
 
 LONGEST_LABEL = 40
-# A label may stand on these rings around its point. The nearest are tried first.
+# A label may be placed at these distances (in typographic points) and angles from its point. The
+# nearest places are preferred.
 RADII = (5, 14, 26, 40, 58, 80, 110)
 ANGLES = np.radians([0, 180, 45, 315, 135, 225, 90, 270, 20, 340, 160, 200])
 
@@ -31,9 +32,19 @@ def render_labelled(
     format: str,
     obstacles: Sequence[NDArray[np.floating]] = (),
 ) -> bytes:
-    """Labels the points, and renders the figure. The first `large` labels are larger.
+    """Labels the points with words, and returns the figure as the bytes of an image file.
 
-    Labels keep clear of the points, and of the further points in `obstacles`.
+    Warns if no installed font has some character. SVG is exempt, as the viewer picks its fonts.
+
+    Args:
+        axes: The axes on which the points have already been drawn.
+        words: The label of each point.
+        points: The x and y of each point, in data coordinates.
+        colours: The colour of each label.
+        large: How many labels, counted from the first, get a larger font.
+        format: The image format, such as "svg" or "png".
+        obstacles: Arrays of further points, such as points along an arrow. The labels avoid these
+            points as well as `points`.
     """
     labels = list(map(_label, words))
     figure = cast("Figure", axes.figure)
@@ -63,7 +74,10 @@ def _label(word: str) -> str:
 
 
 def _spread(axes: "Axes", texts: list["Annotation"], taken: NDArray[np.floating]) -> None:
-    """Moves each label to the nearest place that is free, with a line back if that is far."""
+    """Moves each label to the nearest free place, or else to the place with the least overlap.
+
+    `taken` has the points to avoid. A label that lands far from its point gets a line to the point.
+    """
     per_point = axes.figure.dpi / 72
     points = axes.transData.transform([text.xy for text in texts])
     centres, halves = axes.transData.transform(taken), np.full(taken.shape, 2 * per_point)

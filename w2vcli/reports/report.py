@@ -1,4 +1,4 @@
-"""The diagnostic report."""
+"""The HTML report of `diagnose`."""
 
 from html import escape
 
@@ -11,6 +11,10 @@ FIRST_WORDS = 20
 
 
 def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
+    """Returns the report as the bytes of an HTML file, with a table of the checks and the charts.
+
+    `name` is the model's name for the title, and `checks` is keyed by check name.
+    """
     settings = model.settings
     summary = (
         f"{'CBOW' if settings.cbow else 'Skip-gram'} with the objective {settings.objective}: "
@@ -26,7 +30,7 @@ def report_page(name: str, model: Model, checks: dict[str, Check]) -> bytes:
     body = (
         f"<h1>{escape(title)}</h1>",
         f"<p>{escape(summary)}<small>First words: {escape(words)}</small></p>",
-        "<table>\n<tr><th>Check<th>Figures<th>Reading",
+        "<table>\n<tr><th>Check<th>Figures<th>Interpretation",
         *rows,
         "</table>",
     )

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 
 @styled()
 def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> bytes:
+    """Returns a map of some words and their neighbours, as the bytes of an image file.
+
+    Args:
+        vectors: The vectors in which to look for neighbours.
+        asked: The words that the user asked for, with their vectors. Each is drawn larger than its
+            neighbours, and in the same colour.
+        count: The number of neighbours for each word, which may be 0.
+        format: The image format, such as "svg" or "png".
+    """
     groups = {word: group for group, word in enumerate(asked.words)}
     for group, ranking in enumerate(near_each(vectors, asked, count) if count else []):
         for word, _ in ranking:
@@ -32,7 +41,15 @@ def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> byt
 def scatter_flat(
     axes: "Axes", unit: Floats, colours: list[str], large: int, hollow: Sequence[bool] = ()
 ) -> Floats:
-    """Draws the rows as points, and returns the points. The first `large` are drawn larger."""
+    """Draws vectors as points on their first two principal components, and returns the coordinates.
+
+    Args:
+        axes: The axes to draw on.
+        unit: The vectors, one in each row.
+        colours: The colour of each point.
+        large: How many points, counted from the first, are drawn larger.
+        hollow: Whether each point is drawn as an outline. By default all points are filled.
+    """
     plane = flattened(unit)
     sizes = [60 if place < large else 16 for place in range(len(plane))]
     faces = ["white" if is_hollow else colour for colour, is_hollow in zip_longest(colours, hollow)]
@@ -43,7 +60,7 @@ def scatter_flat(
 
 
 def flattened(rows: Floats) -> Floats:
-    """Returns the rows on their first two principal components."""
+    """Projects the rows onto their first two principal components. A missing component is zeros."""
     centred = rows - rows.mean(axis=0)
     plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     return np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
