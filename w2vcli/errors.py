@@ -1,7 +1,8 @@
-"""The package's errors and warnings. A message names the file, the place, the cause and the cure.
+"""The package's errors and warnings.
 
-A message writes a setting in backticks, as in Python. The command line shows its flag in place of
-that.
+A message names the file, the place in the file, the cause and the fix. A message writes a setting
+in backticks and as Python spells it, such as `min_count`. The command line replaces that name with
+the flag, such as --min-count.
 """
 
 import importlib
@@ -10,15 +11,20 @@ from types import ModuleType
 
 
 class W2VError(Exception):
-    """Bad data, or a run that failed."""
+    """The base class of w2vcli's errors. Raised directly for bad data, or for a run that failed."""
 
 
 class SettingsError(W2VError):
-    """Settings that are out of range, or that cannot be combined."""
+    """A setting is out of range, or some settings cannot be combined."""
 
 
 class WrongKind(SettingsError, TypeError):
-    """An argument is a kind of object that the function does not take."""
+    """An argument has a type that the function does not accept.
+
+    Args:
+        message: What the function expects.
+        given: The offending values. The type of each is added to the message, as in "; got int".
+    """
 
     def __init__(self, message: str, *given: object) -> None:
         kinds = (f"; got {type(value).__name__}" for value in given)
@@ -26,14 +32,24 @@ class WrongKind(SettingsError, TypeError):
 
 
 class W2VWarning(UserWarning):
-    """Something that the user should know, though the work goes on."""
+    """A problem that the user should know about, but that does not stop the work."""
 
 
 def warn(message: str) -> None:
+    """Issues the message as a W2VWarning, attributed to the caller's line."""
     warnings.warn(message, W2VWarning, stacklevel=2)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Imports and returns an optional dependency.
+
+    Args:
+        module: The module to import, such as "matplotlib".
+        extra: The pip extra of w2vcli that installs the module, such as "plot".
+
+    Raises:
+        W2VError: The import failed. The message gives the command that installs the extra.
+    """
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -1,1 +1,1 @@
-"""What every layer uses: array types, lists of rows, threads, and escaping."""
+"""Utilities for every layer: array types, sparse lists, threads, escaping and a regex automaton."""

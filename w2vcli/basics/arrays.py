@@ -1,4 +1,4 @@
-"""Names for the array types in use, and a way to walk through a large array."""
+"""Aliases for the NumPy array types in use, and a way to process a large array in batches."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,12 @@ Flags = NDArray[np.bool_]
 
 
 def row_slices(rows: int, width: int, cells: int = 1 << 18) -> Iterator[slice]:
-    """Yields slices of rows with about `cells` values each, so that temporaries stay small."""
+    """Yields consecutive slices that cover `range(rows)`, so that temporary arrays stay small.
+
+    Args:
+        rows: The number of rows to cover.
+        width: The number of values in a row.
+        cells: The most values in a slice. A slice has at least one row, however wide the row is.
+    """
     step = max(1, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -1,10 +1,12 @@
-"""Compiles an ordered list of regular expressions into one deterministic automaton.
+r"""Compiles an ordered list of regular expressions into one deterministic automaton.
 
-This is Glushkov's construction. Each set of characters in a pattern is a *position*, and a state is
-the set of positions that may have matched the last character, kept as the bits of an integer.
+This is Glushkov's construction. Each character or character set in a pattern is a *position*. A
+state stands for the positions that may have matched the most recent character. A set of positions
+is stored as the bits of an integer. A *symbol* is a class of characters that all match the same
+positions, so the transition table needs only one column for the whole class.
 
-The syntax is characters, `\\` escapes, `[sets]` with ranges and `\\p{Category}`, `(?:groups)`, `|`,
-`?`, `*` and `+`. Other regular expression engines read it alike.
+The supported syntax is literal characters, `\` escapes, `[sets]` with ranges and `\p{Category}`,
+`(?:groups)`, `|`, `?`, `*` and `+`. This syntax means the same in other regular expression engines.
 """
 
 import re
@@ -41,7 +43,13 @@ def _code(escaped: str) -> int:
 
 
 class _Part(NamedTuple):
-    """A parsed expression: the positions that can start and end it, and whether it may be empty."""
+    """A parsed subexpression.
+
+    Attributes:
+        first: The positions that can match its first character.
+        last: The positions that can match its last character.
+        is_optional: Whether the subexpression can match the empty string.
+    """
 
     first: int
     last: int
@@ -49,15 +57,17 @@ class _Part(NamedTuple):
 
 
 class Automaton:
-    """Finds the longest match of the first pattern that matches at all.
+    """The tables of a DFA that finds the longest match of the first pattern that matches at all.
 
     Attributes:
-        moves: The next state, for each state and symbol. State 0 is a dead end, and 1 is the start.
-        matches: For each state, the number of the pattern that has just matched, or -1.
+        moves: The next state, indexed by state and symbol. State 0 is the dead state, from which
+            nothing can match, and state 1 is the start.
+        matches: For each state, the index of the pattern that has just matched, or -1.
     """
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self._positions_of: dict[str, int] = {}  # This maps each set's source to its positions.
+        # This maps the source text of each character set to the positions where the set occurs.
+        self._positions_of: dict[str, int] = {}
         self._followers = [0]  # Position 0 is the start.
         endings = []
         for pattern in patterns:
@@ -68,12 +78,15 @@ class Automaton:
         self.moves, self.matches = self._explore(endings)
 
     def symbol_of(self, character: str) -> int:
-        """Returns a character's column in `moves`. Characters that behave alike share one."""
+        """Returns the character's symbol, which is its column in `moves`."""
         interval = bisect_right(self._edges, ord(character)) - 1
         return self._symbols[self._matching(interval, unicodedata.category(character))]
 
     def _alternatives(self, tokens: list[str]) -> _Part:
-        """Parses up to a closing parenthesis. The next token is the last of the list."""
+        """Parses alternatives up to and including a closing parenthesis.
+
+        `tokens` is in reverse order, so that `pop` gives the next token.
+        """
         parts = [self._sequence(tokens)]
         while tokens.pop() == "|":
             parts.append(self._sequence(tokens))
@@ -106,14 +119,16 @@ class Automaton:
         return part._replace(is_optional=True) if count in ("?", "*") else part
 
     def _link(self, before: int, after: int) -> None:
+        """Records that each position in `after` may follow each position in `before`."""
         for position in _bits(before):
             self._followers[position] |= after
 
     def _find_symbols(self) -> dict[int, int]:
-        """Numbers the distinct sets of positions that one character can match.
+        """Returns a symbol number for each distinct set of positions that one character can match.
 
-        Such a set depends only on the character's category, and on the interval that it lies in
-        between the ends of all ranges.
+        The ends of all ranges in the patterns divide the code points into intervals. The positions
+        that a character matches depend only on its interval and its Unicode category, so there is
+        no need to try every character.
         """
         sets = {CharacterSet(source): places for source, places in self._positions_of.items()}
         ends = {end for one in sets for low, high in one.ranges for end in (low, high + 1)}
@@ -137,8 +152,13 @@ class Automaton:
         return (self._by_interval[interval] | by_category) ^ self._negated
 
     def _explore(self, endings: list[tuple[int, int]]) -> tuple[NDArray[np.int32], list[int]]:
-        """`endings` has each pattern's last positions, and all positions up to that pattern's."""
-        # A state is identified by the positions that may come next, and by what has matched.
+        """Finds all reachable states, and returns `moves` and `matches`.
+
+        `endings` has two sets of positions for each pattern: the positions that can end the
+        pattern, and all positions of that pattern and of the patterns before it.
+        """
+        # A state is identified by the positions that may come next, and by the pattern that has
+        # just matched.
         states = [(0, -1), (self._followers[0], -1)]
         numbers = {state: number for number, state in enumerate(states)}
 
@@ -148,7 +168,7 @@ class Automaton:
             for position in _bits(positions):
                 upcoming |= self._followers[position]
             for pattern, (last, up_to_here) in enumerate(endings):
-                if positions & last:  # No later pattern can win any more.
+                if positions & last:  # This pattern takes priority over all later patterns.
                     upcoming, matched = upcoming & up_to_here, pattern
                     break
             if (state := (upcoming, matched)) not in numbers:
@@ -162,7 +182,7 @@ class Automaton:
 
 
 def width(pattern: str) -> int:
-    """Returns how many characters a plain sequence of sets matches."""
+    """Returns the length of a match, for a pattern of only characters and sets, such as `a[bc]`."""
     return len(_TOKEN.findall(pattern))
 
 

@@ -1,4 +1,4 @@
-"""Shows users' words safely in a terminal, a table or a message."""
+"""Escapes words from the user's data, to show them safely in a terminal, a table or a message."""
 
 import re
 
@@ -19,7 +19,7 @@ def for_terminal(text: str) -> str:
 
 
 def cell(text: str) -> str:
-    """Returns a cell of a tab-separated table, quoted if a CSV reader needs that."""
+    """Returns the text as a cell of a tab-separated table, quoted as in CSV where necessary."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -1,4 +1,4 @@
-"""Threads: a pool that is safe under Ctrl-C, an ordered map, and how many threads a call uses."""
+"""Threading utilities: a pool that is safe under Ctrl-C, parallel maps, and thread limits."""
 
 import _thread
 import os
@@ -16,14 +16,15 @@ from w2vcli.config import checks, limits
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
-OnShare = Callable[[float], None]  # Long work calls this with the share that is done.
+# A progress callback. It receives the fraction of the work that is done, from 0 to 1.
+OnShare = Callable[[float], None]
 _LOCK = threading.Lock()
 _restorers = ExitStack()
 _users = 0
 
 
 class Task(Generic[Result]):
-    """One piece of work, and its result or failure."""
+    """A function call to run on another thread, and its result or exception, like a future."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
         self._work = work
@@ -33,18 +34,21 @@ class Task(Generic[Result]):
         self._unfinished.acquire()
 
     def run(self) -> None:
+        """Calls the function on the current thread, and stores its result or exception."""
         try:
             self._result = self._work()
         except BaseException as failure:
             self._failure = failure
-        del self._work  # This frees what the work refers to, such as a passage of text.
+        del self._work  # This frees the function's arguments, which may hold a lot of text.
         self._done = True
         self._unfinished.release()
 
     def wait(self, seconds: float = -1) -> bool:
+        """Waits up to `seconds`, or without limit for -1. Returns whether the task has finished."""
         return self._done or self._unfinished.acquire(timeout=seconds)
 
     def result(self) -> Result:
+        """Waits for the task, and returns the function's result or raises its exception."""
         self.wait()
         if self._failure:
             raise self._failure
@@ -54,9 +58,9 @@ class Task(Generic[Result]):
 class Pool:
     """A thread pool that Ctrl-C cannot deadlock.
 
-    `Thread.start` and futures take their locks in Python code. A KeyboardInterrupt between two of
-    those lines leaves a lock held, and the program hangs. This pool uses only locks and queues that
-    are written in C.
+    `Thread.start` and `concurrent.futures` acquire and release their locks in Python code. A
+    KeyboardInterrupt at the wrong line of that code leaves a lock held, and the program hangs. This
+    pool uses only locks and queues that are written in C.
     """
 
     def __init__(self, threads: int) -> None:
@@ -66,6 +70,7 @@ class Pool:
         self._serving: list[_thread.LockType] = []
 
     def submit(self, work: Callable[[], Result]) -> Task[Result]:
+        """Queues a call and returns its task. Starts another thread if the pool is not yet full."""
         if len(self._serving) < self._most:
             self._serving.append(serving := _thread.allocate_lock())
             _thread.start_new_thread(self._serve, (serving,))
@@ -73,7 +78,7 @@ class Pool:
         return task
 
     def close(self) -> None:
-        """Drops the tasks that have not begun, and waits for the others."""
+        """Discards the tasks that have not started, and waits for the running tasks."""
         self._open = False
         for _ in self._serving:
             self._tasks.put(None)
@@ -90,19 +95,21 @@ class Pool:
 
 
 def started(work: Callable[[], Result]) -> Task[Result]:
-    """Starts the work on a thread of its own. If nobody waits, the work finishes unheeded."""
+    """Starts `work` on a new thread, and returns its task. Waiting for the task is optional."""
     task = Task(work)
     _thread.start_new_thread(task.run, ())
     return task
 
 
 def interruptibly(work: Callable[[], Result]) -> Result:
-    """Runs one long NumPy call on another thread, so that this thread can hear signals.
+    """Runs one long NumPy call on another thread, so that this thread can still handle signals.
 
-    If a signal comes, the call is left to finish on its own.
+    Returns the call's result, or raises its exception. If a signal such as Ctrl-C interrupts the
+    wait, the call keeps running in the background until it finishes.
     """
     task = started(work)
-    while not task.wait(0.1):  # Polling is needed, as a signal may reach another thread.
+    # A signal that is delivered to another thread would not end the wait, so this polls.
+    while not task.wait(0.1):
         pass
     return task.result()
 
@@ -110,22 +117,24 @@ def interruptibly(work: Callable[[], Result]) -> Result:
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Generator[Result, None, None]:
-    """Works like `background_map`, but a single thread is the caller's own."""
+    """Works like `background_map`, except that `threads=1` runs on the calling thread."""
     yield from map(function, items) if threads == 1 else background_map(function, items, threads)
 
 
 def for_each(step: Callable[[Item], object], items: Iterable[Item], threads: int) -> None:
-    """Runs a step on each item, on several threads."""
+    """Calls `step` on each item in parallel, waits for all calls, and discards their results."""
     deque(ordered_map(step, items, threads), maxlen=0)
 
 
 def background_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Works like `map`, on other threads and in bounded memory.
+    """Works like `map`, but calls the function on `threads` other threads.
 
-    Each thread meets its items in their order. A failure of the function or of the items is raised
-    in the caller, after the results before it.
+    Results are yielded in the order of the items, and each thread also receives its items in that
+    order. Only about `2 * threads` items are in progress at once, which bounds the memory. An
+    exception from the function, or from iterating over the items, is raised in the caller after all
+    earlier results have been yielded.
     """
     pending: deque[Task[Result]] = deque()
     with closing(Pool(threads)) as pool:
@@ -148,10 +157,12 @@ def background_map(
 def chained_map(
     function: Callable[[Item], Iterable[Result]], items: Iterable[Item], threads: int
 ) -> Generator[Result, None, None]:
-    """Works like `chain.from_iterable(map(...))`, with several items side by side.
+    """Works like `chain.from_iterable(map(function, items))`, on several items in parallel.
 
-    Each thread meets its items in their order. Only a few items are begun ahead of the caller, but
-    all their results are held. A failure is raised in the caller, after the results before it.
+    Results are yielded in the order of the items, and each thread also receives its items in that
+    order. At most `2 * threads` items are in progress at once, but there is no limit on the results
+    that are buffered for those items. An exception from the function is raised in the caller after
+    all earlier results have been yielded.
     """
     if threads == 1:
         yield from chain.from_iterable(map(function, items))
@@ -185,6 +196,13 @@ def chained_map(
 
 
 def thread_count(threads: int | None) -> int:
+    """Returns how many threads to use: `threads`, or for None the number of usable CPUs.
+
+    The default is capped at `limits.MOST_THREADS`.
+
+    Raises:
+        SettingsError: `threads` is not an integer from 1 to `limits.MOST_THREADS`.
+    """
     if threads is None:
         return min(limits.usable_cpus(), limits.MOST_THREADS)
     return checks.whole("threads", threads, 1, limits.MOST_THREADS)
@@ -192,9 +210,10 @@ def thread_count(threads: int | None) -> int:
 
 @contextmanager
 def matrix_threads(threads: int | None) -> Iterator[None]:
-    """Limits the threads of NumPy's matrix products for a while. None changes nothing.
+    """Limits the BLAS threads of NumPy's matrix products inside a `with` block.
 
-    The limit is one for the whole process. If calls overlap, the last one to end restores it.
+    None sets no limit. The limit applies to the whole process, so if several blocks overlap, the
+    original limit is restored when the last block ends.
     """
     global _users
     if threads is None:
@@ -217,7 +236,10 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
 
 
 def _let_any_thread_limit() -> None:
-    """After a thread sets a limit, threadpoolctl ignores other threads until a `with` ends."""
+    """Enters and leaves an empty limit, so that any thread can set the next limit.
+
+    After one thread sets a limit, threadpoolctl ignores other threads until a `with` block ends.
+    """
     with _pools().limit():
         pass
 
@@ -225,9 +247,11 @@ def _let_any_thread_limit() -> None:
 def matrix_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Works like `ordered_map`, for a function that makes matrix products on its own thread.
+    """Works like `ordered_map`, for a function whose matrix products should each use one thread.
 
-    If NumPy has to be limited for that, nothing runs ahead while the caller uses a result.
+    Unless BLAS is single-threaded anyway, the items are processed in batches, and BLAS is limited
+    to one thread only during a batch. So no work runs in the background while the caller uses a
+    result.
     """
     if not _users and all(pool["num_threads"] == 1 for pool in _pools().info()):
         return ordered_map(function, items, threads)
@@ -242,7 +266,8 @@ def matrix_map(
 
 @cache
 def _pools() -> Any:
-    variable = "KMP_DUPLICATE_LIB_OK"  # Importing threadpoolctl sets this, which we undo.
+    # Importing threadpoolctl sets this variable, and the change should not outlast the import.
+    variable = "KMP_DUPLICATE_LIB_OK"
     was_set = variable in os.environ
     from threadpoolctl import ThreadpoolController
 
