@@ -1,1 +1,1 @@
-"""Queries, scores and figures for vectors and models."""
+"""Queries, evaluations, recommendations and diagnostics for trained vectors and models."""

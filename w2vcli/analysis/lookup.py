@@ -1,16 +1,25 @@
-"""The rules that lead from a user's word to a row of some vectors.
+"""Finds the vocabulary entry for a word that a user gives.
 
-A word is tried in these ways, and the first one that finds it wins:
+A word is tried in these ways, and the first match wins:
 
-1. As it stands.
-2. In the letter case and Unicode form of the vectors' corpus, and with its phrases joined. No
-   punctuation is ever dropped, as C++ would then become C.
-3. With _ for each space, as in the file formats that cannot hold a space.
-4. In any letter case and Unicode form. This never mistakes one word for another: maße, masse.
-5. By its character n-grams, if the vectors have subwords. It is then out-of-vocabulary.
+1. Exactly as given.
+2. Normalised as the training corpus was: in the same letter case and Unicode form, and with its
+   phrases joined. Punctuation is never dropped, because C++ would then become C.
+3. With _ for each space, as in the file formats that cannot hold a space. If the words are ids, 7
+   and 7.0 also match each other.
+4. Ignoring letter case and Unicode form, which is called folding. Folding never merges two
+   different words: maße and masse stay distinct, although `str.casefold` would merge them.
+5. As an out-of-vocabulary word, whose vector comes from its character n-grams. This needs vectors
+   with subwords.
 
-A query skips step 4, which is for lists of words. A corpus's token has been read already, so it
-skips step 2 as well. Test sets start at step 4, so that their scores equal those of other tools.
+Which steps apply depends on where the word comes from:
+
+- A list of words (`find_list`) uses all steps.
+- A query word (`find_word`) skips step 4.
+- A token of a corpus (`find_token`) skips step 4, and also step 2 because the corpus reader has
+  already normalised the token.
+- A word of a test set (`find_test_words`) starts at step 4, so that the scores equal those of other
+  tools.
 """
 
 import unicodedata
@@ -36,7 +45,7 @@ Rewrite = Callable[[str], str]
 
 
 def find_token(vectors: Vectors, token: str) -> str:
-    """Returns the vocabulary's form of a corpus's token, or the token if there is none."""
+    """Returns the vocabulary's form of a corpus token, or the token itself if there is no match."""
     if token in vectors.index:
         return token
     if (joined := underscored(token)) in vectors.index:
@@ -46,7 +55,7 @@ def find_token(vectors: Vectors, token: str) -> str:
 
 
 def token_rows(vectors: Vectors, tokens: Iterable[str]) -> Ids:
-    """Returns the row of each token, or UNKNOWN."""
+    """Returns each corpus token's row in `vectors`, or UNKNOWN for a token that has no row."""
     rows = [vectors.index.get(find_token(vectors, token), UNKNOWN) for token in tokens]
     return np.array(rows, np.uint32)
 
@@ -54,7 +63,8 @@ def token_rows(vectors: Vectors, tokens: Iterable[str]) -> Ids:
 def find_word(vectors: Vectors, word: Word) -> str:
     """Returns the vocabulary's form of a query word.
 
-    If there is none, it returns the form to take n-grams from, or else the word as it was given.
+    If the vocabulary has no match and the vectors have subwords, the result is the normalised word,
+    from which the n-grams are to be taken. Without subwords, the result is the word as given.
     """
     text = as_word(word)
     if text in vectors.index:
@@ -64,7 +74,10 @@ def find_word(vectors: Vectors, word: Word) -> str:
 
 
 class Histories:
-    """Finds the words of a history. Phrases are joined and tokens excluded, as in a corpus."""
+    """Looks up the words of a history: the sequence from which the next item is predicted.
+
+    Phrases are joined and excluded tokens are dropped, as they were in the training corpus.
+    """
 
     def __init__(self, vectors: Vectors) -> None:
         self._vectors = vectors
@@ -72,6 +85,7 @@ class Histories:
         self._joiners = [Joiner(list(map(encode_word, one))) for one in vectors.reading.phrases]
 
     def find(self, history: Sequence[Word]) -> list[str]:
+        """Returns the history in the vocabulary's forms. Unknown words stay in the result."""
         words, reading = self._joined(history), self._vectors.reading
         if not self._excluded:
             return words
@@ -81,7 +95,8 @@ class Histories:
         words = [find_word(self._vectors, word) for word in history]
         if not self._joiners or not words:
             return words
-        # A word may be known only as a part of a phrase, so it needs the corpus's form too.
+        # The vocabulary may have a word only as part of a phrase. Such a word must be normalised
+        # too, or the joiner would not recognise the phrase.
         reading, known = self._vectors.reading, self._vectors.index
         tokens = [word if word in known else as_token(word, reading) for word in words]
         line = bytearray(encode_word("".join(f"{token}\0" for token in tokens)))
@@ -91,9 +106,11 @@ class Histories:
 
 
 def line_splitter(reading: Reading) -> Callable[[str], list[str]]:
-    """Returns a function that splits a typed history into words.
+    """Returns a function that splits a history, typed as one line of text, into words.
 
-    Raw text is split by the rules of prose, even for a model of `words`, which would read C++ as C.
+    The line is split at the corpus's separator if there is one, or else at tabs if the line has
+    any, or else at whitespace for `tokenize="whitespace"`. Any other line is split by the rules of
+    `tokenize="prose"`, even for a model with `tokenize="words"`, which would read C++ as C.
     """
     prose = Scanner(Reading(tokenize="prose"))
     segment = finisher(reading) if reading.tokenize == "chinese" else str
@@ -110,26 +127,33 @@ def line_splitter(reading: Reading) -> Callable[[str], list[str]]:
 
 
 def find_unseen(vectors: Vectors, words: Iterable[Word]) -> list[str]:
-    """Returns those of the query words that are known by spelling alone."""
-    return list(_by_spelling(vectors, map(as_word, words), partial(find_word, vectors)))
+    """Returns the query words that are out-of-vocabulary but get a vector from their n-grams."""
+    return list(_by_ngrams(vectors, map(as_word, words), partial(find_word, vectors)))
 
 
 def query_vectors(vectors: Vectors, words: Iterable[Word]) -> Vectors:
-    """Returns the vectors of the query words, with a warning of any that are known by spelling."""
+    """Returns the vectors of the query words, and warns if any word is out-of-vocabulary.
+
+    Raises:
+        UnknownWord: A word has no vector, or is untrained (its vector is all zeros).
+    """
     found = vectors.of_words([find_word(vectors, word) for word in words])
     warn_of_unseen(vectors, found.words)
     return found.require_trained()
 
 
 def warn_of_unseen(vectors: Vectors, found: list[str]) -> bool:
-    """Warns of the found words that have no row, and returns whether there were any."""
+    """Warns of the out-of-vocabulary words among `found`, and returns whether there were any.
+
+    `found` holds results of `find_word`.
+    """
     if unseen := [word for word in dict.fromkeys(found) if word not in vectors.index]:
-        warn(f"not in the vocabulary, so known by spelling alone: {examples(unseen)}")
+        warn(f"not in the vocabulary, so built from character n-grams: {examples(unseen)}")
     return bool(unseen)
 
 
 def warn_of_untrained(asked: Vectors) -> None:
-    """Warns that the untrained words among the `asked` words have no part in any answer."""
+    """Warns that the untrained words in `asked`, whose vectors are all zeros, are skipped."""
     if len(rows := asked.untrained):
         words = examples([asked.words[row] for row in rows[:10]])
         warn(f"skipped {len(rows):,} untrained word(s), whose vectors are zeros: {words}")
@@ -142,9 +166,22 @@ def find_list(
     tell: Callable[[str], None],
     case_sensitive: bool = False,
 ) -> dict[str, str]:
-    """Maps the words of the list `name` that can be found to the vocabulary's forms, in order.
+    """Looks up a list of words, and reports how many were found.
 
-    It says how many were found: by `tell` if all have a row, and otherwise by a warning.
+    Args:
+        vectors: The vectors whose vocabulary is searched.
+        words: The words of the list.
+        name: What messages call the list.
+        tell: Receives the report if every word is in the vocabulary. If any word is unknown or
+            out-of-vocabulary, the report is a warning instead.
+        case_sensitive: Match the words as they are written, apart from their Unicode form.
+
+    Returns:
+        A dict from each word that was found to the vocabulary's form of the word, in the order of
+        the list. An out-of-vocabulary word maps to the form that its n-grams are taken from.
+
+    Raises:
+        W2VError: None of the words was found.
     """
     rewrite: Rewrite = str if case_sensitive else partial(find_word, vectors)
     listed = {word: rewrite(word) for word in words}
@@ -156,17 +193,17 @@ def find_list(
     if missing() and (near := _by_fold(vectors, missing(), folding(vectors.words, case_sensitive))):
         found |= near
         word, form = next(iter(near.items()))
-        cure = "" if case_sensitive else "; for ids, use `case_sensitive`"
+        advice = "" if case_sensitive else "; if the words are ids, use `case_sensitive`"
         warn(
             f"{name}: {len(near):,} word(s) matched only in another letter case or Unicode "
-            f"form, as {word!r} did {form!r}{cure}"
+            f"form, for example {word!r} matched {form!r}{advice}"
         )
-    unseen = _by_spelling(vectors, missing(), rewrite)
+    unseen = _by_ngrams(vectors, missing(), rewrite)
     found |= unseen
 
     summary = f"{name}: found {len(found)} of {len(listed)} words"
     if forms := list(dict.fromkeys(unseen.values())):
-        summary += f", {len(forms)} of them by spelling alone ({examples(forms)})"
+        summary += f", {len(forms)} of them built from character n-grams ({examples(forms)})"
     if unknown := missing():
         summary += f"; unknown: {examples(unknown)}"
     if not found:
@@ -181,18 +218,27 @@ def find_list(
 def find_test_words(
     vectors: Vectors, words: set[str], fold: Rewrite, ngram_form: Rewrite
 ) -> dict[str, str]:
-    """Maps each word of a test set that can be found to the vocabulary's form of it.
+    """Looks up the words of a test set.
 
-    `ngram_form` gives the form that a word without a row takes its n-grams from.
+    Args:
+        vectors: The vectors whose vocabulary is searched.
+        words: The distinct words of the test set.
+        fold: Gives the key by which words are matched, as `folding` returns it.
+        ngram_form: Rewrites an out-of-vocabulary word before its n-grams are taken.
+
+    Returns:
+        A dict from each word that was found to the vocabulary's form of the word, or to the
+        rewritten form if the word is out-of-vocabulary.
     """
     found = _by_fold(vectors, words, fold)
-    return found | _by_spelling(vectors, words - found.keys(), ngram_form)
+    return found | _by_ngrams(vectors, words - found.keys(), ngram_form)
 
 
 def ngram_form(vectors: Vectors, case_sensitive: bool) -> Rewrite:
-    """Returns how to rewrite a test set's word before its n-grams are taken.
+    """Returns a function that rewrites a test set's word before its n-grams are taken.
 
-    If the vocabulary is in lower case, so is the word: no n-gram with a capital was trained.
+    If the whole vocabulary is in lower case and `case_sensitive` is false, the function lowercases
+    the word, because no n-gram with a capital letter was trained.
     """
     if vectors.subwords and not case_sensitive and all(w == lower(w) for w in vectors.words):
         return lambda word: find_word(vectors, lower(word))
@@ -205,7 +251,11 @@ def folded(word: str) -> str:
 
 
 def folding(vocabulary: Sequence[str], case_sensitive: bool = False) -> Rewrite:
-    """Returns `folded`, extended so that STRASSE finds straße unless strasse is a word too."""
+    """Returns a function that gives the key by which a word is matched with the vocabulary.
+
+    The function is `folded`, extended so that STRASSE matches straße unless the vocabulary has
+    strasse too. With `case_sensitive`, the function normalises only the Unicode form.
+    """
     if case_sensitive:
         return partial(unicodedata.normalize, "NFC")
     beyond_ascii = (word for word in reversed(vocabulary) if not word.isascii())
@@ -221,7 +271,7 @@ def _by_fold(vectors: Vectors, words: Iterable[str], fold: Rewrite) -> dict[str,
     return {word: vectors.words[rows[fold(word)]] for word in words if fold(word) in rows}
 
 
-def _by_spelling(vectors: Vectors, words: Iterable[str], rewrite: Rewrite) -> dict[str, str]:
+def _by_ngrams(vectors: Vectors, words: Iterable[str], rewrite: Rewrite) -> dict[str, str]:
     forms = {word: rewrite(word) for word in words}
     unseen = set(vectors.unseen(forms.values()))
     return {word: form for word, form in forms.items() if form in unseen}

@@ -5,11 +5,16 @@ import numpy as np
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.csr import CSR
 
-MOST_TOKENS = 2**31  # Positions have 32 bits, and line ends use some of them.
+MOST_TOKENS = 2**31  # Positions have 32 bits, and the line ends need positions too.
 
 
 class Occurrences:
-    """All sentences in one array, between line ends, and each word's positions in it."""
+    """A corpus as one array of word ids, with the positions at which each word occurs.
+
+    Attributes:
+        ids: All sentences end to end, with LINE_END before, between and after them.
+        places: For each word id, the word's positions in `ids`, in increasing order.
+    """
 
     def __init__(self, sentences: CSR) -> None:
         self.ids = np.insert(sentences.members, sentences.starts, LINE_END)

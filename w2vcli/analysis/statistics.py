@@ -1,4 +1,4 @@
-"""Correlations. Each is NaN where it is not defined."""
+"""Correlation coefficients."""
 
 import math
 
@@ -9,6 +9,7 @@ from w2vcli.basics.arrays import Doubles
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float:
+    """Returns Pearson's r, or NaN if there are under two values or either series is constant."""
     x, y = np.asarray(first, np.float64), np.asarray(second, np.float64)
     if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return math.nan
@@ -16,6 +17,7 @@ def pearson(first: ArrayLike, second: ArrayLike) -> float:
 
 
 def spearman(first: ArrayLike, second: ArrayLike) -> float:
+    """Returns Spearman's rank correlation, or NaN in the same cases as `pearson`."""
     return pearson(_ranks(first), _ranks(second))
 
 

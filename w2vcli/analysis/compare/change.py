@@ -1,7 +1,9 @@
 """Measures how far each shared word has moved toward or away from other words.
 
-Noise moves a word in any direction, and so changes all its cosines a little. A new use moves it
-toward particular words, and changes a few cosines a lot.
+Training noise moves a word in a random direction, and so changes all the word's cosines a little. A
+new use moves the word toward particular words, and changes a few cosines a lot. The measure is
+therefore a power mean with a high exponent, over the changes in the word's cosines to the anchors
+(the most frequent shared words; see `Shared`).
 """
 
 import numpy as np
@@ -13,13 +15,24 @@ from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vectors import normalize
 
-NEAR_ANCHORS = 12  # The mean shift of this many nearest anchors is not counted as a word's own.
-STRETCH = 0.25  # Axes are scaled by their variance to this power, as weak ones are mostly noise.
-LEAST_CHANGE = 1e-4  # A smaller change is only rounding.
+NEAR_ANCHORS = 12  # A word's shift is corrected by the mean shift of this many nearest anchors.
+# Each principal axis is scaled by its variance to this power, because weak axes are mostly noise.
+STRETCH = 0.25
+LEAST_CHANGE = 1e-4  # A smaller change is only rounding error.
 
 
 class Moves:
-    """Each shared word's `change` between the sides, and its `length`."""
+    """How far each shared word has moved between A and B.
+
+    Both sides are first mapped into a common space: they are centred, B is rotated onto A, both are
+    brought to the same scale, and the weak principal axes are scaled down.
+
+    Attributes:
+        change: For each shared word, the typical change in its cosines to the anchors, as an
+            8th-power mean. The value is at least LEAST_CHANGE.
+        length: For each shared word, the length of the longer of its two vectors in the common
+            space.
+    """
 
     def __init__(self, shared: Shared, threads: int, on_progress: OnShare) -> None:
         self._shared = shared
@@ -42,7 +55,7 @@ class Moves:
             on_progress(rows.stop / len(shared))
 
     def places(self, rows: slice | list[int]) -> list[Floats]:
-        """Returns the words' positions in A and in B: centred, in one space, and at length 1."""
+        """Returns the unit vectors of these shared words in the common space, for A and for B."""
         return [normalize(side.astype(np.float32)) for side in self._placed(rows)]
 
     def _placed(self, rows: slice | list[int]) -> list[Doubles]:
@@ -50,9 +63,11 @@ class Moves:
         return [(side.matrix[rows] - mean) @ map for side, mean, map in sides]
 
     def discount_topics(self, rows: Ids) -> None:
-        """Measures these words again, less the mean shift of their nearest among all words.
+        """Lowers the `change` of the shared words `rows` if their whole topic has moved with them.
 
-        A small, isolated topic has no anchor, and the place of the whole topic is chance.
+        The position of a small, isolated topic is a matter of chance, and such a topic has no
+        anchor that could correct for it. So each word is measured again, after subtracting the mean
+        shift of its nearest neighbours among all shared words. The smaller change is kept.
         """
         words = len(self._shared)
         before, after = self.places(rows.tolist())
@@ -81,10 +96,10 @@ class Moves:
         return np.maximum(change, LEAST_CHANGE)
 
     def _own_steps(self, rows: slice) -> Floats:
-        """Returns each word's shift, less that of its nearest anchors if this shortens it.
+        """Returns each word's shift between the sides, corrected for the shift of its topic.
 
-        Where a whole topic lies is partly chance, so a shift that a word shares with its topic is
-        not its own.
+        The position of a whole topic is partly chance, so the mean shift of the word's nearest
+        anchors is subtracted. The correction is applied only if it makes the shift shorter.
         """
         before, after = self.places(rows)
         nearness = (before + after) @ self._landmarks.T

@@ -1,4 +1,9 @@
-"""Estimates how much words move by chance. Rare words move more, and so do short, vague ones."""
+"""Estimates how far words move by chance.
+
+Rare words move further than frequent words, and words with short vectors, whose meaning is vague,
+move further than words with long vectors. So each word is compared with the words in its band,
+which is a range of frequency ranks, after a correction for its vector's length.
+"""
 
 import math
 from itertools import pairwise
@@ -8,34 +13,50 @@ import numpy as np
 from w2vcli.analysis.compare.change import Moves
 from w2vcli.basics.arrays import Doubles
 
-BAND_WORDS = 150  # The first band of frequency has this many words.
-BAND_GROWTH = 1.3  # Each band ends this many times as far down the ranks as the one before.
-LEAST_SPREAD = 0.1  # This is a spread of logs, so it is about a tenth of the change.
+BAND_WORDS = 150  # The band of the most frequent words has this many words.
+# Each band ends at this multiple of its first rank, or has BAND_WORDS words if that is more.
+BAND_GROWTH = 1.3
+LEAST_SPREAD = 0.1  # The spread is at least this. Changes are in logs, so it is about 10 %.
 
 
 class Noise:
-    """The usual change at each frequency: a median, since most words have not changed."""
+    """The usual change of each shared word, and how much that change varies.
+
+    Attributes:
+        adjusted: Each word's log change, corrected to the usual vector length in the word's band.
+        usual: The median of `adjusted` around each word's rank. The median measures noise because
+            most words have not really changed.
+        spread: The standard deviation of `adjusted` around each word's rank, estimated as the
+            distance from the median to the 84th percentile.
+        bar: The score that a word must exceed to stand out.
+    """
 
     def __init__(self, moves: Moves) -> None:
         change, length = np.log(moves.change), np.log(moves.length + 1e-9)
         length -= _by_band(length, 50)
         slope = length @ (change - _by_band(change, 50)) / (length @ length + 1)
         self._for_length = slope * length
-        # These are log changes, adjusted to the usual length in the word's band.
         self.adjusted = change - self._for_length
         self.usual = _by_band(self.adjusted, 50)
         self.spread = np.maximum(_by_band(self.adjusted, 84) - self.usual, LEAST_SPREAD)
-        # Among n normal scores the highest is near the first term; the tails here are heavier.
+        # The highest of n standard normal scores is near sqrt(2 ln n). The 1 is added because these
+        # scores have heavier tails.
         self.bar = math.sqrt(2 * math.log(len(change))) + 1
 
     def scores(self, change: Doubles, rows: slice | list[int] = slice(None)) -> Doubles:
-        """Returns by how many standard deviations these words' changes exceed the usual change."""
+        """Returns by how many standard deviations each change exceeds the word's usual change.
+
+        `change` has one value for each of the shared words that `rows` selects.
+        """
         expected = self.usual[rows] + self._for_length[rows]
         return np.asarray((np.log(change) - expected) / self.spread[rows])
 
 
 def _by_band(values: Doubles, percentile: float) -> Doubles:
-    """Returns for each word the percentile of the values among the words of about its rank."""
+    """Returns for each word the percentile of `values` among words of similar frequency rank.
+
+    The percentile is taken in each band, and is interpolated between the bands' centres.
+    """
     edges = [0]
     end = len(values)
     while BAND_GROWTH * (edge := max(edges[-1] * BAND_GROWTH, edges[-1] + BAND_WORDS)) < end:

@@ -9,19 +9,35 @@ from w2vcli.basics.arrays import Doubles, Flags, Ints
 from w2vcli.model.vectors import Vectors
 from w2vcli.model.vocabulary import SENTENCE_MARK
 
-ANCHORS = 10_000  # The most frequent words serve as anchors, since their vectors are the surest.
+# This many of the most frequent words are the anchors, because their vectors are the most reliable.
+ANCHORS = 10_000
+# Each refit of the rotation uses this share of the anchors: the ones that fit best.
 STEADY_SHARE = 0.8
 REFITS = 2
-FEWEST_USES = 5  # A run that went on from a model leaves a rarer word nearly where it was.
+# Continued training leaves a word with fewer occurrences than this nearly where it was.
+FEWEST_USES = 5
 OVERLAP_WORDS = 1000
 OVERLAP_NEIGHBORS = 10
 
 
 class Shared:
-    """Both sides' vectors of the words that both have trained, the most frequent first."""
+    """The words that both A and B have trained, with both sides' vectors, the most frequent first.
+
+    Attributes:
+        a: A's vectors of the shared words.
+        b: B's vectors of the shared words, in the same order, and named by A's words.
+        words: The shared words.
+        anchors: The rows of the anchors. The anchors are the most frequent shared words, by which
+            the sides are aligned and against which changes are measured.
+        untrained: How many words are on both sides, but are left out because one side has hardly or
+            never trained them.
+        by_counts: Whether both sides have counts. If not, frequencies are estimated for the side or
+            sides without counts from the order of the words.
+        dictionary: The translation from A's words to B's, or None.
+    """
 
     def __init__(self, a: Vectors, b: Vectors, dictionary: dict[str, str] | None = None) -> None:
-        """A `dictionary` leads from A's words to B's. Both sides then have A's words."""
+        """Pairs the equal words of A and B, or only the words that a `dictionary` pairs."""
         in_a, in_b = _placed(a), set(_placed(b))
         self.dictionary = dictionary
         pairs = {word: word if dictionary is None else dictionary.get(word, "") for word in in_a}
@@ -46,7 +62,10 @@ class Shared:
 
     @cached_property
     def rotation(self) -> Doubles:
-        """The Procrustes rotation from B's space to A's. Each refit drops the worst anchors."""
+        """The orthogonal Procrustes rotation from B's space to A's, fitted to the anchors.
+
+        If there are enough anchors, the fit is repeated without the anchors that fit worst.
+        """
         a, b = (side.unit(self.anchors).astype(np.float64) for side in (self.a, self.b))
         rotation = _procrustes(a, b)
         steady = int(STEADY_SHARE * len(a))
@@ -56,11 +75,14 @@ class Shared:
         return rotation
 
     def unmoved(self) -> int:
-        """Returns how many words have the very same vector on both sides."""
+        """Returns how many words have exactly the same vector on both sides."""
         return int((self.a.matrix == self.b.matrix).all(axis=1).sum())
 
     def overlap(self, threads: int) -> float:
-        """Returns the mean share of neighbours that the sides agree on, over all ranks."""
+        """Returns the mean share of a word's nearest neighbours that are the same on both sides.
+
+        The mean is over a sample of words that is spread evenly over the frequency ranks.
+        """
         rows = np.linspace(0, len(self) - 1, min(len(self), OVERLAP_WORDS)).round().astype(int)
         near_a, near_b = (
             list(near_each(side, side.take(rows.tolist()), OVERLAP_NEIGHBORS, threads=threads))
@@ -76,21 +98,24 @@ class Shared:
 
 
 def _placed(side: Vectors) -> list[str]:
-    """Returns the words that can be compared: not </s>, and none with a row of zeros."""
+    """Returns the words that can be compared: all but </s> and words whose vector is all zeros."""
     placed = zip(side.words, np.asarray(side.matrix.any(axis=1)).tolist(), strict=True)
     return [word for word, is_placed in placed if is_placed and word != SENTENCE_MARK]
 
 
 def _own_counts(side: Vectors) -> Ints | None:
+    """Returns the counts of the last run if the side was fine-tuned, and else its plain counts."""
     return side.counts if side.trained_counts is None else side.trained_counts
 
 
 def _is_trained(side: Vectors) -> Flags:
+    """Marks the words that occurred often enough in the side's last run to be compared."""
     if side.trained_counts is not None:
         return side.trained_counts >= FEWEST_USES
     if side.counts is None or not side.counts.any():
         return np.ones(len(side), bool)
-    fewest = FEWEST_USES if side.counts.min() == 0 else 1  # A 0 shows that it went on from vectors.
+    # A count of 0 shows that the run continued training from earlier vectors.
+    fewest = FEWEST_USES if side.counts.min() == 0 else 1
     return side.counts >= fewest
 
 

@@ -1,1 +1,7 @@
-"""How the use of words differs between slices of one corpus. docs/methods.md has the method."""
+"""Finds how the use of words differs between slices of one corpus.
+
+A slice is a group of documents, such as those of one decade (slices.py). A use of a word is the
+direction of the context around one occurrence (uses.py). A permutation test tells whether a word's
+mean use differs between the slices (significance.py), allowing for differences of style that affect
+all words (wholes.py). docs/methods.md describes the method.
+"""

@@ -1,4 +1,4 @@
-"""Describes the words that are listed: each gets an interval, and its neighbours in each slice."""
+"""Describes each reported word, with a confidence interval and its neighbours in each slice."""
 
 import math
 from dataclasses import dataclass
@@ -21,17 +21,39 @@ NEIGHBORS = 10
 
 @dataclass
 class InSlice:
-    """A word's counts and neighbours in one slice."""
+    """A word's counts and neighbours in one slice.
+
+    Attributes:
+        name: The slice's name.
+        count: How often the word occurs in the slice.
+        documents: How many of the slice's documents contain the word.
+        neighbors: The words nearest to the word's mean context in the slice, as (word, cosine)
+            pairs. The list is empty if too few of the slice's documents contain the word.
+    """
 
     name: str
     count: int
     documents: int
-    neighbors: Ranking  # This is empty if the slice has the word in too few documents.
+    neighbors: Ranking
 
 
 @dataclass
 class Difference:
-    """How one word's use differs. The figures are NaN if it is in too few documents."""
+    """How one word's use differs between the slices.
+
+    All figures are NaN if the word is in too few documents to be tested.
+
+    Attributes:
+        word: The word.
+        difference: The squared distance between two slices' mean contexts of the word, divided by
+            the sum of their squared lengths. With more slices, both are averaged over all pairs of
+            slices. The value is scaled down for a word whose contexts are like those of any word.
+        interval: The 95 % bootstrap interval of `difference`.
+        p: The p-value of a permutation test that shuffles the documents among the slices.
+        q: The p-value adjusted for the number of tested words (Benjamini-Hochberg). The difference
+            is significant if q is at most 0.05.
+        slices: The word's counts and neighbours in each slice.
+    """
 
     word: str
     difference: float
@@ -53,7 +75,7 @@ class Difference:
 
 @dataclass
 class Describer:
-    """Makes the entries of the words that are listed."""
+    """Builds the `Difference` of each word that is to be reported."""
 
     uses: Uses
     tests: WordTests
@@ -62,7 +84,12 @@ class Describer:
     threads: int
 
     def describe(self, words: Ints) -> tuple[list[Difference], Floats]:
-        """Returns the words' entries, and for each word the mean use in each slice."""
+        """Describes the words with these ids.
+
+        Returns:
+            Each word's `Difference`, and an array of the words' mean uses as `WordUses.means` gives
+            them. The array's axes are the word, the slice and the vector's dimension.
+        """
         found = list(ordered_map(self._without_neighbors, words.tolist(), self.threads))
         entries = [entry for entry, _ in found]
         means = np.array([mean for _, mean in found], np.float32)
@@ -77,7 +104,10 @@ class Describer:
         return entries, means
 
     def _words_of_slice(self, number: int) -> Vectors:
-        """Returns the possible neighbours. Without this, the past would have today's words."""
+        """Returns the candidate neighbours in a slice: the words in enough of its documents.
+
+        Without this limit, a slice of old texts could get modern words as neighbours.
+        """
         rows = self.uses.rows
         is_usual = self.tests.documents[:, number] >= FEWEST_DOCUMENTS
         ids = np.flatnonzero(is_usual & (rows != UNKNOWN))
@@ -88,7 +118,8 @@ class Describer:
         low = high = math.nan
         if test := uses.test():
             samples = test.resample(tests.seed_of(word), RESAMPLES)
-            # A resample repeats documents, which lengthens its means and so lowers its difference.
+            # A bootstrap sample repeats documents, which lengthens its mean vectors and so lowers
+            # its difference. Centring the samples on the observed difference removes that bias.
             samples += test.observed - np.nanmedian(samples)
             samples *= tests.wholes.scale(test)
             low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()

@@ -1,4 +1,8 @@
-"""Tests every word for a difference between the slices, by shuffling documents among them."""
+"""Tests every word for a difference between the slices, with a permutation test.
+
+Each shuffle deals the word's documents out to the slices at random. The p-value is the share of
+shuffles in which the slices differ at least as much as the real slices do.
+"""
 
 import math
 import zlib
@@ -13,13 +17,28 @@ from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vocabulary import encode_word
 
 SHUFFLES = 1000
-ENOUGH = 50  # Once this many shuffles differ as much, p is known well enough (Besag and Clifford).
+# A test stops once this many shuffles differ as much as the real slices, because p is then known
+# well enough (the sequential test of Besag and Clifford).
+ENOUGH = 50
+# A word is significant if its q is at most this false-discovery rate.
 FALSE_DISCOVERIES = 0.05
-MOST_SHUFFLED_DOCUMENTS = 10**9  # This bounds the time that further shuffles take for one word.
+# Beyond the first SHUFFLES, a word's shuffles times its documents are capped, to bound the time.
+MOST_SHUFFLED_DOCUMENTS = 10**9
 
 
 class WordTests:
-    """Has a `difference`, `p` and `q` for each word, which are NaN if it cannot be tested."""
+    """Runs the test for every word of the corpus, and holds the results by word id.
+
+    Attributes:
+        difference: How much the word's use differs between the slices. This value, `p` and `q` are
+            NaN for a word that is in too few documents to be tested.
+        p: The p-value.
+        q: The p-value adjusted for the number of tested words (Benjamini-Hochberg).
+        documents: How many documents of each slice contain the word. The counts stay 0 for a word
+            that is too rare to be tested.
+        tested: How many words were tested.
+        wholes: How much the slices differ over all words together.
+    """
 
     def __init__(
         self, uses: Uses, words: list[str], seed: int, threads: int, on_progress: OnShare
@@ -29,24 +48,31 @@ class WordTests:
         self.documents = np.zeros((len(words), uses.slices), np.int32)
         self.wholes = Wholes(uses, seed)
         self.difference, self._excess, self.p, self.q = np.full((4, len(words)), np.nan)
-        self._is_at_floor = np.zeros(len(words), bool)  # Its p would fall with more shuffles.
+        # This marks the words whose p is limited by the number of shuffles, and may fall with more.
+        self._is_at_floor = np.zeros(len(words), bool)
         self._run(np.flatnonzero(uses.counts >= 2 * FEWEST_DOCUMENTS), SHUFFLES)
         self.tested = int(np.count_nonzero(~np.isnan(self.p)))
         self._resolve()
 
     def seed_of(self, word: int) -> int:
+        """Returns a word's random seed, which depends on the word's text and not on its id."""
         return self._seed ^ zlib.crc32(encode_word(self._words[word])) << 32
 
     def leading(self, count: int) -> Ints:
-        """Returns the significant words with the largest excess, then those with the lowest p."""
+        """Returns the ids of the `count` words to report.
+
+        The significant words come first, by descending `Wholes.excess`. The other tested words
+        follow by ascending p.
+        """
         tested = np.flatnonzero(~np.isnan(self.p))
         doubt = np.where(self.q[tested] <= FALSE_DISCOVERIES, 0, self.p[tested])
         return tested[np.lexsort((-self._excess[tested], doubt))[:count]]
 
     def _resolve(self) -> None:
-        """Shuffles on where hardly any shuffle differed as much.
+        """Runs more shuffles for the words that may be significant but whose p is still too coarse.
 
-        Among many words, a few can be discovered only with a p far below 1 / SHUFFLES.
+        When many words are tested and few of them differ, a word is significant only with a p far
+        below 1 / SHUFFLES, which the first round of shuffles cannot show.
         """
         shuffles = SHUFFLES
         while len(words := np.flatnonzero(self._is_at_floor & (self.q > FALSE_DISCOVERIES))):
@@ -83,7 +109,10 @@ class WordTests:
 
 
 def _false_discovery_rates(p: Doubles) -> Doubles:
-    """Returns Benjamini and Hochberg's q: the lowest rate at which each word is discovered."""
+    """Returns Benjamini-Hochberg q-values.
+
+    A word's q is the lowest false-discovery rate at which the word is significant.
+    """
     order = np.argsort(-p, kind="stable")
     q = np.empty(len(p))
     q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))

@@ -1,4 +1,7 @@
-"""Sorts documents into slices, by the value of one field."""
+"""Groups documents into slices by the value of one field, such as the year.
+
+In this package, `owners` is an array with the slice number of each document.
+"""
 
 import hashlib
 import math
@@ -15,23 +18,31 @@ from w2vcli.basics.escapes import examples
 from w2vcli.config.limits import MOST_SLICES
 from w2vcli.errors import W2VError, warn
 
-FEWEST_DOCUMENTS = 5  # A slice needs this many documents, and a word as many in each of two slices.
-MOST_DOCUMENTS = 2500  # A sample of this many documents from a slice is enough for any mean.
+# A slice needs this many documents. A word is tested if two slices have it in this many documents.
+FEWEST_DOCUMENTS = 5
+# A word's mean use in a slice is estimated from at most this many documents, which is enough.
+MOST_DOCUMENTS = 2500
 NO_SLICE = -1
 
 
 @dataclass
 class Slice:
-    """The documents that have one value of the field."""
+    """A group of documents that have the same value of the field, or values in the same range.
+
+    Attributes:
+        name: The field's value, or a range such as "1900 to under 1950".
+        documents: How many documents the slice has.
+    """
 
     name: str
     documents: int
 
 
 def folders_of(paths: Sequence[str]) -> list[str]:
-    """Returns each file's folder, at the first level where the folders differ.
+    """Returns each file's folder name, at the first directory level where the folders differ.
 
-    A file that lies above that level, such as a README, gets a blank.
+    For example, data/old/a.txt and data/new/b.txt give "old" and "new". A file above that level,
+    such as data/README, gets an empty string.
     """
     folders = [path.split("/")[:-1] for path in paths]
     levels = zip_longest(*folders, fillvalue="")
@@ -39,7 +50,7 @@ def folders_of(paths: Sequence[str]) -> list[str]:
 
 
 def find_copies(documents: CSR) -> Flags:
-    """Marks each document that has the very tokens of an earlier one."""
+    """Marks each non-empty document that has exactly the same tokens as an earlier document."""
     texts = (documents.members[start:stop] for start, stop in pairwise(documents.starts.tolist()))
     digests = np.array(
         [hashlib.blake2b(text.data, digest_size=16).digest() for text in texts], "S16"
@@ -52,7 +63,22 @@ def find_copies(documents: CSR) -> Flags:
 def slices_of(
     values: Sequence[str], has_text: Flags, field: str, cuts: Sequence[float]
 ) -> tuple[list[Slice], Ints]:
-    """Returns the slices that are large enough, and each document's slice or NO_SLICE."""
+    """Assigns the documents to slices, and leaves out the slices with too few documents.
+
+    Args:
+        values: Each document's value of the field. Documents with an empty value are skipped.
+        has_text: Marks the documents that may be used.
+        field: The field's name, for messages.
+        cuts: Increasing numbers, at each of which a new slice starts. If there are none, each
+            distinct value is a slice.
+
+    Returns:
+        The slices, and for each document its index in that list, or NO_SLICE.
+
+    Raises:
+        W2VError: There are fewer than two usable slices or more than MOST_SLICES, or `cuts` is
+            given and a value is not a number.
+    """
     distinct = set(values) - {""}
     if cuts:
         names = _ranges(cuts)
@@ -76,7 +102,10 @@ def slices_of(
 
 
 def by_slice(documents: CSR, owners: Ints, seed: int) -> tuple[CSR, Ints]:
-    """Sorts the documents by slice, and at random within each, so the first ones are a sample."""
+    """Returns the documents that are in a slice and their slice numbers, both sorted by slice.
+
+    The order within a slice is random, so that a slice's first documents are a random sample.
+    """
     random = np.random.RandomState([seed >> 32, seed % 2**32])
     order = random.permutation(np.flatnonzero(owners != NO_SLICE))
     order = order[np.argsort(owners[order], kind="stable")]
@@ -84,7 +113,7 @@ def by_slice(documents: CSR, owners: Ints, seed: int) -> tuple[CSR, Ints]:
 
 
 def is_sampled(owners: Ints) -> Flags:
-    """Marks the first documents of each slice, given their slices in order."""
+    """Marks the first MOST_DOCUMENTS documents of each slice. `owners` must be sorted."""
     return np.arange(len(owners)) - owners.searchsorted(owners) < MOST_DOCUMENTS
 
 
@@ -92,11 +121,11 @@ def _check(slices: list[Slice], kept: list[Slice], field: str) -> None:
     small = [one.name for one in slices if one.documents < FEWEST_DOCUMENTS]
     too_few = f"fewer than {FEWEST_DOCUMENTS} documents"
     if len(kept) < 2:
-        found = f"{len(small):,} have {too_few}: {examples(small)}" if small else "that is all"
+        found = f"; {len(small):,} slice(s) have {too_few}: {examples(small)}" if small else ""
         raise W2VError(
-            f"`by`: {field!r} gives {len(kept)} slice(s) that can be compared, and {found}. "
-            "Join numbers into ranges with `cuts`, or make each chapter or article a record. "
-            "Copies of a record count once"
+            f"`by`: {field!r} gives {len(kept)} slice(s) that can be compared, but at least 2 are "
+            f"needed{found}. Join numbers into ranges with `cuts`, or make each chapter or article "
+            "a record. Identical records count as one document"
         )
     if len(kept) > MOST_SLICES:
         raise W2VError(

@@ -1,4 +1,8 @@
-"""Finds how a word is used in each document: as the mean direction of the words around it."""
+"""Computes how a word is used in each document.
+
+A use is the context of one occurrence of the word: the SIF-weighted sum of the vectors of the
+surrounding words, scaled to length 1. A document is represented by the mean of its uses.
+"""
 
 from dataclasses import dataclass
 
@@ -13,21 +17,33 @@ from w2vcli.basics.csr import CSR, is_first
 from w2vcli.errors import W2VError
 from w2vcli.model.model import padded
 
+# `of_any_word` samples at most this many positions of the text.
 ANY_WORD_PLACES = 200_000
 
 
 @dataclass
 class WordUses:
-    """One word's documents, in the order of their slices."""
+    """One word's uses in a sample of the documents that contain it, sorted by slice.
 
-    counts: Ints  # It occurs this often in each slice,
-    documents: Ints  # and in this many documents.
-    slices: Ints  # Each sampled document is in this slice.
-    rows: Floats  # This is the document's mean use, times its weight.
+    Attributes:
+        counts: How often the word occurs in each slice.
+        documents: How many documents of each slice contain the word.
+        slices: The slice number of each sampled document.
+        rows: Each sampled document's mean use, multiplied by the document's weight.
+        weights: Each sampled document's weight, which is the square root of its number of uses.
+    """
+
+    counts: Ints
+    documents: Ints
+    slices: Ints
+    rows: Floats
     weights: Doubles
 
     def test(self) -> SliceTest | None:
-        """Returns the test over the slices that have enough documents, if there are two."""
+        """Returns the permutation test over the slices that have the word in enough documents.
+
+        The result is None if there are fewer than two such slices.
+        """
         sizes = np.bincount(self.slices, minlength=len(self.counts))
         is_large = sizes >= FEWEST_DOCUMENTS
         if is_large.sum() < 2:
@@ -38,7 +54,10 @@ class WordUses:
         return SliceTest(self.rows[kept], self.weights[kept], starts)
 
     def means(self) -> Floats:
-        """Returns the direction of each slice's mean use, or zeros if the slice has too few."""
+        """Returns a row for each slice, which points in the direction of the slice's mean use.
+
+        The rows are not normalised. A slice with too few documents gets a row of zeros.
+        """
         means = np.zeros((len(self.counts), self.rows.shape[1]), np.float32)
         for number in np.flatnonzero(np.bincount(self.slices) >= FEWEST_DOCUMENTS):
             means[number] = self.rows[self.slices == number].sum(axis=0)
@@ -46,10 +65,20 @@ class WordUses:
 
 
 class Uses:
-    """An index of the documents, which finds the uses of any word."""
+    """An inverted index of the documents, from which any word's uses are computed."""
 
     def __init__(self, documents: CSR, owners: Ints, rows: Ids, table: Floats) -> None:
-        """The documents are sorted by `owners`, their slices. `rows` leads a word to the table."""
+        """Indexes the documents.
+
+        Args:
+            documents: The word ids of each document. The documents must be sorted by slice.
+            owners: Each document's slice number.
+            rows: For each word id, the word's row in `table`, or UNKNOWN.
+            table: The weighted vector that each word adds to a context.
+
+        Raises:
+            W2VError: The documents have more than MOST_TOKENS tokens.
+        """
         if len(documents.members) > MOST_TOKENS:
             raise W2VError(f"contrast takes at most {MOST_TOKENS:,} tokens; give fewer documents")
         self._firsts = documents.starts + np.arange(len(documents.starts))
@@ -63,12 +92,12 @@ class Uses:
         self.counts = np.pad(lengths, (0, len(rows) - len(lengths)))
 
     def of_word(self, word: int) -> WordUses:
-        """The word must occur in some slice."""
+        """Returns the uses of the word with this id. The word must occur in some slice."""
         places = self._text.places
         return self._at(places.members[places.starts[word] : places.starts[word + 1]])
 
     def of_any_word(self) -> WordUses:
-        """Returns the uses at a sample of all the places in the text."""
+        """Returns the uses at a random sample of all positions, as if all tokens were one word."""
         ids = self._text.ids
         count = min(len(ids), ANY_WORD_PLACES)
         places = np.unique(np.random.RandomState(0).randint(len(ids), size=count, dtype=np.uint32))

@@ -1,4 +1,4 @@
-"""Checks whether the sum of two vectors finds a word that paraphrases the two."""
+"""Checks whether the sum of two word vectors is nearest to a word that paraphrases the pair."""
 
 import math
 
@@ -17,7 +17,12 @@ AMONG_BEST = 10
 
 
 def additivity(estimates: Estimates, checks: PairChecks) -> Check:
-    """Tries pairs of frequent words that occur together. The answers are frequent words too."""
+    """Measures how often the word nearest to a pair's sum is one of the pair's best paraphrases.
+
+    The pairs are a random sample of the frequent words that occur together, and the candidate
+    answers are frequent words too. Paraphrases are ranked as in queries/paraphrase.py. The figure
+    `agreement` is the share of pairs for which the two methods agree.
+    """
     pairs = np.column_stack([checks.x, checks.y])[checks.x < checks.y]
     trials = max(1, min(TRIALS, MOST_SCORES // len(estimates.model.words)))
     pairs = np.random.default_rng(0).permutation(pairs)[:trials]
@@ -33,7 +38,7 @@ def additivity(estimates: Estimates, checks: PairChecks) -> Check:
     best, _ = TopK.among(len(pairs), checks.top, among).add(closeness).ranked()
     agreement = float((best == cosines.argmax(axis=1)[:, None]).any(axis=1).mean())
     reading = (
-        f"for {agreement:.0%} of pairs, the word nearest their sum is among their {among} best "
-        "paraphrases"
+        f"for {agreement:.0%} of word pairs, the word nearest to the pair's sum is among the "
+        f"pair's {among} best paraphrases"
     )
     return Check({"agreement": agreement}, reading)

@@ -8,15 +8,23 @@ from numpy.typing import ArrayLike, NDArray
 
 @dataclass
 class Check:
-    """The figures of one check, and what they mean."""
+    """The result of one check of `diagnose`. docs/diagnostics.md lists the checks.
 
-    figures: dict[str, float]  # A figure is NaN if there is too little to measure.
-    reading: str  # This says in plain words what the figures mean.
-    # The report plots these.
+    Attributes:
+        figures: The measured values by name. A value is NaN if there is too little data.
+        reading: A sentence that says in plain words what the figures mean.
+        samples: The data that the HTML report plots, by name.
+        note: Why the theory behind the check does not apply to this model, or None if it applies.
+    """
+
+    figures: dict[str, float]
+    reading: str
     samples: dict[str, NDArray[np.floating]] = field(default_factory=dict)
-    note: str | None = None  # This says why the theory does not apply to the model, if it does not.
+    note: str | None = None
 
     def summary(self) -> str:
+        """Returns the figures as one line of text, such as "mean 0.02, std 0.11"."""
+
         def shown(value: float) -> str:
             if isinstance(value, int):
                 return f"{value:,}"
@@ -26,7 +34,10 @@ class Check:
 
 
 def strength(estimate: str, correlation: float, truth: str) -> str:
-    """Says in a sentence how well the estimate follows the truth."""
+    """Returns a sentence that grades a correlation, such as "the score closely follows PMI".
+
+    `estimate` and `truth` are the sentence's names for the two correlated quantities.
+    """
     if np.isnan(correlation):
         return f"too few frequent pairs to check {truth}"
     grades = ((0.8, "closely follows"), (0.5, "roughly follows"), (0.25, "weakly follows"))
@@ -35,6 +46,9 @@ def strength(estimate: str, correlation: float, truth: str) -> str:
 
 
 def some(*columns: ArrayLike, count: int = 4000) -> NDArray[np.floating]:
-    """Returns a sample of the points that is small enough to plot."""
+    """Returns at most `count` random points, as rows with one value from each of the `columns`.
+
+    The sample is the same on every call. By default it is small enough to plot.
+    """
     points = np.column_stack(columns).astype(np.float64)
     return points[np.random.default_rng(0).permutation(len(points))[:count]]

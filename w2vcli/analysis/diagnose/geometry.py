@@ -1,4 +1,4 @@
-"""Checks of the shape of the cloud of vectors, each beside a control."""
+"""Checks of how the vectors are distributed in space, each with a control for comparison."""
 
 import math
 
@@ -18,7 +18,12 @@ PROJECTED_WORDS = 20_000
 
 
 def partition(model: Model) -> Check:
-    """Checks that Z(c), the sum of exp(v.c) over the outputs v, is alike for all directions c."""
+    """Checks that the partition function Z(c) is nearly the same for all unit vectors c.
+
+    Z(c) is the sum of exp(v · c) over the output vectors v. Each figure is the share of directions
+    c for which Z is within 10 % of its mean: `raw` for random directions, `centered` for the same
+    directions and centred outputs, and `own_inputs` for the directions of input vectors.
+    """
     outputs = (model.inputs if model.outputs is None else model.outputs)[:MOST_WORDS]
     random = np.random.default_rng(0)
     counts = model.vocabulary.counts[:MOST_WORDS]
@@ -31,13 +36,15 @@ def partition(model: Model) -> Check:
     }
     figures = {name: float(np.mean(abs(sums - 1) <= 0.1)) for name, sums in samples.items()}
     reading = (
-        "Z is within 10 % of its mean for {raw:.0%} of directions, {centered:.0%} once centred"
+        "the partition function is within 10 % of its mean for {raw:.0%} of directions, and for "
+        "{centered:.0%} after centring"
     )
-    note = "hs has no output vectors, so the inputs stand in" if model.outputs is None else None
+    note = "hs has no output vectors, so the inputs are used" if model.outputs is None else None
     return Check(figures, reading.format(**figures), dict(samples), note)
 
 
 def _relative_sums(outputs: Floats, directions: Floats) -> Doubles:
+    """Returns Z(c) for each direction c, divided by the mean of Z over the directions."""
     logs = np.full(len(directions), -np.inf)
     for rows in row_slices(len(outputs), len(directions), 1 << 21):
         scores = outputs[rows] @ directions.T
@@ -48,7 +55,12 @@ def _relative_sums(outputs: Floats, directions: Floats) -> Doubles:
 
 
 def sphere(model: Model) -> Check:
-    """Checks how evenly the words' counts spread over the 2 * size cells around the signed axes."""
+    """Checks how evenly the input vectors, weighted by their counts, cover the unit sphere.
+
+    The sphere is divided into 2 * size cells, one around each end of each axis of a random basis.
+    Each figure is the KL divergence of the cells' shares from a uniform distribution: for the
+    `raw`, `centered` and `whitened` vectors, and for `random` vectors as a control.
+    """
     inputs, counts = model.inputs[:MOST_WORDS], model.vocabulary.counts[:MOST_WORDS]
     random = np.random.default_rng(0)
     size = model.settings.size
@@ -85,7 +97,12 @@ def sphere(model: Model) -> Check:
 
 
 def projection(model: Model) -> Check:
-    """Checks that unit inputs project onto a line as N(0, 1), as a uniform sphere would."""
+    """Checks that the normalised input vectors have normally distributed projections.
+
+    For vectors that are uniform on the sphere, the projection onto a random direction, multiplied
+    by sqrt(size), is close to N(0, 1). The figures are the projections' variance, their excess
+    kurtosis and their Kolmogorov-Smirnov distance from N(0, 1), averaged over several directions.
+    """
     random = np.random.default_rng(0)
     size = model.settings.size
     unit = normalize(model.inputs[random.permutation(len(model.inputs))[:PROJECTED_WORDS]])
@@ -105,7 +122,7 @@ def projection(model: Model) -> Check:
 
 
 def _distance_from_normal(values: Doubles) -> float:
-    """Returns the Kolmogorov-Smirnov statistic."""
+    """Returns the Kolmogorov-Smirnov distance between the values and N(0, 1)."""
     normal = np.array(
         [0.5 * math.erfc(-value / math.sqrt(2)) for value in np.sort(values).tolist()]
     )

@@ -1,4 +1,8 @@
-"""Checks of a model against the corpus's pair counts."""
+"""Checks of a model against the co-occurrence counts of its corpus.
+
+Throughout, x is an input word and y is a context word. For negative sampling, k is the number of
+noise words and q is the noise distribution.
+"""
 
 import math
 
@@ -12,12 +16,25 @@ from w2vcli.analysis.statistics import pearson, spearman
 from w2vcli.basics.arrays import Doubles, Floats, row_slices
 from w2vcli.model.vectors import normalize
 
+# A pair of words is checked only if an epoch is expected to train it this many times.
 LEAST_PAIRS = 20
 BATCH_SCORES = 1 << 23
 
 
 class PairChecks:
-    """Compares the model's scores with the counts of frequent pairs."""
+    """Compares the model's scores with the counts of frequent pairs.
+
+    Attributes:
+        top: How many of the most frequent words have pair counts.
+        x: The input word of each pair that is frequent enough to be checked.
+        y: The context word of each such pair.
+        log_conditional: Each pair's log P(y|x) according to the counts.
+        plain_pmi: Each pair's PMI according to the counts, without a shift.
+        dots: Each pair's dot product in the model.
+        log_sums: For each of the `top` words x, the log of the sum over all y of the model's
+            unnormalised P(y|x).
+        sampling: Whether the objective is negative sampling, whose scores estimate the shifted PMI.
+    """
 
     def __init__(self, estimates: Estimates, counts: PairCounts) -> None:
         self.estimates = estimates
@@ -33,19 +50,22 @@ class PairChecks:
         for rows in row_slices(self.top, len(self.model.words), BATCH_SCORES):
             batch = estimates.log_scores(rows)
             scores[rows], self.log_sums[rows] = batch[:, : self.top], log_sum_exp(batch)
-        # For hs there is no dot product, and the path's log probability stands in for it.
+        # Hierarchical softmax has no dot product for a pair, so the log probability of the word's
+        # Huffman path is used instead.
         self.dots = (scores[self.x, self.y] - estimates.shift[self.y]).astype(np.float64)
         self.objective = self.model.settings.objective
         self._traits = self.model.settings.traits
         self.sampling = self._traits.learns_pmi
 
     def pmi(self) -> Check:
+        """Checks that a pair's score is its shifted PMI, log P(y|x) - log(k q(y))."""
         shifted = self.log_conditional - self.estimates.log_noise[self.y]
         scores = self.dots + (self.model.normalizer if self.sampling else 0)
         check = _line(shifted, scores, "the score", "the shifted PMI")
         return self._noted(check, self.sampling, "only negative sampling promises this")
 
     def conditional(self) -> Check:
+        """Checks that a pair's score is log P(y|x), as NCE, softmax and hs promise."""
         estimate = self.dots + self.model.normalizer
         if self._traits.dense:
             estimate = self.dots - self.log_sums[self.x]
@@ -53,15 +73,19 @@ class PairChecks:
         return self._noted(check, not self.sampling, "negative sampling does not promise this")
 
     def normalizer(self) -> Check:
+        """Checks that the model's unnormalised P(y|x) sums to 1 over y, for each frequent x."""
         mean, spread = float(self.log_sums.mean()), float(self.log_sums.std())
         verdict = "sum to about 1" if abs(mean) < 0.2 and spread < 0.3 else "do not sum to 1"
-        what = "k q(y) exp(score)" if self.sampling else "the model's probabilities"
-        reading = f"over y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
+        what = "the values k q(y) exp(score)" if self.sampling else "the model's probabilities"
+        reading = (
+            f"over all contexts y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
+        )
         check = Check({"mean": mean, "std": spread}, reading, {"log_sums": self.log_sums})
         why = "softmax divides by this sum" if self._traits.dense else "hs sums to 1 by design"
         return self._noted(check, self._traits.noise, why)
 
     def one_sided(self) -> Check:
+        """Checks that dot products within one matrix, input or output, correlate with PMI."""
         matrices = {"in": self.model.inputs[: self.top]}
         if (outputs := self.model.outputs) is not None:
             centered = center(outputs.copy(), self.model.vocabulary.counts)[: self.top]
@@ -74,6 +98,10 @@ class PairChecks:
         return self._noted(Check(figures, reading), outputs is not None, "hs has no output vectors")
 
     def context_similarity(self) -> Check:
+        """Checks that words with similar input vectors have similar distributions of contexts.
+
+        The distributions are compared by their Bhattacharyya coefficient.
+        """
         seen = np.flatnonzero(self.counts.pairs.sum(axis=1) >= LEAST_PAIRS)
         roots = normalize(np.sqrt(self.counts.pairs[seen]).astype(np.float32))
         unit = normalize(self.model.inputs[seen])
@@ -87,6 +115,10 @@ class PairChecks:
         return products
 
     def _noted(self, check: Check, promised: bool, otherwise: str) -> Check:
+        """Adds a note to the check if the model's objective does not promise the checked property.
+
+        `otherwise` is the reason to give if `promised` is false. CBOW always gets a note.
+        """
         if self.model.settings.cbow:
             check.note = "no theory for CBOW, which is not trained on single pairs"
         elif not promised:
@@ -95,7 +127,10 @@ class PairChecks:
 
 
 def _line(truth: Doubles | Floats, estimate: Doubles, *names: str) -> Check:
-    """Fits a least-squares line. A perfect model has slope 1 and intercept 0."""
+    """Fits a least-squares line to the estimates. A perfect model has slope 1 and intercept 0.
+
+    `names` says what to call the estimate and the truth, in that order.
+    """
     r, slope, intercept = pearson(truth, estimate), math.nan, math.nan
     if not math.isnan(r):
         slope = r * float(estimate.std() / truth.std())

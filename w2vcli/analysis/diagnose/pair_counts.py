@@ -25,10 +25,16 @@ PIECE_LENGTH = 1 << 16
 
 @dataclass
 class PairCounts:
-    """Co-occurrence counts, weighted and subsampled as training does it."""
+    """Co-occurrence counts, with the same subsampling and window weights as in training.
 
-    pairs: Doubles  # This is N(x, y) for the most frequent words.
-    totals: Doubles  # This is N(x): the pairs of each of those words with any word.
+    Attributes:
+        pairs: N(x, y) for the most frequent words x and y, as a symmetric matrix.
+        totals: N(x) for each of those words: the number of its pairs with any word.
+        all_pairs: The number of pairs of all words.
+    """
+
+    pairs: Doubles
+    totals: Doubles
     all_pairs: float
 
 
@@ -39,6 +45,14 @@ def count_pairs(
     threads: int,
     on_progress: OnShare,
 ) -> PairCounts:
+    """Reads a corpus, and counts the pairs among the model's first TOP_WORDS words.
+
+    Unless the model has a fixed window, a pair is weighted by the chance that word2vec's randomly
+    shortened window includes the pair.
+
+    Raises:
+        W2VError: The corpus cannot be read, has none of the model's words, or yields no pairs.
+    """
     window = model.settings.window
     top = min(TOP_WORDS, len(model.words))
     weights = (window + 1.0 - np.arange(window + 1)) / window
@@ -58,7 +72,8 @@ def count_pairs(
             add_pairs(reader, piece, weights, counts)
     if not counts.any():
         raise W2VError(
-            "no line of the corpus keeps two of the model's words, so there are no pairs"
+            "no line of the corpus has two of the model's words left after subsampling, so there "
+            "are no pairs to check"
         )
     counts = counts + counts.T
     return PairCounts(counts[:top, :top], counts[:top].sum(axis=1), float(counts.sum()))

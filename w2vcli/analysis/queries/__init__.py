@@ -1,1 +1,1 @@
-"""The questions that any vectors answer: neighbours, analogies, clusters and texts."""
+"""Queries on word vectors: neighbours, analogies, similarity, clusters and text embeddings."""

@@ -1,4 +1,4 @@
-"""Answers "A is to B as C is to what?", for one question or for a scored set."""
+"""Answers analogies, "A is to B as C is to what?", singly or as a scored test set."""
 
 import math
 from collections.abc import Callable
@@ -15,12 +15,20 @@ from w2vcli.basics.parallel import ordered_map
 from w2vcli.formats.testsets import Section
 from w2vcli.model.vectors import Vectors
 
-BATCH_COSINES = 1 << 17  # A batch stays in the cache while every question is tried against it.
+# A batch of this many cosines stays in the CPU cache while every question is tried against it.
+BATCH_COSINES = 1 << 17
 
 
 @dataclass
 class SectionScore:
-    """How many of a section's questions were answered, and how many rightly."""
+    """The result for one section of an analogy test set.
+
+    Attributes:
+        name: The section's name.
+        correct: How many questions were answered correctly.
+        answered: How many questions have all four words in the vocabulary. The rest are skipped.
+        total: How many questions the section has.
+    """
 
     name: str
     correct: int
@@ -29,10 +37,12 @@ class SectionScore:
 
     @property
     def accuracy(self) -> float:
+        """The share of the answered questions that were correct, or NaN if none was answered."""
         return self.correct / self.answered if self.answered else math.nan
 
     @classmethod
     def sum(cls, name: str, scores: "list[SectionScore]") -> "SectionScore":
+        """Returns a score called `name` whose counts are the totals of the `scores`."""
         fields = ("correct", "answered", "total")
         return cls(name, *(sum(getattr(score, field) for score in scores) for field in fields))
 
@@ -40,7 +50,15 @@ class SectionScore:
 def complete(
     vectors: Vectors, asked: Vectors, count: int, method: str = "add", threads: int | None = 1
 ) -> Ranking:
-    """Returns the best answers to the three words in `asked`."""
+    """Returns the best answers to one analogy, without the question's own words.
+
+    Args:
+        vectors: The candidate answers.
+        asked: The vectors of A, B and C, in that order.
+        count: How many answers to return.
+        method: "add" for 3CosAdd, or "mul" for 3CosMul.
+        threads: How many threads search with 3CosAdd, or None for the default number.
+    """
     a, b, c = unit = asked.unit()
     if method == "add":
         return near_vector(vectors, b + c - a, count, asked.words, threads=threads)
@@ -57,10 +75,22 @@ def evaluate(
     original_rules: bool = False,
     threads: int = 1,
 ) -> list[SectionScore]:
-    """Scores the questions whose four words are known. Words that `fold` makes equal count as one.
+    """Scores an analogy test set. Only the questions whose four words are known are answered.
 
-    By gensim's rules, no form of A, B or C may be the answer. By the original's, only their first
-    forms are barred, and an answer must score above 0.
+    Args:
+        unit: The vectors, whose words are also the candidate answers.
+        sections: The test set.
+        fold: Gives the key by which words are matched. Words with the same key, such as "Paris" and
+            "paris", are forms of one word, and a question uses the form that comes first in the
+            vocabulary.
+        method: "add" for 3CosAdd, or "mul" for 3CosMul.
+        original_rules: Follow the original compute-accuracy program, which excludes only the first
+            forms of A, B and C from the answers, and requires a score above 0. The default follows
+            gensim, which excludes every form of A, B and C.
+        threads: How many threads search.
+
+    Returns:
+        The score of each section.
     """
     if len(unit) > len(unit.untrained) > 0:  # An untrained word counts as unknown.
         unit = unit.take(np.delete(np.arange(len(unit)), unit.untrained).tolist())
@@ -88,10 +118,10 @@ def evaluate(
 def _answer(
     vectors: Vectors, questions: Ints, candidates: Ints, floor: float, multiply: bool, threads: int
 ) -> Ints:
-    """Returns each question's best candidate, or -1.
+    """Returns each question's best candidate, or -1 if no candidate scores above `floor`.
 
-    Questions share their words, so cosines are computed once for each word that is asked about. A
-    question then costs three additions for each candidate, and no dot product.
+    Many questions use the same words, so the cosines to the candidates are computed once for each
+    distinct word. A question then costs three additions for each candidate, and no dot product.
     """
     words, local = np.unique(questions, return_inverse=True)
     asked = vectors.unit(words)

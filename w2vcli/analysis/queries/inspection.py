@@ -10,6 +10,7 @@ EXAMPLES = 5
 
 
 def describe(vectors: Vectors) -> dict[str, Any]:
+    """Returns the facts by name. Which facts are present depends on the kind of file."""
     flaws = {
         "zero_rows": vectors.untrained.tolist(),
         "duplicate_rows": vectors.duplicate_rows(),

@@ -1,4 +1,4 @@
-"""Finds the nearest rows to queries, in bounded memory."""
+"""Finds the nearest neighbours of queries by cosine, in bounded memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -15,14 +15,18 @@ from w2vcli.model.vectors import Vectors, normalize, on_second_side
 
 BATCH_SCORES = 1 << 20
 BATCH_QUERIES = 256
-PART_CELLS = 1 << 24  # For less of a matrix, starting a thread takes longer than it saves.
+# Each thread searches this many values of the matrix at a time. For a smaller part, starting a
+# thread would take longer than it saves.
+PART_CELLS = 1 << 24
+# These are `Queries.kinds` and `Queries.own` for a single query that is not a row of the matrix.
 FIRST_KIND, NO_OWN_ROW = np.zeros(1, np.uint8), np.array([UNKNOWN], np.uint32)
 
 
 def ranking(vectors: Vectors, scores: Floats, count: int, barred: Sequence[int]) -> Ranking:
-    """Returns one query's best words, without the `barred` rows and the untrained words.
+    """Returns the `count` words with the highest scores, except `barred` rows and untrained words.
 
-    The `scores` may be those of only the first words.
+    `scores` has one score for each word of `vectors`. If `scores` is shorter than the vocabulary,
+    only the words that have a score are ranked.
     """
     allowed = _allowed(vectors, barred)[: len(scores)]
     return TopK(Prefixes.empty(1), allowed, count).add(scores[None]).rankings(vectors.words)[0]
@@ -42,9 +46,16 @@ def near_vector(
     second_side: bool | None = None,
     threads: int | None = 1,
 ) -> Ranking:
-    """Returns the words nearest to a vector by cosine, without the barred ones.
+    """Returns the `count` words nearest to a vector, with their cosines.
 
-    If `second_side` is given, the answers come from only that side of a bipartite graph.
+    Args:
+        vectors: The candidate neighbours. Untrained words are never returned.
+        query: The vector, which may have any length.
+        count: How many neighbours to return.
+        barred: Words that must not be returned.
+        second_side: For a bipartite graph, True returns only nodes of the second side, and False
+            only nodes of the first side. None allows both sides.
+        threads: How many threads search, or None for the default number.
     """
     allowed = _allowed(vectors, vectors.rows_among(barred))
     if second_side is not None:
@@ -66,10 +77,16 @@ def near_each(
     own_side: bool = False,
     threads: int = 1,
 ) -> Iterator[Ranking]:
-    """Yields the nearest other words for each word in `asked`, without the `excluded` words.
+    """Yields the `count` nearest neighbours of each word in `asked`, with their cosines.
 
-    With `own_side`, a node of a bipartite graph is answered from only its own side. An untrained
-    word has no neighbours.
+    Args:
+        vectors: The candidate neighbours. Untrained words are never returned.
+        asked: The query words with their vectors. A word is never its own neighbour, and an
+            untrained word gets an empty list.
+        count: How many neighbours to return for each word.
+        excluded: Words that must not be returned.
+        own_side: In a bipartite graph, return only nodes on the same side as the query node.
+        threads: How many threads search.
     """
     sides = vectors.sides if own_side else None
     allowed = _allowed(vectors, vectors.rows_among(excluded))[None]
@@ -94,7 +111,10 @@ def near_each(
 
 
 def near_sum(unit: Vectors, plus: Sequence[int], minus: Sequence[int], count: int) -> Ranking:
-    """Returns the words nearest to a sum of unit rows, without the words in the sum."""
+    """Returns the `count` words nearest to the sum of the rows `plus` minus the rows `minus`.
+
+    The rows of `unit` must have length 1. The words in the sum are not returned.
+    """
     query = unit.matrix[list(plus)].sum(axis=0) - unit.matrix[list(minus)].sum(axis=0)
     scores = unit.matrix @ normalize(query[None])[0]
     return ranking(unit, scores, count, [*plus, *minus])

@@ -15,9 +15,9 @@ BATCH_SCORES = 1 << 23
 
 
 def joint_contexts(estimates: Estimates, words: Sequence[int]) -> Floats:
-    """Returns log P(w|C) for the m words C.
+    """Returns log P(w|C) for every context word w, where C is the set of m rows in `words`.
 
-    P(w|C) is proportional to P(w)^(1 - m) times the product of P(w|c) over the words c.
+    P(w|C) is proportional to P(w)^(1 - m) times the product of P(w|c) over the words c in C.
     """
     joint = estimates.log_scores(list(words)).sum(axis=0, dtype=np.float64)
     joint += (1 - len(words)) * estimates.log_prior
@@ -33,9 +33,19 @@ def divergences(
     candidates: int,
     on_progress: OnShare = lambda share: None,
 ) -> Floats:
-    """Returns KL(target || P(.|c)) for each target, and each of the first `candidates` words c."""
+    """Returns the KL divergence KL(target || P(.|c)) for each target and each candidate word c.
+
+    Args:
+        estimates: The model's probabilities.
+        log_targets: A row of log probabilities over all context words for each target.
+        candidates: How many words are candidates, from the start of the vocabulary.
+        on_progress: Receives the share of the work that is done.
+
+    Returns:
+        A matrix with a row for each target and a column for each candidate.
+    """
     targets = np.exp(log_targets)
-    targets[targets < 1e-20] = 0  # denormals would slow the product down many times
+    targets[targets < 1e-20] = 0  # Denormal floats would make the product many times slower.
     found = np.repeat(np.einsum("ij,ij->i", targets, log_targets)[:, None], candidates, axis=1)
     for rows in row_slices(candidates, targets.shape[1], BATCH_SCORES):
         on_progress(rows.start / candidates)
@@ -47,7 +57,11 @@ def divergences(
 def paraphrases(
     estimates: Estimates, words: Sequence[int], count: int, limit: int | None, on_progress: OnShare
 ) -> Ranking:
-    """Returns the best of the first `limit` words with their divergences, the lowest first."""
+    """Returns the `count` best paraphrases of the rows `words`, as (word, KL divergence) pairs.
+
+    The lowest divergence comes first. The candidates are the first `limit` words of the vocabulary,
+    or all words if `limit` is None, without the given words.
+    """
     candidates = len(estimates.model.words[:limit])
     [found] = divergences(
         estimates, joint_contexts(estimates, words)[None], candidates, on_progress
@@ -57,9 +71,9 @@ def paraphrases(
 
 
 def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
-    """Returns the words nearest to the sum of the vectors, taken at their own lengths.
+    """Returns the `count` words nearest to the sum of the rows `words`, which are not normalised.
 
-    In theory, that sum stands for a paraphrase.
+    In theory, that sum is the vector of a paraphrase. The candidates are as in `paraphrases`.
     """
     total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))
     [cosines] = vectors.cosines(total, slice(limit))

@@ -1,4 +1,4 @@
-"""Compares the cosines of word pairs with people's ratings of them."""
+"""Scores a word similarity test set, by correlating cosines with human ratings of word pairs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,14 +13,26 @@ from w2vcli.model.vectors import Vectors, normalize
 
 @dataclass
 class PairsScore:
-    """The correlations over the pairs whose words are known."""
+    """The correlations between the cosines and the ratings of a test set's word pairs.
+
+    A correlation is NaN if it covers fewer than two pairs, or if either series is constant.
+
+    Attributes:
+        spearman: Spearman's rank correlation over the answered pairs.
+        pearson: Pearson's correlation over the answered pairs.
+        answered: How many pairs have a vector for both words. The other pairs are skipped.
+        total: How many pairs the test set has.
+        unseen: How many of the answered pairs have an out-of-vocabulary word.
+        spearman_in_vocabulary: `spearman` without the pairs that have an out-of-vocabulary word, so
+            that models with and without subwords can be compared.
+        pearson_in_vocabulary: `pearson` without those pairs.
+    """
 
     spearman: float
     pearson: float
     answered: int
     total: int
-    unseen: int  # This counts the answered pairs with an out-of-vocabulary word.
-    # These leave those pairs out, so that models with and without subwords can be compared.
+    unseen: int
     spearman_in_vocabulary: float
     pearson_in_vocabulary: float
 
@@ -31,9 +43,13 @@ def evaluate_pairs(
     fold: Callable[[str], str] = folded,
     spelling: Callable[[str], str] = str,
 ) -> PairsScore:
-    """Scores the pairs whose words are found and trained.
+    """Scores the pairs in which both words have a trained vector.
 
-    `spelling` rewrites a word for its n-grams.
+    Args:
+        vectors: The vectors to score.
+        pairs: The test set, as two words and a rating for each pair.
+        fold: Gives the key by which words are matched with the vocabulary.
+        spelling: Rewrites an out-of-vocabulary word before its n-grams are taken.
     """
     found = find_test_words(vectors, {word for pair in pairs for word in pair[:2]}, fold, spelling)
     untrained = set(vectors.of_words(list(found.values())).untrained.tolist())

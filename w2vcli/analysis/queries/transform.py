@@ -1,4 +1,4 @@
-"""Centres, whitens or reduces a matrix. The first two weigh words by their counts, if known."""
+"""Centres or whitens a matrix of word vectors, or finds axes that reduce its dimension."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,11 @@ from w2vcli.model.vectors import zero_rows
 
 
 def center(matrix: Floats, counts: Ints | None) -> Floats:
-    """Subtracts the mean. A row of zeros stays zero, because its word is untrained."""
+    """Subtracts the mean row from `matrix` in place, and returns the matrix.
+
+    The mean is weighted by the words' `counts`, if there are any. A row of zeros belongs to an
+    untrained word, so the row is left out of the mean and stays zero.
+    """
     weights, untrained = _weights(matrix, counts), zero_rows(matrix)
     matrix -= sum(weights[rows] @ matrix[rows] for rows in row_slices(*matrix.shape))
     matrix[untrained] = 0
@@ -17,7 +21,11 @@ def center(matrix: Floats, counts: Ints | None) -> Floats:
 
 
 def whiten(matrix: Floats, counts: Ints | None) -> Floats:
-    """Centres, and makes the covariance the identity by the map that moves the rows least."""
+    """Centres and whitens `matrix` in place, and returns the matrix.
+
+    This is ZCA whitening: of all linear maps that make the covariance the identity, it moves the
+    rows least. The rows are weighted as in `center`.
+    """
     weights = _weights(matrix, counts)
     center(matrix, counts)
     batches = list(row_slices(*matrix.shape))
@@ -29,7 +37,10 @@ def whiten(matrix: Floats, counts: Ints | None) -> Floats:
 
 
 def principal_axes(matrix: Floats, size: int) -> Floats:
-    """Returns as columns the axes through the origin that keep the rows' dot products best."""
+    """Returns the `size` strongest principal axes of the uncentred rows, as columns.
+
+    Of all projections to `size` dimensions, these axes preserve the rows' dot products best.
+    """
     slices = row_slices(len(matrix), matrix.shape[1], cells=1 << 21)
     batches = (matrix[rows].astype(np.float64) for rows in slices)
     moments = np.asarray(sum(batch.T @ batch for batch in batches))

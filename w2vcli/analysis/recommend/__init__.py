@@ -1,6 +1,14 @@
-"""Recommends items or links, and scores the recommendations.
+"""Recommends next items or predicts links in a graph, and evaluates the recommendations.
 
-The model, each way of counting and their blend are each a `Recommender`, which only scores the
-items of a `Catalog`. One `Ranker` turns any scores into answers, and applies every rule about what
-may be an answer.
+These terms are used throughout the package:
+
+- A sentence is one user's sequence of events, and each event is one item.
+- A history is the input of a recommendation: a user's items so far, or one node of a graph.
+- An answer is a recommended item. In an evaluation, the right answer is a held-out item.
+- Counting means the baselines that need no training, such as popularity and co-occurrence.
+- A blend is a weighted mean of the model's scores and the scores from counting.
+
+The model, each baseline and the blend are each a `Recommender`, which only scores the items of a
+`Catalog`. One `Ranker` turns any recommender's scores into answers, and applies every rule about
+which items may be recommended.
 """

@@ -1,4 +1,4 @@
-"""Scores items by the model and by counting together."""
+"""Scores items by a weighted mean of the model's scores and the scores from counting."""
 
 import numpy as np
 
@@ -12,20 +12,28 @@ from w2vcli.basics.csr import Prefixes
 
 
 class Blend(Recommender):
-    """Takes this `share` of each score from counting, and the rest from the model."""
+    """Gives counting the weight `share` and the model the weight 1 - `share`.
+
+    The blend also adds `Counters.corrections`, for each item's trend and popularity.
+    """
 
     def __init__(self, model: ByModel, counters: Counters, share: float) -> None:
         self.width, self._model = counters.popularity.width, model
         self._counters, self._share = counters, share
-        # The corrections count in full in an even blend, and not at all for one part alone.
+        # The corrections have their full weight at a share of 0.5, and no weight at 0 or 1.
         self._biases = np.float32(4 * share * (1 - share)) * counters.corrections
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns the blended score of every item of the catalog, with a row for each history."""
         own = self.widened(self._model.scores(histories), histories)
         return self.mixed(own, self._counters.for_blend.scores(histories), np.empty_like(own))
 
     def widened(self, own: Floats, histories: Prefixes) -> Floats:
-        """Extends the model's scores to the catalog. Popularity fills in what the model lacks."""
+        """Extends the model's scores, `own`, to all items of the catalog.
+
+        An item that the model lacks gets its log popularity as its score. So does every item for a
+        history in which the model knows no item. If nothing is missing, `own` itself is returned.
+        """
         popular, known = self._counters.popularity.log_shares, self._model.width
         is_lost = ~self._model.can_answer(histories)
         if known == self.width and not is_lost.any():
@@ -36,6 +44,9 @@ class Blend(Recommender):
         return scores
 
     def mixed(self, own: Floats, counted: Floats, out: Floats) -> Floats:
-        """Blends scores that have been computed already, into `out`."""
+        """Blends precomputed scores into `out`, and returns `out`.
+
+        `own` has the model's scores after `widened`, and `counted` has the scores from counting.
+        """
         mix(own, counted, self._share, self._biases, out)
         return out

@@ -1,4 +1,4 @@
-"""Scores items by the model's own probability that they come next."""
+"""Scores items by the model's probability that they come next."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -23,6 +23,17 @@ class ByModel(Recommender):
     """Scores the model's words, given the weighted mean of the history's input vectors."""
 
     def __init__(self, estimates: Estimates, decay: float | None) -> None:
+        """Prepares to score with the model of `estimates`.
+
+        Args:
+            estimates: The model's probabilities.
+            decay: The weight of each history item relative to the item after it. None means the
+                decay that the model stores. If the model stores none, the decay is 1 for a model
+                with `fixed_window`, and HISTORY_DECAY for any other model.
+
+        Raises:
+            SettingsError: `decay` is not a number from 0 to 1.
+        """
         usual = 1 if estimates.settings.fixed_window else HISTORY_DECAY
         decay = next(d for d in (decay, estimates.model.decay, usual) if d is not None)
         self._estimates, self._decay = estimates, checks.real("decay", decay, 0, 1)
@@ -30,19 +41,26 @@ class ByModel(Recommender):
         self.width = len(estimates.model.words)
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns the unnormalised log probability of each of the model's words, by history."""
         return self._estimates.scores_of(self._means(histories))
 
     def slabs(self, histories: Prefixes) -> Iterator[tuple[int, Floats]]:
+        """Yields `scores` in slabs. Hierarchical softmax yields all columns as one slab."""
         means = self._means(histories)
         cells = self.width * len(means) if self._is_tree else SLAB_SCORES
         for words in row_slices(self.width, len(means), cells):
             yield words.start, self._estimates.scores_of(means, words)
 
     def can_answer(self, histories: Prefixes) -> Flags:
+        """Marks the histories that contain at least one item that the model has trained."""
         return self._known(histories).lengths > 0
 
     def batch(self, count: int) -> int:
-        """A Huffman tree scores all words at once. Other models keep only the answers in memory."""
+        """Returns how many histories to pass at a time, to find `count` answers for each.
+
+        Hierarchical softmax scores all words at once, so its batches must be small. Other models
+        are scored in slabs, and keep only the `count` answers of each history in memory.
+        """
         held = self.width if self._is_tree else min(count, self.width)
         return max(1, min(MOST_HISTORIES, BATCH_CELLS // held))
 
@@ -59,10 +77,19 @@ class ByModel(Recommender):
 
 
 def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
-    """Returns the `history` or `next` vectors for an inner-product index.
+    """Returns vectors with which an inner-product index, such as Faiss, ranks as the model does.
 
-    They have one extra column, which makes history · next the log probability plus a constant.
-    Untrained words are left out, because an index would rank even a row of zeros.
+    The vectors have one extra column, so that the dot product of a history vector and a next vector
+    is the next item's log probability, plus a constant for each history. Untrained words are left
+    out, because an index would rank even a row of zeros.
+
+    Args:
+        estimates: The model's probabilities.
+        matrix: "history" for the vectors from which queries are made, or "next" for the vectors to
+            put in the index.
+
+    Raises:
+        W2VError: The model has only hierarchical softmax, and so has no output vectors.
     """
     model = estimates.model
     is_next = matrix == "next"
@@ -74,6 +101,7 @@ def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
     if not (kept := estimates.is_trained).all():
         words, rows, counts = list(compress(words, kept)), rows[kept], counts[kept]
     if is_next:
-        # This changes no ranking. An index finds few answers among rows that all point one way.
+        # Centring changes no ranking. Without it, the rows all point in much the same direction,
+        # and an approximate index misses most of the best answers.
         rows -= rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     return Vectors(words, rows, counts)

@@ -1,4 +1,4 @@
-"""Scores a node's new links by counting the short paths of a graph."""
+"""The common-neighbours baseline for link prediction."""
 
 import numpy as np
 
@@ -13,11 +13,17 @@ from w2vcli.corpus.graphs.edges import EdgeList
 from w2vcli.corpus.graphs.graph import Graph, build_graph
 from w2vcli.errors import W2VError
 
-FLOOR = 0.2  # A node that no path reaches gets this share of the best count, and not a veto.
+# This is added to each path count, after dividing by the best count and before taking the log, so
+# that a node that no path reaches is not ruled out.
+FLOOR = 0.2
 
 
 class CommonNeighbors(Recommender):
-    """Counts paths of two steps, or of three in a bipartite graph. A hub on a path counts less."""
+    """Scores a node by the paths of two steps that lead to it, or of three in a bipartite graph.
+
+    As in the Adamic-Adar index, each node on the way weights the path by 1 / log(degree), so a path
+    through a hub counts less.
+    """
 
     def __init__(self, graph: Graph, popularity: Popularity, ranker: Ranker) -> None:
         self.width, self._popularity, self._ranker = popularity.width, popularity, ranker
@@ -25,6 +31,7 @@ class CommonNeighbors(Recommender):
         self._weights = (1 / np.log(np.maximum(graph.degrees(), 2))).astype(np.float32)
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns the log of every node's relative path count from each history's node."""
         paths = np.zeros((len(histories), self.width), np.float32)
         linked = self._neighbors.take(histories.last.astype(np.int64))
         paths[linked.owners(), linked.members] = 1
@@ -41,7 +48,13 @@ class CommonNeighbors(Recommender):
 
 
 def graph_of(listed: EdgeList, catalog: Catalog, is_directed: bool) -> Graph:
-    """Returns the graph with the catalog's ids as nodes. The list is used up."""
+    """Builds a graph whose nodes are the catalog's ids. A bipartite graph is always undirected.
+
+    The edge list `listed` is consumed, and must not be used again.
+
+    Raises:
+        W2VError: The graph has no edge between two different nodes.
+    """
     listed.renumber(catalog.ids, catalog.ids)
     graph = build_graph(listed.batches, len(catalog), is_directed and not listed.sides)
     if not graph.edges:
@@ -50,6 +63,7 @@ def graph_of(listed: EdgeList, catalog: Catalog, is_directed: bool) -> Graph:
 
 
 def count_links(graph: Graph, ranker: Ranker) -> Counters:
+    """Returns the baselines for link prediction: popularity by in-degree, and common neighbours."""
     incoming = graph.degrees() - graph.is_directed * graph.neighbors.lengths
     paths = CommonNeighbors(graph, popularity := Popularity(incoming), ranker)
     return Counters(

@@ -1,4 +1,11 @@
-"""Recommenders that count the events of a log. docs/methods.md has the formulas."""
+"""Baseline recommenders that count the events of a log. docs/methods.md has the formulas.
+
+Co-occurrence is counted in three ways, and tuning.py chooses one way for each log:
+
+- "following" counts the items up to NEAR positions after an item.
+- "near" counts the items up to NEAR positions before or after an item.
+- "together" counts the items up to FAR positions before or after an item, with equal weights.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,18 +21,27 @@ from w2vcli.basics.csr import CSR, Prefixes
 from w2vcli.basics.parallel import ordered_map
 
 WAYS = ("following", "near", "together")
-NEAR, FAR = 10, 50  # The first two ways reach this many places, and the third way this many.
-NEIGHBORS = 200  # This many neighbours are kept for each item.
+NEAR, FAR = 10, 50  # These are window sizes, in positions.
+NEIGHBORS = 200  # Only this many of the most frequent co-occurring items are kept for each item.
 PLACES_AT_ONCE = 1 << 16
-SCALE = 5  # With this factor, an even blend with the model suits most logs.
+# Co-occurrence scores are multiplied by this factor, so that a 50:50 blend with the model suits
+# most logs.
+SCALE = 5
 TIE_BREAK = 1e-4
-OWN_UNIT = 0.05  # An item that the user never had counts as this much of an event.
+# This pseudo-count is added to the count of every item in a user's history, and is the whole count
+# of an item that the user never had.
+OWN_UNIT = 0.05
 TREND, POPULARITY_PENALTY = 0.5, 0.1  # These are the weights of the two `corrections`.
 TREND_DECAY, TREND_PRIOR = 0.7, 5
 
 
 class Popularity(Recommender):
-    """Answers every history with the most frequent items."""
+    """Recommends the most frequent items, whatever the history.
+
+    Attributes:
+        counts: Each item's count, raised to at least 0.5 so that its log is finite.
+        log_shares: The log of each item's share of all counts.
+    """
 
     def __init__(self, counts: Ints) -> None:
         self.width, self.counts = len(counts), np.maximum(counts, 0.5, dtype=np.float32)
@@ -35,25 +51,43 @@ class Popularity(Recommender):
         self._tie_breaks = np.float32(TIE_BREAK) * np.log(2 * self.counts)
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns a copy of `log_shares` for each history."""
         return np.tile(self.log_shares, (len(histories), 1))
 
     def slabs(self, histories: Prefixes) -> Iterator[tuple[int, Floats]]:
+        """Yields `scores` in slabs, each with the id of its first item."""
         for items in row_slices(self.width, len(histories), SLAB_SCORES):
             yield items.start, np.tile(self.log_shares[items], (len(histories), 1))
 
     def tie_breaks(self, histories: Prefixes) -> Floats:
+        """Returns a new score matrix with tiny values that grow with each item's popularity."""
         return np.tile(self._tie_breaks, (len(histories), 1))
 
 
 @dataclass(frozen=True)
 class PairCounts:
-    """How often each item's most frequent companions occur near it, in each of the `WAYS`."""
+    """How often each item co-occurs with its most frequent neighbours, in each of the `WAYS`.
+
+    Attributes:
+        neighbors: For each item, the list of the items that co-occur with it most.
+        counts: The weighted counts, with three axes. Axis 0 follows `neighbors.members`. On axis 1,
+            index 1 has the co-occurrences that involve a held-out event, and index 0 has the rest.
+            Axis 2 is the way of counting.
+    """
 
     neighbors: CSR
-    counts: Floats  # The axes are the pair, whether it has a held-out event, and the way.
+    counts: Floats
 
     @classmethod
     def of(cls, sentences: CSR, is_held_out: Flags, items: int, threads: int) -> "PairCounts":
+        """Counts the pairs in one pass over the sentences.
+
+        Args:
+            sentences: The item ids of each user's events.
+            is_held_out: Marks the events that tuning holds out. Their pairs are counted separately.
+            items: How many items the catalog has.
+            threads: How many threads count.
+        """
         text = Occurrences(sentences)
         held_out = np.insert(is_held_out, sentences.starts, False).view(np.uint8)
         offsets = np.arange(-FAR, FAR + 1)
@@ -71,25 +105,38 @@ class PairCounts:
         return cls(CSR(starts, members), counts)
 
     def for_tuning(self, items: Flags) -> "PairCounts":
-        """Returns the pairs of only these items, without the counts of the held-out events."""
+        """Returns the neighbours of only the marked `items`, without the held-out counts."""
         is_kept = np.repeat(items, self.neighbors.lengths)
         return PairCounts(self.neighbors.where(is_kept), self.counts[is_kept, :1])
 
 
 @dataclass(frozen=True)
 class Constants:
-    """What counting leaves open. tuning.py chooses these values for each log."""
+    """The hyperparameters of `Cooccurrence`. tuning.py chooses their values for each log.
+
+    Attributes:
+        way: Which of the `WAYS` of counting is used.
+        decay: The weight of each history item relative to the item after it.
+        trust: A factor on a pair's count, inside log(1 + count). The lower the factor is, the more
+            often a pair must occur to get a high score.
+        damping: A pair's count is divided by the candidate's relative popularity to this power.
+        own_weight: The weight of a bonus for the items that are in the user's own history.
+        own_decay: The `decay` that is used for that bonus.
+    """
 
     way: str = "following"
-    decay: float = 0.6  # This is the weight of each history item relative to the one after it.
-    trust: float = 1.0  # The lower this is, the more often a pair must be seen to count in full.
-    damping: float = 0.1  # A pair's count is divided by the answer's popularity to this power.
-    own_weight: float = 0.0  # This is the weight of the user's own items.
+    decay: float = 0.6
+    trust: float = 1.0
+    damping: float = 0.1
+    own_weight: float = 0.0
     own_decay: float = 0.998
 
 
 class Cooccurrence(Recommender):
-    """Answers with the items that occur near those of the history, and with the user's own."""
+    """Recommends the items that co-occur with the items of the history.
+
+    If `Constants.own_weight` is not zero, the history's own items get a bonus.
+    """
 
     def __init__(self, pairs: PairCounts, popularity: Popularity, constants: Constants) -> None:
         self.width, self._popularity, self._constants = popularity.width, popularity, constants
@@ -101,6 +148,7 @@ class Cooccurrence(Recommender):
         self._values = SCALE * np.log1p(counts[is_counted] * factors[self._neighbors.members])
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns every item's co-occurrence score, with a row for each history."""
         scores, how = self._popularity.tie_breaks(histories), self._constants
         add_neighbors(*histories.arrays, how.decay, *self._neighbors.arrays, self._values, scores)
         if how.own_weight:
@@ -109,22 +157,23 @@ class Cooccurrence(Recommender):
 
 
 class OwnItems(Recommender):
-    """Answers with the history's most frequent items, and then with the most popular ones."""
+    """Recommends the most frequent items of the user's own history, and then the most popular."""
 
     def __init__(self, popularity: Popularity) -> None:
         self.width, self._popularity = popularity.width, popularity
 
     def scores(self, histories: Prefixes) -> Floats:
+        """Returns scores that grow with the log of each item's count in each history."""
         scores = self._popularity.tie_breaks(histories)
         add_own_items(*histories.arrays, 1, OWN_UNIT, 1, scores)
         return scores
 
 
 def corrections(sentences: CSR, popularity: Popularity) -> Floats:
-    """Returns what a blend adds to each item's score: more for a trend, and less for popularity.
+    """Returns what a blend adds to each item's score: a trend bonus and a popularity penalty.
 
-    An item is on the rise if its events lie late in their sentences. Popularity is in the scores of
-    both the model and counting, so their sum would count it twice.
+    An item is trending if its events are near the ends of their sentences. Popularity is penalised
+    because both the model and counting favour popular items, so their sum would count it twice.
     """
     from_end = np.repeat(sentences.starts[1:], sentences.lengths) - np.arange(sentences.starts[-1])
     lateness = TREND_DECAY ** np.minimum(from_end, FAR, dtype=np.float32)
@@ -136,11 +185,22 @@ def corrections(sentences: CSR, popularity: Popularity) -> Floats:
 
 @dataclass(frozen=True)
 class Counters:
-    """All recommenders that count one corpus."""
+    """All the baselines that were counted from one corpus or graph.
+
+    Attributes:
+        popularity: The popularity baseline.
+        cooccurrence: The co-occurrence baseline, or common neighbours for a graph.
+        way: The name of the way in which `cooccurrence` counts.
+        for_blend: The recommender that a blend uses. It is `cooccurrence`, with a bonus for the
+            user's own items if items may be recommended again.
+        corrections: What a 50:50 blend adds to each item's score.
+        history: The baseline that recommends the user's own items. It is None for a graph, and if
+            items may not be recommended again.
+    """
 
     popularity: Popularity
     cooccurrence: Recommender
-    way: str  # This names the way in which `cooccurrence` counts.
-    for_blend: Recommender  # This is `cooccurrence`, with the user's own items if they may repeat.
-    corrections: Floats  # An even blend adds this to each item's score.
+    way: str
+    for_blend: Recommender
+    corrections: Floats
     history: OwnItems | None = None

@@ -1,4 +1,4 @@
-"""Puts the same questions to the model, to the baselines and to blends, for items and for links."""
+"""Evaluates the model, the baselines and the blends on the same held-out items or edges."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,21 +16,31 @@ from w2vcli.basics.arrays import Doubles, Flags, Floats, Ids, Ints
 from w2vcli.basics.csr import Prefixes
 from w2vcli.basics.parallel import ordered_map
 
+# A blend's share is the weight of counting. The usual share is kept unless another is clearly
+# better.
 USUAL_SHARE = 0.5
 SHARES = (0.1, 0.3, USUAL_SHARE, 0.7, 0.9)
-RIVALS = 200  # For the AUC, a hidden edge is compared with this many drawn nodes.
-Name = str | float  # A blend is named by its share.
+RIVALS = 200  # For the AUC, a held-out edge is compared with this many random nodes, its rivals.
+Name = str | float  # Results are keyed by a recommender's name, or by the share for a blend.
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """Scores each batch of histories once by the model and by each counter, and blends those."""
+    """Runs an evaluation. The model and each baseline score a batch once, and blends reuse that.
+
+    Attributes:
+        model: The model as a recommender.
+        counters: The baselines.
+        ranker: Turns the scores of every recommender into answers.
+        share: The weight of counting in the blend, or None to choose the best of the `SHARES`.
+        hidden_links: A graph's held-out edges, as rows of two nodes that are sorted by the first
+            node. If they are given, the AUC is measured too.
+    """
 
     model: ByModel
     counters: Counters
     ranker: Ranker
-    share: float | None  # If the blend's share is not given, it is chosen from the `SHARES`.
-    # If the hidden edges are given, as sorted rows of two nodes, the AUC is measured too.
+    share: float | None
     hidden_links: Ids | None = None
 
     def outcome(
@@ -40,6 +50,14 @@ class Examiner:
         threads: int,
         on_progress: Callable[[str, float], None],
     ) -> Outcome:
+        """Asks every recommender all the questions, and returns the results for each question.
+
+        Args:
+            questions: The histories and their held-out answers.
+            repeats: How many answers are already in their history. This is only passed on.
+            threads: How many threads score the batches.
+            on_progress: Receives the name of the step and the share of it that is done.
+        """
         batches = questions.batches(self.counters.popularity.batch(self.ranker.count))
         parts, done = [], 0
         for part in ordered_map(self._ask, batches, threads):
@@ -70,7 +88,10 @@ class Examiner:
         return results
 
     def _tables(self, histories: Prefixes) -> Iterator[tuple[Name, Floats]]:
-        """Yields each recommender's scores. A table is valid only until the next one is yielded."""
+        """Yields each recommender's name and score matrix.
+
+        Memory is reused, so a matrix is valid only until the next matrix is yielded.
+        """
         counters = self.counters
         yield "popularity", (spare := counters.popularity.scores(histories))
         yield "cooccurrence", (counted := counters.cooccurrence.scores(histories))
@@ -86,7 +107,12 @@ class Examiner:
         yield "model", own
 
     def _rivals(self, batch: Questions, hidden: Ids) -> tuple[Ints, Flags]:
-        """Draws nodes, and marks for each history those that could be a link but are none."""
+        """Draws random nodes as negative examples for the AUC.
+
+        Returns:
+            The nodes, and a mask with a row for each history. The mask marks the nodes that the
+            ranker could recommend, and that have no held-out edge from the history's node.
+        """
         nodes, is_unlinked = batch.histories.last, self.ranker.possible(batch.histories)
         near = hidden[slice(*np.searchsorted(hidden[:, 0], [nodes[0], nodes[-1] + 1]))]
         near = near[np.isin(near[:, 0], nodes)]
@@ -96,7 +122,10 @@ class Examiner:
 
 
 def _aucs(scores: Floats, batch: Questions, rivals: Ints, is_rival: Flags) -> Doubles:
-    """Returns the share of its rivals that each answer beats, or NaN. A tie counts half."""
+    """Returns for each right answer the share of its rivals that have a lower score.
+
+    A tie counts half. The result is NaN for an answer that has no rivals.
+    """
 
     def at(rows: Ints, nodes: Ints | Ids) -> Floats:
         width = scores.shape[1]  # The model has no score for a node that it lacks.
@@ -116,10 +145,14 @@ def _mean(values: Doubles) -> float:
 
 
 def _cross_validated(blends: dict[float, Doubles], groups: Ints) -> tuple[float, Doubles]:
-    """Returns the best share, and results in which no answer has helped to choose its own share.
+    """Chooses the blend's share by two-fold cross-validation.
 
-    The model has been trained on any inner hold-out, which would favour the model. So the groups
-    are split in two halves, and each half is scored with the share that the other half chooses.
+    An inner hold-out of the training events cannot choose the share, because the model was trained
+    on those events and would look too good. So the groups (users or nodes) are split into two
+    halves, and each half is scored with the share that is best for the other half.
+
+    Returns:
+        The share that is best for all groups, and the cross-validated results of the blend.
     """
 
     def chosen(by: Flags) -> float:

@@ -1,4 +1,4 @@
-"""Tells from a model's counts and its last event whether it was trained on the answers."""
+"""Detects data leakage: whether a model was trained on the held-out events of an evaluation."""
 
 import numpy as np
 
@@ -7,17 +7,29 @@ from w2vcli.basics.arrays import Ids, Ints
 from w2vcli.config.times import Period
 from w2vcli.model.model import Model
 
+# Without an exact match of the counts, this many items must have a count that suggests a leak.
 FEWEST_TELLING_ITEMS = 5
-MOST_RUNS = 100  # A model that went on with the same corpus has counted it several times.
+# Continued training on the same corpus may have counted it several times, up to this many.
+MOST_RUNS = 100
 
 
 def has_seen_answers(
     model: Model, rows: Ids, past: Ints, whole: Ints, asked: Period | None, by_time: bool
 ) -> bool | None:
-    """Returns None if it cannot be told, as for a model that was trained on other users.
+    """Tells from the model's counts and the time of its last event whether it saw the answers.
 
-    `past` and `whole` count each of the corpus's words without the answers and with them, and
-    `rows` has the words' rows in the model. With `by_time`, all events of `asked` are answers.
+    Args:
+        model: The model that is evaluated.
+        rows: The model's row for each word of the evaluation corpus, or UNKNOWN.
+        past: Each corpus word's count without the held-out answers.
+        whole: Each corpus word's count with the held-out answers.
+        asked: The times of the corpus's first and last events, or None if there are no times. With
+            `by_time`, the period covers only the held-out events.
+        by_time: Whether all events from a given time on are held out, and not each user's last.
+
+    Returns:
+        True if the model was trained on the answers, and False if it was not. None means that the
+        evidence does not decide, as for a model that was trained on other users.
     """
     if (last := model.last_event) and asked and last.is_like(asked.first):
         if last.precedes(asked.first):
@@ -40,7 +52,8 @@ def has_seen_answers(
     runs_with_answers = range(1, min(int(trained.sum() // whole.sum()), MOST_RUNS) + 1)
     if any(is_multiple_of_past(trained - runs * whole) for runs in runs_with_answers):
         return True
-    # If one text is a part of the other, only the answers explain a count between the two.
+    # If the training data contains this corpus or is contained in it, then only the answers can
+    # explain a count in the model that is above `past` and at most `whole`.
     is_nested = covers or (trained <= whole).all()
     telling = np.count_nonzero((past < trained) & (trained <= whole))
     return True if is_nested and telling >= FEWEST_TELLING_ITEMS else None

@@ -1,4 +1,4 @@
-"""The questions that score a recommender: histories, and the items that came next."""
+"""The test cases of an evaluation: histories, and the held-out items that came next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,15 +14,27 @@ BATCH_TOKENS = 1 << 20
 
 @dataclass(frozen=True)
 class Questions:
-    """Histories with one or more right answers each. Every answer is scored as one question."""
+    """Histories with one or more right answers each. Every answer is scored as one question.
+
+    Attributes:
+        histories: The item ids of each history.
+        answers: For each history, the list of its right answers.
+        groups: For each history, the number of the sentence or node that it comes from. The results
+            within a group are correlated, which the confidence intervals allow for.
+    """
 
     histories: Prefixes
-    answers: CSR  # There is a list for each history.
-    groups: Ints  # Each history comes from this sentence or node. A group's answers tend to agree.
+    answers: CSR
+    groups: Ints
 
     @classmethod
     def of_events(cls, events: Events, is_hidden: Flags) -> "Questions":
-        """Asks for each hidden moment, given all strictly earlier events of its sentence."""
+        """Makes a question of each held-out event, with the earlier events as its history.
+
+        A moment is a set of a user's events that have the same time, such as one order. The events
+        of a moment share one history, which has only strictly earlier events. A sentence's first
+        moment has no history, and is skipped. `is_hidden` marks the held-out events.
+        """
         sentences = events.sentences
         firsts = np.append(np.flatnonzero(events.opens), len(events.opens))
         is_asked = is_hidden[firsts[:-1]] & ~np.isin(firsts[:-1], sentences.starts, kind="table")
@@ -33,7 +45,10 @@ class Questions:
 
     @classmethod
     def of_edges(cls, hidden: Ids) -> "Questions":
-        """Asks for the second node of each row of `hidden`, given the first node."""
+        """Makes a question of each held-out edge, which is a row of two nodes in `hidden`.
+
+        The first node is the history, and the second node is the answer.
+        """
         hidden = hidden[np.argsort(hidden[:, 0], kind="stable")]
         nodes, firsts = np.unique(hidden[:, 0], return_index=True)
         answers = CSR(np.append(firsts, len(hidden)), hidden[:, 1].copy())
@@ -44,6 +59,7 @@ class Questions:
 
     @property
     def answer_groups(self) -> Ints:
+        """The group of each answer, where `groups` has the group of each history."""
         return np.repeat(self.groups, self.answers.lengths)
 
     def batches(self, size: int) -> Iterator["Questions"]:
@@ -53,19 +69,29 @@ class Questions:
             yield Questions(self.histories[some], answers, self.groups[some])
 
     def gains(self, found: Ids) -> Doubles:
-        """Returns each answer's discounted gain, or 0 if its history's row of `found` lacks it."""
+        """Returns each answer's gain: 1 / log2(rank + 1) if it was recommended, and else 0.
+
+        `found` has a row of recommended items for each history, with rank 1 first. The mean gain is
+        the NDCG, and the share of gains above 0 is the hit rate.
+        """
         hits = found[self.answers.owners()] == self.answers.members[:, None]
         return np.where(hits.any(axis=1), 1 / np.log2(hits.argmax(axis=1) + 2), 0)
 
     def answerable(self, known: int) -> int:
-        """Counts the questions whose answer and some history are among the first `known` items."""
+        """Counts the questions in which the model knows the answer and at least one history item.
+
+        The model knows the items whose ids are below `known`.
+        """
         has_history = self.histories.where(self.histories.members < known).lengths > 0
         is_known = self.answers.members < known
         return int(np.count_nonzero(is_known & has_history[self.answers.owners()]))
 
 
 def count_repeats(sentences: CSR, questions: Questions) -> int:
-    """Counts the answers that are in their history. The questions must be of these sentences."""
+    """Counts the answers that already occur in their own history.
+
+    The questions must have been made from these `sentences`.
+    """
     groups, stops = questions.answer_groups, questions.histories.stops[questions.answers.owners()]
     asked, repeats = groups << 32 | questions.answers.members, 0
     for some in sentences.parts(BATCH_TOKENS):

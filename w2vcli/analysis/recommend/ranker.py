@@ -1,4 +1,4 @@
-"""Turns any recommender's scores into answers. Every rule about what may be an answer is here."""
+"""Turns any recommender's scores into answers, and holds every rule on what may be an answer."""
 
 from dataclasses import dataclass
 
@@ -14,20 +14,40 @@ from w2vcli.basics.csr import CSR, Prefixes
 
 @dataclass(frozen=True)
 class Ranker:
-    """Finds the `count` best answers to each history."""
+    """Finds the best items for each history, among the items that may be recommended.
+
+    Attributes:
+        count: How many items to recommend for each history.
+        allowed: Marks the items of the catalog that may be recommended at all.
+        keep_seen: Whether an item of the history, or a node's existing neighbour, may be
+            recommended.
+        on_second_side: Marks the second side of a bipartite graph, or is None. Answers then come
+            from the side opposite to the history's last node.
+        links: A graph's adjacency lists, or None. If they are given, each history is one node,
+            which is never recommended to itself.
+    """
 
     count: int
-    allowed: Flags  # Only these items of the catalog may be answers.
-    keep_seen: bool  # An item of the history, or a node's neighbour, may be an answer.
-    on_second_side: Flags | None = None  # In a bipartite graph, answers come from the other side.
-    links: CSR | None = None  # If a graph's neighbour lists are given, each history is one node.
+    allowed: Flags
+    keep_seen: bool
+    on_second_side: Flags | None = None
+    links: CSR | None = None
 
     def recommend(
         self, recommender: Recommender, histories: Prefixes, fallback: Recommender | None = None
     ) -> tuple[Ids, Floats]:
-        """Returns each history's best items and their probabilities among all items.
+        """Recommends `count` items for each history.
 
-        A history that the recommender cannot answer is given to the `fallback`, or gets no answers.
+        Args:
+            recommender: Scores the items.
+            histories: The item ids of each history.
+            fallback: Scores the histories that `recommender` cannot answer. Without a fallback,
+                those histories get no answers.
+
+        Returns:
+            The item ids, the best first, and their probabilities, each with a row for each history.
+            Unfilled entries have the id UNKNOWN. The probabilities are a softmax over all scored
+            items, including the items that may not be recommended.
         """
         top_k = TopK(self._barred(histories), self.allowed, self.count)
         log_total = np.full(len(histories), -np.inf)
@@ -46,9 +66,10 @@ class Ranker:
         return items, probabilities
 
     def gains(self, scores: Floats, questions: Questions) -> Doubles:
-        """Returns each answer's discounted gain, from scores that have been computed already."""
+        """Ranks precomputed scores, and returns each right answer's `Questions.gains` value."""
         histories, answers = questions.histories, questions.answers
-        # Most answers are misses, which is clear as soon as enough other items have beaten them.
+        # Most right answers are not in the top `count`. The search of a row can stop as soon as
+        # `count` items score above the row's best right answer.
         highest, owners = np.full(len(scores), -np.inf, np.float32), answers.owners()
         np.maximum.at(
             highest, owners, scores[owners, answers.members.clip(max=scores.shape[1] - 1)]
@@ -58,7 +79,7 @@ class Ranker:
         return questions.gains(top_k.ranked()[0])
 
     def possible(self, histories: Prefixes) -> Flags:
-        """Returns a row for each history, which marks the items that may be its answers."""
+        """Returns a mask with a row for each history, of the items that may be recommended."""
         is_open = np.tile(self.allowed, (len(histories), 1))
         barred = self._barred(histories)
         lists = CSR.of_ranges(barred.members, barred.starts, barred.stops)
@@ -68,6 +89,7 @@ class Ranker:
         return is_open
 
     def _barred(self, histories: Prefixes) -> Prefixes:
+        """Returns for each history the items that are ruled out because they were already seen."""
         if self.links is None:
             return Prefixes.empty(len(histories)) if self.keep_seen else histories
         if self.keep_seen:

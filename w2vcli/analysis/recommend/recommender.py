@@ -1,4 +1,4 @@
-"""What every way of recommending has to provide."""
+"""The interface that every recommender implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,25 +9,32 @@ from w2vcli.basics.arrays import Flags, Floats
 from w2vcli.basics.csr import Prefixes
 
 BATCH_CELLS = 1 << 20
-FEWEST_HISTORIES = 16  # With fewer histories, a matrix product would only wait for memory.
+FEWEST_HISTORIES = 16  # With smaller batches, a matrix product is limited by memory bandwidth.
 MOST_HISTORIES = 384
 
 
 class Recommender(ABC):
-    """Scores the first `width` items of a catalog. A history is a list of the catalog's ids."""
+    """Scores items, given histories. A history is a list of ids of a `Catalog`.
+
+    Attributes:
+        width: How many items are scored. They are the catalog's first `width` items.
+    """
 
     width: int
 
     @abstractmethod
     def scores(self, histories: Prefixes) -> Floats:
-        """Returns a new matrix with a row for each history: log probabilities plus any constant."""
+        """Returns a new matrix with a row for each history and a column for each item.
+
+        The scores are log probabilities, to which any constant may be added in each row.
+        """
 
     def slabs(self, histories: Prefixes) -> Iterator[tuple[int, Floats]]:
-        """Yields `scores` a few columns at a time, each slab with the id of its first item."""
+        """Yields `scores` in slabs of consecutive columns, each with the id of its first item."""
         yield 0, self.scores(histories)
 
     def can_answer(self, histories: Prefixes) -> Flags:
-        """Marks the histories whose scores mean something."""
+        """Marks the histories for which the scores are meaningful. By default, all are marked."""
         return np.ones(len(histories), bool)
 
     def batch(self, count: int) -> int:

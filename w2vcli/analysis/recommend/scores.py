@@ -1,4 +1,7 @@
-"""Turns each question's gain into hit rates, their intervals and a verdict."""
+"""Summarises an evaluation as hit rates and NDCG, with confidence intervals and a verdict.
+
+The input is each question's gain, which is 1 / log2(rank + 1) for a hit and 0 for a miss.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -9,7 +12,10 @@ import numpy as np
 from w2vcli.basics.arrays import Doubles, Ints
 
 Z = 1.96  # This gives 95 % intervals.
-CLEAR = 0.75  # A constant is changed only for a lead of this share of its 95 % margin.
+# `clear_best` keeps the usual choice unless another choice leads by more than this share of the
+# lead's 95 % margin of error.
+CLEAR = 0.75
+# With fewer sentences than this, the verdict is always a tie.
 FEWEST_SENTENCES = 4
 NAMES = {
     "model": "the model",
@@ -23,18 +29,32 @@ Choice = TypeVar("Choice")
 
 @dataclass
 class Score:
-    """A recommender's hit rate and NDCG, with their 95 % intervals."""
+    """One recommender's results.
+
+    Attributes:
+        hit_rate: The share of the questions whose right answer is among the top n recommendations.
+        ndcg: The mean of 1 / log2(rank + 1) over the questions, where a miss counts as 0.
+        hit_rate_interval: The 95 % confidence interval of `hit_rate`.
+        ndcg_interval: The 95 % confidence interval of `ndcg`.
+        auc: For a graph, the probability that a held-out edge scores higher than an edge that does
+            not exist. It is None for items.
+    """
 
     hit_rate: float
     ndcg: float
     hit_rate_interval: tuple[float, float]
     ndcg_interval: tuple[float, float]
-    # For a graph, this is the chance that a hidden edge scores above one that does not exist.
     auc: float | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, gains: Doubles, sentences: Ints | None = None) -> "Score":
-        """Scores the gains, with Wilson's interval for the hit rate and the normal one for NDCG."""
+        """Computes the score, with Wilson's interval for the hit rate and a normal one for NDCG.
+
+        Args:
+            gains: Each question's gain.
+            sentences: The sentence that each question comes from. If given, the intervals are
+                widened to allow for the correlation between the questions of one sentence.
+        """
         total = _independent(np.sign(gains), sentences)
         rate = float((gains > 0).mean())
         ndcg = float(gains.mean())
@@ -47,14 +67,33 @@ class Score:
 
 @dataclass
 class Evaluation(Score):
-    """The score of the model, or of the blend that was asked for, beside the others."""
+    """The result of `evaluate`. A question is one held-out item or edge.
+
+    The fields that are inherited from `Score` describe the model, or the blend if a blend was asked
+    for.
+
+    Attributes:
+        n: How many items were recommended for each history.
+        answered: In how many questions the model knows both the right answer and at least one item
+            of the history.
+        total: How many questions there are.
+        repeats: In how many questions the right answer is already in the history.
+        baselines: The score of each baseline: "popularity", "cooccurrence", and, for items with
+            `keep_seen`, "history". For a graph, "cooccurrence" counts common neighbours.
+        counting: The way of counting co-occurrence that was chosen: "following", "near" or
+            "together", or "common neighbours" for a graph.
+        verdict: A comparison with the best baseline, in plain words.
+        model: The score of the model alone.
+        blend: The score of the blend of the model and counting.
+        blend_share: The weight of counting in the blend, as it was given or chosen.
+    """
 
     n: int
-    answered: int  # In these questions the model knows the answer, and an item of the history.
+    answered: int
     total: int
-    repeats: int  # In these questions the answer is in the history.
+    repeats: int
     baselines: dict[str, Score]
-    counting: str  # This names the way of counting co-occurrence that did best.
+    counting: str
     verdict: str
     model: Score
     blend: Score
@@ -62,16 +101,27 @@ class Evaluation(Score):
 
     @property
     def rows(self) -> dict[str, Score]:
-        """Every recommender's score."""
+        """Every recommender's score by name: "model", "blend", and then the baselines."""
         return {"model": self.model, "blend": self.blend, **self.baselines}
 
 
 @dataclass
 class Outcome:
-    """What came of all questions."""
+    """The results of an evaluation for each question, before they are summarised.
 
-    gains: dict[str, Doubles]  # The keys are `model`, `blend` and the names of the baselines.
-    sentences: Ints  # Questions from one sentence are not independent.
+    Attributes:
+        gains: Each question's gain, for "model", "blend" and each baseline.
+        sentences: The sentence or node that each question comes from. Questions with the same
+            source are not independent.
+        answered: See `Evaluation.answered`.
+        repeats: See `Evaluation.repeats`.
+        counting: See `Evaluation.counting`.
+        share: The weight of counting in the blend.
+        aucs: Each recommender's AUC. The dict is empty unless the questions are about a graph.
+    """
+
+    gains: dict[str, Doubles]
+    sentences: Ints
     answered: int
     repeats: int
     counting: str
@@ -79,6 +129,10 @@ class Outcome:
     aucs: dict[str, float]
 
     def evaluation(self, n: int, is_of_blend: bool) -> Evaluation:
+        """Summarises the results, which were measured with `n` recommendations for each history.
+
+        The main figures and the verdict describe the blend if `is_of_blend`, and else the model.
+        """
         scores = {name: Score.of(gains, self.sentences) for name, gains in self.gains.items()}
         for name, auc in self.aucs.items():
             scores[name].auc = auc
@@ -100,7 +154,13 @@ class Outcome:
 
 
 def clear_best(gains: dict[Choice, Doubles], usual: Choice, sentences: Ints) -> Choice:
-    """Returns the choice with the most hits and gain, unless its lead over `usual` may be noise."""
+    """Returns the choice with the highest hit rate plus NDCG, or `usual` if the lead may be noise.
+
+    Args:
+        gains: Each question's gain, for each choice.
+        usual: The default choice, which must be a key of `gains`.
+        sentences: The sentence that each question comes from.
+    """
     merits = {choice: np.sign(values) + values for choice, values in gains.items()}
     best = max(merits, key=lambda choice: merits[choice].sum())
     leads = merits[best] - merits[usual]
@@ -108,7 +168,10 @@ def clear_best(gains: dict[Choice, Doubles], usual: Choice, sentences: Ints) -> 
 
 
 def _verdict(who: str, own: Doubles, baselines: dict[str, Doubles], sentences: Ints, n: int) -> str:
-    """Compares the model with the best baseline question by question, which is a paired test."""
+    """Compares the gains `own` with the best baseline in a paired test, and words the result.
+
+    `who` is what the text calls the recommender whose gains are `own`.
+    """
     name = max(baselines, key=lambda name: np.count_nonzero(baselines[name]))
     leads, ndcg_leads = 100 * (np.sign(own) - np.sign(baselines[name])), own - baselines[name]
     name = NAMES[name]
@@ -134,7 +197,7 @@ def _verdict(who: str, own: Doubles, baselines: dict[str, Doubles], sentences: I
 
 
 def _independent(values: Doubles, sentences: Ints | None) -> float:
-    """Returns how many independent values these are worth. Those of one sentence tend to agree."""
+    """Returns the effective sample size, given that the values of one sentence are correlated."""
     deviations = values - values.mean()
     apart = float(np.square(deviations).sum())
     together = apart if sentences is None else np.square(np.bincount(sentences, deviations)).sum()
@@ -142,6 +205,7 @@ def _independent(values: Doubles, sentences: Ints | None) -> float:
 
 
 def _margin(values: Doubles, sentences: Ints | None) -> float:
+    """Returns the 95 % margin of error of the mean of the values."""
     return Z * float(values.std()) / math.sqrt(max(_independent(values, sentences) - 1, 1))
 
 

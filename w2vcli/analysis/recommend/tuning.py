@@ -1,4 +1,7 @@
-"""Chooses counting's constants for a log, on an inner hold-out of the log's own last events."""
+"""Tunes the hyperparameters (`Constants`) of the co-occurrence baseline for an event log.
+
+The validation set is an inner hold-out: the last training events of a sample of the users.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,9 +31,12 @@ from w2vcli.corpus.events.moments import Events
 from w2vcli.errors import W2VError
 
 MOST_HISTORIES, FEWEST_HISTORIES = 6000, 1000
-MOST_CELLS = 1 << 28  # A large catalog gets fewer histories, so that the search stays quick.
-TUNED_COUNT = 10  # The constants do not depend on how many answers are asked for.
-# The constants are tried one after another, in this order.
+# This caps histories times items, so that tuning stays quick for a large catalog.
+MOST_CELLS = 1 << 28
+# Tuning always scores the top 10, so that the chosen constants do not depend on how many
+# recommendations are asked for.
+TUNED_COUNT = 10
+# The constants are tuned one at a time, in this order.
 PAIR_GRID: Sequence[tuple[str, Sequence[Any]]] = (
     ("way", WAYS),
     ("decay", (0.3, 0.6, 0.85, 1.0)),
@@ -45,7 +51,17 @@ OWN_GRID = (("own_weight", (0.0, 0.3, 1.0, 3.0, 10.0)), ("own_decay", (0.7, 0.9,
 def count_events(
     events: Events, ranker: Ranker, threads: int, on_progress: Callable[[str, float], None]
 ) -> Counters:
-    """Counts the events once, and returns the recommenders with the constants that suit them."""
+    """Counts the events once, tunes the constants, and returns the baselines.
+
+    Args:
+        events: The training events, as ids of the catalog.
+        ranker: Gives the size of the catalog, and says whether seen items may be recommended again.
+        threads: How many threads count and tune.
+        on_progress: Receives the name of the step and the share of it that is done.
+
+    Raises:
+        W2VError: There are more than MOST_TOKENS events.
+    """
     sentences, items = events.sentences, len(ranker.allowed)
     if len(sentences.members) > MOST_TOKENS:
         raise W2VError(f"counting takes at most {MOST_TOKENS:,} events; give fewer users")
@@ -72,7 +88,11 @@ def count_events(
 
 
 def _inner_hold_out(events: Events, items: int) -> Flags:
-    """Marks the last moment of evenly spaced sentences, among those that have an earlier moment."""
+    """Marks the events of the validation set: the last moment of evenly spaced sentences.
+
+    A moment is a set of events with the same time. A sentence with only one moment is never chosen,
+    because its held-out events would have no history.
+    """
     sentences = events.sentences
     is_last = Events.last_moments(sentences, events.opens)
     usable = Questions.of_events(events, is_last).groups
@@ -108,6 +128,7 @@ class _Search:
         grid: Sequence[tuple[str, Sequence[Any]]],
         on_progress: Callable[[str, float], None],
     ) -> Constants:
+        """Returns `constants` after tuning each constant that `grid` names over its values."""
         for step, (name, values) in enumerate(grid):
             on_progress("choosing how to count", step / len(grid))
             rivals = [replace(constants, **{name: value}) for value in values]
