@@ -1,1 +1,1 @@
-"""The inner loops of searches, predictions, contrast and diagnose."""
+"""The inner loops of neighbour and analogy search, recommendation, `contrast` and `diagnose`."""

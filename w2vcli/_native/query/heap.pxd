@@ -1,4 +1,5 @@
-# A heap of the best scores so far, with the worst one first. Of equal scores, the later is worse.
+# A min-heap of the best scores so far and their columns, with the worst score at index 0. Of two
+# equal scores, the score with the higher column is worse.
 from libc.stdint cimport uint32_t
 
 
@@ -7,6 +8,7 @@ cdef inline bint is_worse(float score, uint32_t column, float other,
     return score < other or (score == other and column > other_column)
 
 
+# Replaces the root of a heap of `count` entries, and sifts the new entry down.
 cdef inline void replace_worst(float *scores, uint32_t *columns, Py_ssize_t count, float score,
                                uint32_t column) noexcept nogil:
     cdef Py_ssize_t at = 0, child = 1

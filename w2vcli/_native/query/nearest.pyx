@@ -1,7 +1,8 @@
-"""Finds the rows with the largest cosines.
+"""Exact nearest-neighbour search by cosine, accelerated by a quantised copy of the matrix.
 
-A scan of 8-bit codes estimates each cosine, with a known bound on the error. Only the rows that the
-bound cannot rule out get an exact cosine. So the answers are the same with or without the codes.
+The copy holds the normalised rows as 8-bit integers, called codes. A scan of the codes estimates
+each cosine, with a known bound on the error. Only the rows that the bound cannot rule out get an
+exact cosine, so the results are the same with or without the codes.
 """
 
 import numpy as np
@@ -17,7 +18,8 @@ from w2vcli._native.train.kernel cimport (
 cdef enum:
     LARGEST_CODE = 127
     SCORE_BITS = 14  # An estimated cosine has this many fraction bits.
-    SLAB_BYTES = 1 << 18  # All queries scan this much of the codes while it is in the cache.
+    # All queries scan this many bytes of codes while those bytes are in the CPU cache.
+    SLAB_BYTES = 1 << 18
     FEWEST_WAITING = 256
 
 
@@ -37,7 +39,7 @@ cdef inline int rounded(double value) noexcept nogil:
 
 
 def cosine(const float[::1] a, const float[::1] b):
-    """Returns the cosine of two vectors of one size, or None if one of them is zeros."""
+    """Returns the cosine of two vectors of the same size, or None if either is all zeros."""
     cdef Py_ssize_t size = a.shape[0]
     cdef double lengths = sqrt(dot(&a[0], &a[0], size)) * sqrt(dot(&b[0], &b[0], size))
     return <float>(dot(&a[0], &b[0], size) / lengths) if lengths else None
@@ -45,14 +47,19 @@ def cosine(const float[::1] a, const float[::1] b):
 
 @cython.final
 cdef class Codes:
-    """A matrix's unit rows, rounded to 8 bits. Each column has its own step."""
+    """The normalised rows of a matrix, quantised to 8 bits with a step size for each column.
+
+    The codes are laid out for the scan kernel: in blocks of W2V_SCAN_ROWS rows, and within a block
+    in quads, which are groups of four columns. `norms` has the length of each row of `matrix`.
+    """
 
     cdef Kernel kernel
     cdef Buffers buffers
     cdef int8_t *codes
     cdef double[::1] steps
     cdef int quads
-    cdef int margin  # Two estimates are in the wrong order only if they are closer than this.
+    # Two estimates can be in the wrong order only if they differ by less than this margin.
+    cdef int margin
 
     def __init__(self, const float[:, :] matrix, const double[::1] norms, Kernel kernel):
         cdef Py_ssize_t row, column, rows = matrix.shape[0], size = matrix.shape[1]
@@ -83,12 +90,13 @@ cdef class Codes:
                     error += value * value
                     total += abs(code)
                 largest_error, largest_total = max(largest_error, error), max(largest_total, total)
-        # An estimate has the rounding errors of the row, of the query, and of its own last bit.
+        # An estimate's error has three parts: the rounding of the row, the rounding of the query,
+        # and the rounding of the estimate itself.
         error = sqrt(largest_error) * (1 << SCORE_BITS) + 0.5 * largest_total / (1 << W2V_SCAN_SHIFT)
         self.margin = <int>min(2 * (error + 2), 4.0 * INT16_MAX)
 
     cdef void put_query(self, const float *query, int16_t *to) noexcept nogil:
-        """Lays a unit vector out as one query of a scan."""
+        """Writes a unit query vector to `to`, in the 16-bit layout that the scan kernel reads."""
         cdef Py_ssize_t column
         for column in range(self.steps.shape[0]):
             to[(column & ~3) * W2V_SCAN_QUERIES + (column & 1) * 2 + (column & 2) // 2] = rounded(
@@ -99,19 +107,22 @@ cdef struct Query:
     const float *values
     const uint8_t *allowed
     uint32_t own  # This row is never an answer.
-    float *cosines  # This and `best` are the heap of exact answers.
+    float *cosines  # `cosines` and `best` are the heap of the best exact cosines and their rows.
     uint32_t *best
-    float *estimates  # This and `estimated` are the heap of the best estimates.
+    # `estimates` and `estimated` are the heap of the best estimates and their rows.
+    float *estimates
     uint32_t *estimated
     int bar  # A row whose estimate is no higher than this cannot be an answer.
-    uint32_t *waiting  # These rows have passed an earlier bar, and have no exact cosine yet.
+    # These rows are candidates that have no exact cosine yet. The bar keeps rising, so waiting
+    # spares many of them the exact computation.
+    uint32_t *waiting
     int16_t *waiting_estimates
     Py_ssize_t waiting_count
 
 
 @cython.final
 cdef class Search:
-    """Keeps the best rows for each of some unit vectors. It is for one thread."""
+    """Finds the nearest rows for a batch of queries. Only one thread may use a `Search`."""
 
     cdef const float[:, :] matrix
     cdef const double[::1] norms
@@ -123,12 +134,21 @@ cdef class Search:
     def __init__(self, matrix, norms, const float[:, ::1] queries, const uint8_t[:, ::1] allowed,
                  const uint8_t[::1] kinds, const uint32_t[::1] own, float[:, ::1] cosines,
                  uint32_t[:, ::1] best):
-        """Query i may take the rows that allowed[kinds[i]] marks, except the row own[i].
+        """Prepares a search, whose results `add` or `add_exactly` write to `cosines` and `best`.
 
-        Its answers go into the heaps cosines[i] and best[i], which start at minus infinity.
+        Args:
+            matrix: The rows to search.
+            norms: The length of each row.
+            queries: The query vectors, each of length 1.
+            allowed: One or more masks of the rows that may be returned.
+            kinds: For each query, which mask of `allowed` applies.
+            own: For each query, one more row that must not be returned, or UNKNOWN.
+            cosines: For each query, a heap of the best cosines. It must be filled with -inf.
+            best: For each query, the rows that belong to `cosines`. The width of this array is the
+                number of neighbours to find.
         """
         self.matrix, self.norms, self.buffers = matrix, norms, Buffers()
-        self.arrays = queries, allowed, cosines, best  # This keeps them alive.
+        self.arrays = queries, allowed, cosines, best  # This keeps the arrays alive.
         self.query_count, self.count = queries.shape[0], best.shape[1]
         self.room = FEWEST_WAITING + 2 * self.count
         self.queries = <Query *>self.buffers.take(self.query_count * sizeof(Query))
@@ -146,7 +166,7 @@ cdef class Search:
                 waiting + i * self.room, scores + i * self.room, 0)
 
     def add_exactly(self, Py_ssize_t start, Py_ssize_t stop):
-        """Searches these rows without codes."""
+        """Searches the rows from `start` to `stop` by computing every cosine exactly."""
         cdef Py_ssize_t i, row
         with nogil:
             for row in range(start, stop):
@@ -155,7 +175,7 @@ cdef class Search:
                         self.measure(self.queries + i, row)
 
     def add(self, Codes codes, Py_ssize_t start, Py_ssize_t stop):
-        """Searches these rows by their codes."""
+        """Searches the rows from `start` to `stop`, using the codes to rule out most of them."""
         cdef Py_ssize_t i, width = 4 * codes.quads
         cdef int16_t *laid_out = <int16_t *>self.buffers.take(
             2 * width * (self.query_count + W2V_SCAN_QUERIES))
@@ -175,6 +195,7 @@ cdef class Search:
 
     cdef void scan(self, Codes codes, Py_ssize_t first, const int16_t *laid_out, Py_ssize_t start,
                    Py_ssize_t stop) noexcept nogil:
+        """Scans a range of rows for up to W2V_SCAN_QUERIES queries, from query `first` on."""
         cdef Query *queries = self.queries + first
         cdef w2v_scan scan
         scan.codes, scan.queries, scan.quads = codes.codes, laid_out, codes.quads
@@ -200,6 +221,7 @@ cdef class Search:
 
     cdef inline void note(self, Query *query, uint32_t row, int16_t estimate,
                           int margin) noexcept nogil:
+        """Queues a row whose estimate is above the query's bar, and raises the bar if possible."""
         if not query.allowed[row] or row == query.own:
             return
         if estimate > query.estimates[0]:
@@ -212,6 +234,7 @@ cdef class Search:
             self.measure_waiting(query)
 
     cdef void measure_waiting(self, Query *query) noexcept nogil:
+        """Computes exact cosines for the queued rows that are still above the query's bar."""
         cdef Py_ssize_t i
         for i in range(query.waiting_count):
             if query.waiting_estimates[i] > query.bar:

@@ -1,4 +1,4 @@
-"""Counts the pairs that training would see, for the diagnostics."""
+"""Counts the word pairs that training would see, for `diagnose`."""
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
@@ -8,9 +8,11 @@ from w2vcli._native.random cimport mix
 
 
 def add_pairs(PieceReader reader, int64_t piece, const double[::1] weights, double[:, ::1] counts):
-    """Adds weights[distance] to counts[word, earlier word] for each pair in the piece.
+    """Adds weights[distance] to counts[word, earlier word] for each pair in a piece of the corpus.
 
-    The last row and column stand for all the words from there on."""
+    `reader` reads and subsamples the piece with this number. The window is len(weights) - 1. Word
+    ids that are too large for `counts` are all counted in its last row and column.
+    """
     cdef uint64_t random = mix(piece + 1)
     cdef uint32_t last = counts.shape[0] - 1
     cdef int64_t centre, distance

@@ -1,7 +1,9 @@
-"""The inner loops of predicting items.
+"""The inner loops of recommending items.
 
-List i is members[starts[i]:stops[i]]. A list that starts where the one before it does is at least
-as long, and work on it goes on from there. So the histories of one user take linear time.
+Most functions take lists as three arrays, in which list i is members[starts[i]:stops[i]]. If a list
+has the same start as the list before it, the list must be at least as long. `keep_best` and
+`fading_means` then reuse their work on the shorter list, so that all the growing histories of one
+user take linear time.
 """
 
 import numpy as np
@@ -15,25 +17,32 @@ from w2vcli._native.query.heap cimport is_worse, replace_worst
 
 cdef enum:
     STRIP = 64
-    OLDEST = 50  # co-occurrence looks no further back in a history
-    OLDEST_OWN = 4096  # and the count of a user's own items no further than this
-    WAYS = 3  # the ways of counting a pair
+    OLDEST = 50  # Co-occurrence uses only this many of a history's latest items.
+    OLDEST_OWN = 4096  # The count of a user's own items uses only this many of the latest items.
+    WAYS = 3  # This is the number of ways of counting a pair; see recommend/counting.py.
 
 
 def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
               const int64_t[::1] stops, const uint32_t[::1] barred, const uint8_t[::1] allowed,
               float[:, ::1] best_scores, uint32_t[:, ::1] best, const float[::1] enough=None):
-    """Adds the scores of the columns from `first` on to each row's top-k heap.
+    """Adds a slab of scores to each row's top-k heap.
 
-    Each row has a list of columns that it may not take. A row stops early once its heap is full of
-    scores above the row's entry in `enough`.
+    Args:
+        scores: The slab, which holds the columns from `first` on.
+        first: The number of the slab's first column in the whole score matrix.
+        starts, stops, barred: For each row, a list of the columns that must not be selected.
+        allowed: For each column of the whole matrix, whether any row may select the column.
+        best_scores, best: Each row's heap of scores and their columns, updated in place.
+        enough: A threshold for each row. The scan of a row stops early once the row's heap is full
+            of scores above the threshold.
     """
     cdef Py_ssize_t row, strip, start, stop, at, width = scores.shape[1]
     cdef const float *values
     cdef float *heap
     cdef float bar
     cdef int beaten
-    cdef int64_t[::1] barred_by = np.full(width + 1, -1)  # the start of the last list that had it
+    # For each column, this holds the start of the latest list that bars the column.
+    cdef int64_t[::1] barred_by = np.full(width + 1, -1)
     cdef int64_t marked = 0
     with nogil:
         for row in range(scores.shape[0]):
@@ -46,7 +55,8 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
             for strip in range((width + STRIP - 1) // STRIP):
                 start, stop = strip * STRIP, min((strip + 1) * STRIP, width)
                 bar, beaten = heap[0], 0
-                for at in range(start, stop):  # this test vectorises, and nearly always fails
+                # This test vectorises, and rarely finds a better score.
+                for at in range(start, stop):
                     beaten |= -(values[at] > bar)
                 if not beaten:
                     continue
@@ -60,9 +70,9 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
 
 def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
                  const float[:, :] source, double decay, double[:, ::1] means):
-    """Sets `means`, which start as zeros, to the weighted mean of each list's rows.
+    """Sets means[i] to the exponentially weighted mean of the rows of `source` in list i.
 
-    A row weighs `decay` times as much as the one after it.
+    Each row weighs `decay` times as much as the row after it. `means` must start as zeros.
     """
     cdef Py_ssize_t i, at, column, start
     cdef const float *row
@@ -85,11 +95,25 @@ def fading_means(const int64_t[::1] starts, const int64_t[::1] stops, const uint
 def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint32_t[::1] text,
                const uint8_t[::1] is_held_out, const float[:, ::1] weights, Py_ssize_t words,
                Py_ssize_t most):
-    """Counts the words around each list's positions in the text, which lies between line ends.
+    """Counts the words that occur near each of several words, in each of the WAYS of counting.
 
-    Row d of `weights` says what a word adds in each way, from d - len(weights) // 2 places away.
-    Returns how many words each list keeps, up to `most`; those words; and their counts, by whether
-    the pair has a held-out position, and by way. The words with the largest sums are kept.
+    Args:
+        starts, places: Lists of positions in `text`. List i is places[starts[i]:starts[i + 1]], and
+            holds the occurrences of one word.
+        text: Word ids, with a line end before and after every sentence.
+        is_held_out: Marks the held-out positions of `text`.
+        weights: Row d has the weight, in each way, of a word at the offset d - len(weights) // 2.
+        words: The number of distinct word ids.
+        most: How many co-occurring words to keep for each list. The words with the largest total
+            weight are kept.
+
+    Returns:
+        Three arrays: how many words each list keeps, the kept words of all lists end to end, and
+        the counts. The counts' axes are the kept word, whether either position of the pair is held
+        out, and the way.
+
+    Raises:
+        ValueError: `weights` does not have WAYS columns.
     """
     if weights.shape[1] != WAYS:
         raise ValueError("the weights need a column for each way")
@@ -140,9 +164,11 @@ def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint
 def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
                   float decay, const int64_t[::1] firsts, const uint32_t[::1] neighbors,
                   const float[::1] values, float[:, ::1] scores):
-    """Adds the mean of the values of each history's neighbours, weighted as in `fading_means`.
+    """Adds co-occurrence scores to `scores`, which has a row for each history.
 
-    Item i has the neighbours and the values from firsts[i] to firsts[i + 1].
+    Each item of a history adds a value to the score of each of its neighbours. The history's items
+    are weighted as in `fading_means`, and their weights sum to 1. The neighbours of item j are
+    neighbors[firsts[j]:firsts[j + 1]], and `values` has their values at the same positions.
     """
     cdef Py_ssize_t i, at, k, oldest
     cdef float weight, total
@@ -161,7 +187,10 @@ def add_neighbors(const int64_t[::1] starts, const int64_t[::1] stops, const uin
 
 def add_own_items(const int64_t[::1] starts, const int64_t[::1] stops, const uint32_t[::1] members,
                   float decay, float unit, float gain, float[:, ::1] scores):
-    """Adds gain * log(1 + count / unit) for each item of a history, whose events fade by `decay`."""
+    """Adds gain * log(1 + count / unit) to the score of each item that is in a history.
+
+    In the item's count, each event weighs `decay` times as much as the event after it.
+    """
     cdef float[::1] counts = np.zeros(scores.shape[1], np.float32)
     cdef Py_ssize_t i, at, oldest
     cdef float weight
@@ -170,7 +199,7 @@ def add_own_items(const int64_t[::1] starts, const int64_t[::1] stops, const uin
             oldest, weight = max(starts[i], stops[i] - OLDEST_OWN), 1
             for at in range(stops[i] - 1, oldest - 1, -1):
                 counts[members[at]] += weight
-                weight = max(weight * decay, <float>1e-20)  # A denormal would be slow.
+                weight = max(weight * decay, <float>1e-20)  # Denormal floats are slow.
             for at in range(oldest, stops[i]):
                 if counts[members[at]]:
                     scores[i, members[at]] += gain * log1pf(counts[members[at]] / unit)
@@ -179,7 +208,7 @@ def add_own_items(const int64_t[::1] starts, const int64_t[::1] stops, const uin
 
 def mix(const float[:, ::1] first, const float[:, ::1] second, float share, const float[::1] biases,
         float[:, ::1] out):
-    """Sets `out` to the weighted mean of two matrices plus each column's bias, in one pass."""
+    """Sets `out` to (1 - share) * first + share * second + biases, with a bias for each column."""
     cdef Py_ssize_t row, at
     cdef const float *a
     cdef const float *b

@@ -15,9 +15,16 @@ cdef inline float score(float a, float b, float c, bint multiply) noexcept nogil
 def improve_answers(const float[:, ::1] cosines, const int64_t[:, ::1] questions,
                     const int64_t[::1] candidates, const int64_t[:, ::1] barred,
                     float[::1] best_scores, int64_t[::1] best, bint multiply):
-    """Raises each question's best answer where one of the candidates beats it.
+    """Updates each question's best answer so far with a batch of candidates.
 
-    `cosines` has a row for each word that the questions use, and a column for each candidate."""
+    Args:
+        cosines: A row for each word that the questions use, and a column for each candidate.
+        questions: For each question, the rows of its words A, B and C in `cosines`.
+        candidates: The word id of each column.
+        barred: For each question, three word ids that must not be its answer.
+        best_scores, best: Each question's best score and word id so far, updated in place.
+        multiply: Score by 3CosMul instead of 3CosAdd.
+    """
     cdef Py_ssize_t question, strip, start, stop, column, columns = cosines.shape[1]
     cdef const float *a
     cdef const float *b

@@ -1,4 +1,7 @@
-"""The inner loops of `contrast`: a word's use in each document, and how slices differ in it."""
+"""The inner loops of `contrast`: a word's contexts, and how they differ between slices.
+
+w2vcli/analysis/contrast/ defines the terms slice and use.
+"""
 
 import numpy as np
 
@@ -16,17 +19,27 @@ from w2vcli._native.train.kernel import chosen
 
 cdef enum:
     WINDOW = 5
-    AHEAD = 4  # The text is fetched this many places early.
+    AHEAD = 4  # The text around an occurrence is prefetched this many occurrences ahead.
 
-cdef double ROUNDING = 1e-5  # Sums in another order may differ by this much.
+# Adding the same values in another order may change a difference by this much.
+cdef double ROUNDING = 1e-5
 
 
 def sum_uses(const uint32_t[::1] text, const uint32_t[::1] rows, const float[:, ::1] table,
              const int64_t[::1] starts, const uint32_t[::1] places):
-    """Returns for each list of places the sum of its uses, and how many of them had a context.
+    """Sums the uses in each list of positions, which holds a word's occurrences in one document.
 
-    A use is the sum of the table's rows for the words around a place, at length 1. The text must
-    start and end with a line end.
+    A use is the sum of the vectors of the words within WINDOW positions, scaled to length 1.
+
+    Args:
+        text: Word ids, which must start and end with a line end.
+        rows: For each word id, the word's row in `table`, or UNKNOWN.
+        table: The vector that each word adds to a use.
+        starts, places: Lists of positions in `text`. List i is places[starts[i]:starts[i + 1]].
+
+    Returns:
+        The sum for each list, and how many uses each sum has. A position without a known word in
+        its window has no use.
     """
     cdef Py_ssize_t i, at, column, size = table.shape[1]
     cdef float[:, ::1] sums = np.zeros((starts.shape[0] - 1, size), np.float32)
@@ -57,7 +70,7 @@ def sum_uses(const uint32_t[::1] text, const uint32_t[::1] rows, const float[:, 
 
 cdef inline uint32_t *list_side(uint32_t *end, const uint32_t *word, int direction,
                                 const uint32_t *rows) noexcept nogil:
-    """Appends the rows of the words on one side, and returns the new end of the list."""
+    """Appends the rows of the context words on one side of `word`, and returns the list's end."""
     for _ in range(WINDOW):
         word += direction
         if word[0] == LINE_END_ID:
@@ -69,29 +82,41 @@ cdef inline uint32_t *list_side(uint32_t *end, const uint32_t *word, int directi
 
 cdef struct Totals:
     double weight
-    double own_weights, own_products  # These sum over the pairs of a document with itself.
+    # These are the sums of the documents' squared weights and squared row lengths. They are the
+    # terms that pair a document with itself, which `difference` leaves out.
+    double own_weights, own_products
 
 
 @cython.final
 cdef class SliceTest:
-    """One word's documents, slice by slice. Each row is a mean use times its document's weight.
+    """The permutation test and the bootstrap for one word's difference between the slices.
 
-    A shuffle takes the last slice's sums as what the others leave, so it should be the largest.
+    Attributes:
+        observed: The difference between the real slices.
+        length: The squared length of a slice's mean use, averaged over the slices.
     """
 
     cdef const w2v_kernel *kernel
     cdef const float[:, ::1] rows
     cdef const double[::1] weights, squares
     cdef const int64_t[::1] starts
-    cdef uint32_t[::1] drawn  # This lists the documents that now stand in each slice.
-    cdef uint32_t[::1] times  # Each document is listed this often.
+    cdef uint32_t[::1] drawn  # This lists the documents of the current shuffle or sample, by slice.
+    cdef uint32_t[::1] times  # Each document occurs this often in `drawn`.
     cdef float[::1] own, everyone, all_rows, rest
     cdef Totals all_totals
     cdef double last_length
     cdef readonly double observed
-    cdef readonly double length  # This is the mean squared length of the slices' means.
+    cdef readonly double length
 
     def __init__(self, rows, weights, starts):
+        """Computes the observed difference.
+
+        Args:
+            rows: Each document's mean use multiplied by its weight, sorted by slice.
+            weights: Each document's weight.
+            starts: The first row of each slice, followed by the number of rows. The largest slice
+                should come last, because a shuffle gets the last slice's sums by subtraction.
+        """
         self.kernel = (<Kernel>chosen()).functions
         self.rows = rows
         self.weights = weights
@@ -105,8 +130,13 @@ cdef class SliceTest:
         self.length = self.last_length
 
     def shuffle(self, uint64_t seed, int64_t most, int64_t enough):
-        """Shuffles the documents among the slices, until `enough` shuffles differ as much as the
-        real slices, or `most` are done. Returns how many did, and how many were done.
+        """Shuffles the documents among the slices, up to `most` times.
+
+        The shuffling stops early once `enough` shuffles have a difference at least as large as the
+        observed difference.
+
+        Returns:
+            How many shuffles had such a difference, and how many shuffles were done.
         """
         cdef int64_t done = 0, as_large = 0, at, other
         cdef int64_t last_start = self.starts[self.starts.shape[0] - 2], count = self.rows.shape[0]
@@ -122,7 +152,10 @@ cdef class SliceTest:
         return as_large, done
 
     def resample(self, uint64_t seed, int64_t count):
-        """Returns the differences for samples with replacement from each slice's own documents."""
+        """Returns the differences of `count` bootstrap samples, drawn within each slice.
+
+        A difference is NaN if a slice's sample consists of a single repeated document.
+        """
         cdef double[::1] differences = np.empty(count)
         cdef int64_t sample, part, at, first
         cdef uint64_t random = mix(~seed)
@@ -143,9 +176,12 @@ cdef class SliceTest:
         self.times = np.ones(self.rows.shape[0], np.uint32)
 
     cdef double difference(self, bint is_resampled) noexcept nogil:
-        """Returns the mean squared distance between two slices' means, relative to their lengths.
+        """Returns the difference between the slices, for the documents in `drawn`.
 
-        A document's product with itself is left out, as it would make small slices look far apart.
+        For two slices, the difference is the squared distance between their mean uses, divided by
+        the sum of the means' squared lengths. With more slices, both are averaged over all pairs.
+        The distance leaves out each document's dot product with itself, because those products
+        would make small slices look far apart.
         """
         cdef Py_ssize_t part, column, size = self.rows.shape[1], slices = self.starts.shape[0] - 1
         cdef double length, lengths = 0, unbiased = 0
@@ -174,7 +210,7 @@ cdef class SliceTest:
         return (unbiased - across) / lengths if lengths > 0 else 0
 
     cdef Totals add_up(self, int64_t start, int64_t stop) noexcept nogil:
-        """Returns the totals of these drawn documents, and leaves their rows' sum in `own`."""
+        """Returns the totals of drawn[start:stop], and puts the sum of their rows in `own`."""
         cdef const uint32_t *drawn = &self.drawn[0]
         cdef Totals totals = Totals(0, 0, 0)
         cdef uint32_t document
