@@ -1,4 +1,7 @@
-"""Searches a matrix for the rows nearest to some queries. nearest.pyx has the method."""
+"""Finds the rows of a matrix that have the highest cosines with some query vectors.
+
+`_native/query/nearest.pyx` explains the method.
+"""
 
 from typing import Any, NamedTuple
 
@@ -9,11 +12,20 @@ from w2vcli._native.text.words import UNKNOWN
 from w2vcli._native.train.kernel import chosen
 from w2vcli.basics.arrays import Bytes, Doubles, Flags, Floats, Ids
 
-QUERIES_WITHOUT_CODES = 4  # Making the codes takes about as long as this many exact searches.
+# Building the 8-bit codes takes about as long as this many searches without codes.
+QUERIES_WITHOUT_CODES = 4
 
 
 class Queries(NamedTuple):
-    """Unit vectors. Query i may take the rows that allowed[kinds[i]] marks, except row own[i]."""
+    """A batch of queries, with the rows that each query may return.
+
+    Attributes:
+        vectors: The unit vector of each query.
+        allowed: One or more masks, each of which has a flag for every row of the matrix.
+        kinds: The number of each query's mask. Query i may return only the rows that are flagged in
+            `allowed[kinds[i]]`.
+        own: A row that each query must not return, usually the row of the query word itself.
+    """
 
     vectors: Floats
     allowed: Flags
@@ -22,7 +34,11 @@ class Queries(NamedTuple):
 
 
 class Searchable:
-    """A matrix that gets 8-bit codes once it is searched often. Threads may share it."""
+    """A matrix and its rows' norms, for nearest-neighbour search. Threads may share an instance.
+
+    Once enough queries are expected, an 8-bit copy of the unit vectors is built, called the codes.
+    The codes make searches faster, and do not change the results.
+    """
 
     def __init__(self, matrix: Floats, norms: Doubles) -> None:
         self._matrix = matrix
@@ -34,15 +50,18 @@ class Searchable:
         return Searchable, (self._matrix, self._norms)
 
     def expect(self, queries: int) -> None:
-        """Gets ready for this many more queries."""
+        """Counts upcoming queries, and builds the codes once the total makes that worthwhile."""
         self._expected += queries
         if self._expected > QUERIES_WITHOUT_CODES and not self._codes:
             self._codes = Codes(self._matrix, self._norms, chosen())
 
     def best(self, queries: Queries, count: int, rows: slice) -> tuple[Ids, Floats]:
-        """Returns each query's best among these rows, and their cosines, in no order.
+        """Finds each query's `count` nearest rows within the range `rows`.
 
-        An unfilled place has the row UNKNOWN.
+        Returns:
+            The row numbers and their cosines, as two arrays with one unsorted row for each query.
+            If a query has too few allowed rows, its spare entries are UNKNOWN, with a cosine of
+            -inf.
         """
         shape = len(queries.vectors), min(count, rows.stop - rows.start)
         best, cosines = np.full(shape, UNKNOWN, np.uint32), np.full(shape, -np.inf, np.float32)

@@ -1,4 +1,4 @@
-"""Suggests close spellings for a word that is not in the vocabulary."""
+"""Suggests similar spellings for an out-of-vocabulary word."""
 
 import difflib
 import unicodedata
@@ -14,10 +14,10 @@ LONGEST_QUERY = 40  # Further characters do not help to find a close spelling.
 
 
 class Speller:
-    """Finds close spellings.
+    """Finds the words of a vocabulary that are spelled most like a given word.
 
-    difflib is slow, so it sees only the words that share the most letters and letter pairs with the
-    query.
+    difflib is slow, so it is given only a shortlist: the words that share the most letters and
+    letter pairs with the given word.
     """
 
     def __init__(self, words: list[str]) -> None:
@@ -28,10 +28,17 @@ class Speller:
         self._starts = self._lengths.cumsum() - self._lengths
 
     def hint(self, word: str, known: Callable[[str], bool]) -> str:
-        """Returns the end of an error message, with the likeliest words that were meant."""
+        """Returns text to append to an error message, which suggests what `word` was meant to be.
+
+        The text starts with "; ", or is empty if no word is similar. `known` returns whether a word
+        is in the vocabulary.
+        """
         for form in ("NFC", "NFD"):
             if known(unicodedata.normalize(form, word)):
-                return f"; it has this word in another Unicode form, {form}, which looks the same"
+                return (
+                    f"; the vocabulary has this word in another Unicode form, {form}, which looks "
+                    "the same"
+                )
         cased = list(filter(known, (word.lower(), word.title(), word.upper())))
         close = cased[:1] or difflib.get_close_matches(word, self._shortlist(word))
         return f"; closest spellings: {printable(', '.join(close))}" if close else ""

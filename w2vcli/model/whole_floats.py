@@ -1,7 +1,8 @@
-"""The one rule by which the ids 7 and 7.0 match. pandas writes ids as floats if one is missing.
+"""Matches ids that are written as integers in one place and as floats in another: 7 and 7.0.
 
-Where the same id has both spellings, they are one id. Otherwise an id stays as it is written,
-unless a model or a corpus knows only its other spelling.
+pandas writes a column of ids as floats if one id is missing. If the data has an id in both
+spellings, the two are treated as one id. Otherwise an id keeps its spelling, unless the model or
+corpus in which the id is looked up has only the other spelling.
 """
 
 import re
@@ -14,23 +15,23 @@ _ON_A_LINE = re.compile(f"^{PATTERN}$", re.MULTILINE)
 
 
 def other_spelling(token: str) -> str | None:
-    """Returns 7.0 for 7, 7 for 7.0, and None for a token that is no whole number."""
+    """Returns "7.0" for "7", "7" for "7.0", and None if the token is not a whole number."""
     if not (found := _EITHER.fullmatch(token)):
         return None
     return token.removesuffix(ENDING) if found[1] else token + ENDING
 
 
 def as_whole(token: str) -> str:
-    """Returns 7 for 7.0, and any other token as it is."""
+    """Returns "7" for "7.0". A token of any other form is returned unchanged."""
     return (token.endswith(ENDING) and other_spelling(token)) or token
 
 
 def as_known(token: str, known: Container[str]) -> str:
-    """Returns the token, or its other spelling if only that one is known."""
+    """Returns the token's other spelling if only that spelling is in `known`, or else the token."""
     other = None if token in known else other_spelling(token)
     return other if other and other in known else token
 
 
 def floats_in(lines: str) -> list[str]:
-    """Returns the tokens such as 7.0, from a text that has one token on each line."""
+    """Returns the tokens of the form "7.0" in a text that has one token on each line."""
     return _ON_A_LINE.findall(lines) if f"{ENDING}\n" in lines else []

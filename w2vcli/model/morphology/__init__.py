@@ -1,1 +1,4 @@
-"""Lets the forms of a word share what they have learned. `refine.py` has the steps in order."""
+"""Improves trained vectors by sharing information between the forms of a word.
+
+`refine.py` runs the steps in order, and defines the terms that this package uses.
+"""

@@ -1,9 +1,13 @@
-"""Moves linked words until each pair differs by about its rule's mean difference.
+"""Moves linked words so that the difference within each link approaches its rule's offset.
 
-The fit is retrofitting (Faruqui et al. 2015), with an offset d for each rule. Over the words w and
-the links (a, b), it minimises
+A rule's offset d is the mean difference between the two vectors of its links. The fit is
+retrofitting (Faruqui et al. 2015), extended with these offsets. Over the words w and the links
+(a, b), the fit minimises
 
     Σ anchor(w) ‖v(w) - start(w)‖² + strength · Σ weight(a, b) ‖v(b) - v(a) - d(rule)‖²
+
+A word's anchor says how strongly the word is held at its starting vector. The anchor grows with the
+word's count, so frequent words move less.
 """
 
 import numpy as np
@@ -14,16 +18,24 @@ from w2vcli.basics.parallel import for_each
 from w2vcli.model.morphology.pairs import Pairs
 
 SWEEPS = 3
-DAMPING = 0.8  # With full steps, the two words of a lone pair would swap places at every sweep.
+# Without damping, the two words of an isolated pair would swap places at every sweep.
+DAMPING = 0.8
 FORM_ANCHOR = 0.01
-STRIP = 48  # Columns are independent, so a thread fits this many at a time.
+STRIP = 48  # Columns are independent, so each thread fits this many columns at a time.
 
 
 class Fit:
-    """The links between words, laid out for Jacobi sweeps. Only the linked words take part."""
+    """Retrofits vectors to a set of links by Jacobi sweeps. Words without a link are unchanged."""
 
     def __init__(self, links: Pairs, trust: Doubles, units: Floats, counts: Doubles) -> None:
-        """`trust` weighs each link. `units` and `counts` have a row for every word."""
+        """Computes the rules' offsets, the words' anchors and the links' weights.
+
+        Args:
+            links: The pairs of words to fit.
+            trust: The weight of each link.
+            units: The unit vector of every word, linked or not. The offsets are measured on these.
+            counts: The count of every word, linked or not.
+        """
         ends = np.column_stack([links.firsts, links.seconds]).ravel()
         self._rows, links_of = CSR(np.arange(0, len(ends) + 1, 2), ends).transposed()
         places = np.zeros(len(units), np.uint32)
@@ -31,22 +43,29 @@ class Fit:
         self._anchors = np.sqrt(np.sqrt(np.sqrt(counts[self._rows] / 100)))
         self._differences = _mean_differences(links, units, counts)
 
-        # Each link is now listed twice, once for each of its words.
+        # From here on, each link is listed twice, once for each of its words.
         self._owners, listed = links_of.owners(), links[links_of.members]
         is_second = listed.seconds == self._rows[self._owners]
         others = places[np.where(is_second, listed.firsts, listed.seconds)]
         self._others, self._rules = CSR(links_of.starts, others), CSR(links_of.starts, listed.rules)
-        # A word with many forms must not lose all of its own evidence.
+        # Links between words with many links weigh less. Otherwise a word's many forms would
+        # outweigh its own trained vector.
         trust = trust[links_of.members]
         degrees = np.bincount(self._owners, trust)
         self._weights = trust / np.sqrt(np.sqrt(degrees[self._owners] * degrees[others]))
         self._signed_weights = np.where(is_second, self._weights, -self._weights).astype(np.float32)
 
     def apply(self, units: Floats, strength: float, form_share: float, threads: int) -> None:
-        """Fits the linked rows in place.
+        """Fits the linked rows of `units` in place.
 
-        The fit leaves the forms of a word too close together. From zeros, the same fit gives each
-        word the vector of its form alone, such as "past tense". `form_share` of that is added.
+        The fit leaves the forms of a word too close together. When the same fit starts from zero
+        vectors, it gives each word a vector for its grammatical category alone, such as "past
+        tense". Adding that vector separates the forms again.
+
+        Args:
+            units: The unit vector of every word.
+            strength: The weight of the links relative to the anchors.
+            form_share: The multiple of the category vector that is added to each word, or 0.
         """
 
         def fit_strip(first: int) -> None:
@@ -81,7 +100,10 @@ class Fit:
 
 
 def _mean_differences(links: Pairs, units: Floats, counts: Doubles) -> Floats:
-    """Returns each rule's mean of v(b) - v(a). Frequent words are less noisy, and weigh more."""
+    """Returns each rule's offset: the weighted mean of v(b) - v(a) over the rule's links.
+
+    Links between frequent words weigh more, because their vectors are less noisy.
+    """
     weights = np.sqrt(np.minimum(counts[links.firsts], counts[links.seconds]))
     weights /= np.bincount(links.rules, weights)[links.rules]
     order = np.argsort(links.rules, kind="stable")

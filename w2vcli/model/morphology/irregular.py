@@ -1,8 +1,11 @@
-"""Finds irregular forms, such as took for take, which no rule of spelling describes.
+"""Finds irregular forms, such as "took" for "take", which no spelling rule describes.
 
-Two frequent words are proposed for a rule if they have the same initial, and each is the other's
-best answer to the rule's analogy. Many proposals are wrong. So a proposal is kept only if a second
-proposal joins the same two families of words: took to take, and also took to taking.
+Two frequent words a and b are proposed for a rule if they have the same first letter, b is the
+nearest word to a plus the rule's offset, and a is the nearest word to b minus that offset.
+
+Many proposals are wrong, so a proposal is kept only if a second proposal joins the same two
+families. A word's family is the word itself and the words that are linked to it. For example,
+take → took is supported by took → taking, because "take" and "taking" are linked.
 """
 
 from collections.abc import Iterator
@@ -13,19 +16,32 @@ from w2vcli.basics.arrays import Floats, Ids
 from w2vcli.basics.csr import CSR
 from w2vcli.model.morphology.pairs import Pairs
 
-WORDS = 10_000  # Irregular forms are frequent, and rarer vectors are too noisy to show them.
-RULES = 24
+# Only this many of the most frequent words are searched. Irregular forms are frequent, and the
+# vectors of rarer words are too noisy to reveal them.
+WORDS = 10_000
+RULES = 24  # Only this many rules are tried, starting with the rule that has the most links.
 FEWEST_LINKS = 10
-LIKENESS = 0.5  # Each word must show this much of what the words on its side of the rule share.
-PROGRESS = 0.6  # The two words must differ by this much of the rule's mean difference.
-LOW_COSINE = 0.25  # Their cosine must be above this quantile of the rule's own pairs.
-# Unit rows are rounded to whole numbers of this scale. Every sum in a matrix product is then exact
-# in float32, so the result does not depend on the CPU or on the threads of BLAS.
+# A word must resemble the words on its side of the rule, such as the past tenses. Resemblance is
+# the dot product with that side's mean vector, on a scale from 0 for the average of all words to 1
+# for the average of that side. A word must exceed this value.
+LIKENESS = 0.5
+# Along the rule's offset, the two words must differ by at least this share of the offset.
+PROGRESS = 0.6
+# The cosine of the two words must reach this quantile of the cosines of the rule's links.
+LOW_COSINE = 0.25
+# Unit vectors are multiplied by this scale and rounded to integers. Every sum in a matrix product
+# is then exact in float32, so the result does not depend on the CPU or on the threads of BLAS.
 SCALE = 2048
 
 
 def irregular_forms(links: Pairs, units: Floats, initials: Ids) -> Pairs:
-    """Returns further links. The rows of `units` and `initials` must fall in frequency."""
+    """Returns new links for irregular forms, each with the number of the rule that it resembles.
+
+    Args:
+        links: The links that the spelling rules have given.
+        units: The unit vector of each word, sorted by descending frequency.
+        initials: The first letter of each word, in the same order.
+    """
     links = links[np.maximum(links.firsts, links.seconds) < WORDS]
     families = [{row} for row in range(WORDS)]
     for a, b in zip(links.firsts.tolist(), links.seconds.tolist(), strict=True):
@@ -46,7 +62,7 @@ def irregular_forms(links: Pairs, units: Floats, initials: Ids) -> Pairs:
 
 
 def _proposals(links: Pairs, rows: Floats, initials: Ids) -> Iterator[tuple[int, int, int]]:
-    """Yields the pairs that fit one of the most used rules, each with that rule."""
+    """Yields (first word, second word, rule) for each pair that fits one of the most used rules."""
     sizes = np.bincount(links.rules)
     most_used = np.argsort(-sizes, kind="stable")[:RULES]
     numbers = most_used[sizes[most_used] >= FEWEST_LINKS].tolist()
@@ -60,7 +76,7 @@ def _proposals(links: Pairs, rows: Floats, initials: Ids) -> Iterator[tuple[int,
 
 
 class _Rule:
-    """What the vectors of a rule's first words and second words look like."""
+    """Finds pairs of words whose vectors are related in the same way as one rule's links."""
 
     def __init__(self, links: Pairs, rows: Floats) -> None:
         sides = links.firsts, links.seconds
@@ -69,13 +85,16 @@ class _Rule:
             scores - scores.mean() > LIKENESS * (scores[side].mean() - scores.mean())
             for scores, side in zip((first, second), sides, strict=True)
         )
-        self._along = second - first  # This is each row's product with the mean difference.
+        self._along = second - first  # This is each row's dot product with the rule's offset.
         steps = self._along[links.seconds] - self._along[links.firsts]
         self._least_step = PROGRESS * steps.mean()
         self._least_product = np.quantile(links.cosines(rows, 1), LOW_COSINE, method="lower")
 
     def best_pairs(self, words: Ids, products: Floats) -> list[tuple[int, int]]:
-        """Returns the pairs of `words` in which each word is the other's best answer."""
+        """Returns the pairs of `words` in which each word is the other's best answer to the rule.
+
+        `products` holds the dot products among `words`, with -inf on the diagonal.
+        """
         firsts, seconds = (
             np.flatnonzero(side[words]) for side in (self._is_first, self._is_second)
         )

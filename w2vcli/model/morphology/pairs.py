@@ -1,4 +1,4 @@
-"""Pairs of words that may be forms of one word, such as walked and walking."""
+"""Pairs of words that may be forms of the same word, such as "walked" and "walking"."""
 
 from dataclasses import dataclass
 
@@ -11,9 +11,10 @@ from w2vcli.basics.parallel import ordered_map
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pairs of rows, each with the number of its rule.
+    """Pairs of words as three parallel arrays: the rows of both words, and the rule's number.
 
-    A rule is the change of spelling that leads from the first word to the second, such as ed → ing.
+    A rule is the change of spelling that leads from the first word to the second word, such as
+    ed → ing.
     """
 
     firsts: Ids
@@ -27,11 +28,11 @@ class Pairs:
         return Pairs(self.firsts[some], self.seconds[some], self.rules[some])
 
     def __add__(self, other: "Pairs") -> "Pairs":
-        """Returns the pairs of both. The rules keep their numbers."""
+        """Concatenates two sets of pairs. The rules keep their numbers."""
         return Pairs(*map(np.append, vars(self).values(), vars(other).values()))
 
     def cosines(self, units: Floats, threads: int) -> Floats:
-        """Returns each pair's cosine, given rows of length 1."""
+        """Returns the dot product of each pair's rows, which is the cosine for unit vectors."""
 
         def of_batch(batch: slice) -> Floats:
             return row_products(units, self.firsts[batch], self.seconds[batch])

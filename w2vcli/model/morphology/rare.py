@@ -1,7 +1,7 @@
 """Moves rare words toward the other words that share their character n-grams.
 
-This is what places a rare compound, or a derivation that no rule describes. A frequent word has
-evidence of its own, and hardly moves, so carpet does not come near carpentry.
+This step improves rare compounds, and derived words that no rule describes. A frequent word already
+has a reliable vector and hardly moves, so "carpet" is not pulled toward "carpentry".
 """
 
 import numpy as np
@@ -14,17 +14,24 @@ from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 
 NGRAMS = Ngrams(4, 4, COLLISION_FREE_BUCKETS)
-PRIOR_COUNT = 5  # A word that was seen this often adds half of the vector that its spelling gives.
+# A word's n-gram vector is added with the length PRIOR_COUNT / (PRIOR_COUNT + the word's count).
+PRIOR_COUNT = 5
 POWER = -0.75
 PART = 1 << 13  # A thread adds up this many rows at a time.
 
 
 def lean_on_spelling(layout: NgramGroups, units: Floats, counts: Doubles, threads: int) -> None:
-    """Changes the rows of `units` in place. They keep length 1."""
+    """Adds to each word its n-gram vector: a weighted mean of the other words with its n-grams.
+
+    Args:
+        layout: The record of which words share which n-grams.
+        units: The unit vector of each word. The rows are changed in place, and keep length 1.
+        counts: The count of each word.
+    """
     words_of_groups, groups_of_words = layout.words_of_groups, layout.groups_of_words
     members = layout.rows.astype(np.uint32)[words_of_groups.members]
     rows_of_groups = CSR(words_of_groups.starts, members)
-    # An n-gram that few words share says more.
+    # An n-gram that few words share is more informative, so it gets a higher weight.
     others = words_of_groups.lengths - 1
     weights = (layout.group_buckets * others**POWER).astype(np.float32)[:, None]
     own_weights = groups_of_words.add_rows(weights, np.zeros((len(units), 1), np.float32))

@@ -1,7 +1,13 @@
-"""Learns a language's affixes from its vectors, and lets the forms of a word share their evidence.
+"""Learns a language's affixes from its vectors, and lets the forms of a word share information.
 
-Two words share only if both their spelling and their contexts show them to be related (Soricut and
-Och 2015). docs/methods.md describes the steps.
+Two words are linked only if both their spellings and their vectors show that they are related
+(Soricut and Och 2015). docs/methods.md describes the steps. The package uses these terms:
+
+- A rule is a change of spelling, such as ed → ing.
+- A candidate is a pair of words whose spellings differ by a rule.
+- A link is a pair that the vectors confirm.
+- A rule's offset is the mean difference between the two vectors of its links.
+- A rule's trust is the share of its candidates that the vectors confirm.
 """
 
 from typing import NamedTuple
@@ -22,15 +28,28 @@ from w2vcli.model.morphology.validation import validated
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.vectors import row_lengths
 
-LEAST_LINKED_SHARE = 0.01  # Among ids that are made of letters, fewer candidates pass by chance.
+# A vocabulary has morphology only if more than this share of the candidates become links. If the
+# tokens are ids that are made of letters, a smaller share passes by chance.
+LEAST_LINKED_SHARE = 0.01
 POOLING_STRENGTH, STRENGTH = 1.5, 0.6
 FORM_SHARE = 0.8
-IRREGULAR_TRUST = 2  # An irregular form has fewer links than a regular one, so each weighs more.
-RAREST_COUNT = 10  # Without counts, the last word is taken to have been seen this often.
+# An irregular form has fewer links than a regular form, so each of its links weighs more.
+IRREGULAR_TRUST = 2
+RAREST_COUNT = 10  # If there are no counts, the last word is assumed to have this count.
 
 
 class Forms(NamedTuple):
-    """The alphabetic words, the most frequent first, and all that their spelling alone tells."""
+    """The results of analysing a vocabulary's spelling, which do not depend on the vectors.
+
+    Only alphabetic words are included. They are numbered by descending frequency.
+
+    Attributes:
+        rows: Each word's row in the whole vocabulary.
+        uses: Each word's count, which is at least 1.
+        pairs: The candidate pairs.
+        initials: The code point of each word's first letter, without its accent.
+        layout: The record of which words share which character n-grams.
+    """
 
     rows: Ints
     uses: Doubles
@@ -42,7 +61,14 @@ class Forms(NamedTuple):
 def forms_of(
     words: list[str], counts: Ints | None, has_vector: Flags | bool = True
 ) -> Forms | None:
-    """Studies the spelling of the words. Returns None if no word is alphabetic."""
+    """Analyses the spelling of the alphabetic words. Returns None if there are no such words.
+
+    Args:
+        words: The whole vocabulary.
+        counts: The count of each word. With None, the words must be sorted by descending frequency,
+            and their counts are estimated by Zipf's law.
+        has_vector: A flag for each word, or True for all words. Only flagged words are included.
+    """
     if counts is None:  # Zipf's law
         counts = RAREST_COUNT * len(words) // np.arange(1, len(words) + 1)
     rows = np.flatnonzero(are_alphabetic(words) & has_vector)
@@ -57,11 +83,16 @@ def forms_of(
 def refine(
     words: list[str], matrix: Floats, counts: Ints | None, threads: int, forms: Forms | None = None
 ) -> bool:
-    """Improves the rows of the alphabetic words in place.
+    """Improves the vectors of the alphabetic words in place.
 
-    Without `counts`, the words must be in order of falling frequency. A caller that already has the
-    words' `forms` may pass them. Returns False, and changes nothing, if the vectors show no
-    morphology.
+    Args:
+        words: The whole vocabulary.
+        matrix: The vector of each word. Rows of zeros are left out.
+        counts: The count of each word. With None, the words must be sorted by descending frequency.
+        forms: The result of `forms_of` for these words, if the caller has already computed it.
+
+    Returns:
+        Whether the vectors show any morphology. If they show none, the matrix is unchanged.
     """
     has_vector = np.asarray(matrix.any(axis=1))
     if not (forms and has_vector[forms.rows].all()):
@@ -78,7 +109,7 @@ def refine(
         units[batch] /= lengths[batch]
 
     def put_back(batch: slice) -> None:
-        """The rows return to the space of the other words, with their own lengths."""
+        """Restores the rows' lengths and mean, so that they match the non-alphabetic words."""
         matrix[rows[batch]] = units[batch] * lengths[batch] + mean
 
     batches = list(row_slices(*units.shape))
@@ -94,7 +125,10 @@ def refine(
 
 
 def _share_between_forms(forms: Forms, units: Floats, threads: int) -> bool:
-    """Changes the rows of `units` in place, and returns whether any words are linked."""
+    """Finds the links, and fits `units` to them in place.
+
+    Returns False, and leaves `units` unchanged, if too few candidates become links.
+    """
     pairs, counts = forms.pairs, forms.uses
     release_free_memory()
     scratch = np.empty_like(units)
@@ -103,13 +137,14 @@ def _share_between_forms(forms: Forms, units: Floats, threads: int) -> bool:
     if len(links) <= LEAST_LINKED_SHARE * len(pairs):
         return False
 
-    # A rare form may agree only with its whole family, so the pairs are validated once more.
+    # A rare form's vector may be too noisy to confirm a pair until it has been pooled with the
+    # word's other forms. So the candidates are validated again on a fitted copy of the vectors.
     _copy(units, scratch, threads)
     Fit(links, trust[links.rules], units, counts).apply(scratch, POOLING_STRENGTH, 0, threads)
     links, trust = validated(pairs, scratch, threads)
     del scratch
 
-    with matrix_threads(1):  # The products are small, and more threads would only spin.
+    with matrix_threads(1):  # The matrices are small, so more BLAS threads would only busy-wait.
         irregular = irregular_forms(links, units, forms.initials)
     trust = np.append(trust[links.rules], IRREGULAR_TRUST * trust[irregular.rules])
     Fit(links + irregular, trust, units, counts).apply(units, STRENGTH, FORM_SHARE, threads)

@@ -1,4 +1,4 @@
-"""The letters of a vocabulary as arrays, with a hash for each start and each end of a word."""
+"""Stores a vocabulary's letters in arrays, and hashes any prefix or suffix of its words."""
 
 import unicodedata
 from collections.abc import Callable
@@ -8,13 +8,18 @@ import numpy as np
 from w2vcli.basics.arrays import Flags, Hashes, Ids, Ints
 
 LONGEST_WORD = 48
-INSIDE_WORDS = "'\u200c\u200d"  # Turkish has the apostrophe before an ending, and Persian a joiner.
-# A hash is the sum of the letters, each times the random number for its place.
+# These characters count as letters. Turkish puts an apostrophe before some endings, and Persian
+# uses zero-width joiners and non-joiners inside words.
+INSIDE_WORDS = "'\u200c\u200d"
+# A hash is the sum of the letters' code points, each times the random factor for its position.
 _FACTORS = np.random.RandomState(0).randint(2**64, size=LONGEST_WORD, dtype=np.uint64)
 
 
 def are_alphabetic(words: list[str]) -> Flags:
-    """Marks the words that are made of an alphabet's letters. Ids and Chinese words are not."""
+    """Returns a flag for each word that consists of 1 to `LONGEST_WORD` letters of an alphabet.
+
+    Ids with digits and Chinese words are not alphabetic.
+    """
     codes, starts = _end_to_end(words)
     others = np.append(0, np.cumsum(1 - _mapped(_is_letter, codes)))
     lengths = np.diff(starts)
@@ -25,7 +30,11 @@ def are_alphabetic(words: list[str]) -> Flags:
 
 
 class Spellings:
-    """Hashes parts of alphabetic words. A `cut` is a place in a word, counted in letters."""
+    """Hashes parts of alphabetic words, for many words at once.
+
+    The methods take two parallel arrays. `rows` selects the words, and `cuts` says after how many
+    letters each word is split: walk|ed has the cut 4.
+    """
 
     def __init__(self, words: list[str]) -> None:
         codes, self._starts = _end_to_end(words)
@@ -36,7 +45,8 @@ class Spellings:
         self._start_sums = _running_sums(self._plain[:-1] * _FACTORS[places])
         self._end_sums = _running_sums(codes * _FACTORS[from_the_end])
         self._accent_sums = _running_sums(self._plain[:-1] != codes)
-        self.initials = self._plain[self._starts[:-1]]  # These are without their accents.
+        # Each word's first letter, without its accent.
+        self.initials = self._plain[self._starts[:-1]]
 
     def start(self, rows: Ids, cuts: Ints) -> Hashes:
         """Hashes the letters before each cut. Accents are ignored, so that Häus equals Haus."""
@@ -56,13 +66,16 @@ class Spellings:
 
 
 def _end_to_end(words: list[str]) -> tuple[Ids, Ints]:
-    """Returns the code points of all words, and where each word starts and the last one ends."""
+    """Returns the concatenated code points of all words, and the offset of each word among them.
+
+    The offsets have one extra entry, which is the end of the last word.
+    """
     codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
     return codes, np.append(0, np.fromiter(map(len, words), np.int64, len(words)).cumsum())
 
 
 def _mapped(function: Callable[[str], int], codes: Ids) -> Ids:
-    """Applies a function to characters, and calls it only once for each distinct one."""
+    """Applies `function` to every character, but calls it only once for each distinct character."""
     table = np.bincount(codes).astype(bool).astype(np.uint32)
     used = np.flatnonzero(table)
     table[used] = [function(chr(code)) for code in used.tolist()]
@@ -70,7 +83,8 @@ def _mapped(function: Callable[[str], int], codes: Ids) -> Ids:
 
 
 def _is_letter(character: str) -> bool:
-    if unicodedata.east_asian_width(character) == "W":  # Of these scripts, only one is an alphabet.
+    # Hangul is the only alphabet among the East Asian scripts with wide characters.
+    if unicodedata.east_asian_width(character) == "W":
         return unicodedata.name(character, "").startswith("HANGUL")
     return unicodedata.category(character)[0] in "LM" or character in INSIDE_WORDS
 

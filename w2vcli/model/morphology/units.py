@@ -1,4 +1,7 @@
-"""Scales rows whose lengths are already near 1, which float32 does faster than `normalize`."""
+"""Scales rows to length 1 in float32.
+
+This is faster than `normalize`, and is meant for rows whose lengths are already near 1.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Keeps the candidate pairs that the vectors confirm: carpets for carpet, but not carpentry."""
+"""Keeps the candidate pairs that the vectors confirm: carpet/carpets, but not carpet/carpentry.
+
+A pair "agrees" if its cosine is higher than the cosines of nearly all random pairs of words.
+"""
 
 from itertools import pairwise
 
@@ -9,18 +12,20 @@ from w2vcli.basics.parallel import for_each
 from w2vcli.model.morphology.pairs import Pairs
 from w2vcli.model.morphology.units import centre_and_scale
 
-CHANCE = 0.05  # A pair agrees if only this share of random pairs have a higher cosine.
+CHANCE = 0.05  # A pair agrees if at most this share of random pairs have a higher cosine.
 RANDOM_PAIRS = 20_000
-FEWEST_AGREEING, AGREEING_SHARE = 10, 0.35  # A rule needs both to be valid.
+# A rule is valid if at least this number, and at least this share, of its pairs agree.
+FEWEST_AGREEING, AGREEING_SHARE = 10, 0.35
 FIRST_BAND, BAND_GROWTH = 200, 1.35
 
 
 def validated(candidates: Pairs, vectors: Floats, threads: int) -> tuple[Pairs, Doubles]:
     """Returns the agreeing pairs of the valid rules, and each rule's share of agreeing pairs.
 
-    The `vectors` must fall in frequency, and are overwritten.
+    The rows of `vectors` must be sorted by descending frequency. They are overwritten.
     """
-    # Words of like frequency have a direction in common, which says nothing of their meaning.
+    # Words of similar frequency have a direction in common, which is unrelated to their meaning.
+    # Centring each frequency band removes that direction.
     for_each(lambda band: centre_and_scale(vectors[band]), _bands(len(vectors)), threads)
     drawn = np.random.RandomState(0).randint(len(vectors), size=(3, RANDOM_PAIRS), dtype=np.uint32)
     bar = np.quantile(Pairs(*drawn).cosines(vectors, threads), 1 - CHANCE, method="higher")
@@ -32,7 +37,7 @@ def validated(candidates: Pairs, vectors: Floats, threads: int) -> tuple[Pairs, 
 
 
 def _bands(words: int) -> list[slice]:
-    """Cuts the rows into bands of like frequency. The last band takes any short rest."""
+    """Splits the rows into bands of similar frequency. A short remainder joins the last band."""
     starts, next_start = [0], FIRST_BAND
     while next_start * BAND_GROWTH < words:
         starts.append(next_start)
