@@ -1,4 +1,4 @@
-"""Splits a cell into its values. A cell holds one value or a list."""
+"""Splits a cell of a feature table into its values. A cell holds one value or a list of values."""
 
 import ast
 import re
@@ -7,15 +7,20 @@ from contextlib import suppress
 from w2vcli.corpus.sources.files import GAP
 from w2vcli.model.whole_floats import as_whole
 
-# Python, JSON, NumPy, PostgreSQL and Spark print lists in these brackets. Round brackets need a
-# quote, because MovieLens has the label "(no genres listed)".
+# Python, JSON, NumPy, PostgreSQL and Spark print lists in these brackets. Round brackets count as a
+# list only if a quote follows the opening bracket, because MovieLens has the label
+# "(no genres listed)".
 PRINTED_LIST = re.compile(r"\[.*\]|\{.*\}|\(['\"].*\)", re.DOTALL)
 ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s\[\]][^,\[\]]*""")
 SPACED_NUMBERS = re.compile(r"[-+.\de\s]+")  # NumPy prints no commas.
 
 
 def values_in(cell: str | None) -> list[str]:
-    """Returns a cell's values. As text, a list is a|b, ['a', 'b'], ['a' 'b'], [a, b] or {a,b}."""
+    """Returns a cell's non-empty values, with whole floats such as "7.0" changed to "7".
+
+    A list may be written as a|b, ['a', 'b'], ['a' 'b'], [a, b] or {a,b}. A cell that starts with
+    `GAP` is a list whose values are separated by `GAP`.
+    """
     if not cell:
         return []
     if cell.startswith(GAP):

@@ -15,7 +15,7 @@ from w2vcli.training.features.kinds import LABELS, Values, features_of
 
 
 class Summary(NamedTuple):
-    """How a column was read."""
+    """A column's name, and the kind of values that it was found to hold, such as "dates"."""
 
     name: str
     kind: str
@@ -24,20 +24,26 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoded:
-    """The distinct features of each token, by number."""
+    """A feature table in which every feature has been replaced by a number.
+
+    Attributes:
+        features: For each of the table's tokens, the numbers of its distinct features.
+        columns: A summary of each column.
+        column_of: For each feature, the index of its column in `columns`.
+    """
 
     features: CSR
     columns: list[Summary]
-    column_of: Ints  # This has the place of each feature's column among the `columns`.
+    column_of: Ints
 
 
 def encode(table: FeatureTable) -> Encoded:
-    """Numbers the features in the order in which the rows first have them.
+    """Converts the table's cells to features, and numbers the features by their first row.
 
-    A checkpoint's digest depends on that order.
+    The numbering must not change, because checkpoints store a digest that depends on it.
     """
     summaries: list[Summary] = []
-    # Each pair has a token's number in its high half, and a feature's number in its low half.
+    # Each pair has a token's number in its high 32 bits, and a feature's number in its low 32 bits.
     pairs: list[Ints] = []
     first_rows: list[Ints] = []
     column_of: list[Ints] = []
@@ -50,7 +56,9 @@ def encode(table: FeatureTable) -> Encoded:
             for by_value in tables:
                 lists = by_value.take(members.astype(np.int64))
                 own_rows, features = _distinct(table.owners, rows[lists.owners()], lists.members)
-                if kind != LABELS:  # A word of only one title would just dilute the other words.
+                # Drop the features that only one token has. A word that occurs in only one title
+                # would just dilute the title's other words.
+                if kind != LABELS:
                     is_shared = np.bincount(features)[features] > 1
                     own_rows, features = own_rows[is_shared], features[is_shared]
                 _, firsts, numbers = np.unique(features, return_index=True, return_inverse=True)
@@ -71,7 +79,11 @@ def encode(table: FeatureTable) -> Encoded:
 
 
 def _distinct(owners: Ids, rows: Ints, members: Ids) -> tuple[Ints, Ids]:
-    """Keeps only the first of the rows in which a token has the same member."""
+    """Removes repeats from the parallel arrays `rows` and `members`, and returns both arrays.
+
+    `owners` gives the token of each table row. If a token has the same member several times, only
+    the first occurrence is kept.
+    """
     keys = owners[rows].astype(np.int64) << 32 | members
     order = np.argsort(keys, kind="stable")
     is_kept = np.zeros(len(keys), bool)

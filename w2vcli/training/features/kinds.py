@@ -1,6 +1,10 @@
-"""Decides whether a column holds labels, numbers, dates or text, and gives its values features.
+"""Decides whether a column holds labels, numbers, dates or text, and turns values into features.
 
-The decision rests on the text of the values alone, so every format of a table is read alike.
+A label is one feature. A number or a date gets a feature for each quantile band that contains it. A
+text gets a feature for each of its words. Whole numbers and texts also count as labels.
+
+The decision uses the text of the values and not the types in the file, so a table is read the same
+way in every file format.
 """
 
 import re
@@ -15,16 +19,22 @@ from w2vcli.training.features.quantities import MISSING, Quantities, quantities
 from w2vcli.training.features.titles import words_in
 
 LABELS, NUMBERS, DATES, TEXT = "labels", "numbers", "dates", "text"
-SAMPLE = 1000  # This many of a column's distinct values decide its kind.
-BANDS = (4, 16)  # Wide bands join the neighbours that the edge of a narrow band parts.
+SAMPLE = 1000  # A column's kind is decided from up to this many of its distinct values.
+# Numbers are divided into 4 wide quantile bands, and also into 16 narrow bands. The wide bands join
+# close values that the edge of a narrow band separates.
+BANDS = (4, 16)
 # Whole numbers may be ids or amounts. The last word of a column's name is the best evidence.
 LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?=[^A-Za-z]*$)")
 ID_NAMES = {"id", "uid", "code", "key", "sku", "ean", "upc", "gtin", "isbn", "zip", "barcode"}
 AMOUNT_NAMES = {"price", "cost", "cents", "amount", "year", "age", "weight", "count", "duration"}
-USES_OF_A_CODE = 20  # Whole numbers that this many tokens share on average need no bands.
+# Whole numbers are treated as labels, without bands, if this many tokens share a value on average.
+USES_OF_A_CODE = 20
 FILLED_RANGE = 0.9  # Serial numbers use at least this share of the numbers in their range.
-USES_OF_A_LABEL = 4  # Values that this many tokens share on average are not titles,
-WORDS_OF_A_SENTENCE = 6  # unless they have this many words on average.
+# If this many tokens share a value on average, the values are labels, unless they average more than
+# WORDS_OF_A_SENTENCE words. Less often shared values are text if they average at least
+# WORDS_OF_A_TITLE words.
+USES_OF_A_LABEL = 4
+WORDS_OF_A_SENTENCE = 6
 WORDS_OF_A_TITLE = 1.5
 
 
@@ -39,7 +49,11 @@ class Values:
 
 
 def features_of(db: Database, values: Values) -> tuple[str, list[CSR]]:
-    """Returns the column's kind, and one or more tables from a value to its features."""
+    """Returns the column's kind, and the features of its values.
+
+    The features come in one or more tables, such as one for labels and one for each number of
+    bands. Each table lists features for every value in `values.texts`, and has its own numbering.
+    """
     texts = values.texts
     sample = texts[:: -(-len(texts) // SAMPLE) or 1]
     is_label = np.ones(len(texts), bool)
@@ -48,7 +62,7 @@ def features_of(db: Database, values: Values) -> tuple[str, list[CSR]]:
         are_whole = _are_whole(found)
         if are_whole and _are_codes(values, found.numbers):
             return LABELS, [_labels(is_label)]
-        # A whole number may be a code after all, so it keeps its label beside its bands.
+        # A whole number may still be an id or a category, so it gets a label as well as bands.
         is_label = np.where(is_number, are_whole, [text.lower() not in MISSING for text in texts])
         bands = [_bands(found.numbers, values.uses, count) for count in BANDS]
         return DATES if found.are_dates else NUMBERS, [_labels(is_label), *bands]
@@ -85,7 +99,7 @@ def _is_text(values: Values, sample: list[str]) -> bool:
 
 
 def _labels(is_label: Flags) -> CSR:
-    """Makes each of the marked values a feature of its own."""
+    """Gives each value that is flagged in `is_label` a feature of its own."""
     return _one_each(np.arange(len(is_label)), is_label)
 
 

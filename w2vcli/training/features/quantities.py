@@ -1,4 +1,8 @@
-"""Reads a column's values as numbers or dates, in the spellings that a log's times may have."""
+"""Parses a column's values as numbers or dates.
+
+The accepted formats are the `SPELLINGS` that are also accepted for the times in an event log. A
+number may also have a currency or a unit.
+"""
 
 import re
 from collections import Counter
@@ -13,7 +17,9 @@ from w2vcli.corpus.sources.files import GAP
 from w2vcli.corpus.tables.typed import TIMES
 from w2vcli.files.database import Database
 
-LEAST_SHARE = 0.8  # A column of prices may have a few other values, such as "on request".
+# At least this share of a column's values must parse. A column of prices may have a few other
+# values, such as "on request".
+LEAST_SHARE = 0.8
 VALUES_AT_ONCE = 1 << 18
 MISSING = frozenset({"nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "-", "?"})
 CURRENCY = "[$¢-¥֏৳฿₠-₿＄￠￡￥￦]"
@@ -22,13 +28,14 @@ AMOUNT = re.compile(
     rf"(?P<sign>-?)(?P<before>[A-Z]{{0,3}}{CURRENCY}\s?|[A-Z]{{3}}\s)?"
     r"(?P<number>-?\.?\d(?:[\d.,]|[\s'’](?=\d{3}))*(?:[eE][-+]?\d+)?)\s?(?P<after>[^\d\s]{0,4})"
 )
-# The spellings know a comma between thousands, but not 1 299, 1'299 or 1.299,00.
+# `SPELLINGS` accepts a comma between thousands. This pattern finds the other separators, as in
+# 1 299, 1'299 and 1.299,00, so that they can be removed.
 BETWEEN_THOUSANDS = re.compile(r"[\s'’]|\.(?=\d{3}[.,])")
 DIGIT = re.compile(r"\d")
 
 
 class Quantities(NamedTuple):
-    """The number that each value stands for, or NaN."""
+    """A column's values as numbers. A value that could not be parsed is NaN."""
 
     numbers: Doubles
     are_dates: bool
@@ -36,7 +43,17 @@ class Quantities(NamedTuple):
 
 
 def quantities(db: Database, values: list[str], sample: list[str]) -> Quantities | None:
-    """Returns None unless most of the `sample` are numbers or dates of one spelling and unit."""
+    """Parses the values as numbers or dates, in the format and unit that fit `sample` best.
+
+    Args:
+        db: The DuckDB connection that does the parsing.
+        values: The column's distinct values.
+        sample: Some of those values, from which the format and the unit are chosen.
+
+    Returns:
+        A number for each value, or None if less than `LEAST_SHARE` of the sample can be parsed.
+        Placeholders for a missing value, such as "n/a", do not count toward the sample.
+    """
     sample = [value for value in sample if value.lower() not in MISSING]
     least = max(LEAST_SHARE * len(sample), 1)
     if sum(bool(DIGIT.search(value)) for value in sample) < least:
@@ -64,14 +81,18 @@ def _unit(amount: re.Match[str]) -> str:
 
 
 def _without_unit(value: str, unit: str) -> str:
-    """Returns the bare number. A value in another unit stays as it is: 500 g is not above 1 kg."""
+    """Returns the number in a value, without `unit` and without thousands separators.
+
+    A value in another unit is returned unchanged, so that it fails to parse. Otherwise 500 g would
+    rank above 1 kg.
+    """
     if not (amount := AMOUNT.fullmatch(value)) or _unit(amount) not in (unit, ""):
         return value
     return amount["sign"] + BETWEEN_THOUSANDS.sub("", amount["number"])
 
 
 def _parsed(db: Database, values: Sequence[str], spelling: str) -> Doubles:
-    # DuckDB takes one long text far faster than a list of short ones.
+    # Passing one long string to DuckDB is much faster than passing a list of short strings.
     [numbers] = db.arrays(
         f"SELECT coalesce(({spelling})::DOUBLE, 'nan') "
         "FROM unnest(string_split($text, chr(0))) AS cells(place)",

@@ -1,8 +1,8 @@
-"""Finds the columns of features that have nothing to do with the corpus.
+"""Finds the columns of a feature table that are unrelated to the corpus.
 
-Such a column would only add noise to the vectors. The test is a permutation test: in a column that
-matters, tokens that stand close together share features more often, or less often, than they would
-if the rows of the table were shuffled.
+Such a column would only add noise to the vectors. Each column gets a permutation test. If a column
+is related to the corpus, tokens that occur close together share its features more often, or less
+often, than they would if the rows of the table were shuffled.
 """
 
 import numpy as np
@@ -12,16 +12,29 @@ from w2vcli.basics.arrays import Doubles, Flags, Ints
 from w2vcli.basics.csr import CSR
 from w2vcli.corpus.cache import IdCache
 
-DISTANCES = (1, 2)  # In a bipartite graph, only nodes two steps apart are of the same kind.
+# Pairs two tokens apart are tested too, because in a walk on a bipartite graph, adjacent nodes are
+# never on the same side.
+DISTANCES = (1, 2)
 STRIPES, STRIPE_IDS = 256, 1024  # The pairs come from this many evenly spaced parts of the corpus.
 MOST_LOOKUPS = 500_000  # With many features for each token, fewer pairs are used.
 SHUFFLES = 12
 LEAST_DEVIATIONS = 3
-MOST_UNCERTAINTY = 0.1  # A test whose result varies by a larger share could miss a real effect.
+# A test could miss a real effect if its standard deviation exceeds this share of its mean.
+MOST_UNCERTAINTY = 0.1
 
 
 def close_pairs(cache: IdCache, words: int) -> list[Ints]:
-    """Returns, for each of the `DISTANCES`, pairs of different rows in a fixed random order."""
+    """Samples pairs of different words that occur close together in the corpus.
+
+    Args:
+        cache: The corpus as token ids.
+        words: The size of the vocabulary. No pair includes or spans a higher id, such as a line
+            end.
+
+    Returns:
+        For each of the `DISTANCES`, an array with the two ids of a pair in each row. The rows are
+        shuffled with a fixed seed.
+    """
     step = max(cache.length // STRIPES, STRIPE_IDS)
     stripes = [cache.read(start, start + STRIPE_IDS) for start in range(0, cache.length, step)]
     found = []
@@ -31,7 +44,8 @@ def close_pairs(cache: IdCache, words: int) -> list[Ints]:
         windows = np.concatenate(spans).astype(np.int64)
         ends = windows[(windows < words).all(axis=1)][:, [0, -1]]
         keys, counts = np.unique(ends[ends[:, 0] != ends[:, 1]] @ [words, 1], return_counts=True)
-        # A few popular pairs would decide the test, so a pair counts by the root of its count.
+        # A pair that occurs n times is used √n times, so that a few popular pairs do not decide the
+        # test.
         keys = np.random.RandomState(0).permutation(keys.repeat(np.sqrt(counts).astype(np.int64)))
         found.append(np.column_stack(np.divmod(keys, words)))
     return found
@@ -40,10 +54,17 @@ def close_pairs(cache: IdCache, words: int) -> list[Ints]:
 def judge_columns(
     lists: CSR, column_of: Ints, columns: int, pairs: list[Ints]
 ) -> tuple[Flags, Flags]:
-    """Marks the columns that are related to the corpus, and those that are unrelated to it.
+    """Tests each column for a relation to the corpus.
 
-    A column is neither if the corpus is too small to tell.
-    `lists` has the features of each row of the model, and `column_of` the column of each feature.
+    Args:
+        lists: The features of each of the model's words.
+        column_of: The index of each feature's column.
+        columns: The number of columns.
+        pairs: The result of `close_pairs`.
+
+    Returns:
+        Two arrays with a flag for each column: whether the column is related to the corpus, and
+        whether it is unrelated. Both flags are false if the corpus is too small to tell.
     """
     keys = np.sort(lists.owners().astype(np.int64) << 32 | lists.members)
     # A rare feature says more about a pair than a common one does.

@@ -9,18 +9,20 @@ from w2vcli.config.reading_job import ReadingJob
 from w2vcli.corpus.text.scanner import Scanner
 from w2vcli.corpus.text.tokenizers import HAN
 
-CHINESE_SHARE = 0.1  # A few Chinese titles in a catalogue do not call for the segmenter.
+# Chinese word segmentation is used only if over this share of the values have Chinese characters.
+CHINESE_SHARE = 0.1
 VALUES_AT_ONCE = 1 << 12
 
 
 def words_in(values: list[str]) -> CSR:
-    """Returns the numbers of each value's words, which are compared in lower case."""
+    """Returns a list of word ids for each value. Words that differ only in case get the same id."""
     is_chinese = sum(bool(HAN.search(value)) for value in values) > CHINESE_SHARE * len(values)
     tokenize = "chinese" if is_chinese else "prose"
     scanner = Scanner(ReadingJob(tokenize=tokenize, lowercase=True, by_record=True))
     parts = []
     for some in row_slices(len(values), 1, VALUES_AT_ONCE):
-        text = "".join(" ".join(value.split()) + "\n" for value in values[some])  # a line each
+        # Each value becomes one line.
+        text = "".join(" ".join(value.split()) + "\n" for value in values[some])
         parts.append(scanner.scan([(text, 0, len(text))]).copy())
     ids = np.concatenate(parts)
     return CSR(np.append(0, np.flatnonzero(ids == LINE_END) + 1), ids).where(ids != LINE_END)

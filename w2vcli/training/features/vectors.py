@@ -1,7 +1,9 @@
-"""Features are to an item what n-grams are to a word: the same composer and fit serve both.
+"""Uses the features of items to improve their vectors, and to give cold-start items vectors.
 
-An item that has events is composed with those that share its features. One that has none gets its
-rows from a regression on the others.
+Features play the same role for an item as character n-grams do for a word, so the code in
+`model/subwords/` serves both. During training, an item that occurs in the corpus shares its updates
+with the items that have the same features. A cold-start item, which has no events in the corpus,
+gets its vectors from a ridge regression that is fitted to the trained items.
 """
 
 import zlib
@@ -24,20 +26,38 @@ from w2vcli.training.features.kinds import LABELS
 from w2vcli.training.features.relevance import judge_columns
 from w2vcli.training.sampling import sampling_of
 
-# The fit is to the sum of an item's features. In their mean, a long title would drown the brand.
+# The regression predicts an item from the sum of its features. With their mean, the many words of a
+# long title would outweigh a single feature such as the brand.
 RIDGE = 2.0
 POWER = -0.5  # A feature's weight is its number of items to this power.
 STEPS = 20
-LEAST_HELPED = 0.05  # A column of ids with a few repeats helps a smaller share of its tokens.
+# A column is reported as useless unless its informative features cover more than this share of its
+# tokens. A column of ids with a few accidental repeats stays below this share.
+LEAST_HELPED = 0.05
 
 
 class Features:
-    """The features of each of a model's words."""
+    """The features of each of a model's words.
+
+    Attributes:
+        groups: The record of which trained words share which features.
+        digest: A checksum of the table's tokens and features, which checkpoints store.
+    """
 
     def __init__(
         self, table: FeatureTable, words: list[str], is_trained: Flags, pairs: list[Ints]
     ) -> None:
-        """`pairs` are the corpus's `close_pairs`, which show the columns that matter."""
+        """Assigns the table's features to the words, and tests which columns are useful.
+
+        Args:
+            table: The feature table, whose tokens are spelled as in `words`.
+            words: The model's vocabulary.
+            is_trained: A flag for each word that occurs in this corpus or in an earlier corpus.
+            pairs: The corpus's `close_pairs`, which show whether a column is related to the corpus.
+
+        Raises:
+            W2VError: No trained word has any features.
+        """
         encoded = encode(table)
         features, self._columns = encoded.features, encoded.columns
         digest = zlib.crc32(encode_word("\n".join(table.tokens)))
@@ -51,16 +71,22 @@ class Features:
         del rows, owners, order
         column_of = encoded.column_of
         is_related, is_unrelated = judge_columns(self._lists, column_of, len(self._columns), pairs)
-        # One label does little harm, but many bands and words drown the other features.
+        # Unrelated columns of labels are kept, because one label does little harm. The many bands
+        # or words of another kind of column would outweigh the useful features.
         is_unrelated &= [column.kind != LABELS for column in self._columns]
-        if is_related.any():  # Otherwise the unrelated columns are all that a cold-start item has.
+        # If no column is related, all are kept, since cold-start items would have no other
+        # features.
+        if is_related.any():
             self._lists = self._lists.where(~is_unrelated[column_of[self._lists.members]])
         self._is_trained = is_trained
         if not len(trained := np.flatnonzero(is_trained & (self._lists.lengths > 0))):
-            raise W2VError(f"`features`: {table.name} has no features of a token that is trained")
+            raise W2VError(
+                f"`features`: {table.name} has no features for any token that the model is trained "
+                "on; the table must also describe tokens that occur in the corpus"
+            )
         self.groups = Groups(trained, lists := self._lists.take(trained))
-        # A feature says something about a vector if some of the table's trained tokens have it,
-        # but not all of them.
+        # A feature is informative, or "telling", if some of the table's trained tokens have the
+        # feature, but not all of them.
         uses = np.bincount(lists.members, minlength=len(encoded.column_of))
         listed = np.count_nonzero(is_trained[of_tokens[of_tokens != UNKNOWN]])
         self._is_telling = (uses > 0) & (uses < listed)
@@ -69,9 +95,14 @@ class Features:
         self._idle |= dict.fromkeys(unrelated, "its values are unrelated to the corpus")
 
     def describe(self, tell: Callable[[str], None], warns: bool) -> dict[str, object]:
-        """Reports how the columns were read and how well they cover the words.
+        """Reports the kind of each column, and how many words have features.
 
-        Returns the same facts for the summary.
+        Args:
+            tell: Is called with each line of the report.
+            warns: Whether to warn about the columns that add nothing.
+
+        Returns:
+            The same facts, as entries for the run's summary.
         """
         kinds = {column.name: column.kind for column in self._columns}
         for kind in dict.fromkeys(kinds.values()):
@@ -90,9 +121,16 @@ class Features:
         return {"without_features": without, "from_features": new, "feature_columns": kinds}
 
     def place_cold_start(self, model: Model, frozen: int, threads: int) -> Ints:
-        """Gives words with no events the rows and the popularity that their features predict.
+        """Predicts the vectors and the popularity of cold-start items from their features.
 
-        Returns those words. A word whose features say nothing is left as it is.
+        An item that has no informative feature is left unchanged.
+
+        Args:
+            model: The trained model, which is changed in place.
+            frozen: The number of leading rows that must not be changed.
+
+        Returns:
+            The rows of the items that have been given vectors.
         """
         groups, (new, lists) = self.groups, self._cold_start(frozen)
         if not len(new):
@@ -116,9 +154,10 @@ class Features:
         return new
 
     def _cold_start(self, first: int = 0) -> tuple[Ints, CSR]:
-        """Returns the words with no events but a telling feature, and the features of each.
+        """Returns the rows of the cold-start items that have an informative feature.
 
-        Words before the row `first` are left out.
+        The second result lists the features of each of these items. Rows before `first` are left
+        out.
         """
         new = first + np.flatnonzero(~self._is_trained[first:])
         lists = self._lists.take(new)
@@ -127,7 +166,7 @@ class Features:
 
 
 def _idle_columns(encoded: Encoded, is_telling: Flags) -> dict[str, str]:
-    """Returns the columns from which next to no token can learn, each with the cause."""
+    """Returns the name of each column that helps almost no token, with the reason for a warning."""
     features, column_of = encoded.features, encoded.column_of
     uses = np.bincount(features.members, minlength=len(column_of))
     idle = {}
@@ -140,5 +179,5 @@ def _idle_columns(encoded: Encoded, is_telling: Flags) -> dict[str, str]:
         elif uses[is_own & (uses > 1)].sum() <= LEAST_HELPED * column.tokens:
             idle[column.name] = "nearly every token has a value of its own"
         else:
-            idle[column.name] = "its values do not tell the tokens with events apart"
+            idle[column.name] = "its values do not tell apart the tokens that occur in the corpus"
     return idle

@@ -1,1 +1,1 @@
-"""The processes that share a run, and what they send each other."""
+"""Distributed training with MPI: the processes of a run, and the data that they exchange."""

@@ -1,6 +1,7 @@
-"""What MPI ranks send each other: word counts, ids, and changes to the model.
+"""Exchanges word counts, token ids and changes to the model between MPI ranks.
 
-docs/methods.md explains how the changes are merged.
+`world` is always the MPI communicator of all ranks. docs/methods.md explains how the changes are
+merged.
 """
 
 import math
@@ -19,14 +20,20 @@ from w2vcli.corpus.counting import Counts
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize
 
-STRIPE_IDS = 1 << 11  # This is shorter than most documents.
+# Token ids are distributed in stripes of up to this many consecutive ids, which is shorter than
+# most documents.
+STRIPE_IDS = 1 << 11
 STRIPES_PER_MESSAGE = 32
 MESSAGE_WORDS = 1 << 16
-MESSAGE_FLOATS = 1 << 17  # A message stays in the cache, and far below MPI's 32-bit counts.
+# A message of this size fits in the CPU cache, and is far below the limit of MPI's 32-bit counts.
+MESSAGE_FLOATS = 1 << 17
 
 
 def total_counts(world: Any, counts: Counts) -> Counts:
-    """Adds up the ranks' counts on the leader. Rank order keeps the order of first appearance."""
+    """Returns the sum of all ranks' word counts on rank 0. Other ranks get an empty word table.
+
+    The counts are added in rank order, so that the words stay in order of first appearance.
+    """
     total = Counts(WordTable(), sum(world.allgather(counts.lines)))
     own = counts.table.counts()
     messages = (
@@ -47,7 +54,10 @@ def total_counts(world: Any, counts: Counts) -> Counts:
 
 
 def dealt(world: Any, cache: IdCache) -> Iterator[Ids]:
-    """Yields this rank's equal part of every rank's ids."""
+    """Deals out this rank's token ids to all ranks in stripes, and yields the ids that it receives.
+
+    Each rank receives an equal part of every rank's ids.
+    """
     stripes = cache.stripes(STRIPE_IDS)
     nothing = np.empty(0, np.uint32)
     while True:
@@ -63,10 +73,17 @@ def dealt(world: Any, cache: IdCache) -> Iterator[Ids]:
 
 
 class Merger:
-    """Makes the ranks' copies of a model equal again."""
+    """Merges the ranks' changes, so that their copies of the model are equal again.
+
+    A rank's change is measured from the base: a copy of each matrix as it was after the last merge.
+    """
 
     def __init__(self, mpi: ModuleType, model: Model) -> None:
-        """Copies the leader's matrices, since another NumPy version may draw other numbers."""
+        """Overwrites the model's matrices with those of rank 0, and takes them as the base.
+
+        Equal seeds are not enough, because a rank with another NumPy version may draw different
+        initial values.
+        """
         self._mpi = mpi
         self._world = mpi.COMM_WORLD
         self._normalizer = model.normalizer
@@ -77,10 +94,20 @@ class Merger:
                 matrix[rows] = base[rows]
 
     def adopt(self, model: Model) -> None:
+        """Takes the current input vectors, which must be equal on all ranks, as the base."""
         self._bases["inputs"][:] = model.inputs
 
     def merge(self, model: Model, share: float, unit: float) -> int:
-        """Merges this share of the rows, from the first on. Returns the bytes sent."""
+        """Merges the first rows of each matrix, and NCE's normaliser, across all ranks.
+
+        Args:
+            model: This rank's model, which is changed in place.
+            share: The share of each matrix's rows to merge, from 0 to 1.
+            unit: Merged values are rounded to multiples of this power of two. 0 means no rounding.
+
+        Returns:
+            The number of bytes that this rank has sent.
+        """
         sent = 0
         for name, matrix in model.matrices().items():
             base = self._bases[name][: math.ceil(share * len(matrix))]
@@ -89,14 +116,15 @@ class Merger:
             if name == "inputs" and model.settings.unit_input:
                 for batch in row_slices(len(rows), base.shape[1]):
                     matrix[rows[batch]] = base[rows[batch]] = normalize(base[rows[batch]])
-        # A rank with nothing to train has no say in the normaliser.
+        # A rank that had nothing to train has not moved its normaliser, and is left out of the
+        # mean.
         values = self._world.allgather(model.normalizer)
         moved = [value for value in values if value != self._normalizer]
         model.normalizer = self._normalizer = float(np.mean(moved or [self._normalizer]))
         return sent
 
     def _merge_matrix(self, matrix: Floats, base: Floats, unit: float) -> Ints:
-        """Merges the rows that any rank has changed, and returns them."""
+        """Merges the rows that any rank has changed, and returns their indices."""
         changed = np.packbits(changed_rows(matrix, base))
         self._world.Allreduce(self._mpi.IN_PLACE, changed, self._mpi.BOR)
         rows = np.flatnonzero(np.unpackbits(changed))

@@ -1,15 +1,20 @@
-"""Plans when MPI ranks merge, and which rows.
+"""Plans when MPI ranks merge their models, and which rows each merge includes.
 
-A frequent word's row changes fastest, so the ranks' copies of it drift apart soonest. Between two
-merges of all rows come partial merges of the first rows. Each tier of these merges half as many
-rows, twice as often, and costs a quarter as much as the full merges. Only CBOW by plain SGD
-gains from them: the scaled optimizer slows frequent rows down.
+The rows of frequent words change fastest, so the ranks' copies of those rows drift apart soonest.
+Between two full merges there are therefore partial merges, which include only the first rows: the
+most frequent words.
+
+Partial merges are arranged in tiers. Tier 1 merges the first quarter of the rows, halfway between
+two full merges. Each further tier merges half as many rows, twice as often, so every tier costs a
+quarter as much as the full merges. Only CBOW with plain SGD gains from partial merges. The scaled
+optimizer already lowers the learning rate of frequent words.
 """
 
 from dataclasses import dataclass
 
 MOST_TIERS = 5
-SHORTEST_ROUND = 10_000  # A round of fewer tokens on each rank would be mostly waiting.
+# With fewer tokens per rank in a round, the ranks would spend most of their time waiting.
+SHORTEST_ROUND = 10_000
 
 
 @dataclass(frozen=True)
@@ -17,11 +22,18 @@ class Round:
     """The training between two merges."""
 
     end: float = 1.0  # The round ends at this share of the epoch.
-    merged: float = 1.0  # This share of each matrix is merged after it, from the first row on.
+    # After the round, this share of each matrix is merged, from the first row on.
+    merged: float = 1.0
 
 
 def count_tiers(syncs: int, tokens: int, *bounds: int) -> int:
-    """Returns how many tiers fit into an epoch of `tokens` on each rank."""
+    """Returns how many tiers of partial merges fit into an epoch without making rounds too short.
+
+    Args:
+        syncs: The number of full merges in an epoch.
+        tokens: The number of tokens that each rank trains on in an epoch.
+        bounds: Optionally, two values to use in place of `SHORTEST_ROUND` and `MOST_TIERS`.
+    """
     shortest, most = bounds or (SHORTEST_ROUND, MOST_TIERS)
     return min(max((tokens // (syncs * shortest)).bit_length() - 1, 0), most)
 
@@ -30,7 +42,7 @@ def count_tiers(syncs: int, tokens: int, *bounds: int) -> int:
 class MergePlan:
     """Divides each epoch into rounds."""
 
-    syncs: int  # This often in an epoch, all rows are merged and subwords are composed.
+    syncs: int  # All rows are merged, and subwords are composed, this many times in an epoch.
     tiers: int
     ranks: int
 
@@ -40,7 +52,8 @@ class MergePlan:
         return self.syncs << self.tiers
 
     def round(self, epoch: int, number: int) -> Round:
-        # At first the model changes fastest, so the first epoch has more and shorter rounds.
+        """Returns the round with this `number` in this `epoch`. Both are counted from 0."""
+        # The model changes fastest at the start, so the first epoch has more and shorter rounds.
         warm = 2 if epoch == 0 and self.syncs * self.ranks > 1 else 1
         done = number + 1
         tier = next(tier for tier in range(self.tiers + 1) if done % 2 ** (self.tiers - tier) == 0)

@@ -1,4 +1,4 @@
-"""A team of MPI ranks. Each trains its own copy of the model, and they merge between rounds."""
+"""Starts and coordinates MPI ranks. Each rank trains its own copy of the model between merges."""
 
 import os
 from types import ModuleType
@@ -17,9 +17,10 @@ RANK_COUNT_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASK
 
 
 def launched_ranks() -> int:
-    """Returns how many copies of this process a launcher says that it has started."""
+    """Returns how many ranks mpiexec or srun has started, according to the environment, or 1."""
     variables = dict(os.environ)
-    # After srun --pty, a shell runs as the first task, and what it starts is alone.
+    # `srun --pty` runs a shell as the first task. A command that is typed into that shell is a
+    # single process, whatever the number of tasks.
     if "SLURM_PTY_PORT" in variables and variables.get("SLURM_PROCID", "0") == "0":
         variables.pop("SLURM_STEP_NUM_TASKS", None)
     sizes = (variables.get(variable, "") for variable in RANK_COUNT_VARIABLES)
@@ -27,7 +28,10 @@ def launched_ranks() -> int:
 
 
 class MpiTeam(Team):
-    """Several ranks, which exchange counts, text and the changes to their models."""
+    """A team of several MPI ranks, which exchange word counts, token ids and model changes.
+
+    `Team` documents the methods that this class overrides.
+    """
 
     def __init__(self, mpi: ModuleType) -> None:
         self._mpi = mpi
@@ -37,6 +41,7 @@ class MpiTeam(Team):
         self.rank, self.size = self._world.rank, self._world.size
 
     def abort(self, status: int) -> NoReturn:
+        """Terminates all ranks with this exit status."""
         self._world.Abort(status)
         raise SystemExit(status)
 
@@ -51,11 +56,12 @@ class MpiTeam(Team):
         return exchange.total_counts(self._world, counts)
 
     def deal(self, cache: IdCache) -> None:
-        """Mixes the ranks' text. Ranks with different topics would pull the model apart."""
+        """Mixes the ranks' text. With different topics, their models would drift apart."""
         cache.refill(exchange.dealt(self._world, cache))
 
     def start(self, model: Model) -> None:
-        vars(self).pop("_merger", None)  # This frees its copy of the model first.
+        # Free any previous merger's copy of the model before a new copy is made.
+        vars(self).pop("_merger", None)
         self._merger = exchange.Merger(self._mpi, model)
 
     def adopt(self, model: Model) -> None:
@@ -67,7 +73,19 @@ class MpiTeam(Team):
 
 
 def join(mpi: bool | None, threads: int | None) -> tuple[Team, int]:
-    """Joins any other ranks. Returns the team, and how many threads this rank should use."""
+    """Returns this process's team, and the number of threads that this process should use.
+
+    Args:
+        mpi: True to train together with the other MPI ranks, False to train alone, or None if the
+            user has not chosen.
+        threads: The number of threads that the user has asked for, or None for the default.
+
+    Raises:
+        SettingsError: `mpi` is None although a launcher has started several ranks, or an argument
+            is invalid.
+        W2VError: mpi4py or an MPI library is missing, or the launcher belongs to a different MPI
+            library.
+    """
     if mpi is None and (copies := launched_ranks()) > 1:
         raise SettingsError(
             f"this is one of {copies} ranks, which would each train alone and write the same "
@@ -80,18 +98,25 @@ def join(mpi: bool | None, threads: int | None) -> tuple[Team, int]:
         library = import_extra("mpi4py.MPI", "mpi")
     except RuntimeError as error:
         raise W2VError(
-            "mpi4py found no MPI library; load your cluster's, or run: pip install mpich"
+            "mpi4py found no MPI library; load your cluster's MPI library, or run: "
+            "pip install mpich"
         ) from error
     if library.COMM_WORLD.size == 1 < launched_ranks():
-        raise W2VError("this mpiexec does not belong to the MPI library that mpi4py loaded")
+        raise W2VError(
+            "this mpiexec does not belong to the MPI library that mpi4py loaded, so the ranks "
+            "cannot reach each other; start them with the mpiexec of that library"
+        )
     team = MpiTeam(library) if library.COMM_WORLD.size > 1 else Team()
     return team, _threads_of_rank(team, threads)
 
 
 def _threads_of_rank(team: Team, threads: int | None) -> int:
-    """Divides the CPUs among the ranks that share them, and warns if that leaves some idle."""
+    """Returns this rank's number of threads. By default, ranks that share CPUs divide them evenly.
+
+    Warns if the launcher has bound a rank to so few CPUs that other CPUs stay idle.
+    """
     host, cpus = os.uname().nodename, limits.usable_cpu_numbers()
-    # A quota is for the whole container, and so for all its ranks.
+    # A CPU quota applies to the whole container, so all ranks on this host share the quota.
     beside = [theirs for place, theirs in team.gather((host, cpus)) if place == host]
     if threads is None:
         quota = limits.usable_cpus()
@@ -107,6 +132,7 @@ def _threads_of_rank(team: Team, threads: int | None) -> int:
         cores = "one core" if cramped[0][0] == 1 else f"{cramped[0][0]} CPUs"
         warn(
             f"a rank is bound to {cores} and runs {cramped[0][1]} thread(s) there, though the "
-            "machine has more; start it with mpiexec --bind-to none, or srun --cpus-per-task"
+            "machine has more CPUs; start the ranks with mpiexec --bind-to none, or srun "
+            "--cpus-per-task"
         )
     return threads

@@ -1,4 +1,8 @@
-"""The processes that share a run. `Team` is one process alone, and `MpiTeam` extends it."""
+"""Defines a team: the processes that train one model together.
+
+`Team` is the case of a single process, and `MpiTeam` extends it to several MPI ranks. Training
+calls the same methods in both cases. Rank 0 is called the leader.
+"""
 
 from typing import TypeVar
 
@@ -10,7 +14,10 @@ Value = TypeVar("Value")
 
 
 class Team:
-    """A run's processes. With only one, there is nothing to exchange."""
+    """A team of one process, which has nothing to exchange.
+
+    The methods' docstrings describe what happens in a team of any size.
+    """
 
     rank = 0
     size = 1
@@ -18,13 +25,15 @@ class Team:
 
     @property
     def leads(self) -> bool:
+        """Whether this process is the leader, rank 0."""
         return self.rank == 0
 
     def rate_factor(self, cbow: bool) -> float:
-        """Returns how much higher the default learning rate is, as merging damps the updates."""
+        """Returns the factor that raises the default learning rate, since merges damp updates."""
         return float(min(self.size, 8) ** (1 / 8 if cbow else 1 / 4))
 
     def summary(self) -> dict[str, object]:
+        """Returns the number of ranks and the statistics of the merges, for the run's summary."""
         per_merge = self.bytes_merged // max(self.merges, 1)
         return {"ranks": self.size, "merges": self.merges, "bytes_per_merge": per_merge}
 
@@ -38,20 +47,28 @@ class Team:
         return value
 
     def total_counts(self, counts: Counts) -> Counts:
-        """Returns the counts of the whole corpus on the leader."""
+        """Sums the ranks' word counts. Only the leader receives the counts of the whole corpus."""
         return counts
 
     def deal(self, cache: IdCache) -> None:
-        """Leaves each rank with an equal part of every rank's text."""
+        """Refills `cache`, so that each rank has an equal part of every rank's text."""
 
     def start(self, model: Model) -> None:
-        """Gives all ranks the leader's model, and measures their changes from it."""
+        """Copies the leader's model to all ranks, as the base from which changes are measured."""
 
     def adopt(self, model: Model) -> None:
-        """Notes that all ranks have changed their inputs alike, right after a full merge."""
+        """Takes the model's current input vectors as the base from which changes are measured.
+
+        Call this right after a full merge, when all ranks have made the same change to their input
+        vectors, such as composing subwords.
+        """
 
     def merge(self, model: Model, share: float, unit: float = 0) -> None:
-        """Makes this share of the rows, from the first on, equal on all ranks again.
+        """Merges the ranks' changes, so that the merged rows are equal on all ranks again.
 
-        The rows are rounded to the `unit` of the weights.
+        Args:
+            model: This rank's model, which is changed in place.
+            share: The share of each matrix to merge, from the first row on. 1 is a full merge.
+            unit: The resolution of fixed-point weights. Merged values are rounded to multiples of
+                the unit, and 0 means no rounding.
         """
