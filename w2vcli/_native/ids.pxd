@@ -1,4 +1,5 @@
-# Two ids in the cache are not rows. Adding 2 wraps them round to 0 and 1, for table lookups.
+# Two values in the id cache are not rows of the model: an out-of-vocabulary token, and a line end.
+# Adding 2 to every id wraps these two round to 0 and 1, so that any id can index a lookup table.
 cdef extern from *:
     """
     #define W2V_ID_UNKNOWN 0xfffffffeu

@@ -1,4 +1,5 @@
-# SplitMix64. Its state is a counter, so any number is a good seed once it has been mixed.
+# The SplitMix64 random number generator. Its state is a counter, so any number is a good seed once
+# it has been passed through `mix`.
 from libc.stdint cimport uint32_t, uint64_t
 
 
@@ -14,5 +15,5 @@ cdef inline uint64_t next_random(uint64_t *state) noexcept nogil:
 
 
 cdef inline uint32_t below(uint64_t random, uint64_t limit) noexcept nogil:
-    """Returns a number from 0 to limit - 1, made from the high half of a random number."""
+    """Maps the high 32 bits of `random` to a number from 0 to limit - 1."""
     return <uint32_t>((random >> 32) * limit >> 32)

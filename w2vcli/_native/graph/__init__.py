@@ -1,1 +1,1 @@
-"""Reads edges, and walks along them."""
+"""Parses edge lists, builds adjacency lists, and generates random walks."""

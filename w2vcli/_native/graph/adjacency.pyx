@@ -1,4 +1,7 @@
-"""Builds the sorted lists of neighbours that walks follow, as CSR arrays, and sums over them."""
+"""Builds a graph's sorted adjacency lists as CSR arrays, and computes sums over neighbours.
+
+The neighbours of node n are members[starts[n]:starts[n + 1]].
+"""
 
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t
 
@@ -7,7 +10,10 @@ from w2vcli._native.ids cimport UNKNOWN_ID
 
 def append_to_lists(const uint32_t[:] owners, const uint32_t[:] members, const float[:] weights,
                     int64_t[::1] ends, uint32_t[::1] all_members, float[::1] all_weights):
-    """Puts each member at the end of its owner's list. Empty arrays mean that nothing is weighted.
+    """Appends each of `members`, with its weight, to the list of the matching node in `owners`.
+
+    `ends` has each node's next free position in `all_members` and `all_weights`, and is advanced.
+    In an unweighted graph, both arrays of weights are empty.
     """
     cdef Py_ssize_t i, place
     with nogil:
@@ -21,10 +27,10 @@ def append_to_lists(const uint32_t[:] owners, const uint32_t[:] members, const f
 
 def merge_repeats(int64_t[::1] starts, uint32_t[::1] members, const float[::1] weights,
                   uint32_t[::1] bounds):
-    """Keeps one of each run of equal members, in place, and sums their weights.
+    """Merges the repeated neighbours in each sorted list, in place, and sums their weights.
 
-    Each list's weights become running totals in `bounds`, scaled to end at 2^32 - 1. `bounds` may
-    share its memory with `weights`.
+    Each list's cumulative weights are written to `bounds`, scaled to end at 2^32 - 1. `bounds` may
+    share its memory with `weights`. In an unweighted graph, `weights` is empty.
     """
     cdef Py_ssize_t node, at, start, stop = 0, kept = 0
     cdef bint is_weighted = weights.shape[0] > 0
@@ -50,9 +56,15 @@ def add_neighbor_rows(const int64_t[::1] starts, const uint32_t[::1] members,
                       const uint32_t[::1] bounds, bint both_ways, const uint32_t[::1] source_rows,
                       const float[:, :] source, const uint32_t[::1] sum_rows, float[:, ::1] sums,
                       float[::1] totals):
-    """Adds to each node's sum its neighbours' rows times their weights, and to its total those.
+    """Adds the weighted sum of each node's neighbours' vectors to that node's row of `sums`.
 
-    `source_rows` and `sum_rows` give each node's row, or UNKNOWN to leave it out.
+    Args:
+        bounds: The cumulative weights from `merge_repeats`. If it is empty, every weight is 1.
+        both_ways: Whether each edge is also followed backward.
+        source_rows: Each node's row in `source`, or UNKNOWN to ignore the node as a neighbour.
+        source: The vectors that are summed.
+        sum_rows: Each node's row in `sums` and `totals`, or UNKNOWN if the node needs no sum.
+        totals: The weights that go into each sum are added to this array.
     """
     cdef Py_ssize_t node, at, way, column
     cdef uint32_t to, taken, before
@@ -78,7 +90,11 @@ def add_neighbor_rows(const int64_t[::1] starts, const uint32_t[::1] members,
 
 def spread(const int64_t[::1] starts, const uint32_t[::1] members, const float[::1] weights,
            const float[:, ::1] before, float[:, ::1] after):
-    """In each row, adds each node's value times its weight to the values of its neighbours."""
+    """Propagates values one step along the edges, separately for each row of `before`.
+
+    Both matrices have a column for each node. A node's value in `before`, times the node's entry in
+    `weights`, is added to the values of all its neighbours in `after`.
+    """
     cdef Py_ssize_t row, node, at
     cdef float value
     with nogil:

@@ -1,4 +1,7 @@
-"""Splits the lines of an edge list into fields, by a layout that was decided for the whole file."""
+"""Splits the lines of an edge list or an adjacency list into fields.
+
+The delimiter and the quoting are decided beforehand, once for the whole file.
+"""
 
 import numpy as np
 
@@ -16,10 +19,12 @@ cdef enum:
     LONGEST_NUMBER = 64
 
 
-cpdef enum Marked:  # What a line such as #a,b is. With a space after its mark, it is a comment.
+# How to read a line such as #a,b, whose first character is a comment mark but might belong to a
+# node's name. If a space follows the mark, the line is always a comment.
+cpdef enum Marked:
     COMMENT
     EDGE
-    DOUBTFUL  # It is an error if it has the fields of an edge.
+    DOUBTFUL  # The line is an error if it has the fields of an edge, and is otherwise skipped.
 
 
 cdef struct Field:
@@ -29,12 +34,16 @@ cdef struct Field:
 
 
 class BadLine(Exception):
-    """Its arguments are the line's offset in the text, and the name of the fault."""
+    """A malformed line.
+
+    The exception's arguments are the line's offset in the text, and the name of the fault, such as
+    "fields" or "bad weight".
+    """
 
 
 @cython.final
 cdef class Splitter:
-    """Reads texts of whole records, each of which ends with a line feed."""
+    """Splits text into fields. The text must be whole records, each ending in a line feed."""
 
     cdef bint[256] ends_field, is_blank, is_mark
     cdef bint has_quotes, spans_lines, is_spaced, is_strict
@@ -48,7 +57,15 @@ cdef class Splitter:
 
     def __init__(self, bytes delimiter, bint has_quotes=False, bint spans_lines=False,
                  bytes marks=b"", Marked marked=COMMENT):
-        """A space as the `delimiter` stands for any run of spaces and tabs."""
+        """Sets how lines are split.
+
+        Args:
+            delimiter: The byte between fields. A space stands for any run of spaces and tabs.
+            has_quotes: Whether a field may be enclosed in double quotes, as in CSV.
+            spans_lines: Whether a quoted field may contain line feeds.
+            marks: The characters that start a comment line, such as # and %.
+            marked: How to read a line that starts with one of the `marks`.
+        """
         self.is_spaced = delimiter == b" "
         for letter in range(256):
             self.ends_field[letter] = letter in b"\0\n" + delimiter + b"\t" * self.is_spaced
@@ -60,7 +77,7 @@ cdef class Splitter:
         self.longest = LONGEST_TOKEN
 
     def rows(self, bytes text not None):
-        """Returns the offset and the fields of each line that has any, comments included."""
+        """Returns (offset, fields) for each line that has a non-empty field, including comments."""
         cdef Field field
         cdef bytearray cell
         self.begin(text, False)
@@ -78,9 +95,22 @@ cdef class Splitter:
 
     def edges(self, bytes text not None, int fields, int source, int target, int weight,
               bint has_decimal_commas=False):
-        """Returns the names of each edge's ends, each before a NUL, and any weights.
+        """Parses an edge list.
 
-        Fields count from 0, and a `weight` of -1 means none. Fields past the last must be empty.
+        Args:
+            text: The lines to parse.
+            fields: The number of fields that a line must have. Any further fields must be empty.
+            source: The index of the source node's field, counted from 0.
+            target: The index of the target node's field.
+            weight: The index of the weight's field, or -1 if the edges have no weights.
+            has_decimal_commas: Whether weights are written as 1,5 instead of 1.5.
+
+        Returns:
+            The names of each edge's source and target, each followed by a NUL, and an array of the
+            weights, which is empty if there are none.
+
+        Raises:
+            BadLine: A line is not a valid edge.
         """
         cdef bytearray names = bytearray(len(text))
         cdef float[::1] weights = np.empty(len(text) // 4 + 1 if weight >= 0 else 0, np.float32)
@@ -119,7 +149,11 @@ cdef class Splitter:
         return names, np.array(weights[:edges])
 
     def lists(self, bytes text not None):
-        """Returns all names of an adjacency list, each before a NUL, and how many each line has."""
+        """Parses an adjacency list, in which each line has a node followed by its neighbours.
+
+        Returns all names, each followed by a NUL, and the number of names on each line. Raises
+        BadLine if a line is malformed.
+        """
         cdef bytearray names = bytearray(len(text))
         cdef int64_t[::1] lengths = np.zeros(text.count(b"\n"), np.int64)
         cdef char *to = names
@@ -158,7 +192,7 @@ cdef class Splitter:
         self.has_more = True
 
     cdef inline bint next_line(self) noexcept:
-        """Goes to the next line that is no comment, and returns whether there is one."""
+        """Advances to the next line that is not a comment, and returns whether there is one."""
         while self.at < self.end:
             self.start_line()
             if not self.is_mark[<unsigned char>self.at[0]]:
@@ -174,7 +208,7 @@ cdef class Splitter:
         return at
 
     cdef inline int read(self, Field *field) except -1:
-        """Finds the field that starts here, and goes on to the next field or line."""
+        """Reads the field at the current position, and advances to the next field or line."""
         cdef const char *at = self.at
         field.is_quoted = at[0] == c'"' and self.has_quotes and self.read_quoted(field)
         if field.is_quoted:
@@ -195,7 +229,11 @@ cdef class Splitter:
         return 0
 
     cdef int read_quoted(self, Field *field) except -1:
-        """Returns whether the quote here encloses a whole field. A doubled one is text, as in CSV."""
+        """Returns whether the quote at the current position encloses a whole field.
+
+        If so, `field` is set to the text between the quotes. As in CSV, a doubled quote is a
+        literal quote.
+        """
         cdef const char *at = self.at + 1
         while at < self.end and at[0] != 0 and (self.spans_lines or at[0] != c'\n'):
             if at[0] == c'"' and at[1] != c'"':
@@ -220,7 +258,7 @@ cdef class Splitter:
             self.refuse("no weight")
         if has_decimal_commas and length <= LONGEST_NUMBER:
             for i in range(length):
-                if field.start[i] == c'.':  # It may divide thousands.
+                if field.start[i] == c'.':  # The point might be a thousands separator.
                     self.refuse("bad weight")
                 digits[i] = c'.' if field.start[i] == c',' else field.start[i]
             digits[length] = 0

@@ -1,7 +1,12 @@
-"""Random walks with the bias of node2vec. docs/methods.md has the method.
+"""Generates random walks with the bias of node2vec. docs/methods.md explains the method.
 
-An edge is a position in the sorted lists of neighbours. A node's edges divide a range of whole
-numbers, its mass, among them: by their weights, or else with one number each.
+An edge is identified by its index in the sorted adjacency lists. To draw an edge, each node has a
+range of integers, called its mass, which is divided among the node's edges in proportion to their
+weights. In an unweighted graph, each edge has one integer. A random integer from the range then
+selects an edge.
+
+The bias is applied by rejection sampling: an edge is proposed by its weight alone, and is accepted
+with a probability that is proportional to its bias factor.
 """
 
 import numpy as np
@@ -21,26 +26,30 @@ cdef enum:
 
 cdef struct Walk:
     uint64_t random
-    uint32_t *last  # This points to the node that it has reached.
+    uint32_t *last  # This points to the walk's current node in the output array.
     int64_t length, rejections
     int64_t proposal
 
 
 @cython.final
 cdef class Walker:
-    """Makes node2vec walks. It never changes, so all threads can share it."""
+    """Generates node2vec walks. A walker is immutable, so all threads can share it."""
 
     cdef const int64_t[::1] starts
     cdef const uint32_t[::1] neighbors, bounds
     cdef bint is_weighted, is_biased
     cdef int64_t most_neighbors
-    # An edge's weight is multiplied by `back` if it leads to the previous node, by 1 if it leads to
-    # a neighbour of that node, and otherwise by `away`.
+    # An edge's bias factor is `back` (1 / p) if the edge leads to the previous node, 1 if it leads
+    # to a neighbour of the previous node, and otherwise `away` (1 / q).
     cdef double back, away
-    cdef double lowest, highest  # These bound the last two of the three factors.
+    cdef double lowest, highest  # These are the minimum and the maximum of 1 and `away`.
 
     def __init__(self, starts, neighbors, bounds, double p, double q):
-        """`bounds` has the end of each edge's part of the mass, or is empty."""
+        """Takes the graph's adjacency lists as CSR arrays, and node2vec's parameters p and q.
+
+        `bounds` has the end of each edge's part of its node's mass. It is empty if the graph is
+        unweighted.
+        """
         self.starts = starts
         self.neighbors = neighbors
         self.bounds = bounds
@@ -54,9 +63,13 @@ cdef class Walker:
 
     def walks(self, const uint32_t[::1] origins, const int64_t[::1] numbers, uint64_t seed,
               int64_t length):
-        """Returns a row for each origin: its walk, filled up with at least one line end.
+        """Returns an array with one walk in each row, padded with at least one LINE_END id.
 
-        A walk follows from the seed and its number. From a node with no way out, it is empty.
+        Args:
+            origins: The start node of each walk. A node without outgoing edges gives an empty walk.
+            numbers: A number for each walk. The walk's random choices depend only on this number
+                and on `seed`.
+            length: The largest number of nodes in a walk.
         """
         rows = np.full((origins.shape[0], length + 1), LINE_END_ID, np.uint32)
         cdef uint32_t[:, ::1] nodes = rows
@@ -78,7 +91,10 @@ cdef class Walker:
 
     cdef Py_ssize_t propose_all(self, Walk *walks, Py_ssize_t active,
                                 int64_t length) noexcept nogil:
-        """Draws an edge by weight for each walk, and drops those that have ended."""
+        """Removes the finished walks, and proposes an edge by weight for each remaining walk.
+
+        Returns the number of remaining walks.
+        """
         cdef Py_ssize_t i = 0
         cdef Walk *walk
         cdef uint32_t node
@@ -111,12 +127,12 @@ cdef class Walker:
             __builtin_prefetch(&self.starts[walk.last[0]])
 
     cdef inline int64_t biased(self, Walk *walk, int64_t *near) noexcept nogil:
-        """Accepts the proposal with a chance in proportion to its factor. Returns the edge taken."""
+        """Accepts or rejects the proposal. Returns the edge to take, or NO_EDGE to try again."""
         cdef uint32_t previous = (walk.last - 1)[0], node = walk.last[0]
         cdef uint32_t proposed = self.neighbors[walk.proposal]
         cdef int64_t way_back = NO_EDGE
         cdef double top = self.highest
-        # By then the tries have cost about as much as an exact draw.
+        # After this many rejections, the tries have cost about as much as a direct draw.
         if walk.rejections > FEWEST_TRIES + min(self.degree(previous), self.degree(node)) // 2:
             return self.exact(walk, near)
         # Sample the return edge's excess weight separately, or most tries would be rejected.
@@ -136,7 +152,11 @@ cdef class Walker:
         return walk.proposal if height < factor else NO_EDGE
 
     cdef int64_t exact(self, Walk *walk, int64_t *near) noexcept nogil:
-        """Draws the next edge with no rejection, in time that follows the smaller degree."""
+        """Draws the next edge directly, without rejection sampling.
+
+        The time grows with the smaller of the degrees of the current and the previous node. An edge
+        is "near" if it leads to the previous node or to one of that node's neighbours.
+        """
         cdef uint32_t previous = (walk.last - 1)[0], node = walk.last[0]
         cdef int64_t i, count = self.list_near(previous, node, near)
         cdef int64_t far_mass = self.mass(node)
@@ -158,7 +178,7 @@ cdef class Walker:
         return self.edge_at(node, point)
 
     cdef int64_t list_near(self, uint32_t previous, uint32_t node, int64_t *near) noexcept nogil:
-        """Lists in order the node's edges to the previous node and to its neighbours."""
+        """Fills `near` with the node's near edges in ascending order, and returns their count."""
         cdef int64_t at, edge, count = 0
         if self.degree(node) <= self.degree(previous):
             for edge in range(self.starts[node], self.starts[node + 1]):
@@ -197,7 +217,7 @@ cdef class Walker:
         return self.bounds[edge] - self.mass_before(node, edge) if self.is_weighted else 1
 
     cdef inline int64_t edge_at(self, uint32_t node, int64_t point) noexcept nogil:
-        """Returns the edge whose part of the node's mass has this point."""
+        """Returns the edge whose part of the node's mass contains the integer `point`."""
         cdef int64_t first = self.starts[node]
         if not self.is_weighted:
             return first + point
@@ -213,7 +233,10 @@ cdef class Walker:
 
 cdef inline int64_t first_at_least(const uint32_t *values, int64_t count,
                                    uint32_t wanted) noexcept nogil:
-    """Searches sorted values without a branch. Returns the last place if all are too small."""
+    """Returns the index of the first value that is at least `wanted`, or else the last index.
+
+    The values must be sorted. The binary search has no branch that depends on the values.
+    """
     cdef int64_t half, first = 0
     while count > 1:
         half = count >> 1

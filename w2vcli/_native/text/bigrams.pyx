@@ -1,4 +1,4 @@
-"""Adds up and looks up pairs of word ids, each packed into 64 bits. The loops release the GIL."""
+"""Counts and looks up pairs of word ids, each packed into 64 bits. The loops release the GIL."""
 
 import numpy as np
 
@@ -9,11 +9,14 @@ from w2vcli._native.cap cimport __builtin_prefetch
 from w2vcli._native.random cimport mix
 
 cdef enum:
-    LOOK_AHEAD = 16  # The cache misses of this many lookups overlap.
+    LOOK_AHEAD = 16  # Lookups prefetch this far ahead, so that their cache misses overlap.
 
 
 def merged(one, other):
-    """Merges two runs of sorted, distinct keys with their counts. Equal keys are added up."""
+    """Merges two tuples of (keys, counts) into one. The keys of each must be sorted and distinct.
+
+    A key that is in both tuples gets the sum of its counts.
+    """
     cdef const uint64_t[::1] left = one[0], right = other[0]
     cdef const int64_t[::1] left_counts = one[1], right_counts = other[1]
     keys = np.empty(left.shape[0] + right.shape[0], np.uint64)
@@ -23,7 +26,8 @@ def merged(one, other):
     cdef Py_ssize_t i = 0, j = 0, size = 0
     cdef int64_t takes_left, takes_right
     with nogil:
-        while i < left.shape[0] and j < right.shape[0]:  # A branch would be a coin toss here.
+        # The loop body has no branch, because a branch would be mispredicted half of the time.
+        while i < left.shape[0] and j < right.shape[0]:
             takes_left, takes_right = left[i] <= right[j], right[j] <= left[i]
             to_keys[size] = min(left[i], right[j])
             to_counts[size] = takes_left * left_counts[i] + takes_right * right_counts[j]
@@ -39,9 +43,9 @@ def merged(one, other):
 
 @cython.final
 cdef class PairIndex:
-    """A hash table from distinct packed pairs to their numbers. Threads may share it."""
+    """A hash table that maps distinct packed pairs to their indices. Threads may share it."""
 
-    cdef uint64_t[::1] keys  # All ones marks a free slot.
+    cdef uint64_t[::1] keys  # UINT64_MAX marks a free slot.
     cdef uint32_t[::1] numbers
     cdef uint64_t mask
 
@@ -56,7 +60,11 @@ cdef class PairIndex:
             self.keys[slot], self.numbers[slot] = pairs[i], i
 
     def find(self, const uint64_t[::1] pairs):
-        """Returns the places of those pairs that the table has, and their numbers."""
+        """Looks up packed pairs, and skips any that are not in the table.
+
+        Returns two arrays: the index of each found pair in `pairs`, and its index among the pairs
+        that the table was built from.
+        """
         cdef int64_t[::1] places = np.empty(pairs.shape[0], np.int64)
         cdef int64_t[::1] numbers = np.empty(pairs.shape[0], np.int64)
         cdef Py_ssize_t i, found = 0
@@ -73,7 +81,7 @@ cdef class PairIndex:
         return np.array(places[:found]), np.array(numbers[:found])
 
     cdef inline uint64_t slot_of(self, uint64_t pair) noexcept nogil:
-        """Returns the pair's slot, or else the free slot in which it would be."""
+        """Returns the slot that holds the pair, or else the free slot where the pair belongs."""
         cdef uint64_t slot = mix(pair) & self.mask
         while self.keys[slot] != pair and self.keys[slot] != UINT64_MAX:
             slot = (slot + 1) & self.mask

@@ -1,7 +1,8 @@
-"""Finds the tokens of prose by an automaton, without the GIL.
+"""Tokenizes prose with a finite automaton, without the GIL.
 
-Most of a text is plain words with spaces between them, and perhaps a comma or the like after them.
-Those need no rule, so the automaton runs only from the start of a word that has another character.
+Most text is plain: words of letters and digits with spaces between them, and perhaps a comma or
+similar punctuation after a word. Plain text needs no tokenization rule and is skipped quickly. The
+automaton runs only from the start of a word that contains some other character.
 """
 
 import numpy as np
@@ -16,7 +17,7 @@ cdef extern from "text/ascii.h" nogil:
 
 cpdef enum Kind:
     OTHER = 0
-    CLOSING = 1  # is dropped, if only others of its kind stand between it and a space
+    CLOSING = 1  # is dropped if only other CLOSING characters stand between it and the next space
     SPACE = 2  # a space or a line feed
     MARK = 3  # is plain, unless it starts a word
     LETTER = 4  # is always plain; all letters and digits of ASCII must be of this kind
@@ -33,22 +34,26 @@ ctypedef fused Unit:
 
 
 cdef class Cutter:
-    """An automaton, and a table of characters. Threads may share it.
+    """The tokenizer's automaton, with a cache of each character's class. Threads may share it.
 
     Args:
-        moves: The next state, for each state and symbol. 0 is a dead end, and 1 is the start.
-        outcomes: For each state, -1 if no rule has just matched. Otherwise it is twice the number
-            of characters that the rule has looked ahead, plus 1 if the match is a token.
-        describe: Returns a character's symbol and its `Kind`.
+        moves: The next state, for each state and symbol. State 0 is the dead state, and state 1 is
+            the start.
+        outcomes: For each state, -1 if no rule matches in that state. Otherwise, twice the number
+            of characters that the rule has looked ahead, plus 1 if the match is kept as a token.
+        describe: Returns a character's symbol in the automaton, and the character's `Kind`.
     """
 
-    cdef uint16_t *characters  # each one's column and kind, or 0 until Python has been asked
+    # For each code point, this packs its column in `table` and its kind. The entry is 0 until
+    # `describe` has been called for the character.
+    cdef uint16_t *characters
     cdef const int32_t[::1] table
     cdef int32_t row_length
     cdef object describe
 
     def __cinit__(self, moves, outcomes, describe):
-        # A state becomes the offset of its row, which starts with its outcome.
+        # In the flat table, a state is stored as the offset of its row. A row holds the state's
+        # outcome, followed by the next state for each symbol.
         self.row_length = moves.shape[1] + 1
         self.table = np.column_stack([outcomes, moves * self.row_length]).astype(np.int32).ravel()
         self.describe = describe
@@ -62,16 +67,18 @@ cdef class Cutter:
         free(self.characters)
 
     def spans(self, str text not None, Py_ssize_t start, Py_ssize_t stop):
-        """Returns the start and the stop of each part of text[start:stop] that is kept.
+        """Returns the parts of text[start:stop] that hold tokens, as rows of (start, stop).
 
-        A part is one token, or several with white space between them. Every line feed is in a part.
+        A part is one token, or several tokens with white space between them. Every line feed is
+        inside a part. Raises IndexError if the range is not within the text.
         """
         if not 0 <= start <= stop <= len(text):
             raise IndexError(start, stop)
         cdef void *units = PyUnicode_DATA(text)
         cdef int width = PyUnicode_KIND(text)
         cdef Py_ssize_t count
-        # Little of this is used. NumPy would ask for huge pages, which take long to clear.
+        # The buffer is sized for the worst case, and little of it is used. NumPy would allocate
+        # huge pages for it, which take long to clear.
         cdef int64_t *spans = <int64_t *>malloc(2 * (stop - start + 1) * sizeof(int64_t))
         if not spans:
             raise MemoryError
@@ -88,7 +95,8 @@ cdef class Cutter:
             free(spans)
         return np.frombuffer(found, np.int64).reshape(-1, 2)
 
-    # A function that may take the GIL takes it on every call, so this one stands apart.
+    # Cython takes the GIL on every call of a function that might need it, so the rare call to
+    # Python has a function of its own.
     cdef int ask(self, uint32_t code) except -1 with gil:
         symbol, kind = self.describe(chr(code))
         self.characters[code] = (symbol + 1) << KIND_BITS | kind
@@ -122,7 +130,9 @@ cdef Py_ssize_t cut(Cutter cutter, const Unit *text, Py_ssize_t start, Py_ssize_
 
 cdef inline Py_ssize_t end_of_plain(const uint16_t *characters, const Unit *text,
                                     Py_ssize_t length, Py_ssize_t at) noexcept nogil:
-    """Returns where the plain words and spaces end that start here. A new character is not plain.
+    """Returns the end of the run of plain words and spaces that starts at `at`.
+
+    A character that has not been described yet ends the run.
     """
     cdef int kind, before = SPACE, count
     cdef Py_ssize_t start = at
@@ -137,7 +147,7 @@ cdef inline Py_ssize_t end_of_plain(const uint16_t *characters, const Unit *text
         before = characters[text[at - 1]] & KIND_MASK
     while at < length:
         kind = characters[text[at]] & KIND_MASK
-        if (kind < SPACE) | ((kind == MARK) & (before == SPACE)):  # one branch, which is rare
+        if (kind < SPACE) | ((kind == MARK) & (before == SPACE)):  # a single, rarely taken branch
             break
         before = kind
         at += 1
@@ -146,7 +156,11 @@ cdef inline Py_ssize_t end_of_plain(const uint16_t *characters, const Unit *text
 
 cdef inline Py_ssize_t end_of_match(Cutter cutter, const Unit *text, Py_ssize_t length,
                                     Py_ssize_t start, bint *keeps) except -1 nogil:
-    """Applies the rules. If none matches, one character is dropped. A space follows the text."""
+    """Runs the automaton from `start`, and returns the end of the longest match.
+
+    Sets `keeps` to whether the match is a token. If no rule matches, one character is dropped. The
+    text is treated as if a space followed it.
+    """
     cdef const int32_t *table = &cutter.table[0]
     cdef size_t state = cutter.row_length
     cdef int32_t outcome = 0
@@ -158,7 +172,8 @@ cdef inline Py_ssize_t end_of_match(Cutter cutter, const Unit *text, Py_ssize_t 
         code = text[at] if at < length else 32
         if not characters[code]:
             cutter.ask(code)
-        column = table + (characters[code] >> KIND_BITS)  # This need not wait for the state.
+        # This addition does not depend on `state`, so the CPU can do it ahead of time.
+        column = table + (characters[code] >> KIND_BITS)
         state = <uint32_t>column[state]
         at += 1
         stop = at if table[state] >= 0 else stop

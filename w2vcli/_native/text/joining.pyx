@@ -1,4 +1,7 @@
-"""Joins known phrases in a run of tokens. The leftmost phrase wins, and of those the longest."""
+"""Joins known phrases in a sequence of tokens, so that "new york" becomes "new_york".
+
+If phrases overlap, the leftmost phrase wins. Among phrases with the same start, the longest wins.
+"""
 
 import numpy as np
 
@@ -7,7 +10,7 @@ from libc.stdint cimport uint8_t, uint32_t
 cdef enum:
     FILTER_BITS = 22
     GOES_ON = 1  # A longer phrase may start with this text.
-    IS_WHOLE = 2
+    IS_WHOLE = 2  # This text may be a complete phrase.
 
 
 cdef inline uint32_t extended(uint32_t code, uint8_t byte) noexcept:
@@ -15,7 +18,10 @@ cdef inline uint32_t extended(uint32_t code, uint8_t byte) noexcept:
 
 
 cdef class Joiner:
-    """A set of phrases, with _ for any space. A filter of hashes spares most text a set lookup."""
+    """A set of phrases, in which a space and _ are equivalent.
+
+    A table of flags, indexed by hash, rules out most text without a lookup in the set.
+    """
 
     cdef set phrases
     cdef uint8_t[::1] filter
@@ -35,8 +41,15 @@ cdef class Joiner:
             self.filter[code >> (32 - FILTER_BITS)] |= IS_WHOLE
 
     def join(self, bytearray text, bint is_last):
-        """Joins in place. Each token ends in a NUL. Returns how many bytes no later token can
-        change.
+        """Joins phrases in place, by replacing the NUL between their tokens with _.
+
+        Args:
+            text: Tokens, each of which ends in a NUL. No phrase reaches across a line feed.
+            is_last: Whether this is the end of the input.
+
+        Returns:
+            The number of leading bytes that are final. The remaining bytes may start a phrase, and
+            must be passed again with the text that follows them.
         """
         cdef uint8_t *letters = <uint8_t *><char *>text
         cdef Py_ssize_t length = len(text), start = 0, at, first_end, end

@@ -1,7 +1,9 @@
-"""Rewrites text as UTF-8 for the scanner, one character at a time and without the GIL.
+"""Normalises text character by character, and encodes it as UTF-8 for the scanner, without the GIL.
 
-Python is asked what a character, or a letter with its combining marks, becomes when it is first
-met. Only the rules that depend on a character's neighbours are written here.
+The first time that a character occurs, a Python callback says what replaces the character, such as
+its lower case or a space. The answer is cached. The same is done for a cluster, which is a
+character with its combining marks. Only the rules that depend on a character's neighbours are
+implemented here.
 """
 
 import numpy as np
@@ -21,7 +23,7 @@ cpdef enum Trait:
     LETTER_I = 8
     JOINER = 16  # is dropped at the edge of a token
     DOT = 32  # is dropped after an i
-    SIGMA = 64  # is ς at the end of a word
+    SIGMA = 64  # becomes ς at the end of a word
     MARK = 128  # is dropped at the start of a token
     BRIDGE = 256  # ends a token, unless it is between two LETTERs
     LETTER = 512
@@ -32,13 +34,13 @@ cpdef enum Trait:
 cdef enum:
     ANY_BRIDGE = BRIDGE | HEBREW_BRIDGE
     LOOKS_AROUND = JOINER | DOT | SIGMA | MARK | ANY_BRIDGE | COMBINING
-    KNOWN = 1 << 15  # Python has been asked about the character
+    KNOWN = 1 << 15  # `describe` has been called for the character
     CODES = 0x110000
     FINAL_SIGMA = 0x3c2
-    RUN = 32  # characters that are copied at once, if all are ASCII
+    RUN = 32  # This many characters are copied at once, if all of them are ASCII.
     LONGEST_CLUSTER = 6  # Further marks form a cluster of their own.
     CLUSTER_SLOTS = 1 << 15
-    MOST_BYTES = 6  # No character of a token becomes longer than this.
+    MOST_BYTES = 6  # No character of a token is rewritten to more bytes than this.
 
 cdef struct Letter:
     char[4] utf8
@@ -57,7 +59,11 @@ ctypedef fused Unit:
 
 
 cdef class Letters:
-    """One thread's table of characters. `describe` gives a character's bytes and traits."""
+    """Rewrites text, and caches the replacement of each character. Each thread needs its own.
+
+    `describe` takes a character or a cluster, and returns its replacement in UTF-8 and its `Trait`
+    flags.
+    """
 
     cdef Letter *letters
     cdef Cluster *clusters
@@ -80,11 +86,16 @@ cdef class Letters:
         free(self.clusters)
 
     def rewrite(self, parts):
-        """Rewrites parts of texts, with a space after each. The next call overwrites the result.
+        """Rewrites parts of texts into one array of UTF-8, with white space after each part.
+
+        The next call overwrites the returned array.
 
         Args:
             parts: Pairs of a text and an array, whose rows are the start and the stop of a part.
-                The parts are in order, and hold whole tokens.
+                The parts must be in order, and hold whole tokens.
+
+        Raises:
+            IndexError: The parts are out of order, or reach beyond their text.
         """
         cdef Py_ssize_t needed = (MOST_BYTES + 1) * sum([len(text) for text, _ in parts]) + 2 * RUN
         if len(self.room) < needed:
@@ -112,7 +123,8 @@ cdef class Letters:
             self.ask(code)
         return self.letters + code
 
-    # A function that may take the GIL takes it on every call, so this one stands apart.
+    # Cython takes the GIL on every call of a function that might need it, so the rare call to
+    # Python has a function of its own.
     cdef int ask(self, uint32_t code) except -1 with gil:
         cdef Letter *letter = self.letters + code
         utf8, traits = self.describe(chr(code))
@@ -141,7 +153,9 @@ cdef char *rewrite_spans(Letters table, const Unit *text, Py_ssize_t length,
         if start < stop:
             to = rewrite_text(table, text + start, stop - start, length - start, to)
             to[0] = 32
-            to += text[stop - 1] != 32 and text[stop - 1] != 10  # Two gaps would slow the scanner.
+            # Keep the space only if the part does not end in white space. Two separators in a row
+            # would slow the scanner.
+            to += text[stop - 1] != 32 and text[stop - 1] != 10
     return to
 
 
@@ -207,12 +221,17 @@ cdef inline bint copy_ascii(const Unit *text, char *to, bint lowers) noexcept no
 
 cdef char *rewrite_cluster(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
                            Py_ssize_t *stop, char *to) except NULL nogil:
-    """Rewrites the combining characters from `at` on, and again the plain one before them."""
+    """Rewrites the cluster whose first combining character is at `at`, and sets `stop` to its end.
+
+    If a simple character precedes `at`, that character has already been written, and its output is
+    replaced as part of the cluster.
+    """
     cdef uint32_t[LONGEST_CLUSTER] codes
     cdef uint64_t key = 0
     cdef int count = 0
     cdef Py_ssize_t start = at
-    if at and table.letter(text[at - 1]).is_simple:  # ASCII may have been copied without asking.
+    # `letter` is called because ASCII may have been copied without being described.
+    if at and table.letter(text[at - 1]).is_simple:
         at -= 1
         to -= table.letters[text[at]].length
     while count < LONGEST_CLUSTER and at < length and (
@@ -221,7 +240,8 @@ cdef char *rewrite_cluster(Letters table, const Unit *text, Py_ssize_t length, P
         count, at = count + 1, at + 1
     stop[0] = at
 
-    if 2 * table.cluster_count == CLUSTER_SLOTS:  # Only made-up text has this many clusters.
+    # Empty the cache when it is half full. Only artificial text has this many distinct clusters.
+    if 2 * table.cluster_count == CLUSTER_SLOTS:
         memset(table.clusters, 0, CLUSTER_SLOTS * sizeof(Cluster))
         table.cluster_count = 0
     cdef size_t slot = key % CLUSTER_SLOTS
@@ -245,7 +265,10 @@ cdef int is_bridging(Letters table, const Unit *text, Py_ssize_t length,
 
 cdef Py_ssize_t neighbor(Letters table, const Unit *text, Py_ssize_t length, Py_ssize_t at,
                          int step, int skipped) except -2 nogil:
-    """Returns the next position whose character is neither dropped nor has a `skipped` trait."""
+    """Returns the position of the nearest character in the direction `step`, which is 1 or -1.
+
+    Characters that are dropped, or that have one of the `skipped` traits, are passed over.
+    """
     cdef const Letter *letter
     at += step
     while 0 <= at < length:

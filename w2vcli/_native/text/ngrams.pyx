@@ -6,13 +6,13 @@ from libc.stdint cimport int8_t, int64_t, uint32_t
 
 
 cdef inline uint32_t hashed(uint32_t value, char byte) noexcept nogil:
-    """Takes one step of FNV-1a. Unlike the standard, fastText extends the byte's sign."""
+    """Takes one step of FNV-1a. Unlike standard FNV-1a, fastText sign-extends the byte."""
     return (value ^ <uint32_t><int8_t>byte) * 16777619u
 
 
 cdef Py_ssize_t hash_word(const char *word, const char *end, int shortest, int longest,
                           bint edges_only, uint32_t *hashes) noexcept nogil:
-    """Hashes the n-grams of a word that is wrapped in < and >. Returns their number."""
+    """Writes the n-gram hashes of a word that is wrapped in < and >, and returns their count."""
     cdef const char *start = word
     cdef const char *at
     cdef uint32_t value
@@ -36,7 +36,14 @@ cdef Py_ssize_t hash_word(const char *word, const char *end, int shortest, int l
 
 
 def hash_ngrams(list words, int shortest, int longest, bint edges_only=False):
-    """Returns the hashes of the words' n-grams as CSR arrays: the starts, and the hashes."""
+    """Returns the hashes of the words' n-grams as CSR arrays: the starts, and the hashes.
+
+    Args:
+        words: The words in UTF-8. As in fastText, </s> has no n-grams.
+        shortest: The length of the shortest n-gram, in characters.
+        longest: The length of the longest n-gram, in characters.
+        edges_only: Whether to hash only the n-grams at the start or the end of a word.
+    """
     cdef bytes text = b"<%b>" % b"><".join(words)
     cdef const char *at = text
     cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)

@@ -1,14 +1,19 @@
-"""Finds the quoted cells of CSV and TSV that need a closer look."""
+"""Finds the quoted cells of CSV and TSV files that may be malformed."""
 
 from libc.string cimport memchr
 
 
 def next_odd_cell(bytes data, Py_ssize_t at, char delimiter):
-    """Finds the next quoted cell that spans lines, goes on after its closing quote, or has none.
+    """Finds the next quoted cell that spans lines, is unclosed, or has text after its end.
 
-    `data` is whole lines, and `at` lies outside any quoted cell. Returns the position of the
-    opening quote and the position after the closing one, which is 0 if there is none. Returns None
-    if there is no such cell.
+    Args:
+        data: Whole lines of the file.
+        at: The position at which to start, which must be outside any quoted cell.
+        delimiter: The byte that separates cells.
+
+    Returns:
+        The position of the opening quote and the position after the closing quote, or None if there
+        is no such cell. The second position is 0 if the quote is never closed.
     """
     cdef const char *text = data
     cdef Py_ssize_t start, before, length = len(data)
@@ -18,7 +23,7 @@ def next_odd_cell(bytes data, Py_ssize_t at, char delimiter):
         if before >= 0 and text[before] == c' ' and delimiter != c' ':  # DuckDB allows one space.
             before -= 1
         if before >= 0 and text[before] != delimiter and text[before] != c'\n':
-            continue  # A quote within a cell, as in 5" disk, is text.
+            continue  # A quote within a cell, as in 5" disk, is read literally.
         while (at := find_quote(text, at, length) + 1) < length and text[at] == c'"':
             at += 1
         if at > length:

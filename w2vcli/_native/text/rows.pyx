@@ -30,7 +30,11 @@ cdef inline const char *last_field(const char *start, const char *end) noexcept 
 
 
 def read_binary(bytes data not None, float[:, ::1] matrix):
-    """Fills rows from the start of the data. Returns their keys, and the bytes used."""
+    """Fills the rows of `matrix` from data in word2vec's binary format.
+
+    Stops when the matrix is full, or when no complete row is left. Returns the key of each row that
+    was read, and the number of bytes used.
+    """
     cdef const char *start = data
     cdef const char *end = start + len(data)
     cdef const char *at = start
@@ -52,9 +56,10 @@ def read_binary(bytes data not None, float[:, ::1] matrix):
 
 
 def read_text(bytes line not None, float[::1] row):
-    """Fills the row from the line's last fields. Returns the key, or None if they do not fit.
+    """Fills `row` from the last fields of a line of text, and returns the key before those fields.
 
-    A key may contain spaces. But if it then ends in a number, the row is taken to be too long.
+    Returns None if the line is not a key followed by enough numbers. A key may contain spaces. But
+    if such a key ends in a number, the line is taken to have too many values, and None is returned.
     """
     cdef const char *start = line
     cdef const char *end = start + len(line)
@@ -77,6 +82,7 @@ def read_text(bytes line not None, float[::1] row):
 
 
 def write_binary(list keys, const float[:, ::1] matrix):
+    """Returns the keys and their rows as bytes in word2vec's binary format, without a header."""
     cdef Py_ssize_t row, width = 4 * matrix.shape[1]
     cdef bytes key
     data = PyBytes_FromStringAndSize(NULL, sum(map(len, keys)) + len(keys) * (width + 2))
@@ -92,7 +98,11 @@ def write_binary(list keys, const float[:, ::1] matrix):
 
 
 def write_text(const float[:, ::1] matrix, char separator, bint fixed):
-    """Returns each row's numbers as one bytes object. They must be finite."""
+    """Returns each row's numbers as one bytes object, with `separator` between the numbers.
+
+    The numbers must be finite. With `fixed`, each has six decimals, like printf's %f. Otherwise
+    each has as many digits as are needed to read back the same float.
+    """
     cdef bytearray buffer = bytearray(matrix.shape[1] * (W2V_LONGEST_NUMBER + 1))
     cdef char *start = buffer
     cdef char *to
@@ -109,9 +119,10 @@ def write_text(const float[:, ::1] matrix, char separator, bint fixed):
 
 
 def read_dictionary(const unsigned char[::1] data, Py_ssize_t count):
-    """Reads up to `count` whole entries. Each is a key, a NUL, a count and a type.
+    """Reads up to `count` complete entries of the dictionary in a fastText model.
 
-    Returns the keys, the nine bytes that follow each of them, and the number of bytes used.
+    An entry is a key, a NUL, an 8-byte count and a 1-byte type. Returns the keys, the concatenated
+    counts and types, and the number of bytes used.
     """
     cdef Py_ssize_t used = 0, size = data.shape[0]
     cdef const char *start = <const char *>&data[0] if size else NULL

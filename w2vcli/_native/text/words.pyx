@@ -57,7 +57,15 @@ LONGEST_TOKEN = W2V_LONGEST_TOKEN
 
 
 cdef class WordTable:
-    """Words, numbered in order of first appearance, and their counts. For one thread at a time."""
+    """Numbers words in order of first appearance, and counts them. It is not thread-safe.
+
+    Args:
+        unicode_spaces: Whether to split at all white space, as str.split does. Otherwise only
+            spaces, tabs and line feeds separate words.
+        keep_blank_lines: Whether every line end gives a LINE_END id. Otherwise consecutive line
+            ends give only one.
+        mark_is_word: Whether </s> is an ordinary word. Otherwise </s> is a line end.
+    """
 
     cdef w2v_scanner scanner
     cdef char padding[128]
@@ -76,12 +84,13 @@ cdef class WordTable:
 
     @property
     def overlong(self):
+        """The number of tokens that were skipped for having more than LONGEST_TOKEN bytes."""
         return self.scanner.overlong
 
     def scan(self, const unsigned char[::1] text not None, bytes gap=b""):
-        """Counts the text's words, and returns their ids.
+        """Counts the words of a UTF-8 text, and returns their ids, with LINE_END for a line end.
 
-        With a `gap`, only that byte and line feeds separate the words, which is faster.
+        If `gap` is given, only that byte and line feeds separate the words, which is faster.
         """
         self.scanner.is_cut, self.scanner.gap = bool(gap), gap[0] if gap else 0
         ids = np.empty(text.shape[0] + 1, np.uint32)
@@ -95,7 +104,11 @@ cdef class WordTable:
         return ids[:count]
 
     def add(self, bytes text not None, const int64_t[::1] counts):
-        """Adds the counts to the words, each of which ends in a line feed. Returns their ids."""
+        """Adds a count to each word in `text`, inserts any new words, and returns the words' ids.
+
+        Each word must end in a line feed. Raises ValueError if a word is empty, or if there are
+        more counts than words.
+        """
         cdef uint32_t[::1] ids = np.empty(counts.shape[0], np.uint32)
         cdef const char *at = text
         cdef const char *end = at + len(text)
@@ -125,6 +138,7 @@ cdef class WordTable:
             self.scanner.table.entries[ids[i]].count += counts[i]
 
     def counts(self):
+        """Returns a new array with the count of each word, indexed by id."""
         cdef int64_t[::1] counts = np.empty(len(self), np.int64)
         cdef Py_ssize_t i
         for i in range(counts.shape[0]):
@@ -132,9 +146,11 @@ cdef class WordTable:
         return np.asarray(counts)
 
     def text_of(self, const uint32_t[::1] ids, const unsigned char[::1] marks=None):
-        """Returns the words, each followed by its byte in `marks`, or else by a line feed.
+        """Returns the words that have these ids, as one bytes object.
 
-        A line end gives only its mark, and a mark of 0 is left out.
+        Each word is followed by its byte in `marks`, or by a line feed if `marks` is None. A byte
+        of 0 is left out. The id LINE_END gives only that following byte. Raises IndexError for an
+        id that is not in the table.
         """
         cdef const w2v_table *table = &self.scanner.table
         cdef Py_ssize_t i, size = 0
@@ -160,7 +176,10 @@ cdef class WordTable:
         return text
 
     def hashes(self, uint64_t base):
-        """Returns each word as a polynomial in `base`, and `base` to the power of its length."""
+        """Returns two arrays: each word's polynomial hash, and `base` to the power of its length.
+
+        The hash of two joined words a and b is then hash[a] * power[b] + hash[b], modulo 2^64.
+        """
         cdef const w2v_table *table = &self.scanner.table
         cdef uint64_t[::1] values = np.zeros(table.size, np.uint64)
         cdef uint64_t[::1] powers = np.ones(table.size, np.uint64)
@@ -174,13 +193,20 @@ cdef class WordTable:
 
 
 def release_free_memory():
-    """Returns the holes in glibc's heap to the system, or it would grow with the corpus."""
+    """Returns the free parts of glibc's heap to the operating system.
+
+    Without this, the heap would grow with the size of the corpus.
+    """
     with nogil:
         malloc_trim(0)
 
 
 def renumber(uint32_t[::1] ids, const uint32_t[::1] new_ids, uint64_t position):
-    """Replaces each word's id. Returns a digest, whose sum is the same however the text is cut."""
+    """Replaces each id, except LINE_END, with its entry in `new_ids`, in place. Returns a digest.
+
+    `position` is the offset of `ids` in the whole corpus. The sum of the digests of all parts of a
+    corpus, modulo 2^64, does not depend on how the corpus was divided into parts.
+    """
     cdef Py_ssize_t i
     cdef uint64_t digest = 0
     with nogil:
