@@ -1,13 +1,16 @@
-/* Numbered jobs in phases. Any thread may do any job, but only once the phase before is done.
+/* Schedules the threads of a reproducible run. The work is a sequence of numbered jobs, grouped
+ * into phases. Any thread may do any job, but only after all jobs of the previous phase are done.
  *
- * Unlike a barrier, this never waits for a thread that holds no job. */
+ * Unlike a barrier, this scheme never waits for a thread that has not claimed a job. */
 #ifndef W2V_TURNS_H
 #define W2V_TURNS_H
 
 #include <pthread.h>
 #include <stdint.h>
 
-enum { W2V_SPINS = 200000 }; /* about as long as a job: sleeping and waking would take longer */
+/* A waiting thread spins this many times before it sleeps. That takes about as long as one job, and
+ * sleeping and waking would take longer. */
+enum { W2V_SPINS = 200000 };
 
 typedef struct {
     int64_t claimed;
@@ -22,6 +25,7 @@ static inline void w2v_turns_init(w2v_turns *turns) {
                          .phase_ended = PTHREAD_COND_INITIALIZER};
 }
 
+/* Returns the number of the next job, which the calling thread must then do. */
 static inline int64_t w2v_claim(w2v_turns *turns) {
     return __atomic_fetch_add(&turns->claimed, 1, __ATOMIC_RELAXED);
 }
@@ -30,6 +34,7 @@ static inline int w2v_are_done(w2v_turns *turns, int64_t jobs) {
     return __atomic_load_n(&turns->done, __ATOMIC_ACQUIRE) >= jobs;
 }
 
+/* Waits until all jobs before `phase_start`, the first job of the caller's phase, are done. */
 static inline void w2v_await(w2v_turns *turns, int64_t phase_start) {
     for (int spin = 0; spin < W2V_SPINS; spin++)
         if (w2v_are_done(turns, phase_start)) return;
@@ -38,6 +43,7 @@ static inline void w2v_await(w2v_turns *turns, int64_t phase_start) {
     pthread_mutex_unlock(&turns->lock);
 }
 
+/* Counts a job as done. `phase_end` is the number of the first job of the next phase. */
 static inline void w2v_finish(w2v_turns *turns, int64_t phase_end) {
     if (__atomic_add_fetch(&turns->done, 1, __ATOMIC_ACQ_REL) == phase_end) {
         pthread_mutex_lock(&turns->lock);

@@ -14,7 +14,8 @@ typedef uint8_t w2v_bytes __attribute__((vector_size(W2V_RUN)));
 typedef uint16_t w2v_shorts __attribute__((vector_size(2 * W2V_RUN)));
 typedef uint32_t w2v_ints __attribute__((vector_size(4 * W2V_RUN)));
 
-/* The next characters as bytes. One that is beyond ASCII gets the top bit. */
+/* Returns the next 16 characters, of `width` bytes each, as one byte each. A character outside
+ * ASCII gives a byte whose top bit is set. */
 static inline w2v_bytes w2v_narrowed(const void *text, size_t width) {
     w2v_bytes bytes;
     w2v_shorts shorts;
@@ -30,7 +31,7 @@ static inline w2v_bytes w2v_narrowed(const void *text, size_t width) {
     return __builtin_convertvector(shorts, w2v_bytes) | (w2v_bytes)(high != 0);
 }
 
-/* A bit for each byte, which is 0 or 255. */
+/* Packs 16 flags, each of which is 0 or 255, into one bit each. */
 static inline uint64_t w2v_bits(w2v_bytes flags) {
 #ifdef __SSE2__
     return (unsigned)_mm_movemask_epi8((__m128i)flags);
@@ -43,8 +44,8 @@ static inline uint64_t w2v_bits(w2v_bytes flags) {
 #endif
 }
 
-/* How many of the next characters are letters, digits, spaces or line feeds of ASCII. `width` is
- * the number of bytes that a character takes. */
+/* Returns how many consecutive characters at the start of `text` are ASCII letters, digits, spaces
+ * or line feeds, up to 16. `width` is the number of bytes that a character takes. */
 static inline int w2v_plain_ascii(const void *text, size_t width) {
     w2v_bytes bytes = w2v_narrowed(text, width);
     uint64_t others = w2v_bits((w2v_bytes)(((bytes | 32) - 'a' > 25) & (bytes - '0' > 9) &

@@ -29,7 +29,8 @@ char *w2v_write_exact(char *to, float value) {
     if (magnitude >= 1e-9 && magnitude < 1e5) {
         int decimals = 1;
         while (magnitude * TENS[decimals] < 1e5) decimals++;
-        /* From six significant digits up; nine always suffice. */
+        /* Try six significant digits, and then more until the value reads back exactly. Nine digits
+         * are always enough. */
         for (;; decimals++) {
             double digits = rint(magnitude * TENS[decimals]);
             if ((float)(digits / TENS[decimals]) != (float)magnitude) continue;
@@ -54,7 +55,7 @@ static int read_with_libc(const char *start, const char *end, float *value) {
     if (!length || length >= sizeof copy) return 0;
     memcpy(copy, start, length);
     copy[length] = 0;
-    if (strpbrk(copy, "xX")) return 0; /* strtod would take hexadecimal */
+    if (strpbrk(copy, "xX")) return 0; /* strtod would accept hexadecimal */
     *value = (float)strtod(copy, &stop);
     return stop == copy + length;
 }

@@ -9,7 +9,8 @@
 #define EVERY_BYTE(value) (0x0101010101010101u * (value))
 #define SENTENCE_MARK 0x3e732f3cu /* "</s>" */
 
-/* The length of the white space character at `at`, or 0. */
+/* Returns the length in bytes of the white space character at `at`, or 0 for any other
+ * character. */
 static inline size_t space_length(const unsigned char *at, size_t left, int unicode) {
     unsigned first = at[0];
     if (first == ' ' || first == '\n' || first == '\t') return 1;
@@ -23,13 +24,15 @@ static inline size_t space_length(const unsigned char *at, size_t left, int unic
                ? 3 : 0;
 }
 
-/* The top bit of the first byte that is not printable ASCII is the lowest bit set. */
+/* Finds the first of 8 bytes that is a space, a lower control code or outside ASCII. The lowest set
+ * bit of the result is that byte's top bit. The result is 0 if there is no such byte. */
 static inline uint64_t unusual_bytes(uint64_t bytes) {
     return ((bytes - EVERY_BYTE(0x21)) | bytes) & EVERY_BYTE(0x80);
 }
 
-/* Reads a short ASCII word that ends in a space or LF, with no branch on its length: word
- * lengths are random, and a loop over the bytes mispredicts once a word. */
+/* Reads a short ASCII word that ends in a space or LF, and returns 0 for any other text. The code
+ * does not branch on the word's length. Word lengths are random, so a loop over the bytes would
+ * cause one branch misprediction for each word. */
 static inline int read_plain_word(const char *at, w2v_token *word) {
     w2v_key key;
     memcpy(&key, at, sizeof key);
@@ -72,7 +75,8 @@ static size_t read_tokens(w2v_scanner *scanner, const char **position, const cha
     return count;
 }
 
-/* A bit for each of the next 64 bytes that ends a token of cut text. The text's end does too. */
+/* Returns a mask with a bit for each of the next 64 bytes, which is set if the byte is `gap` or LF.
+ * The position just past the end of the text is also set. */
 static inline uint64_t token_ends(const char *at, const char *end, char gap) {
     char padded[64];
     size_t left = (size_t)(end - at);
@@ -85,8 +89,8 @@ static inline uint64_t token_ends(const char *at, const char *end, char gap) {
     return ends;
 }
 
-/* As `read_tokens`, for text in which only one byte and LF end a token. All ends in a block are
- * found at once, so no token has to wait for the length of the one before it. */
+/* Like `read_tokens`, for text in which only the byte `gap` and LF end a token. All token ends in
+ * 64 bytes are found at once, so the CPU need not finish one token before it starts the next. */
 static size_t read_cut_tokens(w2v_scanner *scanner, const char **position, const char *end,
                               w2v_token *tokens) {
     static const uint64_t ONES_THEN_ZEROS[4] = {UINT64_MAX, UINT64_MAX, 0, 0};

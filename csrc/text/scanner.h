@@ -12,13 +12,14 @@ typedef struct {
     int unicode_spaces;   /* split as Python's str.split does; otherwise at space, tab and LF */
     int is_cut;           /* split at `gap` and LF alone, whatever `unicode_spaces` says */
     char gap;
-    int keep_blank_lines; /* otherwise a run of line ends gives one */
-    int mark_is_word;     /* otherwise </s> is a line end */
-    int64_t overlong;     /* tokens skipped for their length */
+    int keep_blank_lines; /* if 0, consecutive line ends give only one id */
+    int mark_is_word;     /* if 0, the token </s> is a line end */
+    int64_t overlong;     /* the number of tokens that were skipped for being too long */
 } w2v_scanner;
 
-/* `text` holds whole tokens, and no NUL unless that is the gap; `ids` has room for `length` ids.
- * Returns how many were written, or -1 when memory has run out. */
+/* Counts the words of `text`, and writes their ids to `ids`, which must have room for `length` ids.
+ * The text must hold whole tokens, and no NUL unless NUL is the `gap`. Returns the number of ids
+ * written, or -1 if memory has run out. */
 ptrdiff_t w2v_scan(w2v_scanner *scanner, const char *text, size_t length, uint32_t *ids);
 
 #endif

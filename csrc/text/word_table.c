@@ -40,7 +40,8 @@ static int grow_entries(w2v_table *table) {
     table->slots = slots;
     table->slot_mask = SLOTS_PER_ENTRY * capacity - 1;
     table->capacity = capacity;
-    /* Early words are the frequent ones: inserted first, they keep their home slots. */
+    /* Words with low ids tend to be frequent. They are inserted first, so that they get the slots
+     * that they hash to and need no probing. */
     for (size_t id = 0; id < table->size; id++) {
         size_t slot = w2v_home_slot(table, entries[id].key);
         while (slots[slot]) slot = (slot + 1) & table->slot_mask;

@@ -25,10 +25,10 @@ typedef struct {
 typedef struct {
     w2v_key key;
     int64_t count;
-    size_t start; /* in the table's text */
+    size_t start; /* the word's offset in the table's `text` */
 } w2v_entry;
 
-/* All zeros is an empty table. */
+/* A struct that is filled with zeros is a valid empty table. */
 typedef struct {
     uint32_t *slots; /* id + 1, or 0 if free; linear probing */
     size_t slot_mask;
@@ -40,11 +40,12 @@ typedef struct {
 
 void w2v_table_free(w2v_table *table);
 
-/* Words hold no NUL bytes. */
+/* Returns a word's key. The word must not contain a NUL byte. */
 w2v_key w2v_key_of(const char *word, size_t length);
 
-/* The ids of up to W2V_BATCH words, new if need be; W2V_NO_WORD for an empty one. A batch lets
- * the cache misses of its lookups overlap. Returns 0 when memory or ids have run out. */
+/* Looks up at most W2V_BATCH tokens, inserts those that are new, and writes their ids to `ids`. An
+ * empty token gets W2V_NO_WORD. Tokens come in batches so that the cache misses of their lookups
+ * overlap. Returns 0 if memory or ids have run out. */
 int w2v_table_intern(w2v_table *table, const w2v_token *tokens, size_t count, uint32_t *ids);
 
 static inline size_t w2v_word_length(const w2v_table *table, size_t id) {

@@ -1,22 +1,30 @@
-/* CBOW on tiles: the means of 8 windows that lie far apart each meet their own target, and one
- * shared draw of noise. With a tree, each meets the nodes on its target's path.
+/* CBOW on tiles. A tile has 8 windows that lie far apart. The mean of each window is scored against
+ * the window's own target, and against one shared draw of noise words. With hierarchical softmax,
+ * the mean is scored against the nodes on the target's path. tiles.h defines the terms.
  *
- * A window has few outputs, so its mean and its change stay in registers while they go by. A window
- * is finished just before the next one of its run is begun, since they share most of their rows. */
+ * A window has few outputs, so its mean and its change stay in registers during the loop over the
+ * outputs. Rows are processed in strips of up to 8 SIMD vectors for that purpose.
+ *
+ * The windows of a piece are divided into 8 runs, and a tile takes one window from each run. A
+ * window is "begun" when it is scored, and "finished" when its target and inputs are updated. Each
+ * window is finished just before the next window of its run is begun, because the two windows share
+ * most of their rows. */
 
 enum {
-    /* Changes are added up with this many more fraction bits than the rate has. Sixteen whole
-     * gradients on values below 2^14 then fit in 16 bits, or four at the top rate. */
+    /* Changes are added up with rate_shift - CHANGE_BITS more fraction bits than the rows have, if
+     * that number is positive. A 16-bit sum then holds 16 products of a full-size gradient and a
+     * value below 2^14, or 4 such products at the top rate. */
     CHANGE_BITS = 3,
     WINDOWS = W2V_TILE_WINDOWS,
-    MOST_SCORES = 2 * W2V_TILE_OUTPUTS, /* A window may have all that noise, and as long a path. */
+    /* A window may have W2V_TILE_OUTPUTS noise words, and a path of as many nodes. */
+    MOST_SCORES = 2 * W2V_TILE_OUTPUTS,
     SUMMED_COLUMNS = 4 /* The 32-bit sums of this many columns fit in the registers. */
 };
 
 typedef struct {
     int16_t *const *start, *const *centre, *const *stop; /* These point into the input rows. */
     int16_t *target;
-    const int16_t *rates; /* These are the rates of the input rows, from `start` on. */
+    const int16_t *rates; /* These are the learning rates of the input rows, from `start` on. */
     int16_t target_rate;
     int position;
     int first_node, nodes; /* These outputs of the piece are the target's path. */
@@ -33,10 +41,13 @@ typedef union {
 typedef struct {
     const w2v_piece *piece;
     int noise;
-    /* These are copies, so that all changes come from the same values. The pairs are the same rows
-     * two by two: [pair of noise words][column][half]. */
+    /* `noise_rows` has copies of the noise words' rows, so that all changes are computed from the
+     * same values. `noise_pairs` has the same data with every two rows interleaved, in the layout
+     * [pair of noise words][column][half]. */
     shorts *noise_rows, *noise_pairs;
-    /* A sum of changes starts from the dither, unless rates would shrink that. */
+    /* `start` is the initial value of a sum of changes. With plain SGD, it is the dither. With the
+     * scaled optimizer, it is 0 and the dither is added last, because multiplying by a row's rate
+     * would shrink the dither. */
     shorts dither, start;
     per_score gradients;
     int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][WINDOWS][2];
@@ -57,8 +68,8 @@ typedef struct {
         for (int c = (columns) % 8; c < (columns); c += 8) function(__VA_ARGS__, c, 8); \
     } while (0)
 
-/* Returns a row from column c on. Without the barrier, gcc keeps each column's offset in a
- * register, and runs out of them. */
+/* Returns a pointer to column c of a row. Without the compiler barrier, gcc keeps each column's
+ * offset in a register, and runs out of registers. */
 INLINE shorts *strip_of(const void *row, int c) {
     shorts *strip = (shorts *)row + c;
     __asm__("" : "+r"(strip));
@@ -80,8 +91,9 @@ INLINE void score_strip(sums *score, const shorts *sum, const shorts *output, in
     *score = total;
 }
 
-/* Takes the mean of a window's inputs, and its dot products with the noise and the target. The mean
- * is kept to move the outputs, so it gets their column rates. */
+/* Computes the mean of a window's inputs, and the mean's dot products with the outputs. The mean is
+ * stored for the update of the outputs, so the stored copy is multiplied by the outputs' column
+ * rates. */
 INLINE void begin_strip(const workspace *w, const cbow_step *step, window around, shorts share,
                         shorts *mean, sums *scores, const int16_t *upcoming,
                         const int has_tree, int c, const int width) {
@@ -106,8 +118,9 @@ INLINE void begin_strip(const workspace *w, const cbow_step *step, window around
         score_strip(scores, sum, (const shorts *)nodes[n], c, width);
 }
 
-/* Adds the noise rows times their gradients to a window's change, and rounds only their sum. A
- * single product is often below the last bit, and if all those were lost the inputs would drift. */
+/* Adds the noise rows times their gradients to a window's change, and rounds only the sum. A single
+ * product is often smaller than the last bit. If all such products were rounded to zero, the inputs
+ * would drift. */
 INLINE void add_noise(shorts *change, const workspace *w, const cbow_step *step, int input, int c,
                       const int width) {
     UNROLL for (int first = 0; first < width; first += SUMMED_COLUMNS) {
@@ -126,7 +139,7 @@ INLINE void add_noise(shorts *change, const workspace *w, const cbow_step *step,
     }
 }
 
-/* Gives a change a row's rate, and then the dither. */
+/* Multiplies a change by a row's rate, and then adds the dither. */
 INLINE shorts at_rate(shorts change, shorts rate, shorts dither) {
     return add_saturated(dither, multiply(change, rate));
 }
@@ -159,7 +172,8 @@ INLINE void move_window(const workspace *w, const cbow_step *step, window around
     }
 }
 
-/* Moves the nodes on a window's path, and adds their pull to the window's change. */
+/* Updates the nodes on a window's path, and adds each node times its gradient to the window's
+ * change. */
 INLINE void move_path(workspace *w, const cbow_step *step, window around, int input,
                       const shorts *mean, shorts *change, int c, const int width) {
     const w2v_piece *piece = step->piece;
@@ -173,8 +187,8 @@ INLINE void move_path(workspace *w, const cbow_step *step, window around, int in
     }
 }
 
-/* Moves a window's target and inputs. To save time, an input counts toward the peak only once: as
- * the centre. */
+/* Updates a window's target and inputs. To save time, an input row is checked for the peak only
+ * when its word is the centre. */
 INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
                          window around, int input, const shorts *mean, const int16_t *upcoming,
                          const int has_tree, int c, const int width) {
@@ -214,7 +228,8 @@ INLINE void move_noise_strip(workspace *w, const cbow_step *step, const int16_t 
     move_output(w, step, strip_of(row, c), change, rate, width);
 }
 
-/* Every output weighs 1, but a word may be no noise for the window whose target it is. */
+/* Sets the weight 1 for the targets and -1 for the noise words. With `skips_target`, a noise word
+ * gets the weight 0 in any window whose target is that same word. */
 APART void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *const *noise,
                             const window *windows, uint8_t *is_target, int skips_target) {
     int16_t as_target[WINDOWS], as_noise[WINDOWS];
@@ -233,7 +248,8 @@ APART void weigh_outputs_of(per_score *weights, const w2v_tile *tile, int16_t *c
     for (int i = 0; i < tile->count; i++) is_target[row_hash(windows[i].target)] = 0;
 }
 
-/* Gives each node its label as its weight. Returns how many outputs the longest path ends after. */
+/* Uses each node's label, 1 or -1, as its weight. Returns the number of outputs of the window that
+ * has the longest path. */
 APART int weigh_paths(per_score *weights, const w2v_piece *piece, const w2v_tile *tile,
                       const window *windows) {
     int first = tile->noise + (tile->noise > 0), longest = 0;
@@ -263,7 +279,8 @@ APART void start_step(const workspace *w, cbow_step *step, const w2v_tile *tile,
     for (int n = 0; n < tile->noise; n += 2, rows += 2 * columns) {
         const shorts *first = (const shorts *)noise[n];
         const shorts *second = (const shorts *)noise[n + (n + 1 < tile->noise)];
-        shorts keep = same_short(n + 1 < tile->noise ? -1 : 0); /* An odd row is paired with 0. */
+        /* If the number of rows is odd, the last row is paired with zeros. */
+        shorts keep = same_short(n + 1 < tile->noise ? -1 : 0);
         for (int c = 0; c < columns; c++) {
             shorts a = rows[c] = first[c], b = rows[columns + c] = second[c] & keep;
             *pairs++ = interleave(a, b, 0);
@@ -279,7 +296,7 @@ APART void end_scoring(workspace *w, cbow_step *step, const w2v_tile *tile, cons
     for (int i = 0; i < vectors; i++)
         step->gradients.vectors[i] =
             scores_from(w, add_up(scores + i * WIDTH), add_up(scores + i * WIDTH + HALF));
-    if (step->piece->offsets) { /* Only the noise and the target can have any. */
+    if (step->piece->offsets) { /* Only the noise words and the target have offsets. */
         const int16_t *listed = step->piece->offsets;
         per_score offsets;
         memset(&offsets, 0, vectors * sizeof(shorts));
@@ -317,10 +334,11 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
     steps[0].noise_pairs = steps[0].noise_rows + noise_vectors;
     steps[1].noise_pairs = steps[0].noise_pairs + noise_vectors;
     for (int n = 2; n <= 2 * state->window; n++) shares[n] = ((1 << 15) + n / 2) / n;
-    /* The vectors of scores reach past a window's last output, where they must find no garbage. */
+    /* The SIMD vectors of scores extend past a window's last output, so those extra entries must be
+     * initialised. */
     memset(scores, 0, (has_tree ? MOST_SCORES : noise_count + 4) * WINDOWS * sizeof(sums));
 
-    /* The turn after the last tile only finishes its windows. */
+    /* One extra iteration finishes the windows of the last tile. */
     for (int t = 0; t <= piece->tile_count; t++) {
         int is_over = t == piece->tile_count;
         const w2v_tile *tile = piece->tiles + t - is_over;
@@ -368,7 +386,8 @@ INLINE void train_windows(w2v_tiling *state, const w2v_piece *piece, int columns
     end_piece(&w, state);
 }
 
-/* The code is 7 % faster if the length of a row is a constant, so common sizes get a copy. */
+/* The code is 7 % faster if the length of a row is a compile-time constant, so the function is
+ * compiled separately for common vector sizes. */
 static TARGET void train_cbow(w2v_tiling *state, const w2v_piece *piece) {
     int columns = columns_for(state->size);
     if (piece->paths) train_windows(state, piece, columns, 1);

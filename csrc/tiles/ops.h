@@ -1,28 +1,29 @@
-/* The operations that the tile update is written in. Each `ops_*.h` defines them for one
- * instruction set, with exactly these results.
+/* The SIMD types and operations that the tile update uses. Each `ops_*.h` defines them for one
+ * instruction set, and must give exactly the results below. A pair is two adjacent 16-bit integers.
  *
  *   shorts                  WIDTH 16-bit integers, or HALF pairs of them; + - * & | ^ >> << work
- *   sums                    HALF 32-bit sums, which wrap round
+ *   sums                    HALF 32-bit sums, which wrap round on overflow
  *
  *   multiply(a, b)          a * b / 2^15, rounded to nearest
- *   add_saturated(a, b)     a + b, held to the range of 16 bits
+ *   add_saturated(a, b)     a + b, saturated to 16 bits
  *   larger, smaller(a, b)   the maximum and the minimum
- *   same_pair(pair)         one pair in every place
- *   same_sum(value)         one value in every sum
+ *   same_pair(pair)         broadcasts a pair to a whole vector
+ *   same_sum(value)         broadcasts a value to all sums
  *   multiply_add(s, a, b)   s[i] + a[2i] * b[2i] + a[2i + 1] * b[2i + 1]
  *   interleave(a, b, half)  the pairs (a[i], b[i]) for half of all i; half 0 has the first four
- *   narrow(s, t, shift)     the sums >> shift, held to 16 bits, in the places that `interleave`
- *                           takes its halves from
- *   in_order(narrowed)      the same numbers, but all of s before all of t
- *   add_up(each)            the total of each of HALF sums
- *   transpose(rows, k, out) for HALF rows: out[j] has pair k + j of each row, for j up to 4
+ *   narrow(s, t, shift)     the sums >> shift, saturated to 16 bits; s fills the lanes that
+ *                           `interleave` reads for half 0, and t fills the lanes for half 1
+ *   in_order(narrowed)      reorders a result of `narrow`, so that all of s comes before all of t
+ *   add_up(each)            takes HALF values of type `sums`, and returns the total of each
+ *   transpose(rows, k, out) for HALF rows: out[j] has pair k + j of each row, for j below 4
  *
- * GROUP says how many rows should have their two `sums` in registers at once. */
+ * GROUP is the number of rows that are processed at once, each with two `sums` in registers. */
 #include <stdint.h>
 
 #define HALF (WIDTH / 2)
 #define INLINE static inline __attribute__((always_inline)) TARGET
-/* Code that runs once for each tile stays apart, so the inner loops keep their registers. */
+/* Code that runs once for each tile is not inlined, so that the inner loops keep their
+ * registers. */
 #define APART static __attribute__((noinline)) TARGET
 #if defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")

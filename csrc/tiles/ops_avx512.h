@@ -15,7 +15,7 @@ INLINE sums multiply_add(sums s, shorts a, shorts b) {
 #ifdef W2V_ANY_CPU
     return (sums)_mm512_dpwssd_epi32((vector)s, (vector)a, (vector)b);
 #else
-    /* Given the intrinsic, gcc 12 copies the sums at every step. */
+    /* With the intrinsic, gcc 12 copies the sums to another register at every step. */
     __asm__("vpdpwssd %2, %1, %0" : "+v"(s) : "v"(a), "v"(b));
     return s;
 #endif
@@ -25,7 +25,7 @@ INLINE shorts in_order(shorts a) {
     return (shorts)_mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), (vector)a);
 }
 
-/* Adds each quarter to its neighbour. The results from `a` come before those from `b`. */
+/* Adds adjacent 128-bit quarters. The results from `a` come before the results from `b`. */
 INLINE vector add_quarters(vector a, vector b) {
     return _mm512_add_epi32(_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(a, b, 0xdd));
 }

@@ -5,7 +5,7 @@
 #define GROUP 4
 #include "ops.h"
 
-/* The two products of a pair have a sum each, which are added only at the end. */
+/* Each of a pair's two products has its own accumulator. The two are added only at the end. */
 typedef struct { int32x4_t low, high; } sums;
 
 INLINE int32x4_t joined(sums s) { return vpaddq_s32(s.low, s.high); }

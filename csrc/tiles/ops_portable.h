@@ -5,7 +5,7 @@
 
 #define EACH(count) for (int i = 0; i < (count); i++)
 
-/* The two products of a pair have a sum each, which are added only at the end. */
+/* Each of a pair's two products has its own accumulator. The two are added only at the end. */
 typedef struct { uint32_t of[WIDTH]; } sums;
 
 INLINE int16_t saturated(int32_t value) {

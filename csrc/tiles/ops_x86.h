@@ -1,5 +1,6 @@
-/* The operations of ops.h that AVX2 and AVX-512 share. The includer defines the type `vector`, and
- * OP, which gives an intrinsic's name for its width. */
+/* The operations of ops.h that AVX2 and AVX-512 share. The file that includes this header defines
+ * the type `vector`, and the macro OP, which adds the prefix for the register width to an
+ * intrinsic's name. */
 
 typedef uint32_t sums __attribute__((vector_size(2 * WIDTH), may_alias));
 typedef int32_t signed_sums __attribute__((vector_size(2 * WIDTH)));
@@ -18,7 +19,7 @@ INLINE shorts same_pair(pair value) { return (shorts)OP(set1_epi32)(value); }
 
 INLINE sums same_sum(int32_t value) { return (sums)OP(set1_epi32)(value); }
 
-/* This and `narrow` work within each 128 bits of a register. */
+/* `interleave` and `narrow` work separately within each 128 bits of a register. */
 INLINE shorts interleave(shorts a, shorts b, const int half) {
     return (shorts)(half ? APPLY(unpackhi_epi16, a, b) : APPLY(unpacklo_epi16, a, b));
 }
@@ -27,7 +28,7 @@ INLINE shorts narrow(sums s, sums t, int shift) {
     return (shorts)APPLY(packs_epi32, (signed_sums)s >> shift, (signed_sums)t >> shift);
 }
 
-/* Within each 128 bits, this turns four vectors as a matrix of 4 by 4. */
+/* Within each 128 bits, this transposes four vectors as a 4 by 4 matrix of pairs. */
 INLINE void transpose_fours(const vector *in, vector *out) {
     vector a = APPLY(unpacklo_epi32, in[0], in[1]), b = APPLY(unpacklo_epi32, in[2], in[3]);
     vector c = APPLY(unpackhi_epi32, in[0], in[1]), d = APPLY(unpackhi_epi32, in[2], in[3]);

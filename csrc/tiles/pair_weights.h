@@ -1,12 +1,14 @@
-/* Lists the rows of a skip-gram tile, and works out the weight of each input with each output.
+/* Lists the rows of a skip-gram tile, and computes the weight of each input with each output.
  *
- * In place of a random radius, each pair has its expected weight. An input's noise weighs
- * `negative` times as much as its pairs. */
+ * The original word2vec shortens each window at random. Here each pair of an input and a target is
+ * instead weighted by the probability that the shortened window would include the pair. The total
+ * weight of an input's noise words is `negative` times the total weight of its pairs. */
 
 /* One number for each input of a tile. */
 typedef int16_t per_input __attribute__((vector_size(2 * W2V_TILE_INPUTS), may_alias, aligned(2)));
 
-/* A tile's rows. The noise comes first among the outputs, and zero rows fill up the groups. */
+/* A tile's rows. The noise words come first among the outputs. Rows of zeros pad the inputs to
+ * W2V_TILE_INPUTS, and the outputs to a multiple of 4. */
 typedef struct {
     int16_t *inputs[W2V_TILE_INPUTS], *outputs[W2V_TILE_OUTPUTS];
     int output_count;
@@ -17,7 +19,7 @@ typedef struct {
     int first, count, step;
 } output_run;
 
-/* Returns the outputs that follow a tile's noise: its targets, or else the nodes on their paths. */
+/* Returns a tile's outputs other than noise: its targets, or else the nodes on their paths. */
 INLINE output_run own_outputs(const w2v_piece *piece, const w2v_tile *tile) {
     if (tile->noise) return (output_run){tile->first_target, tile->targets, tile->step};
     const int *paths = piece->paths + tile->first_target;
@@ -36,7 +38,7 @@ INLINE void list_rows(tile_rows *rows, const w2v_piece *piece, const w2v_tile *t
     while (output < rows->outputs + rows->output_count) *output++ = zero_row;
 }
 
-/* Repeats each output's number, such as its rate, for all inputs. */
+/* Broadcasts each output's entry in `numbers`, such as its learning rate, to all inputs. */
 INLINE void spread(per_input *to, const int16_t *numbers, const w2v_piece *piece,
                    const w2v_tile *tile) {
     per_input zero = {0};
@@ -75,7 +77,8 @@ INLINE void weigh_noise(per_input *weights, const w2v_tiling *state, const w2v_p
     for (int n = 0; n < tile->noise; n++) {
         weights[n] = as_noise;
         if (!is_target[row_hash(rows->outputs[n])]) continue;
-        /* The word is no noise for the pairs whose target it is. */
+        /* This noise word may also be a target. It does not count as noise for the pairs in which
+         * it is the target, so their weight is subtracted. */
         int skipped[W2V_TILE_INPUTS] = {0};
         for (int at = start; at < stop; at++)
             if (piece->outputs[at] == rows->outputs[n]) {

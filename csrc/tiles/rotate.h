@@ -1,6 +1,7 @@
 /* Multiplies rows by a rotation matrix, in place. */
 
-/* The axes are rows of the rotation, two by two: [column][pair][half]. */
+/* Rotates GROUP rows. `axes` holds the rotation matrix with every two rows interleaved, in the
+ * layout [column][pair][half]. */
 INLINE void rotate_group(const pair *const *from, shorts *const *to, const shorts *axes, int pairs,
                          int columns, shorts *peak) {
     for (int c = 0; c < columns; c++) {
@@ -33,7 +34,7 @@ static TARGET int rotate_rows(int16_t *rows, size_t count, int size, const int16
     for (size_t first = 0; first < count; first += GROUP) {
         const pair *from[GROUP];
         shorts *to[GROUP];
-        for (int r = 0; r < GROUP; r++) { /* The last row fills up the last group. */
+        for (int r = 0; r < GROUP; r++) { /* The last row is repeated to pad the last group. */
             int16_t *row = rows + (first + r < count ? first + r : count - 1) * stride;
             from[r] = memcpy(copies + r * stride, row, 2 * stride);
             to[r] = (shorts *)row;

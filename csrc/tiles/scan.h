@@ -1,8 +1,9 @@
-/* Scans rows of 8-bit codes for those whose product with a query may be among the largest. */
+/* Scans rows of 8-bit codes, to find the rows that may be among a query's nearest neighbours. */
 
 typedef uint16_t unsigned_shorts __attribute__((vector_size(2 * WIDTH), may_alias));
 
-/* Scores WIDTH rows against some queries. Returns a mask of the scores that are above their bars. */
+/* Scores WIDTH rows against `count` queries. Returns a mask of the rows whose score is above the
+ * bar of any of these queries. */
 INLINE shorts scan_part(w2v_scan *scan, const shorts *codes, int part, int first, const int count) {
     sums total[GROUP][2];
     EACH_ROW total[r][0] = total[r][1] = same_sum(0);

@@ -1,16 +1,18 @@
-/* Skip-gram on tiles: 16 consecutive inputs meet the targets in their reach, and shared noise.
- * With a tree, they meet the nodes on the paths of a few targets.
+/* Skip-gram on tiles. A tile scores 16 consecutive inputs against the targets in their windows, and
+ * against shared noise words. With hierarchical softmax, the inputs are scored against the nodes on
+ * the paths of a few targets. tiles.h defines the terms.
  *
- * A step is three matrix products: the scores, the inputs' changes and the outputs' changes. In
- * each, one side is a vector of pairs, and the other is read a pair at a time. All changes come
- * from the values before the step, and the sums are exact. */
+ * A step consists of three matrix products, which give the scores, the inputs' changes and the
+ * outputs' changes. In each product, one operand is a SIMD vector of pairs, and the other is
+ * broadcast one pair at a time. All changes are computed from the values before the step, and the
+ * sums are exact. */
 #include "pair_weights.h"
 
 enum {
     INPUT_PAIRS = W2V_TILE_INPUTS / 2,
     PARTS = W2V_TILE_INPUTS / HALF, /* An output's dot products fill this many `sums`. */
-    /* With this many fraction bits, 40 whole gradients on values below 2^14 fit in 32 bits,
-     * or 10 at the top rate. */
+    /* A gradient has GRADIENT_BITS + rate_shift fraction bits. A 32-bit sum then holds 40 products
+     * of a full-size gradient and a value below 2^14, or 10 such products at the top rate. */
     GRADIENT_BITS = 11
 };
 
@@ -18,12 +20,15 @@ typedef struct {
     const w2v_tile *tile;
     const int *paths;
     const tile_rows *rows, *next; /* The next tile's rows are prefetched between the products. */
-    int16_t *spare_row;           /* This takes the changes of frozen rows. */
+    int16_t *spare_row;           /* The changes of frozen rows are written here and discarded. */
     shorts *turned;               /* The inputs, transposed: [pair of columns][part]. */
-    /* Each side's rows two by two, times the other side's column rates: [column][pair][half]. */
+    /* The input rows and the output rows, with every two rows interleaved, in the layout
+     * [column][pair][half]. The inputs are used to update the outputs, so they are multiplied by
+     * the outputs' column rates, and vice versa. */
     shorts *input_pairs, *output_pairs;
     _Alignas(64) int16_t gradients[W2V_TILE_OUTPUTS][W2V_TILE_INPUTS];
-    int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][W2V_TILE_INPUTS][2]; /* Two outputs are a pair. */
+    /* The gradients again, with every two outputs interleaved. */
+    int16_t gradient_pairs[W2V_TILE_OUTPUTS / 2][W2V_TILE_INPUTS][2];
 } skip_gram_step;
 
 /* Calls a function on groups of rows. `count` is a multiple of 4. */
@@ -87,7 +92,8 @@ INLINE void pair_gradients(skip_gram_step *step) {
         }
 }
 
-/* Gives each side's gradients the rates of its rows. */
+/* Multiplies `gradients` by the outputs' row rates, and `gradient_pairs` by the inputs' row
+ * rates. */
 INLINE void scale_gradients(skip_gram_step *step, const w2v_piece *piece) {
     enum { VECTORS = 2 * W2V_TILE_INPUTS / WIDTH }; /* Two outputs' gradients fill this many. */
     const w2v_tile *tile = step->tile;
@@ -105,15 +111,16 @@ INLINE void scale_gradients(skip_gram_step *step, const w2v_piece *piece) {
         }
 }
 
-/* A group of inputs or of outputs, and the pairs of rows on the other side that move them. */
+/* A group of rows to update. A group of inputs is updated from pairs of output rows, and a group of
+ * outputs from pairs of input rows. */
 typedef struct {
     int first;
     int16_t *const *rows, *const *upcoming;
     uintptr_t first_free;
-    int always, from, to; /* These are the pairs up to `always`, and those in this range. */
+    int always, from, to; /* The pairs below `always`, and the pairs in [from, to), are used. */
 } row_group;
 
-/* Adds the changes that a range of pairs make in one column of a group. */
+/* Adds to `total` the changes that the pairs of rows in [from, to) make in column c of a group. */
 INLINE void add_products(sums (*total)[2], const skip_gram_step *step, int first, ptrdiff_t from,
                          ptrdiff_t to, int c, const int of_inputs, const int count,
                          const int halves) {
@@ -161,20 +168,22 @@ INLINE void move_group(workspace *w, const w2v_tiling *state, const skip_gram_st
     if (whole < w->columns) move_column(w, step, group, sinks, whole, of_inputs, count, 1);
 }
 
-/* A group of inputs meets all the noise, and the targets within its reach. */
+/* Updates a group of inputs from all noise words, and from the targets within the group's
+ * windows. */
 INLINE void move_inputs(workspace *w, const w2v_tiling *state, const skip_gram_step *step,
                         int first, const int count) {
     const w2v_tile *tile = step->tile;
     int offset = tile->first + first - tile->first_target, noise = tile->noise / 2;
     int from = clamped((offset - state->window) / tile->step, 0, tile->targets);
     int to = clamped((offset + count - 1 + state->window) / tile->step + 1, 0, tile->targets);
-    if (!tile->noise) from = 0, to = step->rows->output_count; /* A tree's few targets are all near. */
+    /* A tile for hierarchical softmax has only a few targets, so no output is skipped. */
+    if (!tile->noise) from = 0, to = step->rows->output_count;
     row_group group = {first, step->rows->inputs + first, step->next->inputs + first,
                        state->first_free_input, noise, noise + from / 2, noise + (to + 1) / 2};
     move_group(w, state, step, &group, 1, count);
 }
 
-/* Returns how many places after the first target stands the target that an output belongs to. */
+/* Returns the position of the target that an output belongs to, relative to the first target. */
 INLINE int target_of(const skip_gram_step *step, int output) {
     const w2v_tile *tile = step->tile;
     if (tile->noise) return (output - tile->noise) * tile->step;
@@ -184,7 +193,8 @@ INLINE int target_of(const skip_gram_step *step, int output) {
     return target;
 }
 
-/* A group without noise skips the inputs that are beyond its reach. */
+/* Updates a group of outputs. If the group has no noise word, the inputs outside the windows of its
+ * targets are skipped. */
 INLINE void move_outputs(workspace *w, const w2v_tiling *state, const skip_gram_step *step,
                          int first, const int count) {
     const w2v_tile *tile = step->tile;
@@ -206,7 +216,8 @@ static TARGET void train_skip_gram(w2v_tiling *state, const w2v_piece *piece) {
     _Alignas(64) per_input weights[W2V_TILE_OUTPUTS], offsets[W2V_TILE_OUTPUTS];
     uint8_t is_target[1 << TARGET_HASH_BITS] = {0};
     start_piece(&w, state, GRADIENT_BITS + state->rate_shift, 0);
-    int row = (state->size + 31) / 32 * VECTORS_PER_LINE; /* This is its length in vectors. */
+    /* This is a padded row's length in SIMD vectors. */
+    int row = (state->size + 31) / 32 * VECTORS_PER_LINE;
     int16_t *zero_row = state->scratch;
     step.paths = piece->paths;
     step.spare_row = zero_row + row * WIDTH;

@@ -1,7 +1,10 @@
-/* What skip-gram and CBOW share: the step from scores to gradients, the loss, and the peaks.
+/* Code that skip-gram and CBOW share: computing gradients and the loss from scores, and tracking
+ * the peaks. tiles.h defines the terms. In the kernel's loops, a "column" is one SIMD vector of a
+ * row, which holds WIDTH values.
  *
- * Here and in the files that use this one, an argument marked `const int` is a constant at every
- * call. So its loops unroll, and its arrays stay in registers. */
+ * Here and in the files that use this header, an argument that is declared `const int` is a
+ * compile-time constant at every call. Loops over such an argument are unrolled, and arrays of that
+ * length stay in registers. */
 #include <string.h>
 
 #include "tiles.h"
@@ -9,8 +12,10 @@
 enum { VECTORS_PER_LINE = 32 / WIDTH };
 
 typedef struct {
-    int columns; /* A row has this many vectors. */
-    int score_shift, change_shift; /* These bring a sum back to the bits of a score, or of a row. */
+    int columns; /* A row has this many SIMD vectors. */
+    /* These right shifts convert a sum of products to the fixed-point format of a score, and to the
+     * format of a row. */
+    int score_shift, change_shift;
     int16_t rate, offset;
     const shorts *input_columns, *output_columns;
     sums loss;
@@ -20,9 +25,13 @@ typedef struct {
 
 INLINE int columns_for(int size) { return (size + WIDTH - 1) / WIDTH; }
 
-/* A change will be the sum of its gradients times rows, shifted by `change_shift`. Gradients get
- * the fraction bits that this needs, if each product is also shifted by `product_shift`.
- * With rates by row, gradients are taken at the top rate, and each row gets its share of that. */
+/* Prepares the workspace for a piece.
+ *
+ * A row's change is a sum of products of a gradient and another row. Each product is shifted right
+ * by `product_shift`, and the sum by `change_shift`. The learning rate is scaled here so that the
+ * gradients have the fraction bits that these shifts remove. If rows have their own learning rates,
+ * gradients are computed at the top rate, and are later multiplied by each row's share of the top
+ * rate. */
 INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift,
                         int product_shift) {
     w->columns = columns_for(state->size);
@@ -66,7 +75,8 @@ INLINE void end_tile(workspace *w, w2v_tiling *state) {
     w->loss = same_sum(0);
 }
 
-/* This is 1 too low for a negative value. It is quicker than the exact one, and cannot overflow. */
+/* Returns the absolute value, but 1 too low for a negative value. This is faster than the exact
+ * absolute value, and cannot overflow. */
 INLINE shorts magnitude(shorts value) { return value ^ (value >> 15); }
 
 /* Turns dot products into scores. */
@@ -74,8 +84,8 @@ INLINE shorts scores_from(const workspace *w, sums first, sums second) {
     return add_saturated(in_order(narrow(first, second, w->score_shift)), same_short(w->offset));
 }
 
-/* Returns sigmoid(-x) for x >= 0, with 15 fraction bits and an error below 0.0008.
- * Its eighth root is nearly a polynomial from 0 to 10, and beyond that it is 0. */
+/* Returns sigmoid(-x) for x >= 0, with 15 fraction bits and an error below 0.0008. From 0 to 10,
+ * the function's eighth root is approximated by a polynomial. Beyond 10, the result is 0. */
 INLINE shorts sigmoid_tail(shorts x) {
     shorts y = (smaller(x, same_short(10 << W2V_SCORE_BITS)) - (5 << W2V_SCORE_BITS)) * 25;
     shorts root = multiply(y, same_short(-3588)) - 1662;
@@ -92,9 +102,11 @@ INLINE shorts minus_log_of_rest(shorts t) {
     return t + multiply(multiply(t, t), series);
 }
 
-/* Turns scores into weight * rate * (label - sigmoid(score)), and adds up their loss. The weight of
- * noise is given as a negative number. A score on the wrong side of 0 loses its magnitude, and
- * every score loses -log(1 - tail) as well. */
+/* Replaces each score with its gradient, weight * learning rate * (label - sigmoid(score)), and
+ * adds up the loss. A negative weight stands for the label 0, as for a noise word.
+ *
+ * The loss of a score is -log(1 - sigmoid(-|score|)), plus |score| if the score's sign disagrees
+ * with its label. */
 INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, int count) {
     shorts rate = same_short(w->rate), peak = w->score_peak;
     sums loss = w->loss;
@@ -113,7 +125,8 @@ INLINE void take_gradients(workspace *w, shorts *scores, const shorts *weights, 
     w->score_peak = peak;
 }
 
-/* As `take_gradients`, with an offset for each score. A normaliser learns from the gradients' sum. */
+/* Like `take_gradients`, but first adds an offset to each score. It also adds up the gradients,
+ * from which NCE's normaliser is updated. */
 INLINE void take_offset_gradients(workspace *w, shorts *scores, const shorts *weights,
                                   const shorts *offsets, int count) {
     sums total = same_sum(0);
@@ -125,15 +138,16 @@ INLINE void take_offset_gradients(workspace *w, shorts *scores, const shorts *we
 
 INLINE shorts with_peak_of(shorts peak, shorts value) { return larger(peak, magnitude(value)); }
 
-/* Adds to what is in memory now, so a row that occurs twice gets both of its changes. */
+/* Adds a change to the value that is currently in memory, so that a row that occurs twice in a tile
+ * gets both of its changes. */
 INLINE void add_change(shorts *to, shorts change, shorts *peak) {
     shorts value = add_saturated(*to, change);
     *to = value;
     *peak = with_peak_of(*peak, value);
 }
 
-/* A noise word that equals the target is skipped. That is rare, and a table of hashes of the
- * targets' rows rules out most other noise words at one look. */
+/* A noise word that equals the target is skipped. Such a match is rare, so the addresses of the
+ * targets' rows are hashed into a table of flags, and one lookup rules out most noise words. */
 enum { TARGET_HASH_BITS = 11 };
 
 INLINE unsigned row_hash(const int16_t *row) {

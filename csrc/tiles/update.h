@@ -1,4 +1,5 @@
-/* The tile update, written once. The includer defines TARGET, and includes one `ops_*.h` first. */
+/* The tile update for every instruction set. The file that includes this header must first define
+ * TARGET, and include one `ops_*.h`. */
 #include "step.h"
 
 #include "skip_gram.h"
