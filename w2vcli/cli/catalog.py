@@ -1,25 +1,27 @@
-"""The subcommands of `w2v`, and their flags."""
+"""Lists the subcommands of `w2v`, and rewrites the setting names in messages as flags."""
 
 import importlib
 import re
 
 import click
 
+# Matches a setting in a message, with or without a value: `min_count` or `min_count=2`.
 SETTING = re.compile(r"(?<![^\s(])`([a-z_]+)(?:='?([^`']*)'?)?`")
-USUAL_NAMES = {"epochs": "iter", "from_": "from"}
+USUAL_NAMES = {"epochs": "iter", "from_": "from"}  # These flags differ from their keywords.
+# The headings of `w2v --help`, each with the subcommands that it lists.
 JOBS = {
     "Prepare and train": ("build-vocab", "phrases", "train"),
-    "Ask about words": ("neighbors", "analogy", "similarity", "cluster", "plot"),
-    "Recommend items": ("predict", "evaluate"),
-    "Work with texts and corpora": ("embed", "contrast", "compare"),
-    "See what a model has learned": ("info", "diagnose", "paraphrase"),
-    "Take vectors elsewhere": ("export",),
+    "Query word vectors": ("neighbors", "analogy", "similarity", "cluster", "plot"),
+    "Recommend items and predict links": ("predict", "evaluate"),
+    "Embed texts and compare corpora": ("embed", "contrast", "compare"),
+    "Inspect a model": ("info", "diagnose", "paraphrase"),
+    "Convert vectors": ("export",),
 }
 COMMANDS = tuple(name for names in JOBS.values() for name in names)
 
 
 def load_command(name: str) -> click.Command:
-    """Imports a subcommand, which is `command` in the module of its name."""
+    """Imports a subcommand: `build-vocab` is `command` in `commands/build_vocab.py`."""
     command: click.Command = importlib.import_module(
         f"w2vcli.cli.commands.{name.replace('-', '_')}"
     ).command
@@ -27,14 +29,14 @@ def load_command(name: str) -> click.Command:
 
 
 def with_flags(message: str) -> str:
-    """Rewrites the library's `min_count=2` in a message as the shell's --min-count 2."""
+    """Rewrites the settings in a library message as flags: `min_count=2` becomes --min-count 2."""
 
     def as_flag(setting: re.Match[str]) -> str:
         name = USUAL_NAMES.get(setting[1], setting[1]).replace("_", "-")
         flag = "-n" if name == "n" else f"--{name}"
         if setting[2] == "False":
             return f"--no-{name}"
-        if not _is_flag(flag):  # The backticks belong to the user's own text.
+        if not _is_flag(flag):  # No such flag exists, so this is quoted text from the user.
             return setting[0]
         return flag if setting[2] is None else f"{flag} {setting[2]}"
 

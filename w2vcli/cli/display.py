@@ -14,18 +14,19 @@ from w2vcli.basics.escapes import printable as printable
 if TYPE_CHECKING:
     from w2vcli import WordVectors
     from w2vcli.api.objects.predictions import Prediction
-Ranking = Sequence[tuple[str, float]]
-Answer = tuple[Sequence[str], Ranking]
+Ranking = Sequence[tuple[str, float]]  # Words with their scores, best first.
+Answer = tuple[Sequence[str], Ranking]  # The words of a query, and its results.
 
 
 def to_json(document: object) -> str:
+    """Returns `document` as one line of JSON, with control characters escaped and NaN as null."""
     text = json.dumps(_without_nan(document), ensure_ascii=False)
     # json escapes the other control characters itself.
     return re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def _without_nan(value: object) -> object:
-    """JSON has no NaN, so a figure that is not defined becomes null."""
+    """Replaces NaN and infinity, which JSON lacks, with None at any depth."""
     if isinstance(value, dict):
         return {key: _without_nan(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -42,7 +43,7 @@ def width(text: str) -> int:
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
-    """Prints aligned columns. `align` has a < or a > for each column."""
+    """Prints aligned columns. `align` has a character for each column: < for left, > for right."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -54,11 +55,16 @@ def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
 
 
 def listed(ranking: Ranking) -> list[dict[str, object]]:
+    """Returns a ranking in its JSON form: a list of objects with `word` and `score`."""
     return [{"word": word, "score": score} for word, score in ranking]
 
 
 def unseen_among(query: Sequence[str], vectors: "WordVectors | None") -> dict[str, list[str]]:
-    """Returns a JSON entry for the query's words that are known by spelling, if it has any."""
+    """Returns the JSON entry `unseen`, or an empty dict if the entry would list no words.
+
+    The entry lists the query's out-of-vocabulary words whose vectors are built from character
+    n-grams.
+    """
     unseen = vectors.unseen(*query) if vectors else []
     return {"unseen": unseen} if unseen else {}
 
@@ -66,7 +72,14 @@ def unseen_among(query: Sequence[str], vectors: "WordVectors | None") -> dict[st
 def print_answers(
     answers: Iterable[Answer], style: str, vectors: "WordVectors | None" = None
 ) -> None:
-    """Prints in one of the styles `table`, `titled` (a table for each query), `tsv` or `json`."""
+    """Prints each answer as soon as `answers` yields it.
+
+    Args:
+        answers: Pairs of a query and its ranking.
+        style: `table` prints words and scores, and `titled` adds the query above each table.
+            `tsv` prints lines of query, word and score. `json` prints one list of all answers.
+        vectors: If given, the JSON also lists each query's out-of-vocabulary words.
+    """
     if style == "json":
         _print_list(
             {"query": list(query), "results": listed(ranking)} | unseen_among(query, vectors)
@@ -85,6 +98,7 @@ def print_answers(
 
 
 def print_predictions(table: "Iterable[Prediction]", as_json: bool) -> None:
+    """Prints predictions as a JSON list, or as tab-separated lines of id, word and score."""
     if as_json:
         _print_list({"id": p.id, "query": p.history, "results": listed(p.results)} for p in table)
         return

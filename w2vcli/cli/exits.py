@@ -24,16 +24,18 @@ from w2vcli.errors import SettingsError, W2VError, W2VWarning
 
 
 class Interrupted(BaseException):
-    """A signal has ended the program."""
+    """Raised when the signal `number` ends the program, which then exits with 128 + `number`."""
 
     def __init__(self, number: int) -> None:
         self.number = number
 
 
 class Signals:
-    """Ctrl-C and SIGTERM raise Interrupted, at once or at the end of a `deferred` block.
+    """The program's signal handlers, and the signals that they have received.
 
-    SIGUSR1 asks for a checkpoint."""
+    Ctrl-C, SIGTERM and SIGHUP raise `Interrupted`, at once or at the end of a `deferred` block.
+    SIGUSR1 sets `save_asked`, which asks a training run for a checkpoint.
+    """
 
     def __init__(self) -> None:
         self.received: int | None = None
@@ -41,6 +43,7 @@ class Signals:
         self._deferring = False
 
     def install(self) -> None:
+        """Installs the handlers for the rest of the process's life."""
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._handle)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Under nohup, it stays ignored.
@@ -48,7 +51,7 @@ class Signals:
         signal.signal(signal.SIGUSR1, lambda *_: setattr(self, "save_asked", True))
 
     def _handle(self, number: int, _: FrameType | None) -> None:
-        # Launchers often send a signal twice. The second must not cut the clean-up short.
+        # Launchers often send a signal twice. The second signal must not interrupt the clean-up.
         if self.received is None:
             self.received = number
             if not self._deferring:
@@ -56,6 +59,7 @@ class Signals:
 
     @contextmanager
     def deferred(self) -> Iterator[None]:
+        """Delays `Interrupted` until the block ends. Code in the block can poll `received`."""
         self._deferring = True
         try:
             yield
@@ -69,7 +73,13 @@ SIGNALS = Signals()
 
 
 class Ending:
-    """How a failure ends the program. Under MPI, a failing rank has to stop the others too."""
+    """Hooks for how a failure ends the program, which `ranks.py` sets under MPI.
+
+    Attributes:
+        prefix: The text before each warning and error, such as "[rank 2] ".
+        before_report: Called before an error is printed.
+        abort: Called with a non-zero exit status, to stop the other ranks too.
+    """
 
     prefix = ""
     before_report: Callable[[], None] = staticmethod(lambda: None)
@@ -77,7 +87,7 @@ class Ending:
 
 
 def tell(text: str) -> None:
-    """Prints progress on stdout, as the original does. A closed stdout does not end a run."""
+    """Prints progress on stdout, as the original C programs do. A closed stdout is ignored."""
     try:
         print(text, end="", flush=True)
     except OSError:
@@ -85,8 +95,17 @@ def tell(text: str) -> None:
 
 
 def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> NoReturn:
-    """Runs a whole program, and exits with its status."""
-    gc.set_threshold(100_000)  # Imports make many objects, and no garbage worth a search.
+    """Runs a whole program, and exits with its status.
+
+    The status is 0 for success or a closed pipe, 1 for a failure, 2 for bad usage, and 128 plus the
+    signal's number after a signal.
+
+    Args:
+        program: The program's main function. If it returns an integer, that is the exit status.
+        reword: Rewrites each warning and error, after its settings have been turned into flags.
+    """
+    # Imports create many objects but little garbage, so frequent collections would waste time.
+    gc.set_threshold(100_000)
     _prepare_streams()
     Status.reword = with_flags
     warnings.simplefilter("always", W2VWarning)
@@ -104,7 +123,7 @@ def run(program: Callable[[], object], reword: Callable[[str], str] = str) -> No
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
-    gc.freeze()  # This saves Python a search for cycles in all that it has imported.
+    gc.freeze()  # At exit, the garbage collector then skips all the imported objects.
     sys.exit(status)
 
 
@@ -142,7 +161,7 @@ def _describe(error: Exception) -> str:
     if isinstance(error, MemoryError) or "can't start new thread" in str(error):
         detail = f" ({error})" if str(error) else ""
         return f"out of memory{detail}; use fewer words, a smaller `size` or fewer `threads`"
-    return f"unexpected {type(error).__name__}: {error}; W2V_TRACEBACK=1 shows where"
+    return f"unexpected {type(error).__name__}: {error}; set W2V_TRACEBACK=1 for a traceback"
 
 
 def drop_output() -> None:
@@ -151,6 +170,8 @@ def drop_output() -> None:
 
 
 class _Terminal(io.TextIOWrapper):
+    """A stdout for terminals, which escapes any control codes in the text that it prints."""
+
     def write(self, text: str) -> int:
         super().write(for_terminal(text))
         return len(text)
@@ -159,7 +180,7 @@ class _Terminal(io.TextIOWrapper):
 def _prepare_streams() -> None:
     """Makes the standard streams safe to use: open, in UTF-8, and with no control codes."""
     for number, name in enumerate(("stdin", "stdout", "stderr")):
-        # It is closed, so the next file to be opened would take its number.
+        # If a stream is closed, the next file to be opened would take its file descriptor.
         if getattr(sys, name) is None:
             if (null := os.open(os.devnull, os.O_RDWR)) != number:
                 os.dup2(null, number)

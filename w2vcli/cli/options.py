@@ -1,4 +1,4 @@
-"""The options that several commands share. Each is named as the library's keyword is."""
+"""The options that several commands share. Each has the name of the library's keyword."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-# The readers and writers check the paths.
+# Click does not check these paths, because the library's readers and writers do. The two types are
+# separate objects so that `Subcommand` can tell a command's inputs from its outputs.
 INPUT, OUTPUT = (click.Path(allow_dash=True, readable=False) for _ in range(2))
 POSITIVE, NATURAL = click.IntRange(min=1), click.IntRange(min=0)
 
@@ -29,7 +30,10 @@ class Declared(click.Option):
 
 
 def declared(*groups: Any, only: Sequence[str] = ()) -> Callable[[Command], Command]:
-    """Adds the options of these dataclasses, or `only` some of them."""
+    """Returns a decorator that adds an option for each field of the dataclasses in `groups`.
+
+    If `only` is not empty, only the fields that it names become options.
+    """
 
     def decorate(command: Command) -> Command:
         for field in reversed([field for group in groups for field in options_of(group).values()]):
@@ -59,7 +63,7 @@ def _as_flag(field: Option) -> Callable[[Command], Command]:
         show_default=details.get("shown", field.default is not False),
         multiple=details.get("multiple", False),
         metavar=details.get("metavar"),
-        help=details["help"] + " May be repeated." * details.get("multiple", False),
+        help=details["help"] + (" May be repeated." if details.get("multiple") else ""),
     )
 
 
@@ -72,32 +76,46 @@ def common() -> list[click.Parameter]:
         type=click.IntRange(1, limits.MOST_THREADS),
         help="How many threads to use.",
     )
-    as_json = click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON document.")
+    as_json = click.Option(
+        ["--json", "as_json"], is_flag=True, help="Print the result as one JSON document."
+    )
     return [
         threads,
         as_json,
-        click.Option(["-q", "--quiet"], is_flag=True, help="Show no progress."),
+        click.Option(
+            ["-q", "--quiet"],
+            is_flag=True,
+            help="Hide progress messages. Warnings are still shown.",
+        ),
     ]
 
 
 def files(corpus: Sequence[str]) -> "Iterator[Source]":
-    """Yields the corpus's sources. Given a mistyped name, the library would suspect a sentence."""
+    """Yields a source for each file of the corpus, including the files in its folders.
+
+    The library also accepts sentences in memory, so its error for a mistyped path would suggest
+    that the string is a sentence. On the command line, every string is a path.
+
+    Raises:
+        W2VError: If a path does not exist, or a folder holds no files.
+    """
     from w2vcli.corpus.sources.files import find_sources
 
     yield from find_sources(corpus)
 
 
 def blas_threads(count: int) -> None:
-    """Sets how many threads NumPy starts when it is imported.
+    """Sets how many BLAS threads NumPy starts. This has no effect once NumPy is imported.
 
-    A command with no matrix product needs only one. Many MPI ranks on one machine could not afford
-    a thread pool each.
+    A command that multiplies no matrices needs only one thread. Many MPI ranks on one machine could
+    not afford a thread pool each.
     """
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = str(count)
 
 
 def switch(flag: str, help: str) -> Callable[[Command], Command]:
+    """Returns a decorator that adds a boolean flag, which is off by default."""
     return click.option(flag, is_flag=True, help=help)
 
 
@@ -115,37 +133,50 @@ outputs = click.option(
     help="A file to write. May be repeated.",
 )
 output_format = click.option(
-    "--format", type=click.Choice(registry.NAMES), help="The format, if not the suffix's."
+    "--format",
+    type=click.Choice(registry.NAMES),
+    help="The output format. By default, the file's extension decides.",
 )
-report = click.option("--report", type=OUTPUT, help="Write an HTML page with tables and charts.")
-count = click.option("-n", default=10, type=POSITIVE, help="How many words to list.")
+report = click.option(
+    "--report", type=OUTPUT, help="Write an HTML report with tables and charts to this file."
+)
+count = click.option("-n", default=10, type=POSITIVE, help="The number of top results.")
 case_sensitive = switch(
-    "--case-sensitive", "Tell upper from lower case in a word list or test set."
+    "--case-sensitive", "Match the words of a word list or test set case-sensitively."
 )
 decay = click.option(
     "--decay",
     type=click.FloatRange(0, 1),
-    show_default=f"what --next-epochs trained; else {HISTORY_DECAY}, or 1 after --fixed-window",
-    help="Weight of each history item relative to the one after it; 1 weighs all alike.",
+    show_default=f"the value that --next-epochs trained with; otherwise {HISTORY_DECAY}, "
+    "or 1 for a model trained with --fixed-window",
+    help="The weight of each history item relative to the next, more recent item. 1 gives "
+    "all items the same weight.",
 )
 blend = click.option(
     "--blend",
     type=float,
     metavar="SHARE",
-    help="This share of each score comes from counting the corpus.",
+    help="Mix the model's scores with co-occurrence counts from the corpus: 0 is the model "
+    "alone, and 1 is the counts alone.",
 )
 candidates = click.option(
-    "--candidates", type=INPUT, help="Answer only with the words in this file."
+    "--candidates", type=INPUT, help="Restrict the results to the words in this file."
 )
-exclude = click.option("--exclude", type=INPUT, help="Never answer with the words in this file.")
+exclude = click.option(
+    "--exclude", type=INPUT, help="Leave the words in this file out of the results."
+)
 documents = click.option(
     "--documents",
     type=click.Choice(DOCUMENTS),
-    show_default="files, for a folder or an archive of plain text",
-    help="Whether each file is one document, named by its path, or each line.",
+    show_default="files for a folder or an archive of plain text; otherwise lines",
+    help="What counts as one document: each file, with its path as its id, or each line.",
 )
-record_id = click.option("--id", metavar="NAME", help="The field that names each record.")
-min_count = click.option("--min-count", default=MIN_COUNT, help="Ignore rarer words.")
+record_id = click.option(
+    "--id", metavar="NAME", help="The field of a table that holds each record's id."
+)
+min_count = click.option(
+    "--min-count", default=MIN_COUNT, help="Ignore words that occur fewer times than this."
+)
 edge_layout = declared(Walks, only=EDGE_LAYOUT)
 decoding = declared(Decoding)
 corpus_options = declared(Decoding, Reading, only=[*options_of(Decoding), *SHARED_OPTIONS])

@@ -1,4 +1,8 @@
-"""Where the installed programs start. Ctrl-C ends them quietly, even during their first imports."""
+"""The entry points of the installed programs.
+
+Each entry point handles Ctrl-C before it imports its program, so that an interrupt during the
+imports prints no traceback.
+"""
 
 import importlib
 import os
@@ -7,6 +11,7 @@ from functools import partial
 
 
 def _start(module: str) -> None:
+    """Runs the module's `program`, with its `reword` function for messages if it has one."""
     signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
     found = importlib.import_module(f"w2vcli.cli.{module}")
     importlib.import_module("w2vcli.cli.exits").run(found.program, getattr(found, "reword", str))

@@ -1,4 +1,8 @@
-"""Reads queries one at a time: from the arguments, from a prompt, or from the lines of stdin."""
+"""Loads the inputs of the query commands, and reads and answers their queries one at a time.
+
+A query comes from the arguments, from a prompt, or from a line of stdin. Throughout this module,
+`keywords` holds the command's parsed options.
+"""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,24 +18,29 @@ from w2vcli.files.inputs import decode, split_lines
 
 
 def open_vectors(path: str, keywords: Mapping[str, Any], whole: bool = False) -> WordVectors:
+    """Loads a vector or model file. With `whole`, the rest of a model is loaded too."""
     return wrap(vectors_of(path, CorpusOptions(keywords).decoding, whole=whole))
 
 
 def selected(
     vectors: WordVectors, path: str | None, keywords: Mapping[str, Any]
 ) -> WordVectors | None:
-    """Returns the vectors of the words in a file, if one is named."""
+    """Returns the vectors of the words that the file at `path` lists, or None without a path."""
     names = keywords.keys() & {"case_sensitive", "progress", "encoding", "errors"}
     return vectors.select(path, **{name: keywords[name] for name in names}) if path else None
 
 
 def excluded(keywords: dict[str, Any]) -> tuple[str, ...]:
-    """Takes --exclude out of the keywords, where it is no corpus option, and returns its words."""
+    """Removes `exclude` from `keywords`, and returns the words in the file that it names.
+
+    In a query, --exclude filters the answers. If it stayed in `keywords`, it would be taken for the
+    corpus option of the same name, which drops tokens from the text.
+    """
     return excluded_words(keywords.pop("exclude"), CorpusOptions(keywords).decoding)
 
 
 def typed_lines(prompt: str, keywords: Mapping[str, Any]) -> Iterator[str]:
-    """Yields the lines of stdin as they come. A terminal gets a prompt."""
+    """Yields the lines of stdin as they arrive. On a terminal, shows `prompt` before each line."""
     if not sys.stdin.isatty():
         decoding = CorpusOptions(keywords).decoding
         chunks = iter(sys.stdin.buffer.readline, b"")
@@ -40,7 +49,7 @@ def typed_lines(prompt: str, keywords: Mapping[str, Any]) -> Iterator[str]:
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
-    say("One query a line; Ctrl-D ends.")
+    say("Type one query per line. Press Ctrl-D to quit.")
     with suppress(EOFError):
         while True:
             if line := input(prompt if sys.stdout.isatty() else "").strip():
@@ -49,7 +58,13 @@ def typed_lines(prompt: str, keywords: Mapping[str, Any]) -> Iterator[str]:
 
 
 def answer_each(queries: Iterable[str], answer: Callable[[str], Result]) -> Iterator[Result]:
-    """Yields each answer at once. A query that fails gets a warning, and the rest go on."""
+    """Yields the answer to each query, and flushes stdout before reading the next query.
+
+    A query that fails is skipped with a warning.
+
+    Raises:
+        W2VError: If every query fails.
+    """
     for result in each_answer(queries, answer, say):
         yield result
         sys.stdout.flush()

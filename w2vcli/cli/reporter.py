@@ -10,7 +10,7 @@ from w2vcli.training.listener import Stopped
 
 
 class Reporter(Monitor):
-    """A monitor that stops the run on Ctrl-C and SIGTERM, and has it saved on SIGUSR1."""
+    """A monitor that stops the run on Ctrl-C or SIGTERM, and asks for a checkpoint on SIGUSR1."""
 
     def wants_save(self) -> bool:
         return SIGNALS.save_asked
@@ -26,7 +26,7 @@ class Reporter(Monitor):
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:
-        """Wraps a whole run. If a signal stopped the run, this raises it as `Interrupted`."""
+        """Wraps a whole run. Raises `Interrupted` if a signal stopped the run."""
         try:
             yield
         except Stopped:

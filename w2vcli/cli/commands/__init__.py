@@ -1,1 +1,4 @@
-"""A module for each subcommand. It parses options, calls the library, and prints."""
+"""One module for each subcommand, which parses options, calls the library, and prints.
+
+The docstring of each module's `command` function is the text of its `--help`.
+"""

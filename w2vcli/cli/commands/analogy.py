@@ -21,30 +21,44 @@ if TYPE_CHECKING:
 @click.argument("words", metavar="[A B C]", nargs=-1)
 @options.count
 @click.option(
-    "--method", default="add", type=click.Choice(ANALOGY_METHODS), help="3CosAdd or 3CosMul."
+    "--method",
+    default="add",
+    type=click.Choice(ANALOGY_METHODS),
+    help="The scoring rule: add is 3CosAdd, and mul is 3CosMul.",
 )
-@click.option("--questions", type=options.INPUT, help="Score a file of 'A B C D' lines.")
+@click.option(
+    "--questions",
+    type=options.INPUT,
+    help="Report the accuracy on this test set, which has an 'A B C D' question on each line.",
+)
 @click.option(
     "--limit",
     default=ANALOGY_LIMIT,
     type=options.NATURAL,
-    help="Use only this many of the first words for --questions; 0 for all.",
+    help="With --questions, use only this many words from the start of the vocabulary; 0 "
+    "uses all words.",
 )
 @options.case_sensitive
 @options.decoding
 def command(
     vectors: str, words: tuple[str, ...], n: int, as_json: bool, progress: bool, **keywords: Any
 ) -> None:
-    """A is to B as C is to what?
+    """Solve an analogy: A is to B as C is to what?
 
-    With no words, reads one query a line from standard input."""
+    VECTORS is a vector or model file. With no words and no --questions, reads one 'A B C' query per
+    line from standard input.
+    """
     questions, rules = keywords["questions"], {k: keywords[k] for k in ("method", "threads")}
     if len(words) not in (0, 3) or (words and questions):
-        raise click.UsageError("give three words, or --questions, or neither")
+        raise click.UsageError(
+            "give exactly three words, or --questions, or neither to read from standard input"
+        )
     if given("limit") and not questions:
         raise click.UsageError("--limit needs --questions")
     if given("n") and questions:
-        raise click.UsageError("-n has no use with --questions, where only the best answer counts")
+        raise click.UsageError(
+            "-n cannot be used with --questions, which scores only the top answer"
+        )
     one_stdin(queries_too=not (words or questions))
 
     from w2vcli.cli import queries

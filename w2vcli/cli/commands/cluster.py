@@ -9,12 +9,14 @@ from w2vcli.cli.subcommand import Summary, subcommand
 
 @subcommand("w2v cluster vectors.bin --classes 500 -o classes.txt")
 @options.vectors
-@click.option("--classes", required=True, type=options.POSITIVE, help="How many classes.")
+@click.option("--classes", required=True, type=options.POSITIVE, help="The number of clusters.")
 @options.output
 @options.decoding
 def command(**keywords: Any) -> Summary:
-    """Sort words into classes by k-means.
+    """Cluster the words with k-means.
 
-    Writes a line of word and class number for each word."""
+    VECTORS is a vector or model file. The output has a 'word class' line for each word, where class
+    is the number of the word's cluster.
+    """
     found = w2vcli.cluster(**keywords)
     return {"vocab_size": len(found), "classes": len(set(found.values()))}

@@ -22,18 +22,34 @@ if TYPE_CHECKING:
 @options.words
 @options.count
 @click.option(
-    "--control", type=options.INPUT, help="A second run on A's text, to show chance moves."
+    "--control",
+    type=options.INPUT,
+    help="A model trained on A's corpus with another seed, which shows how much words move "
+    "by chance.",
 )
-@click.option("--dictionary", type=options.INPUT, help="Pair the words as this file does.")
-@click.option("--aligned", type=options.OUTPUT, help="Write B here, rotated into A's space.")
+@click.option(
+    "--dictionary",
+    type=options.INPUT,
+    help="For two languages: a file with a word of A and its translation in B on each line.",
+)
+@click.option(
+    "--aligned", type=options.OUTPUT, help="Write B's vectors to this file, rotated into A's space."
+)
 @options.output_format
 @options.report
 @options.decoding
 def command(a: str, b: str, as_json: bool, **keywords: Any) -> None:
-    """List the words whose use differs most between two corpora.
+    """List the words whose use differs most between two models.
 
-    A and B are the corpora's vectors or models. Given words, it shows each one's neighbours on both
-    sides. For slices of one corpus, contrast also tests whether a difference is real.
+    A and B are vector or model files, each trained on its own corpus. The table shows each word's
+    count in A and in B. 'change' is how much the word's cosines to other words changed, and 'score'
+    is how many standard deviations that lies above the usual change. With --control, 'noise' is the
+    share of the change that the control shows too.
+
+    If you give WORDs, lists each word's neighbours in A and in B instead. A neighbour is marked
+    'went' if it is only in A's list, and 'came' if it is only in B's list.
+
+    To compare parts of one corpus with a significance test, use 'w2v contrast'.
     """
     result = w2vcli.compare(a, b, **keywords)
     if as_json:

@@ -25,20 +25,35 @@ SHOWN_NEIGHBORS = 6
     "--by",
     required=True,
     metavar="FIELD",
-    help="The field that names a record's slice; for files, 'folder'.",
+    help="The field whose value decides each record's slice. If each file is a document, "
+    "'folder' makes a slice of each folder.",
 )
-@click.option("--cuts", metavar="A,B,...", help="Start a new slice at each of these numbers.")
-@click.option("--word", multiple=True, metavar="WORD", help="Describe this word. May be repeated.")
+@click.option(
+    "--cuts",
+    metavar="A,B,...",
+    help="Divide a numeric --by field into ranges. Each of these numbers starts a new slice.",
+)
+@click.option(
+    "--word",
+    multiple=True,
+    metavar="WORD",
+    help="Report on this word instead of the words that differ most. May be repeated.",
+)
 @options.count
-@click.option("--seed", default=1, help="The random seed. It fixes the result.")
+@click.option(
+    "--seed", default=1, help="The random seed. The same seed and model give the same result."
+)
 @options.report
 @options.documents
 @options.corpus_options
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     """List the words whose use differs most between slices of a corpus.
 
-    Each record of a table is a document, or each file of plain text. MODEL is one model of all the
-    text, or any file of vectors that knows its words.
+    A slice is a group of documents, such as the speeches of one party or one decade. A document is
+    a record of a table, or a file of plain text. Each word's difference is tested for significance
+    by shuffling the documents among the slices.
+
+    MODEL is one model trained on the whole corpus, or any vector file that has the corpus's words.
     """
     if given("word") and given("n"):
         raise click.UsageError("give --word or -n, but not both")

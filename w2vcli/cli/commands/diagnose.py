@@ -15,9 +15,11 @@ NAME_WIDTH, LINE_WIDTH = 20, 100
 @options.report
 @options.corpus_options
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
-    """Check what a model has learned against its corpus.
+    """Check how well a model fits its training corpus and the theory of word2vec.
 
-    The text is read as it was for training, unless an option says otherwise."""
+    Prints the figures of each check, and a sentence that interprets them. CORPUS is tokenized as it
+    was for training, unless you override that with options.
+    """
     checks = w2vcli.diagnose(corpus=options.files(corpus), **keywords)
     if as_json:
         notes = {name: {"reading": c.reading, "note": c.note} for name, c in checks.items()}

@@ -17,16 +17,23 @@ from w2vcli.config.defaults import DTYPES
 @options.corpus
 @options.outputs
 @options.output_format
-@click.option("--dtype", type=click.Choice(DTYPES[:2]), help="The type of a tensor's values.")
-@options.switch("--normalize", "Scale each row to length 1, as an index by inner product needs.")
+@click.option(
+    "--dtype", type=click.Choice(DTYPES[:2]), help="The data type of a .npy or .safetensors output."
+)
+@options.switch(
+    "--normalize", "Scale each vector to length 1, so that an inner-product index ranks by cosine."
+)
 @options.record_id
 @options.documents
 @options.corpus_options
 def command(corpus: tuple[str, ...], **keywords: Any) -> Summary:
-    """Write a vector for each line or record, or for each file of a folder.
+    """Write a vector for each document of a corpus.
 
-    It is a mean of the words' vectors, in which rare words weigh more. Row n belongs to record n,
-    and is zeros if that has no known word. MODEL may be any file of vectors.
+    A document is a line of text, a record of a table, or a file in a folder or an archive. Its
+    vector is a weighted mean of its words' vectors, in which rare words weigh more (SIF weighting).
+    Row n of the output belongs to document n, and is all zeros if that document has no known word.
+
+    MODEL is a model or any vector file.
     """
     options.blas_threads(1)
     result = w2vcli.embed(corpus=options.files(corpus), **keywords)

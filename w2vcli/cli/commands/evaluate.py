@@ -19,21 +19,33 @@ from w2vcli.cli.subcommand import subcommand
 @click.option(
     "--keep-seen/--no-keep-seen",
     default=None,
-    help="Allow answers that are in the history, or count them as misses.",
+    help="Allow recommending items that are already in the history, or count such repeated "
+    "items as misses.",
 )
-@options.switch("--allow-leak", "Score a model that has seen the answers.")
+@options.switch(
+    "--allow-leak", "Evaluate the model even if it was trained on the held-out items or edges."
+)
 @options.decay
 @options.blend
-@click.option("--since", metavar="VALUE", help="Ask for each event from this --order-by value on.")
+@click.option(
+    "--since", metavar="VALUE", help="Test on every event whose --order-by value is this or later."
+)
 @options.edge_layout
 @options.corpus_options
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
-    """Score predicted items or links against counting baselines.
+    """Evaluate next-item or link prediction against baselines.
 
-    The model gets each sentence without its last token. It scores a hit if that token is among its
-    first -n answers. With --since, it is asked for every event from that time on. Events with the
-    same time are hidden together. The model of a graph is asked for the edges that
-    --hold-out-edges hid.
+    The model predicts the last item of each sentence, such as a user's events, from the earlier
+    items. It scores a hit if that item is among its top -n results. Train the model with
+    --hold-out-last, so that it has not seen those items. With --since, the model predicts every
+    event from that time on instead. Events with the same time are held out together.
+
+    For a graph model, CORPUS is the edge list, and the model predicts the edges that 'w2v train
+    --hold-out-edges' held out.
+
+    Prints the hit rate and NDCG of the model, of co-occurrence and popularity baselines, and of a
+    blend of the model and co-occurrence. Without --blend, the blend's share is chosen by
+    cross-validation.
     """
     result = w2vcli.evaluate(corpus=options.files(corpus), **keywords)
     if as_json:
@@ -53,7 +65,12 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
         ndcg = f"{score.ndcg:.4f}", "{:.4f} to {:.4f}".format(*score.ndcg_interval)
         rows.append((name, *hits, *ndcg, f"{score.auc or 0:.3f}"))
     is_graph = result.auc is not None
-    print_table((row[: 5 + is_graph] for row in rows), "<>>>>" + ">" * is_graph)
-    asked, known = ("edges", "both nodes") if is_graph else ("events", "answer and history")
-    print(f"{result.total:,} hidden {asked}; the model knows {known} in {result.answered:,}.")
+    align = "<>>>>>" if is_graph else "<>>>>"  # Only a graph has the AUC column.
+    print_table((row[: len(align)] for row in rows), align)
+    asked, known = (
+        ("edges", "both nodes") if is_graph else ("events", "the item and some of its history")
+    )
+    print(
+        f"{result.total:,} hidden {asked}; the model knows {known} for {result.answered:,} of them."
+    )
     print(result.verdict)

@@ -18,10 +18,13 @@ from w2vcli.config.export_options import ExportOptions
 @options.declared(ExportOptions)
 @options.decoding
 def command(**keywords: Any) -> Summary:
-    """Convert, cut down or transform vectors.
+    """Convert vectors to another format, or shrink or transform them.
 
-    With --top, --size, --buckets or --dtype, a .w2v is a small model, which is for queries alone.
-    Here --encoding is also that of VECTORS, so this converts them to UTF-8.
+    VECTORS is a vector or model file. With --top, --size, --buckets or --dtype, a .w2v output is a
+    small model, which keeps only what queries such as 'w2v neighbors' need.
+
+    In this command, --encoding also applies to VECTORS, so you can use it to convert a vector file
+    to UTF-8.
     """
     from w2vcli.formats.save import Output
 

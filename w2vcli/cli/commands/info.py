@@ -11,9 +11,11 @@ from w2vcli.errors import W2VError
 @click.argument("path", metavar="FILE", type=options.INPUT)
 @options.decoding
 def command(path: str, threads: int, as_json: bool, progress: bool, **decoding: str) -> None:
-    """Describe a model or vector file, and check its rows.
+    """Describe a model or vector file, and check its vectors.
 
-    Exits with 1 if a row holds NaN or infinity."""
+    Prints the format, the sizes, any training settings, and the numbers of zero, duplicate and
+    non-finite rows. Exits with status 1 if a row holds NaN or infinity.
+    """
     options.blas_threads(1)
     facts = w2vcli.info(path, **decoding)
     if as_json:

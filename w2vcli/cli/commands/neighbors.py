@@ -15,23 +15,40 @@ from w2vcli.cli.subcommand import one_stdin, subcommand
 @options.vectors
 @options.words
 @options.count
-@click.option("--plus", multiple=True, metavar="WORD", help="Add this word. May be repeated.")
-@click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word. May be repeated.")
+@click.option(
+    "--plus",
+    multiple=True,
+    metavar="WORD",
+    help="Add this word's vector to the query. May be repeated.",
+)
+@click.option(
+    "--minus",
+    multiple=True,
+    metavar="WORD",
+    help="Subtract this word's vector from the query. May be repeated.",
+)
 @click.option("--words", "word_list", type=options.INPUT, help="Query each word in this file.")
-@options.switch("--all", "Query every word.")
+@options.switch("--all", "Query every word in the vocabulary.")
 @options.candidates
 @options.exclude
 @click.option(
-    "--min-count", default=0, type=options.NATURAL, help="Leave rarer words out of answers."
+    "--min-count",
+    default=0,
+    type=options.NATURAL,
+    help="Leave words that occur fewer times than this out of the results. Needs a file with "
+    "word counts.",
 )
 @options.case_sensitive
 @options.decoding
 def command(vectors: str, words: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
-    """List the words nearest to each word, by cosine.
+    """List each word's nearest neighbours by cosine similarity.
 
-    With no words, reads one a line from standard input. --words and --all print tab-separated
-    lines of query, neighbour and cosine. With --plus or --minus, all the words are one query: the
-    sum of their unit vectors."""
+    VECTORS is a vector or model file. With no words, reads one word per line from standard input.
+    --words and --all print tab-separated lines of query, neighbour and cosine.
+
+    With --plus or --minus, all the words form one query: the unit vectors of each WORD and --plus
+    word are added, and the unit vectors of the --minus words are subtracted.
+    """
     plus, minus, word_list = keywords["plus"], keywords["minus"], keywords["word_list"]
     if (ways := bool(words or plus or minus) + bool(word_list) + keywords["all"]) > 1:
         raise click.UsageError("give words, --words or --all, but only one of them")

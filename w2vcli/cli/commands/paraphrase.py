@@ -16,13 +16,15 @@ from w2vcli.config.defaults import PARAPHRASE_LIMIT
     "--limit",
     default=PARAPHRASE_LIMIT,
     type=options.NATURAL,
-    help="Try only this many of the first words; 0 for all. Each costs a pass over all words.",
+    help="Try only this many words from the start of the vocabulary; 0 tries all words. Each "
+    "candidate costs a pass over the whole vocabulary.",
 )
 def command(model: str, words: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
-    """Find the word that best stands for several together.
+    """Find the single word that best paraphrases several words.
 
-    Words are ranked by the KL divergence of their contexts, where lower is better. The words
-    nearest to the sum of the vectors are shown beside them.
+    Candidates are ranked by the KL divergence between their distribution of context words and the
+    distribution that the model predicts for the WORDs together. Lower is better. For comparison,
+    the words nearest to the sum of the WORDs' vectors are listed beside the candidates.
     """
     from w2vcli.api.load import model_of
 

@@ -17,20 +17,30 @@ from w2vcli.config.settings import EDGE_LAYOUT
 @options.model
 @options.words
 @options.count
-@click.option("--corpus", multiple=True, type=options.INPUT, help="Ask for each of its sentences.")
+@click.option(
+    "--corpus",
+    multiple=True,
+    type=options.INPUT,
+    help="Predict for each sentence of this corpus, or for each node of this edge list. May "
+    "be repeated.",
+)
 @click.option(
     "--edges",
     multiple=True,
     type=options.INPUT,
-    help="Leave the links in this file out of answers.",
+    help="A graph's known edges, which are left out of the results. May be repeated.",
 )
-@options.switch("--all", "Take each word as a history.")
+@options.switch(
+    "--all", "Predict for every item or node in the vocabulary, each as a history of its own."
+)
 @options.candidates
 @options.exclude
 @options.case_sensitive
-@options.switch("--keep-seen", "Allow answers that are in the history.")
+@options.switch("--keep-seen", "Allow results that are already in the history.")
 @options.decay
-@options.switch("--fallback", "Give the most frequent items to a history with no known item.")
+@options.switch(
+    "--fallback", "If the model knows no item of a history, recommend the most frequent items."
+)
 @options.blend
 @options.record_id
 @options.edge_layout
@@ -38,30 +48,34 @@ from w2vcli.config.settings import EDGE_LAYOUT
 def command(
     model: str, words: tuple[str, ...], corpus: tuple[str, ...], as_json: bool, **keywords: Any
 ) -> None:
-    """List what is likeliest to come next, by the model's own probability.
+    """Predict the next item of a history, or a node's new links.
 
-    The words are one history, oldest first. With none, reads a history a line from standard input.
-    --corpus and --all print tab-separated lines of id, word and probability. For a graph,
-    --corpus is its edges, and the answers are each node's likeliest new links. With --edges, each
-    word is a node, and gets its own list of new links."""
+    The WORDs are one history, such as a user's purchases, oldest first. Results are ranked by the
+    model's probability. With no words, reads one history per line from standard input. --corpus and
+    --all print tab-separated lines of id, word and probability.
+
+    For link prediction with a graph model, give the known edges. With --edges, each WORD is a node,
+    and gets its own list of the likeliest new links. With --corpus, every node of the edge list
+    gets such a list.
+    """
     everything, edges = keywords.pop("all"), keywords.pop("edges")
     if edges and corpus:
-        raise click.UsageError("give the edges by --edges or by --corpus, but not by both")
+        raise click.UsageError("give the edges with either --edges or --corpus, but not both")
     for name in filter(given, ("decay", "id") if edges else ()):
         raise click.UsageError(f"--{name} is for sentences, and not for --edges")
-    if corpus:  # Click gives --corpus one value, and takes the further files for words.
+    if corpus:  # In `--corpus a b`, Click parses `b` as a word, but it is a corpus file too.
         one_stdin(queries_too="-" in words)
         corpus, words = corpus + words, ()
     if everything and (words or corpus):
         raise click.UsageError("give words, --corpus or --all, but only one of them")
     if everything and not edges and keywords["fallback"]:
-        raise click.UsageError("--fallback has no use with --all, where every history is known")
+        raise click.UsageError("--fallback has no use with --all, which queries only known items")
     for_corpus = {*SHARED_OPTIONS, *EDGE_LAYOUT, "id", "blend"} - {"separator"}
     for name in filter(given, () if corpus or edges else for_corpus):
         raise click.UsageError(f"--{name.replace('_', '-')} needs --corpus")
     one_stdin(queries_too=not (words or corpus or everything))
     if corpus or everything:
-        options.blas_threads(1)  # Each of our threads makes matrix products of its own.
+        options.blas_threads(1)  # Each worker thread multiplies its own matrices.
 
     from w2vcli.analysis.lookup import line_splitter
     from w2vcli.api.load import model_of, vectors_of
@@ -72,7 +86,7 @@ def command(
     checked = CorpusOptions(keywords)
     loaded = model_of(model, "predict", checked.decoding)
     if edges and not loaded.settings.graph:
-        raise click.UsageError("--edges is for the model of a graph, and this is none")
+        raise click.UsageError("--edges needs the model of a graph, trained with --graph")
     if corpus or (edges and everything):
         table = loaded.prediction_table(
             options.files(corpus or edges), exclude=excluded, **keywords

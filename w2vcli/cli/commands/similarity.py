@@ -14,15 +14,22 @@ from w2vcli.cli.subcommand import subcommand
 )
 @click.argument("path", metavar="VECTORS", type=options.INPUT)
 @click.argument("words", metavar="[A B]", nargs=-1)
-@click.option("--pairs", type=options.INPUT, help="Score a file of 'A B score' lines.")
+@click.option(
+    "--pairs",
+    type=options.INPUT,
+    help="Report the Spearman and Pearson correlations on this test set, which has 'A B "
+    "score' on each line.",
+)
 @options.case_sensitive
 @options.decoding
 def command(
     path: str, words: tuple[str, ...], threads: int, as_json: bool, progress: bool, **keywords: Any
 ) -> None:
-    """Compare two words, or score a set of pairs.
+    """Print the cosine similarity of two words, or score a test set.
 
-    For a model file, two words also get the model's estimates of their PMI and of P(B|A)."""
+    VECTORS is a vector or model file. For a model file, also prints the model's estimates of the
+    two words' pointwise mutual information (PMI) and of the probability P(B|A).
+    """
     if len(words) != (0 if keywords["pairs"] else 2):
         raise click.UsageError("give two words, or --pairs")
 
@@ -54,5 +61,5 @@ def command(
             (f"P({b}|{a})", f"{figures['conditional']:.4g}", where),
         ]
         if math.isnan(figures["pmi"]):
-            table[1:] = [("PMI", "-", "the model's text lacks one of the words")]
+            table[1:] = [("PMI", "-", "a word is out-of-vocabulary or not in the training text")]
     return print(to_json(figures)) if as_json else print_table(table, "<><")

@@ -11,10 +11,15 @@ from w2vcli.config.reading import OPTIONS, Reading
 from w2vcli.config.run_options import RunOptions
 
 BASICS, LAYOUT = options_of(settings.Basics), options_of(Reading, "layout")
-# An option is listed under the first heading that has it.
+# The headings of `--help`. An option that is in several lists appears only under the first heading.
 SECTIONS = {
     "As in the original word2vec": ["output", *BASICS, "min_count", "vocab", "binary", "threads"],
-    "Better vectors": ["preset", "optimizer", *options_of(settings.WordRows), "max_vocab"],
+    "Presets and vector quality": [
+        "preset",
+        "optimizer",
+        *options_of(settings.WordRows),
+        "max_vocab",
+    ],
     "Output": ["format", "as_json", "quiet", "log", "validate", "help"],
     "Tables and event logs": [
         *LAYOUT,
@@ -26,9 +31,11 @@ SECTIONS = {
     ],
     "Reading text": [*OPTIONS, "documents", "encoding", "errors"],
     "Graphs": list(options_of(settings.Walks)),
-    "Long runs and clusters": [name for name in options_of(RunOptions) if name != "update"],
-    "Windows and noise": list(options_of(settings.Pairs)),
-    "Experiments": [*options_of(settings.Variants), "update"],
+    "Continued training, checkpoints and MPI": [
+        name for name in options_of(RunOptions) if name != "update"
+    ],
+    "Context windows and negative sampling": list(options_of(settings.Pairs)),
+    "Experimental variants": [*options_of(settings.Variants), "update"],
 }
 
 
@@ -57,9 +64,13 @@ def _presets_help() -> str:
 def command(corpus: tuple[str, ...], as_json: bool, progress: bool, **keywords: Any) -> None:
     """Train word vectors on a corpus.
 
-    CORPUS is files, folders, archives, pipes or -, compressed or not. Each line is a sentence. With
-    --field, each record of a table is. With --graph, each line or record is an edge. An output is
-    a .bin, .txt, .npy, .parquet, or a .w2v for the whole model.
+    CORPUS is one or more files, folders, archives or pipes, or - for standard input. Files may be
+    compressed. Each line is a sentence. With --field, each record of a table is a sentence. With
+    --graph, each line or record is an edge.
+
+    The extension of each output decides its format. A .bin, .txt, .npy or .parquet file holds only
+    the vectors. A .w2v file holds the whole model, which commands such as predict and evaluate
+    need.
     """
     options.blas_threads(1)
 

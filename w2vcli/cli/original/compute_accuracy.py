@@ -12,11 +12,12 @@ from w2vcli.config.reading import RAW_BYTES
 from w2vcli.errors import SettingsError
 from w2vcli.formats.testsets import read_questions
 
-SEMANTIC_SECTIONS = 5
+SEMANTIC_SECTIONS = 5  # The original counts the first five sections as semantic.
 ASCII_UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 
 
 def program() -> None:
+    """Runs `compute-accuracy FILE [THRESHOLD]`, which uses the file's first THRESHOLD words."""
     limit = sys.argv[2] if len(sys.argv) > 2 else "0"
     if not limit.isdecimal():
         raise SettingsError(f"the threshold is a number of words, or 0 for all, not {limit!r}")
@@ -51,5 +52,5 @@ def _accuracy(scores: list[SectionScore]) -> str:
 
 
 def _percent(part: int, whole: int) -> str:
-    """Computes in float32, so that halves round as they do in the original."""
+    """Formats a percentage. It is computed in float32, so that it rounds as in the original."""
     return f"{np.float32(part) / np.float32(whole) * np.float32(100):.2f}" if whole else "-nan"

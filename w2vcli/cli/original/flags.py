@@ -1,4 +1,4 @@
-"""Parses the original's `-name value` flags. A wrong flag or value is an error here."""
+"""Parses `-name value` flags. Unlike the original, it refuses unknown flags and bad values."""
 
 import math
 import sys
@@ -24,7 +24,11 @@ class Flag:
 
 
 def parse(flags: dict[str, Flag], arguments: Sequence[str]) -> dict[str, Any]:
-    """Returns the value of each flag. If a flag is repeated, the first one wins."""
+    """Returns the value or default of every flag. If a flag is repeated, its first value is used.
+
+    Raises:
+        SettingsError: If a flag is unknown, has no value, or has a value of the wrong type.
+    """
     values: dict[str, Any] = {}
     for at in range(0, len(arguments), 2):
         name = arguments[at]
@@ -45,10 +49,12 @@ def parse(flags: dict[str, Flag], arguments: Sequence[str]) -> dict[str, Any]:
 
 
 def wants_usage() -> bool:
+    """Returns whether the program was run with no arguments, or with only a help flag."""
     return sys.argv[1:] in ([], ["-h"], ["-help"], ["--help"])
 
 
 def print_usage(title: str, flags: dict[str, Flag], example: str) -> None:
+    """Prints the title, the flags and an example, in the layout of the original's usage text."""
     print(f"{title}\n\nOptions:")
     for name, flag in flags.items():
         kind = "file" if flag.kind is str else flag.kind.__name__

@@ -1,4 +1,4 @@
-"""What the original's query programs share: the vector file, the prompt and the table."""
+"""The vector loading, prompt and result table that the drop-in query programs share."""
 
 import sys
 from collections.abc import Iterator
@@ -15,6 +15,10 @@ ROWS = 40
 
 
 def open_vectors(usage: str) -> Vectors | None:
+    """Loads the file that the first argument names, and scales its vectors to length 1.
+
+    If the user asked for help or gave no arguments, prints `usage` and returns None.
+    """
     if wants_usage():
         print(f"Usage: {usage}\nwhere FILE holds word vectors, in any format that w2v reads")
         return None
@@ -35,7 +39,11 @@ def queries(prompt: str) -> Iterator[list[str]]:
 
 
 def look_up(unit: Vectors, words: list[str], unknown: int) -> list[int] | None:
-    """Prints and returns the words' rows. At the first word without one, it prints `unknown`."""
+    """Prints and returns the row number of each word in `unit`, the normalized vectors.
+
+    At the first out-of-vocabulary word, prints `unknown` as the position and returns None. The
+    original `distance` prints -1 there, and `word-analogy` prints 0.
+    """
     for word in words:
         print(f"\nWord: {word}  Position in vocabulary: {unit.index.get(word, unknown)}")
         if word not in unit.index:
@@ -45,7 +53,11 @@ def look_up(unit: Vectors, words: list[str], unknown: int) -> list[int] | None:
 
 
 def print_ranking(heading: str, ranking: Ranking, floor: float) -> None:
-    """Prints 40 rows, as the original does. Rows without a word show the score `floor`."""
+    """Prints a table of exactly 40 rows, as the original does.
+
+    Only the words that score above `floor` are listed. The remaining rows have no word, and show
+    `floor` as their score.
+    """
     print(f"\n{'Word':>50}{heading:>22}\n{'-' * 72}")
     rows = [row for row in ranking if row[1] > floor]
     for word, score in rows + [("", floor)] * (ROWS - len(rows)):

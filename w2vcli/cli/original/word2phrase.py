@@ -21,6 +21,7 @@ FLAGS = {
 
 
 def program() -> None:
+    """Runs `word2phrase`, which joins phrases in one pass over the text."""
     if wants_usage():
         example = "word2phrase -train text.txt -output phrases.txt -threshold 100"
         return print_usage("WORD2PHRASE tool (w2vcli)", FLAGS, example)

@@ -53,7 +53,7 @@ PROGRESS_STEP = 0.001
 
 
 class Messages(Listener):
-    """Prints what the original prints."""
+    """Prints the original's vocabulary and progress messages, and writes any -save-vocab file."""
 
     def __init__(self, flags: dict[str, Any], threads: int) -> None:
         self._flags = flags
@@ -65,7 +65,7 @@ class Messages(Listener):
             total = vocabulary.counts.sum() + vocabulary.lines
             exits.tell(f"Vocab size: {len(vocabulary) + 1}\nWords in train file: {total}\n")
         if self._flags["-save-vocab"]:
-            with suppress(BrokenPipeError):  # A closed pipe must not cost the vectors.
+            with suppress(BrokenPipeError):  # Training continues even if this pipe is closed.
                 write_vocabulary(self._flags["-save-vocab"], vocabulary)
 
     def on_progress(self, progress: Progress) -> None:
@@ -78,6 +78,7 @@ class Messages(Listener):
 
 
 def program() -> None:
+    """Runs `word2vec`. Without -output, it only builds the vocabulary, as the original does."""
     if wants_usage():
         example = "word2vec -train data.txt -output vec.bin -size 200 -sample 1e-4 -binary 1"
         return print_usage("WORD VECTOR estimation toolkit (w2vcli)", FLAGS, example)
@@ -129,7 +130,11 @@ def _settings(flags: dict[str, Any]) -> Settings:
 
 
 def _with_sentence_mark(model: Model) -> Vectors:
-    """Puts </s> in row 0, with random values: the original's readers divide by its length."""
+    """Returns the input vectors with </s> added as row 0, where the original has it.
+
+    The row gets random values and not zeros, because the original's query programs divide each row
+    by its length.
+    """
     size = model.settings.size
     mark = (np.random.default_rng(1).random((1, size), np.float32) - 0.5) / size
     return Vectors([SENTENCE_MARK, *model.words], np.concatenate([mark, model.inputs]))
@@ -145,5 +150,5 @@ def _write(flags: dict[str, Any], vectors: Vectors) -> None:
 
 
 def reword(message: str) -> str:
-    """Turns w2v's options in an error into this program's flags, which have one dash."""
+    """Rewrites `w2v` flags in a message as this program's flags: --size becomes -size."""
     return re.sub(r"-(-[a-z-]+)", lambda flag: flag[1] if flag[1] in FLAGS else flag[0], message)

@@ -5,6 +5,7 @@ from w2vcli.cli.original import prompt
 
 
 def program() -> None:
+    """Runs `word-analogy FILE`, which answers one query for each line of stdin."""
     if not (unit := prompt.open_vectors("word-analogy <FILE>")):
         return
     for words in prompt.queries("three words"):
