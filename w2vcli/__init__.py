@@ -1,8 +1,16 @@
-"""Fast word2vec. docs/python.md describes the names that are offered here.
+"""Fast word2vec: train, query, evaluate and convert vectors of words, items and graph nodes.
 
 >>> import w2vcli
 >>> model = w2vcli.train("corpus.txt", skip_gram=True, size=200)
 >>> model.neighbors("king")
+
+Start with `train`, or with `load` for an existing file. Queries are methods of the `WordVectors` or
+`TrainedModel` that these functions return. docs/python.md is the guide to the library.
+
+Bad data or a failed run raises `W2VError`. Its subclasses are `SettingsError` for an invalid
+argument, `UnknownWord` for a word that has no vector, and `NotSaved` for a trained model that could
+not be written. An unknown keyword, or a word that is neither a string nor a whole number, raises
+`TypeError`. Warnings have the category `W2VWarning`.
 """
 
 import importlib as _importlib
@@ -37,7 +45,8 @@ __all__ = [
 ]
 # fmt: on
 
-# Each name is imported from its module on first use, so that `import w2vcli` needs no NumPy.
+# Each public name is imported on first use, so that `import w2vcli` does not import NumPy.
+# This table gives the module of each class. A function's module follows from the function's name.
 _CLASSES = {
     "NotSaved": "api.train",
     "TrainedModel": "api.objects.trained_model",
@@ -45,7 +54,7 @@ _CLASSES = {
     "WordVectors": "api.objects.word_vectors",
 }
 
-if not _typing.TYPE_CHECKING:  # A type checker that saw this would accept any name.
+if not _typing.TYPE_CHECKING:  # A type checker that saw __getattr__ would accept any name.
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

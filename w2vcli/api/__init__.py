@@ -1,4 +1,5 @@
-"""The library. `w2vcli` offers these functions to programs, and `cli` calls the same ones.
+"""The Python library. The package `w2vcli` exports these functions, and `cli` calls them too.
 
-A command that writes a file is a function. A query is a method of `WordVectors` or `TrainedModel`.
+A command that works on a corpus or writes a file, such as `train`, is a function in a module of the
+same name. A query, such as `neighbors`, is a method of `WordVectors` or `TrainedModel`.
 """

@@ -24,13 +24,24 @@ def build_vocab(
     progress: bool | Status = False,
     **options: Any,
 ) -> Vocabulary:
-    """Returns a corpus's `words` and their `counts`, the most frequent first.
+    """Counts the words of a corpus, without training.
 
     Args:
-        min_count: Ignore rarer words.
+        output: One or more paths to write, with a "word count" line for each word. By default
+            nothing is written.
+        min_count: Drop the words that occur fewer times than this.
         max_vocab: Keep only this many of the most frequent words.
+
+    Returns:
+        A `Vocabulary` with the `words` and their `counts`, the most frequent first. It can be
+        passed to `train` as `vocab`.
+
+    Raises:
+        SettingsError: An option is out of range, or two options cannot be combined.
+        W2VError: The corpus is unreadable or malformed, no word reaches `min_count`, or an output
+            cannot be written.
     """
-    RunOptions(min_count, max_vocab)  # This checks them.
+    RunOptions(min_count, max_vocab)  # The constructor validates both values.
     given = GivenCorpus(corpus, options, threads, progress)
     reading, status = given.reading(), given.status
     check_word_lists(paths := output_paths("output", output), given.files)

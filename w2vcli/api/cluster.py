@@ -1,4 +1,4 @@
-"""Sorts words into classes."""
+"""Clusters words into classes with k-means."""
 
 from w2vcli.analysis.queries.clusters import k_means
 from w2vcli.api.load import VectorsOrPath, vectors_of
@@ -24,10 +24,22 @@ def cluster(
     threads: int | None = None,
     progress: bool | Status = False,
 ) -> dict[str, int]:
-    """Sorts the words into classes by k-means, and returns the class of each.
+    """Clusters the words with k-means, as the original word2vec's -classes option does.
+
+    The algorithm starts from a fixed assignment, so it needs no seed. Some classes may end up
+    empty.
 
     Args:
-        classes: How many classes.
+        output: One or more paths to write, with a "word class" line for each word. By default
+            nothing is written.
+        classes: The number of classes.
+
+    Returns:
+        A dict from each word to its class, which is a number from 0 to `classes` - 1.
+
+    Raises:
+        SettingsError: An argument is invalid, such as `classes=0`.
+        W2VError: A file cannot be read or written, or there are fewer words than classes.
     """
     classes = checks.whole("classes", classes)
     status = status_for(progress)

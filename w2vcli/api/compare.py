@@ -41,12 +41,22 @@ REPORT_NEIGHBORS = 8
 
 @dataclass
 class Comparison:
-    """What `compare` returns."""
+    """The result of `compare`.
 
-    shared: int  # This counts the words that both sides have trained.
-    overlap: float  # This is the mean share of its ten neighbours that a word has on both sides.
-    control_overlap: float | None  # This is the overlap of A and the control.
-    beyond_noise: int  # This counts all the shared words that stand out from the others.
+    Attributes:
+        shared: The number of words that are trained in both `a` and `b`.
+        overlap: The mean share of a word's ten nearest neighbours that are the same in `a` and `b`.
+        control_overlap: The same figure for `a` and `control`, or None if there is no control.
+        beyond_noise: How many of all shared words changed by more than noise explains.
+        verdict: A summary in a few sentences.
+        changed: A `Change` for each of the `n` most changed words, the highest score first.
+        words: A `Neighborhoods` for each requested word: its neighbours in `a` and in `b`.
+    """
+
+    shared: int
+    overlap: float
+    control_overlap: float | None
+    beyond_noise: int
     verdict: str
     changed: list[Change]
     words: list[Neighborhoods] = field(default_factory=list)
@@ -69,16 +79,31 @@ def compare(
     threads: int | None = None,
     progress: bool | Status = False,
 ) -> Comparison:
-    """Finds the `n` words whose use differs most between `a` and `b`.
+    """Finds the words whose use differs most between two sets of vectors.
+
+    The sets may come from separate training runs, for example on texts from two periods.
 
     Args:
-        a: The first vectors, or their path.
-        b: The second.
-        words: Also list these words' neighbours on each side.
-        n: How many words, and how many neighbours.
-        control: A second run on the text of `a`, which shows how much words move by chance.
-        aligned: A path to write `b` to, rotated into the space of `a`.
-        dictionary: Pairs the words of two languages: a path, a dict, or pairs.
+        a: The first set: a `WordVectors`, or the path of a vector or model file.
+        b: The second set, in the same form.
+        words: A word or several words whose neighbours in `a` and in `b` are listed too.
+        n: The number of changed words to list, and of neighbours for each of `words`.
+        control: Vectors from a second run on the corpus of `a`, with another seed. They show how
+            much words move by chance.
+        aligned: One or more paths to which `b` is written after it is rotated into the space of
+            `a`.
+        dictionary: For vectors of two languages, the translations from words of `a` to words of
+            `b`: a dict, an iterable of pairs, or the path of a file with one pair per line.
+
+    Returns:
+        A `Comparison`. Its `changed` lists the most changed words, its `words` has the requested
+        neighbours, and its `verdict` sums up the result.
+
+    Raises:
+        UnknownWord: One of `words` has a vector in neither `a` nor `b`.
+        SettingsError: An argument is invalid, or `aligned` names a model file.
+        W2VError: A file cannot be read or written, or the sets have fewer than three trained words
+            in common. `aligned` needs at least as many common words as there are dimensions.
     """
     listed = one_or_many(words)
     n = checks.whole("n", n)
@@ -95,14 +120,15 @@ def compare(
     shared = _shared(first, second, pairs)
     if aligned and len(shared) < min(first.size, second.size):
         raise W2VError(
-            f"`aligned`: {len(shared):,} shared words do not fix a rotation at size "
-            f"{min(first.size, second.size)}; that takes as many words as the size"
+            f"`aligned`: {len(shared):,} shared words do not determine a rotation in "
+            f"{min(first.size, second.size)} dimensions; at least as many words as dimensions are "
+            "needed"
         )
     with matrix_threads(threads):
         asked = {as_word(word): _neighbors(first, second, word, n, pairs) for word in listed}
 
     def findings(pair: Shared, control: Findings | None = None) -> Findings:
-        with matrix_threads(1):  # Each of our threads makes matrix products of its own.
+        with matrix_threads(1):  # Findings starts its own threads, and each one calls BLAS.
             return Findings(
                 pair, control, thread_count(threads), lambda done: status.update("comparing", done)
             )
@@ -130,7 +156,10 @@ def compare(
 def _paired(
     a: Vectors, b: Vectors, dictionary: Any, decoding: Decoding, status: Status
 ) -> dict[str, str]:
-    """Returns the pairs whose words both have a row. A word counts only in its first pair."""
+    """Returns the dictionary's pairs whose words are in the vocabularies of `a` and `b`.
+
+    The result is one-to-one: a pair is dropped if an earlier pair has used either of its words.
+    """
     if paths_among(dictionary):
         dictionary = read_dictionary(os.fspath(dictionary), decoding)
     listed = list(dictionary.items() if isinstance(dictionary, Mapping) else dictionary)
@@ -138,15 +167,17 @@ def _paired(
     taken = set()
     for pair in listed:
         if isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2:
-            raise WrongKind("`dictionary` is a path, a dict, or pairs of words", pair)
+            raise WrongKind("`dictionary` must be a path, a dict, or pairs of words", pair)
         word, other = map(lookup.find_word, (a, b), cast(Iterable[Word], pair))
         if word in a.index and other in b.index and word not in pairs and other not in taken:
             pairs[word] = other
             taken.add(other)
     summary = f"used {len(pairs):,} of the dictionary's {len(listed):,} pairs"
     if len(pairs) < FEWEST_SHARED:
-        raise W2VError(f"{summary}; a pair is a word of {a.name}, and then one of {b.name}")
-    status.line(f"{summary}; any others have an unknown word, or one that came before")
+        raise W2VError(
+            f"{summary}; each pair must be a word of {a.name} followed by a word of {b.name}"
+        )
+    status.line(f"{summary}; a pair is skipped if a word is unknown or is in an earlier pair")
     return pairs
 
 
@@ -166,8 +197,9 @@ def _shared(a: Vectors, b: Vectors, pairs: dict[str, str] | None = None) -> Shar
         warn(f"the sizes differ, {a.size} and {b.size}, which adds to every word's change")
     elif not shared.by_counts and 0 < (same := shared.unmoved()) < len(shared):
         warn(
-            f"{same:,} words have the same vector on both sides, so both seem to go on from one "
-            "model, and some words may be trained on one side only; only .w2v files say which"
+            f"{same:,} words have the same vector on both sides, so both sides seem to be "
+            "fine-tuned from one model, and some words may have been trained on one side only; "
+            "compare .w2v files, which record the words that each run trained"
         )
     return shared
 
@@ -175,7 +207,11 @@ def _shared(a: Vectors, b: Vectors, pairs: dict[str, str] | None = None) -> Shar
 def _neighbors(
     a: Vectors, b: Vectors, word: Word, n: int, pairs: dict[str, str] | None
 ) -> list[Ranking]:
-    """Returns the word's neighbours on each side. It is an error if neither side knows it."""
+    """Returns the word's neighbours in `a` and in `b`.
+
+    A side that lacks the word gets an empty list and a warning. If both sides lack the word,
+    UnknownWord is raised.
+    """
     translated = (pairs or {}).get(lookup.find_word(a, word), word)
     found: list[Ranking] = []
     failures = []
@@ -207,7 +243,8 @@ def _verdict(found: Findings, overlap: float, control_overlap: float | None) -> 
     else:
         sentences.append("No word stands out from the others; all may have moved alike.")
     sentences.append(
-        "A second seed is no control for the choice of texts: w2v contrast tests against that."
+        "A run with a second seed is no control for the choice of texts: a word can stand out just "
+        "because of which documents each corpus includes. Use w2v contrast to test for that."
     )
     return " ".join(sentences)
 

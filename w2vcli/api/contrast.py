@@ -1,4 +1,7 @@
-"""Finds how the use of words differs between slices of one corpus."""
+"""Finds how the use of words differs between slices of one corpus.
+
+A slice is a group of documents, such as those of one decade, one author or one folder.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,11 +44,21 @@ from w2vcli.reports.contrast_report import contrast_page
 
 @dataclass
 class Contrast:
-    """What `contrast` returns."""
+    """The result of `contrast`.
+
+    Attributes:
+        slices: The `name` of each slice and its number of `documents`.
+        tested: The number of words that were tested.
+        left_out: The number of words that occur in too few documents to be tested.
+        significant: How many tested words differ between slices, at a false-discovery rate of 5%.
+        verdict: A summary in a few sentences.
+        words: A `Difference` for each listed word, the largest difference first. Each has `word`,
+            `difference`, `interval`, `p`, `q`, and in `slices` the word's counts and neighbours.
+    """
 
     slices: list[Slice]
     tested: int
-    left_out: int  # This many words are in too few documents.
+    left_out: int
     significant: int
     verdict: str
     words: list[Difference]
@@ -67,15 +80,31 @@ def contrast(
     progress: bool | Status = False,
     **options: Any,
 ) -> Contrast:
-    """Finds the `n` words whose use differs most between slices, or describes each given `word`.
+    """Finds the words whose use differs most between slices (groups of documents) of a corpus.
+
+    One model represents each word's contexts in every slice. A permutation test, which shuffles the
+    documents among the slices, shows whether a difference is more than chance. Duplicate documents
+    are left out.
 
     Args:
-        by: The field that says which slice a record is in. Each record is a document.
-            If the documents are files, give "folder": each folder is then a slice.
-        cuts: Start a new slice at each of these values of `by`.
-        word: Describe this word, or these.
-        n: How many words to list otherwise.
-        seed: It fixes the result.
+        model: A `WordVectors` or `TrainedModel`, or the path of a vector or model file.
+        by: The field whose value assigns each record of a table to a slice. Each record is one
+            document. If each file is a document, give "folder", and each folder is a slice.
+        cuts: For a numeric `by`, the ascending values at which a new slice starts, as in
+            `[1900, 1950]` or "1900,1950". By default, each distinct value is a slice.
+        word: A word or several words to report on, instead of the `n` that differ most.
+        n: The number of words to list if `word` is not given.
+        seed: The random seed. The same seed gives the same result.
+
+    Returns:
+        A `Contrast`. Its `words` has each listed word's difference, p-value and neighbours in each
+        slice, and its `verdict` sums up the result.
+
+    Raises:
+        UnknownWord: `word` is a single word that does not occur in the corpus.
+        SettingsError: An argument is invalid, or the corpus has no documents that `by` can group.
+        W2VError: A file cannot be read or written, there are too few or too many slices, the model
+            knows none of the tokens, or no word occurs in enough documents to be tested.
     """
     checks.text("by", by or "")
     edges = _checked_cuts(cuts)
@@ -94,7 +123,8 @@ def contrast(
     indexed = IndexedCorpus(given.found, reading, threads, status.on_reading, allows_blanks=True)
     texts = indexed[0 : len(indexed)]
     labels = folders_of(indexed.names) if by_file else indexed.names
-    is_copy = find_copies(texts)  # Copies are not independent, as the test needs them to be.
+    # The permutation test needs independent documents, so duplicates are left out.
+    is_copy = find_copies(texts)
     slices, owners = slices_of(labels, (texts.lengths > 0) & ~is_copy, by, edges)
     rows, table = _context_rows(vectors, indexed)
     texts, owners = by_slice(texts, owners, seed)
@@ -118,7 +148,10 @@ def contrast(
     if copies := int(is_copy.sum()):
         verdict += f" {copies:,} record(s) are copies of earlier ones, and were left out."
     if tests.wholes.differ:
-        verdict += " The slices also differ as wholes, which adds to every word's difference."
+        verdict += (
+            " The slices also differ overall, for example in style, which adds to every word's "
+            "difference."
+        )
     write_drawing(report, lambda: contrast_page(by, slices, verdict, words, means), status)
     return Contrast(slices, tests.tested, left_out, significant, verdict, words)
 
@@ -132,7 +165,9 @@ def _checked_cuts(cuts: str | float | Iterable[float] | None) -> list[float]:
     except (TypeError, ValueError):
         edges = [np.nan]
     if not np.isfinite(edges).all() or any(low >= high for low, high in pairwise(edges)):
-        raise SettingsError(f"`cuts` are rising numbers, as in `cuts='1900,1950'`; not {cuts!r}")
+        raise SettingsError(
+            f"`cuts` must be ascending numbers, as in `cuts='1900,1950'`, not {cuts!r}"
+        )
     if len(edges) > limits.MOST_CUTS:
         raise SettingsError(
             f"`cuts` has {len(edges):,} numbers, and the limit is {limits.MOST_CUTS:,}; "
@@ -152,13 +187,16 @@ def _require_documents(reading: Reading, by: str, by_file: bool) -> None:
 
 
 def _context_rows(vectors: Vectors, corpus: IndexedCorpus) -> tuple[Ids, Floats]:
-    """Returns each word's row or UNKNOWN, and the table of what each row adds to a context."""
+    """Returns each word's row (or UNKNOWN) in a table of SIF-weighted vectors, and that table.
+
+    A word's row is what that word contributes to the vector of a context.
+    """
     rows, table = word_parts(SifWeighting(vectors), corpus.words)
-    cure = "is the text read as the model's was? See `tokenize` and `lowercase`"
+    fix = "is the text tokenized like the model's training corpus? See `tokenize` and `lowercase`"
     if not len(table):
-        raise W2VError(f"the model knows none of the corpus's tokens; {cure}")
+        raise W2VError(f"the model knows none of the corpus's tokens; {fix}")
     if (unknown := corpus.counts[rows == UNKNOWN].sum() / corpus.counts.sum()) > UNKNOWN_WARNING:
-        warn(f"the model does not know {unknown:.0%} of the tokens; {cure}")
+        warn(f"the model does not know {unknown:.0%} of the tokens; {fix}")
     return rows, table
 
 

@@ -18,11 +18,17 @@ from w2vcli.model.sif import SifWeighting
 
 
 class Embedded(WordVectors):
-    """Vectors with a row for each record. The `words` are ids, paths, or numbers from 1."""
+    """The result of `embed`: a `WordVectors` with one row per document.
+
+    Its `words` are the documents' names: ids, file paths, or numbers that count from 1.
+
+    Attributes:
+        empty: The rows that are all zeros because their document has no known word.
+    """
 
     def __init__(self, texts: TextVectors, empty: list[int]) -> None:
         super().__init__(texts)
-        self.empty = empty  # These rows are zeros, because their text has no known word.
+        self.empty = empty
 
 
 @documented(CORPUS_OPTIONS)
@@ -40,12 +46,24 @@ def embed(
     progress: bool | Status = False,
     **options: Any,
 ) -> Embedded:
-    """Returns a vector for each document, which is read as the model's corpus was.
+    """Computes a vector for each document of a corpus.
 
-    A document is a line, a table's record, or in a folder or an archive of plain text a file.
+    A document is a line of text, a record of a table, or a file in a folder or archive of plain
+    text. Documents are tokenized as the model's training corpus was. `WordVectors.embed` describes
+    how the vectors are computed, and is the simpler call for strings in memory.
 
     Args:
-        dtype: How a .npy or .safetensors stores its values: float32 or float16.
+        model: A `WordVectors` or `TrainedModel`, or the path of a vector or model file.
+        dtype: The number type in a .npy or .safetensors output: "float32" or "float16".
+
+    Returns:
+        An `Embedded`, which is a `WordVectors` whose `words` name the documents. Its `empty` lists
+        the rows that are all zeros because their document has no known word.
+
+    Raises:
+        SettingsError: An argument is invalid, or `output` names a model format.
+        W2VError: A file cannot be read or written, the corpus is empty, or two documents have the
+            same id.
     """
     checks.needs("format", format, "output", output)
     checks.needs("dtype", dtype, "output", output)

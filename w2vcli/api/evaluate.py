@@ -1,4 +1,9 @@
-"""Scores a model's predictions of the next item, or of a graph's hidden edges."""
+"""Evaluates next-item prediction, or link prediction on a graph's held-out edges.
+
+A question is one test case: a history and the held-out item that followed it, which is called the
+answer. In a graph, a question is a held-out edge. A leak means that the model was trained on the
+answers.
+"""
 
 import datetime
 from collections.abc import Callable
@@ -33,7 +38,9 @@ from w2vcli.corpus.graphs.hold_out import hide_edges
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model.vectors import Vectors
 
-MOST_REPEATS = 0.1  # With more answers in their history, `keep_seen` decides who wins.
+# If a larger share of the answers repeat an item of their history, `keep_seen` can decide which
+# recommender wins, so the caller must set it explicitly.
+MOST_REPEATS = 0.1
 USUAL_HOLD_OUT = 0.1
 
 
@@ -52,18 +59,39 @@ def evaluate(
     progress: bool | Status = False,
     **options: Any,
 ) -> Evaluation:
-    """Scores the model's predictions beside counting baselines and a blend.
+    """Measures a model's next-item or link predictions, and compares them with baselines.
 
-    It asks for each sentence's last token, or in a sorted log for each event from `since` on.
-    Events with the same time are several answers to one history of strictly earlier events. The
-    model of a graph is asked for the edges that `hold_out_edges` hid from it.
+    The baselines count popularity and co-occurrence. A blend of the model and co-occurrence is
+    scored too.
+
+    By default, each sentence's last token is predicted from the tokens before it, so train the
+    model with `hold_out_last`. With `since`, every event of a sorted log from that time on is
+    predicted, so train with `before`. Events with the same time are each predicted from the same
+    history, which holds only strictly earlier events. A graph model is tested on the edges that
+    `hold_out_edges` kept out of its training.
 
     Args:
-        n: An answer is a hit if it is among this many.
-        keep_seen: Allow answers that are in the history. If many are, this must be given.
-        allow_leak: Score a model that has seen the answers.
-        blend: Score the blend with this share from counting. By default the share is chosen.
-        since: Ask for each event from this value of `order_by` on.
+        corpus: The complete data, including the held-out part, in any form that `train` accepts.
+        n: The cutoff of the hit rate and NDCG: the true item must be among the top `n`.
+        keep_seen: Whether items of the history may be recommended again. It must be given if more
+            than 10% of the held-out items also occur in their history. Otherwise it defaults to
+            False.
+        allow_leak: If True, score the model even if it was trained on the held-out data.
+        blend: The share of the blend's scores that comes from counting, from 0 to 1. If it is above
+            0, the top-level figures of the result describe the blend instead of the model. By
+            default the share is tuned automatically.
+        since: Test on the events whose `order_by` value is this or later.
+
+    Returns:
+        An `Evaluation` with `hit_rate`, `ndcg`, their 95% intervals, and for a graph `auc`. Its
+        `model`, `blend` and `baselines` hold the same figures for each recommender, and its
+        `verdict` says which recommender is best.
+
+    Raises:
+        SettingsError: An argument is invalid, or `decay` or `since` is given for a graph.
+        W2VError: A file cannot be read, `model` is plain vectors, the corpus has no test case that
+            the model can answer, `keep_seen` is needed, or the model was trained on the held-out
+            data and `allow_leak` is False.
     """
     allow_leak = checks.flag("allow_leak", allow_leak or False)
     given = GivenCorpus(corpus, options, threads, progress)
@@ -92,7 +120,11 @@ def evaluate(
 
 @dataclass(frozen=True)
 class _Exam:
-    """The checked arguments. Each method returns its outcome, and whether the model saw answers."""
+    """One evaluation, with its checked arguments.
+
+    `of_items` and `of_links` return the outcome and whether the model was trained on the answers.
+    None means that this could not be determined.
+    """
 
     estimates: Estimates
     vectors: Vectors
@@ -104,6 +136,7 @@ class _Exam:
     allow_leak: bool
 
     def of_items(self, since: object) -> tuple[Outcome, bool | None]:
+        """Tests next-item prediction on each sentence's last events, or on those from `since`."""
         given, model = self.given, self.estimates.model
         by_time = since is not None
         indexed = given.indexed(self.vectors, since=since, by_record=by_time, marks_moments=True)
@@ -124,10 +157,12 @@ class _Exam:
         repeats = count_repeats(events.sentences, questions)
         if self.keep_seen is None and repeats > MOST_REPEATS * len(questions):
             raise W2VError(
-                f"{repeats / len(questions):.0%} of the answers are in their history; use "
-                "`keep_seen` if items may come again, or `keep_seen=False` to count those as misses"
+                f"{repeats / len(questions):.0%} of the held-out items already occur in their "
+                "history; use `keep_seen` if items may come again, or `keep_seen=False` to count "
+                "such repeats as misses"
             )
-        # An item that occurs only as an answer would not be in the catalog in real use.
+        # In production, an item that occurs only as a sentence's final answer would be unknown, so
+        # no recommender may suggest it unless the model knows it.
         allowed = np.arange(len(catalog)) < catalog.known
         allowed[events.sentences.members[~(is_hidden & events.is_last)]] = True
         ranker = Ranker(self.n, allowed & catalog.may_answer, bool(self.keep_seen))
@@ -136,6 +171,7 @@ class _Exam:
         return examiner.outcome(questions, repeats, *self._work), is_leak
 
     def of_links(self) -> tuple[Outcome, bool | None]:
+        """Tests link prediction on the held-out edges."""
         model = self.estimates.model
         settings = model.settings
         if (is_leak := not settings.hold_out_edges) and not self.allow_leak:
@@ -164,7 +200,11 @@ class _Exam:
 
 
 def _split_at_since(parts: Events) -> tuple[Events, Flags]:
-    """Joins each sentence's two parts, before `since` and from then on, and marks the later one."""
+    """Rejoins the sentences that the reader split in two at `since`.
+
+    In `parts`, each sentence is two consecutive lists: its events before `since`, and its events
+    from `since` on. Returns the whole sentences, and a mask of the events from `since` on.
+    """
     lists = parts.sentences
     is_later = np.repeat(np.arange(len(lists)) % 2 == 1, lists.lengths)
     if is_later.all():
@@ -177,7 +217,11 @@ def _split_at_since(parts: Events) -> tuple[Events, Flags]:
 
 
 def _advice(result: Evaluation, keep_seen: bool) -> str:
-    """Names the recommender with the highest hit rate, and the command that serves it."""
+    """Returns the sentences that end the verdict.
+
+    They name the recommender with the highest hit rate, and give the `w2v predict` command for the
+    best recommender that this command can run.
+    """
     rows = result.rows
     ranked = sorted(rows, key=lambda name: (-rows[name].hit_rate, -rows[name].ndcg))
     shares = {"model": 0, "blend": result.blend_share} | ({} if keep_seen else {"cooccurrence": 1})
@@ -192,26 +236,34 @@ def _advice(result: Evaluation, keep_seen: bool) -> str:
 
 def _nothing_to_ask(events: Events, by_time: bool) -> W2VError:
     if by_time:
-        return W2VError("no event from `since` on has an earlier one in its sentence")
+        return W2VError(
+            "there is nothing to predict: no event from `since` on has an earlier event in its "
+            "sentence to serve as a history"
+        )
     if (events.sentences.lengths > 1).any():
-        return W2VError(f"there is nothing to ask: {ALL_TIED}")
+        return W2VError(f"there is nothing to predict: {ALL_TIED}")
     return W2VError(
-        "no sentence has two tokens, so there is nothing to ask; "
+        "no sentence has two tokens, so there is nothing to predict; "
         "for a log with an event on each line, use `field` and `group_by`"
     )
 
 
-def _leak(cure: str) -> W2VError:
+def _leak(fix: str) -> W2VError:
     return W2VError(
-        f"the model has seen the answers, so its score would be too high; train it with {cure}, "
-        "and so any model that it goes on from, or give `allow_leak` to insist"
+        f"the model has seen the answers, so its score would be too high; train it with {fix}, "
+        "and do the same for any model that it was fine-tuned from, or give `allow_leak` to "
+        "override this check"
     )
 
 
 def _require_answerable(questions: Questions, catalog: Catalog, kind: str) -> None:
     if not questions.answerable(catalog.known):
-        needs = "both ends of no hidden edge" if kind == "nodes" else "no answer with its history"
+        needs = (
+            "both nodes of a held-out edge"
+            if kind == "nodes"
+            else "both the held-out item and an item of its history"
+        )
         raise W2VError(
-            f"the model can answer none of the {len(questions):,} questions: it knows {needs}; "
-            f"was it trained on other {kind}?"
+            f"the model can answer none of the {len(questions):,} questions: it never knows "
+            f"{needs}; was it trained on other {kind}?"
         )

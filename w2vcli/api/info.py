@@ -15,10 +15,22 @@ from w2vcli.formats.load import load_as_is
 def info(
     vectors: VectorsOrPath, *, encoding: str = "utf-8", errors: str = "strict"
 ) -> dict[str, Any]:
-    """Returns the facts about vectors or a model. Flawed rows are counted, and not refused.
+    """Describes vectors or a model.
+
+    Unlike `load`, this accepts a file with NaN or infinite values, and counts the rows that have
+    them.
 
     Args:
-        encoding: The encoding of the file's words.
+        encoding: The encoding of the words in the file.
+
+    Returns:
+        A dict with the keys of `w2v info --json`. It always has `format`, `vocab_size` and `size`;
+        the counts `zero_rows`, `duplicate_rows` and `nonfinite_rows`; and `examples`, with a few
+        words of each such kind. A model adds keys such as `settings`, `tokens` and `loss`.
+
+    Raises:
+        SettingsError: `encoding` or `errors` is invalid.
+        W2VError: The file is unreadable or malformed.
     """
     if isinstance(vectors, WordVectors):
         return describe(unwrap(vectors))

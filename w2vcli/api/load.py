@@ -29,12 +29,23 @@ VectorsOrPath: TypeAlias = WordVectors | Path
 def load(
     path: Path, *, encoding: str = "utf-8", errors: str = "strict", vectors_only: bool = False
 ) -> WordVectors:
-    """Opens any file that w2v reads. A .w2v gives a TrainedModel, which is mapped and not copied.
+    """Loads vectors or a model from a file in any supported format.
+
+    A .w2v model is memory-mapped, so processes that load the same file share its memory.
 
     Args:
-        path: The file. Its content tells its format.
-        encoding: The encoding of its words.
-        vectors_only: Leave out the rest of a model, which saves memory if it cannot be mapped.
+        path: The file. Its format is detected from its content, not from its suffix.
+        encoding: The encoding of the words in the file.
+        vectors_only: If True, load only the word vectors of a model. This saves memory if the file
+            cannot be memory-mapped, for example because it is compressed.
+
+    Returns:
+        A `TrainedModel` for a complete .w2v model, unless `vectors_only` is True. Otherwise a
+        `WordVectors`.
+
+    Raises:
+        SettingsError: `path` is not a path, or `encoding` or `errors` is invalid.
+        W2VError: The file is unreadable or malformed, or a vector holds NaN or infinity.
     """
     return wrap(vectors_of(path, Decoding(encoding, errors), whole=not vectors_only, converts=True))
 
@@ -42,32 +53,52 @@ def load(
 def vectors_of(
     source: VectorsOrPath, decoding: Decoding = UTF8, *, whole: bool = False, converts: bool = False
 ) -> Vectors:
-    """Returns the vectors of an object or a file. A file's model is read only if `whole` is set.
+    """Returns the internal `Vectors` of a public object, or loads them from a path.
 
-    A file is taken to be UTF-8, unless the caller `converts` it from the `decoding`.
+    Args:
+        source: A `WordVectors`, or a file's path.
+        decoding: How to decode the file's words. Its encoding is used only if `converts` is set.
+        whole: Whether to load the file's model too, if the file has one.
+        converts: Whether the file may be in another encoding than UTF-8.
+
+    Raises:
+        WrongKind: `source` is neither a `WordVectors` nor a path.
+        W2VError: The file is unreadable or malformed.
     """
     if isinstance(source, WordVectors):
         return unwrap(source)
     if not isinstance(source, str | os.PathLike):
-        raise WrongKind("vectors are a path, or come from load, train or from_gensim", source)
+        raise WrongKind(
+            "vectors must be a path, or the result of load, train or from_gensim", source
+        )
     decoding = decoding if converts and not decoding.is_utf8 else decoding.for_own_files
     return files.load(os.fspath(source), decoding, inputs_only=not whole, mapped=True)
 
 
 def model_of(source: VectorsOrPath, need: str = "this", decoding: Decoding = UTF8) -> TrainedModel:
-    """Returns a whole model. For plain vectors, the error names the `need`."""
+    """Returns the complete model of a public object or a file.
+
+    Raises:
+        W2VError: The source is plain vectors. The message names `need`, the operation that needs a
+            model.
+    """
     return TrainedModel(vectors_of(source, decoding, whole=True), need=need)
 
 
 def wrap(vectors: Vectors) -> WordVectors:
-    """Returns the object that a caller gets for these vectors."""
+    """Wraps internal vectors in the public class that suits them, such as `TrainedModel`."""
     if vectors.model:
         return TrainedModel(vectors)
     return (FastTextFile if isinstance(vectors, FastTextVectors) else WordVectors)(vectors)
 
 
 class FastTextFile(WordVectors):
-    """The vectors of a fastText file. Its model takes far more memory, so it is read on demand."""
+    """The vectors of a fastText .bin file.
+
+    It also has the methods `predict`, `prediction_table`, `link_predictor`, `estimate` and
+    `paraphrase` of `TrainedModel`. The complete model takes far more memory than the vectors, so it
+    is loaded only when one of these methods is first used.
+    """
 
     @cached_property
     def _trained(self) -> TrainedModel:
@@ -77,6 +108,19 @@ class FastTextFile(WordVectors):
         return super().__getstate__() | {"_whole": self._whole}
 
     def predict(self, *history: Any, **options: Any) -> Ranking:
+        """Predicts the words that are most likely to follow a history.
+
+        Args:
+            history: The words so far, oldest first: as one list, or as one argument each.
+            options: The keywords of `TrainedModel.predict`.
+
+        Returns:
+            A list of (word, probability) pairs, the most likely first.
+
+        Raises:
+            W2VError: The file's model cannot be loaded, or `TrainedModel.predict` refuses the
+                query.
+        """
         return self._trained.predict(*history, **options)
 
     def __getattr__(self, name: str) -> Any:
@@ -88,12 +132,20 @@ class FastTextFile(WordVectors):
 def from_arrays(
     words: Iterable[Word], matrix: ArrayLike, counts: ArrayLike | None = None
 ) -> WordVectors:
-    """Returns vectors that are made from arrays.
+    """Creates word vectors from a list of words and a matrix.
 
     Args:
-        words: The words, which must differ.
-        matrix: A row for each word. It is copied.
-        counts: How often each word occurs, if that is known.
+        words: The words, without duplicates.
+        matrix: A two-dimensional array with one row per word. It is copied, as float32.
+        counts: How often each word occurs in the corpus, if that is known.
+
+    Returns:
+        A `WordVectors` with the words in the given order.
+
+    Raises:
+        W2VError: `matrix` or `counts` does not have one entry per word, a count is negative, a
+            vector holds NaN or infinity, or a word is empty, is repeated, or holds a line feed or
+            NUL.
     """
     listed = words if isinstance(words, str) else one_or_many(words)
     vectors = Vectors(list(map(as_word, listed)), np.array(matrix, np.float32))
@@ -118,14 +170,27 @@ def from_arrays(
 
 
 def from_gensim(vectors: Any) -> WordVectors:
-    """Returns a copy of gensim's KeyedVectors, or of the vectors of a gensim model."""
+    """Copies word vectors from gensim.
+
+    Args:
+        vectors: A gensim `KeyedVectors`, or a model that has one, such as `Word2Vec` or `FastText`.
+
+    Returns:
+        A `WordVectors` with the words, the vectors, and the counts if gensim has real ones. The
+        character n-grams of a `FastText` model are copied too.
+
+    Raises:
+        SettingsError: `vectors` is not such a gensim object.
+        W2VError: A word or a vector is invalid, by the rules of `from_arrays`.
+    """
     keyed = getattr(vectors, "wv", vectors)
     if not hasattr(keyed, "expandos"):
         raise WrongKind("from_gensim takes gensim's KeyedVectors, or one of its models", vectors)
-    # Rows that gensim has set aside for later vectors have no key.
+    # Rows that gensim has preallocated for later vectors have no key.
     rows = [row for row, key in enumerate(keyed.index_to_key) if key is not None]
     counts = keyed.expandos.get("count", ())
-    # Added vectors have no counts. And where a file has none, gensim makes them up, counting down.
+    # Drop counts that are incomplete or invented. Vectors from add_vectors() have no counts, and
+    # for a file without counts gensim fills in n, n - 1, ..., 1.
     if len(counts) != len(keyed) or np.array_equal(counts, np.arange(len(keyed), 0, -1)):
         counts = None
     words = [keyed.index_to_key[row] for row in rows]

@@ -1,4 +1,4 @@
-"""Joins a corpus's frequent pairs of words."""
+"""Detects phrases in a corpus, and joins their words into single tokens."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -29,13 +29,20 @@ from w2vcli.formats import phrase_table
 
 @dataclass
 class Pass:
-    """What one threshold has joined."""
+    """The phrases that one pass of `phrases` found.
+
+    Attributes:
+        threshold: The score that a pair had to exceed in this pass.
+        phrases: The phrases, the highest score first. Each has its two parts `first` and `second`,
+            its `count` and `score`, and in `joined` the number of times that it was joined.
+    """
 
     threshold: float
-    phrases: list[Phrase]  # The best come first.
+    phrases: list[Phrase]
 
     @property
     def joined(self) -> int:
+        """The total number of places in the corpus at which this pass joined a pair."""
         return sum(phrase.joined for phrase in self.phrases)
 
 
@@ -52,14 +59,28 @@ def phrases(
     progress: bool | Status = False,
     **options: Any,
 ) -> list[Pass]:
-    """Writes the corpus with its frequent pairs joined, as new_york. Each threshold is a pass.
+    """Finds pairs of words that often occur together, and joins them, as in new_york.
+
+    As in word2phrase, the score of the pair "a b" is
+    `(count(a b) - min_count) * tokens / (count(a) * count(b))`.
 
     Args:
-        output: The path of the text to write. Without it, the phrases are only found.
-        threshold: Join pairs that score above this. Give several for longer phrases.
-        min_count: Ignore rarer words and pairs.
-        scores: The path of a table to write, which the option `phrases` reads.
-        connectors: Words such as "of" that may stand within a phrase: a list, or a file's path.
+        output: The path to which the corpus is written with its phrases joined. By default the text
+            is not written.
+        threshold: Join the pairs whose score is above this. With several thresholds, each is one
+            pass over the result of the previous pass, which finds longer phrases.
+        min_count: Ignore words and pairs that occur fewer times than this.
+        scores: The path of a table of the phrases to write. Pass that file as `train(phrases=...)`
+            to join the same phrases during training.
+        connectors: Words such as "of" that may stand inside a phrase, as in bank_of_america: a
+            list, or the path of a file.
+
+    Returns:
+        A list with one `Pass` per threshold, each with `threshold`, `phrases` and `joined`.
+
+    Raises:
+        SettingsError: An argument is invalid, such as a negative or empty `threshold`.
+        W2VError: An input is unreadable or malformed, or an output cannot be written.
     """
     checks.whole("min_count", min_count, 0)
     listed = threshold if isinstance(threshold, Iterable) else [threshold]
@@ -80,10 +101,10 @@ def phrases(
         )
 
     text = join_phrases(given.found, reading, thresholds, min_count, given.threads, on_pass, within)
-    tables = {  # These are generators, which run after the text has been written.
+    tables = {  # The table is encoded lazily, because writing the text is what fills `passes`.
         path: phrase_table.encode(done.phrases for done in passes) for path in paths_among(scores)
     }
     if joined is None:
-        deque(text, maxlen=0)  # Joining counts how often each phrase is used.
+        deque(text, maxlen=0)  # Consume the text anyway, as that runs the passes and counts joins.
     write_files({**dict.fromkeys(paths_among(joined), text), **tables})
     return passes

@@ -20,9 +20,15 @@ from w2vcli.reports.word_map import draw_words
 
 @dataclass
 class Picture:
-    """A drawing, which a notebook shows by itself."""
+    """The result of `plot`. A notebook displays a PNG or SVG picture automatically.
 
-    query: list[str]  # These are the words that were found.
+    Attributes:
+        query: The requested words that were found, in the vocabulary's form.
+        format: "png", "svg" or "pdf".
+        data: The bytes of the image file.
+    """
+
+    query: list[str]
     format: str
     data: bytes = field(repr=False)
 
@@ -46,13 +52,25 @@ def plot(
     threads: int | None = None,
     progress: bool | Status = False,
 ) -> Picture:
-    """Draws words, and `n` neighbours of each, in two dimensions.
+    """Draws words and their neighbours on the first two principal components of their vectors.
 
     Args:
-        words: One word or several.
-        output: The path of a picture to write.
-        n: How many neighbours of each word to draw.
-        format: "png", "svg" or "pdf", if not the suffix's.
+        words: A word or several words. If there are several, unknown words are skipped with a
+            warning.
+        output: The path of the picture to write. By default nothing is written.
+        n: The number of neighbours to draw for each word, which may be 0.
+        format: "png", "svg" or "pdf". The default is the suffix of `output`, or "png" if there is
+            no `output`.
+
+    Returns:
+        A `Picture`, which a notebook displays. Its `data` holds the bytes of the image.
+
+    Raises:
+        UnknownWord: The only given word has no vector, or is untrained.
+        SettingsError: An argument is invalid, `words` is empty, or the picture would have more than
+            500 labels.
+        W2VError: None of several words has a vector, a file cannot be read or written, or
+            matplotlib is not installed.
     """
     listed = one_or_many(words)
     n = checks.whole("n", n, 0)
@@ -66,7 +84,9 @@ def plot(
     if not listed:
         raise SettingsError("there are no words to draw")
     if len(listed) * (n + 1) > limits.MOST_LABELS:
-        raise SettingsError(f"more than {limits.MOST_LABELS} labels cannot be read; lower `n`")
+        raise SettingsError(
+            f"a picture with more than {limits.MOST_LABELS} labels is unreadable; lower `n`"
+        )
     checked_drawing("output", output, paths_among(vectors))
     loaded = vectors_of(vectors, Decoding(encoding, errors))
     known = list(dict.fromkeys(lookup.find_word(loaded, word) for word in listed))

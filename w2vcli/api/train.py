@@ -38,7 +38,11 @@ ALIASES = {
 
 
 class NotSaved(W2VError):
-    """Training finished, but a file could not be written. `model` has the result."""
+    """Training finished, but an output or the checkpoint could not be written.
+
+    Attributes:
+        model: The trained model. Call `error.model.save(path)` to write it somewhere else.
+    """
 
     def __init__(self, message: str, model: TrainedModel) -> None:
         super().__init__(message)
@@ -60,15 +64,29 @@ def train(
     callback: Callable[[EpochRecord], object] | None = None,
     **options: Any,
 ) -> TrainedModel:
-    """Trains a vector for each word, item or node of a corpus, and returns the model.
+    """Trains a vector for each word, item or node of a corpus.
 
-    An option that is left out, or is None, comes from the preset, or else from the model that the
-    run goes on from, or else has its default.
+    The corpus is read only once, so it may be a generator or a pipe.
+
+    An option that is omitted or None takes its value from `preset`. If the preset does not set it,
+    the value comes from the model whose training is continued (`from_`), and otherwise the default
+    applies.
 
     Args:
-        binary: The same as `format="bin"`.
-        callback: After each epoch, this gets a record with `epoch`, `loss`, `alpha`, `words`,
-            `seconds` and `validation_loss`. An exception from it ends the run.
+        binary: If True, write word2vec's binary format. This is the same as `format="bin"`.
+        callback: A function that is called after each epoch with a record that has the attributes
+            `epoch`, `loss`, `alpha` (the learning rate), `words`, `seconds` and `validation_loss`.
+            If it raises an exception, training stops and `output` is not written.
+
+    Returns:
+        The `TrainedModel`, whether or not `output` is given.
+
+    Raises:
+        SettingsError: An option is out of range, or two options cannot be combined.
+        NotSaved: Training finished, but a file could not be written. The error's `model` attribute
+            holds the trained model.
+        W2VError: An input is unreadable or malformed, no word reaches `min_count`, an output path
+            is unusable, or training fails.
     """
     outputs = named_outputs(output, format, binary)
     team, threads = join(options.get("mpi"), threads)
@@ -85,7 +103,21 @@ def train_with(
     keywords: Mapping[str, Any],
     returns_model: bool = True,
 ) -> TrainedModel:
-    """Does the work of `train`. Unless it `returns_model`, only the outputs have to be right."""
+    """Does the work of `train`. The command line calls this with a monitor of its own.
+
+    Args:
+        monitor: Receives the progress, and may ask the run to stop.
+        team: The MPI ranks that train together, or a team of one process.
+        threads: The number of threads in this process.
+        corpus: The corpus, as for `train`.
+        outputs: The files to write.
+        keywords: The options of `train`, by name.
+        returns_model: False if the caller does not query the returned model. The run may then skip
+            the parts of the model that no output needs.
+
+    Returns:
+        The trained model. The errors are those of `train`.
+    """
     given = given_options(keywords)
     request = checked_request(corpus, outputs, given, monitor, team, threads, returns_model)
     checkpoint = None
@@ -101,6 +133,12 @@ def train_with(
 
 
 def named_outputs(output: Paths | None, format: str | None, binary: bool) -> list[Output]:
+    """Turns the `output`, `format` and `binary` arguments of `train` into the files to write.
+
+    Raises:
+        SettingsError: A path or format is invalid, `format` or `binary` is given without `output`,
+            or `binary` contradicts `format`.
+    """
     paths = output_paths("output", output)
     checks.needs("format" if format else "binary", format or binary, "output", paths)
     if binary and format not in (None, "bin"):
@@ -109,7 +147,7 @@ def named_outputs(output: Paths | None, format: str | None, binary: bool) -> lis
 
 
 def _written(outputs: list[Output], result: Result, team: Team) -> TrainedModel:
-    """Has the leader write the outputs, and returns the model."""
+    """Writes the outputs, under MPI on the leading rank only, and returns the model."""
     vectors = result.model.vectors().changed(name="the model")
     trained = TrainedModel(vectors, result.summary)
     try:

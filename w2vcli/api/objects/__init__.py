@@ -1,1 +1,1 @@
-"""The vectors and models that the library hands out, and the queries that they answer."""
+"""The vector and model objects that the library returns, and the code behind their queries."""

@@ -1,4 +1,8 @@
-"""Answers histories, one at a time or as tables: for every word, or for a corpus or a graph."""
+"""Computes predictions, for one history or as a table for a vocabulary, a corpus or a graph.
+
+A history is the sequence of items, oldest first, from which the next item is predicted. In link
+prediction, the history is a single node.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -29,16 +33,30 @@ from w2vcli.model.vectors import Vectors
 
 
 class Prediction(NamedTuple):
-    """One history and its answers."""
+    """One row of `prediction_table`: a history and its predictions.
 
-    id: str  # This is the group, the record's id, the line's number or the word.
+    Attributes:
+        id: The history's name: its `group_by` value, its `id` field or its line number. In a table
+            with a row for every word or node, it is that word or node.
+        history: The items of the history, oldest first.
+        results: The predictions as (item, probability) pairs, the most likely first.
+    """
+
+    id: str
     history: list[str]
     results: Ranking
 
 
 @dataclass(frozen=True)
 class Predictor:
-    """A recommender with the rules that the caller has chosen."""
+    """A recommender, combined with the caller's rules about which answers are allowed.
+
+    Attributes:
+        catalog: All items: the model's words, followed by the items that only the corpus has.
+        recommender: Scores the items for a history.
+        ranker: Picks the best-scoring items among the allowed ones.
+        fallback: Scores the items for a history that `recommender` cannot answer, or None.
+    """
 
     catalog: Catalog
     recommender: Recommender
@@ -48,7 +66,11 @@ class Predictor:
     def with_counts(
         self, corpus: IndexedCorpus, share: float, threads: int, status: Status
     ) -> "Predictor":
-        """Returns a predictor that takes this share of each score from counting the corpus."""
+        """Returns a predictor that takes `share` of each score from co-occurrence in `corpus`.
+
+        Raises:
+            W2VError: No sentence of the corpus has two tokens.
+        """
         events = corpus.events()
         if not (events.sentences.lengths > 1).any():
             raise W2VError("`blend` has nothing to count: no sentence of the corpus has two tokens")
@@ -56,7 +78,10 @@ class Predictor:
         return self._blended(count_events(events, self.ranker, threads, status.update), share)
 
     def with_graph(self, graph: Graph, share: float | None) -> "Predictor":
-        """Returns a predictor of the links that the graph lacks."""
+        """Returns a predictor of new links, which knows the existing links of `graph`.
+
+        If `share` is given, that share of each score comes from counting common neighbours.
+        """
         linked = replace(self, ranker=replace(self.ranker, links=graph.neighbors))
         return linked._blended(count_links(graph, linked.ranker), share) if share else linked
 
@@ -65,13 +90,21 @@ class Predictor:
         return replace(self, recommender=Blend(self.recommender, counters, share))
 
     def rankings(self, histories: Prefixes) -> list[Ranking]:
+        """Returns the best (item, probability) pairs for each history of catalog ids."""
         found = self.ranker.recommend(self.recommender, histories, self.fallback)
         return as_rankings(self.catalog.words, *found)
 
     def for_each_item(
         self, items: Ids, kind: str, threads: int, status: Status
     ) -> Iterator[Prediction]:
-        """Takes each of these items of the catalog as a history. Messages call them `kind`."""
+        """Yields a prediction for each item, with that item alone as the history.
+
+        Args:
+            items: Catalog ids.
+            kind: What messages call the items: "nodes" or "histories".
+            threads: The number of threads.
+            status: Shows the progress.
+        """
 
         def answer(some: slice) -> list[Prediction]:
             names = [self.catalog.words[item] for item in items[some].tolist()]
@@ -84,6 +117,11 @@ class Predictor:
     def for_each_sentence(
         self, corpus: IndexedCorpus, threads: int, status: Status
     ) -> Iterator[Prediction]:
+        """Yields a prediction for each sentence of the corpus, with the sentence as the history.
+
+        An empty sentence is skipped, unless there is a fallback.
+        """
+
         def answer(some: slice) -> list[Prediction]:
             sentences = corpus[some]
             tokens = [corpus.words[id] for id in sentences.members.tolist()]
@@ -112,7 +150,22 @@ def known_rows(
     skips: bool = True,
     is_graph: bool = False,
 ) -> Ids:
-    """Returns the model's row for each of a corpus's words, and warns of those without one."""
+    """Looks up a corpus's distinct words in a model.
+
+    Args:
+        words: The corpus's distinct words, or a graph's nodes.
+        counts: How often each of `words` occurs.
+        vectors: The model's vectors.
+        needs_any: Whether it is an error if the model knows none of the words.
+        skips: Whether the caller will skip unknown words. If so, this function warns about them.
+        is_graph: Whether messages should speak of nodes instead of tokens.
+
+    Returns:
+        The model's row for each word, or UNKNOWN.
+
+    Raises:
+        W2VError: `needs_any` is set, and the corpus is empty or has no known word.
+    """
     rows = token_rows(vectors, words)
     if needs_any and not len(rows):
         raise W2VError("the corpus is empty: it holds no words")
@@ -123,7 +176,8 @@ def known_rows(
         what = "graph's nodes" if is_graph else "corpus's tokens"
         options = "`ends` or `separator`" if is_graph else "`field`, `separator` or `tokenize`"
         raise W2VError(
-            f"the model knows none of the {what}, such as {some}; does it need {options}?"
+            f"the model knows none of the {what}, such as {some}; "
+            f"does the input need {options} to be read correctly?"
         )
     if len(unknown) and skips:
         share = f"{counts[unknown].sum():,} of {counts.sum():,} tokens"
@@ -144,5 +198,5 @@ def _with_progress(
         yield from batch
     if unanswered:
         why = "are unknown or untrained" if kind == "nodes" else "have no known, trained item"
-        warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no answer left")
+        warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no allowed answer")
     status.line(f"predicted for {done - unanswered:,} {kind}")

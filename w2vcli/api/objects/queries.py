@@ -1,4 +1,4 @@
-"""Turns a caller's word, list of words or vector into one vector to search or compare with."""
+"""Turns a query (a word, a vector, or a list of words and vectors) into a single vector."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -19,7 +19,17 @@ Query: TypeAlias = Word | Floats | Iterable[Word | Floats]
 def unit_sum(
     vectors: Vectors, plus: list[Query | None], minus: list[Query | None]
 ) -> tuple[Floats, list[str]]:
-    """Returns the sum of the words' unit vectors, and those words. A vector counts as it is."""
+    """Adds up the `plus` queries and subtracts the `minus` queries. None is skipped.
+
+    A word's vector is scaled to length 1 first. A vector that the caller gave keeps its length.
+
+    Returns:
+        The sum, and all the words of the queries in the vocabulary's form.
+
+    Raises:
+        UnknownWord: A word has no vector, or is untrained.
+        W2VError: There is nothing to add, a given vector is invalid, or the sum is zero.
+    """
     total = np.zeros(vectors.size, np.float32)
     words: list[str] = []
     terms = 0
@@ -33,13 +43,16 @@ def unit_sum(
     if not terms:
         raise W2VError("the query is empty: give a word, a list of words, or a vector")
     if not total.any():
-        raise W2VError("a vector of zeros, as for a text of unknown words, is near nothing")
+        raise W2VError(
+            "the query vector is all zeros, so it has no neighbours; this happens, for example, "
+            "with the vector of a text that has no known word"
+        )
     return total, words
 
 
 def similarity_of(vectors: Vectors, a: Query, b: Query) -> float:
-    """Returns the cosine of two queries. A list of words or vectors stands for its mean."""
-    # Two trained words in the vocabulary's own form are the usual case, and need no checks.
+    """Implements `WordVectors.similarity`: the cosine of the two queries' mean vectors."""
+    # Fast path for the usual case: two trained words that match the vocabulary exactly.
     if type(a) is str and type(b) is str and a in vectors.index and b in vectors.index:
         found = cosine(vectors.vector(vectors.index[a]), vectors.vector(vectors.index[b]))
         if found is not None:
@@ -56,7 +69,7 @@ def _mean(vectors: Vectors, query: Query) -> Floats:
 
 
 def _parts(vectors: Vectors, query: Any) -> tuple[Vectors, list[Floats]]:
-    """Returns the vectors of the query's words, and the vectors that it has itself."""
+    """Splits a query into the looked-up vectors of its words, and the arrays that it holds."""
     is_one = _is_vector(query) or isinstance(query, str) or not isinstance(query, Iterable)
     parts: list[Any] = [query] if is_one else one_or_many(query)
     given = [part for part in parts if _is_vector(part)]

@@ -1,4 +1,4 @@
-"""A whole model: its vectors, and the probabilities that it has learned."""
+"""The `TrainedModel` class: word vectors, plus the queries that need the output matrix."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -41,29 +41,40 @@ from w2vcli.model.vocabulary import Word, is_whole_number
 
 
 class _Default(int):
-    """A default that can be told from the same number given by the caller."""
+    """An int default value that `is` can distinguish from an equal number passed by the caller."""
 
 
 _USUAL_COUNT = _Default(10)
 
 
 class Estimate(NamedTuple):
-    """What a model has learned about a pair of words."""
+    """The result of `estimate(a, b)`: what a model has learned about a pair of words.
 
-    pmi: float  # This is in natural logs, and 0 means chance.
-    conditional: float  # This is the probability of the second word in a window of the first.
+    Attributes:
+        pmi: The pointwise mutual information, as a natural logarithm. 0 means that the words
+            co-occur as often as chance predicts.
+        conditional: P(b | a), the probability that a word in the context window of `a` is `b`.
+    """
+
+    pmi: float
+    conditional: float
 
 
 class Paraphrases(NamedTuple):
-    """The words that best stand for several others, by two measures."""
+    """The result of `paraphrase`: the single words that best replace a set of words.
 
-    results: Ranking  # These are ranked by KL divergence, where lower is better.
-    sum: Ranking  # These are ranked by their cosine to the sum of the vectors.
+    Attributes:
+        results: (word, KL divergence) pairs, with the lowest and therefore best divergence first.
+        sum: (word, cosine) pairs, ranked by the cosine to the sum of the given words' vectors.
+    """
+
+    results: Ranking
+    sum: Ranking
 
 
 @dataclass
 class _Rules:
-    """The arguments that all ways to predict share. They are checked before any file is read."""
+    """The arguments common to all prediction methods, checked before any file is read."""
 
     n: int
     candidates: WordList | WordVectors | None
@@ -86,27 +97,50 @@ def _share(blend: float | None) -> float | None:
 
 
 class TrainedModel(WordVectors):
-    """A model from `train`, or from `load` of a .w2v file. It has all that `WordVectors` has."""
+    """A complete model, from `train` or from `load` of a .w2v file.
+
+    It has all the methods of `WordVectors`. Because it also keeps the output matrix, it can predict
+    words, items and links, and estimate probabilities.
+
+    Attributes:
+        summary: A dict of statistics about the training run, such as `vocab_size`, `tokens` and
+            `seconds`, with the keys of `w2v train --json`. It is empty for a loaded model.
+    """
 
     def __init__(
         self, vectors: Vectors, summary: dict[str, Any] | None = None, need: str = "this"
     ) -> None:
         self._model, vectors = require_model(vectors, need)
         super().__init__(vectors)
-        self.summary = summary or {}  # Only a model that comes straight from `train` has one.
+        self.summary = summary or {}
 
     @property
     def settings(self) -> Settings:
+        """The training settings, as attributes such as `settings.window`."""
         return self._model.settings
 
     @property
     def losses(self) -> list[float]:
-        """The mean loss of each epoch."""
+        """The mean training loss of each epoch."""
         return list(self._model.losses)
 
     @documented()
     def estimate(self, a: Word, b: Word, *, threads: int | None = None) -> Estimate:
-        """Returns the model's estimates of the pair's PMI and of P(b|a), or NaN if it has none."""
+        """Estimates from the model how strongly two words co-occur.
+
+        Args:
+            a: The given word.
+            b: The context word.
+
+        Returns:
+            An `Estimate` with `pmi`, the pair's pointwise mutual information, and `conditional`,
+            the probability P(b | a). Both are NaN if a word's vector is built from character
+            n-grams, or if a word never occurred in the training corpus.
+
+        Raises:
+            UnknownWord: A word has no vector, or is untrained.
+            SettingsError: `threads` is invalid.
+        """
         if self.unseen(a, b):
             return Estimate(math.nan, math.nan)
         with matrix_threads(threads):
@@ -121,9 +155,25 @@ class TrainedModel(WordVectors):
         threads: int | None = None,
         progress: bool | Status = False,
     ) -> Paraphrases:
-        """Finds the `n` words whose contexts are most like those of the `words` together.
+        """Finds the single words whose contexts are most like those of several words together.
 
-        It tries the first `limit` words, or all for 0.
+        For example, "king" may paraphrase "man" and "royal" (Gittens et al. 2017).
+
+        Args:
+            words: The words to paraphrase, as one argument each.
+            limit: Consider only this many words from the start of the vocabulary as answers. 0
+                considers all words.
+
+        Returns:
+            A `Paraphrases` with two lists of up to `n` (word, score) pairs, the best first.
+            `results` is ranked by the KL divergence between the context distributions, where lower
+            is better. `sum` is ranked by the cosine to the sum of the words' vectors.
+
+        Raises:
+            TypeError: No word was given.
+            UnknownWord: A word is not in the vocabulary, or is untrained.
+            SettingsError: `n`, `limit` or `threads` is invalid.
+            W2VError: A word never occurred in the training corpus.
         """
         if not words:
             raise TypeError("paraphrase() needs at least one word")
@@ -132,7 +182,8 @@ class TrainedModel(WordVectors):
         for row in rows:
             if not self._estimates.seen[row]:
                 raise W2VError(
-                    f"{self._vectors.words[row]!r} has no contexts: the model's text lacks it"
+                    f"{self._vectors.words[row]!r} has no contexts: it does not occur in the "
+                    "model's training corpus"
                 )
         n = checks.whole("n", n)
         first = checks.whole("limit", limit, 0) or None
@@ -157,14 +208,29 @@ class TrainedModel(WordVectors):
         edges: Corpus | None = None,
         threads: int | None = None,
     ) -> Ranking:
-        """Returns the `n` words likeliest to follow a history, each with its probability.
+        """Predicts the words or items that are most likely to follow a history.
+
+        Unknown and untrained words in the history are skipped with a warning.
 
         Args:
-            history: The words, oldest first: as one list, or as an argument each.
-            n: How many answers. The number may follow the history, as in `predict([1], 5)`.
-            fallback: Answer a history that has no known word with the most frequent words.
-            edges: For the model of a graph, the known edges. The history is then one node, and the
-                answers are its likeliest new links. For many nodes, use `link_predictor`.
+            history: The words or items so far, oldest first: as one list, or as one argument each.
+            n: The maximum number of answers. It may also follow the history as a positional
+                argument, as in `predict([1], 5)`, unless another positional argument is a number:
+                `predict(1, 5)` is a history of two items.
+            edges: For link prediction with a graph model, the known edges, in any form that `train`
+                accepts. The history must then be one node, and the answers are its most likely new
+                links. Each call reads the edges again, so use `link_predictor` for many nodes.
+
+        Returns:
+            A list of up to `n` (word, probability) pairs, the most likely first.
+
+        Raises:
+            UnknownWord: No word of the history is known and trained, and `fallback` is False.
+            SettingsError: An argument is invalid, a graph model gets neither `edges` nor
+                `keep_seen`, or `edges` is given for another kind of model or without exactly one
+                node.
+            W2VError: The history is empty and `fallback` is False, no candidate is known, or a file
+                cannot be read.
         """
         has_count = len(history) > 1 and is_whole_number(history[-1]) and n is _USUAL_COUNT
         if has_count and not any(map(is_whole_number, history[:-1])):
@@ -184,7 +250,7 @@ class TrainedModel(WordVectors):
                 raise W2VError("the history is empty")
             rows = self._rows(words[-1])  # This raises the error for an unknown or untrained word.
         if unknown := [word for word in dict.fromkeys(words) if word not in self._vectors.index]:
-            warn(f"skipped what is not in the vocabulary: {examples(unknown)}")
+            warn(f"skipped history items that are not in the vocabulary: {examples(unknown)}")
         lookup.warn_of_untrained(self._vectors.take(sorted(set(known) - set(rows))))
         histories = Prefixes.of(CSR(np.array([0, len(rows)]), np.array(rows, np.uint32)))
         with matrix_threads(threads):
@@ -206,12 +272,21 @@ class TrainedModel(WordVectors):
         progress: bool | Status = False,
         **options: Any,
     ) -> Callable[[Word], Ranking]:
-        """Reads a graph once, and returns a function from a node to its likeliest new links.
+        """Reads a graph's edges once, and returns a function that predicts a node's new links.
 
         Args:
-            edges: The known edges. A node's links among these edges are left out of its answers.
-            n: How many answers.
-            fallback: Answer a node that the model lacks with the most visited nodes.
+            edges: The known edges, in any form that `train` accepts. A node's existing links are
+                left out of its answers, unless `keep_seen` is True.
+
+        Returns:
+            A function that takes a node and returns up to `n` (node, probability) pairs, the most
+            likely first. That function raises `UnknownWord` for a node that the model does not
+            know. With `blend` or `fallback`, it also accepts a node that occurs only in `edges`.
+
+        Raises:
+            SettingsError: An argument is invalid, or the model was not trained on a graph.
+            W2VError: The edges cannot be read, the model knows none of their nodes and `fallback`
+                is False, or no candidate is known.
         """
         rules = _Rules(n, candidates, exclude, case_sensitive, keep_seen, None, fallback)
         return self._link_predictor(rules, GivenCorpus(edges, options, threads, progress), blend)
@@ -234,10 +309,24 @@ class TrainedModel(WordVectors):
         progress: bool | Status = False,
         **options: Any,
     ) -> Iterator[Prediction]:
-        """Yields `predict` for each sentence of a corpus, or else for every word.
+        """Runs `predict` for each sentence of a corpus, or for every word of the vocabulary.
 
-        For a graph, the corpus is its edges, and the answers are each node's likeliest new links.
-        The table is never in memory as a whole. `n` and `fallback` are as for `predict`.
+        The results are computed in batches as you iterate, so the whole table is never in memory.
+
+        Args:
+            corpus: The histories, one per sentence, in any form that `train` accepts. For a graph
+                model, give the known edges, and each node gets its most likely new links. By
+                default, each trained word is a history of its own.
+
+        Returns:
+            An iterator of `Prediction` tuples (id, history, results). `results` is a list of up to
+            `n` (word, probability) pairs, and is empty if the history cannot be answered.
+
+        Raises:
+            SettingsError: An argument is invalid; `id`, `fallback`, `blend` or a corpus option is
+                given without `corpus`; or a graph model gets neither `corpus` nor `keep_seen`.
+            W2VError: The corpus cannot be read, the model knows none of its tokens and `fallback`
+                is False, or no candidate is known.
         """
         rules = _Rules(n, candidates, exclude, case_sensitive, keep_seen, decay, fallback)
         if corpus is None:
@@ -277,7 +366,9 @@ class TrainedModel(WordVectors):
         self, rules: "_Rules", given: GivenCorpus, blend: float | None
     ) -> Callable[[Word], Ranking]:
         if not self.settings.graph:
-            raise SettingsError("`edges` is for the model of a graph, and this is none")
+            raise SettingsError(
+                "`edges` is for the model of a graph, and this model was not trained on one"
+            )
         predictor = self._graph_predictor(rules, given, blend)
         nodes = self._names(predictor.catalog) if blend or rules.fallback else None
 
@@ -308,7 +399,11 @@ class TrainedModel(WordVectors):
         given: GivenCorpus | None = None,
         has_blend: bool = False,
     ) -> Predictor:
-        """Only a blend can answer with items that the model lacks, so only its lists name those."""
+        """Builds a Predictor that obeys the caller's rules.
+
+        Only a blend can answer with items that the model lacks. So `candidates` and `exclude` are
+        looked up in the whole catalog if `has_blend` is set, and otherwise in the vocabulary.
+        """
         items = WordVectors(self._names(catalog)) if has_blend else self
         listed = rules.candidates
         allowed = np.full(len(catalog), listed is None)
@@ -327,7 +422,7 @@ class TrainedModel(WordVectors):
         return Predictor(catalog, ByModel(self._estimates, rules.decay), ranker, fallback)
 
     def _names(self, catalog: Catalog) -> Vectors:
-        """Returns the catalog's items as vectors of size 0, in which words can be looked up."""
+        """Returns the catalog's items as zero-dimensional vectors, to look up names in."""
         no_values = np.empty((len(catalog), 0), np.float32)
         return Vectors(catalog.words, no_values, reading=self._vectors.reading)
 
@@ -347,7 +442,7 @@ class TrainedModel(WordVectors):
         return {key: value for key, value in super().__getstate__().items() if key != "_histories"}
 
     def _rows(self, *words: Word) -> list[int]:
-        """Returns the words' rows, and refuses a word that is unknown or untrained."""
+        """Returns the words' rows. Raises UnknownWord if a word is unknown or untrained."""
         rows = [self._vectors.row(lookup.find_word(self._vectors, word)) for word in words]
         self._vectors.take(rows).require_trained()
         return rows

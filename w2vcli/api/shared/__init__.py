@@ -1,1 +1,1 @@
-"""What the library's functions share: their arguments, corpus options and progress."""
+"""Helpers of the library's functions: argument handling, corpus options, progress and output."""

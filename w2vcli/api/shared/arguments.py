@@ -1,9 +1,10 @@
-"""The kinds of argument that the library's functions share, and their documentation."""
+"""Types, conversions and descriptions of the arguments that several public functions take."""
 
 import difflib
 import functools
 import inspect
 import os
+import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from io import IOBase
 from typing import Any, TypeAlias, TypeVar, cast
@@ -22,6 +23,7 @@ Paths: TypeAlias = Path | Iterable[Path]
 WordList: TypeAlias = Path | Iterable[Word]  # A path names a file with a word on each line.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# The w2vcli keyword for each gensim keyword. The error for an unknown keyword suggests it.
 GENSIM_NAMES = {
     "vector_size": "size",
     "sg": "skip_gram",
@@ -34,27 +36,57 @@ GENSIM_NAMES = {
     "max_n": "subwords",
     "callbacks": "callback",
 }
-# Functions that have these parameters mean the same by them.
+# `documented` adds these descriptions to each function that has a parameter of the same name,
+# unless the function's own docstring describes that parameter.
 SHARED_HELP = {
-    "corpus": "Paths, tables, a column of texts, or lists of tokens.",
-    "model": "A model or its path.",
-    "vectors": "Vectors, a model, or the path of either.",
-    "output": "A path to write, or several. Without it, nothing is written.",
-    "format": "The format of the vectors that are written, if not the suffix's.",
-    "report": "The path of an HTML page to write.",
-    "candidates": "Answer only with these words: a list, a file's path, or vectors.",
-    "exclude": "Never answer with these words: a list, or a file's path.",
-    "documents": "Whether a document is each of the 'files', or each of their 'lines'.",
-    "case_sensitive": "Tell upper from lower case in a word list or test set.",
-    "keep_seen": "Allow answers that are in the history.",
-    "decay": "The weight of each history item relative to the one after it.",
-    "blend": "This share of each score comes from counting the corpus.",
-    "normalize": "Scale each text's vector to length 1.",
-    "id": "The field that names each record.",
-    "encoding": "The encoding of texts, word lists and test sets.",
-    "errors": "Whether to refuse (strict) or replace bytes that cannot be decoded.",
-    "threads": "How many threads to use. The default is all CPUs.",
-    "progress": "Show progress on stderr.",
+    "corpus": (
+        "One or more paths of files or folders, a data frame (with `field`), a column of texts, or "
+        "an iterable of token lists."
+    ),
+    "model": "A model, or the path of a model file.",
+    "vectors": "A `WordVectors` or `TrainedModel`, or the path of a vector or model file.",
+    "output": "The path of a file to write, or several paths. By default nothing is written.",
+    "format": (
+        "The file format of the written vectors, such as 'bin', 'text', 'glove' or 'fasttext'. By "
+        "default the path's suffix decides."
+    ),
+    "report": "The path of an HTML report to write, which needs matplotlib.",
+    "n": "The maximum number of answers to each query.",
+    "method": "The analogy formula: 'add' for 3CosAdd, or 'mul' for 3CosMul.",
+    "candidates": (
+        "Answer only with these words: a list, the path of a file with one word per line, or a "
+        "`WordVectors`, such as the result of `select`."
+    ),
+    "exclude": "Never answer with these words: a list, or the path of a file with one per line.",
+    "min_count": "Never answer with a word whose count is lower. The vectors must have counts.",
+    "documents": (
+        "'files' makes each file one document, and 'lines' each line. The default is 'files' for "
+        "a folder or archive of plain text, and otherwise 'lines'."
+    ),
+    "case_sensitive": (
+        "If True, the words of a word list or test set must match the vocabulary's letter case."
+    ),
+    "keep_seen": (
+        "If True, an answer may be an item of the history or, in a graph, an existing link."
+    ),
+    "decay": (
+        "The weight of each history item relative to the item after it, from 0 to 1. The default "
+        "is the decay that `next_epochs` trained with; else 1 for a `fixed_window` model; else 0.4."
+    ),
+    "fallback": (
+        "If True, a history with no known word is answered with the most frequent words, and an "
+        "unknown node with the most visited nodes."
+    ),
+    "blend": (
+        "The share of each score, from 0 to 1, that comes from co-occurrence counts in the corpus "
+        "(in a graph, from common neighbours). The rest comes from the model."
+    ),
+    "normalize": "If True, scale each text's vector to length 1.",
+    "id": "The field of a table that holds each record's id.",
+    "encoding": "The encoding of corpora, word lists and test sets. Vector files are always UTF-8.",
+    "errors": "'strict' makes bytes that cannot be decoded an error, and 'replace' replaces them.",
+    "threads": "The number of threads. The default is all CPUs that the process may use.",
+    "progress": "If True, show progress on stderr.",
 }
 CORPUS_OPTIONS = options_of(Decoding) | SHARED_OPTIONS
 VOCABULARY_OPTIONS = options_of(Decoding) | OPTIONS
@@ -62,33 +94,52 @@ EDGE_OPTIONS = {name: options_of(Walks)[name] for name in EDGE_LAYOUT}
 
 
 def paths_among(*given: object) -> list[str]:
-    """Returns those of a call's arguments that name a file."""
+    """Returns the arguments that are paths, as strings, and drops all other arguments."""
     return [os.fspath(item) for item in given if isinstance(item, str | os.PathLike)]
 
 
 def output_paths(name: str, given: object) -> list[str]:
-    """Returns the files that an argument asks to have written: none, one or several."""
+    """Returns the paths in an output argument, which may hold none, one or several.
+
+    Args:
+        name: The parameter's name, for the error message.
+        given: The argument's value. None and False mean that nothing is to be written.
+
+    Raises:
+        WrongKind: A value is not a path.
+    """
     if given is None or given is False:
         return []
     is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | IOBase)
     paths = list(in_order(given)) if is_several else [given]
     for path in paths:
         if not isinstance(path, str | os.PathLike):
-            raise WrongKind(f"`{name}` is the path of a file to write", path)
+            raise WrongKind(f"`{name}` must be the path of a file to write", path)
     return paths_among(*paths)
 
 
 def output_path(name: str, given: object) -> str | None:
-    """Returns the file to write, for an argument that can name only one."""
+    """Returns the path in an output argument that takes at most one, or None if it has none.
+
+    The parameters are those of `output_paths`.
+
+    Raises:
+        SettingsError: There are several paths, or a value is not a path.
+    """
     if len(paths := output_paths(name, given)) > 1:
         raise SettingsError(f"`{name}` names one file, and not {len(paths)}")
     return next(iter(paths), None)
 
 
 def one_or_many(words: Word | Iterable[Word]) -> list[Word]:
-    # These could be walked too, and would give bytes, or the names of columns.
+    """Returns one word, or an iterable or column of words, as a list. A set is sorted.
+
+    Raises:
+        WrongKind: `words` is a bytes object or a whole data frame.
+    """
+    # Both are iterable, but bytes would yield integers, and a data frame its column names.
     if isinstance(words, bytes) or is_frame(words):
-        raise WrongKind("words are strings or whole numbers, in a list or a column", words)
+        raise WrongKind("words must be strings or whole numbers, in a list or a column", words)
     if is_column(words):
         return list(cells_of(words))
     if isinstance(words, str) or not isinstance(words, Iterable):
@@ -97,13 +148,26 @@ def one_or_many(words: Word | Iterable[Word]) -> list[Word]:
 
 
 def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) -> list[str]:
+    """Returns the words of a word list as strings.
+
+    Args:
+        words: The words, or the path of a file with one word per line. A string is always a path.
+        decoding: How to decode the file.
+        known: The vocabulary. A line that looks like a comment is kept if it is one of these words.
+
+    Raises:
+        W2VError: The file cannot be read, or holds no words.
+    """
     if isinstance(words, str | os.PathLike):
         return read_words(os.fspath(words), decoding, known)
     return list(map(as_word, one_or_many(words)))
 
 
 def excluded_words(words: WordList | None, decoding: Decoding = UTF8) -> tuple[str, ...]:
-    """Returns the words of a list for `exclude`, which may be empty. A hashtag is no comment."""
+    """Returns the words of an `exclude` argument: None, a list or a file, which may be empty.
+
+    In a file, only a line that starts with "# " is a comment, so a hashtag can be excluded.
+    """
     if isinstance(words, str | os.PathLike):
         lines = (line for _, line in read_lines(os.fspath(words), decoding))
         return tuple(line for line in lines if not line.startswith("# "))
@@ -111,15 +175,23 @@ def excluded_words(words: WordList | None, decoding: Decoding = UTF8) -> tuple[s
 
 
 def documented(options: Mapping[str, Option] | None = None) -> Callable[[Function], Function]:
-    """Completes a public function's docstring, and lets its `**options` stand for these options.
+    """Returns a decorator that completes the docstring and the signature of a public function.
 
-    help() and notebooks then show each as a keyword with its default, and any other is refused.
+    The decorator extends the docstring's `Args:` section, which it creates if necessary ahead of
+    any `Returns:` and `Raises:` sections. It adds the text from `SHARED_HELP` for each parameter
+    that the docstring does not describe. The decorated function raises TypeError for an unknown
+    keyword, and suggests a similar keyword or the equivalent of a gensim keyword.
+
+    Args:
+        options: The options that the function accepts through `**options`, by name. Each option
+            becomes a keyword-only parameter in the signature and an entry under `Args:`, so that
+            help() and notebooks show its default and its description.
     """
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
         own = {k: p for k, p in signature.parameters.items() if p.kind != p.VAR_KEYWORD}
-        doc = inspect.cleandoc(function.__doc__ or "")
+        doc, closing = _split_at_results(inspect.cleandoc(function.__doc__ or ""))
         helps = {k: SHARED_HELP[k] for k in own if k in SHARED_HELP and f"    {k}:" not in doc}
         for name, option in (options or {}).items():
             default = None if option.default == () or "shown" in option.metadata else option.default
@@ -135,8 +207,15 @@ def documented(options: Mapping[str, Option] | None = None) -> Callable[[Functio
             return function(*arguments, **keywords)
 
         heading = "" if "Args:" in doc else "\n\nArgs:"
-        checked.__doc__ = doc + heading + "".join(f"\n    {k}: {text}" for k, text in helps.items())
+        entries = "".join(f"\n    {k}: {text}" for k, text in helps.items())
+        checked.__doc__ = doc + heading + entries + closing
         vars(checked)["__signature__"] = signature.replace(parameters=list(own.values()))
         return cast(Function, checked)
 
     return decorate
+
+
+def _split_at_results(doc: str) -> tuple[str, str]:
+    """Splits a docstring before its first `Returns:`, `Yields:` or `Raises:` section, if any."""
+    found = re.search(r"\n+(Returns|Yields|Raises):\n", doc)
+    return (doc[: found.start()], doc[found.start() :]) if found else (doc, "")

@@ -1,4 +1,8 @@
-"""The word list of an export, in which row n may have to be line n."""
+"""The word list of `export(words=...)`.
+
+Some formats, such as .npy, have no keys: their users identify a row by its number. In such a file,
+row n must be the vector of line n of the word list.
+"""
 
 import os
 from collections.abc import Sequence
@@ -18,7 +22,11 @@ from w2vcli.model.vocabulary import as_word
 
 
 class Listed:
-    """The lines of a word list, and the vectors of those that have one."""
+    """A word list, matched against a vocabulary.
+
+    Attributes:
+        vectors: The vectors of the listed words that were found, in list order and without repeats.
+    """
 
     def __init__(
         self,
@@ -28,6 +36,11 @@ class Listed:
         case_sensitive: bool,
         status: Status,
     ) -> None:
+        """Reads `words`, a list or a file's path, and looks each word up in `source`.
+
+        Raises:
+            W2VError: The list is empty, or none of its words has a vector.
+        """
         if isinstance(words, str | os.PathLike):
             numbered = dict(read_lines(os.fspath(words), decoding))
             self._lines = [numbered.get(n, "") for n in range(1, max(numbered, default=0) + 1)]
@@ -41,7 +54,10 @@ class Listed:
         self.vectors = source.of_words(list(dict.fromkeys(self._forms.values())))
 
     def refuse_shifted_rows(self, outputs: Sequence[Output]) -> None:
-        """Refuses to leave a line out of a file whose rows are known only by their number."""
+        """Raises W2VError if an output has no keys and some line would get no row.
+
+        A blank line, a comment, an unknown word or a repeated word would shift all later rows.
+        """
         keyless = [output.path for output in outputs if output.traits.is_keyless]
         if keyless and len(self.vectors) < len(self._lines):
             forms = enumerate(map(self._forms.get, self._lines))
@@ -53,7 +69,15 @@ class Listed:
             )
 
     def by_line(self, vectors: Vectors, outputs: Sequence[Output]) -> Vectors:
-        """Returns a row of `vectors` for each line, or zeros if the line has none."""
+        """Returns one row for each line of the list, with zeros for a line that has no vector.
+
+        Args:
+            vectors: The vectors of the found words, after any transformations.
+            outputs: The files that the result will be written to.
+
+        Raises:
+            W2VError: A line is blank or repeated, and an output uses the lines as its keys.
+        """
         has_keys = any(not output.traits.is_keyless for output in outputs)
         if has_keys and len(set(filter(None, self._lines))) < len(self._lines):
             raise W2VError(

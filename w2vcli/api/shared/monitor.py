@@ -1,4 +1,4 @@
-"""Follows a training run: shows its progress, writes its log, and calls the caller back."""
+"""Follows a training run: shows progress, writes the epoch log, and calls the user's callback."""
 
 import json
 import math
@@ -17,12 +17,17 @@ from w2vcli.training.listener import EpochRecord, Listener, Progress
 from w2vcli.training.request import Request
 
 EPOCH_LINES = 10  # A run prints the loss of at most this many epochs.
-SMALL_CORPUS = 3_000_000  # tokens
+SMALL_CORPUS = 3_000_000  # A corpus with fewer tokens gets the advice to use a preset.
 POLL_SECONDS = 0.1
 
 
 class Monitor(Listener):
-    """The library's listener."""
+    """The `Listener` that `train` uses. The base class describes when each method is called.
+
+    Args:
+        quiet: If True, print nothing.
+        callback: A function to call with the record of each finished epoch.
+    """
 
     def __init__(
         self, quiet: bool, callback: Callable[[EpochRecord], object] | None = None
@@ -35,7 +40,14 @@ class Monitor(Listener):
     def watching(
         self, request: Request, outputs: Sequence[Output], log: str | None
     ) -> Iterator[None]:
-        """Wraps a run that will write these outputs."""
+        """Returns a context for one run. On exit it clears the progress bar and closes the log.
+
+        Args:
+            request: The run's checked arguments.
+            outputs: The files that the run will write. The vocabulary is checked against their
+                formats.
+            log: The path of the epoch log, or None for no log.
+        """
         self._request, self._outputs, self._log = request, outputs, EpochLog(log)
         self._log.open()
         try:
@@ -58,7 +70,8 @@ class Monitor(Listener):
         self.status.on_reading_edges(names)
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
-        for output in self._outputs:  # Words that a file cannot hold are refused before training.
+        # If an output format cannot store some word, fail before the training and not after it.
+        for output in self._outputs:
             output.check_words(vocabulary.words)
         request = self._request
         nouns = ("nodes", "walk steps") if request.settings.graph else ("words", "tokens")
@@ -66,7 +79,7 @@ class Monitor(Listener):
         has_chosen = request.start.words or request.chosen & {"preset", "epochs", "graph"}
         if tokens < SMALL_CORPUS and not has_chosen:
             preset = "items" if request.reading.group_by or request.reading.separator else "best"
-            self.tell(f"that is few for the defaults; try `preset={preset!r}`")
+            self.tell(f"this corpus is small for the default settings; try `preset={preset!r}`")
 
     def on_settings(self, settings: Settings) -> None:
         self._epochs = settings.all_epochs
@@ -93,24 +106,34 @@ class Monitor(Listener):
 
 
 class EpochLog:
-    """Writes a JSON line for each epoch. If that fails, it warns and the run goes on."""
+    """Writes one JSON line per epoch. A failed write gives a warning, and training continues."""
 
     def __init__(self, path: str | None) -> None:
         self._path = path
         self._file: IO[bytes] | None = None
 
     def open(self) -> None:
-        """Opens a log that is a stream. A FIFO waits here for its reader or for a signal."""
+        """Opens the log if it is a stream. A regular file is left alone until the first `write`.
+
+        Opening a FIFO blocks until a reader connects or a signal arrives.
+        """
         if self._path and not self._file and is_stream(self._path):
             self._file = open_to_append(self._path)
 
     def write(self, records: list[EpochRecord], give_up: Callable[[], bool]) -> None:
+        """Appends one line for each record. After a failure, the log is closed for good.
+
+        Args:
+            records: The epochs that have not been logged yet.
+            give_up: Polled while a pipe is full. If it returns True, the remaining lines are
+                dropped.
+        """
         if not self._path or not records:
             return
         lines = [f"{json.dumps(record.stored())}\n".encode() for record in records]
         try:
             self.open()
-            # The first lines replace an old file. A resumed run repeats its own.
+            # The first write replaces any old file. A resumed run logs its earlier epochs again.
             if not self._file:
                 write_file(self._path, lines)
                 self._file = open_to_append(self._path)
@@ -122,10 +145,11 @@ class EpochLog:
                 pour([line], self._file, self._path)
         except (OSError, W2VError) as error:
             if not isinstance(error, BrokenPipeError):
-                warn(f"going on without the log {self._path}: {error}")
+                warn(f"continuing without the log {self._path}: {error}")
             self.close()
 
     def close(self) -> None:
+        """Closes the log, and makes later writes do nothing."""
         self._path = None
         if self._file:
             with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Shows progress, and the failures within a batch of queries, on stderr."""
+"""Shows progress on stderr, and reports the queries that fail within a batch."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ _bars: list[Any] = []  # These are the bars that are on the screen.
 
 
 def say(message: str) -> None:
-    """Prints a line on stderr, in place of any progress bar."""
+    """Clears any progress bar, and prints a line on stderr."""
     with suppress(OSError):  # A closed stderr must not end a run.
         for bar in _bars:
             bar.clear()
@@ -31,7 +31,11 @@ def say(message: str) -> None:
 
 
 class Status:
-    """Shows progress: as a bar in a terminal or notebook, and as a few lines in a log file."""
+    """Shows progress on stderr, unless it is `quiet`.
+
+    A terminal or notebook gets a progress bar. If stderr is a file or a pipe, it gets an occasional
+    line instead.
+    """
 
     reword: Callable[[str], str] = str  # The command line turns keywords into flags with this.
 
@@ -44,15 +48,21 @@ class Status:
         self._bar: Any = None
 
     def line(self, message: str) -> None:
+        """Prints a message that stays on the screen, unlike the progress bar."""
         if not self._quiet:
             say(message)
 
     def advise(self, message: str) -> None:
-        """Shows a line that names settings."""
+        """Prints a message that names settings in backticks, which the CLI shows as flags."""
         self.line(Status.reword(message))
 
     def update(self, text: str, share: float | None = None) -> None:
-        """Shows what is being done, and what share of it is done, if that is known."""
+        """Shows the current activity. A call that comes too soon after the last one is ignored.
+
+        Args:
+            text: What is being done.
+            share: The completed fraction, from 0 to 1, or None if that is unknown.
+        """
         waited = time.monotonic() - self._shown
         if self._quiet or waited < (REDRAW_SECONDS if self._is_live else LOG_SECONDS):
             return
@@ -66,12 +76,15 @@ class Status:
         self._shown = time.monotonic()
 
     def on_reading(self, tokens: int) -> None:
+        """Shows how many tokens of a corpus have been read so far."""
         self.update(f"reading: {tokens:,} tokens")
 
     def on_reading_edges(self, names: int) -> None:
+        """Shows how many node names of an edge list have been read so far."""
         self.update(f"reading: {names:,} node names")
 
     def clear(self) -> None:
+        """Removes the progress bar, if there is one."""
         if self._bar is not None:
             _bars.remove(self._bar)
             self._bar.close()
@@ -96,15 +109,19 @@ def _form(share: float | None) -> str:
 
 @cache
 def _bar_class() -> Callable[..., Any]:
-    from tqdm import tqdm  # It is slow to import, and short runs do without it.
+    from tqdm import tqdm  # tqdm is slow to import, and a short run never draws a bar.
 
-    # tqdm would start a thread and a lock for processes, which a library should not leave behind.
+    # By default tqdm starts a monitor thread and creates a multiprocessing lock. A library should
+    # leave neither behind in the calling program.
     quiet = type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": threading.RLock()})
     return partial(quiet, total=1, leave=False, ascii="-#")
 
 
 def _size_of_stderr() -> dict[str, int]:
-    """tqdm hides its bar on a terminal with no size, so such a terminal gets the usual one."""
+    """Returns tqdm's size arguments for the terminal, or for 80 x 24 if it reports no size.
+
+    With a size of zero, tqdm would hide its bar.
+    """
     width = height = 0
     with suppress(OSError, ValueError):  # A notebook's stderr is no terminal.
         width, height = os.get_terminal_size(sys.stderr.fileno())
@@ -112,15 +129,22 @@ def _size_of_stderr() -> dict[str, int]:
 
 
 def status_for(progress: "bool | Status") -> Status:
+    """Returns the Status for a `progress` argument. The CLI passes a Status of its own."""
     return progress if isinstance(progress, Status) else Status(quiet=not progress)
 
 
 def each_answer(
     queries: Iterable[Query], answer: Callable[[Query], Result], tell: Callable[[str], None]
 ) -> Iterator[Result]:
-    """Yields the answer to each query. A query that fails gets a warning, and the rest go on.
+    """Yields the answer to each query. A query that raises W2VError is skipped with a warning.
 
-    It is an error if all of them fail.
+    Args:
+        queries: The queries, in order.
+        answer: The function that answers one query.
+        tell: If some queries failed, this gets a final line that says how many were answered.
+
+    Raises:
+        W2VError: Every query failed.
     """
     asked = answered = 0
     for query in queries:

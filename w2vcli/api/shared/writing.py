@@ -1,4 +1,4 @@
-"""Checks and writes the pages and vectors of the commands other than `train`."""
+"""Checks and writes the reports, pictures and vectors of the commands other than `train`."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,7 +11,19 @@ from w2vcli.model.vectors import Vectors
 
 
 def checked_drawing(name: str, given: object, inputs: Sequence[str]) -> str | None:
-    """Returns the path of any page or picture, after checking that it can be drawn and written."""
+    """Checks the output path of an HTML report or a picture before any work is done.
+
+    Args:
+        name: The parameter's name, for error messages.
+        given: The argument's value.
+        inputs: The command's input files, which the output must not replace.
+
+    Returns:
+        The path, or None if no output was requested.
+
+    Raises:
+        W2VError: The path is invalid or cannot be written, or matplotlib is not installed.
+    """
     if path := output_path(name, given):
         check_outputs(paths_among(path), inputs)
         import_extra("matplotlib", "plot")
@@ -19,6 +31,7 @@ def checked_drawing(name: str, given: object, inputs: Sequence[str]) -> str | No
 
 
 def write_drawing(path: str | None, draw: Callable[[], bytes], status: Status) -> None:
+    """Writes the bytes that `draw` returns to `path`. Without a path, `draw` is not called."""
     status.clear()
     if path:
         write_file(path, [draw()])
@@ -26,6 +39,8 @@ def write_drawing(path: str | None, draw: Callable[[], bytes], status: Status) -
 
 
 def write_vectors(outputs: Sequence[Output], vectors: Vectors, status: Status) -> None:
+    """Writes the vectors to each output, and reports each written file through `status`."""
+
     def report(output: Output) -> None:
         status.line(f"wrote {output.path}: {len(vectors):,} x {vectors.size}, {output.format}")
 
