@@ -81,6 +81,15 @@ def test_tiles_give_the_same_bytes_on_any_kernel(options):
     assert len({w2v(*command, *options.split(), env=env).stdout for env in machines}) == 1
 
 
+def test_a_long_run_gives_the_same_bytes_on_any_instruction_set_of_numpy():
+    """A last bit in the damping of merges changes the result only once in thousands of steps."""
+    command = "train", write("c.txt", zipf_text(600_000, 3000)), "--size", 20, "--iter", 15
+    command += "--optimizer", "sgd", "--skip-gram", "--reproducible", "--update", "tiles"
+    optional = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    machines = {}, {"NPY_DISABLE_CPU_FEATURES": " ".join(optional)}
+    assert len({w2v(*command, "-o", "-", env=env).stdout for env in machines}) == 1
+
+
 @pytest.mark.parametrize("settings", [{"objective": "nce"}, {"subwords": "2-4"}], ids=str)
 def test_a_run_may_stop_anywhere_and_go_on_with_other_threads(settings, many_lanes, monkeypatch):
     monkeypatch.setattr(schedule, "CHUNK_MULTIPLY_ADDS", 2e6)

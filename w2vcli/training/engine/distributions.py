@@ -28,7 +28,9 @@ class Distributions:
 
     def as_noise(self) -> Floats:
         """Returns how often each word is drawn as noise, if each kept token makes one draw."""
-        drawn: Floats = self.kept.sum() * np.exp(-self.noise_offsets)
+        # NumPy's exp of a float32 rounds differently on each instruction set.
+        expected = np.exp(-self.noise_offsets, dtype=np.float64).astype(np.float32)
+        drawn: Floats = self.kept.sum() * expected
         return drawn
 
     def by_node(self, by_word: Floats | Doubles) -> Doubles:
