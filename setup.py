@@ -7,12 +7,14 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # No -march: each kernel names its own instruction set. No -ffast-math: it drops NaN checks.
-FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-signed-zeros", "-fno-math-errno"]
-FLAGS += os.environ.get("W2V_CFLAGS", "").split()  # unlike CFLAGS, these come last and win
+FLAGS = ["-O3", "-g0", "-fno-wrapv", "-fno-signed-zeros", "-fno-math-errno"]
+USER_FLAGS = os.environ.get("W2V_CFLAGS", "").split()  # Unlike CFLAGS, these come last and win.
 CHECKED = bool(os.environ.get("W2V_BOUNDSCHECK"))
 
 # Cython's own support code. A copy in each module would make the build three times as long.
-SHARED = Extension("w2vcli._native.support", ["w2vcli/_native/support.c"], extra_compile_args=FLAGS)
+SHARED = Extension(
+    "w2vcli._native.support", ["w2vcli/_native/support.c"], extra_compile_args=FLAGS + USER_FLAGS
+)
 C_SOURCES = {
     "kernel": ["csrc/kernel/dispatch.c", *sorted(glob("csrc/blocks/*.c") + glob("csrc/tiles/*.c"))],
     "words": ["csrc/text/scanner.c", "csrc/text/word_table.c"],
@@ -26,12 +28,16 @@ INTERFACES += ["csrc/text/ascii.h"]
 
 def extension(path: str) -> Extension:
     name = os.path.basename(path).removesuffix(".pyx")
+    # Only the kernels may use fused multiply-adds. Every ARM CPU has them, and baseline x86-64 does
+    # not, so in any other module they would make a reproducible run differ between the two.
+    contraction = "-ffp-contract=fast" if name == "kernel" else "-ffp-contract=off"
+    headers = sorted(glob("csrc/*/*.h")) if name in C_SOURCES else INTERFACES
     return Extension(
         path.removesuffix(".pyx").replace("/", "."),
         [path, *C_SOURCES.get(name, [])],
         include_dirs=["csrc"],
-        depends=sorted(glob("csrc/*/*.h")) if name in C_SOURCES else INTERFACES,
-        extra_compile_args=FLAGS,
+        depends=["setup.py", *headers],
+        extra_compile_args=[*FLAGS, contraction, *USER_FLAGS],
         libraries=["m"],
     )
 

@@ -63,7 +63,8 @@ def smoothed(
     Any `frozen` rows fix the centre.
     """
     # A hub is a neighbour of many kinds of node, and so says less about each.
-    weights = np.maximum(model.vocabulary.counts, 1).astype(np.float32)[:, None] ** -HUB_POWER
+    # The power is taken in float64, since in float32 it rounds differently on each CPU.
+    weights = (np.maximum(model.vocabulary.counts, 1)[:, None] ** -HUB_POWER).astype(np.float32)
     sources = walks.rows.copy()
     sources[unvisited] = UNKNOWN
     # An addition lacks the earlier nodes' edges. A node's output vector was trained to match the

@@ -93,7 +93,7 @@ def conjugate_gradients(
 
 def _dot(a: Floats, b: Floats) -> float:
     """Returns the dot product without BLAS, whose sums depend on its number of threads."""
-    return float(np.einsum("ij,ij->i", a, b).sum(dtype=np.float64))
+    return float((a * b).sum())  # einsum would fuse the multiply and the add, but only on ARM.
 
 
 def _column(values: ArrayLike) -> Floats:
