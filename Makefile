@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
 NATIVE := setup.py pyproject.toml $(wildcard csrc/*/* w2vcli/_native/*.pxd w2vcli/_native/*/*.pyx w2vcli/_native/*/*.pxd)
 
-.PHONY: demo test recipes lint wheel sanitize races bench clean
+.PHONY: demo test recipes lint wheel sanitize races arm bench clean
 .DELETE_ON_ERROR:
 
 # Trains on CORPUS, or on the words of Python's standard library. OPTIONS go to w2v train.
@@ -68,6 +68,16 @@ races: $(VENV)/built $(VENV)/tools
 	cd build/races && PYTHONPATH=$$PWD OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 \
 	    setarch -R env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" $(abspath $(BIN))/python \
 	    -m pytest -s tests/training/test_reproducible.py -k "any_number and not softmax" $(PYTEST)
+
+# Cross-compiles for 64-bit ARM, and runs the core tests and the comparison with x86-64 under QEMU.
+ARM_LEARNING := tests/training/test_learning.py::test_planted_analogies_are_learned
+ARM_TESTS ?= tests/arm/same_bytes.py tests/native \
+    "$(ARM_LEARNING)[1-True-negative]" "$(ARM_LEARNING)[1-False-negative]" \
+    tests/training/test_optimizer.py tests/subwords/test_method.py \
+    tests/formats/test_vector_files.py tests/corpus/test_counting.py tests/corpus/test_prose.py \
+    tests/analysis/test_nearest.py
+arm: $(VENV)/built $(VENV)/tools
+	tests/arm/run $(abspath $(BIN))/python -m "not builds and not heavy" $(ARM_TESTS) $(PYTEST)
 
 # SUITES names the benchmarks to run, as docs/measurements.md says. QUICK=1 is a smoke test.
 bench: $(VENV)/built $(VENV)/tools
