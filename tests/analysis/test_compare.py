@@ -196,7 +196,7 @@ def test_few_shared_words_and_other_sizes():
         w2vcli.compare(a, random_vectors(prefix="W"))
     with pytest.warns(w2vcli.W2VWarning, match="share 5 word.*rough"):
         assert len(w2vcli.compare(a, few, report="r.html").changed) == 5
-        with pytest.raises(w2vcli.W2VError, match="do not fix a rotation"):
+        with pytest.raises(w2vcli.W2VError, match="do not determine a rotation"):
             w2vcli.compare(a, few, aligned="out.bin")
     with pytest.warns(w2vcli.W2VWarning, match="sizes differ, 16 and 8"):
         w2vcli.compare(a, random_vectors(size=8), aligned="out.bin")

@@ -84,7 +84,7 @@ def test_a_style_that_all_words_of_a_slice_share_does_not_lead(table):
     styled = table.assign(text=list(map(in_style, table.year, table.text)))
     model = w2vcli.train(styled, field="text", skip_gram=True, **KEYWORDS | {"iter": 5})
     result = w2vcli.contrast(model, styled, by="year", cuts=1900, word=["the", *MOVED.values()])
-    assert result.words[-1].word == "the" and "differ as wholes" in result.verdict
+    assert result.words[-1].word == "the" and "also differ overall" in result.verdict
     assert result.words[-1].difference < result.words[0].difference / 5
 
 
@@ -193,7 +193,7 @@ def test_a_change_along_the_shift_of_the_wholes_keeps_its_difference(table):
     shifted = table.assign(text=list(map(drifted, table.year, table.text)))
     model = w2vcli.train(shifted, field="text", skip_gram=True, **KEYWORDS | {"iter": 5})
     result = w2vcli.contrast(model, shifted, by="year", cuts=1900, n=1)
-    assert "differ as wholes" in result.verdict
+    assert "also differ overall" in result.verdict
     assert result.words[0].word == "t5_2" and result.words[0].difference > 0.7
 
 

@@ -125,7 +125,7 @@ def test_an_unknown_word_gets_the_closest_spellings():
 
 def test_a_zero_vector_never_gives_nan():
     write("v.txt", "zero 0 0\na 1 0\nb 0 1\nhuge 1e30 1e30\n")
-    assert "near nothing" in refusal("neighbors", "v.txt", "zero")
+    assert "all zeros, so it has no neighbours" in refusal("neighbors", "v.txt", "zero")
     results = w2v_json("neighbors", "v.txt", "a")[0]["results"]
     assert [result["word"] for result in results] == ["huge", "b"]
     assert "'zero' is untrained" in refusal("similarity", "v.txt", "zero", "a")
@@ -179,7 +179,7 @@ def test_min_count_leaves_rare_words_out_of_the_answers(model, vectors):
     assert [word for word, _ in some.neighbors("a", min_count=5)] == ["b", "d"]
     assert [near[0][0] for _, near in some.neighbor_table(min_count=5)] == [*"bddb"]
     assert [word for word, _ in some.neighbors("a", min_count=5, candidates=[*"cd"])] == ["d"]
-    with pytest.raises(w2vcli.W2VError, match="leaves no word: the most is 9"):
+    with pytest.raises(w2vcli.W2VError, match="leaves no word: the highest count is 9"):
         some.neighbors("a", min_count=10)
     [answer] = w2v_json("neighbors", model, "w0_0", "--min-count", 1000, "-n", 99)
     assert [near["word"][0] for near in answer["results"]] == ["r"] * 12

@@ -77,7 +77,7 @@ def test_groups_may_have_several_fields():
 
 def test_a_loose_quote_hides_no_records():
     write("t.tsv", 'id\ttext\n1\t"war began\n2\tthe king\n3\ta 12"\n4\tthe river\n')
-    with pytest.warns(w2vcli.W2VWarning, match="line 2: a quote"):
+    with pytest.warns(w2vcli.W2VWarning, match="line 2: a cell starts with a quote"):
         found = sentences_of("t.tsv", field="text")
     assert found == [['"war', "began"], ["the", "king"], ["a", '12"'], ["the", "river"]]
     write("t.tsv", 'text\n"Great" film\n"a ""b"""\n')

@@ -72,15 +72,23 @@ def test_text_sorts_as_what_it_says(rising):
 @pytest.mark.parametrize(
     ("rising", "message", "pattern"),
     [
-        ("2024年9月1日|2024年9月10日|2024年10月2日", "does not know", "%Y年%m月%d日"),
-        ("Feb 9 09:00:00|Feb 10 08:00:00|Apr 1 07:00:00", "does not know", "%b %d %H:%M:%S"),
+        (
+            "2024年9月1日|2024年9月10日|2024年10月2日",
+            "cannot read as numbers or times",
+            "%Y年%m月%d日",
+        ),
+        (
+            "Feb 9 09:00:00|Feb 10 08:00:00|Apr 1 07:00:00",
+            "cannot read as numbers or times",
+            "%b %d %H:%M:%S",
+        ),
         ("01/02/2024|03/02/2024|02/03/2024", "its day or its month", "%d/%m/%Y"),
         ("12.2023|01.2024|02.2024", "may be dates", "%m.%Y"),
         ("2023.9|2023.10|2024.1", "may be dates", "%Y.%m"),
         ("31122023|01012024|15012024", "may be dates", "%d%m%Y"),
-        ("09:59|30:00|59:30", "times, but also|does not know", "%M:%S"),
+        ("09:59|30:00|59:30", "times, but also|cannot read as numbers or times", "%M:%S"),
         ("on 2024-01-09 09:00:00|on 2024-01-10 08:00:00|on 2024-02-01 07:00:00", "", "on %F %T"),
-        ("Feb  9 09:00|Feb 10 08:00|Apr  1 07:00", "does not know", "%b %e %R"),
+        ("Feb  9 09:00|Feb 10 08:00|Apr  1 07:00", "cannot read as numbers or times", "%b %e %R"),
         ("23/12/30|24/01/02|24/02/01", "its day or its year", "%y/%m/%d"),
     ],
 )
@@ -112,7 +120,7 @@ def test_a_format_applies_to_numbers_too():
     [
         ([], 1, "numbers, but also 'n/a'"),
         (["--order-format", "%S"], 1, "'n/a', which does not fit --order-format '%S'"),
-        (["--order-format", "%Q"], 2, "no strptime pattern"),
+        (["--order-format", "%Q"], 2, "not a strptime pattern"),
         (["--order-format", "YYYY-MM-DD"], 2, "strptime pattern such as"),
     ],
 )

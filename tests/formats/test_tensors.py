@@ -52,14 +52,14 @@ def test_other_arrays_are_read_or_refused():
 def test_a_matrix_never_loses_its_words_to_another():
     w2vcli.export(VECTORS, "v.npy")
     w2v("export", "v.npy", "-o", "v.safetensors")
-    assert "other words of v.npy" in refusal("export", "v.npy", "--top", 2, "-o", "v.safetensors")
+    assert "which v.npy also uses" in refusal("export", "v.npy", "--top", 2, "-o", "v.safetensors")
     w2vcli.export(VECTORS, ["v.npy", "v.safetensors"], top=2)
     assert len(w2vcli.load("v.safetensors")) == 2
 
 
 def test_a_compressed_matrix_keeps_its_words_too():
     w2vcli.export(VECTORS, "v.npy.gz")
-    with pytest.raises(w2vcli.W2VError, match=r"other words of v\.npy\.gz"):
+    with pytest.raises(w2vcli.W2VError, match=r"which v\.npy\.gz also uses"):
         REVERSED.save("v.safetensors")
     REVERSED.save(["./v.npy.gz", "v.safetensors"])
     assert w2vcli.load("v.npy.gz").words == REVERSED.words
@@ -124,7 +124,7 @@ def test_a_tensor_of_the_wrong_length_is_refused(path):
     VECTORS.save(path)
     whole = Path(path).read_bytes()
     for content in (whole[:-1], whole[:-40], whole + b"0"):
-        with pytest.raises(w2vcli.W2VError, match="cut off, or has more"):
+        with pytest.raises(w2vcli.W2VError, match="cut off, or is longer"):
             w2vcli.load(write(path, content))
 
 
@@ -211,6 +211,6 @@ def test_what_model2vec_cannot_follow_is_refused_or_said():
         assert "cannot follow" in failure and not os.path.exists("out")
     w2v("train", "c.txt", "--subwords", "3-4", "-o", "m.w2v")
     done = w2v("export", "m.w2v", "--format", "model2vec", "--dtype", "float16", "-o", "out")
-    assert "skips the unseen words" in done.err
+    assert "skips out-of-vocabulary words" in done.err
     rows = StaticModel.from_pretrained("out").encode(["w0_0 t1_1"])
     assert rows == pytest.approx(w2vcli.load("m.w2v").embed(["w0_0 t1_1"]), abs=1e-3)

@@ -90,7 +90,7 @@ def test_baskets_have_no_earlier_events(random_orders):
     baskets = random_orders.assign(user=np.arange(len(random_orders)) // 10)
     with pytest.raises(w2vcli.W2VError, match=r"nothing to hide.*`order_by='none'`"):
         w2vcli.train(baskets, **LOG, hold_out_last=True)
-    with pytest.raises(w2vcli.W2VError, match=r"nothing to ask.*`order_by='none'`"):
+    with pytest.raises(w2vcli.W2VError, match=r"nothing to predict.*`order_by='none'`"):
         w2vcli.evaluate(w2vcli.train(baskets, **LOG, **KEYWORDS), baskets)
     path = write("baskets.csv", baskets.to_csv(index=False))
     model = w2vcli.train(path, **GROUPED, **KEYWORDS, hold_out_last=True)

@@ -117,8 +117,8 @@ def test_numbers_need_no_unit_and_zero_is_a_value():
     ("spelling", "options", "complaint"),
     [
         ("iso", ["--session-gap", "30"], "needs a unit, as in 30m"),
-        ("iso", ["--before", "soon"], "give one such as 2024-12-31"),
-        ("iso", ["--before", "01/02/2024"], "give one such as 2024-12-31"),
+        ("iso", ["--before", "soon"], "give a time such as 2024-12-31"),
+        ("iso", ["--before", "01/02/2024"], "give a time such as 2024-12-31"),
         ("iso", ["--before", "2020-01-01"], "runs from 2024-01-13"),
         ("iso", ["--order-format", "text", "--session-gap", "1h"], "needs numbers or times"),
     ],
@@ -226,7 +226,7 @@ def test_a_date_cuts_a_column_of_unix_times(unit):
         ((1717100000, 1717300000), {"before": 1717200000000}, "column's own unit"),
         ((1, 5000), {"before": "2024-06-01"}, "give a number"),
         ((1717100000000, 1717300000000), {"session_gap": "30m"}, "`session_gap=1800000`"),
-        ((1, 5000), {"session_gap": "30m"}, "not certainly times.*`session_gap=1800`"),
+        ((1, 5000), {"session_gap": "30m"}, "do not look like Unix times.*`session_gap=1800`"),
         ((20240531, 20240901), {"session_gap": 7}, "needs a unit"),
     ],
 )

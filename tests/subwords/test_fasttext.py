@@ -307,5 +307,5 @@ def test_unseen_words_turn_with_an_aligned_file(subword_model, inflected):
     w2vcli.compare(subword_model, "ft.bin", aligned="al.bin", format="fasttext")
     before, after = w2vcli.load("ft.bin"), w2vcli.load("al.bin")
     rotation = np.linalg.lstsq(before.matrix, after.matrix, rcond=None)[0]
-    with pytest.warns(w2vcli.W2VWarning, match="by spelling"):
+    with pytest.warns(w2vcli.W2VWarning, match="built from character n-grams"):
         assert after["walkами"] == pytest.approx(before["walkами"] @ rotation, abs=1e-3)

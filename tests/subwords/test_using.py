@@ -112,7 +112,7 @@ def test_a_word_with_no_trained_ngram_is_unknown_though_its_buckets_are_in_use(i
 )
 def test_a_query_says_what_rests_on_spelling(subword_model, query):
     command = query[0], subword_model, *query[1:]
-    assert w2v(*command, UNSEEN).err.count(f"by spelling alone: {UNSEEN!r}") == 1
+    assert w2v(*command, UNSEEN).err.count(f"built from character n-grams: {UNSEEN!r}") == 1
     answer = w2v_json(*command, UNSEEN)
     assert (answer if query[0] == "similarity" else answer[0])["unseen"] == [UNSEEN]
     known = w2v(*command, "plovos", "--json")
@@ -122,7 +122,7 @@ def test_a_query_says_what_rests_on_spelling(subword_model, query):
 
 def test_a_program_is_warned_once_about_lookups(subword_model):
     model = w2vcli.load(subword_model)
-    with pytest.warns(w2vcli.W2VWarning, match="spelling alone") as warnings:
+    with pytest.warns(w2vcli.W2VWarning, match="built from character n-grams") as warnings:
         model[UNSEEN], model["grüning"]
     assert len(warnings) == 1 and math.isnan(model.estimate(UNSEEN, "walking").pmi)
 
@@ -131,7 +131,7 @@ def test_a_program_is_warned_once_about_lookups(subword_model):
 def test_export_gives_listed_words_their_vectors(subword_model, options):
     write("list", f"{UNSEEN}\nqqq\n00t\n")
     done = w2v("export", subword_model, "--words", "list", "-o", "v.txt", *options)
-    assert "found 2 of 3 words, 1 of them by spelling alone" in done.err
+    assert "found 2 of 3 words, 1 of them built from character n-grams" in done.err
     whole, some = w2vcli.export(subword_model, matrix="sum"), w2vcli.load("v.txt")
     source = whole if "sum" in options else w2vcli.load(subword_model)
     assert some.words == [UNSEEN, "00t"] and (some.matrix == source[some.words]).all()
@@ -140,7 +140,10 @@ def test_export_gives_listed_words_their_vectors(subword_model, options):
 
 def test_a_plot_shows_an_unseen_word(subword_model):
     done = w2v("plot", subword_model, UNSEEN, "qqq", "plovos", "-o", "map.svg")
-    assert done.err.count("spelling alone") == 1 and UNSEEN in Path("map.svg").read_text()
+    assert (
+        done.err.count("built from character n-grams") == 1
+        and UNSEEN in Path("map.svg").read_text()
+    )
 
 
 def test_pairs_with_unseen_words_are_scored(subword_model):
