@@ -67,10 +67,6 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     is_graph = result.auc is not None
     align = "<>>>>>" if is_graph else "<>>>>"  # Only a graph has the AUC column.
     print_table((row[: len(align)] for row in rows), align)
-    asked, known = (
-        ("edges", "both nodes") if is_graph else ("events", "the item and some of its history")
-    )
-    print(
-        f"{result.total:,} hidden {asked}; the model knows {known} for {result.answered:,} of them."
-    )
+    asked, known = ("edges", "both nodes") if is_graph else ("events", "answer and history")
+    print(f"{result.total:,} hidden {asked}; the model knows {known} in {result.answered:,}.")
     print(result.verdict)
