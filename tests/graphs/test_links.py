@@ -92,6 +92,21 @@ def test_the_commands_read_edges_in_any_layout():
     assert "--decay" in refusal("evaluate", "m.w2v", "e.txt", "--decay", 1, status=2)
 
 
+def test_evaluate_says_that_its_count_of_edges_includes_untrained_nodes():
+    # A leaf is untrained if its only edge is hidden.
+    edges = EDGES + [(EDGES[n][0], f"leaf{n}") for n in range(40)]
+    model = trained(edges, output="m.w2v")
+    assert model.summary["nodes_untrained"] > 0
+    command, hidden = ("evaluate", "m.w2v", "e.txt"), len(hidden_from(model, edges))
+    write("e.txt", as_text(edges))
+    result = w2v_json(*command)
+    assert result["total"] == result["answered"] == hidden
+    assert (
+        f"{hidden} hidden edges; {hidden} of them have both nodes in the model's vocabulary, "
+        "which includes any untrained nodes."
+    ) in w2v(*command).out.splitlines()
+
+
 def test_a_model_that_has_seen_the_edges_is_refused():
     whole, clean = trained(hold_out_edges=0), trained()
     for model in (whole, trained(from_=whole), trained(from_=clean, seed=2)):

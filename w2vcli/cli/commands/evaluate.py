@@ -67,6 +67,12 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     is_graph = result.auc is not None
     align = "<>>>>>" if is_graph else "<>>>>"  # Only a graph has the AUC column.
     print_table((row[: len(align)] for row in rows), align)
-    asked, known = ("edges", "both nodes") if is_graph else ("events", "answer and history")
-    print(f"{result.total:,} hidden {asked}; the model knows {known} in {result.answered:,}.")
+    total, answered = result.total, result.answered
+    if is_graph:
+        print(
+            f"{total:,} hidden edges; {answered:,} of them have both nodes in the model's "
+            "vocabulary, which includes any untrained nodes."
+        )
+    else:
+        print(f"{total:,} hidden events; the model knows answer and history in {answered:,}.")
     print(result.verdict)
