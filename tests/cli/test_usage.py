@@ -51,6 +51,13 @@ def test_help_ends_with_an_example_and_needs_no_numpy():
         assert f"w2v {command}" in done.out.rpartition("Example:")[2]
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_lists_only_flags_as_options(command):
+    sections = re.findall(r"^[A-Z].*:\n((?:  .*\n)+)", w2v(command, "--help").out, re.MULTILINE)
+    rows = re.findall(r"^  (\S+)", "".join(sections), re.MULTILINE)
+    assert "--json" in rows and [row for row in rows if not row.startswith("-")] == []
+
+
 def test_the_script_and_the_module_are_one_program():
     assert script("w2v", "--version").out == w2v("--version").out
 

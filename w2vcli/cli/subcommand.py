@@ -58,7 +58,9 @@ class Subcommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Lists the options under the headings of `sections`, and the rest under "Options"."""
-        records = {option.name: option.get_help_record(ctx) for option in self.get_params(ctx)}
+        # Since Click 8.5.1, an argument has a help record too, even if it has no help text.
+        listed = (p for p in self.get_params(ctx) if isinstance(p, click.Option))
+        records = {option.name: option.get_help_record(ctx) for option in listed}
         for heading, names in {**self.sections, "Options": list(records)}.items():
             if rows := [row for name in names if (row := records.pop(name, None))]:
                 with formatter.section(heading):
