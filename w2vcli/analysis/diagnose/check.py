@@ -23,7 +23,11 @@ class Check:
     note: str | None = None
 
     def summary(self) -> str:
-        """Returns the figures as one line of text, such as "mean 0.02, std 0.11"."""
+        """Formats the figures as one line of text.
+
+        Returns:
+            Each figure's name and value, such as "mean 0.02, std 0.11". NaN is shown as "-".
+        """
 
         def shown(value: float) -> str:
             if isinstance(value, int):
