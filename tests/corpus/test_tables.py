@@ -292,3 +292,12 @@ def test_ranks_share_tables(kind):
         zip(plain.words, plain.counts, strict=True)
     )
     assert model._model.vocabulary.lines == len(LINES) and model.losses[1] < model.losses[0]
+
+
+def test_a_failure_to_create_the_temporary_folder_is_named(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(write("not-a-folder", "")))
+    with pytest.raises(w2vcli.W2VError) as caught, database.database(1, spills=False):
+        pass
+    assert str(caught.value).startswith(
+        "cannot create DuckDB's temporary folder in not-a-folder: Not a directory; set TMPDIR"
+    )

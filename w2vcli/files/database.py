@@ -128,7 +128,7 @@ def database(threads: int, *, spills: bool = True) -> Iterator[Database]:
     with ExitStack() as stack:
         # The folder holds a locked file. If this run is killed, the lock is released, and a later
         # run removes the folder.
-        with needing_room("sort"):
+        with needing_room("create DuckDB's temporary folder"):
             place = os.path.join(tempfile.gettempdir(), f"w2v-{os.getuid()}")
             folder = stack.enter_context(partial_folder(place))
             os.chmod(folder, 0o700)
