@@ -301,3 +301,9 @@ def test_a_failure_to_create_the_temporary_folder_is_named(monkeypatch):
     assert str(caught.value).startswith(
         "cannot create DuckDB's temporary folder in not-a-folder: Not a directory; set TMPDIR"
     )
+
+
+def test_the_error_for_a_missing_field_ends_with_the_fields():
+    with pytest.raises(w2vcli.W2VError) as caught:
+        trained_bytes(write("t.csv", "id,text\n1,a b\n2,b c\n"), field="body")
+    assert str(caught.value) == "t.csv has no field named 'body'; its fields are: id, text"

@@ -147,16 +147,13 @@ class Wanted:
         """Returns whether a field is in the folder names and not among the columns `names`."""
         return bool(places_of(name, list(self.partition))) and not places_of(name, names)
 
-    def values(
-        self, names: Sequence[str], table: str, value_at: Callable[[int], str], fix: str = ""
-    ) -> list[str]:
+    def values(self, names: Sequence[str], table: str, value_at: Callable[[int], str]) -> list[str]:
         """Returns an SQL expression for each of `fields`.
 
         Args:
             names: The names of the table's columns.
             table: The table's name in messages.
             value_at: Takes an index into `names`, and returns the SQL for that column.
-            fix: Advice to append to the error message for a missing field.
 
         Raises:
             W2VError: A field matches no column, or several columns.
@@ -165,7 +162,7 @@ class Wanted:
         return [
             constants[place_of(name, list(self.partition), table)]
             if self.is_in_folders(name, names)
-            else value_at(place_of(name, names, table, fix))
+            else value_at(place_of(name, names, table))
             for name in self.fields
         ]
 

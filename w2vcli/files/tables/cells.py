@@ -104,14 +104,13 @@ def places_of(name: str, names: Sequence[str]) -> list[int]:
     return exact or [at for at, other in enumerate(names) if other.strip().casefold() == folded]
 
 
-def place_of(name: str, names: Sequence[str], table: str, fix: str = "") -> int:
+def place_of(name: str, names: Sequence[str], table: str) -> int:
     """Returns the position of the only column called `name`, matched as in `places_of`.
 
     Args:
         name: The column to find.
         names: The names of all columns.
         table: The table's name, for the error message.
-        fix: Advice that is appended to the error message if no column matches.
 
     Raises:
         W2VError: No column has this name, or several do.
@@ -122,5 +121,5 @@ def place_of(name: str, names: Sequence[str], table: str, fix: str = "") -> int:
     more = ", ..." if len(names) > LISTED_FIELDS else ""
     raise W2VError(
         f"{table} has {'several fields' if places else 'no field'} named {name!r}; its fields "
-        f"are: {printable(listed)}{more}{'' if places else fix}"
+        f"are: {printable(listed)}{more}"
     )
