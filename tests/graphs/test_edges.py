@@ -60,6 +60,16 @@ def test_tables_give_the_same_walks():
     assert walks_of(numbers) == walks_of(pd.DataFrame(numbers * 1.0), ends=("0", "1"))
 
 
+def test_a_typed_table_needs_ends_and_is_not_an_adjacency_list():
+    FRAME.to_parquet("e.parquet")
+    FRAME.to_json("e.jsonl", orient="records", lines=True)
+    for table in ("e.parquet", "e.jsonl", FRAME):
+        with pytest.raises(w2vcli.SettingsError, match=r"^`adjacency` cannot read .*one edge in"):
+            walks_of(table, adjacency=True)
+        with pytest.raises(w2vcli.SettingsError, match="needs `ends` to name its source and"):
+            walks_of(table)
+
+
 def test_names_may_hold_spaces():
     expected = walks_of([("New York", 'The "Hub", MA'), ("New York", "Rio")])
     write("quoted.csv", '"New York","The ""Hub"", MA"\n"New York",Rio\n')

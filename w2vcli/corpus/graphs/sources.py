@@ -97,7 +97,13 @@ def _table(source: Any, options: EdgeOptions, reading: ReadingJob, threads: int)
 
     def pick(examples: Mapping[str, str]) -> list[str]:
         table = Dialect(source.name, list(examples), [Row(0, [*examples.values()])], len(examples))
-        if options.settings.adjacency or not options.ends:
+        if options.settings.adjacency:
+            raise SettingsError(
+                f"`adjacency` cannot read {source.name}, because Parquet, JSON and data frames "
+                "must have one edge in each record; name the source and target columns with "
+                "`ends` instead, or write the adjacency list as text"
+            )
+        if not options.ends:
             raise SettingsError(
                 f"{source.name} needs `ends` to name its source and target columns, from "
                 f"{list(examples)}"
