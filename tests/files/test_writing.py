@@ -95,6 +95,16 @@ def test_no_file_is_written_that_would_read_back_wrong(format, words, value, mes
     assert files_here() == []
 
 
+def test_the_formats_suggested_for_white_space_keep_every_word():
+    words = ["a\rb", "a b", "a\tb", "a_b"]
+    trained = w2vcli.train([words] * 50, **KEYWORDS)
+    with pytest.raises(W2VError, match=r"or write a \.w2v or \.parquet file instead$"):
+        trained.save("v.npy")
+    for path in ("v.w2v", "v.parquet"):
+        trained.save(path)
+        assert set(words) <= set(w2vcli.load(path).words)
+
+
 def test_suffixes(vectors):
     assert Output.named("V.BIN.gz").format == "bin"
     with pytest.raises(SettingsError, match="two files"):

@@ -151,7 +151,7 @@ def renamed_words(words: list[str], changes: dict[str, str], name: str) -> list[
             raise W2VError(
                 f"{name} cannot hold white space in a word, and if white space were replaced by _, "
                 f"{first[new_name]!r} and {word!r} would be one word; rename one of them, or "
-                "write a .w2v, .npy or .parquet file instead"
+                "write a .w2v or .parquet file instead"
             )
     return renamed
 
