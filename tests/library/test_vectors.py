@@ -173,11 +173,19 @@ def test_to_and_from_gensim(model, vectors):
         ("aa", [[1], [2]], "row 2: the word 'a' occurs twice"),
         (["a\nb"], [[1]], "line feed"),
         ("a", [[np.nan]], "NaN"),
+        ("ab", [[1, 2], [3]], "`matrix` must hold only numbers, in rows of the same length"),
+        ("ab", [[1], ["x"]], "`matrix` must hold only numbers.*'x'"),
     ],
 )
 def test_arrays_are_checked(words, matrix, message):
     with pytest.raises(w2vcli.W2VError, match=message):
         w2vcli.from_arrays(words, matrix)
+
+
+@pytest.mark.parametrize("counts", [[1, [2, 3]], [1, "x"], [1, None], [1, 2**70]], ids=str)
+def test_counts_that_are_not_whole_numbers_are_refused(counts):
+    with pytest.raises(w2vcli.W2VError, match="`counts` must be a list of whole numbers"):
+        w2vcli.from_arrays(["a", "b"], [[1], [2]], counts)
 
 
 def test_vectors_cannot_be_changed_through_their_attributes(model):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from w2vcli.analysis.top_k import Ranking
 from w2vcli.api.objects.trained_model import TrainedModel
@@ -143,19 +143,21 @@ def from_arrays(
         A `WordVectors` with the words in the given order.
 
     Raises:
-        W2VError: `matrix` or `counts` does not have one entry per word, a count is negative, a
-            vector holds NaN or infinity, or a word is empty, is repeated, or holds a line feed or
-            NUL.
+        W2VError: `matrix` or `counts` is not numeric or does not have one entry per word, the rows
+            differ in length, a count is negative, a vector holds NaN or infinity, or a word is
+            empty, is repeated, or holds a line feed or NUL.
     """
     listed = words if isinstance(words, str) else one_or_many(words)
-    vectors = Vectors(list(map(as_word, listed)), np.array(matrix, np.float32))
+    names = list(map(as_word, listed))
+    rule = "`matrix` must hold only numbers, in rows of the same length"
+    vectors = Vectors(names, _as_array(matrix, np.float32, rule))
     if vectors.matrix.ndim != 2 or len(vectors.matrix) != len(vectors) or not vectors.matrix.size:
         raise W2VError(
             f"{len(vectors):,} words need a row each, and the matrix has the shape "
             f"{vectors.matrix.shape}"
         )
     if counts is not None:
-        vectors.counts = np.array(counts, np.int64)
+        vectors.counts = _as_array(counts, np.int64, "`counts` must be a list of whole numbers")
         if vectors.counts.shape != (len(vectors),) or vectors.counts.min() < 0:
             raise W2VError(f"{len(vectors):,} words need a count each, of 0 or more")
     unfit = [row for row, word in enumerate(vectors.words) if not word or {"\n", "\0"} & set(word)]
@@ -167,6 +169,14 @@ def from_arrays(
         if rows:
             raise W2VError(f"row {rows[0] + 1}: the word {vectors.words[rows[0]]!r} {flaw}")
     return WordVectors(vectors.changed(name="these vectors"))
+
+
+def _as_array(values: ArrayLike, dtype: DTypeLike, rule: str) -> NDArray[Any]:
+    """Copies `values` to an array. If NumPy cannot, raises a W2VError that starts with `rule`."""
+    try:
+        return np.array(values, dtype)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise W2VError(f"{rule}: {error}") from error
 
 
 def from_gensim(vectors: Any) -> WordVectors:
