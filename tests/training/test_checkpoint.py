@@ -124,6 +124,12 @@ def test_another_run_is_refused_by_name(corpus):
     assert w2v("neighbors", "c.w2v", "w0_0").out == w2v("neighbors", "v.bin", "w0_0").out
 
 
+def test_a_finished_checkpoint_reports_no_time_or_speed(corpus):
+    command = "train", corpus, "-o", "v.bin", "--checkpoint", "c.w2v", *QUICK
+    assert w2v(*command).err.splitlines()[-1].startswith("wrote v.bin: trained in 0:")
+    assert w2v(*command).err.splitlines()[-1] == "wrote v.bin: nothing was left to train"
+
+
 def test_a_file_that_is_no_checkpoint_is_left_alone(corpus, model):
     write("c.w2v", model.read_bytes())
     assert "not a checkpoint" in refusal("train", corpus, "-o", "v.bin", "--checkpoint", "c.w2v")

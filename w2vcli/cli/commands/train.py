@@ -92,10 +92,14 @@ def command(corpus: tuple[str, ...], as_json: bool, progress: bool, **keywords: 
             reporter, team, threads, sources, outputs, keywords, returns_model=False
         ).summary
     time, speed = datetime.timedelta(seconds=round(summary["seconds"])), summary["words_per_second"]
-    reporter.status.line(
-        f"wrote {', '.join(paths)}: trained in {time}, {speed / 1e6:.1f}M {reporter.speed_unit}, "
-        f"{summary['kernel']} kernel, {summary['update']}"
-    )
+    if summary["seconds"]:
+        outcome = (
+            f"trained in {time}, {speed / 1e6:.1f}M {reporter.speed_unit}, "
+            f"{summary['kernel']} kernel, {summary['update']}"
+        )
+    else:  # The time is exactly 0 only if no round of training ran.
+        outcome = "nothing was left to train"
+    reporter.status.line(f"wrote {', '.join(paths)}: {outcome}")
     if as_json and team.leads:
         print(to_json(summary))
 
