@@ -80,6 +80,15 @@ def test_each_parameter_is_described_once(name):
     assert sorted(described) == sorted(parameters(MEMBERS[name]))
 
 
+@pytest.mark.parametrize(
+    "name", [name for name in FUNCTIONS if hasattr(MEMBERS[name], "__wrapped__")]
+)
+def test_a_completed_docstring_follows_the_signature_and_is_wrapped(name):
+    described = sections(MEMBERS[name])["Args"]
+    assert entries(described) == parameters(MEMBERS[name])
+    assert max(map(len, described.splitlines())) <= 96  # help() adds four columns.
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_result_is_described(name):
     returns = typing.get_type_hints(MEMBERS[name])["return"] is not type(None)

@@ -5,6 +5,7 @@ import functools
 import inspect
 import os
 import re
+import textwrap
 from collections.abc import Callable, Container, Iterable, Mapping
 from io import IOBase
 from typing import Any, TypeAlias, TypeVar, cast
@@ -23,6 +24,7 @@ Paths: TypeAlias = Path | Iterable[Path]
 WordList: TypeAlias = Path | Iterable[Word]  # A path names a file with a word on each line.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+DOC_WIDTH = 96  # help() indents a docstring by four more columns.
 # The w2vcli keyword for each gensim keyword. The error for an unknown keyword suggests it.
 GENSIM_NAMES = {
     "vector_size": "size",
@@ -179,8 +181,9 @@ def documented(options: Mapping[str, Option] | None = None) -> Callable[[Functio
 
     The decorator extends the docstring's `Args:` section, which it creates if necessary ahead of
     any `Returns:` and `Raises:` sections. It adds the text from `SHARED_HELP` for each parameter
-    that the docstring does not describe. The decorated function raises TypeError for an unknown
-    keyword, and suggests a similar keyword or the equivalent of a gensim keyword.
+    that the docstring does not describe, and puts the entries in the order of the signature. The
+    decorated function raises TypeError for an unknown keyword, and suggests a similar keyword or
+    the equivalent of a gensim keyword.
 
     Args:
         options: The options that the function accepts through `**options`, by name. Each option
@@ -192,7 +195,8 @@ def documented(options: Mapping[str, Option] | None = None) -> Callable[[Functio
         signature = inspect.signature(function)
         own = {k: p for k, p in signature.parameters.items() if p.kind != p.VAR_KEYWORD}
         doc, closing = _split_at_results(inspect.cleandoc(function.__doc__ or ""))
-        helps = {k: SHARED_HELP[k] for k in own if k in SHARED_HELP and f"    {k}:" not in doc}
+        opening, _, described = doc.partition("\n\nArgs:\n")
+        helps = {k: SHARED_HELP[k] for k in own if k in SHARED_HELP}
         for name, option in (options or {}).items():
             default = None if option.default == () or "shown" in option.metadata else option.default
             own[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
@@ -206,13 +210,26 @@ def documented(options: Mapping[str, Option] | None = None) -> Callable[[Functio
                 raise TypeError(f"{function.__name__}() has no keyword {name!r}{hint}")
             return function(*arguments, **keywords)
 
-        heading = "" if "Args:" in doc else "\n\nArgs:"
-        entries = "".join(f"\n    {k}: {text}" for k, text in helps.items())
-        checked.__doc__ = doc + heading + entries + closing
+        entries = {k: _entry(k, text) for k, text in helps.items()} | _entries_in(described)
+        ordered = [entries.pop(k) for k in own if k in entries]
+        checked.__doc__ = "\n".join([opening, "", "Args:", *ordered, *entries.values()]) + closing
         vars(checked)["__signature__"] = signature.replace(parameters=list(own.values()))
         return cast(Function, checked)
 
     return decorate
+
+
+def _entry(name: str, text: str) -> str:
+    """Returns a parameter's entry for an `Args:` section, wrapped to `DOC_WIDTH` columns."""
+    return textwrap.fill(
+        f"    {name}: {text}", DOC_WIDTH, subsequent_indent=" " * 8, break_on_hyphens=False
+    )
+
+
+def _entries_in(section: str) -> dict[str, str]:
+    """Splits the text of an `Args:` section into its entries, by parameter name."""
+    entries = re.split(r"\n(?=    \S)", section) if section else []
+    return {entry.partition(":")[0].lstrip(" *"): entry for entry in entries}
 
 
 def _split_at_results(doc: str) -> tuple[str, str]:
