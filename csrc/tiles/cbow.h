@@ -304,7 +304,8 @@ APART void end_scoring(workspace *w, cbow_step *step, const w2v_tile *tile, cons
             for (int i = 0; i < WINDOWS; i++) offsets.of[n][i] = listed[tile->first_noise + n];
         for (int i = 0; i < tile->count; i++)
             offsets.of[step->noise][i] = listed[windows[i].position];
-        take_offset_gradients(w, step->gradients.vectors, weights->vectors, offsets.vectors, vectors);
+        take_offset_gradients(w, step->gradients.vectors, weights->vectors, offsets.vectors,
+                              vectors);
     } else {
         take_gradients(w, step->gradients.vectors, weights->vectors, vectors);
     }

@@ -31,7 +31,8 @@ INLINE shorts scan_part(w2v_scan *scan, const shorts *codes, int part, int first
 
 static TARGET size_t scan_rows(w2v_scan *scan, size_t block, size_t stop) {
     for (; block < stop; block++) {
-        const shorts *codes = (const shorts *)(scan->codes + block * scan->quads * 4 * W2V_SCAN_ROWS);
+        const shorts *codes =
+            (const shorts *)(scan->codes + block * scan->quads * 4 * W2V_SCAN_ROWS);
         shorts is_above = {0};
         for (int part = 0; part < W2V_SCAN_ROWS / WIDTH; part++)
             if (scan->count == 1) is_above |= scan_part(scan, codes, part, 0, 1);

@@ -81,7 +81,9 @@ cdef class Codes:
                 inverses[column] = 1 / steps[column]
             for row in range(rows):
                 values, scale, error, total = &matrix[row, 0], 1 / norms[row], 0, 0
-                to = self.codes + 4 * (row % W2V_SCAN_ROWS + (row - row % W2V_SCAN_ROWS) * self.quads)
+                to = self.codes + 4 * (
+                    row % W2V_SCAN_ROWS + (row - row % W2V_SCAN_ROWS) * self.quads
+                )
                 for column in range(size):
                     value = values[column] * scale
                     code = rounded(value * inverses[column])
@@ -92,7 +94,9 @@ cdef class Codes:
                 largest_error, largest_total = max(largest_error, error), max(largest_total, total)
         # An estimate's error has three parts: the rounding of the row, the rounding of the query,
         # and the rounding of the estimate itself.
-        error = sqrt(largest_error) * (1 << SCORE_BITS) + 0.5 * largest_total / (1 << W2V_SCAN_SHIFT)
+        error = sqrt(largest_error) * (1 << SCORE_BITS) + 0.5 * largest_total / (
+            1 << W2V_SCAN_SHIFT
+        )
         self.margin = <int>min(2 * (error + 2), 4.0 * INT16_MAX)
 
     cdef void put_query(self, const float *query, int16_t *to) noexcept nogil:
@@ -242,6 +246,8 @@ cdef class Search:
         query.waiting_count = 0
 
     cdef inline void measure(self, Query *query, uint32_t row) noexcept nogil:
-        cdef float exact = dot(query.values, &self.matrix[row, 0], self.matrix.shape[1]) / self.norms[row]
+        cdef float exact = dot(
+            query.values, &self.matrix[row, 0], self.matrix.shape[1]
+        ) / self.norms[row]
         if exact > query.cosines[0]:
             replace_worst(query.cosines, query.best, self.count, exact, row)
