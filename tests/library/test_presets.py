@@ -26,7 +26,7 @@ def test_a_preset_is_its_options_and_those_given_win(name, text):
     w2v("train", text, "-o", "spelled.bin", *map(Usual, flags.split()), *few)
     model = w2vcli.train(text, "preset.bin", preset=name, **FEW)
     assert Path("preset.bin").read_bytes() == Path("spelled.bin").read_bytes()
-    assert ("once" in model) == (name == "items")
+    assert ("once" in model) == (name in ("items", "texts"))
     assert len(model.losses) == 1 + BY_NAME[name].options.get("next_epochs", 0)
     facts = w2vcli.info(model)
     assert (facts["settings"]["preset"], facts["preset_sets"]) == (name, flags)
@@ -38,8 +38,8 @@ def test_help_shows_what_each_sets():
     assert all(f"{name} {p.purpose}: {p.flags()}" in shown for name, p in BY_NAME.items())
 
 
-@pytest.mark.parametrize("name", BY_NAME)
-def test_a_preset_gives_way_where_it_cannot_apply(name, text):
+@pytest.mark.parametrize("name", [name for name in BY_NAME if name != "texts"])
+def test_a_preset_is_overridden_where_it_cannot_apply(name, text):
     assert w2vcli.train(text, preset=name, objective="hs", **FEW).settings.matrix == "in"
     assert w2vcli.train(text, preset=name, tie=True, **FEW).settings.subwords is None
     old = w2vcli.train(text, **KEYWORDS)

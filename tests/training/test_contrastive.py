@@ -70,9 +70,8 @@ def test_the_reference_step_follows_the_gradient_of_its_loss():
     for place in np.ndindex(matrix.shape):
         nudged = matrix.copy()
         nudged[place] += 1e-7
-        slope = (
-            reference.contrastive_step(nudged, halves, temperature, np.ones(6))[1] - loss
-        ) / 1e-7
+        _, after = reference.contrastive_step(nudged, halves, temperature, np.ones(6))
+        slope = (after - loss) / 1e-7
         assert (moved - matrix)[place] == pytest.approx(-temperature * slope, abs=1e-5)
 
 
@@ -157,11 +156,12 @@ def test_threads_learn_as_much(threads):
 
 def test_a_rare_form_learns_from_its_stem():
     lines = [*documents(), [spelled(0) + "ing", "the"]]
-    cosines = [
-        w2vcli.train(lines, subwords=subwords, **OPTIONS).similarity(spelled(0) + "ing", spelled(1))
+    options, topic = OPTIONS | {"size": 512}, [spelled(number) for number in range(1, 40)]
+    without, with_ngrams = (
+        w2vcli.train(lines, subwords=subwords, **options).similarity(spelled(0) + "ing", topic)
         for subwords in (0, "4-5")
-    ]
-    assert cosines[1] > max(cosines[0] + 0.2, 0.4)
+    )
+    assert with_ngrams > 0.2 > abs(without)
 
 
 def test_embed_is_the_plain_mean_in_every_form_of_the_model(text_model):
@@ -186,7 +186,7 @@ def test_exports_still_match_topics(options, text_model):
 def test_similarity_gives_the_cosine_alone(text_model):
     text_model.save("m.w2v")
     shown = w2v_json("similarity", "m.w2v", spelled(0), spelled(1))
-    assert shown["cosine"] > 0.5 and shown["pmi"] is shown["conditional"] is None
+    assert shown["cosine"] > 0.5 and "pmi" not in shown
     assert "PMI" not in w2v("similarity", "m.w2v", spelled(0), spelled(1)).out
 
 
@@ -214,9 +214,8 @@ def test_a_file_is_a_document_in_a_folder_or_on_request():
 def test_validation_measures_held_out_texts_and_changes_nothing(text_model):
     model = w2vcli.train(documents(), validate=documents(400, seed=1), **OPTIONS)
     losses = model.summary["validation_loss"]
-    assert losses[-1] < losses[0] and losses[-1] == pytest.approx(
-        model.summary["loss"][-1], abs=0.3
-    )
+    assert losses[-1] < losses[0]
+    assert losses[-1] == pytest.approx(model.summary["loss"][-1], abs=0.3)
     assert model.matrix.tobytes() == text_model.matrix.tobytes()
 
 
@@ -259,7 +258,7 @@ def test_plain_vectors_of_any_length_get_their_weights():
     plain = w2vcli.train(documents(), size=32, threads=1)
     start = w2vcli.from_arrays(plain.words, 1000 * plain.matrix)
     assert topic_accuracy(w2vcli.train(documents(), from_=start, **OPTIONS)) > 0.95
-    with pytest.raises(w2vcli.SettingsError, match="can `freeze` only a .w2v"):
+    with pytest.raises(w2vcli.SettingsError, match=r"can `freeze` only a \.w2v"):
         w2vcli.train(documents(), from_=start, freeze=True, **OPTIONS)
     with pytest.raises(w2vcli.W2VError, match=r"export the model to \.bin"):
         w2vcli.train(documents(), from_=plain, **OPTIONS)

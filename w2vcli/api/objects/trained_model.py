@@ -140,6 +140,7 @@ class TrainedModel(WordVectors):
         Raises:
             UnknownWord: A word has no vector, or is untrained.
             SettingsError: `threads` is invalid.
+            W2VError: The objective is contrastive, which learns no probabilities.
         """
         if self.unseen(a, b):
             return Estimate(math.nan, math.nan)

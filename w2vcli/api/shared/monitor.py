@@ -79,6 +79,7 @@ class Monitor(Listener):
         has_chosen = request.start.words or request.chosen & {"preset", "epochs", "graph"}
         if tokens < SMALL_CORPUS and not has_chosen:
             preset = "items" if request.reading.group_by or request.reading.separator else "best"
+            preset = "texts" if request.settings.traits.compares_texts else preset
             self.tell(f"this corpus is small for the default settings; try `preset={preset!r}`")
 
     def on_settings(self, settings: Settings) -> None:

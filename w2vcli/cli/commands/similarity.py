@@ -52,7 +52,7 @@ def command(
     a, b = words
     figures = {"query": words, "cosine": vectors.similarity(a, b), **unseen_among(words, vectors)}
     table = [("cosine", f"{figures['cosine']:.4f}", "")]
-    if isinstance(vectors, w2vcli.TrainedModel):
+    if isinstance(vectors, w2vcli.TrainedModel) and not vectors.settings.traits.compares_texts:
         figures |= vectors.estimate(a, b, threads=threads)._asdict()
         caveat = "; rough, as CBOW is not trained on pairs" if vectors.settings.cbow else ""
         where = "as the next item" if vectors.settings.next_epochs else "in a training window"
