@@ -85,7 +85,8 @@ bench: $(VENV)/built $(VENV)/tools
 	$(BIN)/python -m benchmarks "$(CORPUS)" $(SUITES) $(if $(QUICK),--quick) \
 	    $(if $(QUESTIONS),--questions "$(QUESTIONS)") $(if $(PAIRS),--pairs "$(PAIRS)") \
 	    $(if $(EVENTS),--events "$(EVENTS)") $(if $(SINCE),--since "$(SINCE)") \
-	    $(if $(GRAPH),--graph "$(GRAPH)") \
+	    $(if $(GRAPH),--graph "$(GRAPH)") $(if $(LABELLED),--labelled "$(LABELLED)") \
+	    $(if $(COLLECTION),--collection "$(COLLECTION)") \
 	    $(if $(SPEECHES),--speeches "$(SPEECHES)") $(if $(SEEDS),--seeds $(SEEDS)) \
 	    $(if $(KEEP_PEERS),--keep-peers)
 

@@ -5,10 +5,12 @@ import click
 
 from benchmarks import (
     calls,
+    compare,
     contention,
     continued,
     contrast,
     cores,
+    documents,
     features,
     graphs,
     items,
@@ -19,7 +21,6 @@ from benchmarks import (
     speed,
     subwords,
     tables,
-    texts,
     tools,
 )
 from benchmarks.harness import QUESTIONS, Bench
@@ -66,10 +67,12 @@ SUITES = {
     "cosine-links": graphs.cosine_links,
     "new-nodes": graphs.new_nodes,
     "graph-scale": graphs.graph_scale,
-    "compare": texts.compare,
+    "compare": compare.compare,
     "contrast": contrast.contrast,
     "contrast-planted": contrast.contrast_planted,
-    "embed": texts.embed,
+    "search": documents.search,
+    "vote": documents.vote,
+    "halves": documents.halves,
     "objectives": quality.objectives,
     "text-nights": continued.text_nights,
     "drift": continued.drift,
@@ -92,6 +95,8 @@ SUITES = {
 @click.option("--since", help="The time from which `orders` predicts the events.")
 @click.option("--graph", help="NAME-edges.csv, with `node,label` rows in NAME-labels.csv.")
 @click.option("--speeches", type=Path, help="JSON Lines with `year`, `party` and `text`.")
+@click.option("--collection", type=Path, help="NAME.jsonl, with judged NAME-queries.jsonl.")
+@click.option("--labelled", type=Path, help="A table of `text,label` rows.")
 @click.option(
     "--keep-peers", is_flag=True, help="Take the slow peers' figures from their last run."
 )

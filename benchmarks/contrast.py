@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import w2vcli
+from benchmarks.compare import DRAWS, LISTED, planted
 from benchmarks.harness import THREADS, Bench, Row
-from benchmarks.texts import DRAWS, LISTED, planted
 
 SHUFFLES = 20
 READING = "--field text --tokenize words --lowercase"

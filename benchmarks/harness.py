@@ -53,11 +53,13 @@ class Bench:
         since: str | None = None,
         graph: str | None = None,
         speeches: Path | None = None,
+        collection: Path | None = None,
+        labelled: Path | None = None,
         seeds: int = 3,
     ) -> None:
         self.events, self.since = events, since
         self.graph = graph
-        self.speeches = speeches
+        self.speeches, self.collection, self.labelled = speeches, collection, labelled
         self.questions, self.pairs, self._keep_peers = questions, pairs, keep_peers
         self.folder, self.quick, self.corpus = folder.resolve(), quick, corpus.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
