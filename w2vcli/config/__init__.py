@@ -1,1 +1,1 @@
-"""What a run can be asked for: settings, corpus options, presets, objectives and limits."""
+"""The declarations of the settings, corpus options, presets, objectives and limits."""

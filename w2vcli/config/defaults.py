@@ -1,10 +1,11 @@
 """The choices and defaults of the commands other than `train`."""
 
 MATRICES = ("in", "out", "sum")
-SERVING_MATRICES = ("history", "next")  # Their inner product ranks as `predict` does.
+# These are exported for a vector database. Their inner product ranks items as `predict` does.
+SERVING_MATRICES = ("history", "next")
 DTYPES = ("float32", "float16", "int8")
-HISTORY_DECAY = 0.4
-TRAINED_DECAY = 0.6  # `next_epochs` trains histories with this, and the model stores it.
+HISTORY_DECAY = 0.4  # The weight of a history's item relative to the next, more recent item.
+TRAINED_DECAY = 0.6  # The decay that `next_epochs` trains with. The model stores it for `predict`.
 ANALOGY_METHODS = ("add", "mul")
 PLOT_FORMATS = ("png", "svg", "pdf")
 ANALOGY_LIMIT = 30_000

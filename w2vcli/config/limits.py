@@ -1,4 +1,4 @@
-"""The stated limits (docs/limits.md), and how much of the machine this process may use."""
+"""The limits that docs/limits.md states, and the CPUs and memory that this process may use."""
 
 import math
 import os
@@ -20,18 +20,19 @@ MOST_THREADS = 1024
 MOST_SYNCS = 10_000
 MOST_WALKS = 1_000_000
 LONGEST_WALK = 1_000_000
-WALK_BIASES = (1e-9, 1e9)
+WALK_BIASES = (1e-9, 1e9)  # The range of node2vec's p and q.
 MOST_SLICES = 100
 MOST_CUTS = 1000
 MOST_LABELS = 500
-LONGEST_RECORD = 1 << 24  # bytes, in a table
-LONGEST_LINE = 1 << 24  # characters, in any file but a corpus
+LONGEST_RECORD = 1 << 24  # The limit for one record of a table, in bytes.
+LONGEST_LINE = 1 << 24  # The limit for one line of any file but a corpus, in characters.
 
 CGROUP_MEMORY = Path("/sys/fs/cgroup/memory.max")
 CGROUP_MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cpu_numbers() -> set[int]:
+    """Returns the ids of the CPUs in the process's affinity mask, or of all CPUs."""
     if hasattr(os, "sched_getaffinity"):
         return os.sched_getaffinity(0)
     return set(range(os.cpu_count() or 1))
@@ -43,7 +44,7 @@ def usable_cpus() -> int:
 
 
 def usable_memory() -> int:
-    """Returns the least of the machine's memory, `ulimit -v` and the container's limit."""
+    """Returns the least of the physical memory, `ulimit -v` and the container's limit, in bytes."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         limits.append(address_space)
@@ -51,21 +52,39 @@ def usable_memory() -> int:
 
 
 def memory_in_use() -> int:
-    """Returns how much of `usable_memory` the process has taken, or 0 where that is unknown."""
+    """Returns how many bytes of `usable_memory` the process has taken, or 0 if that is unknown.
+
+    This is the virtual memory if `ulimit -v` is the tightest limit, and otherwise the resident
+    memory.
+    """
     counts_addresses = resource.getrlimit(resource.RLIMIT_AS)[0] == usable_memory()
     return _pages()[0 if counts_addresses else 1]
 
 
-def require_memory(needed: int, what: str, cure: str) -> None:
+def require_memory(needed: int, what: str, fix: str) -> None:
+    """Checks that an allocation is no larger than `usable_memory`.
+
+    Args:
+        needed: The number of bytes.
+        what: What needs the memory. This is the subject of the error message.
+        fix: The advice that ends the message.
+
+    Raises:
+        W2VError: The allocation is larger.
+    """
     if needed > (usable := usable_memory()):
         raise W2VError(
             f"{what} would need {in_units(needed)} of memory, "
-            f"and this process may use {in_units(usable)}; {cure}"
+            f"and this process may use {in_units(usable)}; {fix}"
         )
 
 
 def require_address_space(more: int, what: str) -> None:
-    """Refuses work that reserves `more` addresses than `ulimit -v` leaves."""
+    """Checks that `ulimit -v` allows the process to reserve `more` bytes of virtual memory.
+
+    Raises:
+        W2VError: The limit is too low. `what` is the subject of the message.
+    """
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
     if limit != resource.RLIM_INFINITY and (needed := _pages()[0] + more) > limit:
         raise W2VError(
@@ -75,17 +94,18 @@ def require_address_space(more: int, what: str) -> None:
 
 
 def in_units(size: int) -> str:
+    """Formats a number of bytes as MB or GB, such as "1.5 GB"."""
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
 
 
 def _pages() -> list[int]:
-    """Returns the bytes of the process's addresses and of its resident memory, or zeros."""
+    """Returns the process's virtual and resident memory in bytes, or zeros if they are unknown."""
     pages = _numbers(Path("/proc/self/statm")) or [0, 0]
     return [count * os.sysconf("SC_PAGE_SIZE") for count in pages[:2]]
 
 
 def _cpu_quotas(root: Path) -> Iterator[int]:
-    """Yields the quota of each control group above the process, rounded up to whole CPUs."""
+    """Yields the quota of each control group that holds the process, rounded up to whole CPUs."""
     for group in _groups(root, "cpu"):
         for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
             if len(numbers := [n for file in files for n in _numbers(group / file)]) == 2:
@@ -98,9 +118,10 @@ def _memory_limits(root: Path) -> Iterator[int]:
 
 
 def _groups(root: Path, controller: str) -> Iterator[Path]:
-    """Yields the folders of the process's control groups (version 1 or 2), and those above them.
+    """Yields the folders of the process's control groups (version 1 or 2) and of their ancestors.
 
-    In a container, a group's own folder may be missing. The root folder then stands for it.
+    In a container, a group's own folder may be missing. The root folder then holds the group's
+    limits.
     """
     yield root
     for line in _text(CGROUP_MEMBERSHIP).splitlines():

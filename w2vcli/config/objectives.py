@@ -1,4 +1,4 @@
-"""The training objectives. Other code asks for an objective's traits, and never for its name."""
+"""The training objectives. Other code tests an objective's traits instead of its name."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,23 @@ from w2vcli.config import limits
 
 @dataclass(frozen=True)
 class Objective:
-    """The traits of one objective."""
+    """The traits of one objective.
 
-    noise: bool = False  # It tells the target from sampled noise words.
-    tree: bool = False  # It walks the target's path in the Huffman tree.
-    dense: bool = False  # It scores every word, and takes the softmax.
-    normalizer: bool = False  # It adds one learned number to each score, and subtracts log(k q).
-    compares_texts: bool = False  # It trains the mean vectors of texts, and predicts no word.
+    Attributes:
+        noise: The model learns to tell the target word from sampled noise words.
+        tree: The model predicts the target's path in the Huffman tree (hierarchical softmax).
+        dense: The model scores every word, and takes the full softmax.
+        normalizer: As in noise-contrastive estimation (NCE), one learned number is added to each
+            score, and log(k q) is subtracted, for k noise words from the distribution q.
+        compares_texts: The model trains the mean vectors of whole texts, and predicts no words.
+        most_words: The largest vocabulary that the objective accepts.
+    """
+
+    noise: bool = False
+    tree: bool = False
+    dense: bool = False
+    normalizer: bool = False
+    compares_texts: bool = False
     most_words: int = limits.MOST_WORDS
 
     @property
@@ -23,7 +33,10 @@ class Objective:
 
     @property
     def learns_pmi(self) -> bool:
-        """Whether a dot product estimates the shifted PMI. Otherwise it estimates log P(y|x)."""
+        """Whether a dot product estimates the shifted pointwise mutual information (PMI).
+
+        Otherwise the dot product of an input x and an output y estimates log P(y|x).
+        """
         return self.noise and not self.normalizer
 
 

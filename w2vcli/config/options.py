@@ -1,6 +1,7 @@
-"""Declares an option once, as a field of a dataclass.
+"""Lets each option be declared once, as a field of a dataclass.
 
-Its flag, its keyword, its help and its check all follow from that field.
+The command-line flag, the Python keyword, the help text and the validation are all derived from
+that field. The help text appears both in `--help` and in the docstrings of the public functions.
 """
 
 import dataclasses
@@ -12,29 +13,44 @@ Option = dataclasses.Field[Any]
 
 
 def option(default: Any, help: str, *bounds: float, **details: Any) -> Any:
-    """Declares an option. A number has `bounds`: the least value, and perhaps the largest.
+    """Returns the dataclass field that declares an option.
 
     Args:
-        details: `choices`, or a function `check` that returns the value in its normal form.
-            `flags`, `metavar`, `path` ("input" or "output") and `multiple` shape the flag.
-            `shown` describes a default that depends on other options.
-            Any others are marks, which the declaring class explains.
+        default: The default value. If this is None, None is also accepted as a value.
+        help: The option's description.
+        bounds: For a number, the lowest value, and optionally the highest.
+        details: Any of the following keywords.
+            - `choices` lists the valid strings.
+            - `check` is a function of the option's name and value, which validates the value and
+              returns it in its normal form.
+            - `flags`, `metavar`, `path` ("input" or "output") and `multiple` configure the flag.
+            - `shown` is what `--help` shows as the default, for a default that depends on other
+              options. The Python signature then has the default None.
+            - Any other keyword is a *mark*, by which `options_of` can select options. The module
+              that declares the option explains its marks.
     """
     return dataclasses.field(default=default, metadata={"help": help, "bounds": bounds, **details})
 
 
 def switch(help: str) -> Any:
-    """Declares an option that is off by default and is never inherited, so it needs no --no-."""
+    """Declares a boolean option that is off by default.
+
+    The option is never inherited from a model, so its flag needs no --no- form.
+    """
     return option(False, help, is_one_way=True)
 
 
 def options_of(group: Any, mark: str = "help") -> dict[str, Option]:
-    """Returns the options of a dataclass, or those that have this mark."""
+    """Returns a dataclass's options by name. With `mark`, only the options that have that mark."""
     return {field.name: field for field in dataclasses.fields(group) if field.metadata.get(mark)}
 
 
 def checked(field: Option, value: Any) -> Any:
-    """Checks an option's value, and returns it in its normal form."""
+    """Validates an option's value, and returns the value in its normal form.
+
+    Raises:
+        SettingsError: The value is invalid.
+    """
     details = field.metadata
     if value is None and field.default is None:
         return None
@@ -51,6 +67,10 @@ def checked(field: Option, value: Any) -> Any:
 
 
 def check_all(group: Any) -> None:
-    """Checks every option of a frozen dataclass, and leaves it in its normal form."""
+    """Validates every option of a frozen dataclass, and replaces each value with its normal form.
+
+    Raises:
+        SettingsError: A value is invalid.
+    """
     values = vars(group)
     values.update({name: checked(field, values[name]) for name, field in options_of(group).items()})

@@ -4,35 +4,42 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-FULL_CORPUS = 10_000_000  # `fast` and `best` are stretched for fewer tokens than this.
-MOST_STRETCH = 5
+FULL_CORPUS = 10_000_000  # `fast` and `best` adapt to a corpus with fewer tokens than this.
+LARGEST_FACTOR = 5
 
 
 @dataclass(frozen=True)
 class Preset:
-    """Options of `train` that belong together."""
+    """A set of options for `train`.
+
+    Attributes:
+        purpose: What the preset is for, as `w2v train --help` shows it.
+        options: Keywords of `train`, under their main names (`cbow`, and not `skip_gram`).
+        fits_corpus: Whether some of the options adapt to a small corpus. See `for_corpus`.
+    """
 
     purpose: str
-    options: dict[str, Any]  # These are keywords of `train`, under the names that `Settings` uses.
+    options: dict[str, Any]
     fits_corpus: bool = False
 
     def for_corpus(self, tokens: int) -> dict[str, Any]:
         """Returns the options that change for a corpus of this many tokens.
 
-        A small corpus is subsampled less, and needs at least a few epochs. Its words are rare,
-        and so have high learning rates of their own.
+        A small corpus is subsampled less, and gets at least a few epochs. The learning rate is
+        lowered, because all words of a small corpus are rare, and the scaled optimizer raises the
+        learning rate of rare words.
         """
         if not self.fits_corpus or tokens >= FULL_CORPUS:
             return {}
-        stretch = min(math.sqrt(FULL_CORPUS / tokens), MOST_STRETCH)
+        factor = min(math.sqrt(FULL_CORPUS / tokens), LARGEST_FACTOR)
         return {
-            "sample": float(f"{self.options['sample'] * stretch:.2g}"),
-            "epochs": max(self.options["epochs"], round(2 * stretch)),
-            "alpha": float(f"{self.options['alpha'] / stretch**0.25:.2g}"),
+            "sample": float(f"{self.options['sample'] * factor:.2g}"),
+            "epochs": max(self.options["epochs"], round(2 * factor)),
+            "alpha": float(f"{self.options['alpha'] / factor**0.25:.2g}"),
         }
 
     def flags(self) -> str:
-        """Returns the options as a shell user would give them."""
+        """Returns the options as command-line flags, such as "--cbow --size 96"."""
         words = []
         for name, value in self.options.items():
             if name == "cbow":
@@ -44,7 +51,7 @@ class Preset:
         return " ".join(words)
 
 
-# None leaves a setting alone.
+# None means that the preset does not set the option.
 # fmt: off
 _TABLE: dict[str, tuple[Any, ...]] = {
     #                 fast    best    small   items   graph
@@ -73,16 +80,17 @@ def _column(number: int, purpose: str, fits_corpus: bool = False) -> Preset:
 
 
 BY_NAME = {
-    "fast": _column(0, "good vectors soonest", fits_corpus=True),
+    "fast": _column(0, "good vectors in the shortest time", fits_corpus=True),
     "best": _column(1, "the best vectors that we found", fits_corpus=True),
-    "small": _column(2, "for about a million words, with no use of their spelling"),
-    "items": _column(3, "for predict, on logs of items"),
+    "small": _column(2, "for a small corpus (about a million tokens) of ids or codes"),
+    "items": _column(3, "for recommending items with predict, from an event log"),
     "texts": Preset(
-        "for embed, to search, compare or cluster documents",
+        "for document vectors from embed, to search, compare or cluster",
         {"objective": "contrastive", "size": 256, "epochs": 10, "min_count": 1, "subwords": "4-5"}
         | {"lowercase": True, "tokenize": "prose"},
     ),
 }
-GRAPH_DEFAULTS = _column(4, "for nodes")  # `graph` puts these in place of the usual defaults.
-# An input then knows only the nodes after it, and an output those before it.
+GRAPH_DEFAULTS = _column(4, "for nodes")  # With `graph`, these replace the usual defaults.
+# In a directed graph, a node's input vector reflects only the nodes that follow it on walks, and
+# its output vector only the nodes that precede it. The sum reflects both.
 DIRECTED_DEFAULTS = {"window": 10, "matrix": "sum"}

@@ -1,8 +1,12 @@
 """The rules of `tokenize="prose"`, as data. docs/tokenizers.md describes them for users.
 
-The reader compiles these rules into an automaton, and the model2vec export writes them into its
-tokenizer. They start from Unicode's word boundaries (UAX 29), and add what identifiers, addresses
-and inline markup need. Text passes three steps: `ESCAPES`, `RULES` and `SPELLINGS`.
+The corpus reader compiles these rules into an automaton, and the model2vec export writes them into
+its tokenizer. The rules start from Unicode's word boundaries (UAX 29), and add cases for
+identifiers, URLs, email addresses and inline markup. Text passes through three steps:
+
+- `ESCAPES` decodes HTML entities and Markdown's escaped underscore.
+- `RULES` splits the text into tokens, and drops everything else.
+- `SPELLINGS` normalises the characters of each token.
 """
 
 import re
@@ -10,16 +14,16 @@ from typing import NamedTuple
 
 
 class Rule(NamedTuple):
-    """A pattern whose match is a token, or is dropped.
+    """A pattern whose match becomes a token if `keeps` is true, and is otherwise dropped.
 
     The patterns use the syntax that `basics/automaton.py` accepts. The automaton takes the longest
-    match, and model2vec's regular expressions take the first, so each pattern must be written with
-    its longer alternatives first. No pattern may match a line feed.
+    match, but model2vec's regular expressions take the first alternative that matches. So that both
+    agree, each pattern must list its longer alternatives first. No pattern may match a line feed.
     """
 
     keeps: bool
     pattern: str
-    before: str = ""  # These characters must follow the match, and are not a part of it.
+    before: str = ""  # A lookahead: this pattern must follow the match, but is not consumed.
 
 
 def _any_case(words: str) -> str:
@@ -31,7 +35,7 @@ def _any_case(words: str) -> str:
 
 _ACCENTS = {"grave": "\u0300", "acute": "\u0301", "circ": "\u0302", "tilde": "\u0303"}
 _ACCENTS |= {"uml": "\u0308", "ring": "\u030a", "cedil": "\u0327"}
-# Every escape of HTML or Markdown matches the pattern for its first character.
+# For each character that can start an HTML or Markdown escape, a pattern for all such escapes.
 ESCAPE_STARTS = {"&": r"&(?:amp;)*#?[A-Za-z0-9]+;", "\\": r"\\_"}
 # These replacements apply in order. An entity that is not listed becomes a space.
 ESCAPES = (
@@ -41,29 +45,31 @@ ESCAPES = (
     (r"&lt;", "<"),
     (r"&gt;", ">"),
     (r"&szlig;", "ß"),
-    # &eacute; becomes e and an accent. An invisible U+034F tells the next step which & to drop.
+    # &eacute; becomes e and a combining accent, in two replacements. The first inserts an invisible
+    # U+034F, which tells the second replacement which & to drop.
     *((f"(?<=&[A-Za-z]){name};", f"\u034f{mark}") for name, mark in _ACCENTS.items()),
     ("&(?=[A-Za-z]\u034f)", ""),
     (r"&(?:[a-z][A-Za-z0-9]+|#[0-9]+|#x[0-9A-Fa-f]+);", " "),
 )
 
-# Soft hyphens, marks of direction, variation selectors and the like.
+# Soft hyphens, text direction marks, variation selectors and similar invisible characters.
 _INVISIBLE = "\u00ad\u034f\u061c\u180b-\u180d\u180f\u200e\u200f\u202a-\u202e\u2060-\u206f"
 _INVISIBLE += "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_TATWEEL = "\u0640"  # It only makes an Arabic word wider.
+_TATWEEL = "\u0640"  # This character only makes an Arabic word wider.
 _LIGATURES = zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True)
 # In a token, each of these characters is replaced. The token is then put in the Unicode form NFC.
 SPELLINGS = ((f"[{_INVISIBLE}{_TATWEEL}]", ""), ("[’‘´]", "'"), ("[‐‑]", "-"), *_LIGATURES)
 
-# The rules make one token of a run of these letters and marks that starts with a letter, if a space
-# follows it, or closing punctuation and then a space. The reader relies on that to skip the rules.
+# A run of LETTERS and MARKS that starts with a letter is always one token if it is followed by a
+# space, or by CLOSING punctuation and then a space. The corpus reader relies on this guarantee to
+# skip the rules for ordinary words.
 LETTERS = r"\p{L}\p{N}"
 MARKS = rf"\p{{M}}׳{_INVISIBLE}"
 CLOSING = '.,;:!?)"”»…।،؟'
 
 _APOSTROPHE = "['’‘´`]"
 _HEBREW = "[\u05d0-\u05f2]"
-# A comma stays only between digits, and a double quote only between Hebrew letters.
+# A token may contain a comma only between digits, and a double quote only between Hebrew letters.
 _LETTER = rf'(?:(?:\p{{Nd}}[,٫٬])+\p{{Nd}}|(?:{_HEBREW}["״])+{_HEBREW}|[{LETTERS}])'
 _JOINERS = "\u200c\u200d\u180e"  # Persian, Mongolian and Indic words have these inside.
 _LINK = rf"(?:_*[\-‐‑./:&+=@*~%$^\\·]_*|_+|::|\+\+|{_APOSTROPHE}|[{_JOINERS}]+)"
@@ -74,7 +80,7 @@ _WORD_END = f"[^{LETTERS}{MARKS}]"
 _NAME = f"[{LETTERS}]+"
 _IN_URL = rf"[{LETTERS}{MARKS}\-_.~!$&'*+,;=:@/?#%{{}}^\\]"
 _URL_REST = rf"(?:{_IN_URL}|\({_IN_URL}*\))*"
-_HTTP = "http[s:][:/]/"  # This is the first seven characters of either kind.
+_HTTP = "http[s:][:/]/"  # This matches the first seven characters of http:// or https://.
 
 _ELEMENTS = _any_case(
     "a abbr b big blockquote br center cite code dd del details div dl dt em font h1 h2 h3 h4 h5 "
@@ -98,30 +104,32 @@ KEEP, DROP = True, False
 # At each place in the text, the first rule that matches applies. If none does, one character is
 # dropped.
 RULES = (
-    # Addresses. A word that is glued to the start of one is kept.
+    # URLs and email addresses are dropped. A word that directly precedes a URL is kept.
     Rule(KEEP, _WORD, before=rf"[\-.:/]{_HTTP}"),
     Rule(KEEP, _WORD, before=_HTTP),
     Rule(DROP, rf"(?:[wW][wW][wW]\.{_NAME}|(?:[A-Za-z]+\+)?[A-Za-z0-9]*://){_URL_REST}"),
     Rule(DROP, rf"{_NAME}(?:[\-.]{_NAME})*\.(?:com|org|net|edu|gov|io|ly|co)/{_URL_REST}"),
     Rule(DROP, rf"{_NAME}(?:[\-._+:']{_NAME})*@{_NAME}(?:[\-.]{_NAME})*\.\p{{L}}\p{{L}}+"),
-    # Markup. A bare tag that HTML does not have is a special token, such as <unk>.
+    # Markup is dropped. A bare tag that is not an HTML element, such as <unk>, is kept as a token.
     Rule(DROP, f"<{_ELEMENTS}>"),
     Rule(KEEP, "</s>|<[A-Za-z_][A-Za-z0-9_]*>"),
     Rule(DROP, rf"</{_TAG_NAME}>|<{_TAG_NAME}(?: ?/| +{_TAG_NAME}=[^<>\n]*)>|<[!?][^<>\n]*>"),
     Rule(DROP, r"\]\((?:[^()< \n]|\([^()< \n]*\))*"),
     Rule(DROP, "\x1b\\[[0-9;]*m"),  # This sets a terminal's colour.
-    # Clitics. Without them, king's is a use of king, and l'homme a use of homme.
+    # Clitics are dropped, so king's becomes king, and l'homme becomes homme. A pronoun keeps its
+    # clitic, as in it's.
     Rule(KEEP, f"{_PRONOUNS}{_APOSTROPHE}[sS]", before=_WORD_END),
     Rule(DROP, f"{_APOSTROPHE}[sS]", before=_WORD_END),
     Rule(DROP, f"{_ELIDED}{_APOSTROPHE}", before=_VOWEL),
     Rule(KEEP, _WORD, before=f"{_APOSTROPHE}[sS]{_WORD_END}"),
-    # Words: C++ and C#, all plain ones, and __init__ or __label__spam.
+    # Words: names such as C++ and C#, ordinary words, names such as __init__ and __label__spam,
+    # and emoji.
     Rule(KEEP, rf"{_WORD}(?:\+\+?|#)", before=f"[^{LETTERS}+#]"),
     Rule(KEEP, _WORD),
     Rule(KEEP, f"__(?:[a-z0-9]+(?:_[a-z0-9]+)*|[A-Z0-9]+(?:_[A-Z0-9]+)*)__(?:{_LETTER}{_REST})?"),
     Rule(KEEP, f"{_HALF_FLAG}{_HALF_FLAG}|{_EMOJI}(?:\u200d{_EMOJI})*"),
     # These dots end a sentence. Any other dot before a word is a part of it, as in .NET.
     Rule(DROP, r"[.)\]}!?]\.+"),
-    # One match drops a whole ruled line, which is faster than dropping each character.
+    # One match drops a whole run such as -----, which is faster than dropping each character.
     Rule(DROP, r"[\-=~^*+|]+"),
 )

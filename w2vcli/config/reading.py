@@ -1,9 +1,14 @@
 """The corpus options, which say how a corpus becomes tokens.
 
-Four marks are used. A `stored` option is kept in the model, is inherited by whatever reads text for
-that model, and must be the same when a checkpoint resumes. It is left out of the file while it is
-switched off, unless it is `always_stored`. `layout` marks a table's columns, which
-are inherited together or not at all. `for_text` marks what cannot apply to lists of tokens.
+The options carry four marks, as `config/options.py` calls them:
+
+- `stored`: the model stores the option, and any text that is later read for the model inherits it.
+  The option must not change when a run resumes from a checkpoint. It is left out of the model file
+  while it is off.
+- `always_stored`: the option is written to the model file even while it is off.
+- `layout`: the option describes the columns of a table. These options are inherited together or not
+  at all.
+- `for_text`: the option cannot apply to a corpus that is given as lists of tokens.
 """
 
 import codecs
@@ -19,7 +24,7 @@ from w2vcli.errors import SettingsError
 
 TOKENIZERS = ("whitespace", "prose", "words", "chinese")
 UNICODE_FORMS = ("nfc", "nfkc", "none")
-LISTS = ("phrases", "exclude")  # These may be long, so a model file has a tensor for each.
+LISTS = ("phrases", "exclude")  # These may be long, so a model file stores each as a tensor.
 DOCUMENTS = ("files", "lines")
 NOTES = ("is_wrapped", "keeps_order")
 stored = partial(option, stored=True)
@@ -28,14 +33,20 @@ layout = partial(option, stored=True, layout=True, metavar="NAME")
 
 @dataclass(frozen=True)
 class Decoding:
-    """How bytes become text."""
+    """How the bytes of a file are decoded to text.
 
-    cure: ClassVar[str] = "name the file's encoding with `encoding` (gbk, utf-16, cp1252, ...)"
+    `fix` is the advice that ends the error message if a file cannot be decoded.
+    """
+
+    fix: ClassVar[str] = "name the file's encoding with `encoding` (gbk, utf-16, cp1252, ...)"
     encoding: str = option(
-        "utf-8", "The encoding of texts, word lists and test sets.", metavar="NAME"
+        "utf-8", "The encoding of corpora, word lists and test sets.", metavar="NAME"
     )
     errors: str = option(
-        "strict", "Refuse or replace bytes that cannot be decoded.", choices=("strict", "replace")
+        "strict",
+        "What to do with bytes that cannot be decoded: 'strict' makes them an error, and "
+        "'replace' replaces them.",
+        choices=("strict", "replace"),
     )
 
     def __post_init__(self) -> None:
@@ -50,6 +61,7 @@ class Decoding:
 
     @property
     def is_utf8(self) -> bool:
+        """Whether the encoding is UTF-8, under any of its names, with or without a BOM."""
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
@@ -59,18 +71,18 @@ class Decoding:
 
 
 class _AlwaysUtf8(Decoding):
-    cure = "convert vectors with w2v export `encoding=NAME`, and other files with iconv"
+    fix = "convert vectors with w2v export `encoding=NAME`, and other files with iconv"
 
 
 UTF8 = Decoding()
-# This passes any encoding through: a byte that is not UTF-8 is written back as it came.
+# This lets text in any encoding pass through: a byte that is not UTF-8 is written back unchanged.
 RAW_BYTES = Decoding(errors="surrogateescape")
 
 
 def _separator(name: str, value: Any) -> str:
     if set(checks.text(name, value)) & set("\r\n\0"):
         raise SettingsError("`separator` cannot contain a line end, which ends the sentence")
-    return "\t" if value == r"\t" else str(value)  # A tab is hard to type.
+    return "\t" if value == r"\t" else str(value)  # A real tab is hard to type in a shell.
 
 
 def _unicode_form(name: str, value: Any) -> str | None:
@@ -92,7 +104,7 @@ def _names(name: str, value: Any) -> tuple[str, ...]:
 
 
 def _name_or_names(name: str, value: Any) -> str | tuple[str, ...] | None:
-    """Returns one name as a string, as model files have it, and several as a tuple."""
+    """Returns a single name as a string, as model files store it, and several as a tuple."""
     names = _names(name, value)
     return names if len(names) > 1 else next(iter(names), None)
 
@@ -100,7 +112,7 @@ def _name_or_names(name: str, value: Any) -> str | tuple[str, ...] | None:
 def _columns(name: str, value: Any) -> tuple[str, ...]:
     listed = [one.strip() for one in value.split(",")] if isinstance(value, str) else value
     if len(names := _names(name, listed)) < len(listed):
-        raise SettingsError("`columns` has a name twice")
+        raise SettingsError("`columns` lists the same name twice")
     return names
 
 
@@ -111,98 +123,136 @@ def _order_column(name: str, value: Any) -> str | None:
 def _pattern(name: str, value: Any) -> str:
     if "%" not in checks.text(name, value) and value != "text":
         raise SettingsError(
-            f"`{name}` is a strptime pattern such as %d/%m/%Y, or text; not {value!r}"
+            f"`{name}` must be a strptime pattern such as %d/%m/%Y, or text; not {value!r}"
         )
     return str(value)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How a corpus becomes tokens: the options, and what a model notes about them."""
+    """How a corpus becomes tokens: the corpus options, and a few facts about how they were chosen.
+
+    A model stores its `Reading`, so that queries and later corpora are tokenized in the same way as
+    the training corpus. Creating a `Reading` raises SettingsError if an option is invalid, or lacks
+    another option that it needs.
+    """
 
     decoding: Decoding = UTF8
     lowercase: bool = stored(False, "Put the text in lower case.", always_stored=True)
     tokenize: str = stored(
         "whitespace",
-        "'prose' drops punctuation, URLs and markup, and is chosen for raw text. 'words' splits at "
-        "every punctuation mark. 'chinese' does that too, and segments Chinese.",
+        "How to split text into tokens. 'whitespace' splits only at white space. 'prose' also "
+        "drops punctuation, URLs and markup. 'words' splits at every punctuation mark. 'chinese' "
+        "does that too, and segments Chinese. If you give none, a model's own tokenizer is used. "
+        "Without a model, raw text gets 'prose', and only other text gets the default.",
         always_stored=True,
         choices=TOKENIZERS,
         for_text=True,
     )
     separator: str | None = stored(
-        None, "Split tokens only at this text and at line ends.", check=_separator, for_text=True
+        None,
+        "Split tokens only at this text and at line ends, so that a token may contain spaces.",
+        check=_separator,
+        for_text=True,
     )
-    paragraphs: bool = stored(False, "End a sentence only at a blank line.", for_text=True)
+    paragraphs: bool = stored(
+        False,
+        "Let a sentence continue across line ends, and end it only at a blank line.",
+        for_text=True,
+    )
     unicode: str | None = stored(
-        None, "Normalise the text to this Unicode form.", choices=UNICODE_FORMS, check=_unicode_form
+        None,
+        "Normalise the text to this Unicode form: 'nfc', 'nfkc' or 'none'.",
+        choices=UNICODE_FORMS,
+        check=_unicode_form,
     )
     language: str | None = stored(
-        None, "Use this language's rules for lower case: tr or az.", check=_language, metavar="CODE"
+        None,
+        "Use this language's rules for lower case: 'tr' (Turkish) or 'az' (Azerbaijani).",
+        check=_language,
+        metavar="CODE",
     )
-    # The option names a file. The field holds the file's phrases, in one tuple for each pass.
+    # The user gives a path, but this field holds the file's phrases, with one tuple for each pass.
     phrases: tuple[tuple[str, ...], ...] = stored(
-        (), "Join the phrases in this file from w2v phrases --scores.", path="input"
+        (),
+        "Join the phrases in this file into single tokens. The file is a table from w2v phrases "
+        "--scores, or a plain list of phrases.",
+        path="input",
     )
-    # The option names a file here too, and the field holds its tokens.
+    # The user gives a path or a list, and this field holds the tokens.
     exclude: tuple[str, ...] = stored(
-        (), "Drop the tokens of this list, such as stop words or padding.", path="input"
+        (),
+        "Drop the tokens in this list from the corpus, such as stop words or padding.",
+        path="input",
     )
     field: str | tuple[str, ...] | None = layout(
         None,
-        "Read this field of JSON Lines, CSV, TSV or Parquet.",
+        "Read the text, or the item, from this field of a table (JSON Lines, CSV, TSV or Parquet).",
         check=_name_or_names,
         for_text=True,
         multiple=True,
     )
     group_by: str | tuple[str, ...] | None = layout(
         None,
-        "Make a sentence of the rows that agree in this field.",
+        "Make one sentence of the rows that have the same value in this field, such as a user id.",
         check=_name_or_names,
         multiple=True,
     )
     order_by: str | None = layout(
-        None, "Sort each group's rows by this field; 'none' keeps their order.", check=_order_column
+        None,
+        "Sort each group's rows by this field, such as a time. 'none' keeps the order of the file.",
+        check=_order_column,
     )
     order_format: str | None = layout(
-        None, "The strptime pattern of --order-by, or 'text'.", check=_pattern, metavar="PATTERN"
+        None,
+        "The strptime pattern of the --order-by field, or 'text' to sort its values as text.",
+        check=_pattern,
+        metavar="PATTERN",
     )
     columns: tuple[str, ...] = layout(
         (),
-        "The columns of a table with no header.",
+        "The names of the columns of a table that has no header.",
         check=_columns,
         for_text=True,
         metavar="A,B,...",
     )
     session_gap: str | None = layout(
         None,
-        "End a sentence at a longer pause, such as 30m.",
+        "End a sentence at a pause between events that is longer than this, such as 30m.",
         check=times.gap_as_text,
         metavar="TIME",
     )
     before: str | None = option(
-        None, "Read only events before this --order-by.", check=times.time_as_text, metavar="VALUE"
+        None,
+        "Read only the events whose --order-by field is before this time or value.",
+        check=times.time_as_text,
+        metavar="VALUE",
     )
     header: bool | None = option(
         None,
-        "Whether a table's first row names the columns. With --features, this is about that table.",
-        shown="what the table shows",
+        "Whether a table's first row names its columns. With --features, this applies to the "
+        "table of features instead of the corpus.",
+        shown="detected from the table",
         for_text=True,
     )
     skip_bad_rows: bool = option(
-        False, "Skip and count the rows that do not fit a table.", is_one_way=True, for_text=True
+        False,
+        "Skip and count a table's malformed rows, instead of stopping with an error.",
+        is_one_way=True,
+        for_text=True,
     )
     include: tuple[str, ...] = option(
         (),
-        "In folders and archives, read only the files that match.",
+        "In folders and archives, read only the files that match this pattern, such as '*.txt'.",
         check=_names,
         for_text=True,
         multiple=True,
         metavar="GLOB",
     )
 
-    is_remembered: bool = False  # The options are a model's.
-    is_wrapped: bool = False  # `paragraphs` was chosen for hard line breaks, and not for records.
+    is_remembered: bool = False  # The options come from a model.
+    # `paragraphs` was turned on because the text was hard-wrapped, so paragraphs are not records.
+    is_wrapped: bool = False
     keeps_order: bool = False  # The user gave `order_by='none'`.
 
     def __post_init__(self) -> None:
@@ -213,16 +263,18 @@ class Reading:
             checks.needs(name, getattr(self, name), "order_by", self.order_by)
         checks.needs("columns", self.columns, "field", self.field)
         if self.group_by and len(self.fields) > 1:
-            raise SettingsError("an event is one token, so give one `field` with `group_by`")
+            raise SettingsError(
+                "with `group_by`, each event is one token, so give only one `field`"
+            )
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """The fields of `field`."""
+        """The option `field` as a tuple of any number of names."""
         return (self.field,) if isinstance(self.field, str) else self.field or ()
 
     @property
     def groups(self) -> tuple[str, ...]:
-        """The fields of `group_by`."""
+        """The option `group_by` as a tuple of any number of names."""
         return (self.group_by,) if isinstance(self.group_by, str) else self.group_by or ()
 
     @property
@@ -231,26 +283,26 @@ class Reading:
         return self.lowercase and (self.language or "")[:2].lower() in ("tr", "az")
 
     def stored(self) -> dict[str, Any]:
-        """Returns the options that a model keeps, so that it reads later text the same way."""
+        """Returns the options that a model stores, by name."""
         always = options_of(self, "always_stored")
         values = {name: getattr(self, name) for name in options_of(self, "stored")}
         return {name: value for name, value in values.items() if value or name in always}
 
     def notes(self) -> dict[str, Any]:
-        """Returns the choices that a model keeps besides its options."""
+        """Returns the flags in `NOTES` that are set. A model stores them beside its options."""
         return {name: True for name in NOTES if getattr(self, name)}
 
     def remembered(self) -> "Reading":
-        """Returns this reading as a model keeps it."""
+        """Returns a copy with only the options and notes that a model stores."""
         return Reading(**self.stored(), **self.notes(), is_remembered=True)
 
     def described(self) -> dict[str, Any]:
-        """Returns `stored()` as JSON has it, with the length of each of the `LISTS`."""
+        """Returns `stored()` in a form for JSON, with each of the `LISTS` reduced to its length."""
         plain = {name: list(v) if isinstance(v, tuple) else v for name, v in self.stored().items()}
         lengths = {"phrases": sum(map(len, self.phrases)), "exclude": len(self.exclude)}
         return plain | {name: lengths[name] for name in LISTS if name in plain}
 
 
 OPTIONS = options_of(Reading)
-# Only the commands that choose a vocabulary take `exclude`. The others follow their model.
+# Only the commands that build a vocabulary take `exclude`. Other commands use their model's list.
 SHARED_OPTIONS = {name: field for name, field in OPTIONS.items() if name != "exclude"}

@@ -1,4 +1,4 @@
-"""The options of `train` that are not settings of the model: its words, its start and its files."""
+"""The options of `train` that are not part of a model's `Settings`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,44 +14,85 @@ CHECKPOINT_SECONDS = 600
 
 @dataclass(frozen=True)
 class RunOptions:
-    """None stands for a default. From Python, an input may also be an object."""
+    """The options for a run's vocabulary, its earlier model, its files and its MPI ranks.
 
-    min_count: int | None = option(None, "Ignore rarer words.", 0, shown=str(MIN_COUNT))
+    None means the default. From Python, an input such as `vocab` or `from_` may be an object
+    instead of a path.
+    """
+
+    min_count: int | None = option(
+        None, "Ignore words that occur fewer times than this.", 0, shown=str(MIN_COUNT)
+    )
     max_vocab: int | None = option(None, "Keep only this many of the most frequent words.", 1)
-    vocab: Any = option(None, "Use this vocabulary's words and counts.", path="input")
+    vocab: Any = option(
+        None,
+        "Use the words and counts of this vocabulary, such as a file from w2v build-vocab.",
+        path="input",
+    )
     features: Any = option(
         None,
-        "A table of each token's features, by which tokens learn from each other.",
+        "A table of each item's features. Items that share features learn from each other, which "
+        "improves rare items and gives vectors to cold-start items.",
         path="input",
     )
     documents: str | None = option(
         None,
-        "For --preset texts, whether a document is each file or each line.",
+        "With the preset 'texts', what counts as one document: each file ('files') or each line "
+        "('lines').",
         choices=DOCUMENTS,
-        shown="files, for a folder or an archive of plain text",
+        shown="files for a folder or an archive of plain text; otherwise lines",
     )
-    from_: Any = option(None, "Go on training this model or these vectors.", path="input")
-    freeze: bool = switch("Keep the vectors of --from as they are.")
-    reproducible: bool = switch("Write the same bytes on any number of threads.")
+    from_: Any = option(
+        None,
+        "Continue training, or fine-tune, this model or these vectors. Most settings are "
+        "inherited from a model.",
+        path="input",
+    )
+    freeze: bool = switch(
+        "In continued training, keep the earlier vectors unchanged, and train only the new words."
+    )
+    reproducible: bool = switch(
+        "Make the run deterministic: write the same bytes with any number of threads."
+    )
     update: str | None = option(
         None,
-        "Train on tiles of 16-bit rows, which is faster, or on blocks of float32 rows.",
+        "Train in 16-bit fixed point ('tiles'), which is faster, or in float32 ('blocks').",
         choices=UPDATES,
-        shown="tiles, where they are as accurate",
+        shown="tiles, unless they would be less accurate or slower",
     )
     validate: Any = option(
-        None, "Report the loss on this corpus after each epoch.", path="input", multiple=True
+        None,
+        "After each epoch, report the loss on a fixed sample of this held-out corpus.",
+        path="input",
+        multiple=True,
     )
-    checkpoint: Any = option(None, "Save progress here; resume if it exists.", path="output")
+    checkpoint: Any = option(
+        None,
+        "Save the run's progress in this file. If the file exists, resume from it.",
+        path="output",
+    )
     checkpoint_every: float | None = option(
-        None, "Seconds between saves.", check=checks.amount, shown=str(CHECKPOINT_SECONDS)
+        None,
+        "The number of seconds between saves of the checkpoint.",
+        check=checks.amount,
+        shown=str(CHECKPOINT_SECONDS),
     )
-    log: Any = option(None, "Write a JSON line for each epoch here.", path="output")
+    log: Any = option(
+        None,
+        "Write a line of JSON for each epoch to this file, with the loss and the learning rate.",
+        path="output",
+    )
     mpi: bool | None = option(
-        None, "Train together with the other processes that mpiexec started, or alone all the same."
+        None,
+        "Whether the processes that mpiexec started train one model together, or each train "
+        "alone. You must choose if there are several processes.",
     )
     syncs_per_epoch: int | None = option(
-        None, "How often MPI ranks merge all rows.", 1, limits.MOST_SYNCS, shown="2 a rank, up to 8"
+        None,
+        "How often in an epoch the MPI ranks merge their whole models.",
+        1,
+        limits.MOST_SYNCS,
+        shown="twice the number of ranks, up to 8",
     )
 
     def __post_init__(self) -> None:

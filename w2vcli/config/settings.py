@@ -1,7 +1,10 @@
-"""The training settings, in a small group for each concern. A model stores them.
+"""The training settings, which a model stores. They are declared in small groups by topic.
 
-Two marks are used. A `per_run` setting is not inherited from an earlier model. An `optional`
-setting belongs to a feature that most runs do without, and `info` shows it only if it is used.
+The settings carry two marks, as `config/options.py` calls them:
+
+- `per_run`: continued training does not inherit the setting from the earlier model.
+- `optional`: the setting belongs to a feature that most runs do not use, so `info` shows the
+  setting only if it differs from its default.
 """
 
 import math
@@ -18,19 +21,29 @@ from w2vcli.errors import SettingsError, W2VError
 
 OBJECTIVES = tuple(objectives.BY_NAME)
 NOISE_SETTINGS = ("exclude_window", "noise_sharing", "noise_power")
-# The contrastive objective has no windows, weighs frequent words itself, and has its own optimizer.
+# These settings do not apply to the contrastive objective. That objective has no windows, gives
+# frequent words less weight without subsampling, and has its own optimizer.
 NOT_FOR_TEXTS = (
     *("cbow", "window", "fixed_window", "negative", "sample", "optimizer"),
     *("unit_input", "morphology", "graph", "hold_out_last"),
 )
 TEXT_DEFAULTS = {"sample": 0, "alpha": 0.4, "optimizer": "scaled"}
 EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
-HIGHEST_SCALED_RATE = 0.24  # Tiles cannot hold four times a higher rate.
+# The scaled optimizer multiplies the learning rate by up to 4. Above this learning rate, the
+# product would not fit the 16-bit fixed point of tiles.
+HIGHEST_SCALED_RATE = 0.24
 optional = partial(option, optional=True)
 
 
 def ngram_lengths(name: str, given: object) -> str | None:
-    """Returns `MIN-MAX`, given that text, a pair or one length. 0 means no subwords: None."""
+    """Converts a value of `subwords` to the form "MIN-MAX", or to None for no subwords.
+
+    `given` is text such as "3-6", a pair of lengths, or a single length. 0, False and None mean no
+    subwords.
+
+    Raises:
+        SettingsError: The lengths are malformed or out of range.
+    """
     text = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     if given is None or given is False or text in ("0", "0-0"):
         return None
@@ -39,17 +52,19 @@ def ngram_lengths(name: str, given: object) -> str | None:
         if 1 <= shortest <= longest <= limits.LONGEST_NGRAM:
             return f"{shortest}-{longest}"
     raise SettingsError(
-        f"`{name}` must be the shortest and the longest length, from 1 to "
+        f"`{name}` must be the shortest and the longest n-gram length, from 1 to "
         f"{limits.LONGEST_NGRAM}, as in `{name}='3-6'`; not {given!r}"
     )
 
 
 def _two_columns(name: str, given: object) -> str:
-    """Returns `A,B`, given that text or a pair."""
+    """Converts two column names, given as "A,B" or as a pair, to the form "A,B"."""
     text = ",".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     columns = [column.strip() for column in text.split(",")]
     if len(set(columns)) != 2 or len(columns) != 2 or not all(columns):
-        raise SettingsError(f"`{name}` names two columns, as in `{name}='from,to'`; not {given!r}")
+        raise SettingsError(
+            f"`{name}` must name two different columns, as in `{name}='from,to'`; not {given!r}"
+        )
     return ",".join(columns)
 
 
@@ -58,47 +73,79 @@ def _column(name: str, given: object) -> str:
 
 
 def default_optimizer(alpha: object, next_epochs: object) -> str:
-    """Scaling gains nothing once the next item is trained too, or on top of a very high rate."""
+    """Returns "scaled", or "sgd" for a run with `next_epochs` or with a very high learning rate.
+
+    The scaled optimizer gains nothing in those two cases.
+    """
     is_high = isinstance(alpha, Real) and float(alpha) > HIGHEST_SCALED_RATE
     return "sgd" if next_epochs or is_high else "scaled"
 
 
 def default_alpha(cbow: bool, trains_ngrams: bool, optimizer: str) -> float:
-    """With subwords a word keeps only part of its own update, so SGD doubles skip-gram's rate."""
+    """Returns the default learning rate, which is 0.05 for CBOW and 0.025 for skip-gram.
+
+    If n-grams are trained, a word keeps only a part of its own update. With plain SGD, the learning
+    rate of skip-gram is then doubled to make up for that.
+    """
     return 0.05 if cbow or (trains_ngrams and optimizer == "sgd") else 0.025
 
 
 @dataclass(frozen=True)
 class Basics:
-    """What the original word2vec has too."""
+    """The basic settings, most of which the original word2vec has too."""
 
     cbow: bool = option(
         True,
-        "Predict a word from the mean of its context, or from each context word.",
+        "Predict a word from the mean of its context (CBOW), or from each context word "
+        "(skip-gram).",
         flags=["--cbow/--skip-gram"],
     )
-    objective: str = option("negative", "What to optimise.", choices=OBJECTIVES)
-    size: int = option(100, "Dimensions of a vector.", 1)
-    window: int = option(5, "The most context words on each side.", 1, limits.WIDEST_WINDOW)
-    negative: int = option(5, "Noise words for each prediction.", 0, limits.MOST_NOISE)
-    sample: float = option(1e-3, "Subsample words more frequent than this share; 0 keeps all.", 0)
+    objective: str = option(
+        "negative",
+        "The training objective: negative sampling ('negative'), hierarchical softmax ('hs'), "
+        "both ('hs+negative'), noise-contrastive estimation ('nce'), the full 'softmax', or "
+        "'contrastive', which trains vectors for whole texts.",
+        choices=OBJECTIVES,
+    )
+    size: int = option(100, "The number of dimensions of a vector.", 1)
+    window: int = option(
+        5, "The largest number of context words on each side.", 1, limits.WIDEST_WINDOW
+    )
+    negative: int = option(
+        5, "The number of noise words (negative samples) for each prediction.", 0, limits.MOST_NOISE
+    )
+    sample: float = option(
+        1e-3,
+        "Subsample the words that are more frequent than this share of the corpus. 0 turns "
+        "subsampling off.",
+        0,
+    )
     epochs: int = option(
         5,
-        "Passes over the corpus.",
+        "The number of passes over the corpus.",
         0,
         limits.MOST_EPOCHS,
         flags=["--iter", "--epochs"],
         per_run=True,
     )
     alpha: float = option(
-        None, "The first learning rate.", 0, shown="0.05; 0.025 for skip-gram", per_run=True
+        None,
+        "The learning rate at the start of training.",
+        0,
+        shown="0.05 for CBOW, 0.025 for skip-gram",
+        per_run=True,
     )
     min_alpha: float = option(
-        None, "The last learning rate.", 0, shown="alpha / 10,000", per_run=True
+        None,
+        "The learning rate at the end of training. The learning rate falls linearly.",
+        0,
+        shown="alpha / 10,000",
+        per_run=True,
     )
     seed: int = option(
         1,
-        "The random seed; one thread, or --reproducible, repeats a run.",
+        "The random seed. The same seed gives the same vectors on one thread, or with "
+        "--reproducible.",
         0,
         2**64 - 1,
         per_run=True,
@@ -117,19 +164,28 @@ class Basics:
 
 @dataclass(frozen=True)
 class Pairs:
-    """How windows and noise words are drawn."""
+    """The settings for drawing context windows and noise words."""
 
-    shuffle: bool = option(True, "Take the text in a new order each epoch.", per_run=True)
-    fixed_window: bool = option(False, "Do not shrink windows at random.")
-    noise_power: float = option(0.75, "Draw noise words by their count to this power.", -math.inf)
+    shuffle: bool = option(True, "Shuffle the corpus in each epoch.", per_run=True)
+    fixed_window: bool = option(
+        False, "Always use the full window, instead of shrinking each window at random."
+    )
+    noise_power: float = option(
+        0.75,
+        "Draw noise words in proportion to their count to this power (gensim's ns_exponent).",
+        -math.inf,
+    )
     noise_sharing: int = option(
         1,
-        "How many windows share one draw of noise words; 0 draws for each pair.",
+        "How many windows share one draw of noise words. 0 draws new noise words for each pair of "
+        "words.",
         0,
         1_000_000,
-        shown="1 to 8, by the vocabulary",
+        shown="1 to 8, by the size of the vocabulary",
     )
-    exclude_window: bool = option(False, "Use no word of the current window as noise.")
+    exclude_window: bool = option(
+        False, "Avoid using the words of the current window as noise words."
+    )
 
 
 @dataclass(frozen=True)
@@ -137,111 +193,164 @@ class Variants:
     """Variants of the model, for experiments."""
 
     init: str = option(
-        "uniform", "How the first vectors are drawn.", choices=("uniform", "normal"), per_run=True
+        "uniform",
+        "The distribution of the initial input vectors: 'uniform' or 'normal'.",
+        choices=("uniform", "normal"),
+        per_run=True,
     )
-    tie: bool = option(False, "Use one matrix for input and output.")
-    unit_input: bool = option(False, "Keep input vectors at length 1.")
-    fixed_normalizer: bool = option(False, "Hold NCE's normaliser at 0.")
+    tie: bool = option(False, "Use one matrix for both the input and the output vectors.")
+    unit_input: bool = option(False, "Keep the input vectors at length 1.")
+    fixed_normalizer: bool = option(
+        False, "With the objective 'nce', hold the normaliser at 0 instead of learning it."
+    )
 
 
 @dataclass(frozen=True)
 class WordRows:
-    """What a word's vector is made of."""
+    """The settings that say what a word's final vector is made of."""
 
     morphology: bool = optional(
         False,
-        "After training, learn the language's affixes, and let the forms of a word share what they "
-        "have learned.",
+        "After training, learn the language's affixes, and let the forms of a word share "
+        "information.",
     )
     subwords: str | None = optional(
         None,
-        "Also learn character n-grams of these lengths. With --morphology, they serve only for "
-        "out-of-vocabulary words.",
+        "Also learn character n-grams of these lengths, such as 3-6, which give vectors to "
+        "out-of-vocabulary words. 0 means none. With --morphology, the n-grams do not affect the "
+        "vectors of other words.",
         check=ngram_lengths,
         metavar="MIN-MAX",
     )
     buckets: int = optional(
-        2_000_000, "Hash buckets for the n-grams.", 1, limits.MOST_BUCKETS, shown="2,000,000"
+        2_000_000,
+        "The number of hash buckets for the character n-grams.",
+        1,
+        limits.MOST_BUCKETS,
+        shown="2,000,000",
     )
     matrix: str = optional(
-        "in", "Write the input vectors, the outputs, or their sum.", choices=MATRICES
+        "in",
+        "Which vectors to use as the word vectors: the input vectors ('in'), the output vectors "
+        "('out') or their 'sum'.",
+        choices=MATRICES,
     )
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The stages of a run, and how it takes its steps."""
+    """The settings for a run's preset, its stages and its optimizer."""
 
     hold_out_last: bool = optional(
-        False, "Leave out each sentence's last token, for evaluate.", per_run=True
+        False,
+        "Leave each sentence's last token out of training, so that evaluate can test on it.",
+        per_run=True,
     )
     preset: str | None = optional(
         None,
-        "Use a set of measured settings. Options that you give override it.",
+        "Use a set of tuned settings: 'fast', 'best' or 'small' for words, 'items' for "
+        "recommendations, or 'texts' for documents. Options that you give override the preset.",
         choices=tuple(presets.BY_NAME),
         per_run=True,
     )
     next_epochs: int = optional(
-        0, "Then this many epochs in which a history predicts its next item.", 0, limits.MOST_EPOCHS
+        0,
+        "After the usual epochs, train this many more, in which the model learns to predict each "
+        "item from the items before it.",
+        0,
+        limits.MOST_EPOCHS,
     )
     optimizer: str = optional(
         None,
-        "Give each row and column a learning rate of its own, or use one rate for all.",
+        "'scaled' gives each word and each dimension a learning rate of its own. 'sgd' uses one "
+        "learning rate for all, as the original word2vec does.",
         choices=("scaled", "sgd"),
-        shown="scaled, where it is better",
+        shown=f"scaled; sgd with --next-epochs, or with --alpha above {HIGHEST_SCALED_RATE}",
         per_run=True,
     )
 
 
 @dataclass(frozen=True)
 class Walks:
-    """How a graph is read and walked."""
+    """The settings for reading a graph and for taking random walks on it."""
 
-    graph: bool = optional(False, "Read the corpus as a list of edges, and train on random walks.")
+    graph: bool = optional(
+        False, "Read the corpus as a list of edges, and train on random walks, as node2vec does."
+    )
     ends: str | None = optional(
-        None, "The two fields that hold an edge's ends.", check=_two_columns, metavar="A,B"
+        None,
+        "The two fields that hold an edge's source and target nodes, by name or number.",
+        check=_two_columns,
+        metavar="A,B",
     )
     weight: str | None = optional(
         None,
-        "The field of weights, by name or number, or 'none'.",
+        "The field that holds an edge's weight, by name or number, or 'none'.",
         check=_column,
         metavar="NAME",
         shown="a column named weight",
     )
-    adjacency: bool = optional(False, "Each line is a node and all its neighbours.")
+    adjacency: bool = optional(False, "Read each line as a node followed by all its neighbours.")
     bipartite: bool | None = optional(
-        None, "Keep the two ends apart as kinds of node, named as in user:7, or merge them."
+        None,
+        "Whether an edge's source and target are different kinds of node, which get names such as "
+        "user:7 and film:7. If not, the same id in both fields is one node.",
     )
-    directed: bool = optional(False, "Walk along an edge, and predict, in one direction only.")
-    walks: int = optional(10, "Walks from each node in each epoch.", 1, limits.MOST_WALKS)
-    walk_length: int = optional(80, "Nodes in a walk.", 2, limits.LONGEST_WALK)
-    p: float = optional(1.0, "Divide the chance of a step back by this.", *limits.WALK_BIASES)
-    q: float = optional(1.0, "Divide the chance of a step outward by this.", *limits.WALK_BIASES)
+    directed: bool = optional(
+        False, "Walk along each edge, and predict, in the edge's direction only."
+    )
+    walks: int = optional(
+        10, "The number of walks from each node in each epoch.", 1, limits.MOST_WALKS
+    )
+    walk_length: int = optional(80, "The number of nodes in a walk.", 2, limits.LONGEST_WALK)
+    p: float = optional(
+        1.0,
+        "node2vec's return parameter. The weight of a step back to the previous node is divided "
+        "by this.",
+        *limits.WALK_BIASES,
+    )
+    q: float = optional(
+        1.0,
+        "node2vec's in-out parameter. The weight of a step away from the previous node's "
+        "neighbours is divided by this, so a low value makes walks go further.",
+        *limits.WALK_BIASES,
+    )
     smooth: float = optional(
         0.0,
-        "This share of a node's vector is the mean of the nodes two steps away.",
+        "After training, mix each node's vector with this share of the mean of the nodes two "
+        "steps away. 0 gives plain node2vec.",
         0,
         1,
-        shown="see below",
+        shown=str(presets.GRAPH_DEFAULTS.options["smooth"]),
     )
     hold_out_edges: float = optional(
-        0.0, "Hide this share of the edges, for evaluate.", 0, 0.9, per_run=True
+        0.0,
+        "Leave this share of the edges out of training, so that evaluate can test link prediction.",
+        0,
+        0.9,
+        per_run=True,
     )
 
     def _check(self) -> None:
         for name, field in options_of(Walks).items():
             checks.needs(name, getattr(self, name) != field.default, "graph", self.graph)
         if self.adjacency and (self.ends or self.weight not in (None, "none")):
-            raise SettingsError("an `adjacency` list has no `ends` and no `weight`")
+            raise SettingsError("`adjacency` cannot be combined with `ends` or `weight`")
 
 
 @dataclass(frozen=True)
-class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has them last to first.
-    """All the groups together, with the rules that span several of them."""
+class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):
+    """All the groups of settings, with the rules that span several groups.
+
+    A dataclass collects its fields from its base classes in reverse order, so `Basics` comes first
+    in a model file. Creating the settings fills in the defaults of `optimizer`, `alpha` and
+    `min_alpha`. It raises SettingsError for an invalid value or combination, and W2VError if `size`
+    is above the limit.
+    """
 
     def __post_init__(self) -> None:
         check_all(self)
-        values = vars(self)  # This is writable, though the class is frozen.
+        values = vars(self)  # The instance's dict is writable, though the class is frozen.
         if values["optimizer"] is None:
             values["optimizer"] = default_optimizer(self.alpha, self.next_epochs)
         if values["alpha"] is None:
@@ -256,49 +365,64 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
 
     @property
     def traits(self) -> objectives.Objective:
+        """The traits of the chosen objective."""
         return objectives.BY_NAME[self.objective]
 
     @property
     def all_epochs(self) -> int:
+        """The number of epochs in the run, including the `next_epochs`."""
         return self.epochs + self.next_epochs
 
     @property
     def trains_ngrams(self) -> bool:
-        """With `morphology`, n-gram rows are only fitted to the finished vectors."""
+        """Whether character n-grams take part in training.
+
+        With `morphology` they do not, and their rows are only fitted to the finished vectors.
+        """
         return bool(self.subwords) and not self.morphology
 
     @property
     def keeps_ngrams(self) -> bool:
         """Whether the model has n-gram rows, which give vectors to out-of-vocabulary words.
 
-        The contrastive objective shares n-grams only in training. Its model is a plain table, which
-        other libraries can average just as `embed` does.
+        The contrastive objective uses n-grams only during training. Its finished model is a plain
+        table of word vectors, which other libraries can average just as `embed` does.
         """
         return bool(self.subwords) and not self.traits.compares_texts
 
     @property
     def context(self) -> int:
-        """The mean number of context words in a window."""
+        """The mean number of context words in a window, counting both sides."""
         return self.window * 2 if self.fixed_window else self.window + 1
 
     @property
     def learns_normalizer(self) -> bool:
+        """Whether NCE's normaliser is trained, and not held at 0."""
         return self.traits.normalizer and not self.fixed_normalizer
 
     @property
     def score_offset(self) -> float:
-        """What a new model adds to each score, so that its vectors need no common direction."""
+        """The constant that a new model adds to each score.
+
+        It is -log(negative) for negative sampling with the scaled optimizer, and otherwise 0. The
+        best score for a pair is about PMI - log(negative). Without the offset, all vectors would
+        need a common direction just to produce that constant.
+        """
         if self.optimizer == "sgd" or not self.traits.learns_pmi:
             return 0.0
-        return round(-256 * math.log(self.negative)) / 256  # Tiles hold this exactly.
+        # The fixed point of tiles represents a multiple of 1/256 exactly.
+        return round(-256 * math.log(self.negative)) / 256
 
     @classmethod
     def of_stored(cls, stored: dict[str, Any]) -> "Settings":
-        """Returns a model file's settings. Before version 5, there was only one optimizer."""
+        """Builds the settings from the values that a model file stores.
+
+        Files before format version 5 name no optimizer, because they were all trained with SGD.
+        """
         return cls(**dict(stored, optimizer=stored.get("optimizer", "sgd")))
 
     def described(self) -> dict[str, Any]:
-        """Returns the settings that `info` shows: all but the `optional` ones that are not used."""
+        """Returns the settings that `info` shows, which leaves out the unused ones."""
         optional = options_of(self, "optional").items()
         unused = {name for name, field in optional if getattr(self, name) == field.default}
         if self.subwords:
@@ -322,15 +446,18 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):  # A file has 
             raise SettingsError(f"`next_epochs` cannot be combined with {objective}")
         for name in NOISE_SETTINGS:
             if not self.traits.noise and getattr(self, name) != getattr(Settings, name):
-                raise SettingsError(f"`{name}`: {objective} draws no noise")
+                raise SettingsError(
+                    f"`{name}` has no effect, because {objective} draws no noise words"
+                )
 
 
+# The pairs of settings that cannot be combined, each with the end of its error message.
 _CONFLICTS = {
     ("tie", "unit_input"): ", which would confine every score to -1..1",
     ("subwords", "tie"): ", which uses one matrix for inputs and outputs",
     ("subwords", "unit_input"): ", because a mean of n-gram rows does not keep length 1",
     ("morphology", "unit_input"): ", because the finished vectors do not keep length 1",
-    ("morphology", "graph"): "; nodes have `smooth` in its place",
+    ("morphology", "graph"): "; for nodes, use `smooth` instead",
     ("next_epochs", "unit_input"): "",
     ("hold_out_last", "graph"): "",
 }

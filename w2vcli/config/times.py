@@ -1,4 +1,4 @@
-"""The times of events: how a caller gives one, the length of a pause, and what a model keeps."""
+"""Times in event logs: the options that take a time, and the times that a model stores."""
 
 import datetime
 import numbers
@@ -12,29 +12,34 @@ GAP = re.compile(r"[0-9]{1,20}(\.[0-9]{0,20})?(e[-+]?[0-9]{1,2})?[smhdw]?")
 
 
 class EventTime(NamedTuple):
-    """A value of an event log's order column."""
+    """A value of an event log's `order_by` field, together with that field's name."""
 
     field: str
-    meaning: str  # The column holds numbers, times or text. A time is in nanoseconds.
+    meaning: str  # What the field holds, such as numbers, times (in nanoseconds) or text.
     value: int | float | str
 
     def is_like(self, other: "EventTime") -> bool:
+        """Returns whether both times have the same field and meaning, and so can be compared."""
         return (self.field.casefold(), self.meaning) == (other.field.casefold(), other.meaning)
 
     def precedes(self, other: "EventTime") -> bool:
-        """Returns False also if the two cannot be compared."""
+        """Returns whether this time is before `other`, or False if they cannot be compared."""
         value: Any = self.value
         return self.is_like(other) and bool(value < other.value)
 
 
 class Period(NamedTuple):
-    """The times of a log's first and last events. With `since`, of those from then on."""
+    """The times of a log's first and last events. With `since`, earlier events do not count."""
 
     first: EventTime
     last: EventTime
 
     def share_until(self, time: EventTime) -> float | None:
-        """Returns the share of this period that is not after `time`, if that can be told."""
+        """Returns the share of this period, from 0 to 1, that is not after `time`.
+
+        The result is None if the times cannot be compared, or if they are text and `time` lies
+        within the period.
+        """
         if time.precedes(self.first):
             return 0
         if not time.is_like(self.first):
@@ -47,7 +52,11 @@ class Period(NamedTuple):
 
 
 def time_as_text(name: str, value: object) -> str:
-    """Returns a number, a date or a time as the command line would give it."""
+    """Converts the number, date or time in the option `name` to its command-line form.
+
+    Raises:
+        SettingsError: The value is blank, or has another type.
+    """
     is_plain = isinstance(value, str | numbers.Number | datetime.date | datetime.time)
     if not (is_plain or type(value).__name__ == "datetime64") or not (text := str(value).strip()):
         raise SettingsError(f"`{name}` must be a number, a time or text, not {value!r}")
@@ -55,14 +64,18 @@ def time_as_text(name: str, value: object) -> str:
 
 
 def gap_as_text(name: str, value: object) -> str | None:
-    """Checks a `session_gap`. Returns it as text such as 30m, or None for "none"."""
+    """Converts a `session_gap` to text such as "30m". Returns None for "none".
+
+    Raises:
+        SettingsError: The value is not a duration or a number.
+    """
     if isinstance(value, datetime.timedelta):
         value = f"{value.total_seconds()}s"
     if (text := str(value).strip()) == "none":
         return None
     if not GAP.fullmatch(text):
         raise SettingsError(
-            f"`{name}` is a time such as 90s, 30m, 2h, 7d or 1w, a number in the unit of the "
-            f"`order_by` field, or none; not {value!r}"
+            f"`{name}` must be a duration such as 90s, 30m, 2h, 7d or 1w, a number in the unit of "
+            f"the `order_by` field, or none; not {value!r}"
         )
     return text

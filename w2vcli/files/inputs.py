@@ -109,7 +109,7 @@ class Decoder:
         if is_last and self._replaced:
             warn(
                 f"{self._name}: replaced {self._replaced:,} character(s) that are not "
-                f"{self._decoding.encoding}; if it is in another encoding, {self._decoding.cure}"
+                f"{self._decoding.encoding}; if it is in another encoding, {self._decoding.fix}"
             )
         return text
 
@@ -153,13 +153,13 @@ def decode(
             if isinstance(error, UnicodeDecodeError):
                 offset = len(chunk) - len(error.object) + error.start
             raise W2VError(
-                f"{place(chunk, offset)}: not {decoding.encoding} text; {decoding.cure}, or use "
+                f"{place(chunk, offset)}: not {decoding.encoding} text; {decoding.fix}, or use "
                 "`errors='replace'`"
             ) from error
         if 0 in chunk and "\0" in text:  # bytes are far quicker to search than text
             raise W2VError(
                 f"{place(chunk, chunk.find(0))}: a NUL byte, so this is not a text file; "
-                f"if it is UTF-16, {decoding.cure}"
+                f"if it is UTF-16, {decoding.fix}"
             )
         # The decoder may hold a CR that is waiting for its LF.
         if "\r" in text or newlines.getstate()[1]:

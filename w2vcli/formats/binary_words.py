@@ -39,7 +39,7 @@ def decode(keys: list[bytes], name: str, decoding: Decoding) -> list[str]:
             row = rows.start + data.count(b"\n", 0, getattr(error, "start", 0))
             raise W2VError(
                 f"{name}, row {row + 1}: the word {excerpt(decode_word(keys[row]))} is not "
-                f"{decoding.encoding} text; {decoding.cure}, or use `errors='replace'`"
+                f"{decoding.encoding} text; {decoding.fix}, or use `errors='replace'`"
             ) from None
     if len(words) != len(keys):
         raise W2VError(f"{name}: its words are not {decoding.encoding} text")
