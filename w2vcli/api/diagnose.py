@@ -1,4 +1,4 @@
-"""Checks whether a model has learned what its objective promises."""
+"""Checks how well a model fits its training corpus and the theory of word2vec."""
 
 import os
 from collections.abc import Callable
@@ -33,7 +33,27 @@ def diagnose(
     progress: bool | Status = False,
     **options: Any,
 ) -> dict[str, Check]:
-    """Checks what a model has learned against its corpus, which is read as it was for training."""
+    """Checks how well a model fits its training corpus and the theory of word2vec.
+
+    For example, one check compares the model's scores with the pointwise mutual information (PMI)
+    that is counted in the corpus. docs/diagnostics.md describes all the checks. A corpus option
+    that is omitted takes the value that the model was trained with.
+
+    Args:
+        corpus: The corpus that the model was trained on, in any form that `train` accepts.
+
+    Returns:
+        The result of each check, by name: "pmi", "conditional", "normalizer", "one_sided",
+        "context_similarity", "partition", "sphere", "projection" and "additivity". A result has the
+        measured `figures`, a `reading` that interprets them in words, and a `note` if the check's
+        theory does not apply to this model.
+
+    Raises:
+        SettingsError: An option is invalid, or two options cannot be combined.
+        W2VError: `model` has only vectors, or was trained on a graph or with the contrastive
+            objective; an input is unreadable or malformed; the corpus has none of the model's
+            words; or the report cannot be written.
+    """
     given = GivenCorpus(corpus, options, threads, progress)
     status = given.status
     report = checked_drawing("report", report, paths_among(model) + given.files)
@@ -47,7 +67,7 @@ def diagnose(
     if trained.settings.next_epochs:
         warn(
             "`next_epochs` trained this model to predict the next item, and not the items in a "
-            "window, so it will miss the checks on pairs; score it with evaluate"
+            "window, so it will do poorly in the checks on word pairs; score it with evaluate"
         )
     how = given.found, given.reading_for(vectors), given.threads
     counts = count_pairs(trained, *how, partial(status.update, "counting pairs"))

@@ -1,4 +1,4 @@
-"""Converts, cuts down or transforms vectors."""
+"""Converts vectors to another format, or shrinks or transforms them."""
 
 from typing import Any
 
@@ -26,7 +26,8 @@ from w2vcli.model.morphology.refine import refine
 from w2vcli.model.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
-    "a model file is copied whole; write changed vectors as .bin, or as a small model with `dtype`"
+    "a whole model can only be copied unchanged; write changed vectors as a .bin, or add `dtype` "
+    "to write a small model"
 )
 
 
@@ -42,13 +43,24 @@ def export(
     progress: bool | Status = False,
     **options: Any,
 ) -> WordVectors:
-    """Converts, cuts down or transforms vectors, and returns the result.
+    """Converts vectors to another format, or shrinks or transforms them.
 
-    The steps are taken in the order of their keywords. With `top`, `size`, `buckets` or `dtype`, a
-    .w2v is a small model, which is for queries alone.
+    The options from `matrix` to `dtype` are applied in the order in which they are listed below.
+    With `top`, `size`, `buckets` or `dtype`, a .w2v output is a small model, which keeps only what
+    queries need and so cannot be used for `predict`. An object that is passed as `vectors` is not
+    changed.
 
     Args:
-        encoding: The encoding of the vectors' words and of the word list.
+        encoding: The encoding of the words in the vector file, and of the word list.
+
+    Returns:
+        The resulting vectors, whether or not `output` is given.
+
+    Raises:
+        SettingsError: An option is invalid, or does not suit another option or the output's format.
+        W2VError: An input is unreadable or malformed, or an output cannot be written. Or the
+            vectors lack what an option needs, such as a whole model for `matrix='out'`, subwords
+            for `buckets`, or enough dimensions for `size`.
     """
     checks.needs("format", format, "output", output)
     how = ExportOptions(**{name: value for name, value in options.items() if value is not None})
@@ -61,7 +73,9 @@ def export(
     if is_small and targets and not to_model:
         raise SettingsError("`buckets` makes a small model, so name a .w2v as `output`")
     if how.missing == "zeros" and (is_small or any(t.format == "model2vec" for t in targets)):
-        raise SettingsError("such a model has no use for rows of zeros; leave `missing` out")
+        raise SettingsError(
+            "a small model or a model2vec model has no use for rows of zeros; leave `missing` out"
+        )
     is_cut = bool(top) or words is not None
     changes = matrix not in (None, "in") or is_cut or size or is_small or not how.is_linear
     changes = changes or how.morphology
@@ -83,7 +97,8 @@ def export(
         )
         if listed and not how.missing:
             listed.refuse_shifted_rows(targets)
-        is_ours = bool(paths_among(vectors))  # Then it is changed in place, to save memory.
+        # Vectors that this call loaded from a file are changed in place, to save memory.
+        is_ours = bool(paths_among(vectors))
         with matrix_threads(threads):
             changed, axes = _transformed(listed.vectors if listed else kept, how, is_ours)
         if listed and how.missing == "zeros":
@@ -103,11 +118,15 @@ def export(
 
 
 def _transformed(vectors: Vectors, how: ExportOptions, is_ours: bool) -> tuple[Vectors, Any]:
-    """Returns the vectors with their new values, and any axes that `size` has kept."""
+    """Applies `center`, `size`, `whiten` and `normalize`, in place if `is_ours` and possible.
+
+    Returns:
+        The new vectors, and the principal axes that `size` kept, or None without `size`.
+    """
     if how.is_linear and not how.size:
         return vectors, None
     if how.size and how.size > vectors.size:
-        raise W2VError(f"`size={how.size}`: {vectors.name} has only {vectors.size}")
+        raise W2VError(f"`size={how.size}`: {vectors.name} has only {vectors.size} dimensions")
     in_place = is_ours and vectors.matrix.flags.writeable
     rows, axes = vectors.matrix if in_place else vectors.matrix.copy(), None
     if how.center or (how.whiten and how.size):
@@ -117,7 +136,7 @@ def _transformed(vectors: Vectors, how: ExportOptions, is_ours: bool) -> tuple[V
         rows = rows @ axes
     if how.whiten:
         transform.whiten(rows, vectors.counts)
-    if how.normalize:  # The lengths of the rows held any weights.
+    if how.normalize:  # This removes any word weights, which were stored as the rows' lengths.
         return vectors.with_matrix(normalize(rows)).changed(is_weighted=False), axes
     return vectors.with_matrix(rows), axes
 
@@ -125,7 +144,7 @@ def _transformed(vectors: Vectors, how: ExportOptions, is_ours: bool) -> tuple[V
 def _as_it_is(
     given: VectorsOrPath, loaded: Vectors, matrix: str | None, to_model: bool
 ) -> WordVectors | None:
-    """Returns the contents with their model, or None if `matrix` asks for other vectors."""
+    """Returns the input unchanged, with its model, or None if `matrix` asks for other vectors."""
     loaded = loaded.whole()
     if to_model and not isinstance(loaded, SmallVectors):
         require_model(loaded, "a model file")
@@ -149,7 +168,7 @@ def _chosen_matrix(loaded: Vectors, matrix: str | None) -> Vectors:
 
 def _with_morphology(vectors: Vectors, threads: int) -> Vectors:
     if (model := vectors.model) and model.settings.morphology and model.smoothed is not None:
-        return vectors  # Training has taken the step, and taking it twice would overdo it.
+        return vectors  # Training has applied morphology, and a second time would be too much.
     if refine(vectors.words, rows := vectors.matrix.copy(), vectors.counts, threads):
         return vectors.with_matrix(rows)
     warn(f"`morphology` found no related forms of words in {vectors.name}, and changes nothing")
@@ -157,6 +176,10 @@ def _with_morphology(vectors: Vectors, threads: int) -> Vectors:
 
 
 def _examples(source: Vectors, top: int | None, axes: Floats | None) -> Vectors:
-    """Returns the words to fit n-grams to. Those that are dropped show best what is needed."""
+    """Returns the words and vectors to fit a small model's n-gram rows to.
+
+    They include words that the small model drops, because those are the best examples of
+    out-of-vocabulary words.
+    """
     first = source.most_frequent(max(MOST_FITTED_WORDS, top or 0))
     return first if axes is None else Vectors(first.words, first.matrix @ axes)

@@ -1,4 +1,4 @@
-"""Checks what `train` is asked for, and turns it into a `Request`."""
+"""Validates the arguments of `train`, and turns them into a `Request`."""
 
 import os
 from collections.abc import Sequence
@@ -39,11 +39,26 @@ def checked_request(
     threads: int,
     returns_model: bool,
 ) -> Request:
-    """Checks the options, and then the files, and opens what the run goes on from."""
+    """Validates the options and then the files, and loads the earlier model of `from_`, if any.
+
+    Args:
+        corpus: The corpus, as for `train`.
+        outputs: The files to write.
+        given: The options that the user gave, from `given_options`.
+        listener: Is told of the corpus options that are chosen automatically.
+        team: The MPI ranks that train together, or a team of one process.
+        threads: The number of threads in this process.
+        returns_model: Whether the caller needs the whole model, whatever the outputs need.
+
+    Raises:
+        SettingsError: An option is invalid, or two options cannot be combined.
+        W2VError: An input is missing or malformed, an output path is unusable, or the settings do
+            not suit the earlier model.
+    """
     options: RunOptions = picked(RunOptions, given)
     own_files = paths_among(*(output_path(name, given.get(name)) for name in ("checkpoint", "log")))
     if options.checkpoint and is_stream(own_files[0]):
-        raise SettingsError("`checkpoint` must be a file that can be read back")
+        raise SettingsError("`checkpoint` must be a regular file, so that a run can read it back")
     if options.reproducible and team.size > 1:
         raise SettingsError(
             "`reproducible` works in one process only, not with several `mpi` ranks"
@@ -52,7 +67,8 @@ def checked_request(
     if options.from_ is None:  # Bad settings are reported before bad files.
         picked(Settings, with_defaults(with_preset(given, start), start, team))
 
-    # With features, `header` is about their table, and the corpus need not be a table at all.
+    # With `features`, the options for tables, such as `header`, apply to the table of features. The
+    # corpus need not be a table at all.
     of_features = (
         {} if options.features is None else {k: given[k] for k in FOR_TABLES if k in given}
     )
@@ -84,7 +100,7 @@ def checked_request(
         raise SettingsError("`documents` needs `preset='texts'` or `objective='contrastive'`")
     if features:
         _check_features(settings)
-    # Only the leader chooses the words, so the vocabulary may come from a pipe.
+    # Only the leading MPI rank reads `vocab`, so that file may be a pipe.
     vocabulary = _vocabulary(options, corpus_options.decoding.for_own_files) if team.leads else None
     known = {*start.words, *(vocabulary.words if vocabulary else ())}
     if not settings.graph:
@@ -127,7 +143,11 @@ def checked_request(
 
 
 def _asks_for_fine_tuning(given: dict[str, Any], start: Start) -> bool:
-    """A nightly job often repeats the preset of its first run, which asks for nothing new."""
+    """Returns whether the options ask to fine-tune the earlier vectors on this corpus.
+
+    A new preset, an `alpha` or plain SGD counts as such a request. The earlier model's own preset
+    does not count, because a nightly job often repeats the preset of its first run.
+    """
     has_other_preset = given.get("preset", start.preset) != start.preset
     return has_other_preset or "alpha" in given or given.get("optimizer") == "sgd"
 
@@ -135,7 +155,7 @@ def _asks_for_fine_tuning(given: dict[str, Any], start: Start) -> bool:
 def _table(given: Any, team: Team) -> Sequence[AnySource]:
     sources = sources_of(given, {})
     if isinstance(sources[0], Sentences | Column):
-        raise WrongKind("`features` is a table, or the path of one", given)
+        raise WrongKind("`features` must be a table, or the path of a table", given)
     for source in sources if team.size > 1 else ():
         shareable_path(source)
     return sources
@@ -144,8 +164,8 @@ def _table(given: Any, team: Team) -> Sequence[AnySource]:
 def _check_features(settings: Settings) -> None:
     for name in ("subwords", "tie", "unit_input"):
         if getattr(settings, name):
-            cure = "; add `subwords=0`" if name == "subwords" else ""
-            raise SettingsError(f"`features` cannot be combined with `{name}`{cure}")
+            fix = "; add `subwords=0`" if name == "subwords" else ""
+            raise SettingsError(f"`features` cannot be combined with `{name}`{fix}")
     if settings.objective != "negative":
         raise SettingsError("`features` needs `objective='negative'`")
 

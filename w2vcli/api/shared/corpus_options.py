@@ -18,6 +18,7 @@ from w2vcli.errors import SettingsError
 from w2vcli.files.archives import is_archive
 from w2vcli.formats import phrase_table
 
+# The pairs of options that cannot be combined, each with the reason for the error message.
 CONFLICTS = {
     ("separator", "tokenize"): "both say where tokens end",
     ("group_by", "tokenize"): "an event is one token",
@@ -31,12 +32,26 @@ FOR_GRAPHS = ("lowercase", "language", "unicode", "separator", "include", *FOR_T
 
 
 class CorpusOptions:
-    """The corpus options among a call's keywords. They are checked before the corpus is read."""
+    """The corpus options among a call's keywords, validated before the corpus is read.
+
+    Attributes:
+        decoding: How to decode the corpus and any word lists.
+        given: The options of `Reading` that the caller gave, by name.
+    """
 
     def __init__(
         self, keywords: Mapping[str, Any], tell: Callable[[str], None] = lambda choice: None
     ) -> None:
-        """`tell` reports what is chosen from the start of the corpus."""
+        """Takes the corpus options from `keywords`, and reads any `exclude` list.
+
+        Args:
+            keywords: A call's keywords. None counts as not given, and other keywords are ignored.
+            tell: Is called with a message when an option is chosen by inspecting the corpus.
+
+        Raises:
+            SettingsError: An option is invalid, or two options cannot be combined.
+            W2VError: The `exclude` file cannot be read.
+        """
         self._tell = tell
         values = {name: value for name, value in keywords.items() if value is not None}
         decoding = {f.name: values[f.name] for f in fields(Decoding) if f.name in values}
@@ -52,13 +67,14 @@ class CorpusOptions:
         }
         for (first, second), reason in CONFLICTS.items():
             if first in self._changed and second in self._changed:
-                raise SettingsError(f"give `{first}` or `{second}`, as {reason}")
+                raise SettingsError(f"give `{first}` or `{second}` but not both, because {reason}")
 
     def sources(self, corpus: Corpus, *, strings_are_texts: bool = False) -> Sequence[AnySource]:
+        """Returns the sources of `corpus`. `sources_of` describes the arguments and errors."""
         return sources_of(corpus, self._changed, strings_are_texts=strings_are_texts)
 
     def input_files(self, sources: Sequence[AnySource]) -> list[str]:
-        """Returns the files that are read for these sources, which no output may replace."""
+        """Returns the paths of the sources and of any lists, which no output may overwrite."""
         return self._lists + paths_among(*(source.path for source in sources))
 
     def reading(
@@ -68,9 +84,18 @@ class CorpusOptions:
         known_words: Container[str] = (),
         **fixed: Any,
     ) -> ReadingJob:
-        """Builds the Reading. Options that were not given come from the `remembered` one.
+        """Returns the options to read a corpus with: the given ones, and those that are inherited.
 
-        `fixed` has the fields that the command itself sets.
+        Args:
+            remembered: A model's stored options, from which the options that were not given are
+                inherited. The column settings are inherited only if the corpus has those columns.
+            sources: The sources of the corpus.
+            known_words: The vocabulary of the model for which the corpus is read.
+            fixed: The fields of `ReadingJob` that the command itself sets.
+
+        Raises:
+            SettingsError: An option lacks another option that it needs.
+            W2VError: The `phrases` file is unreadable or malformed.
         """
         reading = self._reading(remembered, sources, known_words, **fixed)
         for name in FOR_TABLES:
@@ -81,7 +106,9 @@ class CorpusOptions:
     def reads_by_file(
         self, remembered: Reading, sources: Sequence[AnySource], documents: str | None
     ) -> bool:
-        """Returns whether each file is one document. That is the default for folders of text.
+        """Returns whether each file is one document, instead of each line or record.
+
+        If `documents` is None, that is so for a folder or an archive of plain text.
 
         Raises:
             SettingsError: `documents` is 'files', but the sources are not files of plain text.
@@ -128,25 +155,29 @@ class CorpusOptions:
     def _table_kind(
         self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()
     ) -> str | None:
-        """Tells whether the sources are tables with a field, or the columns, that a model names."""
+        """Returns the sources' `table_kind`, given a model's `field` and `columns`."""
         how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
         return table_kind(sources, field, replace(how, columns=tuple(columns)))
 
     def edge_reading(
         self, remembered: Reading | None, known_words: Container[str] = ()
     ) -> ReadingJob:
-        """Builds the Reading for a list of edges, to which only some of the options apply."""
+        """Returns the options to read an edge list with. The parameters are those of `reading`.
+
+        Raises:
+            SettingsError: An option was given that does not apply to an edge list.
+        """
         if unfit := [name for name in self._changed if name not in FOR_GRAPHS]:
             raise SettingsError(
-                f"`{unfit[0]}` cannot be combined with `graph`, which reads a line's first two "
-                "fields, or the columns that `ends` names"
+                f"`{unfit[0]}` cannot be combined with `graph`, which reads an edge's nodes from "
+                "a line's first two fields, or from the columns that `ends` names"
             )
         stored = (remembered or Reading()).stored()
         kept = {name: value for name, value in stored.items() if name in FOR_GRAPHS}
         return self._reading(Reading(**kept), (), known_words)
 
     def _inherited(self, remembered: Reading, sources: Sequence[AnySource]) -> dict[str, Any]:
-        """Returns the remembered options that suit these sources and the given options."""
+        """Returns a model's stored options, except any that do not suit this corpus or call."""
         stored = remembered.stored()
         replaced = []
         if "separator" in self.given or "tokenize" in self.given:

@@ -1,7 +1,10 @@
 """Turns a caller's training keywords into `Settings`.
 
-An option comes from the first of these that has it: the keywords, their preset, the model that the
-run goes on from, the defaults for graphs, and the usual defaults.
+An option takes its value from the first of these sources that sets it: the caller's keywords, the
+preset, the earlier model in continued training, the defaults for graphs, and the usual defaults.
+
+In this module, the *given* options are the caller's keywords, and the *chosen* options are those
+together with the preset's options.
 """
 
 from collections.abc import Mapping
@@ -28,7 +31,11 @@ PRESET_READING = ("lowercase", "tokenize")  # A preset may set these corpus opti
 
 
 def given_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the keywords that are not None, with each alias under its setting's own name."""
+    """Returns the keywords that are not None, with `iter` and `skip_gram` as `epochs` and `cbow`.
+
+    Raises:
+        SettingsError: An alias contradicts its setting, or `skip_gram` is not a boolean.
+    """
     values = {name: value for name, value in keywords.items() if value is not None}
     if "skip_gram" in values:
         values["skip_gram"] = not checks.flag("skip_gram", values["skip_gram"])
@@ -39,7 +46,14 @@ def given_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_preset(given: Mapping[str, Any], start: Start) -> dict[str, Any]:
-    """Returns the given options, with those of their preset that suit them and the start."""
+    """Returns the given options, together with the options of their preset, if they name one.
+
+    A given option overrides the preset. An option of the preset is also left out if it would
+    conflict with a given option or with the earlier model in `start`.
+
+    Raises:
+        SettingsError: The preset is unknown, or does not suit the objective.
+    """
     if "preset" not in given:
         return dict(given)
     options = presets.BY_NAME[checks.choice("preset", given["preset"], presets.BY_NAME)].options
@@ -50,16 +64,18 @@ def with_preset(given: Mapping[str, Any], start: Start) -> dict[str, Any]:
         origin = "" if "objective" in given else ", which `from_` was trained with"
         raise SettingsError(
             f"`preset={given['preset']!r}` does not suit `objective={objective!r}`{origin}; "
-            "`preset='texts'` and `objective='contrastive'` go only with each other"
+            "`preset='texts'` needs `objective='contrastive'`, and no other preset works with that "
+            "objective"
         )
     ruled_out = dict.fromkeys(NOISE_SETTINGS, not traits.noise) | {
         "matrix": not traits.has_outputs,
         "subwords": now.get("tie") or now.get("unit_input"),
-        # Morphology would keep the n-grams that the user asks for out of training.
+        # With morphology, the n-grams that the user asked for would take no part in training.
         "morphology": ngram_lengths("subwords", given.get("subwords"))
         or now.get("graph")
         or now.get("unit_input"),
         "next_epochs": objective != "negative" or now.get("unit_input"),
+        # A preset's learning rate suits only the preset's own choice of CBOW or skip-gram.
         "alpha": given.get("cbow") not in (None, options.get("cbow")),
     }
     has_own_tokens = start.words or given.keys() & {"vocab", "separator", "group_by"}
@@ -75,7 +91,16 @@ def preset_reading(chosen: Mapping[str, Any], given: Mapping[str, Any]) -> Readi
 
 
 def with_defaults(chosen: Mapping[str, Any], start: Start, team: Team) -> dict[str, Any]:
-    """Adds to the chosen options those that are inherited, and the defaults that depend on them."""
+    """Adds the inherited options, and the defaults that depend on other options, to `chosen`.
+
+    Args:
+        start: The earlier model or vectors to inherit from, if any.
+        team: The MPI ranks. More ranks get a higher default learning rate.
+
+    Raises:
+        SettingsError: A chosen option does not apply to the objective, or needs `graph` or
+            `subwords`.
+    """
     values = start.inherited()
     if objectives.BY_NAME[_objective({**values, **chosen})].compares_texts:
         _refuse_window_settings(chosen)
@@ -122,12 +147,15 @@ def _refuse_window_settings(chosen: Mapping[str, Any]) -> None:
 
 
 def other_layout(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the settings that undo what a model remembers of another layout of edges."""
+    """Returns the settings that reset a model's edge layout if `given` describes another layout.
+
+    For example, if the user gives `ends`, the model's `weight` and `adjacency` are not inherited.
+    """
     if "ends" in given or given.get("adjacency"):
         return {"ends": None, "weight": None, "adjacency": False}
     return {"adjacency": False} if given.get("weight", "none") != "none" else {}
 
 
 def picked(group: Any, values: Mapping[str, Any]) -> Any:
-    """Builds a dataclass of options from those of the values that belong to it."""
+    """Builds the dataclass `group` from the `values` that are its options, and ignores the rest."""
     return group(**{name: values[name] for name in options_of(group) if name in values})

@@ -6,14 +6,25 @@ from w2vcli.model.subwords.prune import pruned
 from w2vcli.model.subwords.rows import Subwords
 from w2vcli.model.vectors import SmallVectors, Vectors
 
-ROWS_PER_WORD = 2  # A model that has lost words keeps this many n-gram rows for each that is left.
-MOST_FITTED_WORDS = 400_000  # More words would add little to the fit, and much to its memory.
+# If `export` drops words, it keeps this many n-gram rows for each remaining word by default.
+ROWS_PER_WORD = 2
+MOST_FITTED_WORDS = 400_000  # More words would hardly improve the fit, but need much memory.
 
 
 def shrunk(
     vectors: Vectors, buckets: int | None, dtype: str, examples: Vectors | None, threads: int
 ) -> SmallVectors:
-    """Keeps `buckets` n-gram rows, or all for None. They are fitted to the `examples`, if given."""
+    """Returns the vectors as a small model, whose values are rounded as its file will store them.
+
+    Args:
+        buckets: How many n-gram rows to keep, which are then fitted again. None keeps all rows as
+            they are, and 0 keeps none.
+        dtype: The data type to round the values to.
+        examples: The words and vectors to fit the n-gram rows to, or None to use `vectors`.
+
+    Raises:
+        W2VError: A value is too large for `dtype`.
+    """
 
     def rounded(matrix: Floats) -> Floats:
         return as_floats(*quantized("", matrix, dtype).values())
