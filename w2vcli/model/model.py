@@ -1,4 +1,4 @@
-"""A model: everything that training makes, and that is needed to go on training."""
+"""A model: everything that training produces, and that continued training needs."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,62 +19,96 @@ from w2vcli.model.vocabulary import Vocabulary
 
 @dataclass
 class Sampling:
-    """How often training met each word. A score means something only together with this."""
+    """How often training sampled each word. Turning a score into a probability needs these values.
 
-    log_noise: Floats  # This is log(k q), for k noise words that are drawn from q.
-    log_prior: Floats  # This is the log of the word's share of the tokens after subsampling.
-    trained_counts: Ints  # The last run trained the word this often in an epoch.
+    Attributes:
+        log_noise: log(k q), where k noise words are drawn, each with the probability q.
+        log_prior: The log of the word's share of the tokens after subsampling.
+        trained_counts: The word's count in the corpus of the latest run, or 0 if it was frozen.
+    """
+
+    log_noise: Floats
+    log_prior: Floats
+    trained_counts: Ints
 
 
 @dataclass
 class Model:
-    """A vocabulary, the settings that trained it, and all its matrices."""
+    """A vocabulary, the settings that it was trained with, and all its matrices.
+
+    Attributes:
+        inputs: The input vectors, with a row for each word.
+        outputs: The output vectors. With `tie` this is `inputs` itself, and it is None if the
+            objective has no output vectors, as with hierarchical softmax alone.
+        nodes: The vectors of the Huffman tree's inner nodes, for hierarchical softmax.
+        normalizer: A constant that is added to each score. NCE learns it as an estimate of -log Z,
+            and negative sampling fixes it at `Settings.score_offset`.
+        losses: Each epoch's mean loss, or NaN for an epoch that made no prediction.
+        reading: How the training corpus was tokenized.
+        checkpoint: In a checkpoint, the state from which the run resumes.
+        subwords: The n-gram rows, which are set when training ends.
+        composed: During training with subwords or features, the input vectors as they were after
+            the latest composing (see training/engine/composer.py). With features, the output
+            vectors follow below them.
+        update: Whether the model was trained with "blocks" or "tiles".
+        min_count: The `min_count` of the run, which continued training inherits.
+        decay: If `next_epochs` were trained, the weight of each history item relative to the next,
+            more recent item.
+        sampling: This is set after continued training. The vocabulary's counts are then totals over
+            all runs, so the sampling cannot be derived from them.
+        last_event: The time of the latest event, if all training data came from sorted logs.
+        edges: For a graph, the number of edges that the model has seen.
+        sides: For a bipartite graph, the names of the two kinds of node.
+        smoothed: With `smooth` or `morphology`, the final word vectors. Prediction and continued
+            training still use the trained matrices.
+    """
 
     vocabulary: Vocabulary
     settings: Settings
     inputs: Floats
-    outputs: Floats | None  # This is `inputs` itself if tied, and None for hs alone.
-    nodes: Floats | None  # These are the inner nodes of the Huffman tree.
-    # This is added to each score. NCE learns it in place of -log Z; negative sampling fixes it.
+    outputs: Floats | None
+    nodes: Floats | None
     normalizer: float = 0.0
-    losses: list[float] = field(default_factory=list)  # An epoch with no prediction has NaN.
+    losses: list[float] = field(default_factory=list)
     reading: Reading = field(default=Reading(), kw_only=True)
-    checkpoint: dict[str, Any] | None = None  # A checkpoint notes here where its run stood.
-    subwords: Subwords | None = field(default=None, kw_only=True)  # Set when training has ended.
-    # In training, this has the inputs as they were last composed; with features, then the outputs.
+    checkpoint: dict[str, Any] | None = None
+    subwords: Subwords | None = field(default=None, kw_only=True)
     composed: Floats | None = field(default=None, kw_only=True)
-    update: str = field(default="blocks", kw_only=True)  # It was trained by blocks or by tiles.
+    update: str = field(default="blocks", kw_only=True)
     min_count: int = field(default=MIN_COUNT, kw_only=True)
-    # If histories were trained, each of their items weighed this much of the one after it.
     decay: float | None = field(default=None, kw_only=True)
-    # This is set after going on from a model, whose counts then add up over the runs.
     sampling: Sampling | None = field(default=None, kw_only=True)
-    # If all that the model has seen came from sorted logs, this is the time of the last event.
     last_event: EventTime | None = field(default=None, kw_only=True)
-    # A graph's model knows how many edges it has seen, and the names of any two sides.
     edges: int | None = field(default=None, kw_only=True)
     sides: tuple[str, str] | None = field(default=None, kw_only=True)
-    # With `smooth` or `morphology`, these rows stand for the words. Predictions and further
-    # training still use the trained matrices.
     smoothed: Floats | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_matrices(
         cls, vocabulary: Vocabulary, settings: Settings, matrices: dict[str, Floats]
     ) -> "Model":
+        """Builds a model from matrices that are named as in `matrix_rows`, without copying them."""
         outputs = matrices.get("inputs" if settings.tie else "outputs")
         return cls(vocabulary, settings, matrices["inputs"], outputs, matrices.get("nodes"))
 
     @property
     def words(self) -> list[str]:
+        """The vocabulary's words, in the order of the matrices' rows."""
         return self.vocabulary.words
 
     def matrices(self) -> dict[str, Floats]:
-        """Returns the distinct matrices by name."""
+        """Returns the trained matrices by name. Tied inputs and outputs appear only as `inputs`."""
         return {name: getattr(self, name) for name in matrix_rows(self.settings, 0)}
 
     def rows(self, matrix: str | None = None) -> Floats:
-        """Returns the `in` or `out` matrix, or their `sum`. The default is the settings' choice."""
+        """Returns the input vectors ("in"), the output vectors ("out") or their "sum".
+
+        The default is `settings.matrix`. For that matrix, the `smoothed` vectors are returned if
+        the model has them.
+
+        Raises:
+            W2VError: Output vectors are needed, and the objective has none.
+        """
         matrix = matrix or self.settings.matrix
         if matrix == self.settings.matrix and self.smoothed is not None:
             return self.smoothed
@@ -86,6 +120,11 @@ class Model:
         return self.outputs if matrix == "out" else self.inputs + self.outputs
 
     def vectors(self, matrix: str | None = None) -> Vectors:
+        """Returns the words with `rows(matrix)` as their vectors.
+
+        For a matrix other than `settings.matrix`, the result is not linked to this model, and any
+        n-gram rows are fitted to that other matrix.
+        """
         counts = self.vocabulary.counts
         own = Vectors(self.words, self.rows(matrix), counts, self.subwords, reading=self.reading)
         own.sides, own.is_weighted = self.sides, self.settings.traits.compares_texts
@@ -95,7 +134,7 @@ class Model:
 
 
 def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
-    """Returns the name and height of each distinct matrix that the settings call for."""
+    """Returns the name and number of rows of each matrix in a model with this many `words`."""
     rows = {"inputs": words}
     if settings.traits.has_outputs and not settings.tie:
         rows["outputs"] = words
@@ -105,10 +144,12 @@ def matrix_rows(settings: Settings, words: int) -> dict[str, int]:
 
 
 def model_bytes(settings: Settings, words: int) -> int:
+    """Returns the memory that the matrices of a model with this many `words` need."""
     return 4 * sum(matrix_rows(settings, words).values()) * padded(settings.size)
 
 
 def zero_model(vocabulary: Vocabulary, settings: Settings) -> Model:
+    """Returns a model whose matrices are all zeros, and are laid out for the kernel."""
     heights = matrix_rows(settings, len(vocabulary))
     made = {name: zero_matrix(rows, settings.size) for name, rows in heights.items()}
     return Model.of_matrices(vocabulary, settings, made)
@@ -123,4 +164,5 @@ def zero_matrix(rows: int, size: int) -> Floats:
 
 
 def padded(size: int) -> int:
+    """Returns `size` rounded up to a whole number of cache lines, counted in floats."""
     return -(-size // ROW_ALIGN) * ROW_ALIGN

@@ -1,4 +1,4 @@
-"""Words with a vector for each. Every query works on these."""
+"""`Vectors`, a list of words with a vector for each, on which every query works."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,13 +19,17 @@ from w2vcli.model.vocabulary import most_frequent
 if TYPE_CHECKING:
     from w2vcli.model.model import Model
 
-SPELLING_CANDIDATES = 100_000
+SPELLING_CANDIDATES = 100_000  # Similar spellings are suggested only from this many first words.
 
 AnyVectors = TypeVar("AnyVectors", bound="Vectors")
 
 
 class UnknownWord(W2VError, KeyError):
-    """A word that has no vector. Close spellings are looked for only if the message is read."""
+    """A word has no vector, or its vector is untrained. This is also a KeyError.
+
+    The message suggests similar spellings. That search is slow, so `hint` is called only when the
+    error is converted to a string.
+    """
 
     def __init__(self, message: str = "", hint: Callable[[], str] = str) -> None:
         super().__init__(message)
@@ -39,7 +43,10 @@ class UnknownWord(W2VError, KeyError):
 
 
 def on_second_side(sides: tuple[str, str] | None, words: list[str]) -> Flags:
-    """Marks the nodes of a bipartite graph's second side. Any other graph has none."""
+    """Returns whether each node is of a bipartite graph's second kind, judging by its prefix.
+
+    If `sides` is None, the graph is not bipartite, and all flags are False.
+    """
     if not sides:
         return np.zeros(len(words), bool)
     return np.array([word.startswith(f"{sides[1]}:") for word in words], bool)
@@ -47,27 +54,39 @@ def on_second_side(sides: tuple[str, str] | None, words: list[str]) -> Flags:
 
 @dataclass
 class Vectors:
-    """Words and a matrix with a row for each, whatever file or model they came from."""
+    """Words and a matrix with a row for each word, from any kind of file or model.
+
+    Attributes:
+        counts: How often each word occurred in the corpus, if that is known.
+        subwords: The n-gram rows that give vectors to out-of-vocabulary words, if there are any.
+        name: What messages call these vectors, such as their file's path.
+        reading: How the training corpus was tokenized. Queries are tokenized in the same way.
+        trained_counts: After continued training, each word's count in the latest run.
+        sides: The names of a bipartite graph's two kinds of node, which are the prefixes of the
+            nodes' names, as in user:7.
+        is_weighted: Each row's length is the word's weight in a text, so a text's vector is the
+            plain mean of its words' rows.
+        model: The whole model, if there is one. Vectors with other rows that are derived from these
+            lose `model`, `format` and `format_version`.
+        format: The format of the file that the vectors came from.
+        format_version: The version of that format, if it has versions.
+    """
 
     words: list[str]
     matrix: Floats
     counts: Ints | None = None
-    subwords: Subwords | None = None  # These give a vector to a word that has no row.
-    name: str = field(default="the vectors", compare=False)  # Messages call the vectors this.
-    reading: Reading = field(default=Reading(), compare=False)  # Queries are read in this way.
-    # A model that went on from another says how often its last run trained each word.
+    subwords: Subwords | None = None
+    name: str = field(default="the vectors", compare=False)
+    reading: Reading = field(default=Reading(), compare=False)
     trained_counts: Ints | None = field(default=None, compare=False)
-    # These are the names of a bipartite graph's two sides, with which its nodes' names start.
     sides: tuple[str, str] | None = field(default=None, compare=False, kw_only=True)
-    # Each row's length is the word's weight in a text, so a text's vector is the plain mean.
     is_weighted: bool = field(default=False, compare=False, kw_only=True)
-    # These are lost as soon as the rows change: the whole model, and the format of the file.
     model: "Model | None" = field(default=None, compare=False, repr=False, kw_only=True)
     format: str = field(default="vectors", compare=False, kw_only=True)
     format_version: int | None = field(default=None, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if not self.matrix[:1].flags.c_contiguous:  # Native code reads a row as one piece.
+        if not self.matrix[:1].flags.c_contiguous:  # Native code needs each row to be contiguous.
             self.matrix = np.ascontiguousarray(self.matrix)
 
     def __len__(self) -> int:
@@ -75,25 +94,29 @@ class Vectors:
 
     @property
     def size(self) -> int:
+        """The number of dimensions of a vector."""
         return int(self.matrix.shape[1])
 
     @cached_property
     def index(self) -> dict[str, int]:
+        """The row of each word."""
         return {word: row for row, word in enumerate(self.words)}
 
     @cached_property
     def on_second_side(self) -> Flags:
+        """Whether each node is of a bipartite graph's second kind."""
         return on_second_side(self.sides, self.words)
 
     def whole(self) -> "Vectors":
-        """Returns the vectors with their `model`, if the file has one that is read on demand."""
+        """Returns the vectors with their `model`. Subclasses that load it lazily override this."""
         return self
 
     def folded_index(self, fold: Callable[[str], str]) -> dict[str, int]:
-        """Maps each folded word to the first row that folds to it."""
+        """Maps each `fold(word)`, such as the word in lower case, to its first row."""
         return {fold(self.words[row]): row for row in reversed(range(len(self)))}
 
     def row(self, word: str) -> int:
+        """Returns a word's row number, or raises UnknownWord if it is not in the vocabulary."""
         if word in self.index:
             return self.index[word]
         raise self._unknown(word)
@@ -105,21 +128,23 @@ class Vectors:
 
     @cached_property
     def untrained(self) -> Ints:
-        """The rows of zeros. Their words are untrained, and are never the answer to a query."""
+        """The numbers of the all-zero rows. Their words are untrained, and are never answers."""
         return zero_rows(self.matrix)
 
     def require_trained(self) -> "Vectors":
-        """Returns these vectors of a query's words, unless one of the words is untrained."""
+        """Returns these vectors, or raises UnknownWord if any of them is all zeros."""
         if len(self.untrained):
             word = self.words[self.untrained[0]]
-            raise UnknownWord(f"{word!r} is untrained: its vector is zeros, so it is near nothing")
+            raise UnknownWord(
+                f"{word!r} is untrained: its vector is all zeros, so it has no neighbours"
+            )
         return self
 
     def _unknown(self, word: str, more: str = "") -> UnknownWord:
         return UnknownWord(f"{word!r} is not in the vocabulary{more}", lambda: self._hint(word))
 
     def _hint(self, word: str) -> str:
-        if word.isdecimal():  # An id that is spelled alike is just another item.
+        if word.isdecimal():  # An id with similar digits is an unrelated item, and no useful hint.
             return ""
         return self._speller.hint(word, self.index.__contains__)
 
@@ -128,7 +153,11 @@ class Vectors:
         return Speller(self.words[:SPELLING_CANDIDATES])
 
     def of_words(self, words: Sequence[str]) -> "Vectors":
-        """Returns the vectors of these words. A word with no row gets one from any subwords."""
+        """Returns the vectors of these words, using any subwords for out-of-vocabulary words.
+
+        Raises:
+            UnknownWord: A word is not in the vocabulary, and has no trained n-gram.
+        """
         if not self.subwords or all(map(self.index.__contains__, words)):
             return self.take([self.row(word) for word in words])
         is_known = np.array([word in self.index for word in words], bool)
@@ -148,14 +177,14 @@ class Vectors:
         return Vectors(words, matrix, counts, *kept, sides=self.sides, is_weighted=self.is_weighted)
 
     def unseen(self, words: Iterable[str]) -> list[str]:
-        """Returns those of the words that have no row, but get a vector from their n-grams."""
+        """Returns the distinct out-of-vocabulary `words` that get a vector from their n-grams."""
         missing = [word for word in dict.fromkeys(words) if word not in self.index]
         if not self.subwords or not missing:
             return []
         return list(compress(missing, _is_not_zero(self.subwords.vectors(missing))))
 
     def with_matrix(self, matrix: Floats) -> "Vectors":
-        """Returns the same words with other vectors. Any subwords are fitted to those anew."""
+        """Returns the same words with another matrix, to which any n-gram rows are refitted."""
         subwords = self.subwords and Subwords.fitted(self.subwords.ngrams, self.words, matrix)
         return replace(
             self._with_rows(self.words, matrix, self.counts),
@@ -164,17 +193,17 @@ class Vectors:
         )
 
     def turned(self, axes: Floats) -> "Vectors":
-        """Returns the vectors times `axes`. Those of unseen words turn with the others."""
+        """Returns the vectors, and any n-gram rows, multiplied by the rotation matrix `axes`."""
         turned = self.with_matrix(self.matrix @ axes)
         return replace(turned, subwords=self.subwords and self.subwords.turned(axes))
 
     def rows_among(self, words: Iterable[str]) -> list[int]:
-        """Returns the rows of those words that have one."""
+        """Returns the row numbers of the words, skipping out-of-vocabulary words."""
         return [self.index[word] for word in words if word in self.index]
 
     @cached_property
     def norms(self) -> Doubles:
-        """Each row's length, or 1 for a zero row. It is cached: the matrix must not change."""
+        """Each row's length, or 1 for a zero row. This is cached, so the matrix must not change."""
         norms = np.empty(len(self))
         for rows in row_slices(*self.matrix.shape):
             norms[rows] = row_lengths(self.matrix[rows])
@@ -182,6 +211,7 @@ class Vectors:
 
     @cached_property
     def searchable(self) -> Searchable:
+        """The matrix and its norms, prepared for the nearest-neighbour search."""
         return Searchable(self.matrix, self.norms)
 
     def unit(self, rows: slice | Ints = slice(None)) -> Floats:
@@ -190,10 +220,10 @@ class Vectors:
         return np.divide(batch, self.norms[rows, None], out=np.empty(batch.shape, np.float32))
 
     def cosines(self, unit_queries: Floats, rows: slice = slice(None)) -> Floats:
-        """Returns the cosine of each query with each of these rows."""
+        """Returns the cosine of each query with each of these rows. Queries must have length 1."""
         if (scales := self._scales) is None:
             return unit_queries @ self.unit(rows).T
-        if len(unit_queries) >= self.size:  # Scaling the rows is then cheaper than the scores.
+        if len(unit_queries) >= self.size:  # Scaling the rows then costs less than scaling scores.
             return unit_queries @ (self.matrix[rows] * scales[rows, None]).T
         scores = unit_queries @ self.matrix[rows].T
         scores *= scales[rows]
@@ -201,11 +231,12 @@ class Vectors:
 
     @cached_property
     def _scales(self) -> Floats | None:
-        """The factors that bring the rows to length 1, or None if one is beyond float32."""
+        """The factors that scale the rows to length 1, or None if float32 cannot hold them all."""
         fits = self.norms.min() > 1e-30 and self.norms.max() < 1e30
         return (1 / self.norms).astype(np.float32) if fits else None
 
     def take(self, rows: slice | Sequence[int]) -> "Vectors":
+        """Returns these rows with their words and counts. A slice shares this object's matrix."""
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
         taken = self._with_rows(words, self.rows_at(rows), None)
         taken.counts, taken.trained_counts = (
@@ -215,36 +246,43 @@ class Vectors:
         return taken
 
     def most_frequent(self, count: int) -> "Vectors":
-        """Returns this many words by falling count. Without counts, they are the first ones."""
+        """Returns the `count` most frequent words, or the first words if there are no counts."""
         if self.counts is None or (np.diff(self.counts) <= 0).all():
             return self.take(slice(count))
         return self.take(most_frequent(self.counts, 0, count).tolist())
 
     def rows_at(self, rows: slice | Sequence[int]) -> Floats:
+        """Returns these rows of the matrix. A subclass may compute them on demand."""
         return self.matrix[rows]
 
     def shares(self) -> Doubles:
-        """Returns each word's share of the text: from its count, or else by Zipf's law."""
+        """Returns each word's share of the tokens, from its count or else by Zipf's law."""
         has_counts = self.counts is not None and self.counts.any()
         counts = np.asarray(self.counts if has_counts else 1 / np.arange(1, len(self) + 1))
         return np.asarray(counts / counts.sum(dtype=np.float64))
 
     def renamed(self, words: list[str]) -> "Vectors":
-        """Returns the same rows under other words, for writing to a file."""
+        """Returns the same rows with other words, and no counts or subwords, to write to a file."""
         twin = self.changed(words=words, counts=None, subwords=None)
         vars(twin).pop("index", None)
         return twin
 
     def changed(self: AnyVectors, **attributes: Any) -> AnyVectors:
-        """Returns a shallow copy with other attributes. Lazy rows stay lazy."""
+        """Returns a shallow copy in which these attributes are replaced.
+
+        Unlike `dataclasses.replace`, this does not read the attributes, so a lazily computed matrix
+        stays uncomputed.
+        """
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), **attributes)
         return twin
 
     def nonfinite_rows(self) -> Ints:
+        """Returns the numbers of the rows that hold NaN or infinity."""
         return nonfinite_rows(self.matrix)
 
     def require_finite(self, name: str) -> None:
+        """Raises W2VError, which calls the vectors `name`, if a row holds NaN or infinity."""
         if len(rows := self.nonfinite_rows()):
             row = int(rows[0])
             raise W2VError(
@@ -260,7 +298,10 @@ class Vectors:
         return [row for row, word in enumerate(self.words) if first[word] != row]
 
     def without(self, rows: Sequence[int]) -> "Vectors":
-        """Drops rows by moving the others up in place, so this object must not be used again."""
+        """Returns the vectors without these rows.
+
+        The other rows are moved up in place, so this object must not be used afterwards.
+        """
         kept = np.delete(np.arange(len(self)), rows)
         for batch in row_slices(len(kept), self.size):
             self.matrix[batch] = self.matrix[kept[batch]]
@@ -275,18 +316,20 @@ class Vectors:
 
 @dataclass
 class SmallVectors(Vectors):
-    """A model for queries alone. Its values are those that its file can hold."""
+    """A small model, which keeps only what queries need. Its values are rounded to `dtype`."""
 
     dtype: str = "float32"
 
 
 def nonfinite_rows(matrix: Floats) -> Ints:
+    """Returns the numbers of the rows that hold NaN or infinity."""
     suspects = (rows for rows in row_slices(*matrix.shape) if not np.isfinite(matrix[rows]).all())
     found = [rows.start + np.flatnonzero(~np.isfinite(matrix[rows]).all(1)) for rows in suspects]
     return np.concatenate([np.empty(0, np.int64), *found])
 
 
 def zero_rows(matrix: Floats) -> Ints:
+    """Returns the numbers of the rows that are all zeros."""
     suspects = np.flatnonzero(~matrix[:, :1].any(axis=1))  # One column rules out nearly all rows.
     parts = (suspects[some] for some in row_slices(len(suspects), matrix.shape[1]))
     return np.concatenate([suspects[:0], *(rows[~_is_not_zero(matrix[rows])] for rows in parts)])
@@ -300,7 +343,7 @@ def normalize(matrix: Floats) -> Floats:
 
 
 def _spread(counts: Ints | None, is_known: Flags) -> Ints | None:
-    """Returns the known words' counts, with 0 for the others."""
+    """Returns a count for each word: the `counts` where `is_known` is true, and 0 elsewhere."""
     if counts is None:
         return None
     spread = np.zeros(len(is_known), np.int64)

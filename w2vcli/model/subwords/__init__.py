@@ -1,1 +1,1 @@
-"""Character n-grams: which words share them, and the rows that give any string a vector."""
+"""Character n-grams: which words share them, and how they give out-of-vocabulary vectors."""

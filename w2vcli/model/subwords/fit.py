@@ -1,7 +1,11 @@
-"""Fits the buckets' rows to finished vectors, by ridge regression. docs/methods.md says why.
+"""Fits the n-gram buckets' rows to the finished word vectors, by ridge regression.
 
-Let B say which buckets each word has, k how many, D their weights, and u the words' unit vectors.
-The rows are then D Bᵀ x, where (B D Bᵀ + RIDGE k²) x = k u. Conjugate gradients solve that for x.
+docs/methods.md says why the rows are fitted instead of trained.
+
+Let B be the matrix that says which buckets each word has, k each word's number of buckets, D the
+diagonal matrix of the buckets' weights, and u the words' vectors, all scaled to one length. The
+buckets' rows are then D Bᵀ x, where (B D Bᵀ + RIDGE k²) x = k u. That equation is solved for x by
+conjugate gradients.
 """
 
 from collections.abc import Callable
@@ -15,15 +19,20 @@ from w2vcli.basics.parallel import for_each
 from w2vcli.model.subwords.groups import Groups
 
 RIDGE = 0.003
-POWER = -0.75  # A bucket's weight is its number of words to this power, as rare n-grams say more.
-STEPS = 6  # More steps would place held-out words no better.
-STRIP = 16  # Columns are independent, and this few of them stay in the cache.
+# A bucket's weight is its number of words to this power, since rare n-grams are more informative.
+POWER = -0.75
+STEPS = 6  # More steps of conjugate gradients would not improve the vectors of held-out words.
+STRIP = 16  # Columns are independent, so they are solved in strips narrow enough for the CPU cache.
 
 
 def fit(layout: Groups, matrix: Floats, threads: int) -> tuple[Ids, Floats]:
-    """Returns the buckets in use, and rows whose mean over a word's n-grams fits its direction."""
+    """Returns the sorted buckets that are in use, and a row for each bucket.
+
+    The mean of the rows of a word's n-grams approximates the direction of the word's vector in
+    `matrix`. `layout` says which words have which buckets.
+    """
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[layout.rows]
-    # The targets have the median length, so that an unseen word weighs like the others.
+    # The targets get the median length, so that out-of-vocabulary vectors have a typical length.
     scales = np.maximum(layout.lengths, 1) * np.median(lengths) / np.where(lengths > 0, lengths, 1)
     ridges = RIDGE * np.maximum(layout.lengths, 1) ** 2
     return layout.buckets, ridge_rows(layout, matrix, scales, ridges, POWER, STEPS, threads)
@@ -38,9 +47,16 @@ def ridge_rows(
     steps: int,
     threads: int,
 ) -> Floats:
-    """Returns rows whose sum over each word's buckets fits the word's row times its scale.
+    """Returns a row for each bucket, so that the sum over a word's buckets fits the word's vector.
 
-    `scales` and `ridge` are one number, or a number for each word.
+    Args:
+        layout: Which words have which buckets.
+        matrix: The words' vectors, in the model's order.
+        scales: The factor by which a word's vector is multiplied to give its target. This is one
+            number, or a number for each word in the order of `layout.rows`.
+        ridge: The strength of the regularisation, likewise one number or one for each word.
+        power: A bucket's weight is its number of words to this power.
+        steps: The number of steps of conjugate gradients.
     """
     release_free_memory()
     groups, factors = layout.words_of_groups, _column(scales)
@@ -72,7 +88,14 @@ def ridge_rows(
 def conjugate_gradients(
     product: Callable[[Floats], Floats], residual: Floats, diagonal: Floats, steps: int
 ) -> Floats:
-    """Solves product(x) = residual, treating all columns as one long vector."""
+    """Returns an approximate solution x of A x = b, treating all columns as one long vector.
+
+    Args:
+        product: A function that returns A x.
+        residual: The right-hand side b, which is overwritten.
+        diagonal: The diagonal of A, as a column. It is the preconditioner.
+        steps: The largest number of iterations.
+    """
     x = np.zeros_like(residual)
     direction = np.zeros_like(residual)
     before = 1.0

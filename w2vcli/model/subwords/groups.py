@@ -1,8 +1,12 @@
-"""Records which words share which buckets, in a layout that makes sums over them fast.
+"""Records which words share which buckets, in a layout that makes sums over the buckets fast.
 
-A bucket stands for a character n-gram of a word, or for a feature of an item. Buckets with exactly
-the same words behave alike, and form one group. A bucket of a single word needs no group. Groups
-are sorted by their first word, so that rows that are used together lie together.
+A *bucket* represents a character n-gram of a word, or a feature of an item. Buckets that belong to
+exactly the same words always get the same values, so they are handled as one *group*. A bucket that
+belongs to a single word needs no group. Groups are sorted by their first word, so that rows that
+are used together are close in memory.
+
+*Composing* is the step between rounds of training that passes each word's change on to the words
+that share its buckets. See training/engine/composer.py.
 """
 
 import numpy as np
@@ -11,17 +15,31 @@ from w2vcli.basics.arrays import Doubles, Ints
 from w2vcli.basics.csr import CSR
 from w2vcli.model.subwords.ngrams import Ngrams
 
-EDGE_WEIGHT = 3  # This weighs a word's own row, and the n-grams at its ends: stems and endings.
+# The weight in composing of a word's own row, and of the n-grams that start or end a word, which
+# tend to be stems and endings. Other n-grams have the weight 1.
+EDGE_WEIGHT = 3
 
 
 class Groups:
-    """The groups of each word, and the words of each group."""
+    """The groups of each word, and the words of each group.
 
-    step = 1.0  # Composing moves a word by this much of the mean change.
+    Attributes:
+        rows: Each word's row in the model. All other attributes number the words in this order.
+        lengths: Each word's number of buckets.
+        private: Each word's number of buckets that no other word has.
+        buckets: The sorted buckets that are in use.
+        owners: For each bucket, its only word, or else its group. Here the groups are numbered
+            after the words.
+        group_buckets: Each group's number of buckets.
+        words_of_groups: The list of each group's words.
+        groups_of_words: The list of each word's groups.
+    """
+
+    step = 1.0  # Composing moves a word by this share of the weighted mean change.
 
     def __init__(self, rows: Ints, buckets_of_words: CSR) -> None:
-        self.rows = rows  # These are the words' rows in the model. All arrays follow this order.
-        self.lengths = buckets_of_words.lengths  # This counts each word's buckets.
+        self.rows = rows
+        self.lengths = buckets_of_words.lengths
         self.buckets, words_of_buckets = buckets_of_words.transposed()
         del buckets_of_words
 
@@ -30,7 +48,8 @@ class Groups:
         is_shared = words_of_buckets.lengths > 1
         self.private = np.bincount(first_words[~is_shared], minlength=len(rows))
 
-        # A set of words is identified by its first word, and the sum of a random number for each.
+        # Each word gets a random number. A set of words is identified by its first word and by the
+        # sum of its words' numbers.
         marks = np.random.RandomState(0).randint(2**32, size=len(rows), dtype=np.uint32)
         sums = np.add.reduceat(marks[members], starts, dtype=np.uint32) if len(starts) else starts
         keys = (first_words.astype(np.int64) << 32 | sums)[is_shared]
@@ -43,12 +62,11 @@ class Groups:
         self.groups_of_words = CSR(
             lists.starts[np.searchsorted(grouped, np.arange(len(rows) + 1))], lists.members
         )
-        # A bucket's owner is its word, or else its group. Groups are numbered after the words.
         self.owners = first_words.astype(np.int64)
         self.owners[is_shared] = len(rows) + groups
 
     def weights(self) -> tuple[Doubles, Doubles | float]:
-        """Returns how much each bucket weighs in composing, and how much each word's own row.
+        """Returns the weights in composing: of each bucket, and of each word's own row.
 
         An item's own row weighs as much as all its features together.
         """
@@ -56,9 +74,12 @@ class Groups:
 
 
 class NgramGroups(Groups):
-    """The groups of n-grams. Words are in alphabetical order, in which neighbours share most."""
+    """The groups of character n-grams.
 
-    step = 2 / 3  # The changes that come by spelling are noisy. A shorter step averages that out.
+    The words are in alphabetical order, because adjacent words then share the most n-grams.
+    """
+
+    step = 2 / 3  # Changes that arrive through n-grams are noisy. A shorter step averages them out.
 
     def __init__(self, words: list[str], ngrams: Ngrams) -> None:
         self._words, self._ngrams = words, ngrams

@@ -24,18 +24,25 @@ class Ngrams:
 
     @classmethod
     def of(cls, settings: Settings) -> "Ngrams":
+        """Returns the n-gram lengths and buckets of settings that have `subwords`."""
         assert settings.subwords
         shortest, longest = map(int, settings.subwords.split("-"))
         return cls(shortest, longest, settings.buckets)
 
     @property
     def lengths(self) -> str:
+        """The lengths in the form of the option `subwords`, such as "3-6"."""
         return f"{self.shortest}-{self.longest}"
 
     def of_words(self, words: Sequence[str]) -> CSR:
+        """Returns a list for each word, with the bucket of each of the word's n-grams."""
         return self.of_bytes(list(map(encode_word, words)))
 
     def of_bytes(self, words: list[bytes], edges_only: bool = False) -> CSR:
+        """Returns `of_words` for words that are encoded as UTF-8.
+
+        With `edges_only`, only the n-grams that start or end a word are listed.
+        """
         starts, hashes = hash_ngrams(words, self.shortest, self.longest, edges_only)
         hashes %= self.buckets
         return CSR(starts, hashes)

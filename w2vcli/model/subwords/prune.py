@@ -1,8 +1,8 @@
-"""Keeps the n-grams that most words share, and fits their rows anew to the words' vectors.
+"""Keeps only the n-gram buckets that the most words share, and fits their rows again.
 
-With fewer rows than words, the ridge regression is solved for the rows themselves. Let B say what
-share of each word's n-grams is in each bucket, and u be the words' unit vectors. The rows r then
-solve (BᵀB + RIDGE) r = Bᵀ u.
+There are fewer rows than words here, so unlike in fit.py, the ridge regression is solved for the
+rows directly. Let B be the matrix of the share of each word's n-grams that is in each bucket, and u
+the words' vectors, all scaled to one length. The rows r then solve (BᵀB + RIDGE) r = Bᵀ u.
 """
 
 import numpy as np
@@ -20,7 +20,11 @@ STEPS = 15
 
 
 def pruned(ngrams: Ngrams, words: list[str], matrix: Floats, most: int, threads: int) -> BucketRows:
-    """Returns at most `most` buckets, and rows whose mean over a word's n-grams fits the word."""
+    """Returns up to `most` sorted buckets, and a row for each bucket.
+
+    The mean of the rows of a word's n-grams approximates the direction of the word's vector in
+    `matrix`. A dropped bucket counts as zeros in that mean.
+    """
     buckets_of_words = ngrams.of_words(words)
     buckets, words_of_buckets = buckets_of_words.transposed()
     kept = np.sort(np.argsort(-words_of_buckets.lengths, kind="stable")[:most])
@@ -33,7 +37,7 @@ def pruned(ngrams: Ngrams, words: list[str], matrix: Floats, most: int, threads:
 
     shares = (1 / np.maximum(buckets_of_words.lengths, 1)).astype(np.float32)[:, None]
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
-    # The targets have the median length, so that an unseen word weighs like the others.
+    # The targets get the median length, so that out-of-vocabulary vectors have a typical length.
     usual = np.median(lengths[lengths > 0]) if lengths.any() else 0
     scales = usual / np.where(lengths > 0, lengths, 1)
     diagonal = words_of_rows.add_rows(shares**2, np.full((len(kept), 1), RIDGE, np.float32))

@@ -1,4 +1,4 @@
-"""The rows of the n-grams' buckets, which give a vector to a word that was never seen."""
+"""The rows of the n-gram buckets, which give vectors to out-of-vocabulary words."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -12,16 +12,21 @@ from w2vcli.model.subwords.fit import fit
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 
-BucketRows = tuple[Ids, Floats]  # These are the buckets in use, in order, and a row for each.
+BucketRows = tuple[Ids, Floats]  # The sorted buckets that are in use, and a row for each bucket.
 
 
 class Subwords:
-    """Gives any word the mean of its n-grams' rows."""
+    """Computes the vector of any word as the mean of its n-grams' rows."""
 
     def __init__(
         self, ngrams: Ngrams, words: list[str], table: BucketRows | Callable[[], BucketRows]
     ) -> None:
-        """`words` are those that the rows were learned from."""
+        """Stores the rows, or a function that computes them.
+
+        Args:
+            words: The vocabulary that the rows were learned from.
+            table: The buckets and their rows, or a function that is called for them on first use.
+        """
         self.ngrams = ngrams
         self._words = words
         self._table = table
@@ -30,20 +35,24 @@ class Subwords:
     def fitted(
         cls, ngrams: Ngrams, words: list[str], matrix: Floats, threads: int | None = None
     ) -> "Subwords":
-        """Returns subwords that are fitted on first use. Known words never need the fit."""
+        """Returns subwords whose rows are fitted to `matrix`, the vectors of `words`.
+
+        The fit is put off until the rows are first used, since in-vocabulary words never need it.
+        """
         return cls(ngrams, words, partial(_fit_anew, ngrams, words, matrix, threads))
 
     @cached_property
     def table(self) -> BucketRows:
+        """The sorted buckets that are in use, and a row for each bucket."""
         return self._table() if callable(self._table) else self._table
 
     def turned(self, axes: Floats) -> "Subwords":
-        """Returns subwords whose rows are these times `axes`."""
+        """Returns subwords whose rows are multiplied by the matrix `axes`."""
         kind = BucketSubwords if isinstance(self, BucketSubwords) else Subwords
         return kind(self.ngrams, self._words, lambda: (self.table[0], self.table[1] @ axes))
 
     def vectors(self, words: Sequence[str]) -> Floats:
-        """Returns the mean of each word's n-gram rows, or zeros if none was trained."""
+        """Returns the mean of each word's n-gram rows, or zeros if it has no trained n-gram."""
         lists = self.ngrams.of_words(words)
         means = self.sums(lists)
         means *= (self._trained(words) / np.maximum(lists.lengths, 1))[:, None]
@@ -66,17 +75,19 @@ class Subwords:
 
     def _trained(self, words: Sequence[str]) -> Flags:
         lists = self._sieve.of_words(words)
-        # A special token has no spelling. The n-grams of <pad> would even be those of pad.
+        # A special token such as <pad> or [CLS] gets no vector, because its letters mean nothing.
+        # The n-grams of <pad> would even include those of the word pad.
         is_word = np.array([word[:1] + word[-1:] not in ("<>", "[]") for word in words], bool)
         is_word &= lists.where(_find(lists.members, self._seen)[1]).lengths > 0
         return is_word
 
     @property
     def _sieve(self) -> Ngrams:
-        """The n-grams that tell whether a string has any trained n-gram.
+        """The hashing that is used to test whether a string has any trained n-gram.
 
-        The model's buckets cannot tell: most strings hit one that is in use by chance. The shortest
-        n-grams are enough, because two words that share any n-gram share one of those.
+        The model's own buckets cannot show that, because most strings hit a used bucket by chance.
+        So this hashing has hardly any collisions. The shortest n-grams are enough, because two
+        words that share any n-gram also share one of the shortest length.
         """
         return Ngrams(self.ngrams.shortest, self.ngrams.shortest, COLLISION_FREE_BUCKETS)
 
@@ -86,7 +97,11 @@ class Subwords:
 
 
 class BucketSubwords(Subwords):
-    """Subwords from fastText or gensim. As there, any bucket that a word has trained counts."""
+    """Subwords that were loaded from fastText or gensim.
+
+    As in those libraries, an n-gram counts as trained if any word uses its bucket, even through a
+    hash collision.
+    """
 
     @property
     def _sieve(self) -> Ngrams:
@@ -98,5 +113,6 @@ def _fit_anew(ngrams: Ngrams, words: list[str], matrix: Floats, threads: int | N
 
 
 def _find(wanted: Ids, ordered: Ids) -> tuple[Ints, Flags]:
+    """Returns the position of each `wanted` id in the sorted ids, and whether it is there."""
     places = np.searchsorted(ordered, wanted)
     return places, np.searchsorted(ordered, wanted, "right") > places
