@@ -1,4 +1,4 @@
-"""Makes a vector for each text: the mean of its words' vectors, with SIF weights."""
+"""Computes each text's vector as a weighted mean of its words' vectors. See model/sif.py."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,18 +16,28 @@ from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import Vectors, nonfinite_rows, normalize
 
 UNKNOWN_WARNING = 0.25  # A larger share of unknown tokens gets a warning.
-FEWEST_JUDGED_TOKENS = 100
+FEWEST_JUDGED_TOKENS = 100  # With fewer tokens than this, that warning is not given.
 
 
 def word_parts(weighting: SifWeighting, words: list[str]) -> tuple[Ids, Floats]:
-    """Returns each word's row or UNKNOWN, and the table of what each row adds to a text."""
+    """Computes the weighted vectors of a corpus's distinct words.
+
+    Returns:
+        Each word's row in the table, or UNKNOWN if the word has no vector, and the table of
+        weighted vectors.
+
+    Raises:
+        W2VError: The table would not fit in memory.
+    """
     vectors, index = weighting.vectors, weighting.vectors.index
     words = [find_token(vectors, word) for word in words]
     unseen = set(vectors.unseen(words))
     places = [place for place, word in enumerate(words) if word in index or word in unseen]
     rows = np.full(len(words), UNKNOWN, np.uint32)
     rows[places] = np.arange(len(places))
-    limits.require_memory(4 * len(places) * vectors.size, "the corpus's words", "split it")
+    limits.require_memory(
+        4 * len(places) * vectors.size, "the vectors of the corpus's words", "split the corpus"
+    )
     table = np.empty((len(places), vectors.size), np.float32)
     for batch in row_slices(*table.shape, 1 << 22):
         table[batch] = weighting.rows_of([words[place] for place in places[batch]])
@@ -35,7 +45,10 @@ def word_parts(weighting: SifWeighting, words: list[str]) -> tuple[Ids, Floats]:
 
 
 class TextVectors(Vectors):
-    """The vectors of texts. Rows are computed on demand, so writing them needs little memory."""
+    """The vectors of a corpus's texts, with the texts' ids as the `words`.
+
+    Rows are computed on demand, so writing them to a file needs little memory.
+    """
 
     def __init__(self, weighting: SifWeighting, corpus: IndexedCorpus, normalizes: bool) -> None:
         self.words = corpus.names  # type: ignore[assignment]
@@ -50,7 +63,10 @@ class TextVectors(Vectors):
 
     @cached_property
     def matrix(self) -> Floats:  # type: ignore[override]
-        limits.require_memory(4 * len(self) * self.size, "the texts' vectors", "write a file")
+        """All the texts' vectors. Raises W2VError if they would not fit in memory."""
+        limits.require_memory(
+            4 * len(self) * self.size, "the texts' vectors", "write them to a file instead"
+        )
         return self.packed(slice(0, len(self)))
 
     def empty_rows(self) -> Ints:
@@ -62,10 +78,15 @@ class TextVectors(Vectors):
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def nonfinite_rows(self) -> Ints:
-        """Returns no rows, because `packed` checks each one as it computes it."""
+        """Returns no rows, because `packed` checks each row as it computes the row."""
         return np.empty(0, np.int64)
 
     def packed(self, rows: slice) -> Floats:
+        """Computes the vectors of a slice of the texts. A text with no known word gets zeros.
+
+        Raises:
+            W2VError: The sum of a text's word vectors overflows.
+        """
         start, stop, _ = rows.indices(len(self))
         means = np.zeros((stop - start, self.size), np.float32)
         for run in self._corpus.runs(len(self), rows):
@@ -88,18 +109,25 @@ class TextVectors(Vectors):
 def embed_corpus(
     weighting: SifWeighting, corpus: IndexedCorpus, normalizes: bool = False
 ) -> tuple[TextVectors, list[int]]:
-    """Returns the texts' vectors, and the rows of those with no known word, which get a warning."""
+    """Returns the texts' vectors, and the row numbers of the texts that have no known word.
+
+    A warning is issued if there are such texts, or if many tokens are unknown. With `normalizes`,
+    each vector is scaled to length 1.
+
+    Raises:
+        W2VError: The vectors of the corpus's words would not fit in memory.
+    """
     texts = TextVectors(weighting, corpus, normalizes)
     tokens = corpus.counts.sum()
     unknown = corpus.counts[texts.word_rows == UNKNOWN].sum() / max(tokens, 1)
-    cure = ""
+    fix = ""
     if unknown > UNKNOWN_WARNING:
-        cure = "; is the text read as the model's was? See `tokenize` and `lowercase`"
+        fix = "; check that `tokenize` and `lowercase` match how the model was trained"
     if empty := texts.empty_rows().tolist():
         warn(
             f"{len(empty):,} of {len(texts):,} records have no known word, and get zeros: "
-            f"{examples([texts.words[row] for row in empty[:10]])}{cure}"
+            f"{examples([texts.words[row] for row in empty[:10]])}{fix}"
         )
     elif unknown > UNKNOWN_WARNING and tokens >= FEWEST_JUDGED_TOKENS:
-        warn(f"the model does not know {unknown:.0%} of the tokens{cure}")
+        warn(f"the model does not know {unknown:.0%} of the tokens{fix}")
     return texts, empty

@@ -1,4 +1,4 @@
-"""Embeds a few short texts, without the set-up that reading a corpus needs."""
+"""A fast path that embeds a few short texts, without the cost of setting up a corpus reader."""
 
 import re
 import threading
@@ -16,13 +16,13 @@ from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import normalize
 
 MOST_CHARACTERS = 1 << 14  # Beyond this, reading the texts as a corpus is faster.
-MOST_TOKENS_MET = 1 << 16  # A scanner remembers every token, so it is replaced after this many.
+MOST_TOKENS_MET = 1 << 16  # A scanner stores each distinct token, so it is replaced at this many.
 GAPS = re.compile(r"\r\n?|[\n\0]")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ShortTextEmbedder:
-    """Gives the vectors of `embed_corpus`, bit for bit. Threads may share it."""
+    """Computes the same vectors as `embed_corpus`, bit for bit. It is thread-safe."""
 
     def __init__(self, weighting: SifWeighting, reading: ReadingJob) -> None:
         self._weighting, self._reading = weighting, reading
@@ -30,7 +30,11 @@ class ShortTextEmbedder:
         self._own = threading.local()
 
     def embed(self, texts: Sequence[str], normalizes: bool) -> Floats | None:
-        """Returns None if the texts must be read as a corpus, as for any warning or error."""
+        """Returns a vector for each text, scaled to length 1 with `normalizes`.
+
+        Returns None if the caller must use `embed_corpus` instead. That is so for long input, with
+        a `separator`, and whenever a warning or an error is due, which only `embed_corpus` reports.
+        """
         if not texts or self._reading.separator or sum(map(len, texts)) > MOST_CHARACTERS:
             return None
         vectors = self._weighting.vectors
@@ -60,6 +64,7 @@ class ShortTextEmbedder:
         return normalize(means) if normalizes else means
 
     def _tokens(self, text: str) -> list[str]:
+        """Returns a text's tokens, or none if it has a lone surrogate or an overlong token."""
         if not text.isprintable() and SURROGATE.search(text := GAPS.sub(" ", text)):
             return []
         scanner = getattr(self._own, "scanner", None)
