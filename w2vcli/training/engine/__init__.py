@@ -1,1 +1,1 @@
-"""Trains the weights on all threads. It knows nothing of files, checkpoints or ranks."""
+"""Trains the weights on all threads, independently of files, checkpoints and MPI."""

@@ -1,7 +1,7 @@
-"""Finds the principal axes of the vectors, with arithmetic that gives the same bits everywhere.
+"""Finds the principal axes of the vectors, with arithmetic that gives the same bits on any CPU.
 
-BLAS and LAPACK round differently on each CPU. So the factors of a matrix product are rounded until
-float64 holds every sum exactly, and the order of the additions cannot matter.
+BLAS and LAPACK round differently on each CPU. So the factors of a matrix product are first rounded
+to so few bits that float64 holds every sum exactly. The order of the additions then cannot matter.
 """
 
 import math
@@ -10,13 +10,16 @@ import numpy as np
 
 from w2vcli.basics.arrays import Doubles, Floats
 
-FACTOR_BITS = 19  # The products of two such numbers add up exactly, 32,768 at a time.
-ITERATIONS = 2  # The strong axes, which are those that matter, converge first.
-RIDGE = 1e-2  # This share of the mean eigenvalue gives the moments full rank.
+FACTOR_BITS = 19  # Up to 32,768 products of two numbers with this many bits add up exactly.
+ITERATIONS = 2  # Few iterations are needed: only the strong axes matter, and they converge first.
+RIDGE = 1e-2  # This share of the mean eigenvalue is added to the diagonal, to give full rank.
 
 
 def rounded(values: Floats | Doubles) -> Doubles:
-    """Rounds to FACTOR_BITS of the largest magnitude, for use in an exact product."""
+    """Returns the values as float64, rounded so that the largest magnitude has FACTOR_BITS bits.
+
+    All values become multiples of the same power of two, so a matrix product of them is exact.
+    """
     _, exponent = math.frexp(max(values.max(), -values.min()))
     large = math.ldexp(1.5, 52 + exponent - FACTOR_BITS)  # Adding this pushes the lower bits out.
     result: Doubles = np.add(values, large, dtype=np.float64)
@@ -25,9 +28,10 @@ def rounded(values: Floats | Doubles) -> Doubles:
 
 
 def principal_axes(*matrices: Doubles) -> Doubles:
-    """Returns a rotation that leaves the columns of these `rounded` matrices nearly uncorrelated.
+    """Returns a rotation that makes the columns of the matrices nearly uncorrelated.
 
-    It is found by orthogonal iteration on the sum of their second moments, each with a trace of 1.
+    The matrices must come from `rounded`. The rotation is found by orthogonal iteration on the sum
+    of their second-moment matrices, each of which is scaled to a trace of 1.
     """
     size = matrices[0].shape[1]
     moments = np.eye(size) * (RIDGE / size)
@@ -42,7 +46,10 @@ def principal_axes(*matrices: Doubles) -> Doubles:
 
 
 def _orthonormal(matrix: Doubles) -> Doubles:
-    """Applies Gram-Schmidt to the columns. NumPy sums down a column in one fixed order."""
+    """Applies Gram-Schmidt to the columns, in place.
+
+    The result is the same on every CPU, because NumPy sums down a column in one fixed order.
+    """
     for first in range(len(matrix)):
         column, later = matrix[:, first : first + 1], matrix[:, first + 1 :]
         dots = (column * matrix[:, first:]).sum(axis=0)

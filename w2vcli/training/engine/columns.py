@@ -1,7 +1,8 @@
-"""Keeps the column rates of the scaled optimizer up to date.
+"""Keeps the column factors of the scaled optimizer up to date.
 
-The strong directions of the space are not its columns. So a few times in a run, all matrices are
-rotated onto their principal axes. That changes no score and no cosine.
+Column factors lower the learning rate in the strong directions, in which the vectors vary most.
+Those directions do not line up with the columns by themselves. So a few times in a run, all
+matrices are rotated onto their principal axes, which changes no score and no cosine.
 """
 
 from typing import Any
@@ -16,49 +17,70 @@ from w2vcli.training.engine.weights import Weights
 
 SAMPLED_ROWS = 2000
 LARGEST_ROTATED = 1024  # The sample is too small to find the axes of longer vectors.
-REFRESHES = 20  # The rates are measured this often in a run, at even steps.
-ROTATIONS = (1, 2, 4, 8)  # The space is rotated at these steps.
+REFRESHES = 20  # A run has this many equal steps, and the factors are measured before each step.
+ROTATIONS = (1, 2, 4, 8)  # The matrices are rotated after these steps: 5, 10, 20 and 40 % of a run.
 
 
 def rotations_pay(size: int, words: int, tokens: int) -> bool:
-    """Returns whether a run of so many tokens takes several times as long as its rotations."""
+    """Returns whether `size` allows rotations, and they take only a small part of a run's time.
+
+    Args:
+        size: The number of dimensions.
+        words: The size of the vocabulary.
+        tokens: The number of tokens in all epochs together.
+    """
     return size <= LARGEST_ROTATED and 2 * tokens >= size * (20 * size + words)
 
 
 class ColumnScaler:
-    """Measures the columns on a sample of the rows, between rounds."""
+    """Measures the column factors between rounds, on a sample of the rows.
+
+    Args:
+        weights: The weights to measure and to rotate.
+        rates: The workers' rates, whose `columns` are updated in place.
+        uses: How often an epoch trains each row, by matrix. Rows are sampled in that proportion.
+        rotates: Whether the weights may be rotated.
+    """
 
     def __init__(
         self, weights: Weights, rates: Rates, uses: dict[str, Doubles], rotates: bool
     ) -> None:
         self._weights, self._columns, self._rotates = weights, rates.columns, rotates
-        names = [*weights.matrices, "inputs"][:2]  # Tied inputs are their own other side.
+        names = [*weights.matrices, "inputs"][:2]  # With `tie`, the inputs are the outputs too.
         self._samples = [(name, _drawn_by_use(uses[name])) for name in names]
         self._step = -1
 
     def refresh(self, share_done: float) -> bool:
-        """Measures the rates again, if that is due. Returns whether the weights were rotated."""
+        """Measures the factors again, if that is due after `share_done` of the run.
+
+        Returns:
+            Whether the weights were rotated too.
+        """
         last, step = self._step, int(share_done * REFRESHES + 1e-9)
         if not last < step < REFRESHES:
             return False
         self._step = step
         rotates = self._rotates and any(last < due <= step for due in ROTATIONS)
         if rotates:
-            with matrix_threads(1):  # BLAS's own threads would go on spinning beside the workers.
+            with matrix_threads(1):  # Idle BLAS threads would keep spinning beside the workers.
                 self._weights.rotate(principal_axes(*self._sides()))
         inputs, outputs = self._sides()
         self._columns[:] = column_rates(outputs), column_rates(inputs)
         return rotates
 
     def state(self) -> dict[str, Any]:
-        """Returns what a checkpoint must keep."""
+        """Returns the state that a checkpoint stores."""
         return {"step": self._step, "rates": self._columns.tolist()}
 
     def restore(self, state: dict[str, Any]) -> None:
+        """Continues from a checkpoint's copy of `state()`."""
         self._step, self._columns[:] = state["step"], state["rates"]
 
     def _sides(self) -> list[Doubles]:
-        """Returns the sampled inputs and outputs. Their scale does not matter."""
+        """Returns the sampled input rows and output rows.
+
+        Fixed-point values are not multiplied by their unit, because the scale does not matter.
+        """
         matrices = self._weights.matrices
         return [rounded(matrices[name][rows].astype(np.float32)) for name, rows in self._samples]
 

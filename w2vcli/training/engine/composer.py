@@ -1,8 +1,9 @@
-"""Trains n-grams, or an item's features in their place, between rounds. See docs/methods.md.
+"""Trains character n-grams, or items' features, between rounds.
 
 A word's vector is the mean of its own row and its n-grams' rows. Only that mean is stored, and the
-kernel trains it. Between rounds, each word's change is passed on to the words that share its
-n-grams. This step is called composing.
+kernel trains the mean directly. Between rounds, each word's change is passed on to the words that
+share its n-grams. This step is called *composing*. An item's features take the place of a word's
+n-grams. "Subwords and features" in docs/methods.md explains the method.
 """
 
 import math
@@ -20,7 +21,8 @@ from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.groups import Groups
 from w2vcli.training.engine.contrastive import word_weights
 
-# This much training lies between two compositions. More would cost accuracy, and less only time.
+# For each n-gram of each word in the vocabulary, this many tokens are trained between two
+# compositions. Composing less often would cost accuracy, and more often would only cost time.
 TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
 LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
 FEWEST_IN_A_RUN = 20
@@ -39,7 +41,14 @@ class Composer:
     """Passes each word's change on to the words that share its n-grams."""
 
     def __init__(self, model: Model, layout: Groups, threads: int, frozen: dict[str, int]) -> None:
-        """`frozen` names each matrix to compose, and says how many of its first rows must stay."""
+        """Computes the weights of the words and the n-grams, and allocates the buffers.
+
+        Args:
+            model: The model whose float32 matrices are composed in place.
+            layout: Which words share which n-grams or features.
+            threads: The number of threads that compose.
+            frozen: The name of each matrix to compose, and how many of its first rows are frozen.
+        """
         self._model = model
         self.heights = dict.fromkeys(frozen, len(model.words))
         self._matrices = [model.matrices()[name] for name in frozen]
@@ -53,34 +62,35 @@ class Composer:
         self._weights = by_owner[words:]
         totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
         steps = layout.step / totals[:, 0]
-        # A contrastive row's length is its word's weight. Words share changes of direction.
+        # With the contrastive objective, a row's length is its word's weight. Changes are divided
+        # by that length, so that words share only changes of direction.
         self._lengths = None
         if model.settings.traits.compares_texts:
             self._lengths = word_weights(model.vocabulary.counts)[layout.rows, None]
             steps *= self._lengths[:, 0]
         self._shares = [np.where(layout.rows < rows, 0, steps) for rows in frozen.values()]
 
-        # The extra column holds the squared length, for the cap.
+        # The extra column holds each change's squared length, which the capped sum needs.
         width = padded(model.settings.size + 1)
         self._changes = zero_matrix(words, width)
         self._sums = zero_matrix(len(self._weights), width)
 
     def start(self) -> None:
-        """Notes the vectors that changes are measured from, unless a checkpoint has them."""
+        """Records the vectors from which changes are measured, unless a checkpoint has them."""
         if self._model.composed is None:
             self._model.composed = np.concatenate(self._matrices)
         self._bases = np.split(self._model.composed, len(self._matrices))
 
     def restart(self) -> None:
-        """Measures changes from the vectors as they are now."""
+        """Measures further changes from the current vectors, as is needed after a rotation."""
         for base, matrix in zip(self._bases, self._matrices, strict=True):
             base[:] = matrix
 
     def compose(self, unit: float = 0) -> None:
-        """Passes the changes on, and rounds the vectors to the `unit` of the weights.
+        """Passes the changes on, and rounds the vectors to multiples of `unit` unless that is 0.
 
         Composing again, with no training in between, changes nothing. No step writes a row that
-        another thread reads, so threads do not change the result.
+        another thread reads, so the result does not depend on the number of threads.
         """
         layout = self._layout
         for matrix, base, shares in zip(self._matrices, self._bases, self._shares, strict=True):
@@ -92,7 +102,7 @@ class Composer:
 
     @property
     def nbytes(self) -> int:
-        """The memory that is free again when training has ended."""
+        """The size in bytes of the buffers that can be freed after training."""
         return self._changes.nbytes + self._sums.nbytes
 
     def _on_threads(self, step: Callable[[slice], None], parts: Iterable[slice]) -> None:

@@ -1,11 +1,13 @@
 """Plans which rows each thread trains in a copy of its own, and when the copies are merged.
 
-If they were shared, the most used rows would move from core to core at every step, and with many
-cores they would become a queue. So each thread copies these *hot rows*. Now and then the thread
-adds a share of a copy's change to the shared row, and takes the result as its new copy. The rows
-that are merged equally often form a *tier*: the more a row is used, the shorter is its period.
+If the threads shared the most used rows, those rows would move between the cores' caches at every
+step, and many cores would have to wait for them. So each thread copies these *hot rows*. To merge a
+copy, the thread adds a share of the copy's change to the shared row, and takes the result as its
+new copy. A row's *period* is the amount of training between two merges, and is shorter for a row
+that is used more. Rows with the same period form a *tier*.
 
-Words and nodes are sorted by use, so the hot rows are the first rows of each matrix.
+Words and the Huffman tree's nodes are sorted by frequency, so the hot rows are the first rows of
+each matrix.
 """
 
 from dataclasses import dataclass
@@ -18,16 +20,20 @@ from w2vcli.training.engine.updates import WorkerFactory
 
 MOST_HOT_ROWS = 2048  # More copies do not fit into a core's own cache.
 SHORTEST_PERIOD = 2000  # Even the most used row is merged only after this many tokens.
-USES_PER_PERIOD = 32  # A tier's period is the shortest in which a thread uses each row this often.
-FEWEST_USES_PER_PERIOD = 4  # If a round is so short that a row is used less, a copy saves nothing.
-# A copied row learns about as much as one thread alone would teach it. So a row is copied only if
-# each thread uses it this often in the run, and merges it this often.
+USES_PER_PERIOD = 32  # A row gets the shortest period in which a thread uses the row this often.
+# A copy saves nothing if even the longest period has fewer uses of the row than this.
+FEWEST_USES_PER_PERIOD = 4
+# A copied row learns about as much as it would from one thread alone. So a row is copied only if
+# each thread uses the row at least FEWEST_USES times in the run, and merges the row at least
+# FEWEST_MERGES times.
 FEWEST_USES = 5000
 FEWEST_MERGES = 100
 # Threads that cannot see each other's changes all make the same correction. A row then oscillates
-# if it gets more than (pi / 2) / (threads - 1/2) of each change. This number stands for pi / 2.
+# if it gets more than (pi / 2) / (threads - 1/2) of each change. GAIN takes the place of pi / 2 in
+# that formula, and leaves a margin.
 GAIN = 1.2
-NOISE_SHARING = 4  # A noise row is written about once for this many predictions that it serves.
+# A noise word's row is written about once for this many predictions that score the word.
+NOISE_SHARING = 4
 
 
 class Tier(NamedTuple):
@@ -40,16 +46,17 @@ class Tier(NamedTuple):
 
 @dataclass(frozen=True)
 class HotRows:
-    """The plan that all threads follow."""
+    """The tiers of hot rows, which are the same for all threads."""
 
     tiers: list[Tier]
     share: float = 1.0  # A shared row gets this share of each copy's change.
 
 
 def plan_hot_rows(factory: WorkerFactory, schedule: Schedule, threads: int, rounds: int) -> HotRows:
-    """Sorts the most used rows into tiers, whose periods are the shortest times a power of two.
+    """Sorts the most used rows into tiers. Each period is the shortest period times a power of two.
 
-    An epoch has this many `rounds`, and all rows are merged at the end of each round.
+    `rounds` is the number of rounds in an epoch. All copies are merged at the end of each round, so
+    no period is longer than a round. There are no tiers with one thread, or in next-item epochs.
     """
     if threads == 1 or factory.predicts_next:
         return HotRows([])
@@ -60,7 +67,8 @@ def plan_hot_rows(factory: WorkerFactory, schedule: Schedule, threads: int, roun
     periods = [shortest << power for power in range(int(longest // shortest).bit_length())]
     tiers = []
     for name, by_token in _uses(factory).items():
-        # Continued training may use a row more than the rows before it.
+        # In continued training the rows may not be sorted by use, so each row is given the highest
+        # use of any row from there on.
         uses = length * np.maximum.accumulate(by_token[:MOST_HOT_ROWS][::-1])[::-1]
         uses, start = uses[uses * in_run >= FEWEST_USES], 0
         for period in periods:
@@ -72,7 +80,7 @@ def plan_hot_rows(factory: WorkerFactory, schedule: Schedule, threads: int, roun
 
 
 def _uses(factory: WorkerFactory) -> dict[str, Any]:
-    """Returns how often a token uses each row, in the matrices that have no frozen rows."""
+    """Returns each row's expected uses per token, for the matrices that have no frozen rows."""
     distributions, model = factory.distributions, factory.weights.model
     kept, traits = distributions.kept, model.settings.traits
     as_output = kept + distributions.as_noise() / NOISE_SHARING if traits.noise else kept

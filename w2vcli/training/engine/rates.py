@@ -1,9 +1,10 @@
-"""The learning rates of the scaled optimizer: one for each row, and one for each column.
+"""Computes the scaled optimizer's factors on the learning rate, for each row and each column.
 
-One rate for all must be low enough for frequent words, and for the few strong directions of the
-space. Rare words and weak directions then hardly move. docs/methods.md has the method.
+A single learning rate must be low enough for the frequent words, and for the few directions in
+which the vectors vary most. Rare words and weak directions then hardly move. "The optimizer" in
+docs/methods.md explains the method. In this module's names, a "rate" is such a factor.
 
-Powers are taken as square roots, which round alike on every CPU.
+Powers are computed from square roots, which round alike on every CPU.
 """
 
 from dataclasses import dataclass
@@ -16,30 +17,41 @@ from w2vcli.basics.arrays import Doubles, Floats, Shorts
 from w2vcli.config.settings import Settings
 from w2vcli.model.model import zero_matrix
 
-USUAL_USES = 1000  # A row that is used this often in an epoch gets the learning rate itself.
-LOWEST_RATE = 0.25  # Below this, tiles would round a row's or a column's changes away.
-# The next two are CBOW's, and skip-gram's. No row's rate takes the learning rate above these.
+USUAL_USES = 1000  # A row that is used this often in an epoch gets the factor 1.
+LOWEST_RATE = 0.25  # With a lower factor, tiles would round a row's or a column's changes away.
+# A row's factor never raises its learning rate above this value. The key here and in
+# DECAY_PER_EPOCH is `settings.cbow`.
 LARGEST_STEP = {True: 0.4, False: 0.2}
 # Weight decay keeps a long run from overfitting, and only slows a short one down.
 DECAY_PER_EPOCH = {True: 0.002, False: 0.006}
 MOST_DECAY = 0.03
-DECAYED_USES = 1000  # A word pays for this many uses at most, so frequent pairs keep their PMI.
+# Weight decay is capped at this many uses of a word per epoch, so that the scores of frequent pairs
+# still match their PMI.
+DECAYED_USES = 1000
 
 
 @dataclass(frozen=True)
 class Rates:
-    """What the workers multiply the learning rate by."""
+    """The factors by which the workers multiply the learning rate.
+
+    Attributes:
+        inputs: A factor for each input row.
+        outputs: A factor for each output row, followed by one for each node of any Huffman tree.
+        columns: Two rows of column factors, for the inputs and for the outputs. The `ColumnScaler`
+            changes these factors between rounds.
+        decay: Each use of a word shrinks the word's rows by this fraction times the learning rate.
+    """
 
     inputs: Floats
-    outputs: Floats  # The nodes of a tree follow the words.
-    columns: Floats  # These are the inputs' and the outputs'. They change between rounds.
-    decay: Floats  # Each use of a word shrinks its rows by this, times the learning rate.
+    outputs: Floats
+    columns: Floats
+    decay: Floats
 
     @cached_property
     def shares_of_top(self) -> Shorts:
-        """Each row's rate as an input and as an output, as tiles take it.
+        """The row factors for tiles: 16-bit integers, in which 32,767 stands for TOP_ROW_RATE.
 
-        The two stand side by side, so that a word costs one cache miss.
+        A word's input factor and output factor are adjacent, so that a word costs one cache miss.
         """
         both = np.zeros((len(self.outputs), 2), np.float32)
         both[: len(self.inputs), 0], both[:, 1] = self.inputs, self.outputs
@@ -49,14 +61,18 @@ class Rates:
 def rates_of(
     settings: Settings, uses: dict[str, Doubles], earlier: dict[str, Doubles], frozen: int
 ) -> Rates:
-    """Returns a run's first rates.
+    """Returns a run's row factors and weight decay, with column factors of 1.
 
-    `uses` says how often an epoch trains each row of each matrix. A row's learning rate also
-    counts its uses in `earlier` training.
+    Args:
+        settings: The run's settings.
+        uses: How often an epoch trains each row, by matrix.
+        earlier: Each row's uses in earlier training, by matrix. These uses lower the factors too.
+        frozen: The number of frozen rows. These first rows get no weight decay.
     """
     by_row = {}
     for name, counted in uses.items():
-        new = np.maximum(counted, 1e-9)  # Only a later epoch's walks may reach a node.
+        # A graph's node has no counted uses if only the walks of a later epoch reach it.
+        new = np.maximum(counted, 1e-9)
         by_row[name] = row_rates(new + earlier.get(name, 0), settings).astype(np.float32)
     inputs = by_row["inputs"]
     outputs = np.concatenate([by_row.get("outputs", inputs), by_row.get("nodes", inputs[:0])])
@@ -64,14 +80,15 @@ def rates_of(
     columns[:] = 1
     strength = min(DECAY_PER_EPOCH[settings.cbow] * settings.epochs, MOST_DECAY)
     decay = strength * inputs * DECAYED_USES / np.maximum(uses["inputs"], DECAYED_USES)
-    # The other objectives' probabilities would no longer sum to 1.
+    # Only negative sampling has weight decay. With decay, the probabilities of the other objectives
+    # would not sum to 1.
     decays = settings.traits.learns_pmi and not settings.unit_input
     decay[: frozen if decays else None] = 0
     return Rates(inputs, outputs, columns, decay.astype(np.float32))
 
 
 def row_rates(uses: Doubles, settings: Settings) -> Doubles:
-    """Returns (USUAL_USES / uses) to the power of 1/4, or of 3/8 for CBOW, within bounds."""
+    """Returns the row factors: (USUAL_USES / uses) to the power 1/4, or 3/8 for CBOW, clipped."""
     rates = np.sqrt(np.sqrt(USUAL_USES / uses))
     top = min(max(LARGEST_STEP[settings.cbow] / settings.alpha, 1), TOP_ROW_RATE)
     capped: Doubles = np.clip(rates * np.sqrt(rates) if settings.cbow else rates, LOWEST_RATE, top)
@@ -79,7 +96,10 @@ def row_rates(uses: Doubles, settings: Settings) -> Doubles:
 
 
 def column_rates(other_side: Doubles) -> Doubles:
-    """Returns one side's column rates. They damp the columns in which the other side is strong."""
+    """Returns the inputs' column factors, given a sample of the outputs, or the other way round.
+
+    A column gets a factor below 1 if its sum of squares in `other_side` is above the median.
+    """
     squares = np.square(other_side).sum(axis=0)
     usual = np.median(squares)
     rates = np.sqrt(usual / np.maximum(squares, usual)) if usual else np.ones(len(squares))

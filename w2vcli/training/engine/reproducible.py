@@ -1,4 +1,9 @@
-"""Trains so that the result does not depend on threads. lanes.pyx has the method."""
+"""Trains so that the result does not depend on the number of threads.
+
+Training proceeds in *steps*. A step has a fixed number of *lanes*, and each lane trains a few
+tokens on its own copies of the rows. At the end of the step, the lanes' changes are added to the
+model in a fixed order. `_native/train/lanes.pyx` implements the steps.
+"""
 
 from contextlib import closing
 from typing import Any
@@ -12,14 +17,15 @@ from w2vcli.config import limits
 from w2vcli.training.engine.trainer import Trainer
 from w2vcli.training.engine.updates import WorkerFactory
 
-# The loss's second derivative for one score, roughly. With a third of this, SGD diverges. The
-# scaled optimizer damps the strong directions, which are those that overshoot.
+# This is a rough value for the second derivative of the loss of one score. With a third of its
+# value, SGD diverges. The scaled optimizer needs less, because it damps the strong directions,
+# which are the directions that overshoot.
 CURVATURE = {"sgd": 0.3, "scaled": 0.06}
 MOST_WEIGHTY_OUTPUTS = 16  # Further noise words have gradients too small to count.
 
 
 class LaneTrainer(Trainer):
-    """Trains a fixed number of lanes on private copies of rows, and merges them at each step."""
+    """A `Trainer` for reproducible runs, whose threads take turns at training the lanes."""
 
     def _make_workers(self, factory: WorkerFactory, threads: int) -> None:
         weights, schedule = self.weights, self.schedule
@@ -59,10 +65,13 @@ class LaneTrainer(Trainer):
 
 
 def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
-    """Estimates how far the summed updates of a step of `tokens` overshoot each row at rate 1.
+    """Estimates how far each row's summed updates in one step overshoot, at a learning rate of 1.
 
-    The estimate comes from the counts. A cap on the updates themselves would damp the noise words,
-    on which the lanes agree, more than the targets, and so bias what is learned.
+    `tokens` is the number of tokens in a step. The result has the rows of all matrices, end to end.
+
+    The estimate comes from the word counts, and not from the size of the updates. The lanes agree
+    on the updates from noise words, so those sums are the largest. A cap on large sums would
+    therefore weaken noise words more than targets, and would bias the model.
     """
     model, distributions = factory.weights.model, factory.distributions
     settings, kept = model.settings, distributions.kept
@@ -71,7 +80,8 @@ def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
     weighty = min(distributions.mean_outputs, MOST_WEIGHTY_OUTPUTS)
     scores: dict[str, Any] = {"inputs": kept * settings.context * weighty}
     scores["outputs"] = (kept + as_noise) * predictions
-    if factory.predicts_next:  # A softmax pushes an item away about as often as it pulls it.
+    # In a softmax, an item gets about as much negative gradient as positive gradient.
+    if factory.predicts_next:
         scores = {"inputs": kept, "outputs": 2 * kept}
     if settings.tie:
         scores["inputs"] = scores["inputs"] + scores["outputs"]

@@ -1,4 +1,4 @@
-"""Runs the training loop on all threads. It knows nothing of files, checkpoints or ranks."""
+"""Runs the training loop on all threads."""
 
 import threading
 from collections.abc import Callable
@@ -15,28 +15,29 @@ from w2vcli.training.engine.updates import WorkerFactory
 from w2vcli.training.engine.weights import diverged, lone_counter
 
 POLL_SECONDS = 0.05
-# An untrained model loses less than 1 on a score, or about log(words) on a softmax.
+# Training has diverged if the mean loss per score is above this value. Even an untrained model has
+# a loss below 1 for a logistic score, and of about log(vocabulary size) for a softmax.
 DIVERGED_LOSS = 50
 
 
 @dataclass
 class Position:
-    """How far a run has come. The epoch's first `piece` pieces are done, and no others."""
+    """A position in a run. Exactly the first `piece` pieces in the epoch's order are done."""
 
     epoch: int = 0
     round: int = 0
     piece: int = 0
-    loss: float = 0.0  # This is summed over the epoch so far.
+    loss: float = 0.0  # The loss and the predictions are summed over the current epoch.
     predictions: int = 0
 
 
 class Trainer:
-    """Hands the schedule's pieces to a worker on each thread, and adds up their loss."""
+    """Hands the schedule's pieces to a worker on each thread, and adds up the workers' loss."""
 
     def __init__(
         self, factory: WorkerFactory, schedule: Schedule, threads: int, rounds: int = 1
     ) -> None:
-        """The caller will stop about this many times in an epoch, at the ends of its `rounds`."""
+        """Makes the workers. The caller will pause training about `rounds` times in an epoch."""
         self.weights = factory.weights
         self.model = self.weights.model
         self.position = Position()
@@ -45,7 +46,8 @@ class Trainer:
         self._lock = threading.Lock()
         self._paused = threading.Event()
         self._order: tuple[int, Ints] | None = None
-        self._unfinished: list[range] = []  # An alarm has cut these chunks short.
+        # These are the remainders of the chunks that an alarm has cut short. See `Weights.alarms`.
+        self._unfinished: list[range] = []
         self.workers: list[Worker] = []
         self._threads, self._rounds = threads, rounds
         self._factory = factory
@@ -58,9 +60,13 @@ class Trainer:
             worker.copy_hot_rows(hot_rows)
 
     def advance(self, stop: int, should_pause: Callable[[], bool] = lambda: False) -> None:
-        """Trains up to piece `stop` of this epoch, or until `should_pause` says so.
+        """Trains until `stop` pieces of this epoch are done, or until `should_pause` returns True.
 
-        Either way, no thread is at work on return, and `position` is exact.
+        `should_pause` is polled on the calling thread. On return, all workers have stopped, and
+        `position` is exact.
+
+        Raises:
+            W2VError: Training diverged.
         """
         epoch = self.position.epoch
         if not self._order or self._order[0] != epoch:
@@ -71,7 +77,8 @@ class Trainer:
         order, seed = self._order[1][:stop], self.schedule.seed(epoch)
         self._begun[0] = self._latest = self.position.piece
         self._paused = threading.Event()
-        with closing(Pool(1)) as pool:  # Ctrl-C reaches this thread, and so cuts no step short.
+        # Training runs on another thread, so that Ctrl-C cannot interrupt a step halfway.
+        with closing(Pool(1)) as pool:
             try:
                 task = pool.submit(partial(self._train, order, seed))
                 while not task.wait(POLL_SECONDS):
@@ -83,7 +90,10 @@ class Trainer:
         task.result()
 
     def _train(self, order: Ints, seed: int) -> None:
-        """Trains until the pieces are done or the run is paused. An alarm stops all threads."""
+        """Trains until the pieces are done or the run is paused.
+
+        After an alarm all workers stop, the weights drop a fraction bit, and the workers restart.
+        """
         with closing(Pool(len(self.workers))) as pool:
             while True:
                 work = [partial(self._work, worker, order, seed) for worker in self.workers]
@@ -114,8 +124,9 @@ class Trainer:
                         self._unfinished.append(rest)
                     position.loss += loss
                     position.predictions += predictions
-                    # The normaliser settles within a chunk: adding up changes would overshoot.
-                    if chunk.start >= self._latest:  # A thread that had stalled is out of date.
+                    # NCE's normaliser converges within one chunk, so a sum of the threads' changes
+                    # would overshoot. The value from the latest chunk is used instead.
+                    if chunk.start >= self._latest:  # A stalled thread's value is out of date.
                         self.model.normalizer, self._latest = worker.normalizer, chunk.start
             worker.merge_hot_rows()
         except BaseException:
@@ -123,7 +134,10 @@ class Trainer:
             raise
 
     def _claim(self, stop: int) -> range:
-        """Claims the next chunk of pieces. Chunks shrink at the end, so threads finish together."""
+        """Claims the next chunk of pieces, or returns an empty range if the thread should stop.
+
+        Chunks get smaller as `stop` comes near, so that all threads finish at about the same time.
+        """
         with self._lock:
             if self.weights.alarms[0]:
                 return range(0)

@@ -1,6 +1,9 @@
-"""The two ways to update the weights, blocks and tiles, which docs/methods.md compares.
+"""Defines the two ways to update the weights, and makes the native workers.
 
-A run chooses one `Update`, and nothing else asks which it is.
+A *block* is one context window, which is trained in float32. A *tile* is a batch of many windows
+that share their noise words, and is trained in 16-bit fixed point. docs/methods.md compares the two
+ways. A run chooses one `Update`, which holds everything that differs between them, so the rest of
+the engine does not need to know the choice.
 """
 
 from collections.abc import Callable
@@ -23,21 +26,24 @@ from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import Cuts, cuts_for_tiles
 from w2vcli.training.engine.weights import FixedPointWeights, Weights, lone_counter
 
-# The row ids of a batch of blocks fit in the first-level cache, as do its copies of frozen rows.
+# A batch of blocks has about this many rows, so that the rows' ids fit in the first-level cache.
+# With frozen rows the batch is smaller, so that the copies of those rows fit too.
 BATCH_ROWS = 1024
 FROZEN_BATCH_ROWS = 64
-HISTORY_LENGTH = 10  # Older items would weigh next to nothing.
+HISTORY_LENGTH = 10  # A history has this many items. Older items would have almost no weight.
 
-Frozen = tuple[int, int]  # This many of the first input rows, and of the output rows, never change.
+# The number of frozen input rows, and the number of frozen output rows. Frozen rows come first in
+# their matrix, and training never changes them.
+Frozen = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Update:
-    """All that depends on how the weights are updated."""
+    """One way to update the weights: its type of weights, its cuts and its worker."""
 
     name: str
     weights: type[Weights]
-    cut: Callable[[Cuts, int], Cuts]  # This adapts the plain cuts of so many tokens.
+    cut: Callable[[Cuts, int], Cuts]  # Adapts the plain cuts, given the length of the id cache.
     worker: Callable[["WorkerFactory", PieceReader, Ints], Worker]
 
 
@@ -52,11 +58,16 @@ class WorkerFactory:
     cache: IdCache
     cuts: Cuts
     frozen: Frozen = (0, 0)
-    rates: Rates | None = None  # Plain SGD has none.
+    rates: Rates | None = None  # The scaled optimizer's factors, or None for plain SGD.
     predicts_next: bool = False  # If set, the workers are for the epochs of `next_epochs`.
 
     def make(self, begun: Ints | None = None) -> Worker:
-        """`begun` counts all threads' pieces."""
+        """Returns a new worker.
+
+        Args:
+            begun: A counter of the pieces that all threads have begun in the epoch, from which the
+                worker computes its learning rate. By default, the worker gets a counter of its own.
+        """
         settings, cache = self.weights.model.settings, self.cache
         length = self.cuts.piece_length // self.cuts.parts // self.cuts.slices
         has_histories = self.predicts_next and not settings.fixed_window
@@ -70,7 +81,7 @@ class WorkerFactory:
         return make(self, reader, lone_counter() if begun is None else begun)
 
     def common(self, begun: Ints) -> tuple[Kernel, Weights, Ints, Frozen]:
-        """Returns the arguments that every kind of worker takes."""
+        """Returns the arguments that the block, tile and next-item workers all take."""
         return self.kernel, self.weights, begun, self.frozen
 
 

@@ -1,7 +1,10 @@
-"""The weights that a run trains, as opposed to the model that it hands over.
+"""Holds the weights during training, in float32 or in 16-bit fixed point.
 
-The block update trains the model's own float32 matrices. The tile update trains 16-bit integers,
-and the model's matrices take no memory until something needs them.
+Blocks train the model's own float32 matrices. Tiles train separate matrices of 16-bit integers, and
+the model's matrices then take no memory until values are stored in them.
+
+A worker raises an *alarm* when a 16-bit value reaches half of its range. All workers then stop, and
+all weights drop a fraction bit, which doubles the range.
 """
 
 import dataclasses
@@ -22,34 +25,48 @@ from w2vcli.training.engine.axes import rounded
 
 Matrix = Floats | Shorts
 
-# A run starts with many fraction bits, and gives up one whenever its values need the room.
+# A run starts with at most MOST_BITS fraction bits. If its values grow so large that fewer than
+# FEWEST_BITS would remain, training has diverged.
 MOST_BITS = 12
 FEWEST_BITS = 6
-# CBOW's most frequent words can overflow in the first steps, before any alarm. So drop one bit for
-# each of these thresholds that alpha * window * negative exceeds.
+# The rows of CBOW's most frequent words can overflow in the first steps, before an alarm takes
+# effect. So a run starts with one bit fewer for each of these thresholds that
+# alpha * window * negative exceeds.
 LEAPING_PRODUCTS = (8, 32, 128)
-EXPLODED_VALUE = 1e6
-# Ten times the original's spread. Outputs start at zero, so tiny inputs waste the first steps.
+EXPLODED_VALUE = 1e6  # A weight of this magnitude means that training has diverged.
+# Uniform initial inputs lie within SPREAD / size of zero, which is ten times the range of the
+# original word2vec. The outputs start at zero, so tiny inputs would waste the first steps.
 SPREAD = 5.0
-_ROTATED_CELLS = 1 << 15  # These stay in the cache.
+_ROTATED_CELLS = 1 << 15  # So few values are rotated at a time that they stay in the CPU cache.
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
 
 class Weights:
-    """The float32 matrices of a model, trained in place. So there is nothing to load or store."""
+    """The float32 matrices of a model, which are trained in place.
 
-    extra_copies = 0.0  # The weights take this many times the model's memory, on top of it.
+    This class also defines the interface of `FixedPointWeights`. The methods that convert between
+    integers and floats do nothing here, and their docstrings describe what the subclass does.
+    """
+
+    extra_copies = 0.0  # The weights' own memory, as a multiple of the model's memory.
 
     def __init__(
         self, model: Model, threads: int = 1, still: dict[str, Flags] | None = None
     ) -> None:
-        """The `still` rows are never trained, and must keep their values exactly."""
+        """Wraps the model's matrices.
+
+        Args:
+            model: The model to train.
+            threads: The number of threads for work on whole matrices.
+            still: For each matrix, a mask of the rows that are never trained. These rows keep their
+                exact float32 values.
+        """
         self.model = model
         self._threads = threads
         self._still = still or {}
         self.matrices: dict[str, Matrix] = dict(model.matrices())
-        self.bits = 0  # Fixed point has this many fraction bits.
-        self.alarms = lone_counter()  # Workers set bits here if they need `make_room`.
+        self.bits = 0  # The number of fraction bits in fixed point, or 0 for floats.
+        self.alarms = lone_counter()  # A worker sets a flag here when `make_room` must be called.
         self.has_clipped = False
 
     @property
@@ -58,14 +75,17 @@ class Weights:
 
     @property
     def outputs(self) -> Matrix | None:
+        """The output matrix: the inputs with `tie`, and None if the objective has no outputs."""
         return self.matrices.get("inputs" if self.model.settings.tie else "outputs")
 
     @property
     def nodes(self) -> Matrix | None:
+        """The rows of the Huffman tree's inner nodes, or None without hierarchical softmax."""
         return self.matrices.get("nodes")
 
     @property
     def heights(self) -> dict[str, int]:
+        """The number of rows in each matrix."""
         return {name: len(matrix) for name, matrix in self.matrices.items()}
 
     @property
@@ -74,27 +94,42 @@ class Weights:
         return 2.0**-self.bits if self.bits else 0
 
     def zero_rows(self, count: int) -> Matrix:
-        """Returns new rows with the type and the layout of the weights."""
+        """Returns `count` new rows of zeros, with the type and the layout of the weights."""
         return zero_matrix(count, self.model.settings.size)
 
     def randomize(self) -> None:
-        """Draws the first input vectors."""
+        """Draws the initial input vectors at random."""
         draw_inputs(self.model.inputs.__setitem__, self.model, self._threads)
 
     def take_over(self, bits: int | None, keeps_floats: bool) -> None:
-        """Starts from the model's values. A checkpoint says how many fraction `bits` it had."""
+        """Initialises the weights from the values in the model's matrices.
+
+        Args:
+            bits: The number of fraction bits that a checkpoint has saved, if any.
+            keeps_floats: If False, the memory of the model's matrices is freed afterwards.
+        """
 
     def make_room(self) -> None:
-        """Answers the workers' alarms. No thread may be at work."""
+        """Drops a fraction bit if a worker has raised an alarm, before the 16-bit values overflow.
+
+        All workers must have stopped.
+
+        Raises:
+            W2VError: Too few fraction bits would remain, so training has diverged.
+        """
 
     def store(self, rows: dict[str, int]) -> None:
-        """Brings this many of the first rows of each of the model's matrices up to date."""
+        """Copies weights to the model: the first `rows[name]` rows of each named matrix."""
 
     def load(self, rows: dict[str, int]) -> None:
-        """Takes over what has been done to those rows since they were stored."""
+        """Copies the first `rows[name]` rows of each named matrix from the model to the weights.
+
+        Raises:
+            W2VError: The values are too large for fixed point, so training has diverged.
+        """
 
     def rotate(self, axes: Doubles) -> None:
-        """Turns all rows onto these axes, which changes no dot product."""
+        """Multiplies all rows by the rotation matrix `axes`, which changes no dot product."""
 
         def turn(name: str, batch: slice) -> None:
             rows = getattr(self.model, name)[batch]
@@ -103,24 +138,31 @@ class Weights:
         self._each_slice(turn, self.heights, _ROTATED_CELLS)
 
     def snapshot(self) -> Model:
-        """Returns a model that can be saved. It is valid until training goes on."""
+        """Returns a model with the current weights, to be saved before training resumes."""
         return self.model
 
     def finish(self, inputs_only: bool) -> None:
-        """Leaves the result in the model. The weights cannot be trained any more."""
+        """Stores the final weights in the model. The weights cannot be trained afterwards.
+
+        Args:
+            inputs_only: If True, only the input vectors need to be stored.
+
+        Raises:
+            W2VError: A value shows that training has diverged.
+        """
         require_sound(self.model, self._threads)
 
     def _each_slice(
         self, step: Callable[[str, slice], Result], rows: dict[str, int], cells: int = 1 << 18
     ) -> list[Result]:
-        """Runs a step on this many of the first rows of each matrix, on all threads."""
+        """Calls `step` on the first `rows[name]` rows of each matrix, in batches on all threads."""
         size = self.model.settings.size
         batches = [(name, batch) for name in rows for batch in row_slices(rows[name], size, cells)]
         return list(ordered_map(lambda place: step(*place), batches, self._threads))
 
 
 class FixedPointWeights(Weights):
-    """16-bit integers that all share one scale. They start as zeros."""
+    """Weights that are 16-bit integers with one common scale. They start as zeros."""
 
     extra_copies = 0.5
 
@@ -137,11 +179,14 @@ class FixedPointWeights(Weights):
         return zero_matrix(count, padded(-(-size // 2))).view(np.int16)[:, :size]
 
     def put(self, name: str, rows: slice, values: Floats) -> int:
-        """Sets some rows, and returns their largest magnitude, in units."""
+        """Sets rows of the matrix `name`, and returns their largest magnitude as an integer."""
         return fixed_point.narrow(values, self._integers[name][rows], self.unit)
 
     def get(self, name: str, rows: slice, out: Floats | None = None) -> Floats:
-        """Returns the values of some rows."""
+        """Returns rows of the matrix `name` as float32, in `out` if that is given.
+
+        A row that is never trained gets its exact value from the model.
+        """
         integers = self._integers[name][rows]
         still = self._still[name][rows] if self._still else slice(0)
         floats = getattr(self.model, name)[rows][still]
@@ -153,7 +198,7 @@ class FixedPointWeights(Weights):
     def randomize(self) -> None:
         put = partial(self.put, "inputs")
         while max(draw_inputs(put, self.model, self._threads)) >= LARGE_VALUE:
-            self.bits -= 1  # The values of a very short vector start large.
+            self.bits -= 1  # With a very small `size`, the initial values are large.
 
     def take_over(self, bits: int | None, keeps_floats: bool) -> None:
         self.bits = bits or self.bits
@@ -185,7 +230,8 @@ class FixedPointWeights(Weights):
 
             return max(self._each_slice(on_batch, self.heights, 1 << 20))
 
-        while on_rows(fixed_point.longest) >= 2 * LARGE_VALUE:  # A row may come to lie on an axis.
+        # After the rotation, a single value may be as large as its row's whole length.
+        while on_rows(fixed_point.longest) >= 2 * LARGE_VALUE:
             self._drop_a_bit()
         integers = self.zero_rows(len(axes) + 1)
         integers[:-1] = np.rint(axes / fixed_point.AXIS_UNIT)
@@ -197,7 +243,10 @@ class FixedPointWeights(Weights):
         return dataclasses.replace(self.model, **widened)
 
     def finish(self, inputs_only: bool) -> None:
-        """Frees the integers as the floats are made, so that the two are never held together."""
+        """Converts the weights to float32, and frees each batch of integers as soon as it is done.
+
+        The memory therefore never holds both forms in full.
+        """
 
         def hand_over(name: str, batch: slice) -> None:
             if name == "inputs" or not inputs_only:
@@ -221,7 +270,7 @@ class FixedPointWeights(Weights):
 
 
 class _Widened:
-    """Stands in for a float32 matrix that is only read a batch of rows at a time."""
+    """A float32 view of a fixed-point matrix, which converts only the rows that are read."""
 
     def __init__(self, weights: FixedPointWeights, name: str) -> None:
         self._weights = weights
@@ -238,7 +287,11 @@ class _Widened:
 
 
 def draw_inputs(put: Callable[[slice, Floats], Result], model: Model, threads: int) -> list[Result]:
-    """Draws the first input vectors, and hands them to `put` some rows at a time."""
+    """Draws the initial input vectors, and passes them to `put` one batch of rows at a time.
+
+    Returns:
+        The result of each call of `put`.
+    """
     settings = model.settings
     limit = SPREAD / settings.size
 
@@ -253,7 +306,10 @@ def draw_inputs(put: Callable[[slice, Floats], Result], model: Model, threads: i
 
 
 def require_sound(model: Model, threads: int = 1) -> None:
-    """Catches what the loss cannot: rows that blew up in their last update."""
+    """Raises W2VError if any value in the model is huge or NaN, which means that training diverged.
+
+    The loss cannot reveal a row that diverged in its last update.
+    """
 
     def is_sound(rows: Floats) -> bool:
         return bool(rows.max() < EXPLODED_VALUE and rows.min() > -EXPLODED_VALUE)
@@ -269,13 +325,14 @@ def _first_bits(settings: Settings) -> int:
 
 
 def lone_counter() -> Ints:
-    """Returns an array of one number, which has a cache line to itself."""
+    """Returns an array of one zero, which has a cache line to itself to avoid false sharing."""
     return np.zeros(32, np.int64)[16:17]
 
 
 def diverged(model: Model) -> W2VError:
+    """Returns the error for a run that has diverged, which suggests a lower learning rate."""
     alpha = model.settings.alpha
     return W2VError(
-        f"training diverged at `alpha={alpha:g}`; try a lower rate, such as "
+        f"training diverged at `alpha={alpha:g}`; try a lower learning rate, such as "
         f"`alpha={min(alpha / 2, 0.025):g}`"
     )
