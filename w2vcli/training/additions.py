@@ -1,8 +1,9 @@
-"""Tells whether a list of edges is the whole of an earlier graph, or only an addition to it.
+"""Decides whether an edge list in continued training is the whole graph or only an addition.
 
-A whole list replaces the earlier graph. Walks on an addition would teach the earlier nodes that
-they have no other neighbours. So those nodes keep their vectors, and the noise follows the graph as
-a whole.
+A *whole* list replaces the earlier graph, and all its nodes are trained. An *addition* has only the
+edges of new nodes. Walks on an addition would teach the earlier nodes that they have no other
+neighbours. So the earlier nodes keep their vectors, and noise nodes are drawn by their frequency in
+the whole graph.
 """
 
 from dataclasses import replace
@@ -21,13 +22,22 @@ WHOLE_SHARE = 0.5  # A whole list has at least this share of the earlier nodes a
 # A tenth of a dense graph's edges can name most of its nodes. So if the earlier number of edges is
 # unknown, a whole list must name this share of the earlier nodes.
 NAMED_SHARE = 0.95
-USUAL_DEGREE = 10  # This stands in where the earlier number of edges is unknown.
+USUAL_DEGREE = 10  # This mean degree is assumed if the earlier number of edges is unknown.
 
 
 def after_earlier_graph(
     request: Request, words: Words, walks: WalkedCorpus, listener: Listener
 ) -> Words:
-    """Returns the words as those of a whole list or of an addition, or refuses the list."""
+    """Returns `words` with the counts and flags that suit a whole list or an addition.
+
+    `words` is returned unchanged if the user asks to fine-tune on a part of the graph, or if a list
+    that is not whole adds no node.
+
+    Raises:
+        W2VError: The list is not whole, but has edges between earlier nodes, and the user has asked
+            neither to freeze those nodes nor to fine-tune them.
+        SettingsError: The list is an addition, and a setting would change the earlier vectors.
+    """
     start, graph = request.start, walks.graph
     is_earlier, lists = walks.rows < len(start.words), graph.neighbors
     is_inner = np.repeat(is_earlier, lists.lengths) & is_earlier[lists.members]
@@ -38,9 +48,9 @@ def after_earlier_graph(
         if request.adapts:
             return words
         raise W2VError(
-            f"the list has {inner_edges:,} edge(s) between earlier nodes, but too little of the "
-            "earlier graph to train those nodes on; give all edges, old and new, or use `freeze` "
-            "to train only the new nodes, or give `alpha` to fine-tune on this list alone"
+            f"the edge list has {inner_edges:,} edge(s) between earlier nodes, but covers too "
+            "little of the earlier graph to train those nodes; give all edges, old and new, or use "
+            "`freeze` to train only the new nodes, or give `alpha` to fine-tune on this list alone"
         )
     if not words.added:
         return words
@@ -50,7 +60,13 @@ def after_earlier_graph(
 
 
 def _is_whole(start: Start, nodes: int, edges: int) -> bool:
-    """The list has this many of the earlier `nodes`, and this many `edges` between them."""
+    """Returns whether an edge list has enough of the earlier graph to replace that graph.
+
+    Args:
+        start: The earlier model or vectors.
+        nodes: The number of earlier nodes in the list.
+        edges: The number of the list's edges that join two earlier nodes.
+    """
     earlier = np.count_nonzero(start.word_counts())
     if start.edges:
         return bool(nodes >= WHOLE_SHARE * earlier and edges >= WHOLE_SHARE * start.edges)
@@ -58,7 +74,7 @@ def _is_whole(start: Start, nodes: int, edges: int) -> bool:
 
 
 def _as_whole(start: Start, words: Words) -> Words:
-    """New walks on the same graph are no new evidence, so their counts replace the earlier ones."""
+    """Replaces the earlier counts, because new walks on the same graph are not new data."""
     # A node that has left the graph is not walked again, and keeps its count and its vectors.
     repeated = np.where(words.sampled.counts[: len(start.words)] > 0, start.word_counts(), 0)
     stored = start.stored_counts(words.sampled, repeated)
@@ -66,7 +82,7 @@ def _as_whole(start: Start, words: Words) -> Words:
 
 
 def _as_addition(start: Start, words: Words, walks: WalkedCorpus) -> Words:
-    """Gives each new node the visits that walks on the whole graph would pay it."""
+    """Estimates each new node's count: how often walks on the whole graph would visit the node."""
     earlier = len(start.words)
     counts = np.zeros(len(words.stored), np.int64)
     counts[:earlier] = start.word_counts()

@@ -1,4 +1,9 @@
-"""A checkpoint is a model file that also says which run it belongs to, and how far that came."""
+"""Saves and resumes checkpoints.
+
+A checkpoint is a model file that also records the run's options, digests of the run's inputs, and
+the position that training has reached. Only a run with the same options and inputs may resume from
+the checkpoint.
+"""
 
 import hashlib
 import os
@@ -33,21 +38,36 @@ from w2vcli.training.tiles_or_blocks import check_update
 
 SETTINGS = options_of(Settings)
 RUN_OPTIONS = ("max_vocab", "freeze", "reproducible", "syncs_per_epoch", "update")
-# A run may have chosen these itself, so it keeps them unless the user now gives others.
+# The saved run may have chosen these options automatically. A resumed run keeps the saved values,
+# and compares one of these options only if the user gives it.
 KEPT = ("optimizer", "noise_sharing", "update", "tokenize", "paragraphs", "syncs_per_epoch")
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
-# Format version 1 does not store its cuts. It used these bounds for pieces and for merges.
+# A checkpoint of format version 1 does not store its `Cuts` or its tiers of merges. These bounds
+# make `plain_cuts` and `count_tiers` return the values that such a run used.
 _FIRST_PIECES = (1 << 16, 64, 1 << 16, 2e9)
 _FIRST_ROUNDS = (10_000, 5)
 
 
 class Checkpoint:
-    """Saves a run, and resumes it if the file is there and belongs to the same run."""
+    """A run's checkpoint file, from which the run resumes if the file exists.
+
+    Call `resumed` before the corpus is read, and `fit` afterwards. Both methods check that an
+    existing file belongs to the same run, and collect the state that `save` writes.
+    """
 
     def __init__(self, path: str, given: Collection[str], ranks: int) -> None:
-        """Loads the file if there is one. The user has set the `given` options by name."""
+        """Loads the file at `path`, if the file exists.
+
+        Args:
+            path: The checkpoint file.
+            given: The names of the options that the user has given explicitly.
+            ranks: The number of MPI ranks, or 1 without MPI.
+
+        Raises:
+            W2VError: The file cannot be loaded, or is not a checkpoint.
+        """
         self.path = path
-        self.model: Model | None = None  # This has the saved weights.
+        self.model: Model | None = None  # The saved weights, or None if the run starts afresh.
         self._given = set(given)
         self._saved: dict[str, Any] = {}
         self._state: dict[str, Any] = {"inputs": {"ranks": ranks}}
@@ -55,12 +75,18 @@ class Checkpoint:
             self.model = load(path).model
             if not self.model or not self.model.checkpoint:
                 raise W2VError(
-                    f"{path} is not a checkpoint; name another file, or go on from it with `from_`"
+                    f"{path} is not a checkpoint; name another file, or use `from_` to continue "
+                    "training from this file"
                 )
             self._saved, self.model.checkpoint = self.model.checkpoint, None
 
     def resumed(self, request: Request) -> Request:
-        """Returns the request with the saved run's settings, after refusing any other run's."""
+        """Returns the request with the saved run's settings, or unchanged if nothing is saved.
+
+        Raises:
+            W2VError: The saved run had other options, another number of ranks, or other vectors in
+                `from_`.
+        """
         self._state["inputs"]["from"] = request.start.digest()
         if self.model:
             was = {"reproducible": False, **self._saved["options"], "update": self.model.update}
@@ -88,7 +114,17 @@ class Checkpoint:
         distributions: Distributions,
         team: Team,
     ) -> tuple[Schedule, MergePlan]:
-        """Ties the checkpoint to the text. A resumed run gets back its own pieces and rounds."""
+        """Records the corpus and the vocabulary, and checks them against the saved run's.
+
+        Returns:
+            The schedule and the merge plan to train with. A resumed run gets the saved run's
+            division into pieces and rounds, because the saved position counts those pieces and
+            rounds. A new run gets `schedule` and `merges` unchanged.
+
+        Raises:
+            W2VError: The saved run had another corpus, another vocabulary or other features, or
+                divided the corpus among the ranks differently.
+        """
         words, settings = text.words, schedule.settings
         vocabulary = hashlib.sha256(encode_word("\n".join(words.stored.words)))
         vocabulary.update(np.append(words.sampled.counts, words.sampled.lines).tobytes())
@@ -109,8 +145,9 @@ class Checkpoint:
             saved = self._saved["cuts"][team.rank] if "cuts" in self._saved else first
             if saved["length"] != schedule.length:
                 raise W2VError(
-                    f"the checkpoint {self.path} is from a w2v that dealt the text to its ranks in "
-                    "another way; finish the run with that one, or go on from it with `from_`"
+                    f"the checkpoint {self.path} is from a version of w2v that divided the corpus "
+                    "among the ranks differently; finish the run with that version, or use `from_` "
+                    "to continue training from the checkpoint"
                 )
             schedule = replace(schedule, cuts=Cuts(*saved["pieces"]))
             tiers = saved["tiers"] if team.size > 1 and settings.cbow else 0
@@ -121,17 +158,22 @@ class Checkpoint:
         return schedule, merges
 
     def position(self, rank: int) -> Position:
+        """Returns the position at which this rank resumes, or the start if nothing is saved."""
         return Position(**self._saved["positions"][rank]) if self._saved else Position()
 
     def bits(self, rank: int) -> int | None:
-        """Returns the fraction bits of this rank's weights, if they were in fixed point."""
+        """Returns the number of fraction bits in this rank's saved weights.
+
+        The result is 0 for float32 weights, and None if no number is saved.
+        """
         return int(self._saved["bits"][rank]) if "bits" in self._saved else None
 
     def columns(self) -> dict[str, Any]:
-        """Returns the state of the scaled optimizer's column rates."""
+        """Returns the saved state of the `ColumnScaler`."""
         return dict(self._saved["columns"])
 
     def records(self) -> list[EpochRecord]:
+        """Returns the records of the epochs that the saved run has finished."""
         return [EpochRecord(**record) for record in self._saved.get("log", [])]
 
     def save(
@@ -142,6 +184,18 @@ class Checkpoint:
         bits: Sequence[int],
         scaler: ColumnScaler | None,
     ) -> None:
+        """Writes the checkpoint file atomically.
+
+        Args:
+            model: The model, with its current weights.
+            positions: Each rank's position in the run.
+            records: The records of the finished epochs.
+            bits: The number of fraction bits in each rank's weights.
+            scaler: The scaled optimizer's column scaler, if the run has one.
+
+        Raises:
+            W2VError: Training has diverged, or the file cannot be written.
+        """
         require_sound(model)
         state = self._state | {"given": sorted(self._given), "bits": bits}
         state |= {"positions": list(map(asdict, positions)), "log": [r.stored() for r in records]}
@@ -149,8 +203,13 @@ class Checkpoint:
         write_file(self.path, model_file.encode(replace(model, checkpoint=state)))
 
     def _changed_options(self, was: dict[str, Any], now: dict[str, Any]) -> list[str]:
-        """Describes the differences. A setting that nobody gave may have a new default since."""
-        # Before 0.3 a checkpoint did not say what was given: with a preset, that may be little.
+        """Describes each option whose value differs between the saved run and this run.
+
+        A setting that the user gave in neither run is ignored, because its default may differ
+        between versions of w2v.
+        """
+        # A checkpoint from before version 0.3 does not record which options were given. If that run
+        # had a preset, only the preset is assumed to have been given.
         assumed = {"preset"} if was["preset"] else SETTINGS.keys() - {"alpha", "min_alpha"}
         if was["graph"]:
             assumed = assumed - {*GRAPH_DEFAULTS.options, *DIRECTED_DEFAULTS}
@@ -158,7 +217,9 @@ class Checkpoint:
         defaulted = {*SETTINGS, "min_count"}.difference(given_then)
         ignored = defaulted.union(KEPT) - self._given
         if now["order_format"] == "text" and not was.get("order_format"):
-            ignored.add("order_format")  # It was the default, and the text's digest checks it.
+            # A saved run without an `order_format` sorted as text by default. The corpus's digest
+            # detects any change of order.
+            ignored.add("order_format")
         self._given.update(given_then)
         return [
             f"{OPTION_NAMES.get(name, f'`{name}`')} was {was.get(name)}, is now {value}"
@@ -167,13 +228,17 @@ class Checkpoint:
         ]
 
     def _refuse(self, differences: list[str]) -> None:
-        """Refuses these differences, and the first one among the inputs that are known so far."""
+        """Raises W2VError if there are `differences`, or if an input differs from the saved run's.
+
+        Only the inputs that have been recorded so far are compared, and the message names only the
+        first input that differs.
+        """
         if not self._saved:
             return
         was, now = self._saved["inputs"], self._state["inputs"]
         inputs = {
             "ranks": f"it had {was['ranks']} rank(s), not {now['ranks']}",
-            "from": "it went on from other vectors (`from_`)",
+            "from": "it started from other vectors (`from_`)",
             "corpus": "it was trained on another corpus",
             "vocabulary": "it has another vocabulary, from another corpus or `vocab`",
             "features": "it had other `features`",
@@ -187,7 +252,7 @@ class Checkpoint:
 
 
 def _options_of(request: Request) -> dict[str, Any]:
-    """Returns all that must be the same when a run resumes. An unused corpus option is None."""
+    """Returns the options that must match when a run resumes. An unused corpus option is None."""
     reading = dict.fromkeys(options_of(Reading, "stored")) | request.reading.described()
     run = {name: getattr(request.options, name) for name in RUN_OPTIONS}
     return asdict(request.settings) | reading | run | {"min_count": request.min_count}

@@ -1,7 +1,9 @@
-"""Weighs a run's corpus against what the earlier vectors have seen. docs/methods.md says why.
+"""Weighs the new corpus against the earlier data in continued training.
 
 A continued run trains at the full learning rate. Afterwards each earlier row keeps only a share of
-its change, which grows with the share of its evidence that is new.
+its change. That share is higher if more of the row's uses come from new data. If the corpus mostly
+repeats the earlier data, the rows are shrunk before training instead, and keep their whole change.
+"Continued training" in docs/methods.md gives the formulas and the reasons.
 """
 
 import numpy as np
@@ -13,30 +15,45 @@ from w2vcli.model.vectors import normalize
 from w2vcli.training.engine.distributions import keep_probabilities
 from w2vcli.training.plan import Plan
 
-LEAST_CAP = 0.6  # A small text overfits, so no row keeps more than this share of such a change.
-PRIOR_USES = 50  # A word that was seen only a few times follows even one new use quite far.
-# Unless the rows shrink by these shares, repeated runs on the same data add up and overfit.
+# A tiny corpus overfits, so a row keeps at most this share of its change. The cap rises toward 1
+# with the new corpus's share of all data.
+LEAST_CAP = 0.6
+# This number is added to each row's uses, so that a word that was rare in the earlier data keeps
+# much of its change even after a single new use.
+PRIOR_USES = 50
+# Rows shrink by these shares before they are trained on the same data again. Otherwise repeated
+# runs would add up to one very long run, which overfits.
 FORGOTTEN = {"inputs": 0.5, "outputs": 0.2}
 
 
 def uses_by_row(plan: Plan, matrix: str, counts: Ints) -> Doubles:
-    """Returns how often a text with these counts trains each row, subsampled as this run is."""
+    """Returns how often a corpus trains each row of a matrix, after this run's subsampling.
+
+    Args:
+        plan: The run's plan.
+        matrix: "inputs", "outputs", or "nodes" for the inner nodes of the Huffman tree.
+        counts: The corpus's word counts. Words beyond the end of the array have the count 0.
+    """
     kept = keep_probabilities(plan.text.words.sampled, plan.settings.sample)
     by_word: Doubles = kept * np.pad(counts, (0, len(kept) - len(counts))).astype(np.float64)
     return plan.distributions.by_node(by_word) if matrix == "nodes" else by_word
 
 
 def earlier_uses(plan: Plan) -> dict[str, Doubles]:
-    """Returns the uses of each row in earlier text that this run does not repeat."""
+    """Returns, by matrix, each row's uses in the earlier data that this run does not repeat."""
     start, repeated = plan.request.start, plan.text.words.repeated
     counts = start.earlier_counts()
-    if plan.text.walks:  # Nodes are not in Zipf's order.
+    if plan.text.walks:  # Zipf's law cannot estimate the counts of a graph's nodes.
         counts = dict.fromkeys(counts, start.word_counts())
     return {name: uses_by_row(plan, name, seen - repeated) for name, seen in counts.items()}
 
 
 def loosen(plan: Plan, model: Model) -> None:
-    """Shrinks the earlier rows before they are trained on the same data again."""
+    """Shrinks the earlier rows in place, before they are trained on the same data again.
+
+    Each row shrinks in proportion to the share of its earlier uses that the corpus repeats. Nothing
+    happens if the earlier rows are frozen, or if `plan.follows_corpus` is false.
+    """
     words, start = plan.text.words, plan.request.start
     if not plan.follows_corpus or plan.frozen[0] or not words.repeated.any():
         return
@@ -47,7 +64,10 @@ def loosen(plan: Plan, model: Model) -> None:
 
 
 def keep_share_of_changes(plan: Plan, model: Model) -> None:
-    """Moves each earlier row back toward the value that it had before the run."""
+    """Moves each earlier row back toward its value before the run, in place.
+
+    Nothing happens if the earlier rows are frozen, or if `plan.follows_corpus` is true.
+    """
     words, start = plan.text.words, plan.request.start
     if plan.follows_corpus or plan.frozen[0] or not start.words:
         return
@@ -66,7 +86,15 @@ def keep_share_of_changes(plan: Plan, model: Model) -> None:
 
 
 def kept_shares(uses: Doubles, new: Doubles, earlier: Doubles) -> Doubles:
-    """Returns the share of its change that each row keeps, if `new` of its `uses` are new."""
+    """Returns the share of its change that each row keeps.
+
+    A row that no earlier data has used keeps its whole change.
+
+    Args:
+        uses: How often an epoch of this run trains each row.
+        new: How many of those uses come from data that the model has not seen.
+        earlier: Each row's uses in the earlier data that this run does not repeat.
+    """
     weight = (uses + PRIOR_USES) * new / np.maximum(uses, 1e-9)
     most = LEAST_CAP + (1 - LEAST_CAP) * new.sum() / (uses.sum() + earlier.sum())
     shares = most * np.sqrt(weight / (uses + PRIOR_USES + earlier))
@@ -74,7 +102,11 @@ def kept_shares(uses: Doubles, new: Doubles, earlier: Doubles) -> Doubles:
 
 
 def _rows_move_together(settings: Settings) -> bool:
-    """Shared n-grams and tied or unit rows couple the rows, so unequal shares distort the space."""
+    """Returns whether the rows depend on each other, so that all must keep the same share.
+
+    Shared n-grams, `tie` and `unit_input` couple the rows. Unequal shares would then distort the
+    vector space.
+    """
     return bool(settings.trains_ngrams or settings.tie or settings.unit_input)
 
 

@@ -1,4 +1,4 @@
-"""How a training run reports on itself, and how it is asked to stop."""
+"""The callbacks through which a training run reports its progress and is asked to stop."""
 
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -9,63 +9,78 @@ from w2vcli.model.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a run has come."""
+    """The current state of a run, for a progress display."""
 
-    share: float
+    share: float  # The share of the run that is done, from 0 to 1.
     words_per_second: float
-    loss: float | None  # This is the mean over the epoch so far.
+    loss: float | None  # The mean loss in the current epoch, or None before the first prediction.
     alpha: float
 
 
 @dataclass(frozen=True)
 class EpochRecord:
-    """What a callback and the log get after each epoch."""
+    """The statistics of one finished epoch, which the `callback` of `train` and the log receive.
+
+    Attributes:
+        epoch: The epoch's number, counted from 1.
+        loss: The mean loss per prediction, or None if subsampling left nothing to predict.
+        alpha: The learning rate at the end of the epoch.
+        words: The number of the corpus's tokens that are in the vocabulary, before subsampling.
+        seconds: The time that the epoch took.
+        validation_loss: The mean loss on the text of `validate`, or None if there is no such text
+            or nothing in it to predict.
+    """
 
     epoch: int
-    loss: float | None  # This is None if subsampling left nothing to predict.
+    loss: float | None
     alpha: float
     words: int
     seconds: float
     validation_loss: float | None = None
 
     def stored(self) -> dict[str, object]:
+        """Returns the record as a dict for JSON, without `validation_loss` if that is None."""
         left_out = "validation_loss" if self.validation_loss is None else None
         return {name: value for name, value in vars(self).items() if name != left_out}
 
 
 class Listener:
-    """Hears how a run is going, and may ask it to stop. This base class ignores everything."""
+    """Receives a run's progress, and may ask the run to stop. This base class does nothing."""
 
     def tell(self, message: str) -> None:
-        """Gets a line for the user, which may name settings in backticks."""
+        """Receives a line for the user, which may name settings in backticks."""
 
     def on_reading(self, tokens: int) -> None:
-        """Gets the number of tokens that have been read so far."""
+        """Receives the number of tokens that have been read so far."""
 
     def on_reading_edges(self, names: int) -> None:
-        """Gets how many node names have been read from a graph's edges so far."""
+        """Receives the number of node names that have been read from a graph's edges so far."""
 
     def on_vocabulary(self, vocabulary: Vocabulary, tokens: int) -> None:
-        """Gets the model's words, and how many of the corpus's tokens they cover."""
+        """Receives the model's vocabulary, and the number of the corpus's tokens that it covers."""
 
     def on_settings(self, settings: Settings) -> None:
-        """The settings that depend on the corpus have been chosen."""
+        """Receives the final settings, once the defaults that depend on the corpus are chosen."""
 
     def on_progress(self, progress: Progress) -> None:
-        """Is called many times a second."""
+        """Receives the run's progress, many times a second."""
 
     def on_epochs(self, records: list[EpochRecord]) -> None:
-        """Gets all the finished epochs, whenever there is a new one."""
+        """Receives the records of all finished epochs, after each epoch and when a run resumes."""
 
     def stoppable(self) -> AbstractContextManager[None]:
-        """Wraps the part of the run that polls `wants_stop`."""
+        """Returns a context manager that is active while the run polls `wants_stop`."""
         return nullcontext()
 
     def wants_stop(self) -> bool:
+        """Returns whether the run should save any checkpoint, and then raise `Stopped`."""
         return False
 
     def wants_save(self) -> bool:
-        """Returns whether to save the checkpoint now and go on. `on_saving` resets it."""
+        """Returns whether the run should save its checkpoint at once, and continue training.
+
+        A subclass should clear that request in `on_saving`.
+        """
         return False
 
     def on_saving(self) -> None:
@@ -73,4 +88,4 @@ class Listener:
 
 
 class Stopped(Exception):
-    """A listener asked the run to stop, and it did, after saving any checkpoint."""
+    """Raised when a run stops at its listener's request, after saving any checkpoint."""

@@ -1,6 +1,8 @@
-"""What a graph's model gets from its edges, besides the walks: places for new nodes, and smoothing.
+"""Uses a graph's edges directly, to place new nodes and to smooth the trained vectors.
 
-docs/methods.md says why.
+A node has an id in the graph and a row in the model, and `WalkedCorpus.rows` maps ids to rows. In
+continued training, the first `earlier` rows belong to the earlier model's nodes. "Graphs" in
+docs/methods.md explains the methods.
 """
 
 import numpy as np
@@ -11,15 +13,20 @@ from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize, zero_rows
 
-FARTHEST = 10  # A new node that is more steps from all earlier ones starts at random.
-SMOOTHED_LENGTH = 2.0  # Vectors of about this length suit a classifier's usual penalty.
-HUB_POWER = 1 / 3  # Each step of smoothing divides a node's weight by this power of its count.
+FARTHEST = 10  # A new node starts at random if it is more edges than this from every earlier node.
+SMOOTHED_LENGTH = 2.0  # Vectors of about this length suit a classifier's usual regularisation.
+HUB_POWER = 1 / 3  # In smoothing, a neighbour's weight is divided by its count to this power.
 
 
 def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
-    """Starts each new node from the mean of its neighbours, working outward from the `earlier`."""
+    """Initialises each new node's vectors to the mean of its neighbours' vectors.
+
+    The neighbours of the earlier nodes are placed first, then the neighbours of those neighbours,
+    and so on. Each mean includes only the nodes that are already placed.
+    """
     if model.outputs is not None and not model.outputs[:earlier].any():
-        # Plain vectors must serve as outputs too. Trained outputs have the opposite mean.
+        # Plain vectors come without output vectors, so the inputs stand in for the outputs. The
+        # mean is negated, because trained outputs have the opposite mean to the inputs.
         inputs = model.inputs[:earlier]
         model.outputs[:earlier] = inputs - 2 * inputs.mean(axis=0, dtype=np.float64)
     rows = walks.rows
@@ -37,10 +44,11 @@ def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
 
 
 def settle_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
-    """After training on new edges alone, moves each new node back toward its earlier neighbours.
+    """Moves each new node toward the mean of its earlier neighbours, after training on an addition.
 
-    Walks on those edges never leave them, and so teach a node too narrow a place. It keeps what it
-    has learned by the share of its neighbours that are new too.
+    Walks on the new edges never leave those edges, and so give a distorted picture of the graph.
+    Each new node moves by the share of its edges that lead to earlier nodes. A node that has only
+    earlier neighbours ends at their mean.
     """
     rows = walks.rows
     is_earlier, is_known = rows < earlier, rows != UNKNOWN
@@ -55,12 +63,19 @@ def settle_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
 def smoothed(
     model: Model, walks: WalkedCorpus, unvisited: Ints, frozen: int, is_addition: bool
 ) -> Floats:
-    """Mixes each node's direction with the direction of its neighbours' neighbours.
+    """Returns each node's direction, mixed with the mean direction of the nodes two edges away.
 
     A node's neighbours may be unlike the node, as adjectives are unlike the nouns beside them. Two
-    nodes that share neighbours are alike in either case, so the mean is taken over two steps.
+    nodes that share neighbours are alike in either case, so the vectors are propagated twice.
 
-    Any `frozen` rows fix the centre.
+    Args:
+        model: The trained model, which is not changed.
+        walks: The graph, and each node's row in the model.
+        unvisited: The ids of the new nodes that no walk has visited. Such a node passes nothing on
+            to its neighbours, and takes its whole vector from them.
+        frozen: The number of frozen rows. If there are any, the vectors are centred on the mean of
+            those rows alone.
+        is_addition: Whether the graph has only the edges of new nodes.
     """
     # A hub is a neighbour of many kinds of node, and so says less about each.
     # The power is taken in float64, since in float32 it rounds differently on each CPU.
@@ -68,7 +83,7 @@ def smoothed(
     sources = walks.rows.copy()
     sources[unvisited] = UNKNOWN
     # An addition lacks the earlier nodes' edges. A node's output vector was trained to match the
-    # input vectors around that node, and so stands in for the first step.
+    # input vectors around that node, and so stands in for the first propagation.
     uses_outputs = is_addition and model.settings.matrix == "in" and model.outputs is not None
     mixed = _directions(model.rows("out" if uses_outputs else None), frozen)
     for _ in range(1 if is_addition else 2):
@@ -81,15 +96,22 @@ def smoothed(
     mixed *= SMOOTHED_LENGTH * shares
     own *= SMOOTHED_LENGTH * (1 - shares)
     mixed += own
-    # On a dense graph all the means lean the same way, which would raise every cosine.
+    # On a dense graph all the means share a direction, which would raise every cosine.
     mixed -= _centre(mixed, frozen)
     return mixed
 
 
 def keep_earlier(model: Model, walks: WalkedCorpus, earlier: Floats, is_all: bool) -> None:
-    """Restores the earlier smoothed vectors: all, or those of the nodes that have no edge now.
+    """Restores earlier nodes' vectors in `model.smoothed`, and scales the other vectors to match.
 
-    The other vectors are scaled to match, so that a classifier of the earlier vectors still fits.
+    The scaling keeps a classifier that was fitted to the earlier vectors usable.
+
+    Args:
+        model: The model, which has just been smoothed.
+        walks: The graph of this run.
+        earlier: The earlier model's smoothed vectors.
+        is_all: If True, restore all earlier nodes. Otherwise restore only the nodes that have no
+            edge in this run's graph.
     """
     assert model.smoothed is not None
     if length := _total_length(model.smoothed[: len(earlier)]):
@@ -97,7 +119,7 @@ def keep_earlier(model: Model, walks: WalkedCorpus, earlier: Floats, is_all: boo
     is_kept = np.ones(len(earlier), bool)
     if not is_all:
         is_kept[walks.rows[(walks.rows < len(earlier)) & (walks.graph.degrees() > 0)]] = False
-    is_kept[zero_rows(earlier)] = False  # An untrained node may have features now.
+    is_kept[zero_rows(earlier)] = False  # Features may have placed a node that was untrained.
     np.copyto(model.smoothed[: len(earlier)], earlier, where=is_kept[:, None])
 
 
@@ -117,11 +139,12 @@ def _total_length(rows: Floats) -> float:
 
 
 def _by_node(model: Model) -> list[Floats]:
+    """Returns the matrices that have a row for each graph node: all but the Huffman tree's."""
     return [matrix for name, matrix in model.matrices().items() if name != "nodes"]
 
 
 def _means(walks: WalkedCorpus, matrix: Floats, is_used: Flags, nodes: Ints) -> Floats:
-    """Returns for each of the `nodes` the mean row of its neighbours that are used."""
+    """Returns, for each of the `nodes`, the mean row of the neighbours that `is_used` marks."""
     places = np.full(len(is_used), UNKNOWN, np.uint32)
     places[nodes] = np.arange(len(nodes))
     sources = np.where(is_used, walks.rows, np.uint32(UNKNOWN))

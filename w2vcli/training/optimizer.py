@@ -1,4 +1,4 @@
-"""Sets the scaled optimizer up for a plan."""
+"""Sets up the scaled optimizer's row factors and column factors for a run."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from w2vcli.training.plan import Plan
 
 
 def first_rates(plan: Plan) -> Rates | None:
-    """Returns the rates of the rows and the columns. Plain SGD has none."""
+    """Returns the initial factors on the learning rate, or None for plain SGD."""
     if plan.settings.optimizer == "sgd":
         return None
     if plan.settings.traits.compares_texts:
@@ -25,10 +25,14 @@ def first_rates(plan: Plan) -> Rates | None:
 
 
 def column_scaler(plan: Plan, factory: WorkerFactory) -> ColumnScaler | None:
+    """Returns the object that updates the column factors between rounds.
+
+    The result is None for plain SGD and for the contrastive objective, which use no column factors.
+    """
     if not factory.rates or plan.settings.traits.compares_texts:
         return None
     words, settings = plan.text.words, plan.settings
-    # Earlier vectors must end in the space that they came in.
+    # Continued training never rotates, because the vectors must stay in the earlier model's space.
     rotates = not plan.request.start.words and rotations_pay(
         settings.size, len(words.stored), words.tokens * settings.epochs
     )

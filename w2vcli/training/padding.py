@@ -1,4 +1,4 @@
-"""Finds a padding token, which would otherwise be learned as the likeliest next item."""
+"""Detects a padding token, which a model would otherwise learn as the likeliest next item."""
 
 import numpy as np
 
@@ -8,17 +8,28 @@ from w2vcli.corpus.cache import SPAN_IDS, IdCache
 from w2vcli.errors import W2VError
 
 FEWEST_LINES = 10
-PADDED_SHARE = 0.1  # At least this share of the lines must end, or start, with the token twice.
+# A padding token occurs twice in a row at the end, or at the start, of at least this share of the
+# lines, and of at least FEWEST_LINES lines.
+PADDED_SHARE = 0.1
 
 
 def refuse_padding(cache: IdCache, words: list[str]) -> None:
-    """Looks at the start of a corpus, whose cached ids are places in `words`."""
+    """Checks the first part of a corpus for a token that only pads the ends or starts of lines.
+
+    Args:
+        cache: The corpus, as indexes into `words`.
+        words: The vocabulary.
+
+    Raises:
+        W2VError: A token looks like padding.
+    """
     ids = cache.read(0, SPAN_IDS)
     for side, ordered in (("ends", ids), ("starts", np.append(ids[::-1], np.uint32(LINE_END)))):
         if (row := _trailing_padding(ordered)) is not None:
             raise W2VError(
-                f"{words[row]!r} looks like padding, as it only fills the {side} of lines; name it "
-                "in a file for `exclude`. To train on it all the same, give `exclude='/dev/null'`"
+                f"{words[row]!r} looks like padding, because it only fills the {side} of lines; to "
+                "drop this token, list it in a file and give that file as `exclude`. To train on "
+                "the token anyway, give `exclude='/dev/null'`"
             )
 
 

@@ -1,4 +1,4 @@
-"""Makes every choice that depends on the corpus. The plan then says all that the run will do."""
+"""Makes every choice that depends on the corpus, and collects the choices in a `Plan`."""
 
 import math
 from dataclasses import dataclass, replace
@@ -25,34 +25,37 @@ from w2vcli.training.text import Text
 from w2vcli.training.tiles_or_blocks import choose_update
 from w2vcli.training.words import Words
 
-LEAST_KEPT_SHARE = 0.1
+LEAST_KEPT_SHARE = 0.1  # Subsampling is too strong if it keeps less than this share of the tokens.
 MOST_DEFAULT_SYNCS = 8
 MOST_GRAPH_EPOCHS = 20
+# A corpus that repeats over this share of the earlier data counts as repeating all of that data.
 WHOLE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a run is. Nothing in it changes while it trains."""
+    """The complete description of a run. Nothing in a plan changes during training."""
 
     request: Request
     text: Text
-    settings: Settings  # These are the request's, with those that it left open chosen.
+    settings: Settings  # The request's settings, with the defaults that depend on the corpus.
     update: Update
     kernel: Kernel
     distributions: Distributions
     schedule: Schedule
     merges: MergePlan
-    groups: Groups | None  # This says which words share which n-grams or features.
+    groups: Groups | None  # Which words share which n-grams or features in training, if any do.
     frozen: Frozen
     checkpoint: Checkpoint | None
 
     @property
     def follows_corpus(self) -> bool:
-        """Whether the earlier rows keep all that this run teaches them.
+        """Whether the earlier rows keep their whole change in continued training.
 
-        They do if the user asks for fine-tuning, or if the corpus repeats nearly all earlier data.
-        The contrastive objective always does, because its learning rates count the earlier uses.
+        The rows keep their whole change if the user asks for fine-tuning, if the corpus is the
+        whole of an earlier graph, or if the corpus repeats nearly all earlier data. With the
+        contrastive objective they always do, because its learning rates already allow for the
+        earlier uses.
         """
         if self.settings.traits.compares_texts:
             return True
@@ -68,6 +71,18 @@ def make_plan(
     team: Team,
     checkpoint: Checkpoint | None = None,
 ) -> Plan:
+    """Chooses the remaining settings, the kind of update, the schedule and the rounds of a run.
+
+    Args:
+        request: The checked options.
+        text: The corpus, which has been read.
+        listener: Receives the final settings, and a note on any unusual choice.
+        team: The MPI ranks that train together. Every rank must call this function.
+        checkpoint: The run's checkpoint, if it has one. A resumed run keeps the saved schedule.
+
+    Raises:
+        W2VError: The checkpoint belongs to a run with other inputs.
+    """
     words = text.words
     settings = _with_choices(request, words, listener)
     if text.walks:
@@ -77,7 +92,11 @@ def make_plan(
     counts = words.stored.counts, words.noise.counts
     distributions = draws.distributions_of(settings, words.sampled, *counts)
     if (kept := float(distributions.kept.sum())) < LEAST_KEPT_SHARE and team.leads:
-        warn(f"subsampling keeps only {kept:.1%} of the tokens; with few words, use `sample=0`")
+        nouns = ("nodes", "walk steps") if settings.graph else ("words", "tokens")
+        warn(
+            f"subsampling keeps only {kept:.1%} of the {nouns[1]}; "
+            f"with few {nouns[0]}, use `sample=0`"
+        )
     groups = _groups(settings, text)
     cuts = _cuts(request, settings, text, update, distributions)
     schedule = Schedule(settings, text.cache.length, cuts, team.rank)
@@ -125,26 +144,26 @@ def _with_choices(request: Request, words: Words, listener: Listener) -> Setting
         and draws.kept_shares(text, settings.sample).sum() < LEAST_KEPT_SHARE
         and draws.keep_probabilities(text, settings.sample).max() < 0.5
     ):
-        listener.tell("so few words are all frequent, so they are trained with `sample=0`")
+        listener.tell("the vocabulary is tiny, so subsampling is off (`sample=0`)")
         settings = replace(settings, sample=0)
     return settings
 
 
 def _for_graph(request: Request, settings: Settings, text: Text, listener: Listener) -> Settings:
-    """Notes a graph's two sides, and makes up for directed walks that end early."""
+    """Records whether the graph is bipartite, and adds epochs if directed walks end early."""
     assert text.walks
     if text.walks.sides:
         settings = replace(settings, bipartite=True)
     full = settings.walks * settings.walk_length * len(text.walks.rows)
     epochs = min(round(full / text.words.sampled.counts.sum()), MOST_GRAPH_EPOCHS)
     if settings.directed and "epochs" not in request.chosen and epochs > settings.epochs:
-        listener.tell(f"the walks end early, so there are {epochs} epochs of them")
+        listener.tell(f"the walks end early at dead ends, so the run has {epochs} epochs")
         settings = replace(settings, epochs=epochs)
     return settings
 
 
 def _fitted_preset(request: Request, tokens: int) -> Settings:
-    """Fits the settings that come from a preset to the size of the corpus."""
+    """Returns the settings, with the preset's values adapted to the corpus's size."""
     settings, from_preset = request.settings, request.chosen - request.given
     preset = presets.BY_NAME.get(settings.preset or "")
     fitted = preset.for_corpus(tokens) if preset else {}
@@ -165,7 +184,8 @@ def _merges(
     syncs = min(2 * team.size, MOST_DEFAULT_SYNCS) if has_ranks else 1
     if has_ranks and request.options.syncs_per_epoch:
         syncs = request.options.syncs_per_epoch
-    elif groups and has_windows:  # For texts, composing more than once an epoch gains nothing.
+    # The contrastive objective gains nothing from composing more than once an epoch.
+    elif groups and has_windows:
         needed = compositions_per_epoch(groups, kept * tokens / team.size, settings)
         syncs = max(syncs, needed)
     if settings.optimizer == "scaled" and has_windows and not has_ranks:

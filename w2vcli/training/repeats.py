@@ -1,19 +1,26 @@
-"""Tells from word counts alone whether a text repeats one that a model has been trained on.
+"""Detects from word counts alone whether a corpus repeats a model's earlier training data.
 
-Two independent texts differ by chance, so many words are rarer in the second text than in the
-first. If the second text contains the first, no word is rarer. docs/methods.md has the method.
+Two independent texts differ by chance, so many words have a lower count in the second text than in
+the first text. If the second text contains the first text, no word has a lower count. The
+*shortfall* is the sum, over all words, of how much lower the count is. "Repeated data" in
+docs/methods.md describes the test.
 """
 
 import numpy as np
 
 from w2vcli.basics.arrays import Ints
 
-MOST_SHORTFALL = 0.5  # With this share of the chance shortfall, three quarters of a text repeat.
-LEAST_DEVIATIONS = 3
+# The shortfall must be under this share of the shortfall that chance would give. A corpus reaches
+# this share if it repeats about three quarters of the earlier data.
+MOST_SHORTFALL = 0.5
+LEAST_DEVIATIONS = 3  # The shortfall must also be this many standard deviations below chance.
 
 
 def repeats(given: Ints, earlier: Ints) -> bool:
-    """Returns whether a text with the `given` counts contains most of the `earlier` text."""
+    """Returns whether the corpus with the `given` counts contains most of the earlier data.
+
+    `earlier` has the counts of the same words, in the same order, in the earlier data.
+    """
     if not (given.any() and earlier.any()):
         return False
     if (given == earlier).all():

@@ -1,4 +1,4 @@
-"""What a run is asked to do: all that is known before its corpus has been read."""
+"""Defines `Request`, which holds everything that is known about a run before its corpus is read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,19 +21,20 @@ class Request:
     threads: int
     options: RunOptions = field(default_factory=RunOptions)
     start: Start = field(default_factory=Start)
-    # The user or a preset has set these options. The plan may choose some of the others.
+    # The names of the options that the user or a preset has set. The plan may choose values for
+    # some of the other options.
     chosen: frozenset[str] = frozenset()
-    given: frozenset[str] = frozenset()  # The user has set these by name.
-    remembered: frozenset[str] = frozenset()  # These come from the model that the run goes on from.
-    adapts: bool = (
-        False  # The user asks to fine-tune the earlier vectors, however small the corpus.
-    )
+    given: frozenset[str] = frozenset()  # The options that the user has given explicitly.
+    remembered: frozenset[str] = frozenset()  # The options that are inherited from `from_`.
+    # Whether the user asks to fine-tune the earlier vectors, however small the corpus is.
+    adapts: bool = False
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()
     features: Sequence[AnySource] = ()
     features_reading: ReadingJob = field(default_factory=ReadingJob)
-    needs_outputs: bool = True  # If not, the finished model may have zeros for its output vectors.
-    needs_ngrams: bool = False  # A file will need the rows of any n-grams.
+    # If False, the finished model may have zeros for its output vectors.
+    needs_outputs: bool = True
+    needs_ngrams: bool = False  # Whether an output file stores the n-gram rows, if there are any.
 
     @property
     def min_count(self) -> int:

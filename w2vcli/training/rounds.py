@@ -1,4 +1,8 @@
-"""Trains in rounds, and does the work between them: merging, composing, scaling and saving."""
+"""Trains in rounds, and does the work between the rounds.
+
+A *round* is the training between two pauses of all threads. In a pause, MPI ranks merge their
+models, subwords are composed, the column factors are measured, and the checkpoint is saved.
+"""
 
 import math
 import time
@@ -20,7 +24,14 @@ from w2vcli.training.validation import Validator
 
 
 class Rounds:
-    """Runs the trainer a round at a time, and does all that needs every thread to stand still."""
+    """Runs the trainer one round at a time, and does the work that needs all threads to pause.
+
+    Attributes:
+        records: The records of the finished epochs.
+        save_failure: The error of the latest attempt to save the checkpoint, if that attempt
+            failed.
+        seconds: The time that this process has spent on training.
+    """
 
     def __init__(
         self,
@@ -32,6 +43,11 @@ class Rounds:
         listener: Listener,
         team: Team,
     ) -> None:
+        """Prepares the first round, and restores the saved position if the run resumes.
+
+        Raises:
+            W2VError: The MPI ranks have loaded different checkpoints.
+        """
         self.plan, self.trainer, self.listener, self.team = plan, trainer, listener, team
         self.composer, self.scaler, self.validator = composer, scaler, validator
         self.tokens = plan.text.words.tokens
@@ -42,7 +58,8 @@ class Rounds:
             trainer.position = checkpoint.position(team.rank)
             if len({(p.epoch, p.round) for p in team.gather(trainer.position)}) > 1:
                 raise W2VError(
-                    f"the ranks see different files at {checkpoint.path}; share a folder"
+                    f"the ranks see different files at {checkpoint.path}; "
+                    "put the checkpoint in a folder that all ranks share"
                 )
         if checkpoint and checkpoint.model:
             finished = "the checkpoint holds the finished run; delete it to train again"
@@ -59,7 +76,10 @@ class Rounds:
         self.seconds = 0.0
 
     def _start_from_floats(self) -> None:
-        """Merging and composing work on the model's floats, and measure changes from here."""
+        """Records the current weights as the base from which merging and composing measure changes.
+
+        Both work on the model's float32 matrices, so those matrices are brought up to date first.
+        """
         weights = self.trainer.weights
         merged = self._merged_rows(1.0)
         weights.store(merged or self._composed_rows())
@@ -70,15 +90,25 @@ class Rounds:
 
     @property
     def share(self) -> float:
+        """The share of the run that is done, from 0 to 1."""
         position = self.trainer.position
         return self.trainer.schedule.share_done(position.epoch, position.piece)
 
     @property
     def words_per_second(self) -> float:
+        """The mean speed since the run started or resumed, in tokens before subsampling."""
         words = (self.share - self.first_share) * self.tokens * self.plan.settings.all_epochs
         return words / self.seconds if self.seconds else 0.0
 
     def run(self) -> None:
+        """Trains until the last epoch ends.
+
+        Raises:
+            Stopped: The listener asked the run to stop. Any checkpoint is saved first.
+            KeyboardInterrupt: The user pressed Ctrl-C. A run in one process saves any checkpoint
+                first.
+            W2VError: Training diverged.
+        """
         try:
             self._train()
         except KeyboardInterrupt:  # No listener has turned Ctrl-C into a request to stop.
@@ -121,10 +151,10 @@ class Rounds:
                 raise Stopped
 
     def _share_changes(self, merged: float, composes: bool) -> None:
-        """Merges this share of the rows among the ranks, and then perhaps composes subwords."""
+        """Merges the share `merged` of the rows among the ranks, then composes if `composes`."""
         weights, team = self.trainer.weights, self.team
         rows = self._merged_rows(merged) or (self._composed_rows() if composes else {})
-        # All ranks must round alike, so they take the coarsest of their units.
+        # All ranks must round alike, so they use the largest of their fixed-point units.
         unit = max(team.gather(weights.unit))
 
         def share() -> None:
@@ -138,7 +168,10 @@ class Rounds:
         _unbroken(share)
 
     def _scale_columns(self, epochs_done: float) -> None:
-        """Refreshes the column rates. All ranks have the same weights, and so get the same."""
+        """Updates the column factors, if that is due.
+
+        All ranks have the same weights after a full merge, and so compute the same factors.
+        """
         weights, scaler = self.trainer.weights, self.scaler
 
         def refresh() -> bool:
@@ -159,13 +192,14 @@ class Rounds:
         return self.composer.heights if self.composer else {}
 
     def _poll(self) -> bool:
-        """Reports progress, and says whether to cut the round short."""
+        """Reports progress, and returns whether to pause before the end of the round."""
         position = self.trainer.position
         self.seconds = time.perf_counter() - self.started
         loss = position.loss / position.predictions if position.predictions else None
         alpha = self.trainer.schedule.alpha(position.epoch, position.piece)
         self.listener.on_progress(Progress(self.share, self.words_per_second, loss, alpha))
-        # Ranks save at their next full merge: an extra one would change the result.
+        # With several ranks, a periodic save waits for the next full merge, because an extra merge
+        # would change the result.
         is_due = self.team.size == 1 and self._save_is_due()
         return self.listener.wants_stop() or self._save_is_asked() or is_due
 
@@ -199,20 +233,24 @@ class Rounds:
             bits = self.team.gather(self.trainer.weights.bits)
             if self.team.leads:
                 self._try_saving(self.checkpoint, positions, bits)
-            self.team.gather(None)  # If a rank left now, the leader would be killed mid-save.
+            # Wait for the leader. If another rank exited, MPI would kill the leader mid-save.
+            self.team.gather(None)
             self.saved = time.perf_counter()
 
     def _try_saving(
         self, checkpoint: Checkpoint, positions: list[Position], bits: list[int]
     ) -> None:
-        """Saves, or warns if it cannot. The next save may work, and so may the outputs."""
+        """Saves the checkpoint, or warns if saving fails.
+
+        Training continues after a failure, because the next save or the outputs may still succeed.
+        """
         model = self.trainer.weights.snapshot()
         try:
             checkpoint.save(model, positions, self.records, bits, self.scaler)
         except W2VError as error:
             require_sound(model)  # A run that has diverged must end here.
             if str(error) != str(self.save_failure):
-                warn(f"{error}; going on without this checkpoint")
+                warn(f"{error}; training continues without this checkpoint")
             self.save_failure = error
         else:
             self.save_failure = None

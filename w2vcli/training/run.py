@@ -1,4 +1,4 @@
-"""Carries out a plan: makes the first weights, trains in rounds, and finishes the model."""
+"""Carries out a plan: initialises the weights, trains in rounds, and finishes the model."""
 
 import math
 from dataclasses import dataclass, replace
@@ -27,7 +27,8 @@ from w2vcli.training.rounds import Rounds
 from w2vcli.training.validation import Validator
 from w2vcli.training.words import require_room
 
-# Composing or morphology, and then fitting the n-grams, take about this many more models of memory.
+# Composing or morphology, and then fitting the n-grams, need about as much extra memory as this
+# many copies of the model.
 COPIES_FOR_SPELLING = 2
 
 
@@ -36,11 +37,18 @@ class Result:
     """A finished run."""
 
     model: Model
-    summary: dict[str, object]  # This is the JSON of `w2v train`.
-    checkpoint_failure: W2VError | None  # This is set if the last save failed.
+    summary: dict[str, object]  # `w2v train` prints this summary as its JSON.
+    checkpoint_failure: W2VError | None  # The error of the checkpoint's last save, if that failed.
 
 
 def run(plan: Plan, listener: Listener, team: Team) -> Result:
+    """Trains the model that the plan describes. Every MPI rank must call this function.
+
+    Raises:
+        Stopped: The listener asked the run to stop.
+        W2VError: The model does not fit in memory, training diverged, or the corpus gave nothing to
+            train on.
+    """
     request, text = plan.request, plan.text
     settings, factory = plan.settings, worker_factory(plan, team)
     coverage = text.features.describe(listener.tell, team.leads) if text.features else {}
@@ -82,7 +90,11 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
 
 
 def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
-    """Makes the first weights, and returns what makes the workers that train them."""
+    """Initialises the weights, and returns the factory of the workers that train them.
+
+    Raises:
+        W2VError: The model does not fit in memory.
+    """
     weights, cuts = _first_weights(plan, team), plan.schedule.cuts
     request, words = plan.request, plan.text.words
     weights.model.min_count = request.min_count
@@ -94,8 +106,10 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
 
 
 def _first_weights(plan: Plan, team: Team) -> Weights:
+    """Returns the initial weights, which are random, or come from `from_` or from a checkpoint."""
     start, threads, words = plan.request.start, plan.request.threads, plan.text.words
-    # Merging, composing and rows that must not move need the model's floats all through the run.
+    # Merging and composing work on the model's float32 matrices, and those matrices also hold the
+    # exact values of the untrained earlier rows. Such a run keeps the matrices in memory.
     needs_floats = bool(start.words or plan.groups or team.size > 1)
     copies = min(team.size, 2) + plan.update.weights.extra_copies * needs_floats
     if plan.groups or plan.settings.morphology:
@@ -109,7 +123,7 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
     }
     weights = plan.update.weights(model, threads, still)
     if not saved:
-        # Earlier vectors are floats, so new ones are drawn beside them as floats too.
+        # The earlier vectors are float32, so the new words' vectors are drawn as float32 too.
         (Weights(model, threads) if start.words else weights).randomize()
         start.fill(model)
         if plan.settings.traits.compares_texts:
@@ -129,9 +143,10 @@ def _first_weights(plan: Plan, team: Team) -> Weights:
 
 
 def _empty_model(plan: Plan, copies: float) -> Model:
-    """Returns a model of zeros, if the memory has room for this many copies of it."""
+    """Returns a model of zeros, after checking that `copies` of the model fit in memory."""
     settings, vocabulary = plan.settings, plan.text.words.stored
     require_room(settings, len(vocabulary), copies)
+    # The model must not claim to have held out data that an earlier run may have trained on.
     if plan.request.start.may_know_answers:
         settings = replace(settings, hold_out_last=False)
     if not plan.request.start.has_hidden(settings):
@@ -145,12 +160,17 @@ def _empty_model(plan: Plan, copies: float) -> Model:
 
 
 def _finish(weights: Weights, needs_outputs: bool, team: Team) -> None:
-    """Checks what has been trained, and leaves it in the model."""
+    """Checks that training has worked, and stores the trained weights in the model."""
     is_untrained = all(map(math.isnan, weights.model.losses))
     if is_untrained and weights.model.settings.traits.compares_texts:
         raise W2VError(
             "nothing was trained: `objective='contrastive'` needs at least two documents that have "
             "two of the vocabulary's words each; give more documents, or lower `min_count`"
+        )
+    if is_untrained and weights.model.settings.graph:
+        raise W2VError(
+            "nothing was trained: no walk kept two of the vocabulary's nodes; "
+            "use `sample=0`, or lower `min_count`"
         )
     if is_untrained:
         raise W2VError(
@@ -181,7 +201,7 @@ def _summary(plan: Plan, rounds: Rounds, team: Team) -> dict[str, object]:
 def _finish_graph(
     plan: Plan, model: Model, walks: WalkedCorpus, unvisited: Ints
 ) -> dict[str, object]:
-    """Gives the nodes their final vectors, and returns what the summary says of the graph."""
+    """Gives the nodes their final vectors, and returns the graph's entries for the summary."""
     start, is_addition = plan.request.start, plan.text.words.is_addition
     model.sides, model.edges = walks.sides, walks.graph.edges
     if is_addition:

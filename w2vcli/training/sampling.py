@@ -1,4 +1,9 @@
-"""Keeps track of how often training met each word, through runs that go on from each other."""
+"""Computes a model's `Sampling` across runs of continued training.
+
+A `Sampling` records how often training drew each word as a target and as a noise word, which is
+needed to turn scores into probabilities. After a first run, those frequencies follow from the
+model's counts. After continued training they may not, so the model stores them.
+"""
 
 import numpy as np
 
@@ -9,16 +14,23 @@ from w2vcli.training.engine.distributions import kept_shares, log_noise
 
 
 def sampling_of(model: Model) -> Sampling:
+    """Returns the model's stored `Sampling`, or else computes one from the model's counts."""
     return model.sampling or _from_counts(model.vocabulary, model.settings)
 
 
 def sampling_after(
     earlier: Model, model: Model, text: Vocabulary, frozen: int, follows_text: bool
 ) -> Sampling:
-    """Returns the sampling of a model that continues training on this text.
+    """Returns the `Sampling` of a model after continued training.
 
-    If the model `follows_text`, so does the sampling of the text's words. Otherwise the rows stand
-    for all text that the model has seen, and so does the sampling. A frozen word keeps its own.
+    Args:
+        earlier: The model whose training is continued.
+        model: The new model.
+        text: The counts of the new model's words in this run's corpus.
+        frozen: The number of frozen rows. A frozen word keeps its earlier values.
+        follows_text: If True, the rows adapt fully to this corpus, so the values come from `text`,
+            and a word that the corpus lacks keeps its earlier values. If False, the rows reflect
+            all data that the model has seen, so the values come from the model's total counts.
     """
     now = _from_counts(text if follows_text else model.vocabulary, model.settings)
     before, old = sampling_of(earlier), len(earlier.words)

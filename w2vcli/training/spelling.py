@@ -15,7 +15,16 @@ from w2vcli.training.plan import Plan
 
 
 def require_room_for_ngrams(plan: Plan, freed_by_then: int) -> None:
-    """Refuses a run before it trains, if its n-gram rows could never be saved."""
+    """Checks before training that the n-gram rows of an output file will fit in memory.
+
+    Args:
+        plan: The run's plan.
+        freed_by_then: The number of bytes that are in use, but are freed before the rows are
+            fitted.
+
+    Raises:
+        W2VError: The memory is too small for the n-gram rows and the model together.
+    """
     settings, words = plan.settings, plan.text.words.stored.words
     if not (settings.keeps_ngrams and plan.request.needs_ngrams) or _frozen_ngrams(plan):
         return
@@ -28,20 +37,28 @@ def require_room_for_ngrams(plan: Plan, freed_by_then: int) -> None:
 
 
 class Morphology:
-    """Gives a model its finished vectors. The trained matrices stay as they are."""
+    """Applies `morphology` to a copy of a model's vectors. The trained matrices are not changed."""
 
     def __init__(self, plan: Plan, model: Model) -> None:
-        """Studies the words' spelling during training, since that work cannot use many threads."""
+        """Starts to analyse the words' spelling in the background, if the run has several threads.
+
+        That analysis cannot use many threads, so it runs during training to save time.
+        """
         self._start, self._threads, self._model = plan.request.start, plan.request.threads, model
         self._counts = counts = model.vocabulary.counts.copy()
-        if self._start.words:  # Plain vectors bring no counts, but their words are not rare.
+        # Plain vectors have no counts. Estimated counts keep their words from looking rare.
+        if self._start.words:
             earlier = counts[: len(self._start.words)]
             np.maximum(earlier, self._start.earlier_counts()["inputs"], out=earlier)
         self._study = started(partial(forms_of, model.words, counts)) if self._threads > 1 else None
 
     def apply(self) -> None:
+        """Refines the trained vectors, and stores the result in `model.smoothed`.
+
+        Frozen words keep their earlier vectors.
+        """
         start, model = self._start, self._model
-        # A sum is a new matrix already.
+        # The sum of the inputs and the outputs is a new matrix, and needs no copy.
         rows = model.rows() if model.settings.matrix == "sum" else model.rows().copy()
         forms = self._study.result() if self._study else None
         self._study = None  # The n-grams are fitted next, and need the memory.
@@ -52,7 +69,10 @@ class Morphology:
 
 
 def fit_ngrams(plan: Plan, model: Model) -> None:
-    """Fits n-gram rows to the finished vectors, as soon as a query or a file needs the rows."""
+    """Sets `model.subwords`, whose n-gram rows are fitted to the finished vectors.
+
+    The fit is lazy: it runs when a query or an output file first needs the rows.
+    """
     ngrams, threads = Ngrams.of(plan.settings), plan.request.threads
     if frozen := _frozen_ngrams(plan):
         model.subwords = Subwords(ngrams, model.words, partial(getattr, frozen, "table"))
@@ -64,7 +84,10 @@ def fit_ngrams(plan: Plan, model: Model) -> None:
 
 
 def _frozen_ngrams(plan: Plan) -> Subwords | None:
-    """With `freeze`, the vectors of out-of-vocabulary words have to stay as well."""
+    """Returns the earlier n-gram rows if the run must keep them, and otherwise None.
+
+    With `freeze`, the vectors of out-of-vocabulary words must not change either.
+    """
     start = plan.request.start
     is_alike = start.subwords and start.subwords.ngrams == Ngrams.of(plan.settings)
     return start.subwords if start.freeze and is_alike else None

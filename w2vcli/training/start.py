@@ -1,6 +1,11 @@
-"""Where a run starts: from nothing, from plain vectors or from a model.
+"""Describes what a run starts from: random vectors, plain vectors or a whole model.
 
-A run that resumes has the same start as before, and takes its weights from its `Checkpoint`.
+*Plain vectors* come from a file such as a .bin, which has one vector for each word, but no output
+vectors and no training settings. In continued training, *earlier* refers to the model or the
+vectors of `from_`.
+
+A run that resumes has the same start as the interrupted run, but takes its weights from its
+`Checkpoint`.
 """
 
 import hashlib
@@ -27,12 +32,17 @@ from w2vcli.training.engine.weights import EXPLODED_VALUE
 from w2vcli.training.repeats import repeats
 from w2vcli.training.sampling import sampling_after, sampling_of
 
-RAREST_COUNT = 50  # The last of some plain vectors is taken to have been seen this often.
-CENTRED = 0.05  # The mean of centred vectors has at most this share of their squared length.
+RAREST_COUNT = 50  # The last word in a file of plain vectors is assumed to have this count.
+# Vectors count as centred if the squared length of their mean is under this share of their mean
+# squared length.
+CENTRED = 0.05
 
 
 class Start:
-    """A start from random vectors. The subclasses go on from earlier ones."""
+    """A start from random vectors. The subclasses continue training from earlier vectors.
+
+    The methods' docstrings describe all three kinds of start.
+    """
 
     words: Sequence[str] = ()
     matrices: Mapping[str, Floats] = MappingProxyType({})
@@ -41,19 +51,21 @@ class Start:
     freeze = False
     is_weighted = False  # The earlier vectors come from the contrastive objective.
     preset: str | None = None
-    may_know_answers = False  # The earlier training did not hold out last tokens.
+    # The earlier training may have seen the tokens that `hold_out_last` holds out.
+    may_know_answers = False
     has_given_sharing = False  # The earlier run was given a `noise_sharing`, which is inherited.
-    # A graph's model knows these.
+    # Only the model of a graph sets these attributes. `sides` names a bipartite graph's sides.
     is_graph = False
     edges: int | None = None
     sides: tuple[str, str] | None = None
 
     @cached_property
     def largest_value(self) -> float:
+        """The largest magnitude in the earlier matrices, or 0 if there are none."""
         return float(max((max(m.max(), -m.min()) for m in self.matrices.values()), default=0))
 
     def digest(self) -> str | None:
-        """Identifies the earlier vectors to a checkpoint."""
+        """Returns a hash of the earlier input vectors for a checkpoint, or None without any."""
         if (inputs := self.matrices.get("inputs")) is None:
             return None
         digest = hashlib.sha256()
@@ -62,18 +74,28 @@ class Start:
         return digest.hexdigest()
 
     def inherited(self) -> dict[str, Any]:
-        """Returns the options that hold unless the user gives others."""
+        """Returns the earlier options that apply unless the user or a preset overrides them."""
         return {}
 
     def fixed_settings(self) -> list[str]:
-        """Returns the settings that a preset must leave alone."""
+        """Returns the names of the settings that a preset must not change."""
         return []
 
     def check(self, settings: Settings) -> None:
-        """Refuses settings that cannot go on from here."""
+        """Raises W2VError if training cannot continue from this start with these settings."""
 
     def check_kept(self, settings: Settings, keeper: str) -> None:
-        """Refuses settings that would change the earlier vectors, though these are not trained."""
+        """Checks that no setting would change earlier vectors that the run must keep.
+
+        Even without training, another `matrix`, `morphology` or `smooth` changes the final vectors.
+
+        Args:
+            settings: The run's settings.
+            keeper: What keeps the vectors, for the message, such as "`freeze`".
+
+        Raises:
+            SettingsError: A setting would change the vectors.
+        """
         differs = {
             "matrix": settings.matrix != self.inherited().get("matrix", "in"),
             "morphology": self.inherited().get("morphology") and not settings.morphology,
@@ -81,46 +103,71 @@ class Start:
         }
         for name in filter(differs.get, differs):
             raise SettingsError(
-                f"another `{name}` would change the vectors that {keeper} keeps; leave it out"
+                f"another `{name}` would change the vectors that {keeper} keeps; leave `{name}` out"
             )
 
     def is_smoothed(self) -> bool:
+        """Returns whether the earlier vectors have been smoothed over a graph."""
         return False
 
     def frozen(self, settings: Settings, is_addition: bool = False) -> Frozen:
+        """Returns how many of the first input rows, and of the first output rows, must not change.
+
+        The earlier rows are frozen with `freeze`, and if the corpus is an addition to a graph.
+        """
         return 0, 0
 
     def has_hidden(self, settings: Settings) -> bool:
-        """Returns whether no earlier training has seen the edges that these settings hide."""
+        """Returns whether the edges that `settings` hold out are unseen by all earlier training."""
         return not self.words
 
     def word_counts(self) -> Ints:
-        """Returns how often each earlier word was seen. Without counts, all are a usual node."""
+        """Returns how often each earlier word was seen.
+
+        Plain vectors have no counts, so each word gets the mean count of a node in default walks.
+        """
         return np.full(len(self.words), Settings.walks * Settings.walk_length)
 
     def vectors(self) -> Floats:
-        """Returns the rows that stood for the earlier words."""
+        """Returns the final vectors of the earlier words, after any smoothing or morphology."""
         return self.matrices["inputs"]
 
     def repeated_counts(self, text: Vocabulary, period: Period | None) -> Ints:
-        """Returns how many of each earlier word's uses in this text have been trained before."""
+        """Returns, for each earlier word, how many of its uses in the corpus repeat earlier data.
+
+        Args:
+            text: The counts of the new model's words in this run's corpus.
+            period: The span of time that the corpus covers, if the corpus is a sorted event log.
+        """
         return np.zeros(len(self.words), np.int64)
 
     def stored_counts(self, text: Vocabulary, repeated: Ints) -> Vocabulary:
-        """Returns the counts for the new model, given those of its words in this run's text."""
+        """Returns the new model's vocabulary, with any earlier counts added to the corpus's counts.
+
+        Args:
+            text: The counts of the new model's words in this run's corpus.
+            repeated: The result of `repeated_counts`. Repeated uses are counted only once.
+
+        Raises:
+            W2VError: New words would change the earlier model's Huffman tree.
+        """
         return text
 
     def earlier_counts(self) -> dict[str, Ints]:
-        """Returns how often each earlier word was seen, for the matrices that come with values."""
+        """Returns the earlier words' counts, keyed by each matrix that the start provides."""
         return {}
 
     def fill(self, model: Model) -> None:
-        """Puts the earlier values into a model whose inputs have been drawn at random."""
+        """Copies the earlier values into a model whose inputs have been drawn at random.
+
+        New words start from their n-grams, if both the earlier vectors and the run have subwords.
+        NCE's normaliser also gets its initial value.
+        """
         if model.settings.learns_normalizer:
             model.normalizer = -float(np.log(len(model.words)))
         for name, matrix in self.matrices.items():
             model.matrices()[name][: len(matrix)] = matrix
-        if self.subwords and model.settings.subwords:  # New words start from their spelling.
+        if self.subwords and model.settings.subwords:
             words, rows = model.words[len(self.words) :], model.inputs[len(self.words) :]
             for some in row_slices(*rows.shape):
                 from_ngrams = self.subwords.vectors(words[some])
@@ -129,21 +176,29 @@ class Start:
     def sampling(
         self, model: Model, text: Vocabulary, frozen: int, follows_text: bool
     ) -> Sampling | None:
-        """Returns how often training has met each word, if the model's counts do not say it."""
+        """Returns the new model's `Sampling`, or None if that follows from the model's counts.
+
+        `sampling_after` describes the arguments.
+        """
         return None
 
     def note_last_event(self, model: Model, last_event: EventTime | None) -> None:
-        """Notes in the model the last event that it has seen, in this run or before."""
+        """Sets `model.last_event` to the latest event of this run and all earlier training.
+
+        `last_event` is the last event of this run's corpus. The attribute stays None unless all the
+        data came from sorted logs with comparable times.
+        """
         model.last_event = None if self.words else last_event
 
 
 class FromVectors(Start):
-    """Plain vectors become the inputs, and the outputs start from zero."""
+    """A start from plain vectors, which become the inputs. The outputs start from zero."""
 
     may_know_answers = True
 
     def __init__(self, vectors: Vectors, freeze: bool) -> None:
-        if vectors.words[0] == SENTENCE_MARK:  # The original puts it first. A slice needs no copy.
+        # The original word2vec writes </s> first. A slice drops that row without a copy.
+        if vectors.words[0] == SENTENCE_MARK:
             vectors = vectors.take(slice(1, None))
         elif SENTENCE_MARK in vectors.words:
             vectors = vectors.of_words([word for word in vectors.words if word != SENTENCE_MARK])
@@ -170,8 +225,8 @@ class FromVectors(Start):
             )
         if self.freeze and settings.traits.compares_texts and not self.is_weighted:
             raise SettingsError(
-                "`objective='contrastive'` must give the vectors of `from_` their weights, so it "
-                "can `freeze` only a .w2v that was trained with this objective"
+                "`objective='contrastive'` rescales the vectors of `from_` by their words' "
+                "weights, so `freeze` works only with a .w2v that was trained with this objective"
             )
         if self.freeze:
             self.check_kept(settings, "`freeze`")
@@ -183,19 +238,25 @@ class FromVectors(Start):
         return rows, rows if settings.tie else 0
 
     def is_smoothed(self) -> bool:
-        """Smoothing centres the vectors, so it keeps only those in their space that are centred."""
+        """Guesses that the vectors are smoothed if they are centred, as smoothed vectors are.
+
+        Smoothing vectors that are not centred would move them out of their space.
+        """
         rows = self.matrices["inputs"]
         mean_square = np.einsum("ij,ij->", rows, rows, dtype=np.float64) / len(rows)
         return bool(np.square(rows.mean(axis=0, dtype=np.float64)).sum() < CENTRED * mean_square)
 
     def earlier_counts(self) -> dict[str, Ints]:
-        """Most files have no counts, but are sorted by them. So Zipf's law estimates them."""
+        """Estimates the counts by Zipf's law.
+
+        Most files of vectors have no counts, but list their words from most to least frequent.
+        """
         words = len(self.words)
         return {"inputs": RAREST_COUNT * words // np.arange(1, words + 1)}
 
 
 class FromModel(FromVectors):
-    """A model brings all its matrices, its settings and its counts."""
+    """A start from a whole model, which provides all its matrices, its settings and its counts."""
 
     def __init__(self, model: Model, freeze: bool) -> None:
         self._model = model
@@ -252,7 +313,7 @@ class FromModel(FromVectors):
         overlap = period.share_until(last) if period and last else None
         if overlap != 0 and (repeats(given, total) or (overlap and (given >= total).all())):
             return np.minimum(given, total)
-        if overlap is not None:  # A log's events are taken to be spread evenly over its period.
+        if overlap is not None:  # A log's events are assumed to be evenly spread over its period.
             return np.minimum(np.round(overlap * given).astype(np.int64), total)
         last_run = np.minimum(sampling_of(model).trained_counts, total)
         return np.minimum(given, last_run) if repeats(given, last_run) else np.zeros_like(given)
@@ -262,12 +323,13 @@ class FromModel(FromVectors):
         new = text.words[len(old) :]
         if self._model.settings.traits.tree:
             if new:
+                noun = "nodes" if self.is_graph else "words"
                 raise W2VError(
-                    f"{len(new):,} new words, such as {new[0]!r}, would change the model's Huffman "
-                    f"tree; keep its words with `max_vocab={len(old)}`, or export it to .bin and "
-                    "go on from that"
+                    f"{len(new):,} new {noun}, such as {new[0]!r}, would change the model's "
+                    f"Huffman tree; keep the model's vocabulary with `max_vocab={len(old)}`, or "
+                    "export the model to .bin and continue training from those vectors"
                 )
-            return old  # The tree follows from these counts.
+            return old  # The Huffman tree is built from these counts, so they must not change.
         counts = text.counts + np.pad(old.counts - repeated, (0, len(new)))
         lines = max(text.lines, old.lines) if repeated.any() else text.lines + old.lines
         return Vocabulary(text.words, counts, lines)
@@ -285,5 +347,9 @@ class FromModel(FromVectors):
 
 
 def start_from(vectors: Vectors, freeze: bool) -> Start:
+    """Returns a start from the model that `vectors` belong to, or else from the plain vectors.
+
+    With `freeze`, the run does not change the earlier words' vectors.
+    """
     whole = vectors.whole()
     return FromModel(whole.model, freeze) if whole.model else FromVectors(vectors, freeze)

@@ -1,4 +1,4 @@
-"""Reads a run's corpus into the id cache, and chooses its words."""
+"""Reads a run's corpus into the id cache, and chooses the vocabulary."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -30,20 +30,29 @@ from w2vcli.training.words import Words, choose_words, require_room
 
 @dataclass(frozen=True)
 class Text:
-    """This rank's share of the corpus, as rows of the model."""
+    """A corpus that has been read, with its vocabulary."""
 
-    cache: IdCache
-    held_out: IdCache  # On the leader, this has any validation text.
-    reading: ReadingJob  # This has what was chosen from the look of the corpus.
+    cache: IdCache  # This rank's share of the corpus. A token's id is its word's row in the model.
+    held_out: IdCache  # The validation text, if there is any. Only the leading rank has it.
+    reading: ReadingJob  # The corpus options, including those that were detected from the corpus.
     words: Words
-    digests: list[int]  # There is one for each rank's share.
-    walks: WalkedCorpus | None  # For a graph, this refills the cache in each epoch.
+    digests: list[int]  # A checksum of each rank's share of the corpus.
+    # For a graph, this object writes new walks to the cache in each epoch.
+    walks: WalkedCorpus | None
     features: Features | None = None
 
 
 @contextmanager
 def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
-    """Reads the corpus. Its caches last as long as the context."""
+    """Reads the corpus, any validation text and any features. Every MPI rank must call this.
+
+    Yields:
+        The `Text`. Its id caches are closed when the context ends.
+
+    Raises:
+        W2VError: An input is unreadable or malformed, the corpus has nothing to train on, or the
+            corpus does not fit the model of `from_`.
+    """
     sources, reading, threads = request.sources, request.reading, request.threads
     for source in sources if team.size > 1 else ():
         shareable_path(source)
@@ -71,7 +80,8 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
             listener.tell(_about_new_words(words, "node" if walks else "word"))
         digests = team.gather(corpus.renumber(words.stored.words))
         del corpus, counts
-        # A resumed run and the drop-in program have no leeway, and take their corpus as it is.
+        # A resumed run and the drop-in word2vec program have no `leeway`: they take the corpus as
+        # it is, without checks of how it looks.
         if team.leads and not walks and request.reading.leeway and "exclude" not in request.given:
             refuse_padding(cache, words.stored.words)
         if not walks:
@@ -95,25 +105,31 @@ def _about_new_words(words: Words, noun: str) -> str:
 
 
 def _is_trained(request: Request, words: Words) -> Flags:
-    """Marks the words that this corpus has, or that an earlier one had."""
+    """Marks the words that occur in this corpus, or that an earlier run has trained."""
     is_trained, start = words.stored.counts > 0, request.start
     if start.words:
         was_trained = start.word_counts() > 0
-        was_trained[zero_rows(start.matrices["inputs"])] = False  # Plain vectors have no counts.
+        # Plain vectors have no counts, but a row of zeros shows that a word is untrained.
+        was_trained[zero_rows(start.matrices["inputs"])] = False
         is_trained[: len(was_trained)] |= was_trained
     return is_trained
 
 
 def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> WalkedCorpus:
-    """Every rank reads the whole graph, and takes its turn at the walks."""
+    """Reads the graph, and writes this rank's share of the first epoch's walks to the cache.
+
+    Every rank reads the whole graph.
+    """
     settings, start = request.settings, request.start
     options = EdgeOptions(settings, request.remembered, start.sides)
     how = request.reading, request.threads, listener.on_reading_edges
     listed = read_edges(request.sources, options, *how)
     if start.is_graph and bool(listed.sides) != bool(start.sides):
-        had, flag = ("two sides", "bipartite") if start.sides else ("one side", "bipartite=False")
-        raise W2VError(f"the graph of `from_` has {had}; use `{flag}`, or train a new model")
-    if not (request.min_count or request.vocabulary):  # The walks take long, so this comes first.
+        kind = "bipartite" if start.sides else "not bipartite"
+        flag = "bipartite" if start.sides else "bipartite=False"
+        raise W2VError(f"the graph of `from_` is {kind}; use `{flag}`, or train a new model")
+    # Generating the walks is slow, so check the memory first if the number of nodes is known.
+    if not (request.min_count or request.vocabulary):
         nodes = min(len(listed.nodes), request.options.max_vocab or len(listed.nodes))
         require_room(settings, nodes, 1)
     if settings.hold_out_edges:
@@ -122,13 +138,13 @@ def _walk(request: Request, cache: IdCache, listener: Listener, team: Team) -> W
     walks = WalkedCorpus(
         listed, settings, request.threads, cache, slice(team.rank, None, team.size)
     )
-    more = f"; {walks.graph.unused:,} more row(s) are repeats, loops or of weight 0"
+    more = f"; {walks.graph.unused:,} more row(s) are duplicates, self-loops or of weight 0"
     listener.tell(f"{walks.graph.edges:,} edges{more if walks.graph.unused else ''}")
     return walks
 
 
 def _agreed_reading(request: Request, team: Team) -> ReadingJob:
-    """Has the leader look at the whole corpus, so that all ranks read their shares alike."""
+    """Detects the corpus options on the leading rank, so that all ranks read their shares alike."""
     reading, seen = request.reading, None
     if team.size == 1 or not reading.leeway:
         return reading

@@ -14,22 +14,29 @@ from w2vcli.training.request import Request
 # Tiles can train outside these bounds, but blocks are then more accurate or more stable.
 FEWEST_WORDS = 10_000
 LARGEST_SHARE = 0.15  # No word has more than this share of the kept tokens, or of the noise.
-# The most frequent word gets the change of every window that it is in. It overshoots
-# where alpha * window * its share is higher than this.
+# The most frequent word gets an update from every window that it is in. Those updates overshoot if
+# alpha * window * the word's share of the kept tokens is higher than this.
 LARGEST_STEP = 0.06
 USUAL_RATES = (0.005, 0.125)
-USUAL_EARLIER_VALUES = (1 / 16, 32)
-# In skip-gram with a tree, most of a tile's scores have the weight zero. Tiles are faster than
-# blocks all the same, if the window and the registers are at least this wide.
+USUAL_EARLIER_VALUES = (1 / 16, 32)  # The range for the largest magnitude in the earlier vectors.
+# In skip-gram with hierarchical softmax, most of a tile's scores have the weight zero. Tiles are
+# still faster than blocks if the window is at least TREE_WINDOW, and a CPU register holds at least
+# TREE_REGISTER 16-bit values.
 TREE_WINDOW, TREE_REGISTER = 3, 32
-# Tiles cannot train outside these.
-LARGEST_SIZE = 2048  # The first values of a longer vector would be rounded to nearly nothing.
-LARGEST_VALUE = 200
+# Tiles cannot train at all beyond the following limits.
+LARGEST_SIZE = 2048  # The initial values of a longer vector would be rounded to nearly zero.
+LARGEST_VALUE = 200  # The largest magnitude in the earlier vectors.
 HIGHEST_RATES = {"sgd": 0.49, "scaled": HIGHEST_SCALED_RATE}
 
 
 def choose_update(request: Request, settings: Settings, text: Vocabulary) -> Update:
-    """Returns the update that was asked for, or else the one that suits the counts in `text`."""
+    """Returns the update that the user asked for, or else the update that suits the run.
+
+    Args:
+        request: The checked options.
+        settings: The final settings, with the defaults that depend on the corpus.
+        text: The counts of the model's words in the corpus.
+    """
     if request.options.update:
         return BY_NAME[request.options.update]
     start = request.start
@@ -47,21 +54,26 @@ def choose_update(request: Request, settings: Settings, text: Vocabulary) -> Upd
 
 
 def check_update(request: Request) -> None:
-    """Refuses an update, or a kernel, that cannot train this request."""
+    """Checks, before the corpus is read, that the kernel and the update can be used.
+
+    Raises:
+        W2VError: The kernel that was asked for is not available.
+        SettingsError: `update='tiles'` is combined with a setting that tiles do not support.
+    """
     chosen()
     if request.options.update == TILES.name and (obstacle := _obstacle_to_tiles(request)):
         raise SettingsError(f"`update='tiles'` cannot be combined with {obstacle}")
 
 
 def _obstacle_to_tiles(request: Request) -> str | None:
-    """Names what the tile update cannot do for this request, if there is anything."""
+    """Describes the first part of the request that rules tiles out, or returns None."""
     settings, options = request.settings, request.options
     highest = HIGHEST_RATES[settings.optimizer]
     obstacles = {
         f"`objective={settings.objective!r}`": not (settings.traits.noise or settings.traits.tree),
         "hierarchical softmax and `from_`": settings.traits.tree and bool(request.start.words),
         "`next_epochs`": settings.next_epochs > 0,
-        # A checkpoint that began on tiles ends on them.
+        # A directed run whose checkpoint began with tiles may resume with tiles.
         "`directed`": settings.directed and ("update" in request.given or not options.update),
         "`tie`": settings.tie,
         "`unit_input`": settings.unit_input,
@@ -79,7 +91,10 @@ def _obstacle_to_tiles(request: Request) -> str | None:
 
 
 def _are_tiles_faster(settings: Settings, reproducible: bool) -> bool:
-    """A reproducible run must give the same bytes on every CPU, so its choice ignores the CPU."""
+    """Returns whether tiles are faster than blocks with these settings on this CPU.
+
+    A reproducible run must give the same bytes on every CPU, so its choice ignores the CPU.
+    """
     kernel = chosen()
     if settings.traits.tree and not settings.cbow:
         has_wide_registers = kernel.tile_width >= TREE_REGISTER

@@ -1,7 +1,8 @@
 """Gives a row of zeros to each word that a run has learned nothing about.
 
-A row of zeros means untrained, in a model and in every file of vectors. Queries never answer with
-such a word, so the random vector that the word started from must not outlive the run.
+A row of zeros marks a word as untrained, in a model and in every file of vectors. Queries never
+return such a word. Without the zeros, the word's random initial vector would pass for a trained
+vector.
 """
 
 import numpy as np
@@ -16,9 +17,9 @@ from w2vcli.training.plan import Plan
 
 
 def without_events(plan: Plan, model: Model, unvisited: Ints) -> Flags:
-    """Marks the words that neither this run nor an earlier one has trained.
+    """Returns a mask of the words that neither this run nor an earlier run has trained.
 
-    `unvisited` has the nodes of a graph that are on no walk.
+    `unvisited` has the ids of a graph's nodes that no walk has visited.
     """
     text, earlier = plan.text, len(plan.request.start.words)
     is_untrained = np.zeros(len(model.words), bool)
@@ -35,26 +36,35 @@ def without_events(plan: Plan, model: Model, unvisited: Ints) -> Flags:
 
 
 def report(plan: Plan, is_untrained: Flags, unvisited: Ints, warns: bool) -> dict[str, object]:
-    """Warns of the untrained words, and returns what the summary says of them."""
+    """Warns about the untrained words, and returns the entries for the run's summary.
+
+    Args:
+        plan: The run's plan.
+        is_untrained: A mask of the model's untrained rows.
+        unvisited: The ids of a graph's nodes that no walk has visited.
+        warns: If False, issue no warning. Under MPI, only the leading rank warns.
+    """
     walks, words = plan.text.walks, plan.text.words.stored.words
     rows = walks.rows[unvisited] if walks else np.zeros(0, np.uint32)
     nodes = unvisited[(rows == UNKNOWN) | is_untrained.take(rows, mode="clip")]
     if walks and len(nodes) and warns:
         warn(
-            f"no walk came to {len(nodes):,} node(s), so they are untrained and are never "
-            f"answers: {examples(walks.counts.words_at(nodes[:10]))}"
+            f"no walk came to {len(nodes):,} node(s), so they are untrained, and queries never "
+            f"return them: {examples(walks.counts.words_at(nodes[:10]))}"
         )
     others = np.setdiff1d(np.flatnonzero(is_untrained), rows)
     if plan.text.features and len(others) and warns:
+        lack = "node(s) have no edges" if walks else "token(s) have no events"
         warn(
-            f"{len(others):,} token(s) have no events, and no feature that says anything about "
-            "them, so they are untrained and are never answers: "
+            f"{len(others):,} {lack} and no informative feature, so they are untrained, and "
+            "queries never return them: "
             f"{examples([words[row] for row in others[:10]])}"
         )
     return {"nodes_untrained": len(nodes)} if walks else {}
 
 
 def clear(model: Model, is_untrained: Flags) -> None:
+    """Sets the rows that `is_untrained` marks to zero, in the input, output and final vectors."""
     for matrix in (model.inputs, model.outputs, model.smoothed):
         if matrix is not None:
             matrix[is_untrained] = 0

@@ -1,4 +1,7 @@
-"""Computes the loss on held-out text. Every epoch meets the same windows and the same noise."""
+"""Computes the loss on held-out text.
+
+Every epoch is scored on the same windows and the same noise words, so the losses are comparable.
+"""
 
 from dataclasses import replace
 
@@ -15,15 +18,15 @@ SHARE = 0.01
 FEWEST_TOKENS = 5_000
 MOST_TOKENS = 1_000_000
 PIECE_LENGTH = 64
-PARTS = 16
-ALL_ROWS = 2**32  # All rows are frozen.
+PARTS = 16  # The sample is divided into this many tasks for the threads.
+ALL_ROWS = 2**32  # As a number of frozen rows, this freezes every row.
 
 
 class Validator:
-    """Scores a fixed sample of the held-out text with the training kernel, at a rate of 0."""
+    """Scores a fixed sample of the held-out text with the training kernel, at learning rate 0."""
 
     def __init__(self, training: WorkerFactory, cache: IdCache, threads: int) -> None:
-        """`training` makes the run's own workers, and `cache` has the held-out text."""
+        """`training` is the factory of the run's own workers, and `cache` has the held-out text."""
         self._threads = threads
         tokens, cuts = training.cache.length, Cuts(PIECE_LENGTH, 1)
         if training.weights.model.settings.traits.compares_texts:
@@ -36,6 +39,10 @@ class Validator:
         self._parts = np.array_split(spread, min(PARTS, len(spread)))
 
     def loss(self, predicts_next: bool = False) -> float | None:
+        """Returns the mean loss per prediction, or None if the sample has nothing to predict.
+
+        With `predicts_next`, the loss is that of next-item prediction, as in `next_epochs`.
+        """
         self._factory = replace(self._factory, predicts_next=predicts_next)
         losses, predictions = zip(
             *ordered_map(self._score, self._parts, self._threads), strict=True
