@@ -1,4 +1,4 @@
-/* The block update on vectors of 8 floats. */
+/* The block update for AVX2, with SIMD vectors of 8 floats. */
 #if defined(__x86_64__)
 #define TARGET __attribute__((target("avx2,fma,prfchw")))
 #define WIDTH 8

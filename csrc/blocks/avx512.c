@@ -1,5 +1,5 @@
-/* The block update on vectors of 16 floats.
- * Tests set W2V_ANY_CPU to run this arithmetic without AVX-512. */
+/* The block update for AVX-512, with SIMD vectors of 16 floats. Tests set W2V_ANY_CPU to run the
+ * same arithmetic on a CPU without AVX-512. */
 #if defined(W2V_ANY_CPU)
 #define TARGET
 #elif defined(__x86_64__)

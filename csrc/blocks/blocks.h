@@ -1,4 +1,15 @@
-/* The block update: gradient steps on blocks of float32 rows, for every objective. */
+/* The block update: gradient steps on float32 rows, for every objective.
+ *
+ * The files in this directory use these terms:
+ *   row: One word's vector in one of the model's matrices.
+ *   input: The input vector of a word. In CBOW, a window's inputs are averaged.
+ *   output: The output vector of a target, of a noise word, or of a node of the Huffman tree.
+ *   block: The inputs of one context window, with the outputs that they are scored against.
+ *   panel: A block's inputs with up to W2V_PANEL_OUTPUTS of the block's outputs. The kernel works
+ *       on one panel at a time, so that the sums stay in registers.
+ *   score: The dot product of an input and an output, plus any offset.
+ *   rates: With the scaled optimizer, each row and each column has its own factor, by which the
+ *       learning rate is multiplied. */
 #ifndef W2V_BLOCKS_H
 #define W2V_BLOCKS_H
 
@@ -6,79 +17,108 @@
 #include <stdint.h>
 
 enum {
-    W2V_ROW_ALIGN = 16,   /* rows are aligned to, and zero-padded to, this many floats */
-    W2V_PANEL_INPUTS = 16, /* more inputs than this on one draw of noise would diverge */
-    W2V_PANEL_OUTPUTS = 6, /* 2 x 6 sums and their operands fill AVX2's 16 registers */
-    W2V_LOOKAHEAD = 24,   /* how far down the list of outputs rows are prefetched */
-    W2V_OVERREAD = 32     /* spare entries required after each list of the outputs */
+    /* Rows are aligned to, and padded with zeros to, a multiple of this many floats. */
+    W2V_ROW_ALIGN = 16,
+    /* A panel has at most this many inputs. If more inputs shared one draw of noise words, training
+     * would diverge. */
+    W2V_PANEL_INPUTS = 16,
+    /* A panel has at most this many outputs. The dot products of 2 inputs with 6 outputs, and their
+     * operands, fill AVX2's 16 registers. */
+    W2V_PANEL_OUTPUTS = 6,
+    W2V_LOOKAHEAD = 24, /* An output row is prefetched this many list entries before it is used. */
+    /* Each array that has an entry for each output must be readable for this many entries past its
+     * end. */
+    W2V_OVERREAD = 32
 };
 
-/* A few input rows predicting a few output rows. A row may occur more than once. */
+/* One block: a few input rows that predict a few output rows. A row may occur more than once. */
 typedef struct {
-    float **inputs;        /* W2V_PANEL_INPUTS at most, unless they are averaged */
-    float **outputs;       /* consecutive blocks share one list, so that it can be read ahead */
-    const float *labels;   /* per output: 1 or 0 */
-    const float *offsets;  /* per output: added to the dot product */
-    const float *input_rates, *output_rates; /* per row: times alpha, unless it is plain SGD */
-    const float *upcoming; /* an input row that a later block needs */
+    float **inputs; /* There are at most W2V_PANEL_INPUTS, unless the inputs are averaged. */
+    /* The outputs of consecutive blocks lie in one array, so that the kernel can prefetch the rows
+     * of later blocks. */
+    float **outputs;
+    const float *labels; /* Each output has the label 1 or 0. */
+    const float *offsets; /* Each output has an offset, which is added to its dot products. */
+    /* The learning rate factor of each input and of each output. Plain SGD does not use them. */
+    const float *input_rates, *output_rates;
+    const float *upcoming; /* A later block needs this input row, so the kernel prefetches it. */
     int input_count, output_count;
 } w2v_block;
 
 /* One thread's settings, working memory and running totals. */
 typedef struct {
-    size_t size;     /* floats in a row, without the padding */
-    int average;     /* CBOW: the inputs act as one row, their mean */
-    int unit_inputs; /* rescale the inputs to length 1 after each block */
-    float alpha;
-    /* The rate of each column, laid out like a row. Plain SGD has NULL here. */
+    size_t size; /* A row has this many floats, not counting its padding. */
+    int average; /* If set, as for CBOW, the inputs' mean is scored in place of each input. */
+    int unit_inputs; /* If set, the inputs are rescaled to length 1 after each block. */
+    float alpha; /* This is the learning rate. */
+    /* The learning rate factor of each column of the inputs and of the outputs. Each array is laid
+     * out like a row. Both are NULL with plain SGD. */
     const float *input_columns, *output_columns;
-    float *scratch;  /* w2v_scratch_floats() of them, aligned like a row */
-    double loss;     /* grows by the cross-entropy of every score */
-    double pull;     /* grows by label - sigmoid of every score: the offsets' gradient */
-    size_t label_stride; /* softmax: each input's labels are this far apart; with 0 all share */
+    float *scratch; /* Working memory of w2v_scratch_floats() floats, aligned like a row. */
+    double loss; /* The kernel adds the cross-entropy loss of every step to this total. */
+    /* The kernel adds label - sigmoid(score) of every score to this total. NCE's normaliser is
+     * updated from this sum. */
+    double pull;
+    /* For a softmax, the labels of input i start at `labels + i * label_stride`. With a stride of
+     * 0, all inputs have the same labels. */
+    size_t label_stride;
 } w2v_step;
 
 typedef void (*w2v_update)(w2v_step *step, const w2v_block *blocks, size_t count);
 
-/* A batch of `count` texts, each in two halves. The lists hold the first halves, and then the second
- * halves in the reverse order. */
+/* A batch for the contrastive objective: `count` texts, each divided into two halves.
+ *
+ * The arrays list the first halves, and then the second halves in reverse order. So text i has the
+ * halves i and 2 * count - 1 - i. */
 typedef struct {
-    const w2v_block *halves;   /* only the inputs and their rates are used */
-    float **means, **gradients; /* working memory: a row for each half, and W2V_OVERREAD spares */
-    const float *one;          /* a 1, with `count` zeros before it and W2V_OVERREAD more after */
-    float temperature;
+    /* Each half is given as a block, of which only the inputs and their rates are used. */
+    const w2v_block *halves;
+    /* Working memory. Each array points to one row for each half, and to W2V_OVERREAD spare
+     * rows. */
+    float **means, **gradients;
+    /* This points to a 1 that has `count` zeros before it, and count + W2V_OVERREAD zeros after it.
+     * Each first half takes its labels from a different range of this array. */
+    const float *one;
+    float temperature; /* The softmax divides each cosine by this. */
     int count;
 } w2v_halves;
 
-/* Some rows of a matrix. */
+/* A list of rows of a matrix, for `add_rows`. */
 typedef struct {
-    const char *rows;
-    size_t stride, width;         /* in bytes, and in floats */
-    const uint32_t *start, *stop; /* the rows' numbers */
-    const uint32_t *end;          /* of the lists that follow, whose rows are prefetched */
+    const char *rows; /* This is the matrix's first row. */
+    size_t stride, width; /* Rows are `stride` bytes apart, and have `width` floats. */
+    /* The listed rows' numbers are stored from `start` up to `stop`. */
+    const uint32_t *start, *stop;
+    /* Later lists follow in the same array, up to `end`. Their rows are prefetched too. */
+    const uint32_t *end;
 } w2v_list;
 
+/* The functions of one instruction set. */
 typedef struct {
     const char *name;
-    /* Logistic loss on every pair of an input and an output. */
+    /* Trains every pair of an input and an output with the logistic loss. */
     w2v_update logistic;
-    /* Softmax over the outputs. The right one has the label 1, and one with the label -1 is left
-     * out. Offsets are not used. */
+    /* Trains each input with a softmax over the block's outputs. The correct output has the label
+     * 1, and an output with the label -1 is left out of the softmax. Offsets are not used. */
     w2v_update softmax;
-    /* Softmax of each first half over all second halves, by their cosines. */
+    /* Trains each first half with a softmax over its cosines to all second halves. */
     void (*contrastive)(w2v_step *step, const w2v_halves *batch);
-    /* Adds the listed rows to a sum, in their order: the same on any kernel. Any alignment. */
+    /* Adds the listed rows to `sum`. The rows are added in the list's order, so every instruction
+     * set gives the same result. Neither `sum` nor the rows need to be aligned. */
     void (*add_rows)(float *sum, const w2v_list *list);
-    /* Moves a row by a share of its copies' changes from `base`, which may be the row itself. */
+    /* Adds to `row` the sum of the copies' differences from `base`, times `share`. `base` may be
+     * the row itself. */
     void (*merge_copies)(float *row, const float *base, size_t size, float *const *copies,
                          int count, float share);
 } w2v_kernel;
 
-/* `softmax_outputs` is 0 for the logistic update. */
+/* Returns how many floats of working memory a thread needs for rows of `size` floats.
+ * `softmax_outputs` is the largest number of outputs in a softmax, or 0 for the logistic loss. */
 static inline size_t w2v_scratch_floats(size_t size, size_t softmax_outputs) {
     size_t row = (size + W2V_ROW_ALIGN - 1) / W2V_ROW_ALIGN * W2V_ROW_ALIGN;
     size_t panels = (softmax_outputs + W2V_PANEL_OUTPUTS - 1) / W2V_PANEL_OUTPUTS;
-    /* CBOW's mean and gradient, a copy of a panel's inputs, and the softmax's scores. */
+    /* The memory holds CBOW's mean and its gradient, a copy of a panel's inputs, and all the scores
+     * of a softmax. */
     return (2 + W2V_PANEL_INPUTS) * row + panels * W2V_PANEL_INPUTS * 8;
 }
 

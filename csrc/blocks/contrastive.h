@@ -1,7 +1,8 @@
-/* The contrastive update: each first half of a text picks out its second half from a batch.
+/* The contrastive update. Each text of a batch is divided into two halves, and each first half is
+ * trained to pick its own second half from among all second halves (the InfoNCE loss).
  *
- * A half is the normalised sum of its words' rows. The step is exact: all changes come from the
- * rows as they were before the batch. */
+ * A half's vector is the mean of its words' rows, scaled to a fixed length. All changes are
+ * computed from the rows as they were before the batch. */
 
 INLINE float dot_product(const vec *a, const vec *b, size_t columns) {
     vec sum = {0};
@@ -9,7 +10,7 @@ INLINE float dot_product(const vec *a, const vec *b, size_t columns) {
     return (float)sum_elements(narrow(sum));
 }
 
-/* Sets `mean` to the direction of a half's rows with the given length, and clears `gradient`. */
+/* Sets `mean` to the mean of a half's rows, scaled to `length`, and sets `gradient` to zero. */
 INLINE void embed_half(const w2v_block *half, size_t columns, float length, vec *mean,
                        vec *gradient) {
     gather_mean(half, columns, mean, gradient);
@@ -18,7 +19,8 @@ INLINE void embed_half(const w2v_block *half, size_t columns, float length, vec 
     for (size_t c = 0; c < columns; c++) mean[c] *= scale;
 }
 
-/* Moves a half's rows. The part of the gradient that only lengthens the mean changes no cosine. */
+/* Adds a half's gradient to each of the half's rows, times the row's rate. The component of the
+ * gradient along `mean` is removed first, because a change of length changes no cosine. */
 INLINE void move_half(const w2v_block *half, size_t columns, float length, const vec *mean,
                       vec *gradient) {
     float along = dot_product(mean, gradient, columns) / (length * length);
@@ -26,10 +28,13 @@ INLINE void move_half(const w2v_block *half, size_t columns, float length, const
     scatter_gradient(half, half->input_rates, columns, gradient);
 }
 
+/* Trains one batch, and adds its loss to `step`. With a learning rate of 0, no word's row is
+ * written. */
 static TARGET void update_contrastive(w2v_step *step, const w2v_halves *batch) {
     size_t columns = (step->size + WIDTH - 1) / WIDTH;
     const int count = batch->count;
-    /* With this length on both sides, a dot product is the cosine divided by the temperature. */
+    /* If both vectors have this length, their dot product is their cosine divided by the
+     * temperature. */
     const float length = 1 / sqrtf(batch->temperature);
     totals sum = {.product = splat(1.0f)};
 
@@ -40,7 +45,9 @@ static TARGET void update_contrastive(w2v_step *step, const w2v_halves *batch) {
         int inputs = count - first < W2V_PANEL_INPUTS ? count - first : W2V_PANEL_INPUTS;
         panel p = {batch->means + first, batch->gradients + first, inputs, columns,
                    (vec *)step->scratch, step->scratch, NULL, NULL, NULL};
-        /* The labels move on by one place for each input, so its 1 moves back by one output. */
+        /* With a label stride of 1, each input's labels start one entry later in the array, so its
+         * label 1 falls on the previous output. That is why the second halves are listed in reverse
+         * order. */
         const float *labels = batch->one - (count - 1) + first;
         w2v_block seconds = {.outputs = batch->means + count, .labels = labels,
                              .output_rates = labels, .output_count = count};

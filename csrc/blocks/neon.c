@@ -1,4 +1,4 @@
-/* The block update on vectors of 4 floats, with NEON's pairwise addition. */
+/* The block update for NEON, with SIMD vectors of 4 floats and NEON's pairwise addition. */
 #if defined(__aarch64__)
 #include <arm_neon.h>
 #define TARGET

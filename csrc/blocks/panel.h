@@ -1,24 +1,32 @@
-/* The two matrix products of a gradient step, on a panel of up to 16 inputs and 6 outputs.
+/* The matrix products of one gradient step on a panel, which has up to 16 inputs and 6 outputs. The
+ * first pass over the rows computes the scores, and the second pass updates the rows. blocks.h
+ * defines the terms. In the kernel's loops, a "column" is one SIMD vector of a row, which holds
+ * WIDTH floats.
  *
- * Arguments marked `const int` are constants at every call, so their loops unroll and their
- * arrays live in registers. */
+ * Here and in the files that use this header, an argument that is declared `const int` is a
+ * compile-time constant at every call. Loops over such an argument are unrolled, and arrays of that
+ * length stay in registers. */
 #include "blocks.h"
 #include "simd.h"
 
-enum { VECS_PER_LINE = W2V_ROW_ALIGN / WIDTH };
+enum { VECS_PER_LINE = W2V_ROW_ALIGN / WIDTH }; /* A cache line holds this many SIMD vectors. */
 
+/* The input side of a panel, which is the same for all panels of a block. */
 typedef struct {
-    float *const *sources; /* the input rows that are scored */
-    float *const *sinks;   /* the rows that get their gradients */
+    float *const *sources; /* These are the input rows that are scored. */
+    /* The change of source i is added to sink i. In skip-gram the sinks are the sources themselves.
+     * If the source is a mean, as in CBOW, the sink is a row that collects the mean's gradient. */
+    float *const *sinks;
     int inputs;
-    size_t columns;        /* vecs in a row */
-    vec *before;           /* the sources before the step, column by column */
-    const float *upcoming;
-    const float *sink_rates;
-    const vec *input_columns, *output_columns; /* NULL for plain SGD */
+    size_t columns; /* A row has this many SIMD vectors. */
+    vec *before; /* A copy of the sources from before the step, in the layout [column][input]. */
+    const float *upcoming; /* A later block needs this input row, so it is prefetched. */
+    const float *sink_rates; /* These are the sinks' learning rate factors. */
+    const vec *input_columns, *output_columns; /* These column rates are NULL with plain SGD. */
 } panel;
 
-/* Dot products of `inputs` (1 or 2) sources, from the `first` on, with each output. */
+/* Computes the dot products of 1 or 2 sources, starting at source `first`, with each output, and
+ * stores them in `slots`. It also copies those sources to `p->before`. */
 INLINE void score_some(const panel *p, int first, const int inputs, float *const *output_rows,
                        const int outputs, scores *slots) {
     vec sum[2][W2V_PANEL_OUTPUTS] = {{{0}}};
@@ -45,12 +53,15 @@ INLINE void score_panel(const panel *p, float *const *output_rows, const int out
     if (i < p->inputs) score_some(p, i, 1, output_rows, outputs, slots);
 }
 
-/* sink i += sum over j of g[i][j] * output j, and output j += sum over i of g[i][j] * source i.
+/* Updates a panel's rows, where g[i][j] is the gradient for source i and output j:
+ *   sink i += the sum over j of g[i][j] * output j
+ *   output j += the sum over i of g[i][j] * source i
  *
- * One pass over the columns serves both sides. Each row gets its change added to what is in
- * memory, never a stored copy, so a row that occurs twice gets both changes. If `scaled`, a
- * change is multiplied by the rates of its row and its column. If there are `output_sinks`, these
- * get the outputs' changes, and the outputs stay as they are. */
+ * One pass over the columns updates both the sinks and the outputs. Each change is added to the
+ * value that is currently in memory, so a row that occurs twice gets both of its changes. If
+ * `scaled` is set, each change is multiplied by the rates of its row and of its column. If
+ * `output_sinks` is not NULL, the outputs' changes are added to those rows, and the outputs stay
+ * unchanged. */
 INLINE void move_panel(const panel *p, float *const *output_rows, float *const *output_sinks,
                        const float *output_rates, const int outputs,
                        const float *restrict gradients, const int scaled) {
@@ -61,8 +72,9 @@ INLINE void move_panel(const panel *p, float *const *output_rows, float *const *
     }
     const vec *before = p->before;
     for (size_t c = 0; c < p->columns; c++) {
-        /* Prefetches are spread over the arithmetic, or they would wait for miss buffers. A
-         * row's first line goes earlier than the rest, as it may have to wait for the TLB. */
+        /* The prefetches are spread among the arithmetic, because the CPU can track only a few
+         * cache misses at once. A row's first cache line is prefetched earlier than its other
+         * lines, because the first access may also miss the TLB. */
         if (c % VECS_PER_LINE == 0) {
             float *const *ahead = output_rows + (c ? W2V_LOOKAHEAD / 2 : W2V_LOOKAHEAD);
             UNROLL for (int j = 0; j < outputs; j++) __builtin_prefetch((vec *)ahead[j] + c, 1);
@@ -89,9 +101,12 @@ INLINE void move_panel(const panel *p, float *const *output_rows, float *const *
     }
 }
 
+/* Calls the variant of `move_panel` for the scaled optimizer or for plain SGD. */
 INLINE void update_panel(const panel *shared, float *const *output_rows, float *const *output_sinks,
                          const float *output_rates, const int outputs, const float *gradients) {
-    panel p = *shared; /* The compiler knows that no store to a row changes this copy. */
+    /* The compiler knows that a store to a row cannot change this local copy, so it need not load
+     * the fields again. */
+    panel p = *shared;
     if (p.input_columns)
         move_panel(&p, output_rows, output_sinks, output_rates, outputs, gradients, 1);
     else move_panel(&p, output_rows, output_sinks, output_rates, outputs, gradients, 0);

@@ -1,6 +1,8 @@
-/* The block update for any CPU: the compiler maps 4 elements onto whatever the baseline offers. */
+/* The block update for any CPU. It uses vectors of 4 floats, which the compiler translates into the
+ * instructions that every CPU of the target architecture has. */
 #if defined(__FP_FAST_FMAF) && !defined(__clang__)
-#pragma GCC optimize("fp-contract=off") /* ARM then rounds as baseline x86-64 does. */
+/* Without fused multiply-adds, ARM rounds exactly as baseline x86-64 does. */
+#pragma GCC optimize("fp-contract=off")
 #endif
 #define TARGET
 #define WIDTH 4

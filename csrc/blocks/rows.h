@@ -1,6 +1,7 @@
-/* Whole-row work on a block's inputs, before and after its panels. */
+/* Operations on a block's input rows, before and after the block's panels are trained. */
 
-/* Columns are taken in strips that stay in registers while the inputs go by. */
+/* Calls a function on each strip of a row. A strip is up to 8 consecutive SIMD vectors, which stay
+ * in registers while the function loops over the rows. */
 #define EACH_STRIP(function, ...)                                        \
     do {                                                                 \
         size_t c = 0;                                                    \
@@ -38,17 +39,20 @@ INLINE void scatter_strip(float *const *rows, const float *rates, int count, con
     }
 }
 
-/* CBOW's hidden row, and a cleared gradient for it. */
+/* Sets `mean` to the mean of the block's inputs, which is CBOW's hidden layer, and sets `gradient`
+ * to zero. */
 INLINE void gather_mean(const w2v_block *block, size_t columns, vec *mean, vec *gradient) {
     EACH_STRIP(gather_strip, block->inputs, block->input_count, mean, gradient);
 }
 
-/* Every input gets the whole gradient, undivided, as in the original word2vec. */
+/* Adds the gradient to each input, times the input's rate if `rates` is not NULL. As in the
+ * original word2vec, the gradient is not divided by the number of inputs. */
 INLINE void scatter_gradient(const w2v_block *block, const float *rates, size_t columns,
                              const vec *gradient) {
     EACH_STRIP(scatter_strip, block->inputs, rates, block->input_count, gradient);
 }
 
+/* Scales each of the block's inputs to length 1. A row of zeros stays as it is. */
 INLINE void rescale_inputs(const w2v_block *block, size_t columns) {
     for (int i = 0; i < block->input_count; i++) {
         vec *row = (vec *)block->inputs[i], squares = {0};

@@ -1,7 +1,10 @@
-/* The small vector types that the kernel is written in. The includer defines WIDTH and TARGET.
+/* The SIMD vector types and operations of the block update. The file that includes this header must
+ * first define TARGET, and WIDTH, which is the number of floats in a SIMD vector.
  *
- * `vec` is a slice of a row. `scores` holds one input's scores against a panel's outputs, which
- * take 8 slots: one vector, or two where vectors have 4 elements. */
+ * A `vec` holds WIDTH consecutive floats of a row. One input's scores against a panel's outputs are
+ * stored in 8 floats, called slots, of which at most 6 are used. The slots fill one vector of the
+ * type `scores`, or two such vectors if WIDTH is 4. A type named `loose_*` needs no SIMD
+ * alignment. */
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
@@ -11,7 +14,7 @@
 #define UNROLL _Pragma("GCC unroll 8")
 #endif
 
-/* Stops the compiler from loading a vector again for each use. */
+/* Keeps a vector in a register, so that the compiler does not load it again for each use. */
 #if defined(__x86_64__) && !defined(W2V_ANY_CPU)
 #define IN_REGISTER(v) __asm__("" : "+v"(v))
 #else
@@ -34,7 +37,8 @@ typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_WIDTH), may_alias
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (bits){__VA_ARGS__})
 #endif
 
-/* Sums of neighbouring elements, a's and then b's, within each group of four. */
+/* Adds adjacent elements. Each group of four elements of the result has two sums from `a`, and then
+ * two sums from `b`. */
 #if SCORE_WIDTH == 8
 #define ADD_PAIRS(a, b) \
     (SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14) + SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15))
@@ -42,6 +46,7 @@ typedef uint32_t raw_bits __attribute__((vector_size(4 * SCORE_WIDTH), may_alias
 #define ADD_PAIRS(a, b) (SHUFFLE(a, b, 0, 2, 4, 6) + SHUFFLE(a, b, 1, 3, 5, 7))
 #endif
 
+/* Converts a `vec` to a `scores` vector whose elements have the same sum. */
 INLINE scores narrow(vec v) {
 #if WIDTH == 16
     union { vec whole; scores half[2]; } parts = {v};
@@ -51,7 +56,8 @@ INLINE scores narrow(vec v) {
 #endif
 }
 
-/* Slot j becomes the sum of the elements of v[j]. Six reductions share one tree of shuffles. */
+/* Sets slot j to the sum of the elements of v[j]. The six sums are computed together, which saves
+ * shuffles. */
 INLINE void sum_each(const vec v[6], scores *slots) {
     scores ab = ADD_PAIRS(narrow(v[0]), narrow(v[1]));
     scores cd = ADD_PAIRS(narrow(v[2]), narrow(v[3]));
@@ -74,22 +80,26 @@ INLINE double sum_elements(scores v) {
 
 INLINE scores splat(float value) { return value - (scores){0}; }
 
+/* Returns `v` in the elements where the mask is set, and 0 in the other elements. */
 INLINE scores only(bits mask, scores v) { return (scores)(mask & (bits)v); }
 
 INLINE scores choose(bits mask, scores yes, scores no) {
     return (scores)((mask & (bits)yes) | (~mask & (bits)no));
 }
 
-/* All ones in the elements of score vector `part` whose slot is below `count`. */
+/* Returns a mask for the score vector number `part`, which selects the first `count` slots. */
 INLINE bits first_slots(int count, int part) {
     static const int32_t slot[SLOTS] __attribute__((aligned(32))) = {0, 1, 2, 3, 4, 5, 6, 7};
     return ((const bits *)slot)[part] < count;
 }
 
-/* exp(x) for x <= 0, to a relative error of 4e-6: 2^whole from the exponent bits, times a
- * polynomial for 2^fraction. The floor on x keeps slow denormals out of the gradients. */
+/* Returns exp(x) for x <= 0, with a relative error of at most 4e-6. The result is the product of
+ * 2^n for an integer n, which is built from exponent bits, and 2^f for the remaining fraction f,
+ * which a polynomial approximates. An x below -40 counts as -40, because denormal gradients would
+ * be slow. */
 INLINE scores exp_of_negative(scores x) {
-    const float rounder = 12582912.0f; /* adding 1.5 * 2^23 leaves an integer in the low bits */
+    /* Adding 1.5 * 2^23 rounds a float to an integer, and leaves that integer in the low bits. */
+    const float rounder = 12582912.0f;
     scores power = choose(x < -40.0f, splat(-40.0f), x) * 1.44269504f;
     scores rounded = power + rounder;
     scores f = power - (rounded - rounder), f2 = f * f;

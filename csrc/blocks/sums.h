@@ -1,6 +1,8 @@
-/* Sums of rows, for the steps between updates. */
+/* Sums of rows, which are needed outside the gradient steps, as in composing subwords and in
+ * merging the threads' copies of a row. blocks.h describes `add_rows` and `merge_copies`. */
 
-/* fastText's files have no alignment and no padding. */
+/* These types allow any address, because the rows in a fastText file are neither aligned nor
+ * padded. */
 typedef float loose_vec __attribute__((vector_size(4 * WIDTH), may_alias, aligned(1)));
 typedef float loose_float __attribute__((may_alias, aligned(1)));
 

@@ -1,19 +1,26 @@
-/* The block update, written once and compiled for each instruction set.
+/* The block update, which is written once and compiled for each instruction set. blocks.h defines
+ * the terms.
  *
- * A block's outputs are taken six at a time. Each such panel is one exact gradient step: all of
- * its scores and changes come from the values before it. */
+ * A block's outputs are taken six at a time, and each group forms a panel with the block's inputs.
+ * With the logistic loss, each panel is one exact gradient step: all of its scores and changes are
+ * computed from the values before that step. */
 #include <math.h>
 
 #include "panel.h"
 
-/* The loss of a score z with margin m = +-z is max(-m, 0) + log(1 + exp(-|z|)). The factors
- * 1 + exp(-|z|) are multiplied up, so that thousands of scores share one logarithm. */
+/* Running totals of the loss and of the gradients.
+ *
+ * The margin m of a score z is z for the label 1, and -z for the label 0. The score's logistic loss
+ * is max(-m, 0) + log(1 + exp(-|z|)). `linear` adds up the terms max(-m, 0). `product` multiplies
+ * the factors 1 + exp(-|z|), so that thousands of scores need only one logarithm. `pull` adds up
+ * label - sigmoid(z). A softmax adds its whole loss to `linear`. */
 typedef struct {
     scores linear, product, pull;
-    bits exponent; /* moved out of the product, which would overflow */
+    /* The product's binary exponent is moved here, so that the product cannot overflow. */
+    bits exponent;
 } totals;
 
-/* Turns each score z into the step alpha * (label - sigmoid(z)). */
+/* Replaces each score z with its gradient, alpha * (label - sigmoid(z)), and adds to the totals. */
 INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
                                const float *offsets, const int outputs, float alpha, totals *sum) {
     for (int part = 0; part * SCORE_WIDTH < outputs; part++) {
@@ -25,7 +32,8 @@ INLINE void logistic_gradients(scores *slots, int inputs, const float *labels,
             scores *slot = slots + i * SCORE_VECS + part;
             scores z = *slot + offset, margin = z * sign;
             scores small = exp_of_negative((scores)((bits)z | INT32_MIN));
-            bits wrong = ~(margin >= 0.0f); /* NaN too, so that it reaches the loss */
+            /* A NaN counts as wrong too, so that the NaN shows up in the loss. */
+            bits wrong = ~(margin >= 0.0f);
             scores error = choose(wrong, sign, sign * small) / (1.0f + small);
             *slot = alpha * error;
             sum->pull += error;
@@ -60,7 +68,8 @@ INLINE void logistic_block(const panel *p, const w2v_block *block, float alpha, 
     }
 }
 
-/* Turns one input's scores, `stride` vectors apart per panel, into alpha * (label - softmax). */
+/* Replaces one input's scores with their gradients, alpha * (label - softmax), and adds up the
+ * loss. The input's scores for consecutive panels are `stride` vectors apart. */
 INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *block,
                               const float *labels, float alpha, totals *sum) {
 #define EACH_SCORE_VECTOR(statement)                                                            \
@@ -86,9 +95,12 @@ INLINE void softmax_gradients(scores *slots, size_t stride, const w2v_block *blo
 #undef EACH_SCORE_VECTOR
 }
 
-/* The softmax needs every score before any gradient, so the panels are walked twice. A last,
- * partial panel is filled up with repeats of a row, whose gradients are zero. Any `output_sinks`
- * must have rows to spare for that panel. */
+/* Trains one block with a softmax. No gradient is known until all scores are, so one loop over the
+ * panels computes the scores, and a second loop updates the rows.
+ *
+ * If the last panel has fewer than six outputs, it is filled up with repeats of the first output,
+ * whose gradients are zero. So `output_sinks`, unless it is NULL, needs spare rows for those
+ * repeats. */
 INLINE void softmax_block(const panel *p, const w2v_block *block, float *const *output_sinks,
                           size_t label_stride, float alpha, totals *sum) {
     scores *slots = (scores *)(p->before + W2V_PANEL_INPUTS * p->columns);
@@ -115,6 +127,7 @@ INLINE void softmax_block(const panel *p, const w2v_block *block, float *const *
 #include "sums.h"
 #include "contrastive.h"
 
+/* Trains the blocks in order, and adds their loss and pull to `step`. */
 INLINE void update_blocks(w2v_step *step, const w2v_block *blocks, size_t count,
                           const int average, const int softmax) {
     size_t columns = (step->size + WIDTH - 1) / WIDTH;
