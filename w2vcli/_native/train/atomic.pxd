@@ -1,3 +1,4 @@
+# The atomic operations of gcc and clang on 64-bit integers. `order` is the memory order.
 from libc.stdint cimport int64_t
 
 cdef extern from * nogil:

@@ -5,16 +5,19 @@ from w2vcli._native.train.kernel cimport Buffers
 from w2vcli._native.train.pieces cimport PieceReader
 
 
+# The numbers of inputs and outputs of one block. The `Batch` holds the ids of those rows.
 cdef struct Block:
     int input_count, output_count
-    uint32_t upcoming  # A later block may need this input. At a line's end it is any number.
+    # The id of an input that a later block may need, for prefetching. Near the end of a line or a
+    # piece it may be any number, so it must be checked before it is used as an index.
+    uint32_t upcoming
 
-# Blocks, and the ids of their rows laid end to end.
+# A batch of blocks. The ids of all the blocks' rows are concatenated in `inputs` and `outputs`.
 cdef struct Batch:
     Block *blocks
     uint32_t *inputs
     uint32_t *outputs
-    float *labels  # Each output has one.
+    float *labels  # Each output has a label, 1 or 0.
     size_t block_count, input_count, output_count
 
 
@@ -35,9 +38,9 @@ cdef class BlockPlanner:
     cdef size_t dense_outputs, batch_rows, most_inputs, most_outputs
 
     cdef uint64_t random
-    cdef uint32_t *noise
-    cdef size_t ring, noise_turn
-    cdef int noise_passes
+    cdef uint32_t *noise  # This is the ring of noise draws, which `next_noise` describes.
+    cdef size_t ring, noise_turn  # These are the ring's number of draws, and the next draw's index.
+    cdef int noise_passes  # This counts down the passes over the ring until it is drawn again.
     cdef Batch batch
     cdef char more_padding[128]
 

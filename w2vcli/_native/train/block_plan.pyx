@@ -1,7 +1,8 @@
-"""Turns pieces of text into blocks of row ids. It knows nothing of matrices or the kernel.
+"""Turns pieces of text into blocks of row ids, without using the matrices or the kernel.
 
-A block is one window's inputs with their outputs. Blocks are planned a batch at a time, which keeps
-the random draws out of the kernel's way, and tells it which rows to prefetch.
+A *block* is the inputs of one context window, with the outputs that they are scored against. Blocks
+are planned a *batch* at a time. The random draws then do not interrupt the kernel's arithmetic, and
+the kernel knows in advance which rows to prefetch.
 """
 
 cimport cython
@@ -15,20 +16,24 @@ from w2vcli._native.random cimport below, mix, next_random
 cdef enum:
     COPY_RUN = 8  # Ids are copied this many at a time.
     INPUTS_AHEAD = 4  # An input row is prefetched this many windows before its first use.
-    FAR_APART = 32  # Blocks that share noise are at most this far apart, however wide the window.
-    EXCLUSION_TRIES = 16
+    # Blocks that share noise words are at least a window's width apart. For a very wide window,
+    # this many blocks apart is enough.
+    FAR_APART = 32
+    EXCLUSION_TRIES = 16  # `exclude_window` tries this many words before it skips a noise word.
 
-NODE = 1u << NODE_SHIFT
+NODE = 1u << NODE_SHIFT  # An output id with this bit set is a node of the Huffman tree.
 
 
 cdef class Sink:
-    """Receives each batch."""
+    """The base class of objects that receive a planner's batches, through `take`."""
 
     cdef void take(self, const Batch *batch) noexcept nogil:
         pass
 
 
 cdef class _Listing(Sink):
+    """Collects the planned blocks in a Python list."""
+
     cdef list blocks
 
     cdef void take(self, const Batch *batch) noexcept nogil:
@@ -46,7 +51,10 @@ cdef class _Listing(Sink):
 
 @cython.final
 cdef class BlockPlanner:
-    """One thread's planner. A batch ends once it has `batch_rows` inputs or outputs."""
+    """Plans the blocks of one thread.
+
+    A batch is handed on as soon as it has `batch_rows` inputs or `batch_rows` outputs.
+    """
 
     def __init__(self, settings, distributions, PieceReader reader, size_t batch_rows):
         traits = settings.traits
@@ -73,7 +81,9 @@ cdef class BlockPlanner:
         self.batch.labels = <float *>self.buffers.take(self.most_outputs * sizeof(float))
 
     def blocks(self, pieces, uint64_t seed):
-        """Returns the plan for these pieces, as a list of each block's inputs, outputs and labels.
+        """Returns the blocks of the pieces with these numbers, for tests.
+
+        Each block is a tuple of three lists: the input ids, the output ids and the outputs' labels.
         """
         cdef _Listing listing = _Listing()
         listing.blocks = []
@@ -82,13 +92,16 @@ cdef class BlockPlanner:
         return listing.blocks
 
     def most_rows(self, size_t tokens):
-        """Returns how many distinct rows a piece of this length may touch."""
+        """Returns an upper bound on the distinct rows that a piece of `tokens` tokens uses."""
         blocks = (2 * self.window + self.block_inputs - 1) // self.block_inputs
         outputs = self.most_outputs - self.batch_rows - W2V_OVERREAD
         return tokens * (1 + blocks * outputs) + 2 * self.window
 
     cdef void start_noise(self, size_t windows) noexcept nogil:
-        """Starts a piece's ring of noise draws, at a size that leaves few draws unused."""
+        """Chooses the size of the ring of noise draws for a piece with this many windows.
+
+        The size is chosen so that few draws are left unused at the end of the piece.
+        """
         cdef size_t least = min(2 * self.window + 1, <int>FAR_APART)
         cdef size_t sharing = max(self.noise_sharing, 1)
         cdef size_t turns = sharing * max(windows // (sharing * least), <size_t>1)
@@ -96,6 +109,7 @@ cdef class BlockPlanner:
         self.noise_passes = 0
 
     cdef int plan(self, int64_t piece, uint64_t seed, Sink sink) except -1 nogil:
+        """Reads a piece, plans its blocks, and hands them to `sink` a batch at a time."""
         self.random = mix(seed + mix(piece))
         self.reader.read(piece, &self.random)
         self.start_noise(self.reader.last - self.reader.first)
@@ -110,7 +124,9 @@ cdef class BlockPlanner:
                                 min(line_stop, self.reader.last)):
                 if not self.fixed_window:
                     radius = 1 + below(next_random(&self.random), self.window)
-                if self.directed:  # A node predicts only those after it, and the next one most.
+                # In a directed graph, a node predicts only the nodes after it in the walk, and
+                # predicts the very next node most often.
+                if self.directed:
                     reach = radius if self.fixed_window else max(self.window // (2 * radius - 1), 1)
                     self.plan_window(max(centre - reach, line_start), centre, centre + 1, sink)
                 else:
@@ -122,9 +138,10 @@ cdef class BlockPlanner:
 
     cdef inline void plan_window(self, int64_t start, int64_t centre, int64_t stop,
                                  Sink sink) noexcept nogil:
-        """Plans how the words from `start` to `stop` predict the one at `centre`.
+        """Plans the blocks in which the words from `start` to `stop` predict the word at `centre`.
 
-        A wide skip-gram window becomes several blocks, each with noise of its own.
+        A skip-gram window with more than `block_inputs` context words becomes several blocks, and
+        each of those blocks gets its own noise words.
         """
         cdef const uint32_t *kept = self.reader.kept
         cdef int64_t context = stop - start - 1, left = centre - start, done = 0, count, before
@@ -148,7 +165,7 @@ cdef class BlockPlanner:
                 self.flush(sink)
 
     cdef inline int plan_outputs(self, int64_t start, int64_t centre, int64_t stop) noexcept nogil:
-        """Appends the outputs of one block, and returns their number."""
+        """Appends one block's outputs and labels to the batch, and returns their number."""
         cdef uint32_t *outputs = self.batch.outputs + self.batch.output_count
         cdef float *labels = self.batch.labels + self.batch.output_count
         cdef uint32_t word, target = self.reader.kept[centre]
@@ -180,8 +197,10 @@ cdef class BlockPlanner:
     cdef inline const uint32_t *next_noise(self) noexcept nogil:
         """Returns the next block's noise words.
 
-        Noise is drawn for a ring of blocks at once, and the ring is walked `noise_sharing` times.
-        Windows that share a draw are far enough apart that no input meets it twice.
+        The *ring* is a buffer of consecutive draws, each of which has the noise words for one
+        block. The blocks take the draws in turn, and the ring is drawn again after `noise_sharing`
+        passes. Blocks that share a draw are therefore a whole ring apart, so that the same
+        occurrence of a word is not scored against the same draw twice.
         """
         if self.noise_turn == self.ring:
             self.noise_turn = 0
@@ -196,7 +215,10 @@ cdef class BlockPlanner:
         draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random, words, count)
 
     cdef uint32_t outside_window(self, uint32_t word, int64_t start, int64_t stop) noexcept nogil:
-        """Draws again while the word is in the window. Returns a line end if it gives up."""
+        """Returns the noise word, or draws another while the word occurs in the window.
+
+        Returns LINE_END_ID if EXCLUSION_TRIES words in a row occur in the window.
+        """
         cdef int64_t i
         for _ in range(EXCLUSION_TRIES):
             for i in range(start, stop):
@@ -213,7 +235,10 @@ cdef class BlockPlanner:
 
 
 cdef inline void copy_ids(uint32_t *to, const uint32_t *source, int64_t count) noexcept nogil:
-    """Copies in runs of fixed length, and so may copy too many. That avoids a mispredicted loop."""
+    """Copies at least `count` ids, in runs of COPY_RUN ids.
+
+    Both arrays need room for the excess. A loop of the exact length would often be mispredicted.
+    """
     cdef int64_t done = 0
     while True:
         memcpy(to + done, source + done, COPY_RUN * sizeof(uint32_t))

@@ -1,6 +1,7 @@
-"""Calls the block update on the batches that the planner makes.
+"""Trains the batches that a `BlockPlanner` makes, by calling the block kernel.
 
-A frozen row is trained in a copy that is thrown away.
+The kernel writes to every row that it is given. So a frozen row is replaced by a temporary copy,
+whose changes are discarded.
 """
 
 cimport cython
@@ -18,7 +19,17 @@ from w2vcli._native.train.worker cimport DECAY_BITS, DECAY_STRIDE, RowFinder, Wo
 
 @cython.final
 cdef class BlockWorker(Worker):
-    """Applies the planner's blocks to float32 rows."""
+    """Trains float32 rows on the planner's blocks.
+
+    Args:
+        planner: This thread's planner.
+        kernel: The C functions to call.
+        weights: The matrices to train.
+        begun: The threads' shared count of pieces, as for `Worker`.
+        frozen: How many of the first input rows, and of the first output rows, must not change.
+        rates: The scaled optimizer's `Rates`, or None for plain SGD.
+        noise_offsets: Each word's -log(k q), which NCE adds to the word's scores.
+    """
 
     cdef readonly BlockPlanner planner
     cdef const w2v_kernel *kernel
@@ -27,7 +38,7 @@ cdef class BlockWorker(Worker):
 
     cdef size_t words, stride, frozen_inputs, frozen_outputs
     cdef float *prefetched  # Upcoming inputs are prefetched from this matrix.
-    cdef size_t last_prefetched
+    cdef size_t last_prefetched  # This is the index of that matrix's last row.
     cdef const float[::1] noise_offsets
     cdef bint dense, has_normalizer, learns_normalizer
 
@@ -76,10 +87,12 @@ cdef class BlockWorker(Worker):
                 (planner.most_inputs + planner.most_outputs) * self.row_bytes)
 
     def most_rows(self, tokens):
+        """Returns an upper bound on the distinct rows that a piece of `tokens` tokens uses."""
         return self.planner.most_rows(tokens)
 
     cdef int use_copies(self, RowFinder copies) except -1:
-        self.prefetched = self.step.scratch  # The copies are in the cache already.
+        # A lane's copies are in the CPU cache already, so the prefetches go to a dummy row.
+        self.prefetched = self.step.scratch
         self.last_prefetched = 0
         return Worker.use_copies(self, copies)
 
@@ -101,6 +114,7 @@ cdef class BlockWorker(Worker):
             values[column] *= <float>(1 - 1.0 / (1 << DECAY_BITS))
 
     cdef void take(self, const Batch *batch) noexcept nogil:
+        """Trains one batch. The planner calls this method whenever a batch is ready."""
         cdef size_t i
         cdef float *spare
         self.step.alpha = <float>self.alpha()
@@ -113,7 +127,7 @@ cdef class BlockWorker(Worker):
         if self.has_normalizer:
             for i in range(batch.output_count):
                 self.offsets[i] = <float>self.normalizer + self.noise_offsets[batch.outputs[i]]
-        elif self.normalizer:  # The nodes of a tree get no offset.
+        elif self.normalizer:  # This is negative sampling's fixed offset. Tree nodes get none.
             for i in range(batch.output_count):
                 self.offsets[i] = <float>self.normalizer * (1 - (batch.outputs[i] >> NODE_SHIFT))
         if self.is_scaled:
@@ -125,18 +139,23 @@ cdef class BlockWorker(Worker):
             self.move_normalizer(self.step.alpha, self.step.pull, batch.block_count)
 
     cdef void list_rates(self, const Batch *batch) noexcept nogil:
+        """Looks up the learning rate factor of each of the batch's inputs and outputs."""
         cdef size_t i
         cdef uint32_t row
         for i in range(batch.input_count):
             self.listed_input_rates[i] = self.input_rates[batch.inputs[i]]
-        for i in range(batch.output_count):  # The nodes' rates follow the words'.
+        # In `output_rates`, the rates of the tree's nodes come after the rates of the words.
+        for i in range(batch.output_count):
             row = batch.outputs[i]
             row = (row & ~(1u << NODE_SHIFT)) + (row >> NODE_SHIFT) * self.words
             self.listed_output_rates[i] = self.output_rates[row]
 
     cdef float *shield(self, float **rows, const uint32_t *ids, size_t count, size_t frozen,
                        float *spare) noexcept nogil:
-        """Replaces frozen rows by copies, which are stored from `spare` on. Returns where they end.
+        """Replaces each pointer to a frozen row with a pointer to a temporary copy.
+
+        A row is frozen if its id is below `frozen`. The copies are stored from `spare` on, and the
+        address after the last copy is returned.
         """
         cdef size_t i
         for i in range(count):
@@ -146,6 +165,7 @@ cdef class BlockWorker(Worker):
         return spare
 
     cdef void lay_out_blocks(self, const Batch *batch) noexcept nogil:
+        """Fills in the kernel's struct for each block, and counts the predictions and scores."""
         cdef size_t i, inputs = 0, outputs = 0
         cdef int64_t predictions, all_predictions = 0, all_scores = 0
         cdef Block block

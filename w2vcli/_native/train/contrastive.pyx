@@ -1,11 +1,14 @@
-"""Trains word vectors so that the two halves of a text have the same mean direction.
+"""Trains word vectors so that the means of a text's two halves point in the same direction.
 
-A *passage* is a whole document, or a sample of consecutive tokens from a long document. The tokens
-of a passage are dealt at random into two halves, which have one token in common. Each first half
-must then pick out its own second half from those of a batch, by a softmax over their cosines.
+A *passage* is a whole document, or a range of consecutive tokens from a long document. A passage's
+tokens are divided at random into two *halves*, which have one token in common. Each first half is
+then trained to pick its own second half from among all second halves of a batch, with a softmax
+over the cosines.
 
-A piece is one batch. It is made of short slices from all over the id cache, because neighbouring
-documents are often alike. A slice contributes every document that starts in the slice.
+A piece is normally trained as one batch. A piece consists of short *slices*, which are ranges of
+ids from all over the id cache, because neighbouring documents are often alike. A slice contributes
+the first passage of every document that starts in the slice. A slice within a long document may
+also contribute a later passage, which is drawn at random.
 """
 
 cimport cython
@@ -24,18 +27,18 @@ cdef enum:
 
 @cython.final
 cdef class ContrastiveWorker(Worker):
-    """Reads batches of passages, deals their tokens into halves, and calls the kernel."""
+    """Reads batches of passages, divides each passage into two halves, and calls the kernel."""
 
     cdef PieceReader reader
     cdef const w2v_kernel *kernel
     cdef w2v_step step
     cdef w2v_halves batch
-    cdef int64_t slices, pieces
+    cdef int64_t slices, pieces  # A piece has `slices` slices, and an epoch has `pieces` pieces.
     cdef bint shuffles
     cdef uint64_t random
 
-    # The shuffled tokens of all passages, end to end. Passage i has those from starts[i] to
-    # starts[i + 1], and its halves meet in the token at middles[i].
+    # `ids` holds the shuffled tokens of all the batch's passages, concatenated. Passage i has the
+    # tokens from starts[i] up to starts[i + 1]. The token at middles[i] belongs to both halves.
     cdef size_t[MOST_TEXTS + 1] starts
     cdef size_t[MOST_TEXTS] middles
     cdef uint32_t *ids
@@ -45,14 +48,22 @@ cdef class ContrastiveWorker(Worker):
     cdef w2v_block[2 * MOST_TEXTS] halves
     cdef float *means[2 * MOST_TEXTS + W2V_OVERREAD]
     cdef float *gradients[2 * MOST_TEXTS + W2V_OVERREAD]
+    # The labels are all 0 except for one 1, as `w2v_halves` in csrc/blocks/blocks.h requires.
     cdef float[2 * MOST_TEXTS + W2V_OVERREAD] labels
     cdef char more_padding[128]
 
     def __init__(self, PieceReader reader, Kernel kernel, weights, begun, rates, int64_t slices,
                  float temperature):
-        """`reader` reads one slice, and a piece has this many `slices`.
+        """Allocates the working memory for the largest batch.
 
-        A passage is at most as long as the reader's window.
+        Args:
+            reader: Reads one slice at a time. Its window is the greatest length of a passage.
+            kernel: The C functions to call.
+            weights: The matrices to train. Only the input matrix is used.
+            begun: The threads' shared count of pieces, as for `Worker`.
+            rates: The `Rates`, which give each row's learning rate factor. A frozen row's is 0.
+            slices: The number of slices in a piece.
+            temperature: The softmax divides each cosine by this number.
         """
         super().__init__(weights, begun, rates)
         settings = weights.model.settings
@@ -60,7 +71,8 @@ cdef class ContrastiveWorker(Worker):
         self.kernel = kernel.functions
         self.slices = slices
         self.pieces = (reader.length - 1) // (slices * reader.piece_length) + 1
-        self.pieces_per_count = 1  # An epoch may have only a few pieces.
+        # An epoch may have only a few pieces, so each piece must advance the learning rate at once.
+        self.pieces_per_count = 1
         self.shuffles = settings.shuffle
 
         cdef size_t tokens = MOST_TEXTS * reader.window
@@ -71,7 +83,8 @@ cdef class ContrastiveWorker(Worker):
         self.step.scratch = <float *>self.buffers.take(
             w2v_scratch_floats(settings.size, MOST_TEXTS) * sizeof(float))
         cdef int half
-        cdef size_t apart = self.row_bytes + 64  # A power of two would crowd a few cache sets.
+        # If the rows were a power of two apart, they would compete for a few sets of the CPU cache.
+        cdef size_t apart = self.row_bytes + 64
         cdef char *rows = <char *>self.buffers.take(2 * (2 * MOST_TEXTS + W2V_OVERREAD) * apart)
         for half in range(2 * MOST_TEXTS + W2V_OVERREAD):
             self.means[half] = <float *>(rows + 2 * half * apart)
@@ -82,15 +95,16 @@ cdef class ContrastiveWorker(Worker):
             one=&self.labels[MOST_TEXTS], temperature=temperature, count=0)
 
     def most_rows(self, size_t tokens):
-        """Returns how many distinct rows a piece of this length may touch."""
+        """Returns an upper bound on the distinct rows that a piece of `tokens` tokens uses."""
         return tokens + 2 * self.slices * self.reader.window
 
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
         cdef int64_t region, turn, number
         self.random = mix(seed + mix(piece))
         self.step.loss = self.loss
-        # The cache has a region for each slice of a piece. Each epoch turns each region by its own
-        # random amount, so a document meets other documents every time.
+        # The id cache is divided into `slices` regions, and a piece takes one slice from each
+        # region. In each epoch, the order of each region's slices is rotated by a random amount, so
+        # a document shares its batch with different documents each time.
         for region in range(self.slices):
             turn = below(mix(~seed + region), self.pieces) if self.shuffles else 0
             number = region * self.pieces + (piece + turn) % self.pieces
@@ -102,10 +116,11 @@ cdef class ContrastiveWorker(Worker):
         return 0
 
     cdef void add_passages(self) noexcept nogil:
-        """Adds the passages of the slice that the reader holds."""
+        """Adds to the batch the passages of the slice that the reader has just read."""
         cdef int64_t longest = self.reader.window, start, stop
-        # One place in `longest` is drawn. If the place is past its document's first passage, a
-        # passage is taken around it. So an epoch has about as many tokens as the corpus.
+        # Long documents are sampled, with a chance of 1 / `longest` for each position. If the drawn
+        # position lies beyond its document's first passage, a passage around that position is
+        # added. So an epoch trains about as many tokens as the corpus has.
         cdef int64_t drawn = self.reader.first + below(next_random(&self.random), longest)
         if drawn < self.reader.last and drawn - longest >= self.reader.start:
             if self.passage_end(drawn - longest) == drawn:
@@ -116,14 +131,20 @@ cdef class ContrastiveWorker(Worker):
                 self.add_passage(start, self.passage_end(start))
 
     cdef int64_t passage_end(self, int64_t start) noexcept nogil:
-        """Returns the end of the document at `start`, or of the longest passage from there."""
+        """Returns where a passage that begins at `start` ends.
+
+        It ends with its document, or when it has reached the greatest length of a passage.
+        """
         cdef int64_t stop = start, limit = min(start + self.reader.window, self.reader.stop)
         while stop < limit and self.reader.kept[stop] != LINE_END_ID:
             stop += 1
         return stop
 
     cdef void add_passage(self, int64_t start, int64_t stop) noexcept nogil:
-        """Adds the reader's tokens from `start` to `stop` to the batch, in a random order."""
+        """Adds the reader's tokens from `start` to `stop` to the batch, in a random order.
+
+        A passage of fewer than two tokens is skipped. If the batch is then full, it is trained.
+        """
         cdef size_t i, other, length = stop - start, passage = self.batch.count
         cdef size_t first = self.starts[passage]
         cdef uint32_t *ids = self.ids + first
@@ -140,6 +161,10 @@ cdef class ContrastiveWorker(Worker):
             self.train_batch()
 
     cdef void train_batch(self) noexcept nogil:
+        """Trains the batch, and empties it.
+
+        A batch of one passage is dropped, because that passage has no others to be told apart from.
+        """
         cdef size_t i, count = self.batch.count, tokens = self.starts[count]
         if count > 1:
             self.rows.find(self.ids, tokens, <char **>self.inputs, NULL, 0, NULL)
@@ -155,6 +180,7 @@ cdef class ContrastiveWorker(Worker):
         self.batch.count = 0
 
     cdef void set_half(self, size_t half, size_t start, size_t stop) noexcept nogil:
+        """Makes the batch's tokens from `start` to `stop` the half with this index."""
         self.halves[half].inputs = self.inputs + start
         self.halves[half].input_rates = self.rates + start
         self.halves[half].input_count = stop - start

@@ -1,4 +1,7 @@
-"""Works on rows in 16-bit fixed point, where an integer n stands for n * unit."""
+"""Converts and rotates the rows that tiles train, which are in 16-bit fixed point.
+
+An integer n stands for the value n * unit, where the *unit* is a power of two.
+"""
 
 import mmap
 
@@ -11,11 +14,16 @@ from w2vcli._native.train.rounding cimport rounded
 
 from w2vcli._native.train.kernel import chosen
 
-AXIS_UNIT = 2.0**-W2V_AXIS_BITS
+AXIS_UNIT = 2.0**-W2V_AXIS_BITS  # This is the unit of the entries of a rotation matrix.
 
 
 def narrow(const float[:, :] values, int16_t[:, :] integers, float unit):
-    """Rounds to the nearest integers. Returns their largest magnitude, which may not fit."""
+    """Converts `values` to fixed point, rounding to the nearest unit, and fills `integers`.
+
+    Returns:
+        The largest magnitude of the rounded numbers. If it does not fit in 16 bits, `integers` has
+        overflowed, and the caller must convert again with a larger unit.
+    """
     cdef Py_ssize_t row, column, size = values.shape[1]
     cdef const float *source
     cdef int16_t *target
@@ -34,6 +42,7 @@ def narrow(const float[:, :] values, int16_t[:, :] integers, float unit):
 
 
 def widen(const int16_t[:, :] integers, float[:, :] values, float unit):
+    """Converts `integers` from fixed point to float32, and fills `values`."""
     cdef Py_ssize_t row, column, size = values.shape[1]
     cdef const int16_t *source
     cdef float *target
@@ -46,7 +55,7 @@ def widen(const int16_t[:, :] integers, float[:, :] values, float unit):
 
 
 def longest(const int16_t[:, :] integers):
-    """Returns a close upper bound on the length of the longest row."""
+    """Returns a close upper bound on the Euclidean length of the longest row, in units."""
     cdef Py_ssize_t row, column, size = integers.shape[1]
     cdef const int16_t *source
     cdef int16_t coarse
@@ -55,15 +64,24 @@ def longest(const int16_t[:, :] integers):
         for row in range(integers.shape[0]):
             source, squares = &integers[row, 0], 0
             for column in range(size):
-                coarse = source[column] >> 6  # The squares of a row then add up within 32 bits.
+                # Dropping 6 bits keeps the sum of a row's squares within 32 bits.
+                coarse = source[column] >> 6
                 squares += coarse * coarse
             most = max(most, squares)
     return 64 * (sqrt(most) + sqrt(size))
 
 
 def rotate(integers, axes):
-    """Multiplies rows by `axes`, which are in AXIS_UNITs and are followed by a row of zeros.
-    Returns the largest magnitude."""
+    """Multiplies the rows of `integers` by a rotation matrix, in place.
+
+    Args:
+        integers: The rows, in fixed point.
+        axes: The rotation matrix in multiples of AXIS_UNIT, followed by one row of zeros. It is
+            laid out like `integers`.
+
+    Returns:
+        The largest magnitude among the rotated integers.
+    """
     cdef Kernel kernel = chosen()
     cdef Buffers buffers = Buffers()
     cdef int peak, size = integers.shape[1]
@@ -77,7 +95,10 @@ def rotate(integers, axes):
 
 
 def release(rows):
-    """Gives the whole pages among these rows back to the system. Their values are lost."""
+    """Returns the memory of these rows to the operating system. The rows' values are lost.
+
+    Only the pages that lie entirely within the rows are released.
+    """
     cdef uintptr_t page = mmap.PAGESIZE, address = rows.ctypes.data
     cdef uintptr_t start = (address + page - 1) // page * page
     cdef uintptr_t stop = (address + len(rows) * rows.strides[0]) // page * page

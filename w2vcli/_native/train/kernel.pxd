@@ -1,3 +1,4 @@
+# Declares the C kernels for Cython. csrc/blocks/blocks.h and csrc/tiles/tiles.h document them.
 from libc.stdint cimport int8_t, int16_t, int64_t, uint32_t, uintptr_t
 
 cdef extern from "blocks/blocks.h" nogil:

@@ -1,4 +1,7 @@
-"""Lists the kernels that this CPU can run, and chooses one."""
+"""Lists the kernels that this CPU can run, and chooses one.
+
+A *kernel* is the inner loops of training, written in C and compiled for one instruction set.
+"""
 
 import os
 
@@ -16,18 +19,28 @@ TOP_ROW_RATE = 1 << W2V_TOP_RATE_BITS
 
 
 cdef class Buffers:
-    """Zeroed C arrays that live as long as this object, and share no cache line."""
+    """Allocates C arrays that are freed together with this object.
+
+    No two arrays share a cache line, so threads that write to their own arrays do not slow each
+    other down.
+    """
 
     def __cinit__(self):
         self.owned = []
 
     cdef void *take(self, size_t size) except NULL:
+        """Returns a new array of `size` zero bytes, aligned to 128 bytes."""
         cdef bytearray memory = bytearray(size + 256)
         self.owned.append(memory)
         return <void *>((<uintptr_t><char *>memory + 127) & ~<uintptr_t>127)
 
 
 cdef char *first_row(matrix) except NULL:
+    """Returns the address of a NumPy matrix's first row.
+
+    Raises:
+        ValueError: The rows do not start on cache lines, as the kernel requires.
+    """
     cdef uintptr_t address = matrix.ctypes.data, line = W2V_ROW_ALIGN * sizeof(float)
     if address % line or matrix.strides[0] % line:
         raise ValueError("the kernel needs a matrix from w2vcli.model.model.zero_matrix")
@@ -39,18 +52,38 @@ cdef class Kernel:
 
     @property
     def name(self):
+        """The name by which the environment variable W2V_KERNEL selects this kernel."""
         return self.functions.name.decode()
 
     @property
     def tile_width(self):
-        """The number of 16-bit values in a register."""
+        """The number of 16-bit values in one SIMD register of the tile kernel."""
         return self.tiles.width
 
     def update(self, float[:, :] matrix, inputs, outputs, labels, offsets, float alpha, *,
                bint average=False, bint unit_inputs=False, bint softmax=False, rates=None):
-        """Takes one step on one block of the matrix's rows, for tests. Returns its loss and pull.
+        """Trains one block of the matrix's rows in place, for tests.
 
-        `rates` has the rate of each of the matrix's rows, and the column rates of both sides.
+        Args:
+            matrix: Holds both the input rows and the output rows, laid out by `zero_matrix`.
+            inputs: The indices of the input rows.
+            outputs: The indices of the output rows.
+            labels: Each output's label.
+            offsets: The number that is added to each output's scores.
+            alpha: The learning rate.
+            average: Whether to score the mean of the inputs, as CBOW does.
+            unit_inputs: Whether to rescale the inputs to length 1 afterwards.
+            softmax: Whether to use a softmax in place of the logistic loss.
+            rates: None for plain SGD, or a pair of arrays of learning rate factors. `rates[0]` has
+                a factor for each row of the matrix. `rates[1]` has two rows: the column factors of
+                the inputs, and the column factors of the outputs.
+
+        Returns:
+            The loss, and the *pull*, which is the sum of label - sigmoid(score) over all scores.
+            The pull is 0 for a softmax.
+
+        Raises:
+            ValueError: There is no input, or there are more than 16 inputs without `average`.
         """
         if not inputs or (len(inputs) > W2V_PANEL_INPUTS and not average):
             raise ValueError(f"a block takes 1 to {W2V_PANEL_INPUTS} inputs")
@@ -83,7 +116,7 @@ cdef class Kernel:
 
 
 def available():
-    """Returns the kernels by name, the fastest first."""
+    """Returns a dict of the kernels that this CPU can run, by name, with the fastest first."""
     cdef Kernel kernel
     kernels = {}
     while w2v_kernel_at(len(kernels)):
@@ -95,7 +128,11 @@ def available():
 
 
 def chosen():
-    """Returns the kernel that W2V_KERNEL names, or else the fastest."""
+    """Returns the kernel that the environment variable W2V_KERNEL names, or else the fastest.
+
+    Raises:
+        W2VError: W2V_KERNEL names no kernel that this CPU can run.
+    """
     kernels = available()
     name = os.environ.get("W2V_KERNEL") or next(iter(kernels))
     if name not in kernels:

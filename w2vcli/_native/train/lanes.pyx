@@ -1,10 +1,13 @@
-"""Training whose result does not depend on the number of threads.
+"""Reproducible training, whose result does not depend on the number of threads.
 
-There is a fixed number of lanes. In a step, each lane trains a short piece on its own copies of the
-rows that it touches, while the model stands still. Then the copies are merged into the model, in
-the order of the lanes.
+Training proceeds in *steps*, and a step has a fixed number of *lanes*. Each lane trains one short
+piece on private copies of the rows that the piece uses, while the model stays unchanged. The copies
+are then merged into the model, in the order of the lanes. Any thread may run any lane.
 
-A row's key is its position if the inputs, the outputs and the nodes are laid end to end.
+A row's *key* is its index in the concatenation of the input, output and tree node matrices. A
+*slot* is the index of a copy among one lane's copies. A *shard* is the set of rows whose keys have
+the same remainder modulo SHARDS. A *job* is the work that a thread claims at one time: training one
+lane, or merging one shard.
 """
 
 import numpy as np
@@ -29,24 +32,26 @@ cdef extern from "reproducible/turns.h" nogil:
     void w2v_finish(w2v_turns *turns, int64_t phase_end)
 
 cdef enum:
-    SHARDS = 32  # Merging is cut into this many jobs, by key.
-    AHEAD = 12  # Rows are prefetched this far ahead.
+    SHARDS = 32  # A step's merge is divided into this many jobs.
+    AHEAD = 12  # A row is prefetched this many rows before it is used.
 
 
 cdef struct Totals:
     double loss, normalizer
     int64_t predictions, scores
 
-# The row at `slot`, from 1 on, is a copy of the row `keys[slot]`.
+# One lane's copies. The row at index `slot` of `rows` is a copy of the model's row with the key
+# `keys[slot]`. Slots start at 1, so that 0 can mean that a row has no copy.
 cdef struct Lane:
     char *rows
     uint32_t *keys
-    uint32_t *slots_by_shard
+    uint32_t *slots_by_shard  # The slots in use, sorted by shard. `shard_starts` indexes them.
     uint32_t[SHARDS + 1] shard_starts
     Totals totals
     char[128] padding
 
-# In a merge: one lane's copy of a row, and where the next lane's is listed, or 0.
+# An entry in the linked list of all lanes' copies of one row, which is built during a merge. `next`
+# is the index of the next entry, or 0 at the end of the list.
 cdef struct Copy:
     char *row
     uint32_t next
@@ -54,18 +59,20 @@ cdef struct Copy:
 
 @cython.final
 cdef class Lanes:
-    """The state that the threads share. `copies` has a matrix for each lane, with one spare row."""
+    """The lanes, and the other state that the threads of a reproducible run share."""
 
     cdef Buffers buffers
     cdef object weights, copies
     cdef Lane *lanes
     cdef int64_t count, parts, last_piece, first, steps
-    cdef int64_t first_step, stop_step  # An alarm moves the stop to the end of the current step.
+    # The threads run the steps from `first_step` up to `stop_step`. If a worker raises an alarm,
+    # `stop_step` is lowered, so that all threads stop after the current step.
+    cdef int64_t first_step, stop_step
     cdef int64_t[::1] alarms
     cdef size_t capacity, row_bytes, words, keys
     cdef char *matrices[3]
     cdef uint32_t first_output, first_node, frozen_inputs, frozen_outputs
-    cdef const float[::1] crowding  # This has an entry for each key.
+    cdef const float[::1] crowding  # `__init__` describes this array.
 
     cdef const int64_t[::1] pieces
     cdef double alpha, alpha_step
@@ -75,7 +82,19 @@ cdef class Lanes:
     cdef w2v_turns turns
 
     def __init__(self, weights, copies, crowding, int64_t parts, int64_t last_piece, frozen):
-        """The schedule's pieces are each `parts` of the planner's, and take as many steps."""
+        """Sets up one lane for each matrix in `copies`.
+
+        Args:
+            weights: The matrices to train.
+            copies: The memory for each lane's copies. Each matrix has one more row than a lane can
+                need, because slot 0 is not used.
+            crowding: For each key, an estimate of the factor by which the sum of the lanes' changes
+                would overshoot at a learning rate of 1.
+            parts: Each of the schedule's pieces consists of this many of the workers' pieces, and
+                takes this many steps.
+            last_piece: The number of the workers' last piece.
+            frozen: How many of the first input rows, and of the first output rows, must not change.
+        """
         self.weights = weights
         self.alarms = weights.alarms
         self.copies = copies
@@ -103,9 +122,18 @@ cdef class Lanes:
 
     def assign(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
                uint64_t seed, double loss):
-        """Sets the work for the next calls of `LaneWorker.help`, from the epoch's piece `first` on.
+        """Sets the work for the next calls of `LaneWorker.help`.
 
-        The rate and the loss count from the epoch's start, so that a pause changes no rounding.
+        The learning rate and the loss are counted from the start of the epoch, so that they are
+        rounded in the same way wherever the run pauses.
+
+        Args:
+            pieces: The numbers of the schedule's pieces to train, in order.
+            first: How many of the epoch's pieces come before `pieces`.
+            alpha: The learning rate at the start of the epoch.
+            alpha_step: The change of the learning rate from one piece to the next.
+            seed: The epoch's random seed.
+            loss: The epoch's summed loss so far.
         """
         self.first = first
         self.pieces = pieces
@@ -117,7 +145,11 @@ cdef class Lanes:
         self.stop_step = 0
 
     def go_on(self):
-        """Gets ready for the steps that are left. Returns whether there are any."""
+        """Prepares to run the assigned steps that are not done yet. Returns whether there are any.
+
+        Call it after `assign`, and again whenever the threads have stopped, because an alarm stops
+        them early.
+        """
         self.first_step = self.stop_step
         self.stop_step = self.steps
         w2v_turns_init(&self.turns)
@@ -128,9 +160,11 @@ cdef class Lanes:
         return self.totals.loss, self.totals.normalizer, self.totals.predictions, self.totals.scores
 
     cdef inline double rate(self, int64_t step, int64_t lane) noexcept nogil:
+        """Returns the learning rate of one lane in one step."""
         return self.alpha + self.alpha_step * (self.first + step // self.parts * self.count + lane)
 
     cdef inline char *home(self, uint32_t key) noexcept nogil:
+        """Returns the address of the model's own row with this key."""
         cdef size_t matrix = (key >= self.words) + (key >= 2 * self.words)
         return self.matrices[matrix] + (key - matrix * self.words) * self.row_bytes
 
@@ -138,7 +172,10 @@ cdef class Lanes:
         return key < self.frozen_inputs or <uint32_t>(key - self.first_output) < self.frozen_outputs
 
     cdef void add_totals(self) noexcept nogil:
-        """Adds up the lanes' totals. The normaliser is averaged, as each lane alone nearly fits it.
+        """Adds the lanes' losses and counts to the shared totals, and averages their normalisers.
+
+        One lane's change is nearly enough to fit NCE's normaliser, so the sum of the changes would
+        overshoot. The average is weighted by the lanes' numbers of scores.
         """
         cdef const Totals *own
         cdef double weighted = 0
@@ -155,24 +192,32 @@ cdef class Lanes:
 
 @cython.final
 cdef class LaneWorker(RowFinder):
-    """Runs one thread's worker on the lanes that it claims, and gives it copies of the rows."""
+    """Does one thread's jobs in a reproducible run.
+
+    It also acts as the `RowFinder` of the thread's worker, and so gives the worker the current
+    lane's copies in place of the model's rows.
+    """
 
     cdef char padding[128]
     cdef Lanes shared
     cdef Worker worker
     cdef Lane *lane
-    cdef uint32_t used  # The lane has this many slots in use.
-    cdef uint32_t *places  # This has each key's slot, or its first Copy. It is 0 between jobs.
+    cdef uint32_t used  # The current lane has this many slots in use.
+    # This has an entry for each key. While a lane is trained, the entry is the key's slot. While a
+    # shard is merged, the entry is the index of the key's first `Copy` in `listed`. Between jobs,
+    # all entries are 0.
+    cdef uint32_t *places
     cdef Copy *listed
     cdef uint32_t *merged_keys
     cdef char **copies
-    cdef object untouched
+    cdef object untouched  # This keeps the arrays behind `places`, `listed` and `merged_keys`.
     cdef char last_padding[128]
 
     def __init__(self, Lanes lanes, Worker worker):
         self.shared = lanes
         self.worker = worker
-        cdef size_t most = lanes.count * lanes.capacity + 1  # Hardly any of it is touched.
+        # This bound is generous, but pages of zeros take no memory until they are written.
+        cdef size_t most = lanes.count * lanes.capacity + 1
         self.untouched = [np.zeros(size, np.uint8) for size in
                           (4 * lanes.keys, most * sizeof(Copy), 4 * most)]
         self.places = <uint32_t *>address(self.untouched[0])
@@ -181,7 +226,10 @@ cdef class LaneWorker(RowFinder):
         self.copies = <char **>worker.buffers.take(lanes.count * sizeof(char *))
 
     def help(self):
-        """Does jobs until none is left: in each step the lanes, and then the shards."""
+        """Claims and does jobs until none is left. All threads call this method at the same time.
+
+        In each step, all lanes are trained first, and then all shards are merged.
+        """
         cdef w2v_turns *turns = &self.shared.turns
         cdef int64_t lanes = self.shared.count, jobs = lanes + SHARDS, job, step, start
         cdef RowFinder shared_rows = self.worker.rows
@@ -206,17 +254,22 @@ cdef class LaneWorker(RowFinder):
                         self.merge_shard(step, job - start - lanes)
                         self.end_job(step, start + jobs)
         finally:
-            self.worker.rows = shared_rows  # A cycle of references would hold on to the weights.
+            # Otherwise this object and the worker would form a reference cycle, which would keep
+            # the weights in memory.
+            self.worker.rows = shared_rows
 
     cdef inline bint is_due(self, int64_t step) noexcept nogil:
+        """Returns whether the step must run. After an alarm, the later steps are skipped."""
         return step < atomic_load(&self.shared.stop_step, RELAXED)
 
     cdef void end_job(self, int64_t step, int64_t phase_end) noexcept nogil:
+        """Counts a job as done. If there is an alarm, it makes the threads stop after this step."""
         if self.is_due(step) and atomic_load(&self.shared.alarms[0], RELAXED):
             atomic_store(&self.shared.stop_step, step + 1, RELAXED)
         w2v_finish(&self.shared.turns, phase_end)
 
     cdef int train_lane(self, int64_t step, int64_t lane) except -1 nogil:
+        """Trains the piece that this lane has in this step, on the lane's copies of the rows."""
         if not self.is_due(step):
             return 0
         cdef int64_t parts = self.shared.parts, lanes = self.shared.count
@@ -239,6 +292,7 @@ cdef class LaneWorker(RowFinder):
 
     cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
                    const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
+        """Gives the addresses of the lane's copies, and copies each row on its first use."""
         cdef uint32_t slot, fresh = self.used + 1
         cdef size_t row_bytes = self.shared.row_bytes
         self.give_slots(input_ids, input_count, 0, inputs)
@@ -250,13 +304,18 @@ cdef class LaneWorker(RowFinder):
 
     cdef inline void give_slots(self, const uint32_t *ids, size_t count, uint32_t first_key,
                                 char **rows) noexcept nogil:
+        """Fills `rows` with the address of each id's slot, and assigns slots to new ids.
+
+        `first_key` is the key of word 0 in the matrix that the ids refer to.
+        """
         cdef uint32_t[2] first_keys = [first_key, self.shared.first_node - (1u << NODE_SHIFT)]
         cdef uint32_t key, slot, is_new, used = self.used
         cdef uint32_t *places = self.places
         cdef uint32_t *keys = self.lane.keys
         cdef char *copies = self.lane.rows
         cdef size_t i, row_bytes = self.shared.row_bytes
-        for i in range(count):  # A branch here would mispredict.
+        # The loop avoids a branch on `is_new`, which would often be mispredicted.
+        for i in range(count):
             key = keys[used + 1] = ids[i] + first_keys[ids[i] >> NODE_SHIFT]
             is_new = places[key] == 0
             used += is_new
@@ -265,6 +324,7 @@ cdef class LaneWorker(RowFinder):
         self.used = used
 
     cdef void list_by_shard(self) noexcept nogil:
+        """Sorts the lane's slots by shard, with a counting sort, and resets `places` to 0."""
         cdef Lane *lane = self.lane
         cdef uint32_t[SHARDS + 1] ends
         cdef uint32_t slot, shard
@@ -281,6 +341,7 @@ cdef class LaneWorker(RowFinder):
             ends[shard] += 1
 
     cdef void merge_shard(self, int64_t step, int64_t shard) noexcept nogil:
+        """Merges all lanes' copies of one shard's rows into the model. Frozen rows are skipped."""
         if not self.is_due(step):
             return
         cdef float alpha = self.shared.rate(step, 0)
@@ -290,7 +351,9 @@ cdef class LaneWorker(RowFinder):
         cdef const Lane *lane
         cdef const Copy *later
         cdef int64_t number
-        for number in range(self.shared.count - 1, -1, -1):  # The lists then run forward.
+        # Each copy is put at the front of its row's list. So the lanes are visited in reverse,
+        # which leaves each list in the order of the lanes.
+        for number in range(self.shared.count - 1, -1, -1):
             lane = self.shared.lanes + number
             for at in range(lane.shard_starts[shard], lane.shard_starts[shard + 1]):
                 slot = lane.slots_by_shard[at]
@@ -313,7 +376,11 @@ cdef class LaneWorker(RowFinder):
             self.shared.add_totals()
 
     cdef inline void merge_row(self, uint32_t key, const Copy *copy, float alpha) noexcept nogil:
-        """Adds up the lanes' changes, scaled down toward their mean if the sum would overshoot."""
+        """Adds the sum of the lanes' changes to one row of the model.
+
+        If `crowding` says that the sum would overshoot, the sum is scaled down, but never below the
+        mean of the changes.
+        """
         cdef char *row = self.shared.home(key)
         cdef int count = 0
         if not copy.next:

@@ -1,4 +1,8 @@
-"""The row arithmetic for merging the changes of several ranks. Each step reads memory once."""
+"""The row arithmetic for merging the changes of several MPI ranks.
+
+The *base* is a copy of a matrix from the time of the last merge, and a row's *change* is its
+difference from the base. Each function makes only one pass over the memory.
+"""
 
 import numpy as np
 
@@ -10,6 +14,7 @@ from w2vcli._native.train.rounding cimport round_row
 
 
 def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
+    """Returns a uint8 array that has 1 for each row that differs from the base, and else 0."""
     cdef unsigned char[::1] changed = np.empty(base.shape[0], np.uint8)
     cdef Py_ssize_t row
     with nogil:
@@ -20,7 +25,10 @@ def changed_rows(const float[:, :] matrix, const float[:, ::1] base):
 
 def take_changes(const float[:, :] matrix, const float[:, :] base, const int64_t[::1] rows,
                  float[:, :] changes):
-    """Fills each row of `changes` with a row's change, followed by its squared length."""
+    """Fills row i of `changes` with the change of the matrix's row `rows[i]`.
+
+    The change is followed by its squared length, so `changes` needs one more column than `base`.
+    """
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef const float *now
     cdef const float *then
@@ -37,7 +45,17 @@ def take_changes(const float[:, :] matrix, const float[:, :] base, const int64_t
 
 def apply_changes(float[:, :] matrix, float[:, ::1] base, const int64_t[::1] rows,
                   const float[:, ::1] sums, float unit):
-    """Moves the base and the matrix by the capped sum of the changes, and rounds to the unit."""
+    """Adds the capped sum of the ranks' changes to the base, and copies the result to the matrix.
+
+    cap.pxd defines the capped sum.
+
+    Args:
+        matrix: The matrix that is being trained.
+        base: The matrix as it was after the last merge.
+        rows: The indices of the rows to update.
+        sums: For each of `rows`, the result of `take_changes`, summed over all ranks.
+        unit: The new values are rounded to multiples of this power of two, unless it is 0.
+    """
     cdef Py_ssize_t i, column, size = base.shape[1]
     cdef float *now
     cdef float *then

@@ -1,8 +1,10 @@
-"""Trains each history to predict its next item, by a sampled softmax.
+"""Next-item training: each history predicts the item that follows it, with a sampled softmax.
 
-A history's hidden row is the weighted mean of its items' input rows. It is scored against its own
-next item, and against noise items that many histories share. The scores get no correction for the
-noise, so a dot product learns log P(item | history) - log q(item), as with negative sampling.
+A *history* is the items that come before an item on its line. The history's *hidden row* is the
+weighted mean of those items' input rows. The hidden row is scored against the true next item, and
+against noise items that many histories share. The scores are not corrected for the noise
+distribution q, so a dot product learns log P(item | history) - log q(item), as it does with
+negative sampling.
 """
 
 cimport cython
@@ -18,10 +20,11 @@ from w2vcli._native.random cimport mix
 from w2vcli._native.train.worker cimport Worker
 
 cdef enum:
-    BATCH = W2V_PANEL_INPUTS  # This many histories take one step together.
-    NOISE = 256
-    OUTPUTS = BATCH + NOISE  # These are each history's next item, and then the noise.
-    BATCHES_PER_DRAW = 16
+    BATCH = W2V_PANEL_INPUTS  # This many histories are trained in one gradient step.
+    NOISE = 256  # A draw has this many noise items.
+    # A batch's outputs are its histories' next items, and then the noise items.
+    OUTPUTS = BATCH + NOISE
+    BATCHES_PER_DRAW = 16  # This many batches share one draw of noise items.
 
 SCORES_PER_HISTORY = OUTPUTS
 
@@ -35,28 +38,37 @@ cdef class NextItemWorker(Worker):
     cdef const uint32_t[:, ::1] alias
     cdef w2v_step step
     cdef size_t stride, frozen_inputs, frozen_outputs
-    cdef bint is_basket  # The history of an item in a basket is the items on both sides of it.
-    cdef float decay
+    cdef bint is_basket  # In a basket, an item's history is the items on both sides of it.
+    cdef float decay  # An item's weight is multiplied by this for each place further away.
     cdef uint64_t random
-    cdef int64_t batches  # This many have been trained in this piece.
+    cdef int64_t batches  # This many batches of the current piece have been trained.
 
-    # The batch: history i has the inputs from starts[i] to starts[i + 1].
+    # The current batch. History i has the inputs from starts[i] up to starts[i + 1].
     cdef size_t histories
     cdef size_t[BATCH + 1] starts
     cdef uint32_t *input_ids
-    cdef float *shares  # Each input has this share in its history's mean.
+    cdef float *shares  # These are the inputs' weights, which sum to 1 in each history.
     cdef uint32_t[OUTPUTS] output_ids
 
     cdef float **inputs
     cdef float *outputs[OUTPUTS + W2V_OVERREAD]
     cdef float *hidden[BATCH]
-    cdef float *means[BATCH]  # These are the hidden rows before the step.
+    cdef float *means[BATCH]  # These are copies of the hidden rows from before the step.
     cdef float[BATCH * OUTPUTS + W2V_OVERREAD] labels
     cdef float *frozen_copies
     cdef char more_padding[128]
 
     def __init__(self, PieceReader reader, Kernel kernel, weights, begun, frozen, alias):
-        """A history reaches as far as the reader's window."""
+        """Allocates the working memory for one batch.
+
+        Args:
+            reader: Reads the pieces. A history has at most `reader.window` items on a side.
+            kernel: The C functions to call.
+            weights: The matrices to train.
+            begun: The threads' shared count of pieces, as for `Worker`.
+            frozen: How many of the first input rows, and of the first output rows, must not change.
+            alias: The alias table of the noise distribution, as noise.pxd reads it.
+        """
         super().__init__(weights, begun)
         settings = weights.model.settings
         self.reader = reader
@@ -80,12 +92,13 @@ cdef class NextItemWorker(Worker):
         for history in range(BATCH):
             self.hidden[history] = <float *>self.buffers.take(self.row_bytes)
             self.means[history] = <float *>self.buffers.take(self.row_bytes)
-            # The other histories' next items are left out, as they do not follow the noise.
+            # The label -1 leaves the other histories' next items out of this history's softmax,
+            # because those items are not drawn from the noise distribution.
             for other in range(BATCH):
                 self.labels[history * OUTPUTS + other] = 1 if other == history else -1
 
     def most_rows(self, size_t tokens):
-        """Returns how many distinct rows a piece of this length may touch."""
+        """Returns an upper bound on the distinct rows that a piece of `tokens` tokens uses."""
         draws = tokens // (BATCH * BATCHES_PER_DRAW) + 1
         return 2 * (tokens + self.reader.window) + draws * NOISE
 
@@ -106,7 +119,7 @@ cdef class NextItemWorker(Worker):
         return 0
 
     cdef void add_history(self, int64_t place) noexcept nogil:
-        """Adds the history of the item at this place to the batch, if it has one."""
+        """Adds the item at `place` and its history to the batch, unless the history is empty."""
         cdef size_t i, start = self.starts[self.histories]
         cdef size_t stop = self.add_side(place, -1, start)
         cdef float total = 0
@@ -123,7 +136,10 @@ cdef class NextItemWorker(Worker):
         self.starts[self.histories] = stop
 
     cdef size_t add_side(self, int64_t place, int direction, size_t at) noexcept nogil:
-        """Lists the items on one side of a place from `at` on. Returns where the list ends."""
+        """Lists the items before `place` (direction -1) or after it (direction 1), with weights.
+
+        The items are written to `input_ids` from the index `at` on. Returns the index after them.
+        """
         cdef float weight = 1
         for _ in range(self.reader.window):
             place += direction
@@ -156,20 +172,25 @@ cdef class NextItemWorker(Worker):
         self.histories = 0
 
     cdef void find_rows(self) noexcept nogil:
+        """Draws new noise items if they are due, and finds the addresses of the batch's rows."""
         cdef int i
         if self.batches % BATCHES_PER_DRAW == 0:
             draw_noise(<const Cell *>&self.alias[0, 0], self.alias.shape[0], &self.random,
                        &self.output_ids[BATCH], NOISE)
-        for i in range(<int>self.histories, BATCH):  # Any row can fill a place that is left out.
+        # In a partial batch, the missing histories' next items have the label -1, so any valid row
+        # can stand in for them.
+        for i in range(<int>self.histories, BATCH):
             self.output_ids[i] = self.output_ids[0]
         self.rows.find(self.input_ids, self.starts[self.histories], <char **>self.inputs,
                        self.output_ids, OUTPUTS, <char **>self.outputs)
         for i in range(OUTPUTS):
-            if self.output_ids[i] < self.frozen_outputs:  # It is trained in a copy.
+            # A frozen row is replaced by a temporary copy, whose changes are discarded.
+            if self.output_ids[i] < self.frozen_outputs:
                 self.outputs[i] = <float *>memcpy(
                     self.frozen_copies + i * self.stride, self.outputs[i], self.row_bytes)
 
     cdef void take_mean(self, size_t history) noexcept nogil:
+        """Sets a history's hidden row to the weighted mean of the history's inputs."""
         cdef size_t i
         memset(self.means[history], 0, self.row_bytes)
         for i in range(self.starts[history], self.starts[history + 1]):
@@ -177,7 +198,7 @@ cdef class NextItemWorker(Worker):
         memcpy(self.hidden[history], self.means[history], self.row_bytes)
 
     cdef void pass_change_on(self, size_t history) noexcept nogil:
-        """Moves each of a history's inputs by its share of the hidden row's change."""
+        """Adds the hidden row's change to each unfrozen input, times the input's weight."""
         cdef size_t i
         cdef float *change = self.hidden[history]
         add_scaled(change, self.means[history], -1, self.stride)

@@ -8,9 +8,11 @@ cdef class PieceReader:
     cdef int descriptor
     cdef int64_t length, piece_length, window, margin
     cdef const uint32_t[::1] keep
+    # `raw` holds the id cache's ids from `raw_start` up to `raw_stop`, before subsampling.
     cdef uint32_t *raw
     cdef int64_t raw_start, raw_stop
-    # The piece's kept words are kept[first:last]; its context reaches from `start` to `stop`.
+    # After `read`, kept[first:last] holds the piece's line ends and the words that survived
+    # subsampling. kept[start:first] and kept[last:stop] hold the context on either side.
     cdef uint32_t *kept
     cdef int64_t start, first, last, stop
     cdef char padding[128]

@@ -1,7 +1,8 @@
-"""Reads one piece of the id cache, and subsamples it.
+"""Reads one piece of the id cache, and subsamples its frequent words.
 
-A piece may start or end within a line. Its windows reach into the text on either side, so the cut
-loses no pair.
+The *id cache* is a temporary file that holds the corpus as 32-bit word ids. A *piece* is a range of
+that file with a fixed length, so it may start or end within a line. The reader also reads the
+context on either side of the piece, so no word pair is lost at a piece's ends.
 """
 
 import os
@@ -15,25 +16,41 @@ from w2vcli._native.random cimport next_random
 
 cdef inline bint survives(const uint32_t *keep, uint32_t last, uint32_t word,
                           uint64_t *random) noexcept nogil:
-    """The `last` entry stands for all later words, so that the table stays in the cache."""
+    """Decides at random whether subsampling keeps this token.
+
+    The entry `keep[last]` also applies to all later words, which keeps the table small enough for
+    the CPU cache.
+    """
     return (next_random(random) >> 33) < keep[min(<uint32_t>(word + 2u), last)]
 
 
 cdef class PieceReader:
-    """Reads a piece of the id cache with its margins, and subsamples it."""
+    """Reads one thread's pieces of the id cache, with their context, and subsamples them."""
 
     def __init__(self, int descriptor, int64_t length, int64_t piece_length, int64_t window, keep,
                  margin=None):
-        """Each read takes `margin` more ids on both sides. A longer context costs another read."""
+        """Allocates the buffers for one piece.
+
+        Args:
+            descriptor: The file descriptor of the id cache.
+            length: The number of ids in the cache.
+            piece_length: The number of ids in a piece. The last piece may be shorter.
+            window: The context has up to this many kept words on each side of the piece.
+            keep: The chance of keeping each kind of token, out of 2^31. The entries are for an
+                out-of-vocabulary token, a line end, and then each word.
+            margin: Each read includes this many extra ids on both sides of the piece. If the
+                context reaches further, the file is read again. The default depends on `window`.
+        """
         self.descriptor, self.length, self.keep = descriptor, length, keep
         self.piece_length, self.window = piece_length, window
         self.margin = 4 * window + 16 if margin is None else margin
         self.buffers = Buffers()
         self.raw = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * self.margin))
-        # The margin is for the planner, which looks ahead of the last word.
+        # `kept` has `margin` spare entries, because the block planner reads past the last word.
         self.kept = <uint32_t *>self.buffers.take(4 * (piece_length + 2 * window + self.margin))
 
     cdef int read(self, int64_t piece, uint64_t *random) except -1 nogil:
+        """Reads and subsamples the piece with this number into `kept`, as pieces.pxd describes."""
         cdef int64_t start = piece * self.piece_length
         cdef int64_t stop = min(start + self.piece_length, self.length)
         self.load(start - self.margin, stop + self.margin)
@@ -56,7 +73,12 @@ cdef class PieceReader:
 
     cdef int64_t extend(self, int64_t position, int64_t slot, int step,
                         uint64_t *random) except -1 nogil:
-        """Keeps up to a window of words from `position` on, leftward or rightward."""
+        """Adds the context on one side of the piece to `kept`, and returns its number of words.
+
+        It reads the cache from `position` on, and writes to `kept` from `slot` on. Both move to the
+        left if `step` is -1, and to the right if `step` is 1. The context ends at a line end, or
+        after `window` words have survived subsampling.
+        """
         cdef int64_t count = 0
         cdef uint32_t word
         while count < self.window and 0 <= position < self.length:
@@ -71,6 +93,7 @@ cdef class PieceReader:
         return count
 
     cdef int load(self, int64_t start, int64_t stop) except -1 nogil:
+        """Reads the cache's ids from `start` to `stop` into `raw`. Raises OSError on failure."""
         self.raw_start, self.raw_stop = max(start, 0), min(stop, self.length)
         cdef int64_t got, done = 0, size = 4 * (self.raw_stop - self.raw_start)
         cdef int cause

@@ -20,10 +20,13 @@ cdef class TilePlanner:
     cdef int *reach_weights
     cdef int most_positions, most_outputs
 
-    cdef unsigned char repeats[1024]  # This counts words by a hash, and is 0 between uses.
+    # `count_fitting` counts words here, by their id modulo 1024, and resets the counts to 0.
+    cdef unsigned char repeats[1024]
     cdef uint64_t random
     cdef w2v_piece piece
-    cdef uint32_t *words  # This has the word at each position, the noise words, and then the nodes.
+    # This holds the id of the word at each position, then the ids of the noise words, and then the
+    # ids of the tree's nodes.
+    cdef uint32_t *words
     cdef int positions, windows, noise, nodes
     cdef int64_t predictions, scores
     cdef char more_padding[128]

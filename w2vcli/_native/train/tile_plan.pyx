@@ -1,7 +1,11 @@
-"""Turns a piece of text into tiles. It knows nothing of matrices or the kernel.
+"""Turns a piece of text into tiles, without using the matrices or calling the kernel.
 
-A piece is a few slices of the corpus. Their lines are laid end to end, without the line ends and
-the lines of one word. A tile refers to positions in that list.
+A *tile* is the windows that are trained in one gradient step, and that share one draw of noise
+words. csrc/tiles/tiles.h describes the structs that this module fills in.
+
+A piece consists of a few *slices*, each of which is a range of the id cache. The slices' lines are
+concatenated into one list of words, without the line ends and without lines of a single word. A
+tile refers to words by their *positions* in that list.
 """
 
 import numpy as np
@@ -20,19 +24,20 @@ from w2vcli._native.random cimport below, mix, next_random
 from w2vcli.errors import W2VError
 
 cdef enum:
-    # One step of skip-gram has at most this many noise words, and this many targets.
+    # A skip-gram tile has at most this many noise words, and at most this many targets.
     STEP_ROWS = 32
-    # It also gives an input at most this much weight. A longer step could overshoot.
+    # The weights of one input's scores in a skip-gram tile add up to at most this number. With more
+    # weight, the input's update could overshoot.
     STEP_WEIGHT = 40
-    # A tile ends before it has one word more often than this. The word would get the same
-    # correction many times over, and overshoot.
+    # A tile has the same centre word at most this many times, and ends early otherwise. The word
+    # would get the same correction many times over, and would overshoot.
     CBOW_REPEATS = 2
     SKIP_GRAM_REPEATS = 3
     PATH_REPEATS = 2
     PATHS_AHEAD = 8  # A path is prefetched this many windows before it is listed.
-    WHOLE = 1 << W2V_WEIGHT_BITS
+    WHOLE = 1 << W2V_WEIGHT_BITS  # This is the weight 1 in fixed point.
 
-MOST_CBOW_NOISE = 48  # With more, the sum of a window's gradients could overflow.
+MOST_CBOW_NOISE = 48  # With more noise words, the sum of a window's gradients could overflow.
 
 
 cdef inline int divide_up(int64_t number, int64_t by) noexcept nogil:
@@ -41,7 +46,17 @@ cdef inline int divide_up(int64_t number, int64_t by) noexcept nogil:
 
 @cython.final
 cdef class TilePlanner:
-    """One thread's planner. The reader reads one slice at a time."""
+    """Plans the tiles of one thread.
+
+    Args:
+        settings: The run's settings.
+        distributions: The alias table of the noise words, and the paths of the Huffman tree.
+        reader: Reads one slice at a time.
+        slices: The number of slices in a piece.
+
+    Raises:
+        W2VError: A path of the Huffman tree has more nodes than a tile has outputs.
+    """
 
     def __init__(self, settings, distributions, PieceReader reader, int slices):
         self.reader = reader
@@ -53,7 +68,7 @@ cdef class TilePlanner:
         self.cbow = settings.cbow
         self.fixed_window = settings.fixed_window
         self.slices = slices
-        if settings.shuffle:  # The slices of a piece then lie far apart.
+        if settings.shuffle:  # With shuffling, a piece's slices lie far apart in the corpus.
             self.slice_step = (reader.length - 1) // (slices * reader.piece_length) + 1
             self.piece_step = 1
         else:
@@ -65,7 +80,8 @@ cdef class TilePlanner:
         self.pair_weights = <int16_t *>self.buffers.take(2 * (2 * reach + 1)) + reach
         self.reach_weights = <int *>self.buffers.take(4 * (self.window + 1))
         for distance in range(1, self.window + 1):
-            # This share of the random radii reaches so far.
+            # The original word2vec draws each window's radius at random. A pair's weight is the
+            # share of the possible radii that reach the pair's distance.
             radii = self.window if self.fixed_window else self.window + 1 - distance
             weight = (WHOLE * radii + self.window // 2) // self.window
             self.pair_weights[distance] = self.pair_weights[-distance] = weight
@@ -75,10 +91,12 @@ cdef class TilePlanner:
         if self.negative and not self.cbow:
             self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
                              2 * self.window + W2V_TILE_INPUTS, &steps, &noise)
-            steps, noise = steps + 1, STEP_ROWS  # A short line can need a little more.
+            # This leaves a margin, because a short line can need a little more than a full window
+            # does.
+            steps, noise = steps + 1, STEP_ROWS
         cdef int fewest = CBOW_REPEATS if self.cbow else SKIP_GRAM_REPEATS
         cdef int tiles = steps * slices * divide_up(reader.piece_length, fewest)
-        if self.cbow:  # Each tile that is cut may leave a single window over.
+        if self.cbow:  # A tile that ends early may leave one window that needs its own tile.
             tiles += divide_up(slices * reader.piece_length, W2V_TILE_WINDOWS)
         self.most_positions = slices * (reader.piece_length + 2 * self.window)
         self.most_outputs = self.most_positions + tiles * noise
@@ -90,14 +108,15 @@ cdef class TilePlanner:
             self.piece.labels = <int16_t *>self.buffers.take(2 * self.most_outputs)
             tiles += self.most_positions * divide_up(2 * self.window + 1, W2V_TILE_INPUTS)
         self.words = <uint32_t *>self.buffers.take(4 * self.most_outputs)
-        self.piece.before = <int16_t *>self.buffers.take(2 * (self.most_positions + W2V_TILE_INPUTS))
+        self.piece.before = <int16_t *>self.buffers.take(
+            2 * (self.most_positions + W2V_TILE_INPUTS))
         self.piece.after = <int16_t *>self.buffers.take(2 * (self.most_positions + W2V_TILE_INPUTS))
         self.piece.centres = <int *>self.buffers.take(
             4 * (self.most_positions + W2V_WIDEST_WINDOW + 2))
         self.piece.tiles = <w2v_tile *>self.buffers.take(tiles * sizeof(w2v_tile))
 
     def listing(self, int64_t piece, uint64_t seed):
-        """Returns the plan of one piece as plain lists, for tests."""
+        """Returns one piece's plan as a dict of lists, for tests. `w2v_piece` has the fields."""
         self.plan(piece, seed)
         outputs = self.positions + self.noise + self.nodes
         return {
@@ -111,6 +130,7 @@ cdef class TilePlanner:
         }
 
     cdef int plan(self, int64_t piece, uint64_t seed) except -1 nogil:
+        """Reads the piece with this number, and writes its plan to `self.piece` and `words`."""
         cdef int64_t number, slice
         cdef int count, window
         self.random = mix(seed + mix(piece))
@@ -144,7 +164,11 @@ cdef class TilePlanner:
         return 0
 
     cdef void add_lines(self) noexcept nogil:
-        """Appends the slice that has been read. Its own words are centres, and the rest context."""
+        """Appends the lines of the slice that the reader has just read to the list of words.
+
+        Each of the slice's own words is the centre of a window. The words on either side of the
+        slice serve only as context.
+        """
         cdef const uint32_t *kept = self.reader.kept
         cdef uint32_t *words = self.words
         cdef int16_t *before = self.piece.before
@@ -174,7 +198,10 @@ cdef class TilePlanner:
         self.windows = windows
 
     cdef int count_fitting(self, int first, int step, int most, int repeats) noexcept nogil:
-        """Returns how many of these windows have no centre word more often than `repeats`."""
+        """Returns how many of the windows `first`, `first + step` and so on fit in one tile.
+
+        At most `most` windows fit, and no word may be the centre of more than `repeats` of them.
+        """
         cdef unsigned char *seen[W2V_TILE_INPUTS]
         cdef int i, count = 0
         while count < most:
@@ -188,6 +215,7 @@ cdef class TilePlanner:
         return count
 
     cdef w2v_tile *add_tile(self, int first, int count, int step, int noise) noexcept nogil:
+        """Appends a tile, draws its radius and its dither, and reserves `noise` noise words."""
         cdef w2v_tile *tile = self.piece.tiles + self.piece.tile_count
         cdef uint64_t bits = next_random(&self.random)
         tile.first = first
@@ -202,7 +230,11 @@ cdef class TilePlanner:
         return tile
 
     cdef void plan_cbow(self) noexcept nogil:
-        """Cuts the windows into 8 runs of equal length. A tile takes one window from each."""
+        """Plans the CBOW tiles of the whole piece.
+
+        The windows are divided into 8 runs of equal length, and a tile takes one window from each
+        run. So a tile's windows lie far apart.
+        """
         cdef int first, at, count, step = divide_up(self.windows, W2V_TILE_WINDOWS)
         for first in range(step):
             at = first
@@ -212,13 +244,17 @@ cdef class TilePlanner:
                 self.add_tile(at, count, step, self.negative)
                 at += count * step
         for first in range(self.windows, self.windows + self.window + 2):
-            self.piece.centres[first] = 0  # The kernel looks ahead to prefetch.
+            self.piece.centres[first] = 0  # The kernel reads these entries to prefetch rows.
         self.predictions = self.windows
         self.scores = self.windows * (self.negative + (self.negative > 0))
 
     cdef void plan_skip_gram(self, int first, int count) noexcept nogil:
-        """Plans the steps for these inputs. The steps take turns at the targets, so that each has
-        both targets and noise: a step of one kind alone would pull all rows one way."""
+        """Plans the skip-gram tiles for the `count` inputs from the position `first` on.
+
+        If the inputs need several tiles, the targets are dealt out to those tiles in turn, so that
+        each tile has both targets and noise words. A tile with only targets, or with only noise
+        words, would move all its rows in the same direction.
+        """
         cdef const int16_t *before = self.piece.before
         cdef const int16_t *after = self.piece.after
         cdef int at, weight, most_weight = 0, most_pairs = 0, steps, noise
@@ -242,10 +278,11 @@ cdef class TilePlanner:
             tile.noise_share = ((<int64_t>self.negative << 16) + all_noise // 2) // all_noise
 
     cdef void plan_paths(self, int first, int count) noexcept nogil:
-        """Plans how the inputs meet the paths of these windows' centres, for skip-gram.
+        """Plans skip-gram's tiles for hierarchical softmax, for `count` windows from `first` on.
 
-        A tile takes as many centres as its outputs can hold the paths of, while no more tiles are
-        needed for all their inputs than for those of one centre.
+        A tile scores inputs against the nodes on the paths of a few consecutive centres. Centres
+        are added to a tile as long as their paths fit in the tile's outputs, and as long as the
+        inputs of all their windows need no more tiles than the inputs of one full window would.
         """
         cdef const int16_t *before = self.piece.before
         cdef const int16_t *after = self.piece.after
@@ -261,7 +298,8 @@ cdef class TilePlanner:
                 if nodes + length > W2V_TILE_OUTPUTS:
                     break
                 if not self.negative:
-                    self.predictions += self.reach_weights[before[at]] + self.reach_weights[after[at]]
+                    self.predictions += (self.reach_weights[before[at]]
+                                         + self.reach_weights[after[at]])
                 self.scores += length * (before[at] + after[at])
                 stop, nodes, at = at + after[at] + 1, nodes + length, at + 1
             while start < stop:
@@ -271,7 +309,7 @@ cdef class TilePlanner:
             first += at - centre
 
     cdef void list_nodes(self) noexcept nogil:
-        """Appends the path of each centre to the outputs."""
+        """Appends the nodes on each centre's path to the outputs, with their labels."""
         cdef int window, position = 0, first = self.positions + self.noise, to = first
         cdef int64_t at, length
         cdef uint32_t word
@@ -300,12 +338,20 @@ cdef class TilePlanner:
 
     cdef void count_steps(self, int weight, int pairs, int targets, int *steps,
                           int *noise) noexcept nogil:
-        """Works out how many steps an input of this weight needs, and how much noise each has.
+        """Computes how many tiles a group of skip-gram inputs needs, and their noise words.
 
-        The input gets at least as many scores as in the original, and no noise word weighs more
-        than 5/4.
+        An input gets at least as many scores as it would on average in the original word2vec, and
+        no noise word gets a weight above 5/4.
+
+        Args:
+            weight: The largest total weight of one input's pairs, in fixed point.
+            pairs: That input's number of pairs.
+            targets: The number of targets of all the inputs together.
+            steps: Receives the number of tiles.
+            noise: Receives the number of noise words in each tile, which is even.
         """
-        cdef int rounded_up = pairs // 2  # The pairs' weights were rounded by at most this much.
+        # Rounding the pairs' weights has raised their sum by at most this much.
+        cdef int rounded_up = pairs // 2
         cdef int scores = divide_up(<int64_t>(self.negative + 1) * (weight - rounded_up), WHOLE)
         cdef int fewest = divide_up(<int64_t>4 * self.negative * weight, 5 * WHOLE)
         cdef int total = max(scores - pairs, fewest)

@@ -1,4 +1,9 @@
-"""Calls the tile update on planned pieces, and raises an alarm before a value is clipped."""
+"""Trains the pieces that a `TilePlanner` plans, by calling the tile kernel.
+
+The rows are in 16-bit fixed point, so a value that grows too large would be clipped. Before that
+happens, the worker raises an *alarm*: it sets a bit in `weights.alarms`. All threads then stop, and
+`Weights.make_room` drops a fraction bit from all rows, which doubles their range.
+"""
 
 cimport cython
 from libc.math cimport frexp, ldexp, lround
@@ -14,30 +19,40 @@ from w2vcli._native.train.tile_plan cimport TilePlanner
 from w2vcli._native.train.worker cimport DECAY_BITS, DECAY_STRIDE, RowFinder, Worker, decay_word
 
 cpdef enum:
-    NEEDS_ROOM = 1  # This alarm rings at half of the range, well before anything clips.
-    CLIPPED = 2
-    LARGE_VALUE = 1 << 14
+    NEEDS_ROOM = 1  # This alarm bit means that a value or a score has reached half of its range.
+    CLIPPED = 2  # This alarm bit means that a value may have been clipped.
+    LARGE_VALUE = 1 << 14  # This is half of the range of a 16-bit value.
 
 cdef enum:
-    LONGEST_RATE_SHIFT = 16  # A longer shift would leave no room for the dither.
-    LARGEST_OFFSET = 30  # Only a word that is never noise has more, and its sigmoid is 1 anyway.
-    ROOMY_BITS = 9  # A score would now wrap round only at 8192, long after a run has diverged.
-    CLIPPED_VALUE = 30_000  # A value this large may have been clipped before it was seen.
+    LONGEST_RATE_SHIFT = 16  # A larger `rate_shift` would leave too few bits for the dither.
+    # Offsets are limited to this magnitude. Only a word that is never drawn as noise has a larger
+    # offset, and the sigmoid of its score is 1 anyway.
+    LARGEST_OFFSET = 30
+    # With this many fraction bits or fewer, large scores raise no alarm. A dot product then
+    # overflows only at 8192 or more, long after the run has diverged.
+    ROOMY_BITS = 9
+    CLIPPED_VALUE = 30_000  # A value this large may have been clipped before the worker saw it.
 
 
 @cython.final
 cdef class TileWorker(Worker):
-    """Applies the planner's tiles to 16-bit rows."""
+    """Trains 16-bit rows on the planner's tiles.
+
+    The arguments have the same meaning as those of `BlockWorker`.
+    """
 
     cdef readonly TilePlanner planner
     cdef const w2v_tile_kernel *kernel
     cdef w2v_tiling state
-    cdef int large_score
+    cdef int large_score  # A score of this magnitude raises an alarm.
     cdef int16_t **inputs
     cdef int16_t **outputs
-    cdef int16_t *input_shares  # These are the rates of those rows, as shares of the top rate.
+    # The learning rates of the rows in `inputs` and `outputs`, as shares of the top rate, which
+    # csrc/tiles/tiles.h defines.
+    cdef int16_t *input_shares
     cdef int16_t *output_shares
-    cdef const int16_t[:, ::1] word_shares  # Each word has these two, and then each node.
+    # Each word's input share and output share. The tree's nodes follow the words.
+    cdef const int16_t[:, ::1] word_shares
     cdef int16_t *offsets  # This is NULL if all outputs have the same offset.
     cdef const float[::1] noise_offsets
     cdef bint has_normalizer, learns_normalizer
@@ -54,11 +69,12 @@ cdef class TileWorker(Worker):
         self.state.window = planner.window
         self.state.pair_weights = planner.pair_weights
         self.state.reach_weights = planner.reach_weights
-        # Copies of hot rows may lie at any address. A matrix with frozen rows has no copies.
+        # The kernel recognises a frozen row by its low address. Copies of hot rows may lie at any
+        # address, but that is safe, because a matrix with frozen rows has no hot rows.
         if frozen[0]:
             self.state.first_free_input = self.address_of(weights.inputs, frozen[0])
         if frozen[1]:
-            # Only validation freezes a tree on tiles, and validation freezes every row.
+            # With tiles, a tree is frozen only for validation, which freezes every row.
             self.state.first_free_output = (
                 UINTPTR_MAX if planner.tree else self.address_of(weights.outputs, frozen[1]))
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))
@@ -81,11 +97,16 @@ cdef class TileWorker(Worker):
         return <uintptr_t>first_row(matrix) + row * self.row_bytes
 
     def most_rows(self, tokens):
+        """Returns an upper bound on the distinct rows that a piece uses.
+
+        `tokens` is ignored, because the planner knows the length of a piece.
+        """
         return self.planner.most_positions + self.planner.most_outputs
 
     cdef int prepare(self) except -1:
         self.state.bits = self.weights.bits
-        # A dot product wraps round at 2^31, and a score is held to 16 bits.
+        # A dot product overflows at 2^31, and a score is clipped to 16 bits. The alarm is raised at
+        # half of the dot product's limit, or at the score's limit if that is lower.
         cdef int score_shift = 2 * self.state.bits - W2V_SCORE_BITS
         self.large_score = min(1 << (30 - score_shift), INT16_MAX)
         if self.state.bits <= ROOMY_BITS:
@@ -99,7 +120,7 @@ cdef class TileWorker(Worker):
         return 0
 
     cdef int use_copies(self, RowFinder copies) except -1:
-        # The copies of frozen rows may change, since they are never merged.
+        # The kernel may change a lane's copies of frozen rows, because they are never merged.
         self.state.first_free_input = self.state.first_free_output = 0
         return Worker.use_copies(self, copies)
 
@@ -109,7 +130,8 @@ cdef class TileWorker(Worker):
         if not planned.tile_count:
             return 0
         cdef int words = self.planner.positions + self.planner.noise
-        cdef int first = 0 if self.planner.negative else words  # A tree alone has no word's output.
+        # Hierarchical softmax alone has no output rows for words, so only the nodes are looked up.
+        cdef int first = 0 if self.planner.negative else words
         self.rows.find(self.planner.words, self.planner.positions, <char **>self.inputs,
                        self.planner.words + first, words + self.planner.nodes - first,
                        <char **>self.outputs + first)
@@ -147,13 +169,15 @@ cdef class TileWorker(Worker):
         return 0
 
     cdef void list_rates(self) noexcept nogil:
+        """Looks up the learning rate share of each of the piece's inputs and outputs."""
         cdef const uint32_t *words = self.planner.words
         cdef const int16_t *shares = &self.word_shares[0, 0]
         cdef int16_t *inputs = self.input_shares
         cdef int16_t *outputs = self.output_shares
         cdef int at, positions = self.planner.positions, nodes = positions + self.planner.noise
         for at in range(positions):
-            inputs[at], outputs[at] = shares[2 * <size_t>words[at]], shares[2 * <size_t>words[at] + 1]
+            inputs[at], outputs[at] = (shares[2 * <size_t>words[at]],
+                                       shares[2 * <size_t>words[at] + 1])
         for at in range(positions, nodes):
             outputs[at] = shares[2 * <size_t>words[at] + 1]
         shares += 2 * self.input_rates.shape[0]
@@ -161,15 +185,17 @@ cdef class TileWorker(Worker):
             outputs[at] = shares[2 * <size_t>(words[at] ^ 1u << NODE_SHIFT) + 1]
 
     cdef void list_offsets(self) noexcept nogil:
-        """Lists what is added to each word's score. The nodes of a tree get nothing."""
+        """Lists the offset of each output's scores, in fixed point. Tree nodes get the offset 0."""
         cdef int at, words = self.planner.positions + self.planner.noise
         cdef float offset, normalizer = self.normalizer
         for at in range(words):
             offset = normalizer
             if self.has_normalizer:
                 offset += self.noise_offsets[self.planner.words[at]]
-            # Adding a half rounds a positive number, so the sum is raised first.
-            offset = min(max(offset, <float>-LARGEST_OFFSET), <float>LARGEST_OFFSET) + LARGEST_OFFSET
+            # Adding 0.5 and truncating rounds correctly only if the number is not negative. So
+            # LARGEST_OFFSET is added before the rounding, and subtracted after it.
+            offset = (min(max(offset, <float>-LARGEST_OFFSET), <float>LARGEST_OFFSET)
+                      + LARGEST_OFFSET)
             self.offsets[at] = (<int>(offset * (1 << W2V_SCORE_BITS) + <float>0.5)
                                 - (LARGEST_OFFSET << W2V_SCORE_BITS))
         memset(self.offsets + words, 0, 2 * self.planner.nodes)
@@ -181,12 +207,14 @@ cdef class TileWorker(Worker):
             values[column] -= <int16_t>(values[column] + (1 << DECAY_BITS) // 2) >> DECAY_BITS
 
     cdef inline void set_rate(self, double alpha) noexcept nogil:
+        """Gives the kernel the learning rate, as an integer and a shift."""
         cdef int exponent
         frexp(alpha, &exponent)
         self.state.rate_shift = min(-exponent, LONGEST_RATE_SHIFT)
         self.state.rate = <int>ldexp(max(alpha, 0), 15 + self.state.rate_shift)
 
     cdef inline void watch(self, int peak) noexcept nogil:
+        """Raises an alarm if `peak`, the largest magnitude among some rows' values, is too high."""
         if peak >= LARGE_VALUE:
             atomic_or(&self.alarms[0], CLIPPED if peak >= CLIPPED_VALUE else NEEDS_ROOM, RELAXED)
 

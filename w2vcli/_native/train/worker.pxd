@@ -4,10 +4,13 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from w2vcli._native.train.block_plan cimport Sink
 from w2vcli._native.train.kernel cimport Buffers
 
-# Weight decay is too small a change for each use of a row. So now and then, a row loses 2^-this.
+# The weight decay for one use of a row is too small to change a 16-bit value. So the decay is added
+# up, and is applied in larger steps, each of which shrinks a row by 2^-DECAY_BITS.
 cdef enum:
     DECAY_BITS = 5
-    DECAY_STRIDE = 8  # One word in this many pays for them all, which spares the others a lookup.
+    # Decay is computed for only one token in this many, and is multiplied by this number. That
+    # saves a table lookup for the other tokens.
+    DECAY_STRIDE = 8
 
 
 cdef class RowFinder:
@@ -21,15 +24,17 @@ cdef enum:
 
 # Where a thread finds the rows of one matrix.
 cdef struct Homes:
-    char *first[2]  # These are the shared matrix, and the thread's copy of its hot rows.
-    size_t copied
+    # These point to the shared matrix, and to the thread's copy of the matrix's hot rows.
+    char *first[2]
+    size_t copied  # The matrix's first `copied` rows are hot.
 
 
-# One tier of a matrix's hot rows, as training/engine/hot_rows.py describes it.
+# A tier is consecutive hot rows of one matrix, which are merged after every `period` pieces.
+# training/engine/hot_rows.py plans the tiers.
 cdef struct Tier:
-    char *shared
-    char *own
-    char *base  # These are the copies as they were last fetched.
+    char *shared  # These are the rows in the shared matrix.
+    char *own  # These are the thread's copies, which the thread trains.
+    char *base  # These are the rows as they were when they were last copied.
     int64_t rows, period
     bint is_input
 
@@ -41,30 +46,35 @@ cdef class SharedRows(RowFinder):
 
 
 cdef class Worker(Sink):
-    cdef char padding[128]
+    cdef char padding[128]  # This keeps other threads' data off this object's cache lines.
     cdef readonly object weights
     cdef RowFinder rows
     cdef Buffers buffers
     cdef size_t row_bytes
 
     cdef int64_t[::1] begun, alarms
-    cdef int64_t heeded  # These are the bits of the alarms that stop it.
+    cdef int64_t heeded  # The worker stops if an alarm bit in this mask is set.
+    # `uncounted` pieces have been begun, but not yet added to `begun[0]`. They are added when there
+    # are `pieces_per_count` of them. `Worker.train` describes `first`.
     cdef int64_t first, uncounted, pieces_per_count
     cdef double first_alpha, alpha_step
 
     cdef readonly object hot_rows
     cdef Tier *tiers
     cdef int tier_count
-    cdef float share
+    cdef float share  # A merge adds this share of a copy's change to the shared row.
     cdef int64_t pieces_since_fetch, shortest_period
 
-    cdef bint is_scaled  # If not, it trains by plain SGD, and has none of these rates.
+    cdef bint is_scaled  # If false, the worker uses plain SGD, and the arrays below are not set.
     cdef const float[::1] input_rates, output_rates, decay
     cdef const float[:, :] column_rates
     cdef float decay_step
-    cdef int64_t decay_owed  # This has 24 fraction bits. Integers add up alike on every CPU.
+    # The decay that has not been applied yet, in shrinking steps with 24 fraction bits. It is an
+    # integer, so that the sum is the same on every CPU.
+    cdef int64_t decay_owed
     cdef bint has_decay, has_own_outputs
 
+    # This is added to the words' scores. NCE learns it, and negative sampling keeps it fixed.
     cdef public double normalizer
     cdef readonly int64_t pieces_done
     cdef double loss
@@ -84,7 +94,11 @@ cdef class Worker(Sink):
 
 
 cdef inline void decay_word(Worker worker, uint32_t word) noexcept nogil:
-    """Adds up the decay that words owe. The word that completes one shrinking gets it."""
+    """Adds a word's weight decay to a running total that all words share.
+
+    Whenever the total reaches a whole shrinking step, the current word's rows are shrunk. On
+    average, each word therefore gets its own amount of decay.
+    """
     worker.decay_owed += <int64_t>(worker.decay_step * worker.decay[word])
     while worker.decay_owed >> 24:
         worker.decay_owed -= 1 << 24

@@ -1,7 +1,9 @@
-"""What a training thread does for either update: it finds rows, and follows the learning rate.
+"""The base class of the workers, each of which does the training of one thread.
 
-Most rows are in the shared matrices, which threads update without locks (Hogwild). A hot row is in
-the thread's own copy.
+A worker loops over pieces of the corpus, follows the learning rate schedule, and finds the rows in
+memory. Most rows are in the shared matrices, which the threads update without locks (Hogwild). The
+most used rows are *hot rows*: each thread trains its own copies of them, and merges those copies
+into the shared matrices from time to time. training/engine/hot_rows.py gives the reasons.
 """
 
 cimport cython
@@ -12,13 +14,19 @@ from w2vcli._native.ids cimport NODE_SHIFT
 from w2vcli._native.random cimport mix
 from w2vcli._native.train.kernel cimport first_row
 
-# Each count of the pieces takes a cache line away from all other threads.
+# A thread updates the shared count of pieces only once in this many pieces, because each update
+# takes the counter's cache line away from all other threads.
 PIECES_PER_COUNT = 16
-cdef double NORMALIZER_SLOWNESS = 1000  # A row learns this many times as fast as the normaliser.
+# A row's learning rate is this many times the learning rate of NCE's normaliser.
+cdef double NORMALIZER_SLOWNESS = 1000
 
 
 cdef class RowFinder:
-    """Says where in memory the rows with these ids are."""
+    """The base class of objects that translate row ids into addresses.
+
+    `find` fills `inputs` with the address of each input id's row, and `outputs` with the address of
+    each output id's row. An output id with the bit NODE_SHIFT set is a node of the Huffman tree.
+    """
 
     cdef void find(self, const uint32_t *input_ids, size_t input_count, char **inputs,
                    const uint32_t *output_ids, size_t output_count, char **outputs) noexcept nogil:
@@ -30,7 +38,7 @@ cdef class SharedRows(RowFinder):
     """Finds rows in the model's own matrices, or among the thread's copies of the hot rows."""
 
     def __init__(self, weights, copies):
-        """`copies` has the copy of each matrix's first rows, by the matrix's name."""
+        """`copies` maps a matrix's name to the thread's copy of that matrix's first rows."""
         self.row_bytes = weights.inputs.strides[0]
         outputs = "inputs" if weights.outputs is weights.inputs else "outputs"
         for place, name in enumerate(("inputs", outputs, "nodes")):
@@ -46,7 +54,9 @@ cdef class SharedRows(RowFinder):
         cdef const Homes *home = &homes[<int>INPUTS]
         cdef size_t i, row, row_bytes = self.row_bytes
         homes = self.homes
-        for i in range(input_count):  # These loops index, as branches would mispredict.
+        # These loops choose between the matrix and the copy by indexing, because a branch would
+        # often be mispredicted.
+        for i in range(input_count):
             row = input_ids[i]
             inputs[i] = home.first[row < home.copied] + row * row_bytes
         for i in range(output_count):
@@ -56,10 +66,21 @@ cdef class SharedRows(RowFinder):
 
 
 cdef class Worker(Sink):
-    """Trains on pieces of text. No other thread reads its state."""
+    """Trains on pieces of text, in one thread. No other thread reads a worker's state.
+
+    A subclass implements `train_piece`, `most_rows` and `merge_copies`. A subclass that applies
+    weight decay also implements `shrink`.
+    """
 
     def __init__(self, weights, int64_t[::1] begun, rates=None):
-        """All workers count the pieces of the epoch that they have begun in `begun[0]`."""
+        """Sets the worker up to train the shared matrices directly, with no hot rows.
+
+        Args:
+            weights: The matrices to train.
+            begun: An array of one number, which all threads share. It counts the epoch's pieces
+                that the threads have begun, and so determines the learning rate.
+            rates: The scaled optimizer's `Rates`, or None for plain SGD.
+        """
         self.weights = weights
         self.begun = begun
         self.alarms = weights.alarms
@@ -77,12 +98,24 @@ cdef class Worker(Sink):
 
     def train(self, const int64_t[::1] pieces, int64_t first, double alpha, double alpha_step,
               uint64_t seed):
-        """Trains on the pieces in turn. Returns the summed loss, and the numbers of predictions
-        and of scores. If the weights need more room, it stops early, after `pieces_done` pieces.
+        """Trains on the pieces in order.
 
-        The epoch's piece number `first` has the rate `alpha`, and each later one `alpha_step` more.
-        Pieces are numbered as they are begun, and not as they were claimed: a thread that has
-        stalled must not come back with the high rate of long ago.
+        If any worker raises an alarm because the 16-bit values need a larger range, training stops
+        early. `pieces_done` then says how many of the pieces were trained.
+
+        The learning rate follows the number of pieces that all threads have begun, and not the
+        order in which the pieces were claimed. So a stalled thread resumes at the current learning
+        rate.
+
+        Args:
+            pieces: The numbers of the pieces.
+            first: The index, in the epoch's order of pieces, at which the learning rate is `alpha`.
+            alpha: The learning rate at that index.
+            alpha_step: The change of the learning rate from one piece to the next.
+            seed: The epoch's random seed.
+
+        Returns:
+            The summed loss, the number of predictions, and the number of scores.
         """
         self.first = first
         self.first_alpha = alpha
@@ -107,7 +140,10 @@ cdef class Worker(Sink):
         return self.loss, self.predictions, self.scores
 
     def copy_hot_rows(self, hot_rows):
-        """Trains these rows in copies from now on. Call `fetch_hot_rows` before training."""
+        """Makes the worker train the rows of a `HotRows` plan in copies of its own.
+
+        This only allocates the copies. Call `fetch_hot_rows` to fill them before training.
+        """
         heights = {tier.matrix: tier.rows.stop for tier in hot_rows.tiers}
         own, bases = ({name: self.weights.zero_rows(height) for name, height in heights.items()}
                       for _ in range(2))
@@ -123,7 +159,11 @@ cdef class Worker(Sink):
                 first_row(bases[name][rows]), rows.stop - rows.start, period, name == "inputs")
 
     def fetch_hot_rows(self):
-        """Copies the hot rows. The model may have changed in any way since they were merged."""
+        """Overwrites the thread's copies of the hot rows with the shared rows.
+
+        Call this after every pause, because the model may have changed in any way since the copies
+        were merged.
+        """
         cdef Tier tier
         self.pieces_since_fetch = 0
         with nogil:
@@ -132,34 +172,42 @@ cdef class Worker(Sink):
                 memcpy(tier.own, tier.base, tier.rows * self.row_bytes)
 
     def merge_hot_rows(self):
-        """Hands the model all the changes that it does not have yet."""
+        """Merges all remaining changes of the thread's hot rows into the shared matrices."""
         with nogil:
             self.merge_tiers(True)
 
     def most_rows(self, tokens):
-        """Returns how many rows a piece of so many tokens can use."""
+        """Returns an upper bound on the distinct rows that a piece of `tokens` tokens uses."""
         raise NotImplementedError
 
     def ignore_alarms(self):
-        """Makes a worker that only measures the loss neither stop nor disturb the run."""
+        """Disconnects the worker from the run's alarms, for a worker that only measures the loss.
+
+        The worker then does not stop for an alarm, and its own alarms do not reach other workers.
+        """
         self.alarms = self.alarms.copy()
         self.heeded = 0
 
     cdef int prepare(self) except -1:
-        """Takes note of anything that has changed while the threads stood still."""
+        """Reloads whatever may have changed during a pause, such as the column rates."""
         return 0
 
     cdef int use_copies(self, RowFinder copies) except -1:
-        """Trains on a lane's copies of the rows from now on."""
+        """Makes the worker find its rows through `copies`, as a reproducible run's lanes need."""
         self.rows = copies
         return 0
 
     cdef double alpha(self) noexcept nogil:
+        """Returns the current learning rate, which follows the progress of all threads."""
         cdef int64_t later = atomic_load(&self.begun[0], RELAXED) + self.uncounted - 1 - self.first
         return self.first_alpha + later * self.alpha_step
 
     cdef void merge_tiers(self, bint is_final) noexcept nogil:
-        """Merges the tiers whose period has ended, or all, and fetches their rows again."""
+        """Merges hot rows into the shared matrices, and takes the results as the new copies.
+
+        Without `is_final`, it merges the tiers whose period has just ended. With `is_final`, it
+        merges the other tiers, which are those that still have unmerged changes.
+        """
         cdef Tier tier
         cdef int64_t row, at, row_bytes = self.row_bytes
         cdef char *own
@@ -176,16 +224,22 @@ cdef class Worker(Sink):
                 memcpy(tier.base + at, own, row_bytes)
 
     cdef int train_piece(self, int64_t piece, uint64_t seed) except -1 nogil:
+        """Trains on one piece, and adds to `loss`, `predictions` and `scores`."""
         return 0
 
     cdef void move_normalizer(self, double alpha, double pull, int64_t predictions) noexcept nogil:
-        """Takes one step for many predictions, which is damped so that it cannot overshoot."""
+        """Updates NCE's normaliser in one step for many predictions.
+
+        `pull` is the sum of label - sigmoid(score) over those predictions. The step is damped by
+        their number, so that it cannot overshoot.
+        """
         self.normalizer += alpha * pull / (NORMALIZER_SLOWNESS + alpha * predictions)
 
     cdef int start_decay(self, int64_t piece, uint64_t seed) noexcept nogil:
-        """Gets ready for `decay_word` on every DECAY_STRIDE-th word of a piece.
+        """Prepares for calls of `decay_word` on one word in every DECAY_STRIDE words of a piece.
 
-        Returns the number of the first such word, which is past the end if there is no decay.
+        Returns the index of the first such word. Without weight decay, the index is past the end of
+        any piece.
         """
         cdef uint64_t random = mix(~seed + piece)
         self.decay_step = self.alpha() * (<int64_t>DECAY_STRIDE << (24 + DECAY_BITS))
@@ -193,6 +247,7 @@ cdef class Worker(Sink):
         return random % DECAY_STRIDE if self.has_decay and self.decay_step > 0 else 1 << 30
 
     cdef void shrink_word(self, uint32_t word) noexcept nogil:
+        """Applies one step of weight decay to a word's input row and to any separate output row."""
         cdef char *input_row
         cdef char *output_row
         self.rows.find(&word, 1, &input_row, &word, self.has_own_outputs, &output_row)
@@ -201,8 +256,11 @@ cdef class Worker(Sink):
             self.shrink(output_row)
 
     cdef void shrink(self, char *row) noexcept nogil:
-        """Takes 2^-DECAY_BITS of its values off a row."""
+        """Multiplies a row by 1 - 2^-DECAY_BITS."""
 
     cdef void merge_copies(self, char *row, const char *base, bint is_input, char **copies,
                            int count, float share) noexcept nogil:
-        """Moves a row by a share of the changes that its copies have had since `base`."""
+        """Adds to `row` the sum of the copies' differences from `base`, times `share`.
+
+        `base` may be the row itself. `is_input` says whether the row is in the input matrix.
+        """
