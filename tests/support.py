@@ -238,12 +238,11 @@ def make_trainer(text, threads=1, min_count=1, lanes=False, update="blocks", **s
     request = Request(
         [], settings, ReadingJob(), threads, options, chosen=frozenset(vars(settings))
     )
-    line_length = cache.length / max(vocabulary.lines, 1)
     read = Text(
         cache,
         cache,
         ReadingJob(),
-        Words(vocabulary, vocabulary, int(vocabulary.counts.sum()), line_length=line_length),
+        Words(vocabulary, vocabulary, int(vocabulary.counts.sum())),
         [],
         None,
     )

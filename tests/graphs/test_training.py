@@ -159,7 +159,7 @@ def test_going_on_inherits_min_count_and_the_sides():
     facts = w2v_json("info", "new.w2v")
     assert (facts["min_count"], facts["sides"], facts["edges"]) == (3, ["user", "item"], 22)
     assert w2vcli.load("new.w2v").words[12:] == ["user:9"]
-    assert "two sides" in refusal(
+    assert "is bipartite" in refusal(
         "train", "r.csv", "--from", "old.w2v", "--no-bipartite", "-o", "-"
     )
 

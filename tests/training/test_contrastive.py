@@ -89,7 +89,7 @@ def test_a_step_is_that_of_the_reference(name, size, monkeypatch):
     counts = model.vocabulary.counts
     weights = np.log(1 + contrastive.COMMON_SHARE * counts.sum() / counts)
     np.testing.assert_allclose(np.linalg.norm(before, axis=1), weights, rtol=1e-5)
-    rates = 0.3 * weights**2 / np.sqrt(contrastive.PRIOR_USES + counts)
+    rates = 0.3 * weights**2 / (contrastive.PRIOR_USES + counts) ** contrastive.USES_POWER
     rows = [[model.words.index(word) for word in line] for line in lines]
     steps = []
     for orders in itertools.product(*map(itertools.permutations, rows[:2])):
@@ -133,12 +133,19 @@ def test_a_piece_with_very_many_documents_is_trained_whole():
     assert run.position.predictions == pytest.approx(5000 + 1_600_000 / PASSAGE_LENGTH, rel=0.02)
 
 
+def test_lines_that_yield_no_passage_do_not_shrink_the_batches():
+    lines = [line for one in documents(960) for line in (one, *[["alone"]] * 30)]
+    run = make_trainer(as_text(lines), size=4, **WORKER)
+    run.advance(run.schedule.pieces)
+    assert run.schedule.pieces in (10, 11) and run.position.predictions == 960
+
+
 def test_sharpness_grows_with_the_corpus_between_two_bounds():
     def of(tokens):
         return Sharpness.of(Vocabulary(["a"], np.array([tokens]), 1))
 
-    assert of(10) == of(200_000) == (0.25, 64, 0.5)
-    assert of(2_000_000) == pytest.approx((0.25 / 3**0.5, 128, 0.5**0.5))
+    assert of(10) == of(200_000) == (0.25, 96, 0.5)
+    assert of(2_000_000) == pytest.approx((0.25 / 3**0.5, 157, 0.5**0.5))
     assert of(20_000_000) == of(10**12) == pytest.approx((0.25 / 3, 256, 1))
 
 
@@ -155,7 +162,7 @@ def test_threads_learn_as_much(threads):
 
 
 def test_a_rare_form_learns_from_its_stem():
-    lines = [*documents(), [spelled(0) + "ing", "the"]]
+    lines = [*documents(), [spelled(0) + "ing"]]
     options, topic = OPTIONS | {"size": 512}, [spelled(number) for number in range(1, 40)]
     without, with_ngrams = (
         w2vcli.train(lines, subwords=subwords, **options).similarity(spelled(0) + "ing", topic)
@@ -226,7 +233,7 @@ def test_a_run_that_is_stopped_often_ends_in_the_same_bytes(text_model):
         except Stopped:
             continue
         break
-    assert stops >= 9 and model_bytes(resumed) == model_bytes(text_model)
+    assert stops >= 14 and model_bytes(resumed) == model_bytes(text_model)
 
 
 def test_a_reproducible_run_ignores_the_number_of_threads():
@@ -254,11 +261,27 @@ def test_continued_training_adds_topics_and_keeps_the_others(freeze, is_small, t
     assert (new.matrix[: len(start)].tobytes() == start.matrix.tobytes()) == freeze
 
 
+def test_documents_that_the_model_has_learned_are_not_learned_again(text_model):
+    text_model.save("m.w2v")
+    command = "train", write("c.txt", as_text(documents())), "--from", "m.w2v", "-o", "n.w2v"
+    assert "already learned" in w2v(*command).err
+    np.testing.assert_array_equal(w2vcli.load("n.w2v").matrix, text_model.matrix)
+    assert "already learned" not in w2v(*command, "--alpha", 1).err
+    assert np.abs(w2vcli.load("n.w2v").matrix - text_model.matrix).max() > 0.1
+    grown = documents() + documents(topics=range(20, 30))
+    assert topic_accuracy(w2vcli.train(grown, from_="m.w2v", threads=1), range(20, 30)) > 0.95
+
+
+def test_a_file_that_forgets_the_weights_gets_a_warning(text_model):
+    with pytest.warns(w2vcli.W2VWarning, match="bin cannot record"):
+        text_model.save("v.bin")
+
+
 def test_plain_vectors_of_any_length_get_their_weights():
     plain = w2vcli.train(documents(), size=32, threads=1)
     start = w2vcli.from_arrays(plain.words, 1000 * plain.matrix)
     assert topic_accuracy(w2vcli.train(documents(), from_=start, **OPTIONS)) > 0.95
-    with pytest.raises(w2vcli.SettingsError, match=r"can `freeze` only a \.w2v"):
+    with pytest.raises(w2vcli.SettingsError, match=r"`freeze` works only with a \.w2v"):
         w2vcli.train(documents(), from_=start, freeze=True, **OPTIONS)
     with pytest.raises(w2vcli.W2VError, match=r"export the model to \.bin"):
         w2vcli.train(documents(), from_=plain, **OPTIONS)

@@ -148,7 +148,7 @@ def _asks_for_fine_tuning(given: dict[str, Any], start: Start) -> bool:
     A new preset, an `alpha` or plain SGD counts as such a request. The earlier model's own preset
     does not count, because a nightly job often repeats the preset of its first run.
     """
-    has_other_preset = given.get("preset", start.preset) != start.preset
+    has_other_preset = given.get("preset", start.preset) not in (start.preset, "texts")
     return has_other_preset or "alpha" in given or given.get("optimizer") == "sgd"
 
 

@@ -86,7 +86,7 @@ BY_NAME = {
     "items": _column(3, "for recommending items with predict, from an event log"),
     "texts": Preset(
         "for document vectors from embed, to search, compare or cluster",
-        {"objective": "contrastive", "size": 256, "epochs": 10, "min_count": 1, "subwords": "4-5"}
+        {"objective": "contrastive", "size": 256, "epochs": 15, "min_count": 1, "subwords": "4-5"}
         | {"lowercase": True, "tokenize": "prose"},
     ),
 }

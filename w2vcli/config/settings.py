@@ -27,7 +27,7 @@ NOT_FOR_TEXTS = (
     *("cbow", "window", "fixed_window", "negative", "sample", "optimizer"),
     *("unit_input", "morphology", "graph", "hold_out_last"),
 )
-TEXT_DEFAULTS = {"sample": 0, "alpha": 0.4, "optimizer": "scaled"}
+TEXT_DEFAULTS = {"sample": 0, "alpha": 1.0, "optimizer": "scaled"}
 EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
 # The scaled optimizer multiplies the learning rate by up to 4. Above this learning rate, the
 # product would not fit the 16-bit fixed point of tiles.

@@ -10,7 +10,7 @@ from pathlib import Path
 from w2vcli.basics.arrays import row_slices
 from w2vcli.config import checks
 from w2vcli.config.reading import Reading
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.errors import SettingsError, W2VError, warn
 from w2vcli.files.inputs import COMPRESSIONS, split_suffix
 from w2vcli.files.outputs import check_outputs, is_stream, write_file, write_files, write_folder
 from w2vcli.formats import registry, small_model
@@ -226,6 +226,14 @@ def save_all(
         W2VError: An output could not be written.
         BrokenPipeError: The reader of a pipe closed it, and nothing else failed.
     """
+    plain = [
+        one.path for one in outputs if not one.traits.whole_model and one.format != "model2vec"
+    ]
+    if vectors.is_weighted and plain and len(plain) == len(outputs):
+        warn(
+            f"{plain[0]} cannot record that these vectors include their words' weights, so embed "
+            "would weigh the words twice; give embed a .w2v, and in other tools take the plain mean"
+        )
     failures: list[Exception] = []
     # DuckDB may end the process if it runs out of memory, so Parquet files are written last.
     for group in _groups(sorted(outputs, key=lambda output: output.format == "parquet")):

@@ -17,11 +17,25 @@ def first_rates(plan: Plan) -> Rates | None:
     if plan.settings.optimizer == "sgd":
         return None
     if plan.settings.traits.compares_texts:
-        words = plan.text.words
-        earlier = earlier_uses(plan)["inputs"] if plan.request.start.is_weighted else 0
-        uses = _uses(plan)["inputs"] + earlier
-        return contrastive_rates(plan.settings, words.stored.counts, uses, plan.frozen[0])
+        return _rates_for_texts(plan)
     return rates_of(plan.settings, _uses(plan), earlier_uses(plan), plan.frozen[0])
+
+
+def _rates_for_texts(plan: Plan) -> Rates:
+    """Returns the factors of the contrastive objective.
+
+    A contrastive model overfits if it is trained on the same documents night after night. So an
+    earlier row learns only by the share of its uses that are new, unless the user gives `alpha`.
+    """
+    words, uses = plan.text.words, _uses(plan)["inputs"]
+    shares = np.ones(len(uses))
+    if plan.request.start.is_weighted:
+        uses = uses + earlier_uses(plan)["inputs"]
+        if not plan.request.adapts:
+            earlier = len(words.repeated)
+            shares[:earlier] -= words.repeated / np.maximum(words.sampled.counts[:earlier], 1)
+    shares[: plan.frozen[0]] = 0
+    return contrastive_rates(plan.settings, words.stored.counts, uses, shares)
 
 
 def column_scaler(plan: Plan, factory: WorkerFactory) -> ColumnScaler | None:

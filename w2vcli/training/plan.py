@@ -88,6 +88,8 @@ def make_plan(
     if text.walks:
         settings = _for_graph(request, settings, text, listener)
     listener.on_settings(settings)
+    if request.start.is_weighted and not request.adapts and words.repeated.sum() == words.tokens:
+        listener.tell("the model has already learned this corpus; give `alpha` to train it again")
     update = choose_update(request, settings, words.sampled)
     counts = words.stored.counts, words.noise.counts
     distributions = draws.distributions_of(settings, words.sampled, *counts)
@@ -126,7 +128,7 @@ def _cuts(
     length, has_lanes = text.cache.length, request.options.reproducible
     if settings.traits.compares_texts:
         batch = Sharpness.of(text.words.stored).batch
-        return cuts_for_batches(settings, length, text.words.line_length, batch, has_lanes)
+        return cuts_for_batches(settings, text.cache, batch, has_lanes)
     plain = plain_cuts(settings, length, distributions.mean_outputs)
     if has_lanes:
         return cuts_for_lanes(plain, length * settings.all_epochs)

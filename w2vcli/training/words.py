@@ -36,7 +36,6 @@ class Words:
         last_event: The time of the last event, if the corpus is a sorted event log.
         added: The number of words that continued training adds to the earlier vocabulary.
         left_out: The number of the corpus's distinct words that are not in the vocabulary.
-        line_length: The mean number of ids in a line of the corpus, including the line end.
         is_whole_graph: Whether the corpus replaces the earlier model's graph.
         is_addition: Whether the corpus has only the edges of a graph's new nodes.
     """
@@ -48,7 +47,6 @@ class Words:
     last_event: EventTime | None = None
     added: int = 0
     left_out: int = 0
-    line_length: float = 1
     is_whole_graph: bool = False
     is_addition: bool = False
 
@@ -104,8 +102,7 @@ def choose_words(
     added = len(stored) - len(start.words)
     # A vocabulary file's counts may come from later events.
     last_event = period.last if period and request.vocabulary is None else None
-    line_length = 1 + counts.tokens / max(counts.lines, 1)
-    return Words(stored, text, tokens, repeated, last_event, added, int(left_out), line_length)
+    return Words(stored, text, tokens, repeated, last_event, added, int(left_out))
 
 
 def _require_contexts(reading: ReadingJob, counts: Counts) -> None:

@@ -3,7 +3,7 @@
 A text's vector is the plain mean of its words' rows, so the length of a row is the word's weight.
 Each row starts in a random direction, with a length like the word's inverse document frequency
 (IDF). Before any training, the text vectors are therefore a random projection of TF-IDF.
-`_native/train/contrastive.pyx` describes the training, and has the worker.
+docs/methods.md explains the method, and `_native/train/contrastive.pyx` has the worker.
 """
 
 import math
@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2vcli._native.text.words import LINE_END, UNKNOWN
 from w2vcli.basics.arrays import Doubles, Floats, Ints
 from w2vcli.config.settings import Settings
+from w2vcli.corpus.cache import IdCache
 from w2vcli.model.model import zero_matrix
 from w2vcli.model.vectors import normalize
 from w2vcli.model.vocabulary import Vocabulary
@@ -20,10 +22,12 @@ from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import CHUNK_MULTIPLY_ADDS, Cuts
 
 PASSAGE_LENGTH = 256  # A longer document is sampled in runs of this many tokens, called passages.
-COMMON_SHARE = 0.3  # A word that has the share p of all tokens weighs log(1 + COMMON_SHARE / p).
+COMMON_SHARE = 0.15  # A word with the share p of all tokens weighs log(1 + COMMON_SHARE / p).
 PRIOR_USES = 4  # This bounds the learning rate of a word that is hardly ever used.
+USES_POWER = 5 / 8  # The learning rate of a row falls with its uses to this power.
 SMALL_CORPUS, LARGE_CORPUS = 200_000, 20_000_000  # These sizes are in tokens.
 SHORTEST_SLICE = 4
+SAMPLES, SAMPLE_LENGTH = 64, 1 << 14  # This much of the cache shows how long the documents are.
 # A reproducible run trains one batch in each lane at the same time. Those batches together must be
 # a small part of an epoch.
 MOST_LANES, FEWEST_STEPS_PER_EPOCH = 8, 4
@@ -45,7 +49,7 @@ class Sharpness(NamedTuple):
         """Returns the values for a corpus, interpolated by the log of its number of tokens."""
         tokens = min(max(int(vocabulary.counts.sum()), SMALL_CORPUS), LARGE_CORPUS)
         growth = math.log(tokens / SMALL_CORPUS, LARGE_CORPUS / SMALL_CORPUS)
-        return cls(0.25 / 3**growth, round(64 * 4**growth), 0.5 * 2**growth)
+        return cls(0.25 / 3**growth, round(96 * (8 / 3) ** growth), 0.5 * 2**growth)
 
 
 def word_weights(counts: Ints) -> Floats:
@@ -63,43 +67,54 @@ def apply_weights(rows: Floats, counts: Ints, first: int) -> None:
     rows[first:] *= word_weights(counts)[first:, None]
 
 
-def contrastive_rates(settings: Settings, counts: Ints, uses: Doubles, frozen: int) -> Rates:
-    """Returns each row's factor on the learning rate, which falls with the square root of its uses.
+def contrastive_rates(settings: Settings, counts: Ints, uses: Doubles, shares: Doubles) -> Rates:
+    """Returns each row's factor on the learning rate, which falls as the row's uses grow.
 
-    This is AdaGrad's rule, but computed in advance, so a run has no state besides its rows. A row
-    is the word's direction times the word's weight. So the factor includes the weight twice: once
-    for the gradient of the direction, and once to turn a change of direction into a change of the
-    row.
+    This resembles AdaGrad, but is computed in advance, so a run has no state besides its rows. A
+    row is the word's direction times the word's weight. So the factor includes the weight twice:
+    once for the gradient of the direction, and once to turn a change of direction into a change of
+    the row.
 
     Args:
         settings: The run's settings.
         counts: The model's word counts, which give the weights.
         uses: How often an epoch trains each row.
-        frozen: The number of frozen rows. These first rows get the factor 0.
+        shares: The share of its full learning rate that each row gets. A frozen row has 0.
     """
-    rates = word_weights(counts) ** 2 / np.sqrt(PRIOR_USES + settings.epochs * uses)
-    rates[:frozen] = 0
+    rates = shares * word_weights(counts) ** 2 / (PRIOR_USES + settings.epochs * uses) ** USES_POWER
     by_row = rates.astype(np.float32)
     return Rates(by_row, by_row, zero_matrix(2, settings.size), np.zeros_like(by_row))
 
 
-def cuts_for_batches(
-    settings: Settings, length: int, line_length: float, batch: int, has_lanes: bool
-) -> Cuts:
+def cuts_for_batches(settings: Settings, cache: IdCache, batch: int, has_lanes: bool) -> Cuts:
     """Returns cuts in which each piece is one batch.
 
     Args:
         settings: The run's settings.
-        length: The number of ids in the cache.
-        line_length: The mean number of ids in a document.
+        cache: The ids of the corpus.
         batch: The number of passages that a piece should have.
         has_lanes: Whether the run is reproducible.
     """
-    passage = min(line_length, PASSAGE_LENGTH)
-    slice_length = max(round(passage), SHORTEST_SLICE)
-    slices = max(round(batch * passage / slice_length), 1)
+    spacing = _ids_per_passage(cache)
+    slice_length = min(max(round(spacing), SHORTEST_SLICE), PASSAGE_LENGTH)
+    slices = max(round(batch * spacing / slice_length), 1)
     piece_length = slices * slice_length
     multiply_adds = (3 * batch**2 + 8 * piece_length) * max(settings.size, 32)
-    lanes = min(max(length // piece_length // FEWEST_STEPS_PER_EPOCH, 1), MOST_LANES)
+    lanes = min(max(cache.length // piece_length // FEWEST_STEPS_PER_EPOCH, 1), MOST_LANES)
     chunk_pieces = max(int(CHUNK_MULTIPLY_ADDS / multiply_adds), 1)
     return Cuts(piece_length, chunk_pieces, lanes if has_lanes else 0, slices=slices)
+
+
+def _ids_per_passage(cache: IdCache) -> float:
+    """Estimates how many ids the cache has for each passage.
+
+    A line with fewer than two of the vocabulary's words takes room, but yields no passage.
+    """
+    ids_read, passages = 1, 0.0
+    for start in range(0, cache.length, max(cache.length // SAMPLES, SAMPLE_LENGTH)):
+        ids = cache.read(start, start + SAMPLE_LENGTH)
+        ends = np.flatnonzero(ids[ids != UNKNOWN] == LINE_END)
+        lengths = np.diff(ends, prepend=-1, append=np.count_nonzero(ids != UNKNOWN)) - 1
+        passages += np.maximum(lengths[lengths > 1] / PASSAGE_LENGTH, 1).sum()
+        ids_read += len(ids)
+    return ids_read / max(passages, 1)
