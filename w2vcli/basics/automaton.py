@@ -1,9 +1,10 @@
 r"""Compiles an ordered list of regular expressions into one deterministic automaton.
 
 This is Glushkov's construction. Each character or character set in a pattern is a *position*. A
-state stands for the positions that may have matched the most recent character. A set of positions
-is stored as the bits of an integer. A *symbol* is a class of characters that all match the same
-positions, so the transition table needs only one column for the whole class.
+state records which positions may match the next character, and which pattern, if any, matches the
+text so far. A set of positions is stored as the bits of an integer. A *symbol* is a class of
+characters that all match the same positions, so the transition table needs only one column for the
+whole class.
 
 The supported syntax is literal characters, `\` escapes, `[sets]` with ranges and `\p{Category}`,
 `(?:groups)`, `|`, `?`, `*` and `+`. This syntax means the same in other regular expression engines.
@@ -57,7 +58,10 @@ class _Part(NamedTuple):
 
 
 class Automaton:
-    """The tables of a DFA that finds the longest match of the first pattern that matches at all.
+    """The tables of a DFA that matches several patterns at the same point in a text.
+
+    If several patterns match there, the one that comes first in `patterns` wins, with its longest
+    match.
 
     Attributes:
         moves: The next state, indexed by state and symbol. State 0 is the dead state, from which
@@ -157,8 +161,8 @@ class Automaton:
         `endings` has two sets of positions for each pattern: the positions that can end the
         pattern, and all positions of that pattern and of the patterns before it.
         """
-        # A state is identified by the positions that may come next, and by the pattern that has
-        # just matched.
+        # A state is a pair: the positions that may match the next character, and the index of the
+        # pattern that matches the text so far, or -1.
         states = [(0, -1), (self._followers[0], -1)]
         numbers = {state: number for number, state in enumerate(states)}
 

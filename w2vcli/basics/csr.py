@@ -37,7 +37,11 @@ class CSR:
         return self.starts, self.members
 
     def transposed(self) -> tuple[Ids, "CSR"]:
-        """Returns the sorted distinct members, and the indices of the lists that contain each."""
+        """Returns an inverted index, as a pair.
+
+        The pair has the distinct members in sorted order, and a CSR whose list j holds the indices
+        of the lists that contain the j-th of those members.
+        """
         lists, members = sort_by_member(self.starts, self.members)
         starts = np.flatnonzero(is_first(members))
         return members[starts], CSR(np.append(starts, len(lists)), lists.copy())
@@ -83,7 +87,7 @@ class CSR:
         return (slice(*cut) for cut in pairwise(cuts.tolist()))
 
     def add_rows(self, source: Floats, sums: Floats) -> Floats:
-        """Adds the rows of `source` that list i names to `sums[i]`, in place. Returns `sums`."""
+        """Adds `source[m]` to `sums[i]` for each member m of list i, in place. Returns `sums`."""
         add_rows(self.starts, self.members, source, sums)
         return sums
 
@@ -96,7 +100,8 @@ class CSR:
 class Prefixes:
     """Lists that may overlap in `members`, such as the growing prefixes of a user's history.
 
-    If a list has the same start as the previous list, it must be at least as long as that list.
+    Consecutive lists with the same start must be ordered from shortest to longest, because the
+    native code computes the result for a longer prefix by extending the previous result.
     """
 
     starts: Ints  # List i is members[starts[i] : stops[i]].

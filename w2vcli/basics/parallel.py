@@ -131,10 +131,10 @@ def background_map(
 ) -> Iterator[Result]:
     """Works like `map`, but calls the function on `threads` other threads.
 
-    Results are yielded in the order of the items, and each thread also receives its items in that
-    order. Only about `2 * threads` items are in progress at once, which bounds the memory. An
-    exception from the function, or from iterating over the items, is raised in the caller after all
-    earlier results have been yielded.
+    Results are yielded in the order of the items. Items are also started in order, so a thread
+    never gets item 5 after item 7. Only about `2 * threads` items are in progress at once, which
+    bounds the memory. An exception from the function, or from iterating over the items, is raised
+    in the caller after all earlier results have been yielded.
     """
     pending: deque[Task[Result]] = deque()
     with closing(Pool(threads)) as pool:
@@ -159,10 +159,10 @@ def chained_map(
 ) -> Generator[Result, None, None]:
     """Works like `chain.from_iterable(map(function, items))`, on several items in parallel.
 
-    Results are yielded in the order of the items, and each thread also receives its items in that
-    order. At most `2 * threads` items are in progress at once, but there is no limit on the results
-    that are buffered for those items. An exception from the function is raised in the caller after
-    all earlier results have been yielded.
+    Results are yielded in the order of the items. Items are also started in order, so a thread
+    never gets item 5 after item 7. At most `2 * threads` items are in progress at once, but there
+    is no limit on the results that are buffered for those items. An exception from the function is
+    raised in the caller after all earlier results have been yielded.
     """
     if threads == 1:
         yield from chain.from_iterable(map(function, items))
@@ -236,9 +236,10 @@ def matrix_threads(threads: int | None) -> Iterator[None]:
 
 
 def _let_any_thread_limit() -> None:
-    """Enters and leaves an empty limit, so that any thread can set the next limit.
+    """Lets any thread set the next BLAS limit.
 
-    After one thread sets a limit, threadpoolctl ignores other threads until a `with` block ends.
+    After one thread sets a limit, threadpoolctl ignores other threads until a `with limit()` block
+    ends. This function therefore runs such a block, which changes no limit.
     """
     with _pools().limit():
         pass
@@ -249,9 +250,9 @@ def matrix_map(
 ) -> Iterator[Result]:
     """Works like `ordered_map`, for a function whose matrix products should each use one thread.
 
-    Unless BLAS is single-threaded anyway, the items are processed in batches, and BLAS is limited
-    to one thread only during a batch. So no work runs in the background while the caller uses a
-    result.
+    The BLAS limit applies to the whole process, so it would also slow the caller's own products.
+    Unless BLAS is single-threaded anyway, the items are therefore processed in batches. Each batch
+    is finished, and the limit is lifted, before the batch's results are yielded.
     """
     if not _users and all(pool["num_threads"] == 1 for pool in _pools().info()):
         return ordered_map(function, items, threads)
