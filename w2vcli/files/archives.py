@@ -35,8 +35,8 @@ class Entry(NamedTuple):
     open: Callable[[], Any]
 
 
-# An archive's files, and the names of the links that are left out: in a zip, all symbolic links,
-# and in a tar, the links whose target is not among the chosen files.
+# A pair of an archive's wanted files and the names of its skipped links. In a zip, every symbolic
+# link is skipped. In a tar, a link is skipped if its target is not one of the wanted files.
 Contents = tuple[Iterable[Entry], list[str]]
 
 
@@ -84,7 +84,8 @@ def listing(path: str, is_wanted: Chooser, enough: int | None = None) -> Iterato
         is_wanted: Says, for a path within the archive, whether to list that file.
         enough: A number of bytes, for a caller that only samples the archive. A compressed tar is
             then read only until the listed files add up to this size, and only the first chunk of
-            each file is kept. There is no warning about links that are left out.
+            each file is kept. Giving `enough` also turns off the usual warning about links that are
+            skipped (see `Contents`).
 
     Yields:
         The entries, with names such as `corpus.zip/news/a.txt`. They can be opened only inside the

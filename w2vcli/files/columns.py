@@ -1,7 +1,8 @@
 """Builds the DuckDB SQL that turns a typed value of a table into a token.
 
-`as_word` in `model/vocabulary.py` and `corpus/sources/column.py` apply the same rule to Python
-values.
+The rule is that a whole number is written without decimals, so 7 and 7.0 both become "7", and that
+NaN is a missing value. `corpus/sources/column.py` applies this rule to Python values, and uses
+`as_word` from `model/vocabulary.py` for the whole numbers.
 """
 
 import re

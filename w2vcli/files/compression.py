@@ -145,5 +145,5 @@ def _next_stream(compression: str, chunks: Iterator[bytes], name: str) -> bytes:
         BZIP2_BLOCK in a[-len(BZIP2_BLOCK) :] + b for a, b in pairwise(chain([b"", data], chunks))
     ):
         raise ValueError("a bzip2 stream after the first one has a damaged header")
-    warn(f"{name}: the data after its last bzip2 stream is not compressed, and was left out")
+    warn(f"{name}: ignored extra bytes at the end of the file, which are not compressed with bzip2")
     return b""

@@ -1,7 +1,7 @@
 """Runs DuckDB with a memory limit, without downloading extensions or leaving files behind.
 
-The names of files and fields are passed to DuckDB as query parameters or by position, and are never
-pasted into SQL.
+No name of a file or a field is ever pasted into SQL. Such a name is passed as a query parameter, or
+the query refers to the columns as c0, c1 and so on.
 """
 
 import os
@@ -126,8 +126,8 @@ def database(threads: int, *, spills: bool = True) -> Iterator[Database]:
         limits.require_address_space(ADDRESS_SPACE, "a table")
     duckdb = import_extra("duckdb", "tables")
     with ExitStack() as stack:
-        # The folder holds a locked file. If this run is killed, the lock is released, and a later
-        # run removes the folder.
+        # DuckDB spills to a temporary folder, in which this process keeps a file locked. If the
+        # process is killed, the lock is released, which tells a later run to remove the folder.
         with needing_room("create DuckDB's temporary folder"):
             place = os.path.join(tempfile.gettempdir(), f"w2v-{os.getuid()}")
             folder = stack.enter_context(partial_folder(place))

@@ -200,7 +200,7 @@ def split_lines(
 
 
 def read_lines(path: str, decoding: Decoding) -> Iterator[tuple[int, str]]:
-    """Yields the number and the stripped text of each line of a file that is not blank.
+    """Yields the number and the stripped text of each non-blank line of a file.
 
     The errors are those of `read_chunks`, `decode` and `split_lines`.
     """

@@ -7,7 +7,8 @@ from w2vcli.errors import W2VError
 _EXTRACT = "save its text as a .txt file"
 _UNPACK = "unpack it, and name the files or their folder"
 _ARCHIVES = (
-    "A corpus may be an archive if its name ends in .zip or .tar and it is not in another archive"
+    "An archive can be read directly as a corpus, but only if its name ends in .zip or .tar and it "
+    "is not inside another archive"
 )
 _NO_TEXT = "it holds neither text nor vectors. In a folder or archive, choose files with `include`"
 _FROM_GENSIM = "if it is a gensim model, load it in gensim and write it with save_word2vec_format"

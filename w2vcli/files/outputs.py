@@ -57,7 +57,8 @@ def check_outputs(outputs: Sequence[str], inputs: Iterable[str] = ()) -> None:
         if not is_stream(path):
             if _is_mounted(os.path.realpath(path)):
                 raise W2VError(
-                    f"cannot replace {path}: it is mounted as a single file; mount its folder"
+                    f"cannot replace {path}: the file itself is a mount point, as with docker -v; "
+                    "mount its folder instead"
                 )
             with _naming(path), partial_file(os.path.realpath(path)):
                 pass
@@ -88,7 +89,8 @@ def write_files(contents: dict[str, Iterable[bytes]]) -> None:
                 except BrokenPipeError as error:
                     closed_pipe = error
                     if path != list(contents)[-1]:
-                        # A later file may describe this output, so generate the remaining chunks.
+                        # Generate the remaining chunks anyway, because a later file may depend on
+                        # that work. For example, phrase scores list what was joined in the text.
                         deque(chunks, maxlen=0)
                 continue
             target = os.path.realpath(path)  # Replace a symlink's target, and keep the symlink.

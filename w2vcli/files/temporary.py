@@ -62,8 +62,9 @@ def rename_all(targets: dict[str, str]) -> None:
             message gives.
     """
     # A single rename is atomic. With several targets, the old files are moved aside first, so that
-    # not even a killed process leaves an old file beside a new one. A Makefile rule checks the
-    # first target, so that target is moved aside first and put in place last.
+    # not even a killed process leaves an old file beside a new one. The first target is the main
+    # output. It is moved aside first and put in place last, so a tool such as `make` that finds the
+    # main output can rely on the other targets being there too.
     aside = {
         target: f"{partial.removesuffix(PARTIAL)}old{PARTIAL}"
         for partial, target in targets.items()

@@ -96,7 +96,11 @@ def _without_bad_rows(
 def _patterns(
     dialect: Dialect, is_quoted: bool, marks: str
 ) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    """Returns two patterns: for any number of good records, and for a record in an open quote."""
+    """Returns two regular expressions for the text of a table.
+
+    The first expression matches any number of good records. The second matches the start of a
+    record when the text ends inside a quoted cell, which the next run may close.
+    """
     byte = as_byte(dialect.delimiter)
     gap, stop = (r"[ \t]+", r" \t") if byte == SPACES else (re.escape(byte), re.escape(byte))
     opened = r'"[^"]*(?:""[^"]*)*' if is_quoted else "(?!)"

@@ -32,8 +32,8 @@ class Hints:
     header: bool | None = None  # Whether the first row is a header, if the user said so.
     delimiter: str | None = None
     least: int = 1  # A row has at least this many cells.
-    # A column in which every value repeats suggests that the unique cell above it is a header, but
-    # only if the column has at least this many rows.
+    # The fewest values that a column needs to count as categorical. If each of those values occurs
+    # at least twice, a first cell that occurs nowhere else is taken to be the column's name.
     fewest_labels: int = 20
 
 

@@ -1,7 +1,8 @@
 """Chooses a table's delimiter.
 
 A delimiter wins if it splits a row into the column names that the user asked for. Otherwise, the
-delimiter wins that gives the most rows the same number of cells.
+most consistent delimiter wins: the one with the largest share of rows that have the same number of
+cells.
 """
 
 import re
@@ -41,9 +42,11 @@ class _Trial:
 
     @cached_property
     def fit(self) -> float:
-        """The share of the rows that have the expected number of cells, or else the usual number.
+        """The share of the rows that have as many cells as the table has columns.
 
-        Titles above the first such row do not count. The share is 0 if there is only one column.
+        The number of columns comes from `hints.columns` if that is given, and is otherwise the most
+        common number of cells. Titles above the first row of that width do not count. The share is
+        0 if there is only one column.
         """
         width = len(self._hints.columns) or usual_width(self._rows)
         fits = [row.fits(width) for row in self._rows]
@@ -73,8 +76,9 @@ class _Trial:
         """The score of the row that looks most like a header with the wanted column names.
 
         Scores are compared as tuples: the number of wanted names in the row, whether the row spans
-        the table's columns, the negated line number, and the number of cells. The second item
-        matters because a title may equal the name of a column.
+        the table's columns, the negated line number, and the number of cells. Without the second
+        criterion, a one-cell title such as "text" would beat a real header with a column "text",
+        because the title comes earlier.
         """
         width = usual_width(self._rows)
         merits = [(0, False, 0, 0)]

@@ -126,11 +126,14 @@ def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
         below = without_comments([row for row in rows[at + 1 :] if row.fits(width)])
         if verdict := is_header(cells, below, hints):
             named = _with_header(table, cells, at)
-            # A title, or a header whose names were split at their spaces, has the wrong number of
-            # cells. Such a row is skipped, but gives the columns no names.
+            # The row may not match the columns. It may be a title, or a header such as "user id
+            # item id" above two columns that are separated by spaces. Such a row is skipped, but is
+            # not used to name the columns.
             names_columns = named.width == width or (named.width > width and delimiter != SPACES)
             return named if names_columns else replace(named, header=None, width=width)
-    # A comment in prose also splits at spaces and at ", ", so neither makes the comment a header.
+    # The last comment may be the header, as in "#user,item". An ordinary sentence can have the
+    # right number of cells by chance if it is split at spaces or at ", ", so a comment is not taken
+    # for the header if the delimiter is a space or is followed by one.
     if delimiter != SPACES and f"{delimiter} " not in comment:
         cells = _comment_cells(comment, delimiter)
         if len(cells) == width > 1 and not any(map(NUMBER.fullmatch, cells)):
@@ -142,7 +145,11 @@ def _by_evidence(table: Dialect, comment: str, hints: Hints) -> Dialect:
 
 
 def _with_header(table: Dialect, cells: list[str], at: int) -> Dialect:
-    """Returns the table with `cells` as its header. `at` is their row, or -1 for the comment."""
+    """Returns the table with `cells` as its header.
+
+    `at` is the header's index in `table.rows`, or -1 if the header is the last comment line above
+    those rows.
+    """
     below = table.rows[at + 1 :]
     # R writes a first column that numbers the rows, and gives that column no name.
     is_numbered = all(row.fits(table.width) and row.cells[0].isdecimal() for row in below)

@@ -39,14 +39,16 @@ def spellings(cells: list[str], delimiter: str) -> list[list[str]]:
 def has_names(cells: list[str], names: Sequence[str], above: list[Row], below: list[Row]) -> bool:
     """Returns whether a row is a header that has all the wanted names.
 
-    A row of data can contain the names by chance. A row that has numbers is therefore rejected if
-    another row has numbers in the same columns, unless its numbers count up as in `0,1,2`.
+    A row of data can contain the names by chance. A row that has numbers is therefore taken for
+    data if another row has numbers in exactly the same columns. The exception is a row that numbers
+    the columns, such as pandas' default header `0,1,2`.
 
     Args:
         cells: The row to judge.
         names: The column names that the user gave.
         above: The rows above, with which the row is compared.
-        below: The rows below, which are compared only if one of the `names` is a number.
+        below: The rows below. They are compared only if one of the `names` is a number, since such
+            a name is far more likely to occur in the data by chance.
     """
     if not names or not all(places_of(name, cells) for name in names):
         return False
@@ -82,7 +84,9 @@ def is_header(cells: list[str], below: list[Row], hints: Hints) -> bool | None:
     stems = {ENDING.sub("", cell) for cell in values if ENDING.search(cell)}
     if numbers or any(t in values or _has_stem_in(t, stems) for t, _ in columns):
         return False
-    if hints.columns:  # The user expects no header, so the weaker evidence below is not enough.
+    # A user who gives `columns` probably has a file with no header, and the remaining tests are too
+    # weak to overrule that.
+    if hints.columns:
         return False
     plain = (column for top, column in names if column and not DIGIT.search(top))
     is_above_codes = any(all(map(DIGIT.search, column)) for column in plain)
@@ -118,7 +122,10 @@ def _shape(cells: list[str]) -> list[bool]:
 
 
 def _is_numbered(cells: list[str], first: int = 0) -> bool:
-    """Returns whether the numbers in a row count up: from 0, from `first`, or from a year."""
+    """Returns whether a row's numbers are consecutive, as in the header 0,1,2 or 2019,2020,2021.
+
+    The first number must be 0, `first` or a year.
+    """
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
     if not numbers or len(numbers) < sum(_shape(cells)):
         return False

@@ -37,7 +37,8 @@ def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
 
     In a table with tabs or with one column, a cell with a malformed quote is rewritten with CSV
     quoting, so that the parser reads its quotes literally. The same is done, with a warning, if a
-    pair of quotes would merge several complete rows into one record.
+    quoted cell would span several lines that each have all of the table's columns. The two quotes
+    are then probably unrelated, and pairing them would swallow the records between them.
     """
     delimiter = ord(byte := as_byte(dialect.delimiter))
     cell_end = re.compile(rb"[\n%s]" % re.escape(byte.encode()))
@@ -61,8 +62,9 @@ def whole_records(runs: Iterable[bytes], dialect: Dialect) -> Iterator[bytes]:
                     has_warned = True
                     number = line + text.count(b"\n", 0, start)
                     warn(
-                        f"{dialect.name}, line {number}: a cell starts with a quote, but the lines "
-                        "up to the next quote are whole records, so the quote was read as text"
+                        f"{dialect.name}, line {number}: a cell starts with a quote, which was "
+                        "read as text and not as the start of a multi-line cell, because every "
+                        "line up to the next quote has all of the table's columns"
                     )
             at = next(cell_end.finditer(text, start)).start()
             plain.append(slice(start, at))
