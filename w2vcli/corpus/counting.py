@@ -32,7 +32,8 @@ from w2vcli.model.whole_floats import as_known, as_whole, floats_in
 # threads, which must then fetch new pages.
 PASSAGES_PER_RELEASE = 256
 MOST_CHARACTERS = 20_000  # No real text has more distinct characters than this.
-SPACE_SHARE = 0.05  # In any language that uses spaces, their share of the characters is higher.
+# In any language that puts spaces between words, more than this share of the characters are spaces.
+SPACE_SHARE = 0.05
 
 # Takes this MPI rank's value, and returns the values of all ranks.
 Gather = Callable[[Any], list[Any]]
@@ -126,7 +127,8 @@ class Counts:
         if spaces > SPACE_SHARE * self.tokens and all(len(word) == 1 for word in words):
             raise W2VError(
                 "the sentences were never split into words: every token is one character, and "
-                f"many are spaces; {SPLIT_FIX}. To train on characters, replace the spaces"
+                f"many are spaces; {SPLIT_FIX}. To train on characters, replace the spaces with "
+                "another character, such as _"
             )
 
     def require_vocabulary(self, min_count: int, max_vocab: int | None) -> Vocabulary:

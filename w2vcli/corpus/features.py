@@ -120,7 +120,8 @@ def _columns(names: list[str], corpus: Reading, table: str) -> list[str]:
     """Returns the names of the columns to read, starting with the token column.
 
     An unnamed index column is never taken for the token column. If the corpus is an event log and
-    the table has the log's `field`, that column must be the first named one.
+    the table has a column with the name of the log's `field`, that column must come first, or
+    directly after an unnamed index column.
     """
     own = (
         [at for field in corpus.fields for at in places_of(field, names)] if corpus.group_by else []

@@ -41,8 +41,9 @@ def sources_of(
         corpus: Paths, data frames, a column of texts or of token lists, or an iterable of token
             lists.
         options: The corpus options that the caller has set to something other than the default.
-        strings_are_texts: Whether a plain string is a sentence. By default a string is a path,
-            except in a column, whose strings are paths only if every one names a file.
+        strings_are_texts: If true, every plain string is a sentence. If false, a string that is
+            given alone or in a list is a path. The strings in a Series or an array are then
+            sentences, unless every one of them names an existing file.
 
     Raises:
         WrongKind: The corpus is an unsupported kind of object, or mixes paths with other items.
@@ -116,7 +117,9 @@ def _included(sources: list[Source], options: Mapping[str, Any]) -> list[Source]
     globs = options.get("include", ())
     kept = [s for s in sources if not s.in_folder or is_included(s.path, globs)]
     if any(s.in_folder for s in sources) and not any(s.in_folder for s in kept):
-        raise W2VError(f"`include` matches no file in the folders, such as {sources[-1].path}")
+        raise W2VError(
+            f"`include` matches no file in the folders; one of the files is {sources[-1].path}"
+        )
     return kept
 
 

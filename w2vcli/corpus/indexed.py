@@ -65,7 +65,9 @@ class IndexedCorpus:
         if reading.marks_moments and MARK in self.words:
             self.counts = np.delete(self.counts, self.words.index(MARK))
             self.words.remove(MARK)
-            corpus.renumber(self.words)  # The marks between moments become UNKNOWN.
+            # MARK separates the events of different times (see `events/moments.py`). It is not a
+            # word, so it gets the id UNKNOWN, by which `events` finds it.
+            corpus.renumber(self.words)
         else:
             corpus.renumber()
         ends = (

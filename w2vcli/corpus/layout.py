@@ -1,7 +1,8 @@
 """Checks whether a new corpus is a table with the columns that a model was trained on.
 
-A model stores its column settings, such as `field` and `group_by`. A corpus that is read for the
-model later inherits those settings only if it is such a table.
+A model stores its column settings, such as `field` and `group_by`. When the model is used with a
+new corpus, for example to continue training or to evaluate, those settings are reused only if the
+new corpus is a table too.
 """
 
 import re
@@ -24,8 +25,9 @@ FEWEST_SPACED_ROWS = 20
 def table_kind(sources: Sequence[AnySource], field: str, reading: Reading) -> str | None:
     """Returns what kind of table the corpus is, judging by the start of its first file.
 
-    A file whose content does not fit is still treated as a table if it has a table's extension,
-    such as .csv, so that the error from reading it says what is missing.
+    A file with a table's extension, such as .csv, counts as a table even if it lacks the column
+    `field`. Reading the file then fails with an error that names the missing column, instead of
+    treating the file as plain text.
 
     Args:
         field: A column that a delimited table is expected to have in its header.

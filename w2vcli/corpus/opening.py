@@ -33,8 +33,9 @@ def file_texts(
     """Yields the text of each source. Consume each text before asking for the next one.
 
     Args:
-        ends_corpus: Whether the last source is the end of the whole corpus. With
-            `reading.original`, no line end is added there, as in the original word2vec.
+        ends_corpus: Whether the last source is the end of the whole corpus. A line end is normally
+            added to a file whose last line has none. The original word2vec adds none at the end of
+            the corpus, and `reading.original` imitates that.
     """
 
     def read(source: AnySource) -> Generator[str | Tokens, None, None]:

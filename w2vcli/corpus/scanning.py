@@ -38,7 +38,9 @@ Texts = Iterable[Passage | Tokens]
 class Scanned:
     """A passage that has been converted to ids of one thread's word table.
 
-    Each table scans its passages in corpus order.
+    Each thread scans its passages in corpus order. The `new_text` of those passages, taken in that
+    order, therefore lists the words of the thread's table by id. `counting.py` relies on this to
+    merge the tables passage by passage.
 
     Attributes:
         table: The word table that the ids refer to.

@@ -44,7 +44,8 @@ class TableSource:
     """A source whose sentences come from the rows of tables.
 
     Attributes:
-        names: If this is a list, reading appends each sentence's `group_by` or `id` value to it.
+        names: An optional output list, to which `read` appends each sentence's `group_by` or `id`
+            value.
         pick: A function that chooses the columns to read, in place of `reading.field`.
         period: The time span of the events. It is set when a log is read with `order_by`.
     """
@@ -94,7 +95,8 @@ class TableSource:
             cells = self._cells(chain.from_iterable(batches), None if self.names is None else names)
             return list(lines.of(cells)), names
 
-        # DuckDB reads a sheet on one thread, so any further DuckDB threads would only wait.
+        # Each worker thread parses its own sheet (about 8 MB of records). DuckDB does not split a
+        # sheet among threads, so it needs no extra threads of its own.
         with database(1, spills=False) as parser:
             shares = _shares(self.parts(db), db, parser)
             with closing(ordered_map(as_text, shares, min(self.threads, MOST_PARSERS))) as results:
@@ -160,8 +162,9 @@ def _partition(path: str) -> dict[str, str | None]:
 def _shares(parts: Iterable[Part], db: Database, parser: Database) -> Iterator[Iterable[list[Row]]]:
     """Yields units of work for the threads. Each unit is an iterable of batches of rows.
 
-    A part that has a sheet is yielded unread, so that the thread that receives it does the parsing.
-    Any other part is queried here, and each of its batches is a unit.
+    For CSV, TSV and JSON Lines, a unit is one sheet (see `tables/sheets.py`). The unit is a lazy
+    generator, so the sheet is parsed by the worker thread that iterates over it. For Parquet and
+    data frames, the query runs here, and a unit is one batch of rows that is already fetched.
     """
 
     def batches(part: Part, fetch: Callable[..., Iterator[list[Row]]]) -> Iterator[list[Row]]:

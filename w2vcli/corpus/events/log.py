@@ -22,8 +22,9 @@ from w2vcli.model.vocabulary import SENTENCE_MARK
 from w2vcli.model.whole_floats import ENDING, PATTERN
 
 FETCHED_EVENTS = 1 << 16
-# Of the groups with several events, at least this share must have more than one time. Otherwise the
-# groups are treated as baskets, such as orders in a shop, and not as histories.
+# A clock is used to divide groups into moments only if at least this share of the groups with
+# several events have two or more distinct timestamps. Otherwise the groups are treated as baskets,
+# such as orders in a shop, and not as histories.
 FEWEST_WITH_SEVERAL_TIMES = 0.05
 
 
@@ -39,9 +40,10 @@ def groups(
         on_period: Called with the times of the first and last events, if `order_by` is given.
 
     Yields:
-        A sentence's tokens as one string, with a NUL before each token, and the sentence's name,
-        such as "ann" or, for a session, "ann/2". With `since`, each sentence is yielded in two
-        parts: the tokens before that time, and then the remaining tokens.
+        A pair (tokens, name) for each sentence. The tokens are one string, with a NUL before each
+        token. The name is the group's value, such as "ann", or "ann/2" for a session. With `since`,
+        each sentence is yielded in two parts: the tokens before that time, and then the remaining
+        tokens.
 
     Raises:
         W2VError: The log cannot be read, sorted or cut as `reading` asks, or `hold_out_last` is
@@ -69,7 +71,8 @@ def groups(
             SELECT {group}, min(number) AS appears FROM {kept} GROUP BY {group}
         ) USING ({group}) ORDER BY appears, {order}"""
     rows = chain.from_iterable(db.batches(query, FETCHED_EVENTS))
-    # For each sentence of several events, this gets True if the times differ and False if all tie.
+    # Each sentence of several events adds a flag to this set: whether its times differ. So the set
+    # ends as {False} if, within every such sentence, all events have the same time.
     spans = set()
     for name, sentence in groupby(rows, itemgetter(0)):
         for part in _in_two(list(sentence)) if reading.since else [list(sentence)]:
@@ -79,7 +82,7 @@ def groups(
                 spans.update([part[0][2] != part[-1][2]] if part[1:] else [])
             yield GAP + GAP.join(tokens), name.replace(GAP, "/")
     if reading.hold_out_last and spans == {False}:
-        raise W2VError(f"`hold_out_last` has nothing to hide: {ALL_TIED}")
+        raise W2VError(f"`hold_out_last` finds nothing to hide from training: {ALL_TIED}")
 
 
 def _in_two(rows: list[Row]) -> list[list[Row]]:

@@ -1,9 +1,10 @@
 """Groups the events of a sentence into moments.
 
-A *moment* is a set of events with the same time, such as the items of one purchase. No event may be
-used to predict another event of the same moment. When events are held out or evaluated, a sentence
-with tied times therefore has the token `MARK` between its moments, and the marks pass through every
-later step of the reader. A sentence without ties has no marks, and each of its events is a moment.
+A *moment* is a set of events with the same time, such as the items of one purchase. The events of a
+moment have no order, so an evaluation must not predict one of them from another. Training does use
+them as each other's context. When events are held out or evaluated, a sentence with tied times has
+the token `MARK` between its moments, and the marks pass through every later step of the reader. A
+sentence without ties has no marks, and each of its events is a moment.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,8 +27,9 @@ ALL_TIED = (
 def marked(tokens: Sequence[str], times: Sequence[object]) -> Sequence[str]:
     """Returns a sentence's tokens, with a `MARK` between its moments if any times are tied.
 
-    For example, the tokens a, b, c at the times 1, 1, 2 become a, b, MARK, c. A sentence that is
-    one moment of several tokens gets a mark at its end, so that none of its tokens is held out.
+    For example, the tokens a, b, c at the times 1, 1, 2 become a, b, MARK, c. If a sentence has
+    several tokens and all have the same time, a mark is added at its end. `without_last_moments`
+    removes what follows the last mark, so none of those tokens is held out.
     """
     has_lists = GAP in "".join(tokens)  # A row with a list of items is a moment too.
     if len(set(times)) == len(times) and not has_lists:

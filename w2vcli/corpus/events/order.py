@@ -78,8 +78,10 @@ def sort_key(db: Database, orders: list[Order], reading: ReadingJob) -> SortKey 
 def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) -> None:
     """Checks that a log without `order_by` is already in time order within each group.
 
-    Numbers up to 1e7 may be durations, so they are ignored unless the column has a name such as
-    "timestamp". A column of text fails only if it is out of order in every likely format.
+    A column such as "watch_time" may hold durations instead of times. Numeric values up to 1e7 are
+    therefore left out of the check, unless the column's name clearly means a point in time, such as
+    "timestamp" (see `PLAIN_NAME`). A column of text fails only if it is out of order in every
+    likely format.
 
     Args:
         db: The database that has the view `events`.
@@ -111,7 +113,11 @@ def refuse_disorder(db: Database, orders: list[Order], groups: str, clock: str) 
 
 
 class _Text:
-    """Finds the format of an order column of text. A `key` is SQL that parses one format."""
+    """Finds the format of an order column of text.
+
+    In this class, a `key` is a candidate sort key: the SQL expression that parses the column in one
+    format, which `spellings.py` calls a spelling.
+    """
 
     def __init__(self, db: Database, reading: ReadingJob) -> None:
         self._db = db
@@ -178,9 +184,9 @@ class _Text:
         if key == DAY_FIRST and self._fits(MONTH_FIRST):
             self._require_one_reading(key, MONTH_FIRST, _first("its day or its month"))
         if self._fits(SHORT_YEAR_FIRST):
-            # Nearly any date with a two-digit year also parses with the year first. Days that are
-            # misread as years spread over decades, so year-first is plausible only if it gives the
-            # shorter time span.
+            # Nearly any date with a two-digit year also parses with the year first. If the days 01
+            # to 31 are misread as the years 2001 to 2031, the dates cover decades. So year-first is
+            # plausible only if it gives the shorter time span.
             spans = ", ".join(f"max({k}) - min({k})" for k in (key, SHORT_YEAR_FIRST))
             [(span, rival_span)] = self._db.run(f"SELECT {spans} FROM {DISTINCT}")
             if rival_span < span:
@@ -196,9 +202,10 @@ class _Text:
     ) -> None:
         """Raises W2VError if parsing the values with `rival` instead of `key` changes the result.
 
-        A different sort order always changes the result. Different values in the same order matter
-        only if the log is cut by time and the rival format `is_as_likely`. `doubt` completes the
-        message, after "which may".
+        A different sort order always changes the result. If both formats sort the events alike, the
+        parsed values matter only when `before`, `since` or `session_gap` is set. Differing values
+        are then an error if `is_as_likely` is true, which means that `rival` is as plausible as
+        `key`. `doubt` completes the message, after "which may".
         """
         if self._needs_values and is_as_likely:
             differs = f"WHERE {key} <> {rival}"

@@ -89,8 +89,9 @@ SURE_ZONE = _matching(r".*(UTC|GMT|[A-Z][a-z]+/[A-Z]).*", "place")
 DECIMAL_COMMA = _matching(r"-?\d+(,\d+)?", "replace(place, ',', '.')::DOUBLE")
 DAY_FIRST, MONTH_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y"), _dates("%m/%d/%Y", "%m-%d-%Y")
 SHORT_YEAR_FIRST = _any_of(*(f"%y{mark}%m{mark}%d{clock}" for mark in "-/." for clock in CLOCKS))
-# Maps each spelling to what it parses. The first spelling that fits every value is used, so those
-# that lose no precision, and those that are quick to parse, come first.
+# Maps each spelling to the kind of value that it gives: NUMBERS or TIMES. The first spelling that
+# fits every value is used, so those that lose no precision, and those that are quick to parse, come
+# first.
 SPELLINGS = {
     _matching(r"[-+]?\d+", "try_cast(place AS BIGINT)"): NUMBERS,
     _matching(r"[-+]?\d+", "try_cast(place AS HUGEINT)"): NUMBERS,
@@ -120,7 +121,7 @@ SPELLINGS = {
 
 
 class Rival(NamedTuple):
-    """A second way to parse values that a spelling fits: 12.2023 is a number, or a month."""
+    """A second format that may fit the same text: the number 12.2023 could be December 2023."""
 
     sql: str
     doubt: str  # The end of the error message, after "which may".
@@ -129,7 +130,10 @@ class Rival(NamedTuple):
 
 
 def _as_dates(shape: str, pattern: str) -> Rival:
-    doubt = f"be dates; give `order_format={pattern!r}`, or save the numbers in Parquet"
+    doubt = (
+        f"be dates; if they are, give `order_format={pattern!r}`; if they are numbers, save the "
+        "table as Parquet with a numeric column"
+    )
     return Rival(_matching(shape, by_pattern(pattern)), doubt)
 
 

@@ -25,7 +25,8 @@ class Timeline:
     """Creates the view `timed`: the `events` earlier than `before`, with the sort key as `time`.
 
     Attributes:
-        is_since: SQL that is true for an event at or after `since`, or for all without `since`.
+        is_since: SQL that is true for an event at or after `since`. If `since` is not set, the SQL
+            is true for every event.
         period: The times of the first and last events in `timed` for which `is_since` is true.
 
     Raises:
@@ -161,8 +162,8 @@ class Timeline:
             plain = f"{length * UNIX_UNITS.get(unit, 1):f}"
             raise W2VError(
                 f"`session_gap` has a unit, but {self._span}, and those numbers do not look like "
-                "Unix times in seconds; give a plain number in the column's unit: for "
-                f"{unit or 'seconds'}, `session_gap={plain}`"
+                "Unix times in seconds; give a plain number in the column's unit. If the column is "
+                f"in {unit or 'seconds'}, `session_gap={plain}` is the same gap"
             )
         return time, str(int(length)) if length == int(length) else f"{length:e}"
 

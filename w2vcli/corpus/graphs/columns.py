@@ -32,7 +32,8 @@ Sides = tuple[str, str]  # The names of the two kinds of node in a bipartite gra
 class EdgeOptions:
     """How to read edge lists.
 
-    Column settings that are inherited from a model are ignored if a list lacks those columns.
+    If `ends` or `weight` is inherited from a model, and an edge list lacks the columns that the
+    setting names, the setting is ignored for that edge list.
     """
 
     settings: Settings
@@ -81,7 +82,10 @@ def choose_columns(table: Dialect, options: EdgeOptions, has_values: bool = Fals
 
 
 def _first_two(table: Dialect, options: EdgeOptions) -> tuple[int, int]:
-    """Returns the first two columns as the ends. Raises W2VError if another may be an end."""
+    """Returns the positions of the first two columns, as the source and the target.
+
+    Raises W2VError if the table has a further column that might be the source or the target.
+    """
     weight = table.find(options.settings.weight or "weight") if table.header else None
     others = [at for at in range(2, table.width) if table.cells(at) and at != weight]
     fix = "name the source and target columns, as in `ends='{}'`"

@@ -18,7 +18,10 @@ KONECT_WEIGHTS = ("unweighted", "positive", "posweighted", "multiposweighted")
 
 @dataclass(frozen=True)
 class Declared:
-    """What the header or the type of an edge list declares. The defaults declare nothing."""
+    """What an input says about its graph, apart from the edges. The defaults declare nothing.
+
+    These facts come from a file's header, or from a SciPy sparse matrix or a NetworkX graph.
+    """
 
     length: int = 0  # The number of characters before the first edge.
     has_values: bool = False  # A third field, if there is one, is a weight.

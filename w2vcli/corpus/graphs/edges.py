@@ -37,7 +37,8 @@ FAULTS = {
     "marked": "may be a comment or an edge; put a space after its first character to make it a "
     "comment, or give `ends='1,2'` to read it as an edge",
 }
-# With fewer edges than this, a first row whose nodes never recur is not suspected to be a header.
+# A first row whose two names occur nowhere else may be a header (see `_refuse_doubtful_headers`).
+# That check needs a graph with at least this many edges.
 FEWEST_TELLING_EDGES = 3
 # A BOM at the start of a node's name is not part of the name.
 LEADING_BOM = re.compile(rb"(?<![^\0])(?:%s)+(?=[^\0])" % BOM.encode())
@@ -193,7 +194,8 @@ class _Reader:
                 "short or damaged"
             )
         if not self._is_bipartite:
-            limits.require_memory(NODE_BYTES * len(declared.nodes), name, "drop the empty rows")
+            fix = "each row of a matrix becomes a node, so drop the empty rows and columns"
+            limits.require_memory(NODE_BYTES * len(declared.nodes), name, fix)
             self._ids_of(declared.nodes)
 
     def _as_name(self, text: str) -> str:
@@ -210,8 +212,9 @@ class _Reader:
         If only some lists have weights, the edges of the other lists get the weight 1.
 
         Raises:
-            W2VError: The last list has another size than it declares, a first row may be a header,
-                or the graph looks bipartite and `bipartite` is not set.
+            W2VError: The last edge list does not have the number of edges that its header declares
+                (`add` has checked the earlier lists), a first row may be a header, or the graph
+                looks bipartite and `bipartite` is not set.
         """
         self._end_list()
         counts, known = Counts(self._scanner.table), self._reading.known_words
@@ -245,8 +248,9 @@ class _Reader:
         for *ends, table in self._doubts:
             is_apart = (uses[ends] <= firsts[ends[0], ends[1]]).all()
             is_known = any(name in known for name in counts.words_at(np.array(ends)))
-            # In a list with two columns, the only reason to give `ends` by number is to say that
-            # the first row is an edge.
+            # If `ends` had matched names in the first row, that row would already be the header, so
+            # here `ends` holds column numbers. A list with only two columns does not need them, so
+            # `ends='1,2'` is taken to mean that the first row is an edge.
             is_said = self._options.has_explicit_ends and table.width == 2
             if is_apart and not (is_known or is_said) and uses.sum() >= 2 * FEWEST_TELLING_EDGES:
                 raise W2VError(f"{table.doubt()}. You can also name that row's columns with `ends`")

@@ -36,7 +36,9 @@ class Graph:
     def neighbor_means(
         self, source: Floats, source_rows: Ids, mean_rows: Ids, count: int
     ) -> Floats:
-        """Averages the vectors of each node's neighbours, weighted by edge, in both directions.
+        """Averages the vectors of each node's neighbours, weighted by the edge weights.
+
+        In a directed graph, the neighbours along both incoming and outgoing edges count.
 
         Args:
             source: The matrix of vectors to average.

@@ -45,7 +45,11 @@ class Layout:
 
     @cached_property
     def has_decimal_commas(self) -> bool:
-        """Whether the sampled weights use a decimal comma. 0,5 shows that, but 1,000 does not."""
+        """Whether the sampled weights use a decimal comma.
+
+        A weight such as 0,5 is proof. A weight such as 1,000 is not, because its comma may be a
+        thousands separator.
+        """
         if not self.columns or self.columns.weight < 0:
             return False
         cells = self.table.cells(self.columns.weight)
@@ -118,8 +122,8 @@ def _without_attributes(
     In a weighted list, an edge without a weight gets 1, as in NetworkX.
 
     Returns:
-        The function that rewrites lines, or None if the sample has no attributes, and whether the
-        list is weighted.
+        A pair (rewrite, is_weighted). `rewrite` is the function that rewrites lines, or None if the
+        sample has no attributes.
     """
     if not (found := list(ATTRIBUTES.finditer(sample))):
         return None, False
@@ -154,8 +158,8 @@ def _with_one_delimiter(sample: str, name: str, hints: Hints) -> tuple[Rewrite |
     A colon, brackets or a tab may separate a node from its neighbours.
 
     Returns:
-        The function that rewrites lines, or None if none is needed, and the hints with the chosen
-        delimiter.
+        A pair (rewrite, hints). `rewrite` is the function that rewrites lines, or None if none is
+        needed. The hints include the chosen delimiter, if there is one.
     """
     if WEIGHED_NEIGHBOR.search(sample):
         raise W2VError(
@@ -180,7 +184,10 @@ def _with_one_delimiter(sample: str, name: str, hints: Hints) -> tuple[Rewrite |
 
 
 def _marked(table: Dialect, options: EdgeOptions) -> Marked:
-    """Decides whether a line that starts with # or % is a comment or an edge, as with hashtags."""
+    """Decides whether a line that starts with # or % is a comment or an edge.
+
+    Such a line can be an edge because a node's name may be a hashtag, as in "#python #numpy".
+    """
     firsts = [row.cells[0] for row in table.rows if not row.cells[0].startswith(MARKS)]
     if are_numbers(firsts):
         return Marked.COMMENT
@@ -208,6 +215,6 @@ def _with_fitting_rows(table: Dialect, head: str, skips_bad_rows: bool) -> Diale
 def misfit(width: int) -> str:
     """Returns the part of an error message that says that a line does not have `width` fields."""
     return (
-        f"does not have {width} fields, as the other lines do; {SKIP_FIX}. If a line is a node and "
-        "its neighbours, use `adjacency`. Names with spaces need quotes, tabs or a `separator`"
+        f"does not have {width} fields, unlike the other lines; {SKIP_FIX}. If a line is a node "
+        "and its neighbours, use `adjacency`. Names with spaces need quotes, tabs or a `separator`"
     )

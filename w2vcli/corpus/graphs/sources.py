@@ -190,7 +190,8 @@ def _numbers(ends: Any, weights: Any, layout: Layout) -> Iterator[Numbers]:
 
 def _networkx(graph: Any, options: EdgeOptions) -> Iterator[Lines]:
     """Reads a NetworkX graph with its weights and all its nodes, or a view of its edges."""
-    # This is a view of edges. A multigraph's view also yields edge keys, unless the view is called.
+    # An object without `edges` is a view such as `G.edges`. For a multigraph, `G.edges` yields
+    # (source, target, key) and `G.edges()` yields pairs, so the view is called as a function.
     if not hasattr(graph, "edges"):
         return _in_memory(graph() if callable(graph) else graph, options, Declared())
     declared = Declared(has_values=True, is_symmetric=not graph.is_directed())

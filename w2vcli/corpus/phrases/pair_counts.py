@@ -38,7 +38,8 @@ def count_pairs(
     """Counts the pairs of adjacent words. Line ends are ignored, so a pair may span two lines.
 
     Args:
-        as_first: Maps ids to the ids under which they are counted as the first half of a pair.
+        as_first: A function that is applied to the ids of the pairs' first words before counting.
+            For example, `Connected.last_words` turns `of england` into `england`.
 
     Returns:
         The distinct packed pairs, in no particular order, and their counts.

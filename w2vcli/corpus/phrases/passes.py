@@ -116,7 +116,8 @@ class PhrasePass:
         scores = (counts - min_count) * float(self.tokens) / (first * second)
         chosen = (scores > threshold) & (np.minimum(first, second) >= min_count)
         chosen &= ~connected.is_connector(edges[0]) & ~connected.is_connector(edges[1])
-        kept = np.flatnonzero(chosen)[np.argsort(pairs[chosen])]  # This order settles ties.
+        # The pairs are sorted by their ids, so `phrases` lists equal scores in a fixed order.
+        kept = np.flatnonzero(chosen)[np.argsort(pairs[chosen])]
         self._pairs, self._counts, self._scores = pairs[kept], counts[kept], scores[kept]
         self._joined = np.zeros(len(self._pairs), np.int64)
         self._index = PairIndex(self._pairs)

@@ -171,8 +171,9 @@ def share_of(
 
     The corpus is divided into `ranks` consecutive shares of about equal size in bytes. If no file
     is large compared with a share, each file goes whole to one rank. Otherwise plain UTF-8 files
-    are cut into byte ranges, unless an option in `how` makes tokens depend on the text around them.
-    With `group_by`, rank 0 reads everything.
+    are cut into byte ranges. A cut may fall inside a line, so files also stay whole with the
+    options that need complete records, lines or paragraphs: `field`, `separator`, `paragraphs`,
+    `phrases`, `hold_out_last` and `by_file`. With `group_by`, rank 0 reads everything.
 
     Raises:
         W2VError: There are several ranks, and a source is not a regular file.

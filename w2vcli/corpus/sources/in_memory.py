@@ -77,7 +77,10 @@ class _SentenceBatch:
 
 
 def in_runs(data: bytes) -> Iterator[Tokens]:
-    """Cuts tokenized text between tokens, so that threads can share even one huge sentence."""
+    """Cuts tokenized text into chunks of about 2 MB, without cutting a token.
+
+    A chunk may end inside a sentence, so even one huge sentence is spread over several threads.
+    """
     start = 0
     while start < len(data):
         stop = data.find(0, start + 2 * BATCH_BYTES) + 1 or len(data)

@@ -10,7 +10,8 @@ LIKELY_NAME = re.compile(r"(?i:time|date|(?<![a-z])(ts|at|day|when)$)|[a-z](At|T
 # Columns with these names hold a date of an item or a user, not the time of the event.
 OTHER_NAME = re.compile(r"release|birth|expir|publish|regist|sign.?up|join|first|last", re.I)
 DATE = re.compile(r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?!\d)")
-# The example value of a column that holds lists.
+# `likeliest_clock` judges each column by an example value. For a column of lists, that value is
+# this placeholder.
 LIST = "[]"
 STAND_INS = (
     (r"\[\d*\]$|^((large_)?list|array)", LIST),

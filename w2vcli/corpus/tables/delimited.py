@@ -29,8 +29,9 @@ def parts(texts: Iterable[str], name: str, wanted: Wanted) -> Iterator[Part]:
     how, (head, rest) = wanted.reading, read_head(texts, name)
     named = [field for field in wanted.fields if not places_of(field, list(wanted.partition))]
     hints = Hints(named, how.columns, how.header)
-    # For a feature table, weak evidence of a header is enough. If the first row is really data but
-    # shares its values with no other row, it would have taught the model nothing.
+    # For a feature table, weak evidence of a header is enough. Mistaking a row of data for the
+    # header costs little here: that happens only if the row shares its values with no other row,
+    # and a feature that only one token has teaches the model nothing.
     dialect = dialect_of(head, name, replace(hints, fewest_labels=2) if wanted.pick else hints)
     names = _names(dialect, wanted)
     first = dict(zip(names, dialect.rows[0].cells, strict=False)) if dialect.rows else {}
@@ -87,8 +88,9 @@ def _names(dialect: Dialect, wanted: Wanted) -> list[str]:
 def _without_blanks(dialect: Dialect, run: bytes) -> bytes:
     """Empties the lines that hold only white space.
 
-    In TSV, a line that has exactly the tabs of a record with empty cells is kept. In a table that
-    is delimited by spaces, each run of spaces and tabs also becomes a single space.
+    In a TSV table of n columns, a line of exactly n - 1 tabs is kept, because it is a record whose
+    cells are all empty. In a table that is delimited by spaces, each run of spaces and tabs also
+    becomes a single space.
     """
     if dialect.delimiter == SPACES:  # DuckDB takes each space for a delimiter.
         return re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]{2,}|\t", b" ", run))

@@ -69,7 +69,9 @@ class Prepared(NamedTuple):
     """A column that is ready for DuckDB."""
 
     values: Any
-    order: Order | None = None  # If set, the values are integer sort keys of this order.
+    # If this is set, `values` holds integer sort keys, and this says what the keys stand for: the
+    # ranks of ordered categories, or durations in nanoseconds.
+    order: Order | None = None
     is_text: bool = False  # Whether `cell_text` has already converted the values to text.
 
 

@@ -23,8 +23,11 @@ Keys = tuple[str, ...]  # The path to a value in nested objects, such as ("user"
 FIRST_RECORDS = 100
 
 # SQL that puts quotes around the record's numbers, so that they keep their spelling: DuckDB would
-# read 1e5 as 100000.0. A whole number loses its .0, as in any other table. Each match of the
-# pattern must end in a number, so a 0 is appended to the record and cut off again afterwards.
+# read 1e5 as 100000.0. A whole number loses its .0, as in any other table.
+#
+# Each match skips whole strings and other text, and ends with the next number. The text after the
+# record's last number would not match, so the search would retry from inside a string, and quote
+# the digits there. Appending " 0" makes that text match too, and the final slice removes the 0.
 AS_WRITTEN = r"""regexp_replace(
     json || ' 0', '((?:"(?:[^"\\]|\\.)*"|[^"\d-])*)(?:(-?\d+)\.0+\b|(-?\d[\d.eE+-]*))',
     '\1"\2\3"', 'g')[:-5]"""
@@ -97,8 +100,8 @@ def _mend_halves(sheet: Sheet, paths: list[Keys], name: str, errors: str) -> tup
     """Replaces lone surrogates such as \\ud83d, which DuckDB refuses even in a field it skips.
 
     Returns:
-        The repaired sheet, and the number of replacements in records that have a lone surrogate in
-            a wanted field.
+        The sheet with its lone surrogates replaced by U+FFFD, and the number of replacements to
+            warn of. A record's replacements are counted only if one of them is in a wanted field.
 
     Raises:
         W2VError: A wanted field has a lone surrogate, and `errors` is not "replace".

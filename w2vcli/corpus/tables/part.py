@@ -105,10 +105,11 @@ class Wanted:
 
     @property
     def reads_all(self) -> bool:
-        """Whether every column is wanted, even one that first appears in a later record.
+        """Whether all records of a JSON Lines file are searched for field names.
 
-        This is true for a feature table. An edge list also uses `pick`, but sets `by_record`, and
-        its columns are chosen from the first records only.
+        This is true if `pick` chooses the columns and `reading.by_record` is not set. A feature
+        table needs it, because every field is a feature, even one that only a late record has.
+        Otherwise the search stops once the wanted fields are found.
         """
         return bool(self.pick) and not self.reading.by_record
 
@@ -144,7 +145,10 @@ class Wanted:
         return [name for name in (*how.fields, *(how.groups or [how.id]), self.order_by) if name]
 
     def is_in_folders(self, name: str, names: Sequence[str]) -> bool:
-        """Returns whether a field is in the folder names and not among the columns `names`."""
+        """Returns whether a field is only a partition key, as `user` is in `user=7/a.parquet`.
+
+        `names` lists the table's own columns. If one of them is called `name`, the result is False.
+        """
         return bool(places_of(name, list(self.partition))) and not places_of(name, names)
 
     def values(self, names: Sequence[str], table: str, value_at: Callable[[int], str]) -> list[str]:

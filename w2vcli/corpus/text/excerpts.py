@@ -21,8 +21,9 @@ from w2vcli.files.inputs import chunks_of, decode, split_suffix
 SAMPLE = 1 << 16  # All excerpts together have about this many characters.
 SHORTEST = 1 << 12  # No excerpt is cut shorter than this.
 FEWEST_DRAWS, MOST_DRAWS = 16, 256
-# A file with at least ALONE_LENGTH characters is also judged by itself if it makes up at least
-# ALONE_SHARE of the corpus, or if it is the largest file with one of the extensions in NOT_TEXT.
+# A corpus is normally refused only if most of it is unsuitable, for example CSV or HTML. A single
+# unsuitable file is enough if it has at least ALONE_LENGTH characters, and either makes up at least
+# ALONE_SHARE of the corpus or is the largest file with one of the extensions in NOT_TEXT.
 ALONE_LENGTH, ALONE_SHARE = 1 << 14, 1 / 8
 NOT_TEXT = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".html", ".htm", ".xml", ".srt", ".vtt"}
 # Only the files in this many bytes at the start of a compressed tar archive are sampled.

@@ -2,8 +2,9 @@
 
 If the right option is clear, it is chosen automatically: raw prose gets `tokenize='prose'`, and
 hard-wrapped text gets `paragraphs`. Text that would give meaningless tokens, such as CSV or HTML,
-is refused with advice on how to read it. `signs.py` has the test for each kind of text. A test
-applies to the corpus if it holds for the excerpts that represent most of the corpus.
+is refused with advice on how to read it. `signs.py` has the test for each kind of text. The
+excerpts vote on each test, weighted by the share of the corpus that they represent, and the
+majority decides.
 """
 
 import re
@@ -99,10 +100,11 @@ def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]
         chosen["punctuation on its words"] = "`tokenize='prose'`"
     _refuse_other_kinds(look, replace(reading, **changes), is_overridden)
     if raw and not may_choose:
-        other = "the corpus is" if leeway.is_settled else "the model learned from"
+        other = "the training corpus is" if leeway.is_settled else "the model learned from"
         raise W2VError(
             f"{raw} looks like raw prose, with punctuation on its words, but {other} text that "
-            f"was only split at white space; use `tokenize='prose'`. {OVERRIDE}"
+            f"was only split at white space; to drop the punctuation, use `tokenize='prose'`. "
+            f"{OVERRIDE}"
         )
     if not raw and is_undecided and (name := look.find(signs.is_raw_prose, or_alone=True)):
         leeway.tell(
@@ -124,7 +126,8 @@ def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]
     if chosen:
         name = "most of the corpus" if look.has_several_files else raw or wrapped
         leeway.tell(
-            f"{name} has {' and '.join(chosen)}, so it is read with {' '.join(chosen.values())}"
+            f"{name} has {' and also '.join(chosen)}, so it is read with "
+            f"{' '.join(chosen.values())}"
         )
     return changes
 
@@ -132,8 +135,8 @@ def _changes(look: _Look, reading: ReadingJob, leeway: Leeway) -> dict[str, Any]
 def _is_familiar(sample: Sample, words: Container[str]) -> bool:
     """Returns whether the vocabulary `words` seems to come from text like the sample.
 
-    That is so if the vocabulary has at least a tenth of the sample's tokens with punctuation
-    attached, or a tenth of all its tokens if none has punctuation.
+    The test takes the sample's tokens that have punctuation attached, such as "word,", or all of
+    the sample's tokens if there are no such tokens. At least 10% of them must be in `words`.
     """
     if not words:
         return False
@@ -161,8 +164,9 @@ def _refuse_one_paragraph(sample: Sample, reading: ReadingJob) -> None:
     has_blank_line = re.search(r"\n\s*\n", sample.text.strip())
     if reading.paragraphs and len(sample.lines) > 1 and not has_blank_line:
         raise W2VError(
-            f"the model reads by paragraphs, and the lines of {sample.name} would be one record; "
-            "use `paragraphs=False` for a record on each line, or `paragraphs` to keep one record"
+            f"the model was trained with `paragraphs`, and {sample.name} has no blank line, so all "
+            "its lines would be one record (one document); use `paragraphs=False` for a record on "
+            "each line, or give `paragraphs` explicitly to confirm that you want one record"
         )
 
 

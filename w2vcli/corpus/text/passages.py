@@ -74,7 +74,9 @@ def _passages_of(
         if reading.tokenize == "chinese":
             cut = cut if len(text) - cut < LONGEST_RUN else len(text)
             rest = text[cut:]
-        else:  # Truncate an overlong token, but keep it over the limit, so that it is skipped.
+        else:
+            # To bound the memory, only the start of an overlong token is held back. That start is
+            # still longer than LONGEST_TOKEN, so the scanner will skip the token.
             rest = text[cut : cut + LONGEST_TOKEN + 2]
         if cut:
             yield [(text, 0, cut)]

@@ -56,8 +56,9 @@ def is_combining(character: str) -> bool:
         return True
     if unicodedata.category(character)[0] != "M":
         return "\u1161" <= character <= "\u11c2"  # The vowels and finals of Korean syllables.
-    # Most vowel signs never combine. One that does combines with a character of its own script, so
-    # only the nearby code points are tried.
+    # What is left is marks of combining class 0, such as the vowel signs of Indic scripts. NFC
+    # merges only a few of them with the previous character, and only with a character of the same
+    # script, so only the nearby code points are tried.
     script = (spelled(chr(ord(character) + offset)) for offset in range(-127, 128))
     return not all(unicodedata.is_normalized("NFC", before + character) for before in script)
 

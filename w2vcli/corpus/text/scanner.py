@@ -55,7 +55,8 @@ class Scanner:
         ids = self.scan(passage)
         if self._excluded:
             ids = ids[ids >= self._excluded]
-        # `text_of` omits a mark of 0, so 0xFF, which never occurs in UTF-8, stands in for the NUL.
+        # `marks` holds the byte that `text_of` writes after each word, where 0 means no byte. So
+        # 0xFF, which never occurs in UTF-8, is written first and then replaced with the NUL.
         marks = np.where(ids == LINE_END, np.uint8(ord("\n")), np.uint8(0xFF))
         return self.table.text_of(ids, marks).replace(b"\xff", b"\0")
 

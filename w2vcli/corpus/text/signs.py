@@ -17,7 +17,9 @@ from w2vcli.files.tables.dialect import dialect_of
 
 FEWEST_MARKS = 3
 FEWEST_LINES = 5
-LONGEST_NAME = 4  # The limit on the mean number of words in a name between | or tabs.
+# Lines such as "whole milk|brown bread" are lists of item names only if the names have fewer than
+# this many words on average.
+LONGEST_NAME = 4
 LONGEST_PARAGRAPH = 40  # The limit on the mean number of lines in a hard-wrapped paragraph.
 
 JSON_LINE = re.compile(r"""[ \t]*\[?\s*(\{\s*'[^'\n]*'|\{?\s*"[^"\n]*"): ?\S""")
@@ -92,8 +94,8 @@ def _has_punctuated_words(sample: Sample) -> bool:
     """Returns whether punctuation is often attached to words, and at least as often as detached.
 
     In a corpus of item ids, a name such as Yahoo! may have punctuation too. So ! and ? count only
-    once for each distinct word. If only one distinct word has punctuation, a mark other than ! or ?
-    must also end a line.
+    once for each distinct word. If all the punctuation is on one distinct word, the result is True
+    only if a mark other than ! or ?, such as a full stop, follows that word at the end of a line.
     """
     text, uses, words, exclaimed, ends_a_line = sample.text, 0, set(), set(), False
     for mark in ATTACHED_MARK.finditer(text):
@@ -215,15 +217,16 @@ def _is_unspaced_japanese(sample: Sample) -> bool:
 class Sign:
     """A kind of text that would give meaningless tokens, and the test that detects it.
 
-    A way of splitting is "separator" or a value of `tokenize`. If the user chooses a way of
-    splitting explicitly, the check is skipped, unless that way is in `spoiled_by`.
+    The entries of `spoiled_by` and `suits` name *ways of splitting* text into tokens. Each entry is
+    a value of `tokenize`, or "separator" for the option `separator`. The user can normally override
+    the check by choosing a way of splitting explicitly.
 
     Attributes:
         kind: What the text is called in the error message, after "looks like".
         fix: The error message's advice on how to read such text.
         shows: Returns whether a sample is text of this kind.
-        spoiled_by: The ways of splitting with which the text is refused even if the user chose
-            them.
+        spoiled_by: The ways of splitting that do not override the check, because they would still
+            give meaningless tokens.
         suits: The ways of splitting that read the text correctly, and so are never refused.
         of_files: Whether only whole files are checked, and not the text in a table's `field`.
     """
@@ -253,7 +256,7 @@ SIGNS = (
         spoiled_by=("separator",),
     ),
     Sign(
-        "a table of one column, whose quotes would make each line one token",
+        'a table of one column, with quoted lines such as "a,b,c" that would each be one token',
         "name the column with `field`",
         lambda start: start.share_in(QUOTED_LIST) > 0.5,
         spoiled_by=("separator",),

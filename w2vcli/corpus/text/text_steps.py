@@ -92,7 +92,8 @@ def _separated(texts: Texts, separator: str) -> Iterator[Tokens]:
             text, unfinished = _with_quoted_separators(text, separator)
             cut = max(text.rfind(GAP, 0, unfinished), text.rfind("\n")) + 1
             yield _trimmed(text[:cut])
-            # Truncate an overlong token, but keep it over the limit, so that it is skipped.
+            # To bound the memory, the middle of an overlong token is dropped. What remains is still
+            # longer than LONGEST_TOKEN, so the scanner will skip the token.
             if len(rest := text[cut:].lstrip()) > 4 * LONGEST_TOKEN:
                 rest = rest[: 2 * LONGEST_TOKEN] + rest[-LONGEST_TOKEN:]
     rest = (rest + "\n" if line_is_open else rest).replace(separator, GAP)

@@ -21,8 +21,8 @@ from w2vcli.errors import import_extra
 BY_LETTERS = ("words", "chinese")  # These tokenizers split at every punctuation mark.
 HAN = re.compile("[\u3400-\u9fff]")
 JOINERS = "\u200c\u200d\u180e"  # These are part of a word in Persian, Indic scripts and Mongolian.
-# Bridges follow Unicode's rules for word boundaries. Hebrew also has quotation marks inside its
-# abbreviations.
+# Unicode's rules for word boundaries (UAX #29) keep the BRIDGES inside a word. Hebrew also has
+# quotation marks inside its abbreviations.
 BRIDGES = "\u00b7\u05f4"
 HEBREW_BRIDGES = "\"'"
 _GERESH = "\u05f3"
