@@ -48,7 +48,9 @@ def read_rows(body: Iterable[bytes], matrix: Floats, name: str, decoding: Decodi
                 )
             rest = b""
         elif len(rest) > LONGEST_LINE + 4 * size:
-            raise W2VError(f"{name}, row {len(keys) + 1}: the word never ends; the file is damaged")
+            raise W2VError(
+                f"{name}, row {len(keys) + 1}: found no space after the word; the file is damaged"
+            )
     if len(keys) < rows:
         raise W2VError(
             f"{name}: the header promises {rows} rows of {size}, but the file ends after "

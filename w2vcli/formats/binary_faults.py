@@ -71,14 +71,19 @@ def refuse_spaced_key(
 def _is_text(words: bytes, decoding: Decoding) -> bool:
     """Returns whether the bytes could be words.
 
-    Words have no control characters. If the decoding is strict UTF-8, they must also be valid.
+    The bytes must contain no control character. If the decoding is strict UTF-8, the bytes must
+    also be valid UTF-8.
     """
     is_strict = decoding.is_utf8 and decoding.errors == "strict"
     return not (NO_TEXT if is_strict else CONTROL).search(decode_word(words))
 
 
 def _refuse_if_shifted(data: bytes, key: bytes, start: int, width: int, place: str) -> None:
-    """Raises W2VError if plausible values follow when the word is extended to a later space."""
+    """Tests whether a suspect row's word contains a space, and raises W2VError if it does.
+
+    The test ends the word at each later space in turn. If the bytes after that space are plausible
+    floats, the longer word is taken to be the real word.
+    """
     shift = start
     while part := REST_OF_KEY.match(data, shift):
         shift = part.end()

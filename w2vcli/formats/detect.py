@@ -41,7 +41,8 @@ def read(file: Opened) -> tuple[str, Vectors]:
     if not (header := HEADER.fullmatch(first) or (is_dl4j and DL4J_HEADER.fullmatch(first))):
         size = text.usual_size([first, *lines])
         if not size:
-            # The likeliest cause is a wrong encoding. Reading a line raises the error for that.
+            # The likeliest cause is a wrong encoding. In that case, `next(body)` raises a decoding
+            # error, which is more helpful than the general error below.
             cause = "is empty" if next(body, None) is None else "is not a vector or model file"
             raise W2VError(f"{name} {cause}; expected .w2v, word2vec binary or text, or GloVe")
         if all(VOCABULARY_ENTRY.fullmatch(line.strip()) for line in [first, *lines]):
@@ -63,8 +64,8 @@ def read(file: Opened) -> tuple[str, Vectors]:
     # The file is text if at least half of the sampled lines end in a number. The raw floats of a
     # binary file hardly ever look like that.
     if 2 * sum(text.count_numbers(line[-200:]) > 0 for line in lines) >= len(lines):
-        # If the file is too small for this many values, the fault is in the header and not a lack
-        # of memory.
+        # A value takes at least two bytes as text. If the file is too small for the header's number
+        # of values, the memory check is skipped, so that the error blames the header instead.
         if (file.size or 0) >= 2 * rows * size:
             limits.require_memory(4 * rows * size, f"{name} ({rows} x {size})", "keep fewer words")
         vectors = text.read_rows(islice(body, 1, None), size, name)
@@ -83,8 +84,8 @@ def read(file: Opened) -> tuple[str, Vectors]:
 def _has_no_words(vectors: Vectors) -> bool:
     """Returns whether the supposed words are really the first column of a bare matrix.
 
-    Words may be numeric too. So integers count as ids, and decimal codes such as 250.01 count as
-    words if they are much larger than the vectors' values.
+    Real words may be numeric too. The first column is accepted as words if it has an integer, which
+    suggests ids, or a number far larger than the vectors' values, such as the code 250.01.
     """
     first = vectors.take(slice(1000))
     if not all(text.NUMBER.fullmatch(word) and "," not in word for word in first.words):

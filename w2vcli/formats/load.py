@@ -18,7 +18,10 @@ HIDDEN = re.compile(r"(^|/)[._]")
 def load(
     path: str, decoding: Decoding = UTF8, *, inputs_only: bool = False, mapped: bool = False
 ) -> Vectors:
-    """Returns a file's vectors. The vectors of a whole `.w2v` model come with their `model`.
+    """Returns a file's vectors.
+
+    For a `.w2v` file, the result's `model` attribute holds the whole model, unless the file is a
+    small model, which has only what queries need (see `small_model.py`).
 
     Rows with a blank word, and rows that repeat an earlier word, are dropped with a warning.
 
@@ -50,7 +53,8 @@ def load_as_is(
     """Works like `load`, but keeps repeated words and rows with NaN or infinity.
 
     Rows with a blank word are still dropped. With `inputs_only`, the result still has its `model`,
-    but the matrices that were skipped are zeros.
+    but the model's matrices that the word vectors do not need, such as the output vectors, may be
+    left as zeros.
     """
     vectors: Vectors
     if parts := _parquet_parts(path):

@@ -26,7 +26,9 @@ TENSOR = "embeddings"
 # NumPy has no BF16 type. A BF16 value is the upper half of a float32, so it is read as a 16-bit
 # integer and then shifted.
 FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-DIGEST_KEY = "w2v_words_digest"  # This is the key in the metadata of a .safetensors.
+# A matrix file stores a digest (a hash) of its words; see `words_file.py`. A .safetensors has the
+# digest in its metadata, under this key.
+DIGEST_KEY = "w2v_words_digest"
 # In a .npy, this label and the digest follow the values, because NumPy allows no extra key in the
 # header.
 DIGEST_LABEL = DIGEST_KEY.encode()

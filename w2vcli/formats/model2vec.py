@@ -67,8 +67,8 @@ def weights(vectors: Vectors, dtype: str) -> Iterator[bytes]:
     """
     if vectors.subwords:
         warn(
-            "model2vec has no n-grams, so it skips out-of-vocabulary words, for which embed "
-            "builds vectors from n-grams"
+            "model2vec has no n-grams, so it skips out-of-vocabulary words; a text with such words "
+            "is embedded differently by w2v embed, which builds their vectors from n-grams"
         )
     yield tensors.header({}, {TENSOR: (dtype, (len(vectors) + 1, vectors.size))})
     weighting = SifWeighting(vectors)
@@ -136,7 +136,11 @@ def _steps(reading: Reading) -> list[Step]:
 
 
 def _between_tokens() -> str:
-    """Returns a regex for the text that prose rules drop, and the empty string after each token."""
+    """Returns a regex that matches wherever `tokenize="prose"` needs a space between tokens.
+
+    The regex matches any text that the tokenizer drops. It also matches the empty string at the end
+    of each token.
+    """
     rules = (
         f"(?:{rule.pattern})(?={rule.before})" + (r"\K" if rule.keeps else "")
         for rule in prose.RULES

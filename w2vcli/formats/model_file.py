@@ -55,8 +55,14 @@ def encode(model: Model) -> Iterator[bytes]:
 def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
     """Returns the tensors for the model's n-gram vectors.
 
-    Only queries need the n-gram vectors, so a checkpoint saves the time of fitting them. A
-    checkpoint stores the model's `composed` matrix instead, if there is one.
+    Training stores only each word's combined vector, and the n-gram vectors are fitted to the word
+    vectors afterwards. That fit is slow and only queries need it, so a checkpoint has no n-gram
+    vectors.
+
+    A checkpoint has the matrix `Model.composed` instead, if there is one. That matrix is a copy of
+    the vectors from the last time that training shared the words' changes through their n-grams or
+    features (see `training/engine/composer.py`). Resumed training measures changes from that copy.
+    With features, the copy has the input vectors and then the output vectors.
     """
     if model.checkpoint and model.composed is not None:
         return {"composed": model.composed}
@@ -69,9 +75,9 @@ def _subword_tensors(model: Model) -> dict[str, Floats | Ids]:
 def recognize(file: Opened) -> Vectors | None:
     """Reads a `.w2v` file, which holds a whole model or a small model.
 
-    If the file is memory-mapped, a whole model's matrices are views of the map. Otherwise, with
-    `file.inputs_only`, the matrices that the word vectors do not depend on count towards the
-    checksum but are left as zeros, which take no physical memory.
+    If the file is memory-mapped, a whole model's matrices are views of the map. Otherwise,
+    `file.inputs_only` skips the matrices that the word vectors do not need. A skipped matrix is
+    still read to verify the checksum, but is left as zeros, which take no physical memory.
 
     Returns:
         The vectors, with their `model` unless the model is a small one. None if the file is not a

@@ -23,7 +23,11 @@ def text_tensors(words: list[str], reading: Reading) -> dict[str, Bytes]:
 
 
 def common_metadata(reading: Reading) -> dict[str, str]:
-    """Returns the format's name and version, and those of the reading's `NOTES` that are true."""
+    """Returns the metadata of every `.w2v` file: the format's name, its version, and some flags.
+
+    `reading` holds the corpus options, which say how the corpus was read and tokenized. Its flags,
+    such as `keeps_order`, are listed in `NOTES`. Only the flags that are true are stored.
+    """
     return {"format": FORMAT, "version": str(VERSION)} | dict.fromkeys(reading.notes(), "true")
 
 

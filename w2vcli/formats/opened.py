@@ -13,7 +13,9 @@ from w2vcli.files import archives
 from w2vcli.files import inputs as reading
 from w2vcli.files.temporary import copy_of
 
-HEAD_CHUNKS = 4  # This many chunks hold a whole row, even of the largest size as text.
+# The format is detected from this many chunks. That is enough for a whole row of a text file, even
+# with the largest allowed vector size.
+HEAD_CHUNKS = 4
 
 
 @dataclass

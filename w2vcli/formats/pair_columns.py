@@ -136,8 +136,10 @@ def _places(columns: list[Column], place: str) -> list[int]:
     named = [column for column in numbers if column.is_named_score]
     after = [column for column in numbers if column.place > words[1].place]
     scores = named or after or numbers
-    # A mean score may be followed by the individual ratings. But without a header, two numeric
-    # columns may also be one number that was split at its decimal comma, as in 7,5.
+    # If several numeric columns follow the words, the first is taken as the mean score and the rest
+    # as individual ratings. But exactly two such columns without a header may be one number that
+    # was split at its decimal comma, as in 7,5. They are refused as ambiguous, unless the first
+    # column has decimals and the second column has only integers.
     is_mean = not scores[0].is_whole and scores[-1].is_whole
     if len(scores) > 1 and not named and (not after or not (has_header or is_mean or scores[2:])):
         raise ambiguous("the score", scores)
@@ -147,7 +149,8 @@ def _places(columns: list[Column], place: str) -> list[int]:
 def _unnamed_words(columns: list[Column], has_header: bool) -> list[Column]:
     """Finds the two word columns by their contents. Returns more columns if that is ambiguous."""
     texts = [column for column in columns if not column.is_numbers]
-    # The words themselves may be numbers, such as item ids, so this goes by column order.
+    # The words themselves may be numbers, such as item ids. If that is possible, the word columns
+    # are chosen by their position.
     if len(texts) < 2 or (len(columns) == 3 and columns[2].is_numbers):
         rest = columns[len(columns) > 3 and columns[0].is_id :]
         rest.sort(key=lambda column: column.is_named_score)

@@ -52,7 +52,8 @@ def read(path: str, decoding: Decoding) -> tuple[tuple[str, ...], ...]:
             if (step is None and len(cells) > 1) or not set(phrase) & set("_ "):
                 raise W2VError(
                     f"{name_of(path)}, line {number}: expected a phrase such as new_york, found "
-                    f"{excerpt(line)}; w2v phrases writes such a table with `scores`"
+                    f"{excerpt(line)}; give a list with one phrase on each line, or the table that "
+                    "w2v phrases writes with the option `scores`"
                 )
             passes.setdefault(1 if step is None else int(step), []).append(phrase)
     return tuple(tuple(passes[number]) for number in sorted(passes))

@@ -12,7 +12,9 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Format:
-    """How one format is written and read. Each function is given as a name for `function`.
+    """How one format is written and read.
+
+    Each function is given as a "module:name" string, which `function` below imports.
 
     Attributes:
         encoder: The function that takes the vectors and yields the bytes of the file.
@@ -21,7 +23,8 @@ class Format:
             file has another format. The word2vec and GloVe formats have no magic number and so no
             reader here: `detect.py` tries them last.
         whole_model: Whether the encoder takes a model in place of vectors.
-        with_model: Whether the encoder also writes parts of the model that the vectors belong to.
+        with_model: Whether the encoder takes vectors, but also uses `vectors.model` if there is
+            one. For example, a fastText file includes the model's output vectors.
         decimal: Whether the encoder takes `fixed`, for the original word2vec tool's six decimals.
         forbidden: The characters that no word may contain. Saving replaces them with underscores.
         word_test: A function that returns whether a word would be read back unchanged. A word that
@@ -29,9 +32,11 @@ class Format:
         is_tensor: Whether the encoder takes a `dtype`.
         words_suffix: The suffix of the separate words file, if the format has one.
         folder: For a format that is a folder, each file's name and the function that encodes the
-            file. The first file comes from `encoder`, so its function is "".
-        is_keyless: Whether programs that use this format identify a row only by its index.
-        check: A function that raises W2VError for a Reading that the format cannot reproduce.
+            file. The first file is encoded by `encoder`, so its entry is an empty placeholder.
+        is_keyless: Whether the matrix file has no words, so that other programs find a row only by
+            its index. In an export of a word list, row i must then belong to line i of the list.
+        check: A function that takes the model's corpus options (a `Reading`), and raises W2VError
+            if the format's tokenizer cannot reproduce them.
         check_words: A function that raises W2VError for words that the format cannot hold.
     """
 

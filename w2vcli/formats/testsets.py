@@ -108,7 +108,7 @@ def read_pairs(path: str, decoding: Decoding = UTF8) -> list[tuple[str, str, flo
 
 
 def read_words(path: str, decoding: Decoding, known: Container[str]) -> list[str]:
-    """Reads a list with one word on each line, and skips the lines that `is_comment` accepts.
+    """Reads a list with one word on each line, and skips comment lines (see `is_comment`).
 
     `known` is the vocabulary. Raises W2VError if the file has no words.
     """

@@ -63,7 +63,11 @@ def read_rows(lines: Iterable[tuple[int, str]], size: int, name: str) -> Vectors
             key = b"" if read_text(b"_" + encode_word(line), matrix[len(words)]) == b"_" else None
         if key is None:
             found = count_numbers(line)
-            cause = f"it ends in {found}" if found != size else "one of them cannot be read"
+            cause = (
+                f"the line ends in {found} number(s)"
+                if found != size
+                else "one of the numbers cannot be read"
+            )
             raise W2VError(
                 f"{name}, line {number} (row {len(words) + 1}): expected a word and {size} "
                 f"numbers, but {cause}: {excerpt(line)}"

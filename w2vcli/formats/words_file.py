@@ -60,8 +60,8 @@ def read(path: str, matrix: Opened, rows: int, stored_digest: str | None) -> lis
     if len(words) != rows:
         raise W2VError(f"{matrix.name} has {rows:,} rows, but {path} has {len(words):,} words")
     if stored_digest and (found := digest(chunks)) != stored_digest:
-        # The approval file's name depends on both digests, so the file approves only this list, and
-        # only in place of the list that the matrix was written with.
+        # The name of the .ok file depends on the digests of both the original list and the edited
+        # list. So the approval is no longer valid if either list changes.
         approval = f"{path}.{digest([f'{stored_digest}{found}'.encode()])}.ok"
         if not os.path.exists(approval):
             raise W2VError(

@@ -17,7 +17,9 @@ NOISE_POWER = 0.5
 # model has no use for `rate_updates` (fastText's lrUpdateRate), so w2v stores both there, as mark +
 # noise_power * 1e6. The mark is a large constant that identifies the optimizer.
 LARGEST_POWER = 100
-# The optimizer is stored because it determines the offset that is added to every score.
+# The optimizers are plain SGD and "scaled", which gives each row and each column a learning rate of
+# its own. The reader must know which was used, because "scaled" adds a constant bias, called the
+# offset, to every dot product (see `offset.py`).
 POWER_MARKS = {"sgd": 10**9, "scaled": 15 * 10**8}
 # Files from older versions of w2v have this mark for the scaled optimizer. Their output vectors do
 # not include the offset.

@@ -48,8 +48,10 @@ class MappedRows:
 
         Args:
             matrix: `inputs`, `outputs` or a slice of either.
-            lists: Batches of lists of row numbers in `matrix`.
-            sums: A row for each list, counted across the batches. The list's rows are added to it.
+            lists: For each sum, a list of the rows of `matrix` to add up. The lists come in
+                batches, each of which is a CSR.
+            sums: The sums, one for each list, in the order of the batches. sums[i] is increased by
+                the rows of `matrix` that list i names.
 
         Returns:
             `sums`, which is changed in place.
@@ -72,7 +74,7 @@ class MappedRows:
         return sums
 
     def take(self, matrix: Floats, rows: Ints) -> Floats:
-        """Returns a copy of the given rows of `matrix`, which is as for `add`.
+        """Returns a copy of the given rows of `matrix`: `inputs`, `outputs` or a slice of either.
 
         Raises:
             W2VError: The rows do not fit in memory, or contain NaN or infinity.
@@ -105,7 +107,8 @@ class _FileSubwords(BucketSubwords):
     def _in_use(self) -> BucketRows:
         """Returns the ids and rows of all buckets whose row is not zero.
 
-        Untrained rows are included, since they contribute to out-of-vocabulary words' vectors.
+        A bucket that fastText never trained still has its random initial values. Such a bucket is
+        included, because it contributes to the vectors of out-of-vocabulary words.
         """
         batches = row_slices(len(self.buckets), self.buckets.shape[1], WINDOW // 16)
         used = np.flatnonzero(np.concatenate([self.every_row(b).any(axis=1) for b in batches]))

@@ -1,11 +1,13 @@
 """Folds a model's score offset into its output vectors, because fastText has no such offset.
 
-With the scaled optimizer, w2v scores a pair of words as input · output + offset. Let u be a vector
-with input · u ≈ 1 for all words. Then input · (output + offset u) ≈ input · output + offset. So a
-program that continues training from the file starts with scores close to w2v's.
+With `optimizer="scaled"`, w2v scores a pair of words as input · output + offset, where the offset
+is a constant bias. Let u be a vector with input · u ≈ 1 for all words, and let shift be u
+multiplied by the offset. Then input · (output + shift) ≈ input · output + offset. The writer adds
+the shift to every output vector, so a program that continues training from the file starts with
+scores close to w2v's.
 
-The file has no field for u, so the reader fits u again and subtracts offset u from the outputs. The
-constants in this module are therefore a part of the file format.
+The file has no field for u, so the reader fits u again and subtracts the shift from the output
+vectors. The constants in this module are therefore a part of the file format.
 """
 
 import numpy as np
@@ -18,7 +20,10 @@ RIDGE = 1e-3  # This penalty keeps u short, and insensitive to rounding errors i
 
 
 def output_shift(vectors: Vectors, offset: float) -> Floats:
-    """Returns offset · u, with u fitted to the first FITTED_WORDS vectors by ridge regression."""
+    """Returns the shift, `offset` times u.
+
+    A ridge regression fits u to the first FITTED_WORDS vectors.
+    """
     if not offset:
         return np.zeros(vectors.size, np.float32)
     inputs = vectors.take(slice(FITTED_WORDS)).matrix.astype(np.float64)

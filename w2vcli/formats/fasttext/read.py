@@ -95,8 +95,9 @@ def _words(keys: list[bytes], file: Opened) -> list[str]:
     suspects = (pair for pair in zip(words, keys, strict=True) if "\\x" in pair[0])
     if escaped := [word for word, key in suspects if word.count("\\") > key.count(b"\\")]:
         warn(
-            f"{file.name}: {len(escaped):,} word(s) are empty or not UTF-8, and got escapes, as in "
-            f"{printable(escaped[0])}; if the file is not UTF-8, name its encoding with `encoding`"
+            f"{file.name}: {len(escaped):,} word(s) are empty or not UTF-8, and got escapes for "
+            f"their missing or invalid bytes, as in {printable(escaped[0])}; if the file is not "
+            "UTF-8, name its encoding with `encoding`"
         )
     return words
 
