@@ -1,4 +1,7 @@
-"""Creates and renders matplotlib figures without a display. Words are never parsed as markup."""
+"""Creates and renders matplotlib figures without a display.
+
+Labels are drawn literally, and are never parsed as mathtext or TeX.
+"""
 
 import io
 import threading

@@ -1,6 +1,7 @@
 """Draws the charts of the diagnostic report.
 
-Each chart shows a *control* in grey: a baseline to compare the model with, such as random vectors.
+Each chart shows a reference in grey. In most charts that is a *control*: a baseline to compare the
+model with, such as random vectors.
 """
 
 from collections.abc import Callable
@@ -51,7 +52,11 @@ def _loss(axes: "Axes", model: Model) -> None:
 
 
 def _guessing_loss(model: Model) -> float:
-    """Returns the loss of a model that guesses every choice at random."""
+    """Returns the loss of a model that guesses at random.
+
+    With a full softmax, guessing gives all words the same probability. Otherwise guessing costs
+    log 2 for each binary decision: real word or noise word, or a branch of the Huffman tree.
+    """
     settings = model.settings
     if settings.traits.dense:
         return float(np.log(len(model.words)))
@@ -76,19 +81,17 @@ def _scatter(axes: "Axes", check: Check, counted: str, estimated: str) -> None:
 
 
 def _partition(axes: "Axes", check: Check) -> None:
-    axes.axvspan(0.9, 1.1, color=CONTROL_COLOUR, alpha=0.25, label="within 10 % (control)")
+    axes.axvspan(0.9, 1.1, color=CONTROL_COLOUR, alpha=0.25, label="within 10 % of the mean")
     names = {
-        "raw": "random c",
-        "centered": "random c, centred vectors",
-        "own_inputs": "c from the input vectors",
+        "raw": "random directions",
+        "centered": "random directions, centred vectors",
+        "own_inputs": "directions of input vectors",
     }
     for name, label in names.items():
         axes.hist(
             check.samples[name].clip(0, 2), 41, range=(0, 2), histtype="step", label=label, log=True
         )
-    axes.set(
-        xlabel="Z(c) / mean of Z (values above 2 are shown at 2)", ylabel="number of directions c"
-    )
+    axes.set(xlabel="Z in one direction / mean of Z (capped at 2)", ylabel="number of directions")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
 
@@ -101,7 +104,7 @@ def _sphere(axes: "Axes", check: Check) -> None:
         axes.plot(
             np.append(0, shares.cumsum()), color=colour, ls="--" if control else "-", label=label
         )
-    axes.set(xlabel="cells of the sphere, fullest first", ylabel="cumulative share of tokens")
+    axes.set(xlabel="bins of direction, most tokens first", ylabel="cumulative share of tokens")
 
 
 def _projection(axes: "Axes", check: Check) -> None:

@@ -15,7 +15,10 @@ from w2vcli.reports.word_map import scatter_flat
 LABELLED = 12
 MAPPED = 6
 MAPPED_NEIGHBORS = 3
-MAP_TITLE = "How words moved, from lost neighbours (hollow, -) to gained neighbours (filled, +)"
+MAP_TITLE = (
+    "How words moved. Each arrow leads from a word's old position to its new position. "
+    "Lost neighbours are marked with -, and gained neighbours with +."
+)
 STYLE = "table { table-layout: fixed; overflow-wrap: anywhere } main { display: block }"
 TOP = """<h1>How words differ between {0} and {1}</h1>
 <p>{verdict}<small>A word's score is the number of standard deviations by which its change exceeds
@@ -52,7 +55,10 @@ def comparison_page(
 
 
 def _listed(near: Ranking, own: list[str]) -> str:
-    """Returns a list of neighbours as HTML. Neighbours that are not in `own` are grey."""
+    """Returns one model's neighbours of a word as HTML.
+
+    `own` lists the neighbours that only this model has. The other neighbours are grey.
+    """
     return ", ".join(shown(w) if w in own else f"<span>{shown(w)}</span>" for w, _ in near)
 
 

@@ -22,8 +22,8 @@ from w2vcli.reports.word_map import flattened
 MOST_WORDS = 200
 MOST_MAPS = 20
 MAP_INCHES = 5
-# This is half the width of a map. A unit vector is rarely further than this from the mean of a few
-# unit vectors.
+# A map's x axis runs from -MAP_REACH to MAP_REACH. The points are a few unit vectors minus their
+# mean, so they rarely fall outside this range.
 MAP_REACH = 1.2
 STYLE = """section { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start }
 section > table { flex: 3 1 420px; width: auto; overflow-wrap: anywhere }

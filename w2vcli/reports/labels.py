@@ -34,7 +34,8 @@ def render_labelled(
 ) -> bytes:
     """Labels the points with words, and returns the figure as the bytes of an image file.
 
-    Warns if no installed font has some character. SVG is exempt, as the viewer picks its fonts.
+    Warns if a label has a character that is missing from all installed fonts. There is no warning
+    for SVG, because the viewer picks the fonts.
 
     Args:
         axes: The axes on which the points have already been drawn.

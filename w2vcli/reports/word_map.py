@@ -22,8 +22,8 @@ def draw_words(vectors: Vectors, asked: Vectors, count: int, format: str) -> byt
 
     Args:
         vectors: The vectors in which to look for neighbours.
-        asked: The words that the user asked for, with their vectors. Each is drawn larger than its
-            neighbours, and in the same colour.
+        asked: The words that the user asked for, with their vectors. Each of these words is drawn
+            larger than its neighbours. A word and its neighbours have the same colour.
         count: The number of neighbours for each word, which may be 0.
         format: The image format, such as "svg" or "png".
     """
@@ -60,7 +60,10 @@ def scatter_flat(
 
 
 def flattened(rows: Floats) -> Floats:
-    """Projects the rows onto their first two principal components. A missing component is zeros."""
+    """Projects the rows onto their first two principal components.
+
+    If there is only one row or one column, the second coordinate is 0.
+    """
     centred = rows - rows.mean(axis=0)
     plane = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
     return np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
