@@ -5,10 +5,10 @@ A word is tried in these ways, and the first match wins:
 1. Exactly as given.
 2. Normalised as the training corpus was: in the same letter case and Unicode form, and with its
    phrases joined. Punctuation is never dropped, because C++ would then become C.
-3. With _ for each space, as in the file formats that cannot hold a space. If the words are ids, 7
-   and 7.0 also match each other.
-4. Ignoring letter case and Unicode form, which is called folding. Folding never merges two
-   different words: maße and masse stay distinct, although `str.casefold` would merge them.
+3. With _ for each space, as in the file formats that cannot hold a space. In a model of item ids
+   (trained with `group_by` or `separator`), "7" also finds "7.0", and the reverse.
+4. Ignoring letter case and Unicode form, which is called folding. Folding uses lower case and not
+   `str.casefold`, which would merge different words such as maße and masse.
 5. As an out-of-vocabulary word, whose vector comes from its character n-grams. This needs vectors
    with subwords.
 
@@ -18,8 +18,9 @@ Which steps apply depends on where the word comes from:
 - A query word (`find_word`) skips step 4.
 - A token of a corpus (`find_token`) skips step 4, and also step 2 because the corpus reader has
   already normalised the token.
-- A word of a test set (`find_test_words`) starts at step 4, so that the scores equal those of other
-  tools.
+- A word of a test set (`find_test_words`) starts at step 4. So even if the exact word is in the
+  vocabulary, the match is the first, usually most frequent, word with the same folded form. Other
+  tools such as gensim do the same, so the scores can be compared.
 """
 
 import unicodedata
@@ -108,9 +109,13 @@ class Histories:
 def line_splitter(reading: Reading) -> Callable[[str], list[str]]:
     """Returns a function that splits a history, typed as one line of text, into words.
 
-    The line is split at the corpus's separator if there is one, or else at tabs if the line has
-    any, or else at whitespace for `tokenize="whitespace"`. Any other line is split by the rules of
-    `tokenize="prose"`, even for a model with `tokenize="words"`, which would read C++ as C.
+    The first rule that applies is used:
+
+    1. If the corpus has a separator, the line is split at the separator.
+    2. If the line has tabs, it is split at the tabs.
+    3. With `tokenize="whitespace"`, the line is split at white space.
+    4. Otherwise the line is split as by `tokenize="prose"`. That includes a model with
+       `tokenize="words"`, because the "words" tokenizer would turn C++ into C.
     """
     prose = Scanner(Reading(tokenize="prose"))
     segment = finisher(reading) if reading.tokenize == "chinese" else str
@@ -172,8 +177,8 @@ def find_list(
         vectors: The vectors whose vocabulary is searched.
         words: The words of the list.
         name: What messages call the list.
-        tell: Receives the report if every word is in the vocabulary. If any word is unknown or
-            out-of-vocabulary, the report is a warning instead.
+        tell: Receives the report if every word is in the vocabulary. If any word has no vector, or
+            gets its vector only from n-grams, the report is a warning instead.
         case_sensitive: Match the words as they are written, apart from their Unicode form.
 
     Returns:

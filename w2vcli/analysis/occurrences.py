@@ -5,7 +5,9 @@ import numpy as np
 from w2vcli._native.text.words import LINE_END
 from w2vcli.basics.csr import CSR
 
-MOST_TOKENS = 2**31  # Positions have 32 bits, and the line ends need positions too.
+# Positions have 32 bits. Tokens may use only half of that range, because each line end takes a
+# position too, and a corpus may have as many lines as tokens.
+MOST_TOKENS = 2**31
 
 
 class Occurrences:

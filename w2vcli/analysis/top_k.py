@@ -15,8 +15,8 @@ from w2vcli.basics.csr import Prefixes
 
 # A ranking lists words with their scores, the best first.
 Ranking = list[tuple[str, float]]
-# A slab has this many scores. Smaller slabs would lose more time to the GIL than they would gain
-# from the CPU cache.
+# A slab has this many scores. Smaller slabs would fit the CPU cache better, but would be slower
+# overall, because each slab needs Python calls that hold the GIL.
 SLAB_SCORES = 1 << 20
 
 

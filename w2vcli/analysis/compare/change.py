@@ -1,9 +1,12 @@
 """Measures how far each shared word has moved toward or away from other words.
 
 Training noise moves a word in a random direction, and so changes all the word's cosines a little. A
-new use moves the word toward particular words, and changes a few cosines a lot. The measure is
+new sense moves the word toward particular words, and changes a few cosines a lot. The measure is
 therefore a power mean with a high exponent, over the changes in the word's cosines to the anchors
 (the most frequent shared words; see `Shared`).
+
+A word's shift is the difference between its unit vectors in A and in B, after alignment. A topic is
+a cluster of words with similar vectors.
 """
 
 import numpy as np
@@ -16,7 +19,8 @@ from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vectors import normalize
 
 NEAR_ANCHORS = 12  # A word's shift is corrected by the mean shift of this many nearest anchors.
-# Each principal axis is scaled by its variance to this power, because weak axes are mostly noise.
+# The coordinate on each principal axis is multiplied by the axis's variance ** STRETCH. That
+# shrinks the axes of low variance, which are mostly noise.
 STRETCH = 0.25
 LEAST_CHANGE = 1e-4  # A smaller change is only rounding error.
 
@@ -65,9 +69,11 @@ class Moves:
     def discount_topics(self, rows: Ids) -> None:
         """Lowers the `change` of the shared words `rows` if their whole topic has moved with them.
 
-        The position of a small, isolated topic is a matter of chance, and such a topic has no
-        anchor that could correct for it. So each word is measured again, after subtracting the mean
-        shift of its nearest neighbours among all shared words. The smaller change is kept.
+        A small, isolated cluster of rare words lands in a different place in each training run.
+        `_own_steps` corrects for such a move by subtracting the mean shift of a word's nearest
+        anchors, but a cluster of rare words contains no anchor. So each word is measured again,
+        after subtracting the mean shift of its nearest neighbours among all shared words. The
+        smaller change is kept.
         """
         words = len(self._shared)
         before, after = self.places(rows.tolist())
@@ -85,7 +91,10 @@ class Moves:
         return rows
 
     def _change_of(self, steps: Floats) -> Doubles:
-        """Returns the 8th-power mean of how each step changes a word's cosines to the anchors."""
+        """Returns each word's change, given each word's shift as a row of `steps`.
+
+        The change is the 8th-power mean of the changes in the word's cosines to the anchors.
+        """
         distances, directions = np.linalg.norm(steps, axis=1), normalize(steps)
         sums = np.zeros(len(steps))
         for some in row_slices(len(self._landmarks), len(steps)):

@@ -15,7 +15,9 @@ from w2vcli.analysis.top_k import Ranking
 from w2vcli.basics.parallel import OnShare
 
 SUSPECTS = 500  # This many of the most changed words are measured again by `Moves.discount_topics`.
-MOST_NOISE = 2 / 3  # A change counts as real only if the control shows less than this share of it.
+# A word stands out only if its change from A to the control is less than this share of its change
+# from A to B.
+MOST_NOISE = 2 / 3
 
 
 @dataclass
@@ -44,7 +46,9 @@ class Change:
 
     def __str__(self) -> str:
         noise = (
-            "" if self.noise is None else f" (the control shows {self.noise:.0%} of this change)"
+            ""
+            if self.noise is None
+            else f" (in the control, the word moves {self.noise:.0%} as far)"
         )
         verdict = "stands out" if self.beyond_noise else "does not stand out"
         counts = f"; counts {' and '.join(self.shown_counts())}" if any(self.counts) else ""

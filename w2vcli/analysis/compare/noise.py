@@ -14,9 +14,11 @@ from w2vcli.analysis.compare.change import Moves
 from w2vcli.basics.arrays import Doubles
 
 BAND_WORDS = 150  # The band of the most frequent words has this many words.
-# Each band ends at this multiple of its first rank, or has BAND_WORDS words if that is more.
+# A band that starts at rank r ends at max(r * BAND_GROWTH, r + BAND_WORDS).
 BAND_GROWTH = 1.3
-LEAST_SPREAD = 0.1  # The spread is at least this. Changes are in logs, so it is about 10 %.
+# This is the minimum of `Noise.spread`. A spread of 0.1 in the log of the change means that the
+# change varies by about 10 %.
+LEAST_SPREAD = 0.1
 
 
 class Noise:

@@ -14,7 +14,8 @@ ANCHORS = 10_000
 # Each refit of the rotation uses this share of the anchors: the ones that fit best.
 STEADY_SHARE = 0.8
 REFITS = 2
-# Continued training leaves a word with fewer occurrences than this nearly where it was.
+# After continued training, a word is compared only if it occurred at least this often in the new
+# text. A rarer word has hardly moved from its earlier vector.
 FEWEST_USES = 5
 OVERLAP_WORDS = 1000
 OVERLAP_NEIGHBORS = 10
@@ -114,7 +115,8 @@ def _is_trained(side: Vectors) -> Flags:
         return side.trained_counts >= FEWEST_USES
     if side.counts is None or not side.counts.any():
         return np.ones(len(side), bool)
-    # A count of 0 shows that the run continued training from earlier vectors.
+    # A run from scratch has no word with a count of 0. Such a word was inherited from earlier
+    # vectors, which shows that the run continued training.
     fewest = FEWEST_USES if side.counts.min() == 0 else 1
     return side.counts >= fewest
 

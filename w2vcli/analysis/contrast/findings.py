@@ -46,8 +46,9 @@ class Difference:
     Attributes:
         word: The word.
         difference: The squared distance between two slices' mean contexts of the word, divided by
-            the sum of their squared lengths. With more slices, both are averaged over all pairs of
-            slices. The value is scaled down for a word whose contexts are like those of any word.
+            the sum of their squared lengths. With more slices, the numerator and the denominator
+            are each averaged over all pairs of slices. The value is scaled down for a word, such as
+            a stop word, whose mean context is close to the mean context of the whole corpus.
         interval: The 95 % bootstrap interval of `difference`.
         p: The p-value of a permutation test that shuffles the documents among the slices.
         q: The p-value adjusted for the number of tested words (Benjamini-Hochberg). The difference

@@ -17,12 +17,13 @@ from w2vcli.basics.parallel import OnShare, ordered_map
 from w2vcli.model.vocabulary import encode_word
 
 SHUFFLES = 1000
-# A test stops once this many shuffles differ as much as the real slices, because p is then known
-# well enough (the sequential test of Besag and Clifford).
+# A test stops once this many shuffles have given a difference at least as large as the observed
+# difference, because p is then known well enough (the sequential test of Besag and Clifford).
 ENOUGH = 50
 # A word is significant if its q is at most this false-discovery rate.
 FALSE_DISCOVERIES = 0.05
-# Beyond the first SHUFFLES, a word's shuffles times its documents are capped, to bound the time.
+# To bound the time, a word gets at most MOST_SHUFFLED_DOCUMENTS / (its number of documents)
+# shuffles. That limit is never lower than SHUFFLES.
 MOST_SHUFFLED_DOCUMENTS = 10**9
 
 

@@ -18,7 +18,8 @@ from w2vcli.basics.escapes import examples
 from w2vcli.config.limits import MOST_SLICES
 from w2vcli.errors import W2VError, warn
 
-# A slice needs this many documents. A word is tested if two slices have it in this many documents.
+# A slice needs this many documents. A word is tested only if at least two slices each have this
+# many documents that contain the word.
 FEWEST_DOCUMENTS = 5
 # A word's mean use in a slice is estimated from at most this many documents, which is enough.
 MOST_DOCUMENTS = 2500
@@ -124,8 +125,9 @@ def _check(slices: list[Slice], kept: list[Slice], field: str) -> None:
         found = f"; {len(small):,} slice(s) have {too_few}: {examples(small)}" if small else ""
         raise W2VError(
             f"`by`: {field!r} gives {len(kept)} slice(s) that can be compared, but at least 2 are "
-            f"needed{found}. Join numbers into ranges with `cuts`, or make each chapter or article "
-            "a record. Identical records count as one document"
+            f"needed{found}. To get more documents in each slice, join numbers into ranges with "
+            "`cuts`, or split long documents into chapters or articles. Identical documents count "
+            "only once"
         )
     if len(kept) > MOST_SLICES:
         raise W2VError(

@@ -1,7 +1,8 @@
 """Computes how a word is used in each document.
 
-A use is the context of one occurrence of the word: the SIF-weighted sum of the vectors of the
-surrounding words, scaled to length 1. A document is represented by the mean of its uses.
+A use is the context of one occurrence of the word: the sum of the vectors of the surrounding words,
+scaled to length 1. The vectors are weighted by SIF (smooth inverse frequency), so frequent words
+count less. A document is represented by the mean of its uses.
 """
 
 from dataclasses import dataclass
@@ -86,7 +87,8 @@ class Uses:
         self._owners = owners
         self.slices = int(self._owners.max()) + 1
         self.rows = rows
-        size = table.shape[1]  # The kernel sums padded rows fastest.
+        # The SIMD code that sums rows is fastest if their length is a multiple of ROW_ALIGN.
+        size = table.shape[1]
         self.table = np.pad(table, ((0, 0), (0, padded(size) - size)))
         lengths = self._text.places.lengths
         self.counts = np.pad(lengths, (0, len(rows) - len(lengths)))

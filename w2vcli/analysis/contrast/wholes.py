@@ -1,4 +1,4 @@
-"""Corrects for slices that differ as wholes, for example because two eras differ in style.
+"""Corrects for differences between the slices that affect all words, such as a change of style.
 
 A change of style shifts the contexts of every word, even of the stop words. The contexts of a word
 such as "the" are a sample of the whole text, so they differ exactly as much as the whole slices do,
@@ -9,9 +9,9 @@ from w2vcli._native.query.uses import SliceTest
 from w2vcli.analysis.contrast.uses import Uses
 
 SHUFFLES = 200
-# A word's own share is the part of its mean use's squared length that exceeds the squared length
-# for all words together. If the own share is below this value, the word's difference is scaled
-# down.
+# A word's own share measures how specific its contexts are:
+#     1 - |mean use of all words|² / |mean use of the word|²
+# If the own share is below this value, the word's difference is scaled down in proportion.
 LEAST_OWN_SHARE = 1 / 3
 
 
@@ -19,8 +19,8 @@ class Wholes:
     """Tests the uses of all words together, as if they were the uses of one word.
 
     Attributes:
-        differ: Whether the slices differ as wholes: no shuffle differed as much as the real slices.
-            If they do not differ, no correction is made.
+        differ: Whether the slices differ over all words together. That is the case if none of the
+            SHUFFLES shuffles reaches the observed difference. Otherwise no correction is made.
     """
 
     def __init__(self, uses: Uses, seed: int) -> None:
@@ -32,8 +32,9 @@ class Wholes:
     def scale(self, word: SliceTest) -> float:
         """Returns the factor, from 0 to 1, by which a word's difference is multiplied.
 
-        The factor is below 1 if the word's mean use is barely longer than the mean use of all words
-        together, because the word's contexts are then not specific to the word.
+        Uses are unit vectors, so their mean is long only if they point in similar directions. If a
+        word's mean use is barely longer than the mean use of all words, the word's contexts are
+        about as varied as the whole text, and the factor is below 1.
         """
         own_share = 1 - self._length / word.length if word.length else 1
         return min(max(own_share / LEAST_OWN_SHARE, 0), 1)

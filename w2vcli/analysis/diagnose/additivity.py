@@ -20,8 +20,9 @@ def additivity(estimates: Estimates, checks: PairChecks) -> Check:
     """Measures how often the word nearest to a pair's sum is one of the pair's best paraphrases.
 
     The pairs are a random sample of the frequent words that occur together, and the candidate
-    answers are frequent words too. Paraphrases are ranked as in queries/paraphrase.py. The figure
-    `agreement` is the share of pairs for which the two methods agree.
+    answers are frequent words too. Paraphrases are ranked by KL divergence, as in
+    queries/paraphrase.py. The figure `agreement` is the share of pairs for which the word with the
+    highest cosine to the sum is among the AMONG_BEST best paraphrases.
     """
     pairs = np.column_stack([checks.x, checks.y])[checks.x < checks.y]
     trials = max(1, min(TRIALS, MOST_SCORES // len(estimates.model.words)))

@@ -57,9 +57,10 @@ def _relative_sums(outputs: Floats, directions: Floats) -> Doubles:
 def sphere(model: Model) -> Check:
     """Checks how evenly the input vectors, weighted by their counts, cover the unit sphere.
 
-    The sphere is divided into 2 * size cells, one around each end of each axis of a random basis.
-    Each figure is the KL divergence of the cells' shares from a uniform distribution: for the
-    `raw`, `centered` and `whitened` vectors, and for `random` vectors as a control.
+    The axes of a random orthonormal basis and their opposites give 2 * size directions. Each vector
+    is assigned to the nearest direction, and the vectors of one direction form a cell. Each figure
+    is the KL divergence of the cells' shares from a uniform distribution: for the `raw`, `centered`
+    and `whitened` vectors, and for `random` vectors as a control.
     """
     inputs, counts = model.inputs[:MOST_WORDS], model.vocabulary.counts[:MOST_WORDS]
     random = np.random.default_rng(0)
@@ -87,7 +88,7 @@ def sphere(model: Model) -> Check:
     even = [
         name for name in ("raw", "centered", "whitened") if figures[name] < 1.15 * figures["random"]
     ]
-    when = {"raw": "as they are", "centered": "once centred", "whitened": "once whitened"}
+    when = {"raw": "even without centring", "centered": "once centred", "whitened": "once whitened"}
     reading = (
         f"the vectors cover the sphere as evenly as random ones, {when[even[0]]}"
         if even

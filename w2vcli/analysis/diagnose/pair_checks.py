@@ -16,7 +16,7 @@ from w2vcli.analysis.statistics import pearson, spearman
 from w2vcli.basics.arrays import Doubles, Floats, row_slices
 from w2vcli.model.vectors import normalize
 
-# A pair of words is checked only if an epoch is expected to train it this many times.
+# A pair of words is checked only if its expected count in one epoch is at least this.
 LEAST_PAIRS = 20
 BATCH_SCORES = 1 << 23
 
@@ -62,7 +62,7 @@ class PairChecks:
         shifted = self.log_conditional - self.estimates.log_noise[self.y]
         scores = self.dots + (self.model.normalizer if self.sampling else 0)
         check = _line(shifted, scores, "the score", "the shifted PMI")
-        return self._noted(check, self.sampling, "only negative sampling promises this")
+        return self._noted(check, self.sampling, "only negative sampling learns the shifted PMI")
 
     def conditional(self) -> Check:
         """Checks that a pair's score is log P(y|x), as NCE, softmax and hs promise."""
@@ -70,7 +70,7 @@ class PairChecks:
         if self._traits.dense:
             estimate = self.dots - self.log_sums[self.x]
         check = _line(self.log_conditional, estimate, "the model's score", "log P(y|x)")
-        return self._noted(check, not self.sampling, "negative sampling does not promise this")
+        return self._noted(check, not self.sampling, "negative sampling does not learn log P(y|x)")
 
     def normalizer(self) -> Check:
         """Checks that the model's unnormalised P(y|x) sums to 1 over y, for each frequent x."""
@@ -79,7 +79,11 @@ class PairChecks:
         what = "k q(y) exp(score)" if self.sampling else "the model's probabilities"
         reading = f"over y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
         check = Check({"mean": mean, "std": spread}, reading, {"log_sums": self.log_sums})
-        why = "softmax divides by this sum" if self._traits.dense else "hs sums to 1 by design"
+        why = (
+            "softmax divides by this sum, so the sum need not be 1"
+            if self._traits.dense
+            else "hs sums to 1 by design"
+        )
         return self._noted(check, self._traits.noise, why)
 
     def one_sided(self) -> Check:

@@ -18,7 +18,8 @@ BATCH_QUERIES = 256
 # Each thread searches this many values of the matrix at a time. For a smaller part, starting a
 # thread would take longer than it saves.
 PART_CELLS = 1 << 24
-# These are `Queries.kinds` and `Queries.own` for a single query that is not a row of the matrix.
+# These are `Queries.kinds` and `Queries.own` for a single query vector. The query uses mask 0 of
+# the allowed rows, and has no row of its own to exclude.
 FIRST_KIND, NO_OWN_ROW = np.zeros(1, np.uint8), np.array([UNKNOWN], np.uint32)
 
 
@@ -54,7 +55,8 @@ def near_vector(
         count: How many neighbours to return.
         barred: Words that must not be returned.
         second_side: For a bipartite graph, True returns only nodes of the second side, and False
-            only nodes of the first side. None allows both sides.
+            only nodes of the first side. None allows both sides. The first side has the sources of
+            the training edges, and the second side has their targets.
         threads: How many threads search, or None for the default number.
     """
     allowed = _allowed(vectors, vectors.rows_among(barred))

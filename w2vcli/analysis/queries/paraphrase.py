@@ -71,9 +71,10 @@ def paraphrases(
 
 
 def near_raw_sum(vectors: Vectors, words: Sequence[int], count: int, limit: int | None) -> Ranking:
-    """Returns the `count` words nearest to the sum of the rows `words`, which are not normalised.
+    """Returns the `count` words nearest to the sum of some words' raw, unnormalised vectors.
 
-    In theory, that sum is the vector of a paraphrase. The candidates are as in `paraphrases`.
+    `words` has the row numbers of the words to sum. In theory, the sum is the vector of a
+    paraphrase. The candidates are as in `paraphrases`.
     """
     total = normalize(vectors.matrix[list(words)].sum(axis=0, keepdims=True))
     [cosines] = vectors.cosines(total, slice(limit))

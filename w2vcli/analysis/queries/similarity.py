@@ -22,7 +22,8 @@ class PairsScore:
         pearson: Pearson's correlation over the answered pairs.
         answered: How many pairs have a vector for both words. The other pairs are skipped.
         total: How many pairs the test set has.
-        unseen: How many of the answered pairs have an out-of-vocabulary word.
+        unseen: How many of the answered pairs have an out-of-vocabulary word, whose vector was
+            built from its character n-grams.
         spearman_in_vocabulary: `spearman` without the pairs that have an out-of-vocabulary word, so
             that models with and without subwords can be compared.
         pearson_in_vocabulary: `pearson` without those pairs.

@@ -12,7 +12,7 @@ from w2vcli.basics.csr import Prefixes
 
 
 class Blend(Recommender):
-    """Gives counting the weight `share` and the model the weight 1 - `share`.
+    """Scores items as `share` * the count-based baseline's score + (1 - `share`) * the model's.
 
     The blend also adds `Counters.corrections`, for each item's trend and popularity.
     """
@@ -31,8 +31,9 @@ class Blend(Recommender):
     def widened(self, own: Floats, histories: Prefixes) -> Floats:
         """Extends the model's scores, `own`, to all items of the catalog.
 
-        An item that the model lacks gets its log popularity as its score. So does every item for a
-        history in which the model knows no item. If nothing is missing, `own` itself is returned.
+        An item that the model lacks gets its log popularity as its score. If the model knows no
+        item of a history, that history's whole row is log popularity. If neither case occurs, `own`
+        itself is returned.
         """
         popular, known = self._counters.popularity.log_shares, self._model.width
         is_lost = ~self._model.can_answer(histories)

@@ -41,7 +41,7 @@ class ByModel(Recommender):
         self.width = len(estimates.model.words)
 
     def scores(self, histories: Prefixes) -> Floats:
-        """Returns the unnormalised log probability of each of the model's words, by history."""
+        """Returns the unnormalised log probabilities of all words, with a row for each history."""
         return self._estimates.scores_of(self._means(histories))
 
     def slabs(self, histories: Prefixes) -> Iterator[tuple[int, Floats]]:
@@ -79,9 +79,10 @@ class ByModel(Recommender):
 def serving_vectors(estimates: Estimates, matrix: str) -> Vectors:
     """Returns vectors with which an inner-product index, such as Faiss, ranks as the model does.
 
-    The vectors have one extra column, so that the dot product of a history vector and a next vector
-    is the next item's log probability, plus a constant for each history. Untrained words are left
-    out, because an index would rank even a row of zeros.
+    An item's "history" vector is its input vector with a 1 appended. An item's "next" vector is its
+    output vector with its bias appended. The dot product of the two kinds of vector is the next
+    item's log probability, plus a constant for each history. Untrained words are left out, because
+    an index would rank even a row of zeros.
 
     Args:
         estimates: The model's probabilities.

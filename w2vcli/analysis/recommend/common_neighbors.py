@@ -31,7 +31,12 @@ class CommonNeighbors(Recommender):
         self._weights = (1 / np.log(np.maximum(graph.degrees(), 2))).astype(np.float32)
 
     def scores(self, histories: Prefixes) -> Floats:
-        """Returns the log of every node's relative path count from each history's node."""
+        """Returns the scores of all nodes, with a row for each history.
+
+        A score is log(paths / best + FLOOR). `paths` is the weighted number of paths from the
+        history's node, and `best` is the highest such number among the nodes that may be
+        recommended. Popularity breaks ties.
+        """
         paths = np.zeros((len(histories), self.width), np.float32)
         linked = self._neighbors.take(histories.last.astype(np.int64))
         paths[linked.owners(), linked.members] = 1

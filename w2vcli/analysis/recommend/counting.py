@@ -1,10 +1,12 @@
-"""Baseline recommenders that count the events of a log. docs/methods.md has the formulas.
+"""Baseline recommenders that only count users' events. docs/methods.md has the formulas.
 
-Co-occurrence is counted in three ways, and tuning.py chooses one way for each log:
+Co-occurrence is counted in three ways, and tuning.py chooses one way for each data set:
 
 - "following" counts the items up to NEAR positions after an item.
 - "near" counts the items up to NEAR positions before or after an item.
-- "together" counts the items up to FAR positions before or after an item, with equal weights.
+- "together" counts the items up to FAR positions before or after an item.
+
+"following" and "near" weight a pair by 1 / sqrt(distance). "together" weights all pairs equally.
 """
 
 from collections.abc import Iterator
@@ -25,11 +27,11 @@ NEAR, FAR = 10, 50  # These are window sizes, in positions.
 NEIGHBORS = 200  # Only this many of the most frequent co-occurring items are kept for each item.
 PLACES_AT_ONCE = 1 << 16
 # Co-occurrence scores are multiplied by this factor, so that a 50:50 blend with the model suits
-# most logs.
+# most data sets.
 SCALE = 5
 TIE_BREAK = 1e-4
-# This pseudo-count is added to the count of every item in a user's history, and is the whole count
-# of an item that the user never had.
+# This is additive smoothing for the bonus on a user's own items. Up to a constant, the bonus is
+# log(the item's count in the user's history + OWN_UNIT).
 OWN_UNIT = 0.05
 TREND, POPULARITY_PENALTY = 0.5, 0.1  # These are the weights of the two `corrections`.
 TREND_DECAY, TREND_PRIOR = 0.7, 5
@@ -70,9 +72,11 @@ class PairCounts:
 
     Attributes:
         neighbors: For each item, the list of the items that co-occur with it most.
-        counts: The weighted counts, with three axes. Axis 0 follows `neighbors.members`. On axis 1,
-            index 1 has the co-occurrences that involve a held-out event, and index 0 has the rest.
-            Axis 2 is the way of counting.
+        counts: The weighted counts, with three axes. Axis 0 follows `neighbors.members`, and axis 2
+            is the way of counting. On axis 1, index 1 has the pairs that involve an event of
+            tuning's validation set, and index 0 has the other pairs. Tuning uses only index 0, and
+            the final baseline uses the sum. The validation set is a part of the training events,
+            and is not an evaluation's test set.
     """
 
     neighbors: CSR
@@ -112,14 +116,15 @@ class PairCounts:
 
 @dataclass(frozen=True)
 class Constants:
-    """The hyperparameters of `Cooccurrence`. tuning.py chooses their values for each log.
+    """The hyperparameters of `Cooccurrence`. tuning.py chooses their values for each data set.
 
     Attributes:
         way: Which of the `WAYS` of counting is used.
         decay: The weight of each history item relative to the item after it.
         trust: A factor on a pair's count, inside log(1 + count). The lower the factor is, the more
             often a pair must occur to get a high score.
-        damping: A pair's count is divided by the candidate's relative popularity to this power.
+        damping: The exponent of a penalty on popular items. A pair's count is divided by
+            (the candidate's count / the mean count of all items) ** damping.
         own_weight: The weight of a bonus for the items that are in the user's own history.
         own_decay: The `decay` that is used for that bonus.
     """

@@ -54,7 +54,8 @@ class Examiner:
 
         Args:
             questions: The histories and their held-out answers.
-            repeats: How many answers are already in their history. This is only passed on.
+            repeats: How many held-out items already occur in their own history. The number is only
+                copied into the `Outcome`.
             threads: How many threads score the batches.
             on_progress: Receives the name of the step and the share of it that is done.
         """
@@ -79,7 +80,10 @@ class Examiner:
         return {share: Blend(self.model, self.counters, share) for share in shares}
 
     def _ask(self, batch: Questions) -> dict[Name, Doubles]:
-        """Returns for each recommender a row of gains, and for a graph also a row of AUCs."""
+        """Returns for each recommender a row of gains, and for a graph also a row of AUCs.
+
+        A question's gain is 1 / log2(rank + 1) for a hit, and 0 for a miss.
+        """
         rivals = None if self.hidden_links is None else self._rivals(batch, self.hidden_links)
         results = {}
         for name, scores in self._tables(batch.histories):
@@ -147,9 +151,10 @@ def _mean(values: Doubles) -> float:
 def _cross_validated(blends: dict[float, Doubles], groups: Ints) -> tuple[float, Doubles]:
     """Chooses the blend's share by two-fold cross-validation.
 
-    An inner hold-out of the training events cannot choose the share, because the model was trained
-    on those events and would look too good. So the groups (users or nodes) are split into two
-    halves, and each half is scored with the share that is best for the other half.
+    The share is chosen on the test questions. A validation set from the training events, as in
+    tuning.py, would favour the model, because the model was trained on those events. To keep the
+    result fair, the groups (users or nodes) are split into two halves, and each half is scored with
+    the share that is best for the other half.
 
     Returns:
         The share that is best for all groups, and the cross-validated results of the blend.

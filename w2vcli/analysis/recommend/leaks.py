@@ -7,7 +7,8 @@ from w2vcli.basics.arrays import Ids, Ints
 from w2vcli.config.times import Period
 from w2vcli.model.model import Model
 
-# Without an exact match of the counts, this many items must have a count that suggests a leak.
+# If the model's item counts are not an exact multiple of the evaluation corpus's counts, a leak is
+# reported only if at least this many items have a suspicious count.
 FEWEST_TELLING_ITEMS = 5
 # Continued training on the same corpus may have counted it several times, up to this many.
 MOST_RUNS = 100
@@ -25,7 +26,8 @@ def has_seen_answers(
         whole: Each corpus word's count with the held-out answers.
         asked: The times of the corpus's first and last events, or None if there are no times. With
             `by_time`, the period covers only the held-out events.
-        by_time: Whether all events from a given time on are held out, and not each user's last.
+        by_time: True if the held-out events are all events from a given time on. False if they are
+            each user's last events.
 
     Returns:
         True if the model was trained on the answers, and False if it was not. None means that the
@@ -52,8 +54,10 @@ def has_seen_answers(
     runs_with_answers = range(1, min(int(trained.sum() // whole.sum()), MOST_RUNS) + 1)
     if any(is_multiple_of_past(trained - runs * whole) for runs in runs_with_answers):
         return True
-    # If the training data contains this corpus or is contained in it, then only the answers can
-    # explain a count in the model that is above `past` and at most `whole`.
+    # The last test is a heuristic. It applies if the counts suggest that the training data contains
+    # this corpus, or is a part of it. An item is suspicious if the model counted it more often than
+    # `past` does, but no more often than `whole` does. The held-out events are then the likeliest
+    # source of the extra occurrences.
     is_nested = covers or (trained <= whole).all()
     telling = np.count_nonzero((past < trained) & (trained <= whole))
     return True if is_nested and telling >= FEWEST_TELLING_ITEMS else None

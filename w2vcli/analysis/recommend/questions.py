@@ -14,7 +14,10 @@ BATCH_TOKENS = 1 << 20
 
 @dataclass(frozen=True)
 class Questions:
-    """Histories with one or more right answers each. Every answer is scored as one question.
+    """Histories, each with one or more right answers, which are the held-out items that came next.
+
+    Each right answer is one test case, called a question. In this module, "answer" always means a
+    right answer.
 
     Attributes:
         histories: The item ids of each history.
@@ -59,7 +62,7 @@ class Questions:
 
     @property
     def answer_groups(self) -> Ints:
-        """The group of each answer, where `groups` has the group of each history."""
+        """Each history's entry in `groups`, repeated for each of the history's answers."""
         return np.repeat(self.groups, self.answers.lengths)
 
     def batches(self, size: int) -> Iterator["Questions"]:

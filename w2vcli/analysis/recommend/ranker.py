@@ -21,8 +21,8 @@ class Ranker:
         allowed: Marks the items of the catalog that may be recommended at all.
         keep_seen: Whether an item of the history, or a node's existing neighbour, may be
             recommended.
-        on_second_side: Marks the second side of a bipartite graph, or is None. Answers then come
-            from the side opposite to the history's last node.
+        on_second_side: Marks the second side of a bipartite graph, whose answers must be on the
+            side opposite to the history's last node. It is None for any other data.
         links: A graph's adjacency lists, or None. If they are given, each history is one node,
             which is never recommended to itself.
     """

@@ -12,8 +12,8 @@ import numpy as np
 from w2vcli.basics.arrays import Doubles, Ints
 
 Z = 1.96  # This gives 95 % intervals.
-# `clear_best` keeps the usual choice unless another choice leads by more than this share of the
-# lead's 95 % margin of error.
+# `clear_best` switches from the default choice only if the improvement is greater than CLEAR times
+# the improvement's 95 % margin of error.
 CLEAR = 0.75
 # With fewer sentences than this, the verdict is always a tie.
 FEWEST_SENTENCES = 4
@@ -177,14 +177,14 @@ def _verdict(who: str, own: Doubles, baselines: dict[str, Doubles], sentences: I
     name = NAMES[name]
     lead, margin = float(leads.mean()), _margin(leads, sentences)
     if len(np.unique(sentences)) < FEWEST_SENTENCES:
-        return f"A tie: there are too few sentences to tell {who} from {name}."
+        return f"A tie: too few users or nodes were tested to tell {who} from {name}."
     size = abs(lead)
     by = f"by {size:.2f} points (95 % interval: {size - margin:.2f} to {size + margin:.2f})"
     if size <= margin:
         lead_by_hits = 0
         verdict = (
-            f"A tie in the hit rate at {n}: {who}'s lead over {name} is {lead:.2f} points, and "
-            f"its 95 % interval, {lead - margin:.2f} to {lead + margin:.2f}, includes zero."
+            f"A tie: in the hit rate at {n}, {who} differs from {name} by {lead:+.2f} points, and "
+            f"the 95 % interval, {lead - margin:.2f} to {lead + margin:.2f}, includes zero."
         )
     elif (lead_by_hits := np.sign(lead)) < 0:
         verdict = f"Counting wins in the hit rate at {n}: {name} beats {who} {by}."

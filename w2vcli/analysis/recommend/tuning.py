@@ -64,7 +64,10 @@ def count_events(
     """
     sentences, items = events.sentences, len(ranker.allowed)
     if len(sentences.members) > MOST_TOKENS:
-        raise W2VError(f"counting takes at most {MOST_TOKENS:,} events; give fewer users")
+        raise W2VError(
+            f"the count-based baselines can handle at most {MOST_TOKENS:,} events; give the events "
+            "of fewer users"
+        )
     on_progress("counting", 0)
     is_held_out = _inner_hold_out(events, items)
     pairs = PairCounts.of(sentences, is_held_out, items, threads)
@@ -88,10 +91,10 @@ def count_events(
 
 
 def _inner_hold_out(events: Events, items: int) -> Flags:
-    """Marks the events of the validation set: the last moment of evenly spaced sentences.
+    """Marks the events of the validation set: the last events of every k-th user.
 
-    A moment is a set of events with the same time. A sentence with only one moment is never chosen,
-    because its held-out events would have no history.
+    A user's last events are all those that have the user's latest time, such as one order. A user
+    whose events all have the same time is never chosen, because no history would be left.
     """
     sentences = events.sentences
     is_last = Events.last_moments(sentences, events.opens)
