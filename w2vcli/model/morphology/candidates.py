@@ -1,4 +1,4 @@
-"""Finds candidate pairs: words that differ only in a common ending or prefix.
+"""Finds candidate pairs: words that differ only in a frequent ending or prefix.
 
 Only the spelling is used here. `validation.py` then checks the candidates against the vectors.
 """
@@ -54,7 +54,8 @@ def _by_endings(spellings: Spellings) -> tuple[Ids, Ids, Hashes]:
     is_longest = (letters[a] != letters[b]) | (letters[a] == 0)
     a, b = a[is_longest], b[is_longest]
     endings, accents = spellings.end(rows, cuts), spellings.accents(rows, cuts)
-    order = endings + accents  # This key orders the two words alike in all pairs of a rule.
+    # Give each pair a canonical direction, so that ed → ing and ing → ed are one rule.
+    order = endings + accents
     a, b = np.where(order[a] < order[b], [a, b], [b, a])
     rules = endings[a] * FIRST_ENDING + endings[b] + (accents[b] - accents[a]) * ACCENT
     return rows[a], rows[b], rules
@@ -68,7 +69,8 @@ def _by_prefixes(spellings: Spellings) -> tuple[Ids, Ids, Hashes]:
     rows, cuts = _affixes(spellings, np.arange(1, LONGEST_AFFIX + 1))
     words = np.arange(len(spellings.lengths), dtype=np.uint32)
     groups = _equal(np.append(spellings.end(words, 0), spellings.end(rows, cuts)))
-    # Whole words were listed before stems, so a group's whole word, if any, is its first member.
+    # Each group holds equal strings, such as the word "happy" and the stem of un|happy. Whole words
+    # were listed before stems, so if a group has a whole word, that word is its first member.
     bases = np.repeat(groups.members[groups.starts[:-1]], groups.lengths)
     is_pair = (bases < len(words)) & (groups.members >= len(words))
     longer = groups.members[is_pair] - len(words)

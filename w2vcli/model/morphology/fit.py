@@ -1,8 +1,9 @@
-"""Moves linked words so that the difference within each link approaches its rule's offset.
+"""Moves the forms of a word so that, for example, walking - walked approaches the mean ing - ed.
 
-A rule's offset d is the mean difference between the two vectors of its links. The fit is
-retrofitting (Faruqui et al. 2015), extended with these offsets. Over the words w and the links
-(a, b), the fit minimises
+A link is a pair of related words, and a rule is their change of spelling (see `refine.py`). A
+rule's offset d is the mean difference between the two vectors of its links. The fit is retrofitting
+(Faruqui et al. 2015), extended with these offsets. Over the words w and the links (a, b), the fit
+minimises
 
     Σ anchor(w) ‖v(w) - start(w)‖² + strength · Σ weight(a, b) ‖v(b) - v(a) - d(rule)‖²
 
@@ -48,8 +49,8 @@ class Fit:
         is_second = listed.seconds == self._rows[self._owners]
         others = places[np.where(is_second, listed.firsts, listed.seconds)]
         self._others, self._rules = CSR(links_of.starts, others), CSR(links_of.starts, listed.rules)
-        # Links between words with many links weigh less. Otherwise a word's many forms would
-        # outweigh its own trained vector.
+        # A link's weight is reduced according to the degrees of its two words. Otherwise a word's
+        # many forms would outweigh the word's own trained vector.
         trust = trust[links_of.members]
         degrees = np.bincount(self._owners, trust)
         self._weights = trust / np.sqrt(np.sqrt(degrees[self._owners] * degrees[others]))
@@ -58,14 +59,15 @@ class Fit:
     def apply(self, units: Floats, strength: float, form_share: float, threads: int) -> None:
         """Fits the linked rows of `units` in place.
 
-        The fit leaves the forms of a word too close together. When the same fit starts from zero
-        vectors, it gives each word a vector for its grammatical category alone, such as "past
-        tense". Adding that vector separates the forms again.
+        The fit leaves the forms of a word too close together. So the fit is run a second time,
+        starting from zero vectors. That solution is made of the rules' offsets alone, so it gives
+        each word a vector for its grammatical category, such as "past tense". Adding that category
+        vector separates the forms again.
 
         Args:
             units: The unit vector of every word.
             strength: The weight of the links relative to the anchors.
-            form_share: The multiple of the category vector that is added to each word, or 0.
+            form_share: The weight with which the category vector is added. 0 skips the second fit.
         """
 
         def fit_strip(first: int) -> None:

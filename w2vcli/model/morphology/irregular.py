@@ -5,7 +5,8 @@ nearest word to a plus the rule's offset, and a is the nearest word to b minus t
 
 Many proposals are wrong, so a proposal is kept only if a second proposal joins the same two
 families. A word's family is the word itself and the words that are linked to it. For example,
-take → took is supported by took → taking, because "take" and "taking" are linked.
+"take" and "taking" are linked. So the proposals take → took and took → taking both join the family
+{take, taking} to the family {took}, and each supports the other.
 """
 
 from collections.abc import Iterator
@@ -21,11 +22,13 @@ from w2vcli.model.morphology.pairs import Pairs
 WORDS = 10_000
 RULES = 24  # Only this many rules are tried, starting with the rule that has the most links.
 FEWEST_LINKS = 10
-# A word must resemble the words on its side of the rule, such as the past tenses. Resemblance is
-# the dot product with that side's mean vector, on a scale from 0 for the average of all words to 1
-# for the average of that side. A word must exceed this value.
+# For a rule such as ed → ing, a proposal's first word must resemble the rule's first words (the
+# past tenses), and its second word must resemble the rule's second words. Resemblance is the dot
+# product with the mean vector of those words. It is scaled so that the average of all words is 0
+# and the average of those words is 1, and must exceed LIKENESS.
 LIKENESS = 0.5
-# Along the rule's offset, the two words must differ by at least this share of the offset.
+# The difference b - a, projected onto the rule's offset, must be at least this share of the
+# offset's length.
 PROGRESS = 0.6
 # The cosine of the two words must reach this quantile of the cosines of the rule's links.
 LOW_COSINE = 0.25
@@ -91,7 +94,9 @@ class _Rule:
         self._least_product = np.quantile(links.cosines(rows, 1), LOW_COSINE, method="lower")
 
     def best_pairs(self, words: Ids, products: Floats) -> list[tuple[int, int]]:
-        """Returns the pairs of `words` in which each word is the other's best answer to the rule.
+        """Returns the pairs (a, b) of `words` that are mutual best matches under the rule's offset.
+
+        That means that b is nearest to a plus the offset, and a is nearest to b minus the offset.
 
         `products` holds the dot products among `words`, with -inf on the diagonal.
         """

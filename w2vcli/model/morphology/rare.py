@@ -14,14 +14,15 @@ from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.subwords.ngrams import COLLISION_FREE_BUCKETS, Ngrams
 
 NGRAMS = Ngrams(4, 4, COLLISION_FREE_BUCKETS)
-# A word's n-gram vector is added with the length PRIOR_COUNT / (PRIOR_COUNT + the word's count).
+# A word's n-gram vector is scaled to the length PRIOR_COUNT / (PRIOR_COUNT + the word's count), and
+# is then added to the word's unit vector.
 PRIOR_COUNT = 5
 POWER = -0.75
 PART = 1 << 13  # A thread adds up this many rows at a time.
 
 
 def lean_on_spelling(layout: NgramGroups, units: Floats, counts: Doubles, threads: int) -> None:
-    """Adds to each word its n-gram vector: a weighted mean of the other words with its n-grams.
+    """Adds to each word its n-gram vector: a weighted mean of the words that share an n-gram.
 
     Args:
         layout: The record of which words share which n-grams.

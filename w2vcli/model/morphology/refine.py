@@ -28,8 +28,8 @@ from w2vcli.model.morphology.validation import validated
 from w2vcli.model.subwords.groups import NgramGroups
 from w2vcli.model.vectors import row_lengths
 
-# A vocabulary has morphology only if more than this share of the candidates become links. If the
-# tokens are ids that are made of letters, a smaller share passes by chance.
+# A vocabulary has morphology only if more than this share of the candidates become links. Even
+# random ids that are made of letters give a few links by chance, but fewer than this share.
 LEAST_LINKED_SHARE = 0.01
 POOLING_STRENGTH, STRENGTH = 1.5, 0.6
 FORM_SHARE = 0.8
@@ -109,7 +109,7 @@ def refine(
         units[batch] /= lengths[batch]
 
     def put_back(batch: slice) -> None:
-        """Restores the rows' lengths and mean, so that they match the non-alphabetic words."""
+        """Undoes the centring and scaling, so that the rows are comparable with untouched rows."""
         matrix[rows[batch]] = units[batch] * lengths[batch] + mean
 
     batches = list(row_slices(*units.shape))
