@@ -10,7 +10,9 @@ from w2vcli._native.ids cimport UNKNOWN_ID
 
 def append_to_lists(const uint32_t[:] owners, const uint32_t[:] members, const float[:] weights,
                     int64_t[::1] ends, uint32_t[::1] all_members, float[::1] all_weights):
-    """Appends each of `members`, with its weight, to the list of the matching node in `owners`.
+    """Adds edges to the adjacency lists. Edge i leads from owners[i] to members[i].
+
+    The edge's target is stored in `all_members`, and its weight, weights[i], in `all_weights`.
 
     `ends` has each node's next free position in `all_members` and `all_weights`, and is advanced.
     In an unweighted graph, both arrays of weights are empty.

@@ -24,7 +24,9 @@ cdef enum:
 cpdef enum Marked:
     COMMENT
     EDGE
-    DOUBTFUL  # The line is an error if it has the fields of an edge, and is otherwise skipped.
+    # If the line has the fields of an edge, it could be a comment or an edge, and is refused as
+    # ambiguous. Otherwise the line is skipped as a comment.
+    DOUBTFUL
 
 
 cdef struct Field:
@@ -77,7 +79,10 @@ cdef class Splitter:
         self.longest = LONGEST_TOKEN
 
     def rows(self, bytes text not None):
-        """Returns (offset, fields) for each line that has a non-empty field, including comments."""
+        """Returns (offset, fields) for each line that has a non-empty field.
+
+        Comment lines are returned too.
+        """
         cdef Field field
         cdef bytearray cell
         self.begin(text, False)

@@ -1,9 +1,9 @@
 """Generates random walks with the bias of node2vec. docs/methods.md explains the method.
 
-An edge is identified by its index in the sorted adjacency lists. To draw an edge, each node has a
-range of integers, called its mass, which is divided among the node's edges in proportion to their
-weights. In an unweighted graph, each edge has one integer. A random integer from the range then
-selects an edge.
+An edge is identified by its index in the sorted adjacency lists. Edges are drawn by inverse-CDF
+sampling on integer weights. A node's mass is the sum of the integer weights of its edges, and each
+weight is 1 in an unweighted graph. A random integer below the mass selects the edge in whose range
+of the cumulative weights it falls.
 
 The bias is applied by rejection sampling: an edge is proposed by its weight alone, and is accepted
 with a probability that is proportional to its bias factor.
@@ -47,8 +47,8 @@ cdef class Walker:
     def __init__(self, starts, neighbors, bounds, double p, double q):
         """Takes the graph's adjacency lists as CSR arrays, and node2vec's parameters p and q.
 
-        `bounds` has the end of each edge's part of its node's mass. It is empty if the graph is
-        unweighted.
+        `bounds` has the cumulative integer weights of each node's edges. It is empty if the graph
+        is unweighted.
         """
         self.starts = starts
         self.neighbors = neighbors
@@ -135,7 +135,9 @@ cdef class Walker:
         # After this many rejections, the tries have cost about as much as a direct draw.
         if walk.rejections > FEWEST_TRIES + min(self.degree(previous), self.degree(node)) // 2:
             return self.exact(walk, near)
-        # Sample the return edge's excess weight separately, or most tries would be rejected.
+        # If `back` exceeds `highest`, the return edge's factor above `highest` is sampled as a
+        # separate outcome. Raising the rejection bound to `back` for all edges would reject most
+        # proposals.
         if self.back > top:
             way_back = self.edge_to(node, previous)
         if way_back != NO_EDGE:
@@ -172,7 +174,9 @@ cdef class Walker:
         if not far_mass:  # Only rounding can lead here.
             return NO_EDGE
         cdef int64_t point = below(next_random(&walk.random), far_mass)
-        for i in range(count):  # This skips the near edges' parts of the mass.
+        # `point` was drawn among the far edges only. Map it to the node's whole mass by stepping
+        # over the near edges' weights.
+        for i in range(count):
             if self.mass_before(node, near[i]) <= point:
                 point += self.share(node, near[i])
         return self.edge_at(node, point)
@@ -217,7 +221,7 @@ cdef class Walker:
         return self.bounds[edge] - self.mass_before(node, edge) if self.is_weighted else 1
 
     cdef inline int64_t edge_at(self, uint32_t node, int64_t point) noexcept nogil:
-        """Returns the edge whose part of the node's mass contains the integer `point`."""
+        """Returns the edge whose range of the node's cumulative weights contains `point`."""
         cdef int64_t first = self.starts[node]
         if not self.is_weighted:
             return first + point

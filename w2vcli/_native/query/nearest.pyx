@@ -18,7 +18,8 @@ from w2vcli._native.train.kernel cimport (
 cdef enum:
     LARGEST_CODE = 127
     SCORE_BITS = 14  # An estimated cosine has this many fraction bits.
-    # All queries scan this many bytes of codes while those bytes are in the CPU cache.
+    # The codes are scanned in parts of this many bytes. All queries scan one part before the next
+    # part is loaded, so that the part stays in the CPU cache.
     SLAB_BYTES = 1 << 18
     FEWEST_WAITING = 256
 
@@ -117,8 +118,8 @@ cdef struct Query:
     float *estimates
     uint32_t *estimated
     int bar  # A row whose estimate is no higher than this cannot be an answer.
-    # These rows are candidates that have no exact cosine yet. The bar keeps rising, so waiting
-    # spares many of them the exact computation.
+    # These rows are candidates that have no exact cosine yet. The exact cosine is put off because
+    # `bar` rises during the scan, and may rule out a row in the meantime.
     uint32_t *waiting
     int16_t *waiting_estimates
     Py_ssize_t waiting_count
@@ -148,8 +149,8 @@ cdef class Search:
             kinds: For each query, which mask of `allowed` applies.
             own: For each query, one more row that must not be returned, or UNKNOWN.
             cosines: For each query, a heap of the best cosines. It must be filled with -inf.
-            best: For each query, the rows that belong to `cosines`. The width of this array is the
-                number of neighbours to find.
+            best: For each query, the row of `matrix` for each entry of `cosines`. The width of this
+                array is the number of neighbours to find.
         """
         self.matrix, self.norms, self.buffers = matrix, norms, Buffers()
         self.arrays = queries, allowed, cosines, best  # This keeps the arrays alive.

@@ -10,8 +10,9 @@ from w2vcli._native.random cimport mix
 def add_pairs(PieceReader reader, int64_t piece, const double[::1] weights, double[:, ::1] counts):
     """Adds weights[distance] to counts[word, earlier word] for each pair in a piece of the corpus.
 
-    `reader` reads and subsamples the piece with this number. The window is len(weights) - 1. Word
-    ids that are too large for `counts` are all counted in its last row and column.
+    A piece is a range of the corpus's tokens. `piece` is its index, and `reader` reads and
+    subsamples it. The window is len(weights) - 1. Word ids that are too large for `counts` are all
+    counted in its last row and column.
     """
     cdef uint64_t random = mix(piece + 1)
     cdef uint32_t last = counts.shape[0] - 1

@@ -1,9 +1,9 @@
 """The inner loops of recommending items.
 
-Most functions take lists as three arrays, in which list i is members[starts[i]:stops[i]]. If a list
-has the same start as the list before it, the list must be at least as long. `keep_best` and
-`fading_means` then reuse their work on the shorter list, so that all the growing histories of one
-user take linear time.
+Most functions take lists as three arrays, in which list i is members[starts[i]:stops[i]].
+Consecutive lists may have the same start, as the growing histories of one user do. Such lists must
+come in order of increasing length. `keep_best` and `fading_means` then reuse their work on the
+previous list, so that all histories of one user take linear time.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ cdef enum:
 def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] starts,
               const int64_t[::1] stops, const uint32_t[::1] barred, const uint8_t[::1] allowed,
               float[:, ::1] best_scores, uint32_t[:, ::1] best, const float[::1] enough=None):
-    """Adds a slab of scores to each row's top-k heap.
+    """Adds a slab, which is a range of columns of a score matrix, to each row's top-k heap.
 
     Args:
         scores: The slab, which holds the columns from `first` on.
@@ -41,7 +41,8 @@ def keep_best(const float[:, ::1] scores, uint32_t first, const int64_t[::1] sta
     cdef float *heap
     cdef float bar
     cdef int beaten
-    # For each column, this holds the start of the latest list that bars the column.
+    # For each column, this holds the id of the latest list that bars the column, so the array never
+    # needs clearing. A list's start serves as its id.
     cdef int64_t[::1] barred_by = np.full(width + 1, -1)
     cdef int64_t marked = 0
     with nogil:
@@ -102,15 +103,16 @@ def count_near(const int64_t[::1] starts, const uint32_t[::1] places, const uint
             holds the occurrences of one word.
         text: Word ids, with a line end before and after every sentence.
         is_held_out: Marks the held-out positions of `text`.
-        weights: Row d has the weight, in each way, of a word at the offset d - len(weights) // 2.
+        weights: A row for each offset in the window, and a column for each way of counting. Row d
+            is for a word at the offset d - len(weights) // 2.
         words: The number of distinct word ids.
         most: How many co-occurring words to keep for each list. The words with the largest total
             weight are kept.
 
     Returns:
         Three arrays: how many words each list keeps, the kept words of all lists end to end, and
-        the counts. The counts' axes are the kept word, whether either position of the pair is held
-        out, and the way.
+        the counts. The counts have the shape (kept words, 2, WAYS). On axis 1, index 1 has the
+        pairs in which either position is held out, and index 0 has the other pairs.
 
     Raises:
         ValueError: `weights` does not have WAYS columns.

@@ -21,13 +21,14 @@ cdef enum:
     WINDOW = 5
     AHEAD = 4  # The text around an occurrence is prefetched this many occurrences ahead.
 
-# Adding the same values in another order may change a difference by this much.
+# This is the tolerance for comparing two values of the test statistic, `SliceTest.difference`.
+# Adding the same floats in another order may change the statistic by this much.
 cdef double ROUNDING = 1e-5
 
 
 def sum_uses(const uint32_t[::1] text, const uint32_t[::1] rows, const float[:, ::1] table,
              const int64_t[::1] starts, const uint32_t[::1] places):
-    """Sums the uses in each list of positions, which holds a word's occurrences in one document.
+    """Returns the sum of a word's uses in each document.
 
     A use is the sum of the vectors of the words within WINDOW positions, scaled to length 1.
 
@@ -35,7 +36,8 @@ def sum_uses(const uint32_t[::1] text, const uint32_t[::1] rows, const float[:, 
         text: Word ids, which must start and end with a line end.
         rows: For each word id, the word's row in `table`, or UNKNOWN.
         table: The vector that each word adds to a use.
-        starts, places: Lists of positions in `text`. List i is places[starts[i]:starts[i + 1]].
+        starts, places: For each document, a list of the word's positions in `text`. List i is
+            places[starts[i]:starts[i + 1]].
 
     Returns:
         The sum for each list, and how many uses each sum has. A position without a known word in
@@ -83,7 +85,7 @@ cdef inline uint32_t *list_side(uint32_t *end, const uint32_t *word, int directi
 cdef struct Totals:
     double weight
     # These are the sums of the documents' squared weights and squared row lengths. They are the
-    # terms that pair a document with itself, which `difference` leaves out.
+    # diagonal terms of (Σ weights)² and |Σ rows|², which `difference` subtracts to avoid a bias.
     double own_weights, own_products
 
 
@@ -179,7 +181,9 @@ cdef class SliceTest:
         """Returns the difference between the slices, for the documents in `drawn`.
 
         For two slices, the difference is the squared distance between their mean uses, divided by
-        the sum of the means' squared lengths. With more slices, both are averaged over all pairs.
+        the sum of the means' squared lengths. With more slices, the numerator and the denominator
+        are each averaged over all pairs of slices.
+
         The distance leaves out each document's dot product with itself, because those products
         would make small slices look far apart.
         """

@@ -1,8 +1,9 @@
 """Tokenizes prose with a finite automaton, without the GIL.
 
 Most text is plain: words of letters and digits with spaces between them, and perhaps a comma or
-similar punctuation after a word. Plain text needs no tokenization rule and is skipped quickly. The
-automaton runs only from the start of a word that contains some other character.
+similar punctuation after a word. Plain text is already split into tokens by its spaces, so a fast
+path keeps its words and drops that punctuation. The automaton runs only from the start of a word
+that contains some other character.
 """
 
 import numpy as np
@@ -19,7 +20,7 @@ cpdef enum Kind:
     OTHER = 0
     CLOSING = 1  # is dropped if only other CLOSING characters stand between it and the next space
     SPACE = 2  # a space or a line feed
-    MARK = 3  # is plain, unless it starts a word
+    MARK = 3  # a combining mark or an invisible character; is plain, unless it starts a word
     LETTER = 4  # is always plain; all letters and digits of ASCII must be of this kind
 
 cdef enum:
@@ -39,8 +40,9 @@ cdef class Cutter:
     Args:
         moves: The next state, for each state and symbol. State 0 is the dead state, and state 1 is
             the start.
-        outcomes: For each state, -1 if no rule matches in that state. Otherwise, twice the number
-            of characters that the rule has looked ahead, plus 1 if the match is kept as a token.
+        outcomes: For each state, -1 if no rule matches in that state. Otherwise the value is
+            (lookahead << 1) | keep. Here, lookahead is the number of characters that were read past
+            the end of the match, and keep is 1 if the match is a token and 0 if it is dropped.
         describe: Returns a character's symbol in the automaton, and the character's `Kind`.
     """
 
@@ -95,8 +97,8 @@ cdef class Cutter:
             free(spans)
         return np.frombuffer(found, np.int64).reshape(-1, 2)
 
-    # Cython takes the GIL on every call of a function that might need it, so the rare call to
-    # Python has a function of its own.
+    # Cython takes the GIL on every call of a function that might need the GIL. So the rare call to
+    # Python is kept in this separate function, and the callers run without the GIL.
     cdef int ask(self, uint32_t code) except -1 with gil:
         symbol, kind = self.describe(chr(code))
         self.characters[code] = (symbol + 1) << KIND_BITS | kind

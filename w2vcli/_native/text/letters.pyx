@@ -21,13 +21,13 @@ cpdef enum Trait:
     CASED = 2
     CASE_IGNORABLE = 4
     LETTER_I = 8
-    JOINER = 16  # is dropped at the edge of a token
-    DOT = 32  # is dropped after an i
-    SIGMA = 64  # becomes ς at the end of a word
-    MARK = 128  # is dropped at the start of a token
-    BRIDGE = 256  # ends a token, unless it is between two LETTERs
+    JOINER = 16  # a zero-width joiner or non-joiner; is dropped at the edge of a token
+    DOT = 32  # the combining dot above (U+0307), as in a lowercased İ; is dropped after an i
+    SIGMA = 64  # Σ; becomes ς at the end of a word
+    MARK = 128  # a combining mark; is dropped at the start of a token
+    BRIDGE = 256  # such as the dot in col·lecció; ends a token, unless it is between two LETTERs
     LETTER = 512
-    HEBREW_BRIDGE = 1024  # ends a token, unless it is between two HEBREW letters
+    HEBREW_BRIDGE = 1024  # " or '; ends a token, unless it is between two HEBREW letters
     HEBREW = 2048
     COMBINING = 4096  # is rewritten together with the character before it, as a cluster
 
@@ -123,8 +123,8 @@ cdef class Letters:
             self.ask(code)
         return self.letters + code
 
-    # Cython takes the GIL on every call of a function that might need it, so the rare call to
-    # Python has a function of its own.
+    # Cython takes the GIL on every call of a function that might need the GIL. So the rare call to
+    # Python is kept in this separate function, and the callers run without the GIL.
     cdef int ask(self, uint32_t code) except -1 with gil:
         cdef Letter *letter = self.letters + code
         utf8, traits = self.describe(chr(code))
@@ -223,14 +223,16 @@ cdef char *rewrite_cluster(Letters table, const Unit *text, Py_ssize_t length, P
                            Py_ssize_t *stop, char *to) except NULL nogil:
     """Rewrites the cluster whose first combining character is at `at`, and sets `stop` to its end.
 
-    If a simple character precedes `at`, that character has already been written, and its output is
-    replaced as part of the cluster.
+    A character is simple if its replacement does not depend on its neighbours. If a simple
+    character precedes `at`, that character has already been written, and its output is replaced as
+    part of the cluster.
     """
     cdef uint32_t[LONGEST_CLUSTER] codes
     cdef uint64_t key = 0
     cdef int count = 0
     cdef Py_ssize_t start = at
-    # `letter` is called because ASCII may have been copied without being described.
+    # `copy_ascii` does not fill the cache, so the previous character may be missing from the cache.
+    # `table.letter` adds the character if necessary.
     if at and table.letter(text[at - 1]).is_simple:
         at -= 1
         to -= table.letters[text[at]].length

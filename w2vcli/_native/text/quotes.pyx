@@ -20,7 +20,8 @@ def next_odd_cell(bytes data, Py_ssize_t at, char delimiter):
     while (start := find_quote(text, at, length)) < length:
         at = start + 1
         before = start - 1
-        if before >= 0 and text[before] == c' ' and delimiter != c' ':  # DuckDB allows one space.
+        # DuckDB, which parses the file later, allows one space before an opening quote.
+        if before >= 0 and text[before] == c' ' and delimiter != c' ':
             before -= 1
         if before >= 0 and text[before] != delimiter and text[before] != c'\n':
             continue  # A quote within a cell, as in 5" disk, is read literally.

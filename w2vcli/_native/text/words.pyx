@@ -148,9 +148,13 @@ cdef class WordTable:
     def text_of(self, const uint32_t[::1] ids, const unsigned char[::1] marks=None):
         """Returns the words that have these ids, as one bytes object.
 
-        Each word is followed by its byte in `marks`, or by a line feed if `marks` is None. A byte
-        of 0 is left out. The id LINE_END gives only that following byte. Raises IndexError for an
-        id that is not in the table.
+        Args:
+            ids: The word ids. For LINE_END, only the separator is written.
+            marks: For each id, the separator byte to write after the word, or 0 for no separator.
+                By default, every separator is a line feed.
+
+        Raises:
+            IndexError: An id is not in the table.
         """
         cdef const w2v_table *table = &self.scanner.table
         cdef Py_ssize_t i, size = 0
@@ -202,10 +206,11 @@ def release_free_memory():
 
 
 def renumber(uint32_t[::1] ids, const uint32_t[::1] new_ids, uint64_t position):
-    """Replaces each id, except LINE_END, with its entry in `new_ids`, in place. Returns a digest.
+    """Replaces each id, except LINE_END, with its entry in `new_ids`, in place.
 
-    `position` is the offset of `ids` in the whole corpus. The sum of the digests of all parts of a
-    corpus, modulo 2^64, does not depend on how the corpus was divided into parts.
+    Returns a checksum of the new ids and their positions, by which a resumed run can recognise its
+    corpus. `position` is the offset of `ids` in the whole corpus. The sum of the checksums of all
+    parts of a corpus, modulo 2^64, does not depend on how the corpus was divided into parts.
     """
     cdef Py_ssize_t i
     cdef uint64_t digest = 0
