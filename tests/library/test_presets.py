@@ -17,6 +17,7 @@ def text():
     return write("c.txt", planted_text(1500) + "once w0_0\n")
 
 
+@pytest.mark.filterwarnings("ignore:preset.bin cannot record")
 @pytest.mark.parametrize("name", BY_NAME)
 def test_a_preset_is_its_options_and_those_given_win(name, text):
     flags = BY_NAME[name].flags()

@@ -226,13 +226,12 @@ def save_all(
         W2VError: An output could not be written.
         BrokenPipeError: The reader of a pipe closed it, and nothing else failed.
     """
-    plain = [
-        one.path for one in outputs if not one.traits.whole_model and one.format != "model2vec"
-    ]
-    if vectors.is_weighted and plain and len(plain) == len(outputs):
+    keeps_weights = any(one.traits.whole_model or one.format == "model2vec" for one in outputs)
+    if vectors.is_weighted and outputs and not keeps_weights:
         warn(
-            f"{plain[0]} cannot record that these vectors include their words' weights, so embed "
-            "would weigh the words twice; give embed a .w2v, and in other tools take the plain mean"
+            f"{outputs[0].path} cannot record that these vectors include their words' weights, so "
+            "embed would weigh the words twice; give embed a .w2v, and in other tools take the "
+            "plain mean"
         )
     failures: list[Exception] = []
     # DuckDB may end the process if it runs out of memory, so Parquet files are written last.
