@@ -39,7 +39,7 @@ def additivity(estimates: Estimates, checks: PairChecks) -> Check:
     best, _ = TopK.among(len(pairs), checks.top, among).add(closeness).ranked()
     agreement = float((best == cosines.argmax(axis=1)[:, None]).any(axis=1).mean())
     reading = (
-        f"for {agreement:.0%} of pairs, the word nearest their sum is among their {among} best "
-        "paraphrases"
+        f"for {agreement:.0%} of word pairs, the word nearest to the pair's sum is among the "
+        f"pair's {among} best paraphrases"
     )
     return Check({"agreement": agreement}, reading)

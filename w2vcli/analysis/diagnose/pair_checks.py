@@ -76,8 +76,10 @@ class PairChecks:
         """Checks that the model's unnormalised P(y|x) sums to 1 over y, for each frequent x."""
         mean, spread = float(self.log_sums.mean()), float(self.log_sums.std())
         verdict = "sum to about 1" if abs(mean) < 0.2 and spread < 0.3 else "do not sum to 1"
-        what = "k q(y) exp(score)" if self.sampling else "the model's probabilities"
-        reading = f"over y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
+        what = "the values k q(y) exp(score)" if self.sampling else "the model's probabilities"
+        reading = (
+            f"over all contexts y, {what} {verdict} (typically {math.exp(min(mean, 700)):.3g})"
+        )
         check = Check({"mean": mean, "std": spread}, reading, {"log_sums": self.log_sums})
         why = (
             "softmax divides by this sum, so the sum need not be 1"
