@@ -42,7 +42,7 @@ def test_ids_in_another_case_get_a_warning_or_no_match():
         "export v.txt -o - --words ids",
     ):
         folded, exact = w2v(*command.split()), w2v(*command.split(), "--case-sensitive")
-        assert "aB1" in folded.out and "'Ab1' did 'aB1'" in folded.err
+        assert "aB1" in folded.out and "'Ab1' matched 'aB1'" in folded.err
         assert "aB1" not in exact.out and "unknown: 'Ab1'" in exact.err
 
 

@@ -76,7 +76,7 @@ NOT_TEXT = {
     "PDF.*pdftotext": b"%PDF-1.4\n1 0 obj\n",
     "PNG picture": b"\x89PNG\r\n\x1a\n\0\0",
     "JPEG picture": b"\xff\xd8\xff\xe0\0\x10JFIF",
-    "zip archive.*named so": saved(zipped),
+    "zip archive.*name ends in .zip or .tar": saved(zipped),
     "tar archive.*unpack": saved(tarred),
     "NumPy array": saved(lambda file: np.save(file, np.ones((2, 2)))),
 }

@@ -109,7 +109,9 @@ def test_a_word_that_the_new_text_lacks_has_no_estimates():
         assert np.exp(contexts[model.counts == 0]).sum() < 1e-6
     pair = w2v_json("similarity", "m.w2v", "w5_0", "t0_0")
     assert pair["pmi"] is pair["conditional"] is None and pair["cosine"]
-    assert "lacks" in refusal("paraphrase", "m.w2v", "w5_0", "t0_0")
+    assert "does not occur in the model's training corpus" in refusal(
+        "paraphrase", "m.w2v", "w5_0", "t0_0"
+    )
 
 
 def test_every_run_reports_the_words_added_and_left_out():
