@@ -137,16 +137,23 @@ def test_lines_that_yield_no_passage_do_not_shrink_the_batches():
     lines = [line for one in documents(960) for line in (one, *[["alone"]] * 30)]
     run = make_trainer(as_text(lines), size=4, **WORKER)
     run.advance(run.schedule.pieces)
-    assert run.schedule.pieces in (10, 11) and run.position.predictions == 960
+    assert run.schedule.pieces in (15, 16) and run.position.predictions == 960
 
 
 def test_sharpness_grows_with_the_corpus_between_two_bounds():
     def of(tokens):
         return Sharpness.of(Vocabulary(["a"], np.array([tokens]), 1))
 
-    assert of(10) == of(200_000) == (0.25, 96, 0.5)
-    assert of(2_000_000) == pytest.approx((0.25 / 3**0.5, 157, 0.5**0.5))
+    assert of(10) == of(200_000) == (0.25, 64, 0.5)
+    assert of(2_000_000) == pytest.approx((0.25 / 3**0.5, 128, 0.5**0.5))
     assert of(20_000_000) == of(10**12) == pytest.approx((0.25 / 3, 256, 1))
+
+
+@pytest.mark.parametrize(("length", "epochs"), [(1, 5), (8, 8), (50, 15)])
+def test_short_documents_get_fewer_epochs_unless_a_number_is_given(length, epochs):
+    lines = documents(50, length=length)
+    assert len(w2vcli.train(lines, **OPTIONS).losses) == epochs
+    assert len(w2vcli.train(lines, epochs=9, **OPTIONS).losses) == 9
 
 
 def test_texts_that_share_no_word_are_matched_by_topic(text_model):
@@ -233,7 +240,7 @@ def test_a_run_that_is_stopped_often_ends_in_the_same_bytes(text_model):
         except Stopped:
             continue
         break
-    assert stops >= 14 and model_bytes(resumed) == model_bytes(text_model)
+    assert stops >= 6 and model_bytes(resumed) == model_bytes(text_model)
 
 
 def test_a_reproducible_run_ignores_the_number_of_threads():

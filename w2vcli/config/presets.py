@@ -6,6 +6,7 @@ from typing import Any
 
 FULL_CORPUS = 10_000_000  # `fast` and `best` adapt to a corpus with fewer tokens than this.
 LARGEST_FACTOR = 5
+FEWEST_TEXT_EPOCHS = 5
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,17 @@ class Preset:
     purpose: str
     options: dict[str, Any]
     fits_corpus: bool = False
+
+    def for_documents(self, length: float) -> dict[str, Any]:
+        """Returns the options that change for documents with this mean number of tokens.
+
+        The contrastive objective splits each document anew in each epoch. A short document has few
+        different splits, so it has taught all that it can after a few epochs.
+        """
+        if self.options.get("objective") != "contrastive":
+            return {}
+        epochs = max(round(2 * math.sqrt(length)), FEWEST_TEXT_EPOCHS)
+        return {"epochs": min(epochs, self.options["epochs"])}
 
     def for_corpus(self, tokens: int) -> dict[str, Any]:
         """Returns the options that change for a corpus of this many tokens.

@@ -137,7 +137,7 @@ def _cuts(
 
 def _with_choices(request: Request, words: Words, listener: Listener) -> Settings:
     """Chooses the settings whose default depends on the corpus."""
-    settings, text = _fitted_preset(request, words.tokens), words.sampled
+    settings, text = _fitted_preset(request, words), words.sampled
     taken = request.chosen | request.start.inherited().keys()
     if "noise_sharing" not in taken:
         settings = replace(settings, noise_sharing=draws.usual_sharing(settings, text.counts))
@@ -164,11 +164,12 @@ def _for_graph(request: Request, settings: Settings, text: Text, listener: Liste
     return settings
 
 
-def _fitted_preset(request: Request, tokens: int) -> Settings:
+def _fitted_preset(request: Request, words: Words) -> Settings:
     """Returns the settings, with the preset's values adapted to the corpus's size."""
     settings, from_preset = request.settings, request.chosen - request.given
     preset = presets.BY_NAME.get(settings.preset or "")
-    fitted = preset.for_corpus(tokens) if preset else {}
+    length = words.sampled.counts.sum() / max(words.sampled.lines, 1)
+    fitted = preset.for_corpus(words.tokens) | preset.for_documents(length) if preset else {}
     changes = {name: value for name, value in fitted.items() if name in from_preset}
     if "alpha" in changes and "min_alpha" in request.given:
         changes["alpha"] = max(changes["alpha"], settings.min_alpha)

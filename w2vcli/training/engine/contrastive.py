@@ -49,7 +49,7 @@ class Sharpness(NamedTuple):
         """Returns the values for a corpus, interpolated by the log of its number of tokens."""
         tokens = min(max(int(vocabulary.counts.sum()), SMALL_CORPUS), LARGE_CORPUS)
         growth = math.log(tokens / SMALL_CORPUS, LARGE_CORPUS / SMALL_CORPUS)
-        return cls(0.25 / 3**growth, round(96 * (8 / 3) ** growth), 0.5 * 2**growth)
+        return cls(0.25 / 3**growth, round(64 * 4**growth), 0.5 * 2**growth)
 
 
 def word_weights(counts: Ints) -> Floats:
