@@ -21,7 +21,7 @@ from w2vcli.model.vocabulary import Vocabulary
 from w2vcli.training.engine.rates import Rates
 from w2vcli.training.engine.schedule import CHUNK_MULTIPLY_ADDS, Cuts
 
-PASSAGE_LENGTH = 256  # A longer document is sampled in runs of this many tokens, called passages.
+PASSAGE_LENGTH = 512  # A longer document is sampled in runs of this many tokens, called passages.
 COMMON_SHARE = 0.15  # A word with the share p of all tokens weighs log(1 + COMMON_SHARE / p).
 PRIOR_USES = 4  # This bounds the learning rate of a word that is hardly ever used.
 USES_POWER = 5 / 8  # The learning rate of a row falls with its uses to this power.
