@@ -1,6 +1,7 @@
-"""The probabilities that a model has learned, derived from its scores as its objective defines.
+"""Computes the probabilities that a model has learned from the model's scores.
 
-Throughout, x is the given (input) word, and y is the predicted (output) word.
+The formula depends on the training objective. Throughout, x is the given (input) word, and y is the
+predicted (output) word.
 """
 
 import math
@@ -36,7 +37,11 @@ class Estimates:
 
     @cached_property
     def seen(self) -> Flags:
-        """Whether each word has a count above 0. A word from earlier vectors may not."""
+        """Whether each word has a count above 0.
+
+        The count can be 0 in continued training, for a word that is in the vectors of `from_` but
+        not in the corpus.
+        """
         return self.model.vocabulary.counts > 0
 
     @cached_property

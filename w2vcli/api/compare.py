@@ -47,9 +47,12 @@ class Comparison:
         shared: The number of words that are trained in both `a` and `b`.
         overlap: The mean share of a word's ten nearest neighbours that are the same in `a` and `b`.
         control_overlap: The same figure for `a` and `control`, or None if there is no control.
-        beyond_noise: How many of all shared words changed by more than noise explains.
+        beyond_noise: How many of the shared words stand out: their change is too large to be
+            chance, judging by the other words' changes and by any `control`.
         verdict: A summary in a few sentences.
-        changed: A `Change` for each of the `n` most changed words, the highest score first.
+        changed: A `Change` for each of the `n` most changed words, the highest `score` first. The
+            score says by how many standard deviations a word's change exceeds the usual change of
+            words with a similar frequency and vector length.
         words: A `Neighborhoods` for each requested word: its neighbours in `a` and in `b`.
     """
 
@@ -185,7 +188,7 @@ def _shared(a: Vectors, b: Vectors, pairs: dict[str, str] | None = None) -> Shar
     shared = Shared(a, b, pairs)
     fact = f"{a.name} and {b.name} share {len(shared):,} word(s)"
     if shared.untrained:
-        fact += f", besides {shared.untrained:,} that one of them has hardly or never trained"
+        fact += f" (not counting {shared.untrained:,} that are barely trained in one or both)"
     if len(shared) < FEWEST_SHARED:
         raise W2VError(
             f"{fact}, too few to compare; one starts with {examples(a.words[:5])} and the other "

@@ -52,8 +52,11 @@ class Contrast:
         left_out: The number of words that occur in too few documents to be tested.
         significant: How many tested words differ between slices, at a false-discovery rate of 5%.
         verdict: A summary in a few sentences.
-        words: A `Difference` for each listed word, the largest difference first. Each has `word`,
-            `difference`, `interval`, `p`, `q`, and in `slices` the word's counts and neighbours.
+        words: A `Difference` for each listed word, the largest difference first. Its `difference`
+            is near 0 if the `word` has the same contexts in all slices, and about 1 for unrelated
+            contexts. `interval` is the 95% confidence interval of that figure, `p` is its p-value,
+            and `q` is the p-value adjusted for the false-discovery rate. `slices` has the word's
+            counts and neighbours in each slice.
     """
 
     slices: list[Slice]
@@ -82,9 +85,9 @@ def contrast(
 ) -> Contrast:
     """Finds the words whose use differs most between slices (groups of documents) of a corpus.
 
-    One model represents each word's contexts in every slice. A permutation test, which shuffles the
-    documents among the slices, shows whether a difference is more than chance. Duplicate documents
-    are left out.
+    The same model turns a word's contexts into vectors in all slices, so nothing is retrained or
+    aligned. A permutation test, which shuffles the documents among the slices, shows whether a
+    difference is more than chance. Duplicate documents are left out.
 
     Args:
         model: A `WordVectors` or `TrainedModel`, or the path of a vector or model file.
@@ -217,5 +220,5 @@ def _verdict(tested: int, left_out: int, significant: int) -> str:
     if significant:
         finding = f"{significant:,} of {tested:,} words differ between the slices, {rate}."
     else:
-        finding = f"These documents do not show that any of {tested:,} words differs, {rate}."
+        finding = f"The {tested:,} tested words do not show a significant difference, {rate}."
     return f"{finding} Another {left_out:,} are in too few documents to be tested."

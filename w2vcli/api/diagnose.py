@@ -61,8 +61,8 @@ def diagnose(
     estimates = Estimates(trained)
     if trained.settings.graph:
         raise W2VError(
-            f"{vectors.name} is the model of a graph, and diagnose checks text; to score it on its "
-            "edges, train with `hold_out_edges=0.1` and use evaluate"
+            f"{vectors.name} is the model of a graph, but diagnose checks only models of text; to "
+            "measure its link prediction, train with `hold_out_edges=0.1` and use evaluate"
         )
     if trained.settings.next_epochs:
         warn(

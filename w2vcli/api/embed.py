@@ -93,6 +93,6 @@ def _refuse_repeated_ids(ids: Sequence[str], fix: str) -> None:
     for number, id in enumerate(ids, 1):
         if first.setdefault(id, number) != number:
             raise W2VError(
-                f"records {first[id]:,} and {number:,} both have the id {id!r}, and a reader of "
-                f"vectors would keep only the first; {fix}"
+                f"records {first[id]:,} and {number:,} both have the id {id!r}, and a program that "
+                f"loads the vectors would keep only one of the two; {fix}"
             )

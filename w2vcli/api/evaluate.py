@@ -38,8 +38,8 @@ from w2vcli.corpus.graphs.hold_out import hide_edges
 from w2vcli.errors import SettingsError, W2VError
 from w2vcli.model.vectors import Vectors
 
-# If a larger share of the answers repeat an item of their history, `keep_seen` can decide which
-# recommender wins, so the caller must set it explicitly.
+# If more than this share of the held-out items also occur in their history, the order of the
+# recommenders may depend on `keep_seen`, so the caller must set that option explicitly.
 MOST_REPEATS = 0.1
 USUAL_HOLD_OUT = 0.1
 
@@ -61,14 +61,15 @@ def evaluate(
 ) -> Evaluation:
     """Measures a model's next-item or link predictions, and compares them with baselines.
 
-    The baselines count popularity and co-occurrence. A blend of the model and co-occurrence is
-    scored too.
+    The baselines recommend the most popular items, or the items that most often co-occur with the
+    history. The *blend*, a weighted mean of the model's scores and the co-occurrence baseline's
+    scores, is measured too.
 
     By default, each sentence's last token is predicted from the tokens before it, so train the
     model with `hold_out_last`. With `since`, every event of a sorted log from that time on is
-    predicted, so train with `before`. Events with the same time are each predicted from the same
-    history, which holds only strictly earlier events. A graph model is tested on the edges that
-    `hold_out_edges` kept out of its training.
+    predicted, so train with `before`. Events with the same time, such as the items of one purchase,
+    are not in each other's history. A graph model is tested on the edges that `hold_out_edges` kept
+    out of its training.
 
     Args:
         corpus: The complete data, including the held-out part, in any form that `train` accepts.
@@ -77,9 +78,9 @@ def evaluate(
             than 10% of the held-out items also occur in their history. Otherwise it defaults to
             False.
         allow_leak: If True, score the model even if it was trained on the held-out data.
-        blend: The share of the blend's scores that comes from counting, from 0 to 1. If it is above
-            0, the top-level figures of the result describe the blend instead of the model. By
-            default the share is tuned automatically.
+        blend: The weight of the co-occurrence baseline in the blend, from 0 to 1. By default the
+            weight is tuned automatically, and the result's own `hit_rate`, `ndcg` and `auc`
+            describe the model. If you give a weight above 0, those figures describe the blend.
         since: Test on the events whose `order_by` value is this or later.
 
     Returns:
@@ -161,8 +162,8 @@ class _Exam:
                 "history; use `keep_seen` if items may come again, or `keep_seen=False` to count "
                 "such repeats as misses"
             )
-        # In production, an item that occurs only as a sentence's final answer would be unknown, so
-        # no recommender may suggest it unless the model knows it.
+        # Some items occur only as the held-out last event of a sentence. A live system would not
+        # have seen them yet, so they are candidates only if they are in the model's vocabulary.
         allowed = np.arange(len(catalog)) < catalog.known
         allowed[events.sentences.members[~(is_hidden & events.is_last)]] = True
         ranker = Ranker(self.n, allowed & catalog.may_answer, bool(self.keep_seen))
@@ -219,8 +220,9 @@ def _split_at_since(parts: Events) -> tuple[Events, Flags]:
 def _advice(result: Evaluation, keep_seen: bool) -> str:
     """Returns the sentences that end the verdict.
 
-    They name the recommender with the highest hit rate, and give the `w2v predict` command for the
-    best recommender that this command can run.
+    They name the recommender with the highest hit rate, and give a `w2v predict` command that makes
+    its recommendations. `w2v predict` cannot run every baseline. If such a baseline has won, the
+    command is for the best of the recommenders that `w2v predict` can run.
     """
     rows = result.rows
     ranked = sorted(rows, key=lambda name: (-rows[name].hit_rate, -rows[name].ndcg))
@@ -230,7 +232,7 @@ def _advice(result: Evaluation, keep_seen: bool) -> str:
     command += [f"--blend {shares[served]:g}"] if shares[served] else []
     advice = f" Of all rows, {NAMES[ranked[0]]} has the highest hit rate."
     if served != ranked[0]:
-        advice += f" Of the rows that w2v can serve, {NAMES[served]} is the best."
+        advice += f" Of the recommenders that w2v predict can run, {NAMES[served]} is the best."
     return f"{advice} To serve the best: {' '.join(command)}"
 
 
@@ -258,12 +260,12 @@ def _leak(fix: str) -> W2VError:
 
 def _require_answerable(questions: Questions, catalog: Catalog, kind: str) -> None:
     if not questions.answerable(catalog.known):
-        needs = (
-            "both nodes of a held-out edge"
+        lacks = (
+            "a node of each held-out edge"
             if kind == "nodes"
-            else "both the held-out item and an item of its history"
+            else "the held-out item or the whole history in each case"
         )
         raise W2VError(
-            f"the model can answer none of the {len(questions):,} questions: it never knows "
-            f"{needs}; was it trained on other {kind}?"
+            f"the model can answer none of the {len(questions):,} questions (test cases), because "
+            f"its vocabulary lacks {lacks}; was it trained on other {kind}?"
         )

@@ -26,8 +26,8 @@ from w2vcli.model.morphology.refine import refine
 from w2vcli.model.vectors import SmallVectors, Vectors, normalize
 
 COPIED_WHOLE = (
-    "a whole model can only be copied unchanged; write changed vectors as a .bin, or add `dtype` "
-    "to write a small model"
+    "a whole model can only be copied unchanged; write changed vectors as a .bin, or add `dtype`, "
+    "which makes the .w2v a small model that holds only the vectors for queries"
 )
 
 
@@ -71,7 +71,7 @@ def export(
     is_small = buckets is not None or (to_model and bool(top or size or how.dtype))
     is_small = is_small or bool(how.dtype and not targets)
     if is_small and targets and not to_model:
-        raise SettingsError("`buckets` makes a small model, so name a .w2v as `output`")
+        raise SettingsError("`buckets` makes a small model, so `output` must be a .w2v file")
     if how.missing == "zeros" and (is_small or any(t.format == "model2vec" for t in targets)):
         raise SettingsError(
             "a small model or a model2vec model has no use for rows of zeros; leave `missing` out"
@@ -136,7 +136,8 @@ def _transformed(vectors: Vectors, how: ExportOptions, is_ours: bool) -> tuple[V
         rows = rows @ axes
     if how.whiten:
         transform.whiten(rows, vectors.counts)
-    if how.normalize:  # This removes any word weights, which were stored as the rows' lengths.
+    if how.normalize:
+        # In a contrastive model, a row's length is the word's weight in a text. That is lost here.
         return vectors.with_matrix(normalize(rows)).changed(is_weighted=False), axes
     return vectors.with_matrix(rows), axes
 
@@ -168,7 +169,8 @@ def _chosen_matrix(loaded: Vectors, matrix: str | None) -> Vectors:
 
 def _with_morphology(vectors: Vectors, threads: int) -> Vectors:
     if (model := vectors.model) and model.settings.morphology and model.smoothed is not None:
-        return vectors  # Training has applied morphology, and a second time would be too much.
+        # Training has already moved the forms of each word together. A repeat would blur them.
+        return vectors
     if refine(vectors.words, rows := vectors.matrix.copy(), vectors.counts, threads):
         return vectors.with_matrix(rows)
     warn(f"`morphology` found no related forms of words in {vectors.name}, and changes nothing")

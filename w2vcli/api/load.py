@@ -59,7 +59,8 @@ def vectors_of(
         source: A `WordVectors`, or a file's path.
         decoding: How to decode the file's words. Its encoding is used only if `converts` is set.
         whole: Whether to load the file's model too, if the file has one.
-        converts: Whether the file may be in another encoding than UTF-8.
+        converts: Whether to convert the words from the encoding of `decoding`. If False, the file
+            is read as UTF-8, because the caller's encoding is meant for a corpus or word list.
 
     Raises:
         WrongKind: `source` is neither a `WordVectors` nor a path.

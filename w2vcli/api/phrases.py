@@ -34,7 +34,8 @@ class Pass:
     Attributes:
         threshold: The score that a pair had to exceed in this pass.
         phrases: The phrases, the highest score first. Each has its two parts `first` and `second`,
-            its `count` and `score`, and in `joined` the number of times that it was joined.
+            its `count` in the corpus, and its `score`. Its `joined` is the number of times that it
+            was joined, which can be below `count` if the pair overlaps other phrases.
     """
 
     threshold: float

@@ -23,7 +23,7 @@ class Picture:
     """The result of `plot`. A notebook displays a PNG or SVG picture automatically.
 
     Attributes:
-        query: The requested words that were found, in the vocabulary's form.
+        query: The requested words that were found, each spelled as it is in the vocabulary.
         format: "png", "svg" or "pdf".
         data: The bytes of the image file.
     """

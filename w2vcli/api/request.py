@@ -48,7 +48,8 @@ def checked_request(
         listener: Is told of the corpus options that are chosen automatically.
         team: The MPI ranks that train together, or a team of one process.
         threads: The number of threads in this process.
-        returns_model: Whether the caller needs the whole model, whatever the outputs need.
+        returns_model: Whether to keep the whole model for the caller, even if no output file needs
+            it.
 
     Raises:
         SettingsError: An option is invalid, or two options cannot be combined.
@@ -145,8 +146,11 @@ def checked_request(
 def _asks_for_fine_tuning(given: dict[str, Any], start: Start) -> bool:
     """Returns whether the options ask to fine-tune the earlier vectors on this corpus.
 
-    A new preset, an `alpha` or plain SGD counts as such a request. The earlier model's own preset
-    does not count, because a nightly job often repeats the preset of its first run.
+    In ordinary continued training on new data, the earlier vectors keep only a part of their
+    change. In fine-tuning they keep all of it (see `Plan.follows_corpus`). The user asks for
+    fine-tuning by choosing how fast to learn: with `alpha`, with `optimizer='sgd'`, or with a new
+    preset other than 'texts'. The earlier model's own preset does not count, because a nightly job
+    often repeats the preset of its first run.
     """
     has_other_preset = given.get("preset", start.preset) not in (start.preset, "texts")
     return has_other_preset or "alpha" in given or given.get("optimizer") == "sgd"

@@ -73,7 +73,7 @@ SIGNALS = Signals()
 
 
 class Ending:
-    """Hooks for how a failure ends the program, which `ranks.py` sets under MPI.
+    """Hooks that change how a failure ends the program. Under MPI, `ranks.py` sets them.
 
     Attributes:
         prefix: The text before each warning and error, such as "[rank 2] ".

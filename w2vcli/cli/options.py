@@ -93,8 +93,9 @@ def common() -> list[click.Parameter]:
 def files(corpus: Sequence[str]) -> "Iterator[Source]":
     """Yields a source for each file of the corpus, including the files in its folders.
 
-    The library also accepts sentences in memory, so its error for a mistyped path would suggest
-    that the string is a sentence. On the command line, every string is a path.
+    Commands pass these sources to the library in place of the paths, so that a mistyped path gets a
+    plain error. The library also accepts sentences in memory, so its own error would suggest that
+    the path might be a sentence.
 
     Raises:
         W2VError: If a path does not exist, or a folder holds no files.
@@ -107,8 +108,8 @@ def files(corpus: Sequence[str]) -> "Iterator[Source]":
 def blas_threads(count: int) -> None:
     """Sets how many BLAS threads NumPy starts. This has no effect once NumPy is imported.
 
-    A command that multiplies no matrices needs only one thread. Many MPI ranks on one machine could
-    not afford a thread pool each.
+    By default, BLAS starts a thread for each CPU, even in a command that multiplies no matrices. If
+    each of many MPI ranks on one machine did that, the machine could run out of threads.
     """
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = str(count)
@@ -147,8 +148,8 @@ case_sensitive = switch(
 decay = click.option(
     "--decay",
     type=click.FloatRange(0, 1),
-    show_default=f"the value that --next-epochs trained with; otherwise {HISTORY_DECAY}, "
-    "or 1 for a model trained with --fixed-window",
+    show_default=f"{HISTORY_DECAY}, or 1 for a model trained with --fixed-window; but a model "
+    "trained with --next-epochs stores its own default",
     help="The weight of each history item relative to the next, more recent item. 1 gives "
     "all items the same weight.",
 )

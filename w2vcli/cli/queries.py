@@ -18,7 +18,7 @@ from w2vcli.files.inputs import decode, split_lines
 
 
 def open_vectors(path: str, keywords: Mapping[str, Any], whole: bool = False) -> WordVectors:
-    """Loads a vector or model file. With `whole`, the rest of a model is loaded too."""
+    """Loads a vector or model file. With `whole`, a model's output matrix is loaded too."""
     return wrap(vectors_of(path, CorpusOptions(keywords).decoding, whole=whole))
 
 

@@ -51,7 +51,7 @@ def real(name: str, value: Any, least: float = 0, most: float = math.inf) -> flo
 
 
 def amount(name: str, value: Any) -> float:
-    """Accepts any number from 0 up, including infinity, which means "never"."""
+    """Accepts any number from 0 up. Infinity gives a threshold or delay that is never reached."""
     return math.inf if value == math.inf else real(name, value)
 
 

@@ -1,7 +1,8 @@
 """The choices and defaults of the commands other than `train`."""
 
 MATRICES = ("in", "out", "sum")
-# These are exported for a vector database. Their inner product ranks items as `predict` does.
+# The matrices that `export` writes for a vector database. The database indexes the "next" vectors.
+# A query that is built from "history" vectors then ranks items by inner product as `predict` does.
 SERVING_MATRICES = ("history", "next")
 DTYPES = ("float32", "float16", "int8")
 HISTORY_DECAY = 0.4  # The weight of a history's item relative to the next, more recent item.

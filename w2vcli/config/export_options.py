@@ -19,13 +19,14 @@ class ExportOptions:
     matrix: str | None = option(
         None,
         "Which of a model's vectors to export: the input vectors ('in'), the output vectors "
-        "('out') or their 'sum'. The matrices 'history' and 'next' let a vector database rank "
-        "items as predict does.",
+        "('out') or their 'sum'. To let a vector database rank items as predict does, index the "
+        "'next' vectors, and query by inner product with a weighted mean of 'history' vectors.",
         choices=MATRICES + SERVING_MATRICES,
         shown="the choice that was made in training",
     )
     morphology: bool = switch(
-        "Learn the language's affixes, and let the forms of a word share information."
+        "Learn the language's affixes, and improve each word's vector with the vectors of its "
+        "other forms, such as walks and walked."
     )
     top: int | None = option(
         None,
@@ -70,8 +71,8 @@ class ExportOptions:
         checks.needs("missing", self.missing, "words", self.words is not None)
         if self.morphology and self.matrix in SERVING_MATRICES:
             raise SettingsError(
-                f"`morphology` cannot be combined with `matrix={self.matrix!r}`, because it would "
-                "spoil the scores"
+                f"`morphology` cannot be combined with `matrix={self.matrix!r}`, because the "
+                "inner products would then no longer rank items as predict does"
             )
 
     @property

@@ -13,8 +13,9 @@ class Objective:
         noise: The model learns to tell the target word from sampled noise words.
         tree: The model predicts the target's path in the Huffman tree (hierarchical softmax).
         dense: The model scores every word, and takes the full softmax.
-        normalizer: As in noise-contrastive estimation (NCE), one learned number is added to each
-            score, and log(k q) is subtracted, for k noise words from the distribution q.
+        normalizer: As in noise-contrastive estimation (NCE), the model learns a single scalar,
+            which is added to all scores. Also, log(k q) is subtracted from a word's score, where k
+            is the number of noise words and q is the probability of drawing that word as noise.
         compares_texts: The model trains the mean vectors of whole texts, and predicts no words.
         most_words: The largest vocabulary that the objective accepts.
     """

@@ -35,7 +35,8 @@ def option(default: Any, help: str, *bounds: float, **details: Any) -> Any:
 def switch(help: str) -> Any:
     """Declares a boolean option that is off by default.
 
-    The option is never inherited from a model, so its flag needs no --no- form.
+    Its flag has no --no- form. That form is needed only to override a True that comes from a model
+    or a preset, and this option is never inherited.
     """
     return option(False, help, is_one_way=True)
 

@@ -35,7 +35,8 @@ def _any_case(words: str) -> str:
 
 _ACCENTS = {"grave": "\u0300", "acute": "\u0301", "circ": "\u0302", "tilde": "\u0303"}
 _ACCENTS |= {"uml": "\u0308", "ring": "\u030a", "cedil": "\u0327"}
-# For each character that can start an HTML or Markdown escape, a pattern for all such escapes.
+# This maps the first character of an HTML or Markdown escape to a pattern that matches all the
+# escapes that start with that character.
 ESCAPE_STARTS = {"&": r"&(?:amp;)*#?[A-Za-z0-9]+;", "\\": r"\\_"}
 # These replacements apply in order. An entity that is not listed becomes a space.
 ESCAPES = (
@@ -60,9 +61,9 @@ _LIGATURES = zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st",
 # In a token, each of these characters is replaced. The token is then put in the Unicode form NFC.
 SPELLINGS = ((f"[{_INVISIBLE}{_TATWEEL}]", ""), ("[’‘´]", "'"), ("[‐‑]", "-"), *_LIGATURES)
 
-# A run of LETTERS and MARKS that starts with a letter is always one token if it is followed by a
-# space, or by CLOSING punctuation and then a space. The corpus reader relies on this guarantee to
-# skip the rules for ordinary words.
+# The rules never split an ordinary word, so the corpus reader can skip the rules for such a word.
+# An ordinary word starts with a letter, and has only LETTERS and MARKS (combining marks and
+# invisible characters). It is followed by a space, or by CLOSING punctuation and then a space.
 LETTERS = r"\p{L}\p{N}"
 MARKS = rf"\p{{M}}׳{_INVISIBLE}"
 CLOSING = '.,;:!?)"”»…।،؟'
@@ -128,7 +129,8 @@ RULES = (
     Rule(KEEP, _WORD),
     Rule(KEEP, f"__(?:[a-z0-9]+(?:_[a-z0-9]+)*|[A-Z0-9]+(?:_[A-Z0-9]+)*)__(?:{_LETTER}{_REST})?"),
     Rule(KEEP, f"{_HALF_FLAG}{_HALF_FLAG}|{_EMOJI}(?:\u200d{_EMOJI})*"),
-    # These dots end a sentence. Any other dot before a word is a part of it, as in .NET.
+    # Dots that follow a dot, a closing bracket, ! or ? are dropped, so "well...yes" does not give
+    # the token ".yes". Any other dot at the start of a word is a part of the word, as in .NET.
     Rule(DROP, r"[.)\]}!?]\.+"),
     # One match drops a whole run such as -----, which is faster than dropping each character.
     Rule(DROP, r"[\-=~^*+|]+"),

@@ -1,11 +1,11 @@
 """The corpus options, which say how a corpus becomes tokens.
 
-The options carry four marks, as `config/options.py` calls them:
+An option may have any of these four marks (the tags that `config/options.py` describes):
 
 - `stored`: the model stores the option, and any text that is later read for the model inherits it.
-  The option must not change when a run resumes from a checkpoint. It is left out of the model file
-  while it is off.
-- `always_stored`: the option is written to the model file even while it is off.
+  The option must not change when a run resumes from a checkpoint. The model file omits the option
+  if its value is False, None or empty.
+- `always_stored`: the option is written to the model file even if its value is False.
 - `layout`: the option describes the columns of a table. These options are inherited together or not
   at all.
 - `for_text`: the option cannot apply to a corpus that is given as lists of tokens.
@@ -26,6 +26,7 @@ TOKENIZERS = ("whitespace", "prose", "words", "chinese")
 UNICODE_FORMS = ("nfc", "nfkc", "none")
 LISTS = ("phrases", "exclude")  # These may be long, so a model file stores each as a tensor.
 DOCUMENTS = ("files", "lines")
+# These boolean fields of `Reading` are not options. They record why an option has its value.
 NOTES = ("is_wrapped", "keeps_order")
 stored = partial(option, stored=True)
 layout = partial(option, stored=True, layout=True, metavar="NAME")
@@ -71,7 +72,10 @@ class Decoding:
 
 
 class _AlwaysUtf8(Decoding):
-    fix = "convert vectors with w2v export `encoding=NAME`, and other files with iconv"
+    fix = (
+        "convert vectors with w2v export `encoding=NAME` (NAME is their present encoding), and "
+        "other files with iconv"
+    )
 
 
 UTF8 = Decoding()
@@ -187,7 +191,8 @@ class Reading:
     )
     field: str | tuple[str, ...] | None = layout(
         None,
-        "Read the text, or the item, from this field of a table (JSON Lines, CSV, TSV or Parquet).",
+        "Read the text from this field of a table (JSON Lines, CSV, TSV or Parquet). With "
+        "`group_by`, the field holds a single token, such as a product id.",
         check=_name_or_names,
         for_text=True,
         multiple=True,
@@ -251,7 +256,8 @@ class Reading:
     )
 
     is_remembered: bool = False  # The options come from a model.
-    # `paragraphs` was turned on because the text was hard-wrapped, so paragraphs are not records.
+    # `paragraphs` was turned on automatically, because the text was hard-wrapped. A command that
+    # gives one result per record, such as embed, then still takes each line as a record.
     is_wrapped: bool = False
     keeps_order: bool = False  # The user gave `order_by='none'`.
 
@@ -289,7 +295,7 @@ class Reading:
         return {name: value for name, value in values.items() if value or name in always}
 
     def notes(self) -> dict[str, Any]:
-        """Returns the flags in `NOTES` that are set. A model stores them beside its options."""
+        """Returns the fields in `NOTES` that are True. A model stores them beside its options."""
         return {name: True for name in NOTES if getattr(self, name)}
 
     def remembered(self) -> "Reading":

@@ -13,7 +13,10 @@ from w2vcli.errors import SettingsError
 
 @dataclass(frozen=True)
 class Leeway:
-    """Which options `corpus/text/first_look.py` may choose when it inspects a corpus.
+    """The limits on choosing options automatically.
+
+    Before a corpus is read, `corpus/text/first_look.py` inspects excerpts of it, and may choose
+    `tokenize` and `paragraphs`.
 
     Attributes:
         given: The options that the user gave, which are never changed.
@@ -36,14 +39,15 @@ class ReadingJob(Reading):
         original: Text is split as the original word2vec splits it: only at spaces, tabs and line
             ends. No line end is added to a last line that lacks one.
         hold_out_last: The last token of each sentence is left out.
-        marks_moments: Events with equal times are marked, as corpus/events/moments.py describes.
+        marks_moments: A special token separates the groups of events that have the same time, so
+            that no event is predicted from a simultaneous one. See corpus/events/moments.py.
         by_record: Sentence n is line or record n, even if that is blank or contains </s>.
         by_file: Each file is one record, whose id is the file's path.
         id: The field that holds each record's id.
         since: Each sentence of a log becomes two records: the events before this time, and the
             events from this time on.
-        leeway: Which options may be chosen from the text. If None, the text is not inspected, and
-            is read whatever it looks like.
+        leeway: The limits on choosing options automatically. If None, the text is not inspected, so
+            no option is chosen and no text is refused for its looks.
         known_words: The vocabulary of the model for which the corpus is read.
     """
 
@@ -75,7 +79,7 @@ class ReadingJob(Reading):
         return reading if isinstance(reading, cls) else cls(**vars(reading))
 
     def for_tokens(self) -> "ReadingJob":
-        """Returns a job that reads this job's output tokens without processing them again."""
+        """Returns pass-through options, for text that has already been tokenized with this job."""
         return ReadingJob(keep_blank_lines=self.keep_blank_lines, by_record=self.by_record)
 
     def split_like(self, other: Reading, leeway: Leeway | None) -> "ReadingJob":

@@ -44,8 +44,9 @@ class RunOptions:
     )
     from_: Any = option(
         None,
-        "Continue training, or fine-tune, this model or these vectors. Most settings are "
-        "inherited from a model.",
+        "Continue training from this model or these vectors. Most settings are inherited from a "
+        "model. By default, new data changes the earlier vectors only in part, so that they keep "
+        "what they have learned. To fine-tune them fully on the new data, give `alpha`.",
         path="input",
     )
     freeze: bool = switch(
@@ -56,9 +57,10 @@ class RunOptions:
     )
     update: str | None = option(
         None,
-        "Train in 16-bit fixed point ('tiles'), which is faster, or in float32 ('blocks').",
+        "The arithmetic of training. 'tiles' uses 16-bit fixed-point numbers, and is usually "
+        "faster. 'blocks' uses float32.",
         choices=UPDATES,
-        shown="tiles, unless they would be less accurate or slower",
+        shown="tiles, but blocks if the settings, the corpus or the CPU do not suit tiles",
     )
     validate: Any = option(
         None,
@@ -89,7 +91,8 @@ class RunOptions:
     )
     syncs_per_epoch: int | None = option(
         None,
-        "How often in an epoch the MPI ranks merge their whole models.",
+        "How many times in an epoch the MPI ranks merge their copies of the model. The vectors of "
+        "frequent words may be merged more often.",
         1,
         limits.MOST_SYNCS,
         shown="twice the number of ranks, up to 8",

@@ -1,6 +1,6 @@
 """The training settings, which a model stores. They are declared in small groups by topic.
 
-The settings carry two marks, as `config/options.py` calls them:
+A setting may have either or both of these marks (the tags that `config/options.py` describes):
 
 - `per_run`: continued training does not inherit the setting from the earlier model.
 - `optional`: the setting belongs to a feature that most runs do not use, so `info` shows the
@@ -29,8 +29,8 @@ NOT_FOR_TEXTS = (
 )
 TEXT_DEFAULTS = {"sample": 0, "alpha": 1.0, "optimizer": "scaled"}
 EDGE_LAYOUT = ("ends", "weight", "adjacency")  # predict and evaluate take these too.
-# The scaled optimizer multiplies the learning rate by up to 4. Above this learning rate, the
-# product would not fit the 16-bit fixed point of tiles.
+# The scaled optimizer multiplies the learning rate by up to 4. If the learning rate were above this
+# value, the multiplied rate would overflow in 16-bit training (`update='tiles'`).
 HIGHEST_SCALED_RATE = 0.24
 optional = partial(option, optional=True)
 
@@ -84,8 +84,9 @@ def default_optimizer(alpha: object, next_epochs: object) -> str:
 def default_alpha(cbow: bool, trains_ngrams: bool, optimizer: str) -> float:
     """Returns the default learning rate, which is 0.05 for CBOW and 0.025 for skip-gram.
 
-    If n-grams are trained, a word keeps only a part of its own update. With plain SGD, the learning
-    rate of skip-gram is then doubled to make up for that.
+    If n-grams are trained, a word's update is averaged with the updates of its n-grams, which other
+    words share, so the word keeps only a part of its own update. With plain SGD, the learning rate
+    of skip-gram is then doubled to make up for that.
     """
     return 0.05 if cbow or (trains_ngrams and optimizer == "sgd") else 0.025
 
@@ -211,14 +212,14 @@ class WordRows:
 
     morphology: bool = optional(
         False,
-        "After training, learn the language's affixes, and let the forms of a word share "
-        "information.",
+        "After training, learn the language's affixes, and improve each word's vector with the "
+        "vectors of its other forms, such as walks and walked.",
     )
     subwords: str | None = optional(
         None,
         "Also learn character n-grams of these lengths, such as 3-6, which give vectors to "
-        "out-of-vocabulary words. 0 means none. With --morphology, the n-grams do not affect the "
-        "vectors of other words.",
+        "out-of-vocabulary words. 0 means none. With `morphology`, the n-grams are fitted after "
+        "training, and do not affect the words of the vocabulary.",
         check=ngram_lengths,
         metavar="MIN-MAX",
     )
@@ -293,11 +294,14 @@ class Walks:
     adjacency: bool = optional(False, "Read each line as a node followed by all its neighbours.")
     bipartite: bool | None = optional(
         None,
-        "Whether an edge's source and target are different kinds of node, which get names such as "
-        "user:7 and film:7. If not, the same id in both fields is one node.",
+        "Whether an edge's source and target are different kinds of node. If so, each id is "
+        "given its column's name as a prefix, as in user:7 and film:7. If not, the same id in "
+        "both columns is one node.",
     )
     directed: bool = optional(
-        False, "Walk along each edge, and predict, in the edge's direction only."
+        False,
+        "Follow each edge only from its source to its target, and train each node to predict only "
+        "the nodes that come after it on a walk.",
     )
     walks: int = optional(
         10, "The number of walks from each node in each epoch.", 1, limits.MOST_WALKS
@@ -317,8 +321,8 @@ class Walks:
     )
     smooth: float = optional(
         0.0,
-        "After training, mix each node's vector with this share of the mean of the nodes two "
-        "steps away. 0 gives plain node2vec.",
+        "After training, mix each node's vector with the mean vector of its neighbours' "
+        "neighbours. This is the weight of that mean, so 0 gives plain node2vec.",
         0,
         1,
         shown=str(presets.GRAPH_DEFAULTS.options["smooth"]),
@@ -410,7 +414,7 @@ class Settings(Walks, Recipe, WordRows, Variants, Pairs, Basics):
         """
         if self.optimizer == "sgd" or not self.traits.learns_pmi:
             return 0.0
-        # The fixed point of tiles represents a multiple of 1/256 exactly.
+        # The offset is rounded to a multiple of 1/256, which 16-bit training can hold exactly.
         return round(-256 * math.log(self.negative)) / 256
 
     @classmethod

@@ -29,13 +29,16 @@ class EventTime(NamedTuple):
 
 
 class Period(NamedTuple):
-    """The times of a log's first and last events. With `since`, earlier events do not count."""
+    """The times of a log's first and last events.
+
+    If the log is read with the option `since`, the period starts at the first event from then on.
+    """
 
     first: EventTime
     last: EventTime
 
     def share_until(self, time: EventTime) -> float | None:
-        """Returns the share of this period, from 0 to 1, that is not after `time`.
+        """Returns the fraction of this period, from 0 to 1, that has elapsed at `time`.
 
         The result is None if the times cannot be compared, or if they are text and `time` lies
         within the period.

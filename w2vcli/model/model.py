@@ -47,15 +47,17 @@ class Model:
         reading: How the training corpus was tokenized.
         checkpoint: In a checkpoint, the state from which the run resumes.
         subwords: The n-gram rows, which are set when training ends.
-        composed: During training with subwords or features, the input vectors as they were after
-            the latest composing (see training/engine/composer.py). With features, the output
-            vectors follow below them.
-        update: Whether the model was trained with "blocks" or "tiles".
+        composed: During training with subwords or features, a snapshot of the input vectors. From
+            time to time, each word's change since the snapshot is passed on to the words that share
+            its n-grams or features, and a new snapshot is taken (see training/engine/composer.py).
+            With features, the array also holds the output vectors, below the input vectors.
+        update: The arithmetic of training: "blocks" for float32, or "tiles" for 16-bit integers.
         min_count: The `min_count` of the run, which continued training inherits.
         decay: If `next_epochs` were trained, the weight of each history item relative to the next,
             more recent item.
-        sampling: This is set after continued training. The vocabulary's counts are then totals over
-            all runs, so the sampling cannot be derived from them.
+        sampling: The noise and subsampling distributions that the words were trained with, or None
+            if they can be derived from the vocabulary's counts. After continued training they
+            cannot, because the counts are then totals over all runs.
         last_event: The time of the latest event, if all training data came from sorted logs.
         edges: For a graph, the number of edges that the model has seen.
         sides: For a bipartite graph, the names of the two kinds of node.

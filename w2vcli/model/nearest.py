@@ -22,8 +22,8 @@ class Queries(NamedTuple):
     Attributes:
         vectors: The unit vector of each query.
         allowed: One or more masks, each of which has a flag for every row of the matrix.
-        kinds: The number of each query's mask. Query i may return only the rows that are flagged in
-            `allowed[kinds[i]]`.
+        kinds: For each query, the index of its mask in `allowed`. Query i may return only the rows
+            that are flagged in `allowed[kinds[i]]`.
         own: A row that each query must not return, usually the row of the query word itself.
     """
 

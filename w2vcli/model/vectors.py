@@ -19,7 +19,8 @@ from w2vcli.model.vocabulary import most_frequent
 if TYPE_CHECKING:
     from w2vcli.model.model import Model
 
-SPELLING_CANDIDATES = 100_000  # Similar spellings are suggested only from this many first words.
+# The search for similar spellings stops after this many words of the vocabulary.
+SPELLING_CANDIDATES = 100_000
 
 AnyVectors = TypeVar("AnyVectors", bound="Vectors")
 
@@ -66,8 +67,8 @@ class Vectors:
             nodes' names, as in user:7.
         is_weighted: Each row's length is the word's weight in a text, so a text's vector is the
             plain mean of its words' rows.
-        model: The whole model, if there is one. Vectors with other rows that are derived from these
-            lose `model`, `format` and `format_version`.
+        model: The whole model, if there is one. A subset or a transformed copy, as from `take` or
+            `with_matrix`, does not inherit `model`, `format` or `format_version`.
         format: The format of the file that the vectors came from.
         format_version: The version of that format, if it has versions.
     """
@@ -165,7 +166,7 @@ class Vectors:
         unseen = list(compress(words, ~is_known))
         from_ngrams = self.subwords.vectors(unseen)
         if untrained := list(compress(unseen, ~_is_not_zero(from_ngrams))):
-            raise self._unknown(untrained[0], ", nor is any of its n-grams")
+            raise self._unknown(untrained[0], ", nor is any of its n-grams trained")
         matrix = np.empty((len(words), self.size), np.float32)
         matrix[is_known] = known.matrix
         matrix[~is_known] = from_ngrams

@@ -13,7 +13,7 @@ from w2vcli.basics.arrays import Ints
 from w2vcli.errors import W2VError, warn
 
 SENTENCE_MARK = "</s>"
-LARGEST_ID = 1e38  # A larger float is not written out in digits.
+LARGEST_ID = 1e38  # A float of this magnitude or more is not accepted as a whole-number id.
 Word: TypeAlias = str | int | np.integer[Any]
 
 
@@ -83,7 +83,7 @@ def decode_word(word: bytes) -> str:
 
 
 def as_word(token: object) -> str:
-    """Converts a token that a Python caller has given to a string.
+    """Returns a Python caller's token as a string.
 
     A whole number of any type becomes its digits, so 7 and 7.0 both give "7". The reason is that
     pandas turns a column of ids into floats if one id is missing. `files/columns.py` has the same

@@ -1,8 +1,8 @@
 """Matches ids that are written as integers in one place and as floats in another: 7 and 7.0.
 
-pandas writes a column of ids as floats if one id is missing. If the data has an id in both
-spellings, the two are treated as one id. Otherwise an id keeps its spelling, unless the model or
-corpus in which the id is looked up has only the other spelling.
+pandas writes a column of ids as floats if one id is missing. If one input has both 7 and 7.0, the
+two are treated as one id. If it has only one spelling, the id keeps that spelling. When an id is
+looked up in a model or corpus and is not found, its other spelling is tried.
 """
 
 import re

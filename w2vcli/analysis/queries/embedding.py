@@ -23,8 +23,8 @@ def word_parts(weighting: SifWeighting, words: list[str]) -> tuple[Ids, Floats]:
     """Computes the weighted vectors of a corpus's distinct words.
 
     Returns:
-        Each word's row in the table, or UNKNOWN if the word has no vector, and the table of
-        weighted vectors.
+        A pair (rows, table). `table` is the matrix of weighted vectors. `rows` has each word's row
+        number in `table`, or UNKNOWN for a word that has no vector.
 
     Raises:
         W2VError: The table would not fit in memory.
@@ -78,7 +78,10 @@ class TextVectors(Vectors):
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def nonfinite_rows(self) -> Ints:
-        """Returns no rows, because `packed` checks each row as it computes the row."""
+        """Returns an empty array, without computing any rows.
+
+        No row can hold NaN or infinity, because `packed`, which computes the rows, refuses those.
+        """
         return np.empty(0, np.int64)
 
     def packed(self, rows: slice) -> Floats:

@@ -16,7 +16,9 @@ from w2vcli.model.sif import SifWeighting
 from w2vcli.model.vectors import normalize
 
 MOST_CHARACTERS = 1 << 14  # Beyond this, reading the texts as a corpus is faster.
-MOST_TOKENS_MET = 1 << 16  # A scanner stores each distinct token, so it is replaced at this many.
+# A scanner stores every distinct token that it has seen. To bound the memory, a new scanner is made
+# once the old one holds more tokens than this.
+MOST_TOKENS_MET = 1 << 16
 GAPS = re.compile(r"\r\n?|[\n\0]")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -32,8 +34,9 @@ class ShortTextEmbedder:
     def embed(self, texts: Sequence[str], normalizes: bool) -> Floats | None:
         """Returns a vector for each text, scaled to length 1 with `normalizes`.
 
-        Returns None if the caller must use `embed_corpus` instead. That is so for long input, with
-        a `separator`, and whenever a warning or an error is due, which only `embed_corpus` reports.
+        Returns None if the caller must use `embed_corpus` instead. That happens if the input is
+        empty or long, if the model has a `separator`, or if a warning or an error is due, because
+        only `embed_corpus` reports those.
         """
         if not texts or self._reading.separator or sum(map(len, texts)) > MOST_CHARACTERS:
             return None

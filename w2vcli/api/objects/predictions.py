@@ -66,7 +66,9 @@ class Predictor:
     def with_counts(
         self, corpus: IndexedCorpus, share: float, threads: int, status: Status
     ) -> "Predictor":
-        """Returns a predictor that takes `share` of each score from co-occurrence in `corpus`.
+        """Returns a predictor that blends the model with the co-occurrence counts of `corpus`.
+
+        The scores from the counts get the weight `share`, and the model's scores 1 - `share`.
 
         Raises:
             W2VError: No sentence of the corpus has two tokens.
@@ -198,5 +200,5 @@ def _with_progress(
         yield from batch
     if unanswered:
         why = "are unknown or untrained" if kind == "nodes" else "have no known, trained item"
-        warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no allowed answer")
+        warn(f"{unanswered:,} of {done:,} {kind} {why}, or have no candidate left to recommend")
     status.line(f"predicted for {done - unanswered:,} {kind}")

@@ -24,7 +24,7 @@ def unit_sum(
     A word's vector is scaled to length 1 first. A vector that the caller gave keeps its length.
 
     Returns:
-        The sum, and all the words of the queries in the vocabulary's form.
+        The sum, and a list of the queries' words, each spelled as it is in the vocabulary.
 
     Raises:
         UnknownWord: A word has no vector, or is untrained.

@@ -41,7 +41,7 @@ from w2vcli.model.vocabulary import Word, is_whole_number
 
 
 class _Default(int):
-    """An int default value that `is` can distinguish from an equal number passed by the caller."""
+    """A sentinel int, which shows by its identity that the caller did not pass the argument."""
 
 
 _USUAL_COUNT = _Default(10)
@@ -158,7 +158,9 @@ class TrainedModel(WordVectors):
     ) -> Paraphrases:
         """Finds the single words whose contexts are most like those of several words together.
 
-        For example, "king" may paraphrase "man" and "royal" (Gittens et al. 2017).
+        The words' joint context distribution is the product of their own distributions, corrected
+        for word frequency, so it favours the contexts that suit all of the words. For example,
+        "king" may paraphrase "man" and "royal" (Gittens et al. 2017).
 
         Args:
             words: The words to paraphrase, as one argument each.
@@ -215,9 +217,10 @@ class TrainedModel(WordVectors):
 
         Args:
             history: The words or items so far, oldest first: as one list, or as one argument each.
-            n: The maximum number of answers. It may also follow the history as a positional
-                argument, as in `predict([1], 5)`, unless another positional argument is a number:
-                `predict(1, 5)` is a history of two items.
+            n: The maximum number of answers. It may also be the last positional argument, so
+                `predict("a", 5)` and `predict([1, 2], 5)` ask for five answers. But if an earlier
+                argument is itself a number, as in `predict(1, 5)`, all the arguments are the
+                history.
             edges: For link prediction with a graph model, the known edges, in any form that `train`
                 accepts. The history must then be one node, and the answers are its most likely new
                 links. Each call reads the edges again, so use `link_predictor` for many nodes.
@@ -317,7 +320,8 @@ class TrainedModel(WordVectors):
         Args:
             corpus: The histories, one per sentence, in any form that `train` accepts. For a graph
                 model, give the known edges, and each node gets its most likely new links. By
-                default, each trained word is a history of its own.
+                default, there is a prediction for each trained word, with that one word as the
+                history.
 
         Returns:
             An iterator of `Prediction` tuples (id, history, results). `results` is a list of up to
@@ -359,8 +363,9 @@ class TrainedModel(WordVectors):
     def _require_known_links(self, keep_seen: bool) -> None:
         if self.settings.graph and not keep_seen:
             raise SettingsError(
-                "a model does not store its graph, and most answers would be links that exist; "
-                "give the known edges with `edges`, or use `keep_seen` to allow those links"
+                "a model does not store its graph, so it cannot leave out a node's existing links, "
+                "which would fill the results; give the known edges with `edges`, or use "
+                "`keep_seen` to allow those links"
             )
 
     def _link_predictor(

@@ -180,7 +180,8 @@ class WordVectors:
             UnknownWord: A query word has no vector, or is untrained.
             SettingsError: An argument is invalid, such as `n=0`.
             W2VError: The query is empty or adds up to zero, a query vector is not `size` finite
-                numbers, no candidate is known, or `min_count` finds no counts or leaves no word.
+                numbers, no candidate is known, `min_count` is given for vectors without counts, or
+                no word reaches `min_count`.
         """
         query, own = unit_sum(self._vectors, [word, plus], [minus])
         pool = self._among(candidates, case_sensitive, min_count)
@@ -218,8 +219,8 @@ class WordVectors:
 
         Raises:
             SettingsError: An argument is invalid, such as `n=0`.
-            W2VError: A word list cannot be read, none of `words` or of `candidates` is known, or
-                `min_count` finds no counts or leaves no word.
+            W2VError: A word list cannot be read, none of `words` or of `candidates` is known,
+                `min_count` is given for vectors without counts, or no word reaches `min_count`.
         """
         asked = self._among(words, case_sensitive)
         lookup.warn_of_untrained(asked)
@@ -394,8 +395,8 @@ class WordVectors:
                 return rows
         given = GivenCorpus(texts, options, strings_are_texts=True)
         by_file = given.is_by_file(self._vectors, documents)
-        # A text's vector must not depend on the other texts, so `leeway=None` turns off the step
-        # that samples a corpus to decide how to read it.
+        # `leeway=None` turns off the automatic choice of a tokenizer. That choice looks at all the
+        # texts, and would make one text's vector depend on the others.
         indexed = given.indexed(self._vectors, leeway=None, by_file=by_file)
         return embed_corpus(self._weighting, indexed, normalizes)[0].matrix
 
@@ -423,8 +424,8 @@ class WordVectors:
     ) -> "WordVectors":
         """Extracts the vectors of the listed words.
 
-        Unknown words are skipped with a warning. If many queries use the same `candidates`, pass
-        them the result of this method, so that the list is looked up only once.
+        Unknown words are skipped with a warning. The result can be passed as the `candidates` of
+        many queries, so that the list is looked up only once.
 
         Args:
             words: A list of words, or the path of a file with one word per line.
@@ -507,7 +508,7 @@ class WordVectors:
         return words._vectors
 
     def _excluded(self, words: WordList | None) -> set[str]:
-        """Returns the vocabulary's form of each word that must not be an answer."""
+        """Returns the words that must not be answers, each spelled as it is in the vocabulary."""
         return {lookup.find_word(self._vectors, word) for word in excluded_words(words)}
 
     def _at_least(self, min_count: int) -> Vectors:

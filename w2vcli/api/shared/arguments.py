@@ -73,11 +73,12 @@ SHARED_HELP = {
     ),
     "decay": (
         "The weight of each history item relative to the item after it, from 0 to 1. The default "
-        "is the decay that `next_epochs` trained with; else 1 for a `fixed_window` model; else 0.4."
+        "is 0.4, or 1 if the model was trained with `fixed_window`. But a model that was trained "
+        "with `next_epochs` stores its own default."
     ),
     "fallback": (
-        "If True, a history with no known word is answered with the most frequent words, and an "
-        "unknown node with the most visited nodes."
+        "If True, a history with no known word is answered with the most frequent words. In a "
+        "graph, an unknown node is answered with the nodes that the random walks visited most."
     ),
     "blend": (
         "The share of each score, from 0 to 1, that comes from co-occurrence counts in the corpus "
@@ -166,8 +167,9 @@ def words_of(words: WordList, decoding: Decoding, known: Container[str] = ()) ->
 
 
 def excluded_words(words: WordList | None, decoding: Decoding = UTF8) -> tuple[str, ...]:
-    """Returns the words of an `exclude` argument: None, a list or a file, which may be empty.
+    """Returns the words that an `exclude` argument lists.
 
+    `words` is a list, the path of a file, or None for no words. An empty list or file is allowed.
     In a file, only a line that starts with "# " is a comment, so a hashtag can be excluded.
     """
     if isinstance(words, str | os.PathLike):

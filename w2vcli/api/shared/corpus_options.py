@@ -21,8 +21,8 @@ from w2vcli.formats import phrase_table
 # The pairs of options that cannot be combined, each with the reason for the error message.
 CONFLICTS = {
     ("separator", "tokenize"): "both say where tokens end",
-    ("group_by", "tokenize"): "an event is one token",
-    ("group_by", "separator"): "an event is one token",
+    ("group_by", "tokenize"): "each row is then an event, and an event is one token",
+    ("group_by", "separator"): "each row is then an event, and an event is one token",
     ("field", "paragraphs"): "a record is one sentence",
 }
 
@@ -108,7 +108,7 @@ class CorpusOptions:
     ) -> bool:
         """Returns whether each file is one document, instead of each line or record.
 
-        If `documents` is None, that is so for a folder or an archive of plain text.
+        If `documents` is None, the answer is True only for a folder or an archive of plain text.
 
         Raises:
             SettingsError: `documents` is 'files', but the sources are not files of plain text.
@@ -155,7 +155,11 @@ class CorpusOptions:
     def _table_kind(
         self, sources: Sequence[AnySource], field: str, columns: Sequence[str] = ()
     ) -> str | None:
-        """Returns the sources' `table_kind`, given a model's `field` and `columns`."""
+        """Returns the kind of table in the sources, to see if a model's column settings apply.
+
+        The result is "named" for a format that always names its fields, such as Parquet,
+        "delimited" for CSV or TSV, and None if the sources are not such a table.
+        """
         how = Reading(self.decoding, field=field, include=self.given.get("include", ()))
         return table_kind(sources, field, replace(how, columns=tuple(columns)))
 

@@ -1,4 +1,4 @@
-"""The corpus argument of a function that reads text or edges for an existing model."""
+"""Validates and reads the corpus argument of the public functions other than `train`."""
 
 from collections.abc import Mapping
 from dataclasses import replace

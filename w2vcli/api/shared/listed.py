@@ -64,8 +64,9 @@ class Listed:
             row = next(row for row, form in forms if self.vectors.index.get(form or "") != row)
             raise W2VError(
                 f"{self._name}, line {row + 1}: {excerpt(self._lines[row])} has no vector of its "
-                f"own, so the rows of {keyless[0]} would not match the lines; use "
-                "`missing='zeros'` for a row for each line, or `missing='skip'`"
+                "own (it is unknown, repeated, blank or a comment), so the rows of "
+                f"{keyless[0]} would not match the lines; use `missing='zeros'` for a row for each "
+                "line, or `missing='skip'`"
             )
 
     def by_line(self, vectors: Vectors, outputs: Sequence[Output]) -> Vectors:

@@ -3,8 +3,8 @@
 An option takes its value from the first of these sources that sets it: the caller's keywords, the
 preset, the earlier model in continued training, the defaults for graphs, and the usual defaults.
 
-In this module, the *given* options are the caller's keywords, and the *chosen* options are those
-together with the preset's options.
+In this module, the *given* options are the caller's keywords. The *chosen* options are the given
+options plus the preset's options.
 """
 
 from collections.abc import Mapping
@@ -70,7 +70,7 @@ def with_preset(given: Mapping[str, Any], start: Start) -> dict[str, Any]:
     ruled_out = dict.fromkeys(NOISE_SETTINGS, not traits.noise) | {
         "matrix": not traits.has_outputs,
         "subwords": now.get("tie") or now.get("unit_input"),
-        # With morphology, the n-grams that the user asked for would take no part in training.
+        # A user who gives `subwords` wants n-grams to be trained, which morphology would prevent.
         "morphology": ngram_lengths("subwords", given.get("subwords"))
         or now.get("graph")
         or now.get("unit_input"),
@@ -147,9 +147,11 @@ def _refuse_window_settings(chosen: Mapping[str, Any]) -> None:
 
 
 def other_layout(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the settings that reset a model's edge layout if `given` describes another layout.
+    """Returns the values that cancel a model's inherited options for the columns of an edge list.
 
-    For example, if the user gives `ends`, the model's `weight` and `adjacency` are not inherited.
+    Those options are `ends`, `weight` and `adjacency`. They are cancelled if `given` describes a
+    file with other columns. For example, if the user gives `ends`, the model's `weight` and
+    `adjacency` are not inherited.
     """
     if "ends" in given or given.get("adjacency"):
         return {"ends": None, "weight": None, "adjacency": False}

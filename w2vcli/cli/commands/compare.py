@@ -42,9 +42,10 @@ def command(a: str, b: str, as_json: bool, **keywords: Any) -> None:
     """List the words whose use differs most between two models.
 
     A and B are vector or model files, each trained on its own corpus. The table shows each word's
-    count in A and in B. 'change' is how much the word's cosines to other words changed, and 'score'
-    is how many standard deviations that lies above the usual change. With --control, 'noise' is the
-    share of the change that the control shows too.
+    count in A and in B. 'change' is how much the word's cosines to other words changed. 'score'
+    compares that change with the changes of words of similar frequency and vector length, in
+    standard deviations. With --control, 'noise' is the word's change from A to the control, as a
+    percentage of its change from A to B.
 
     If you give WORDs, lists each word's neighbours in A and in B instead. A neighbour is marked
     'went' if it is only in A's list, and 'came' if it is only in B's list.

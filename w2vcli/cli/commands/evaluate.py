@@ -19,8 +19,9 @@ from w2vcli.cli.subcommand import subcommand
 @click.option(
     "--keep-seen/--no-keep-seen",
     default=None,
-    help="Allow recommending items that are already in the history, or count such repeated "
-    "items as misses.",
+    help="Whether an item that is already in the history may be recommended again. If not, a "
+    "held-out item that repeats an earlier one counts as a miss. The default is --no-keep-seen, "
+    "but you must choose if more than 10% of the held-out items are repeats.",
 )
 @options.switch(
     "--allow-leak", "Evaluate the model even if it was trained on the held-out items or edges."
@@ -35,17 +36,18 @@ from w2vcli.cli.subcommand import subcommand
 def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
     """Evaluate next-item or link prediction against baselines.
 
-    The model predicts the last item of each sentence, such as a user's events, from the earlier
-    items. It scores a hit if that item is among its top -n results. Train the model with
-    --hold-out-last, so that it has not seen those items. With --since, the model predicts every
-    event from that time on instead. Events with the same time are held out together.
+    Each sentence is a sequence of items, such as one user's events. The model predicts the last
+    item of each sentence from the earlier items. It scores a hit if that item is among its top -n
+    results. Train the model with --hold-out-last, so that it has not seen those items. With
+    --since, the model predicts every event from that time on instead. Events with the same time are
+    held out together.
 
     For a graph model, CORPUS is the edge list, and the model predicts the edges that 'w2v train
     --hold-out-edges' held out.
 
     Prints the hit rate and NDCG of the model, of co-occurrence and popularity baselines, and of a
-    blend of the model and co-occurrence. Without --blend, the blend's share is chosen by
-    cross-validation.
+    blend of the model and co-occurrence. In the table, '0.3 from counting' means that co-occurrence
+    has the weight 0.3 in the blend. Without --blend, that weight is chosen by cross-validation.
     """
     result = w2vcli.evaluate(corpus=options.files(corpus), **keywords)
     if as_json:
@@ -74,5 +76,8 @@ def command(corpus: tuple[str, ...], as_json: bool, **keywords: Any) -> None:
             "vocabulary, which includes any untrained nodes."
         )
     else:
-        print(f"{total:,} hidden events; the model knows answer and history in {answered:,}.")
+        print(
+            f"{total:,} hidden events; the model knows the item and some of its history for "
+            f"{answered:,} of them."
+        )
     print(result.verdict)

@@ -31,7 +31,7 @@ from w2vcli.config.settings import EDGE_LAYOUT
     help="A graph's known edges, which are left out of the results. May be repeated.",
 )
 @options.switch(
-    "--all", "Predict for every item or node in the vocabulary, each as a history of its own."
+    "--all", "Predict for every item or node in the vocabulary, with that one item as the history."
 )
 @options.candidates
 @options.exclude

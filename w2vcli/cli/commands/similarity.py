@@ -54,7 +54,9 @@ def command(
     table = [("cosine", f"{figures['cosine']:.4f}", "")]
     if isinstance(vectors, w2vcli.TrainedModel) and not vectors.settings.traits.compares_texts:
         figures |= vectors.estimate(a, b, threads=threads)._asdict()
-        caveat = "; rough, as CBOW is not trained on pairs" if vectors.settings.cbow else ""
+        caveat = (
+            "; approximate, because CBOW averages its contexts" if vectors.settings.cbow else ""
+        )
         where = "as the next item" if vectors.settings.next_epochs else "in a training window"
         table += [
             ("PMI", f"{figures['pmi']:.4f}", f"natural log; 0 is chance{caveat}"),

@@ -14,7 +14,7 @@ from w2vcli.files.outputs import check_outputs, write_file
 FLAGS = {
     "-train": Flag(str, None, "The text to find phrases in"),
     "-output": Flag(str, None, "Where the text goes, with its phrases joined"),
-    "-min-count": Flag(int, MIN_COUNT, "Ignore rarer words"),
+    "-min-count": Flag(int, MIN_COUNT, "Ignore words that occur fewer times than this"),
     "-threshold": Flag(float, 100, "Join pairs that score above this"),
     "-debug": Flag(int, 2, "1 or more shows the counts"),
 }

@@ -32,16 +32,20 @@ from w2vcli.training.text import read
 
 FLAGS = {
     "-train": Flag(str, None, "The text to train on"),
-    "-output": Flag(str, None, "Where the vectors or classes go; without it, only count"),
-    "-size": Flag(int, Settings.size, "Numbers in a vector"),
+    "-output": Flag(
+        str, None, "The file for the vectors or classes; if omitted, nothing is trained"
+    ),
+    "-size": Flag(int, Settings.size, "The number of dimensions of a vector"),
     "-window": Flag(int, Settings.window, "Context words on each side, at most"),
     "-sample": Flag(float, Settings.sample, "Thin out words more frequent than this; 0 keeps all"),
     "-hs": Flag(int, 0, "1 adds hierarchical softmax"),
     "-negative": Flag(int, Settings.negative, "Noise words for each prediction; 0 for none"),
     "-threads": Flag(int, 12, "Threads, though never more than there are CPUs"),
     "-iter": Flag(int, Settings.epochs, "Passes over the text"),
-    "-min-count": Flag(int, MIN_COUNT, "Ignore rarer words"),
-    "-alpha": Flag(float, None, "The first learning rate: 0.05 for CBOW, 0.025 for skip-gram"),
+    "-min-count": Flag(int, MIN_COUNT, "Ignore words that occur fewer times than this"),
+    "-alpha": Flag(
+        float, None, "The initial learning rate; default is 0.05 for CBOW, 0.025 for skip-gram"
+    ),
     "-classes": Flag(int, 0, "Write this many word classes in place of vectors"),
     "-debug": Flag(int, 2, "1 shows the vocabulary's size, 2 also progress"),
     "-binary": Flag(int, 0, "1 writes binary vectors"),

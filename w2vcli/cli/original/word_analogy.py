@@ -15,7 +15,7 @@ def program() -> None:
                 "three words are needed at the input to perform the calculation"
             )
         elif rows := prompt.look_up(unit, words, unknown=0):
-            # Words after the third are only kept out of the answer.
+            # Any words after the third do not affect the query, but are left out of the results.
             ranking = near_sum(unit, rows[1:3], rows[:1], prompt.ROWS + len(rows))
             ranking = [row for row in ranking if row[0] not in words][: prompt.ROWS]
             prompt.print_ranking("Distance", ranking, floor=0)

@@ -2,10 +2,14 @@
 
 docs/methods.md says why the rows are fitted instead of trained.
 
-Let B be the matrix that says which buckets each word has, k each word's number of buckets, D the
-diagonal matrix of the buckets' weights, and u the words' vectors, all scaled to one length. The
-buckets' rows are then D Bᵀ x, where (B D Bᵀ + RIDGE k²) x = k u. That equation is solved for x by
-conjugate gradients.
+The regression is solved in its dual form, with one unknown row for each word:
+
+- B has a row for each word and a column for each bucket, and says which buckets each word has.
+- K is the diagonal matrix of each word's number of buckets.
+- D is the diagonal matrix of the buckets' weights.
+- U holds the words' vectors, each rescaled to the median length of those vectors.
+
+Conjugate gradients solve (B D Bᵀ + RIDGE K²) X = K U for X. The buckets' rows are then D Bᵀ X.
 """
 
 from collections.abc import Callable

@@ -5,8 +5,10 @@ exactly the same words always get the same values, so they are handled as one *g
 belongs to a single word needs no group. Groups are sorted by their first word, so that rows that
 are used together are close in memory.
 
-*Composing* is the step between rounds of training that passes each word's change on to the words
-that share its buckets. See training/engine/composer.py.
+Unlike fastText, training updates only whole word vectors. From time to time it pauses, and passes
+each word's change on to the words that share its buckets. This step is called *composing*. A
+bucket's change is a capped sum of its words' changes. A word then moves by a weighted mean of its
+own change and its buckets' changes. See training/engine/composer.py.
 """
 
 import numpy as np
@@ -15,8 +17,8 @@ from w2vcli.basics.arrays import Doubles, Ints
 from w2vcli.basics.csr import CSR
 from w2vcli.model.subwords.ngrams import Ngrams
 
-# The weight in composing of a word's own row, and of the n-grams that start or end a word, which
-# tend to be stems and endings. Other n-grams have the weight 1.
+# In composing, a word's own change has this weight. So do the n-grams that start or end a word,
+# which tend to be stems and endings. Other n-grams have the weight 1.
 EDGE_WEIGHT = 3
 
 
@@ -28,14 +30,16 @@ class Groups:
         lengths: Each word's number of buckets.
         private: Each word's number of buckets that no other word has.
         buckets: The sorted buckets that are in use.
-        owners: For each bucket, its only word, or else its group. Here the groups are numbered
-            after the words.
+        owners: For each bucket, the number of its word if only one word has the bucket. For a
+            bucket in group g, the value is the number of words plus g.
         group_buckets: Each group's number of buckets.
         words_of_groups: The list of each group's words.
         groups_of_words: The list of each word's groups.
     """
 
-    step = 1.0  # Composing moves a word by this share of the weighted mean change.
+    # Composing moves a word by this factor times the weighted mean of its own change and its
+    # buckets' changes.
+    step = 1.0
 
     def __init__(self, rows: Ints, buckets_of_words: CSR) -> None:
         self.rows = rows
@@ -95,7 +99,8 @@ class NgramGroups(Groups):
 class DampedNgramGroups(NgramGroups):
     """The groups of n-grams, in which an n-gram weighs less if more words share it.
 
-    A stem then links a word to its other forms, and an ending such as `-tion` links hardly at all.
+    A rare n-gram, such as a stem, then passes much of a word's change on to the word's other forms.
+    A common ending such as `-tion` passes on almost nothing.
     """
 
     step = 1.0

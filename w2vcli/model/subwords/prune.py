@@ -1,8 +1,12 @@
 """Keeps only the n-gram buckets that the most words share, and fits their rows again.
 
-There are fewer rows than words here, so unlike in fit.py, the ridge regression is solved for the
-rows directly. Let B be the matrix of the share of each word's n-grams that is in each bucket, and u
-the words' vectors, all scaled to one length. The rows r then solve (BᵀB + RIDGE) r = Bᵀ u.
+There are fewer buckets than words here. So the ridge regression is solved in its primal form, with
+one unknown row for each bucket, and not in the dual form of fit.py:
+
+- B[w, b] is the fraction of word w's n-grams that hash to bucket b.
+- U holds the words' vectors, each rescaled to the median length of those vectors.
+
+Conjugate gradients solve (BᵀB + RIDGE) R = Bᵀ U for the buckets' rows R.
 """
 
 import numpy as np

@@ -86,8 +86,9 @@ class Subwords:
         """The hashing that is used to test whether a string has any trained n-gram.
 
         The model's own buckets cannot show that, because most strings hit a used bucket by chance.
-        So this hashing has hardly any collisions. The shortest n-grams are enough, because two
-        words that share any n-gram also share one of the shortest length.
+        The test therefore uses a separate hashing, with so many buckets that collisions are rare.
+        The shortest n-grams are enough, because two words that share any n-gram also share one of
+        the shortest length.
         """
         return Ngrams(self.ngrams.shortest, self.ngrams.shortest, COLLISION_FREE_BUCKETS)
 
