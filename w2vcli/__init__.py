@@ -11,6 +11,10 @@ Bad data or a failed run raises `W2VError`. Its subclasses are `SettingsError` f
 argument, `UnknownWord` for a word that has no vector, and `NotSaved` for a trained model that could
 not be written. An unknown keyword, or a word that is neither a string nor a whole number, raises
 `TypeError`. Warnings have the category `W2VWarning`.
+
+A missing vector file, model file, word list or test set raises Python's `FileNotFoundError`, which
+is not a `W2VError`. A missing corpus raises `W2VError`. To handle every bad file, catch
+`(W2VError, OSError)`.
 """
 
 import importlib as _importlib

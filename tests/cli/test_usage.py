@@ -11,6 +11,7 @@ import pytest
 from tests.support import QUICK, ROOT, on_a_terminal, refusal, run, script, w2v, write
 from w2vcli.api.shared.progress import Status
 from w2vcli.cli.catalog import COMMANDS, with_flags
+from w2vcli.config.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,29 @@ def test_help_lists_only_flags_as_options(command):
     sections = re.findall(r"^[A-Z].*:\n((?:  .*\n)+)", w2v(command, "--help").out, re.MULTILINE)
     rows = re.findall(r"^  (\S+)", "".join(sections), re.MULTILINE)
     assert "--json" in rows and [row for row in rows if not row.startswith("-")] == []
+
+
+def help_of(command, flag):
+    """Returns a flag's entry in a command's help, with its lines joined."""
+    [entry] = re.findall(rf"^  {flag} .*\n(?:   .*\n)*", w2v(command, "--help").out, re.MULTILINE)
+    return " ".join(entry.split())
+
+
+@pytest.mark.parametrize("command", ["train", "build-vocab"])
+def test_help_says_that_the_tokenizer_is_chosen_from_the_text(command):
+    default = help_of(command, "--tokenize").partition("[default: ")[2]
+    assert "prose if the text has punctuation" in default and "otherwise whitespace" in default
+
+
+def test_help_shows_the_defaults_of_the_contrastive_objective():
+    assert "; 1 for the contrastive objective" in help_of("train", "--alpha")
+    assert f"{Settings.sample}; 0 for the contrastive objective" in help_of("train", "--sample")
+
+
+def test_help_spells_settings_as_flags():
+    assert "or with --reproducible." in help_of("train", "--seed")
+    assert "with --top or --words" in help_of("export", "--buckets")
+    assert [command for command in COMMANDS if "`" in w2v(command, "--help").out] == []
 
 
 def test_the_script_and_the_module_are_one_program():

@@ -102,6 +102,39 @@ def test_the_errors_are_described(name):
         assert entries(sections(MEMBERS[name]).get("Raises", ""))
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_parameters_are_described_without_flags(name):
+    assert re.findall(r"--[a-z-]+", sections(MEMBERS[name]).get("Args", "")) == []
+
+
+def test_a_default_that_the_signature_cannot_show_is_described():
+    described = " ".join(sections(w2vcli.train)["Args"].split())
+    assert "start of training. Default: 0.05 for CBOW, 0.025 for skip-gram" in described
+    assert "Chinese. Default: the model's tokenizer" in described
+    defaults = {
+        name: one.default for name, one in inspect.signature(w2vcli.train).parameters.items()
+    }
+    assert [defaults[name] for name in ("alpha", "sample", "tokenize")] == [
+        None,
+        1e-3,
+        "whitespace",
+    ]
+
+
+@pytest.mark.parametrize("name", ["load", "info", "score_pairs", "score_analogies", "select"])
+def test_a_missing_file_raises_the_error_that_is_described(name):
+    function = getattr(w2vcli.from_arrays(["a"], [[1.0]]), name, None) or getattr(w2vcli, name)
+    with pytest.raises(FileNotFoundError):
+        function("missing.txt")
+    assert "FileNotFoundError" in entries(sections(function)["Raises"])
+
+
+def test_the_package_describes_the_errors_for_missing_files():
+    assert "`FileNotFoundError`" in w2vcli.__doc__
+    with pytest.raises(w2vcli.W2VError):
+        w2vcli.train("missing.txt")
+
+
 def test_each_property_is_described():
     properties = MEMBERS.keys() - set(FUNCTIONS)
     assert sorted(name for name in properties if not MEMBERS[name].__doc__) == []

@@ -227,6 +227,14 @@ def test_a_vocabulary_from_build_vocab(corpus):
     assert saved(corpus, vocab=vocabulary) == saved(corpus, vocab="vocab.txt")
 
 
+@pytest.mark.parametrize("callback", [3, "print", [print]])
+def test_a_callback_that_cannot_be_called_is_refused_before_the_corpus_is_read(callback):
+    corpus = iter([["a", "b"]])
+    with pytest.raises(w2vcli.SettingsError, match="`callback` must be a function"):
+        w2vcli.train(corpus, callback=callback)
+    assert list(corpus) == [["a", "b"]]
+
+
 def test_the_callback_and_the_log_get_each_epoch(corpus):
     epochs = []
     model = w2vcli.train(corpus, callback=epochs.append, log=Path("log"), **KEYWORDS | {"iter": 3})

@@ -247,3 +247,11 @@ def test_a_matrix_in_column_order_gives_the_same_answers():
     by_row, by_column = (w2vcli.from_arrays(words, np.array(matrix, order=o)) for o in "CF")
     assert w2vcli.cluster(by_column, classes=4) == w2vcli.cluster(by_row, classes=4)
     assert by_column.neighbors("1") == by_row.neighbors("1")
+
+
+def test_the_verdict_of_compare_mentions_a_control_only_if_there_is_one():
+    random, words = np.random.default_rng(0), [f"w{n}" for n in range(100)]
+    a, b, control = (w2vcli.from_arrays(words, random.normal(size=(100, 8))) for _ in range(3))
+    plain = w2vcli.compare(a, b, threads=1).verdict
+    assert "control" not in plain and "seed" not in plain and "w2v contrast" in plain
+    assert "second seed" in w2vcli.compare(a, b, control=control, threads=1).verdict

@@ -245,9 +245,14 @@ def _verdict(found: Findings, overlap: float, control_overlap: float | None) -> 
         sentences.append(f"{some} out from the others.")
     else:
         sentences.append("No word stands out from the others; all may have moved alike.")
+    if control_overlap is not None:
+        sentences.append(
+            "The second seed measures only the randomness of training, so there is no control for "
+            "the choice of texts."
+        )
     sentences.append(
-        "A run with a second seed is no control for the choice of texts: a word can stand out just "
-        "because of which documents each corpus includes. Use w2v contrast to test for that."
+        "A difference may be due to which documents each corpus happens to include; w2v contrast "
+        "tests for that."
     )
     return " ".join(sentences)
 

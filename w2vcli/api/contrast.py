@@ -220,5 +220,7 @@ def _verdict(tested: int, left_out: int, significant: int) -> str:
     if significant:
         finding = f"{significant:,} of {tested:,} words differ between the slices, {rate}."
     else:
-        finding = f"The {tested:,} tested words do not show a significant difference, {rate}."
+        finding = (
+            f"The {tested:,} tested words do not show a difference between the slices, {rate}."
+        )
     return f"{finding} Another {left_out:,} are in too few documents to be tested."

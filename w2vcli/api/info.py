@@ -30,7 +30,9 @@ def info(
 
     Raises:
         SettingsError: `encoding` or `errors` is invalid.
-        W2VError: The file is unreadable or malformed.
+        FileNotFoundError: The file does not exist.
+        OSError: The operating system cannot open the file for another reason.
+        W2VError: The file is malformed.
     """
     if isinstance(vectors, WordVectors):
         return describe(unwrap(vectors))

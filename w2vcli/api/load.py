@@ -45,7 +45,9 @@ def load(
 
     Raises:
         SettingsError: `path` is not a path, or `encoding` or `errors` is invalid.
-        W2VError: The file is unreadable or malformed, or a vector holds NaN or infinity.
+        FileNotFoundError: The file does not exist.
+        OSError: The operating system cannot open the file for another reason.
+        W2VError: The file is malformed, or a vector holds NaN or infinity.
     """
     return wrap(vectors_of(path, Decoding(encoding, errors), whole=not vectors_only, converts=True))
 
@@ -64,7 +66,8 @@ def vectors_of(
 
     Raises:
         WrongKind: `source` is neither a `WordVectors` nor a path.
-        W2VError: The file is unreadable or malformed.
+        OSError: The file cannot be opened.
+        W2VError: The file is malformed.
     """
     if isinstance(source, WordVectors):
         return unwrap(source)

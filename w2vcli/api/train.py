@@ -20,7 +20,7 @@ from w2vcli.config.options import option, options_of
 from w2vcli.config.run_options import RunOptions
 from w2vcli.config.settings import Settings
 from w2vcli.corpus.given import Corpus
-from w2vcli.errors import SettingsError, W2VError
+from w2vcli.errors import SettingsError, W2VError, WrongKind
 from w2vcli.formats import save
 from w2vcli.formats.save import Output
 from w2vcli.training.checkpoint import Checkpoint
@@ -70,7 +70,8 @@ def train(
 
     An option that is omitted or None takes its value from `preset`. If the preset does not set it,
     the value comes from the model whose training is continued (`from_`), and otherwise the default
-    applies.
+    applies. With `graph`, several defaults differ from those in the signature; docs/graphs.md lists
+    them.
 
     Args:
         binary: If True, write word2vec's binary format. This is the same as `format="bin"`.
@@ -82,12 +83,15 @@ def train(
         The `TrainedModel`, whether or not `output` is given.
 
     Raises:
-        SettingsError: An option is out of range, or two options cannot be combined.
+        SettingsError: An option is out of range, two options cannot be combined, or `callback` is
+            not callable.
         NotSaved: Training finished, but a file could not be written. The error's `model` attribute
             holds the trained model.
         W2VError: An input is unreadable or malformed, no word reaches `min_count`, an output path
             is unusable, or training fails.
     """
+    if callback and not callable(callback):
+        raise WrongKind("`callback` must be a function that takes an epoch's record", callback)
     outputs = named_outputs(output, format, binary)
     team, threads = join(options.get("mpi"), threads)
     monitor = Monitor(not (checks.flag("progress", progress or False) and team.leads), callback)

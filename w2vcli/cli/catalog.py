@@ -31,16 +31,32 @@ def load_command(name: str) -> click.Command:
 def with_flags(message: str) -> str:
     """Rewrites the settings in a library message as flags: `min_count=2` becomes --min-count 2."""
 
-    def as_flag(setting: re.Match[str]) -> str:
-        name = USUAL_NAMES.get(setting[1], setting[1]).replace("_", "-")
-        flag = "-n" if name == "n" else f"--{name}"
-        if setting[2] == "False":
-            return f"--no-{name}"
-        if not _is_flag(flag):  # No such flag exists, so this is quoted text from the user.
-            return setting[0]
-        return flag if setting[2] is None else f"{flag} {setting[2]}"
+    def rewritten(setting: re.Match[str]) -> str:
+        # If no such flag exists, this is quoted text from the user.
+        is_setting = setting[2] == "False" or _is_flag(_flag_of(setting[1]))
+        return _as_flag(setting) if is_setting else setting[0]
 
-    return SETTING.sub(as_flag, message)
+    return SETTING.sub(rewritten, message)
+
+
+def help_with_flags(text: str) -> str:
+    """Rewrites the settings in an option's help text as flags.
+
+    Unlike `with_flags`, this loads no commands, so it can be called while a command is defined.
+    """
+    return SETTING.sub(_as_flag, text)
+
+
+def _flag_of(keyword: str) -> str:
+    name = USUAL_NAMES.get(keyword, keyword).replace("_", "-")
+    return "-n" if name == "n" else f"--{name}"
+
+
+def _as_flag(setting: re.Match[str]) -> str:
+    flag, value = _flag_of(setting[1]), setting[2]
+    if value == "False":
+        return f"--no-{flag.lstrip('-')}"
+    return flag if value is None else f"{flag} {value}"
 
 
 def _is_flag(flag: str) -> bool:

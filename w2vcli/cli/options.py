@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from w2vcli.cli.catalog import help_with_flags
 from w2vcli.config import limits
 from w2vcli.config.defaults import HISTORY_DECAY
 from w2vcli.config.options import Option, options_of
@@ -60,10 +61,11 @@ def _as_flag(field: Option) -> Callable[[Command], Command]:
         type=kind,
         is_flag=is_switch or None,
         default=None if field.default == () else field.default,
-        show_default=details.get("shown", field.default is not False),
+        show_default=help_with_flags(details.get("shown", "")) or field.default is not False,
         multiple=details.get("multiple", False),
         metavar=details.get("metavar"),
-        help=details["help"] + (" May be repeated." if details.get("multiple") else ""),
+        help=help_with_flags(details["help"])
+        + (" May be repeated." if details.get("multiple") else ""),
     )
 
 
@@ -108,8 +110,8 @@ def files(corpus: Sequence[str]) -> "Iterator[Source]":
 def blas_threads(count: int) -> None:
     """Sets how many BLAS threads NumPy starts. This has no effect once NumPy is imported.
 
-    By default, BLAS starts a thread for each CPU, even in a command that multiplies no matrices. If
-    each of many MPI ranks on one machine did that, the machine could run out of threads.
+    By default, BLAS starts a thread for each CPU, even in a command that multiplies no matrices.
+    With many MPI ranks on one machine, such a thread pool in every rank would cost too much.
     """
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = str(count)

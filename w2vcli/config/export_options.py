@@ -57,7 +57,7 @@ class ExportOptions:
         "How many rows of character n-grams a small model keeps for out-of-vocabulary words. 0 "
         "keeps none.",
         0,
-        shown="all; with --top or --words, 2 for each remaining word",
+        shown="all; with `top` or `words`, 2 for each remaining word",
     )
     dtype: str | None = option(
         None,

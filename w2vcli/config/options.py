@@ -2,6 +2,8 @@
 
 The command-line flag, the Python keyword, the help text and the validation are all derived from
 that field. The help text appears both in `--help` and in the docstrings of the public functions.
+Like a message, it names another option as Python does, in backticks, and `--help` shows that name
+as a flag.
 """
 
 import dataclasses
@@ -24,8 +26,9 @@ def option(default: Any, help: str, *bounds: float, **details: Any) -> Any:
             - `check` is a function of the option's name and value, which validates the value and
               returns it in its normal form.
             - `flags`, `metavar`, `path` ("input" or "output") and `multiple` configure the flag.
-            - `shown` is what `--help` shows as the default, for a default that depends on other
-              options. The Python signature then has the default None.
+            - `shown` describes a default that depends on other options or on the corpus. It appears
+              in `--help` and in the docstrings. The Python signature then has the default None,
+              unless `keeps_default` is True.
             - Any other keyword is a *mark*, by which `options_of` can select options. The module
               that declares the option explains its marks.
     """

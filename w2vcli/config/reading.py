@@ -147,8 +147,10 @@ class Reading:
         "whitespace",
         "How to split text into tokens. 'whitespace' splits only at white space. 'prose' also "
         "drops punctuation, URLs and markup. 'words' splits at every punctuation mark. 'chinese' "
-        "does that too, and segments Chinese. If you give none, a model's own tokenizer is used. "
-        "Without a model, raw text gets 'prose', and only other text gets the default.",
+        "is like 'words', and also segments Chinese.",
+        shown="the model's tokenizer; without a model, prose if the text has punctuation attached "
+        "to its words, and otherwise whitespace",
+        keeps_default=True,
         always_stored=True,
         choices=TOKENIZERS,
         for_text=True,
@@ -179,8 +181,8 @@ class Reading:
     # The user gives a path, but this field holds the file's phrases, with one tuple for each pass.
     phrases: tuple[tuple[str, ...], ...] = stored(
         (),
-        "Join the phrases in this file into single tokens. The file is a table from w2v phrases "
-        "--scores, or a plain list of phrases.",
+        "Join the phrases in this file into single tokens. The file is the `scores` table that "
+        "phrases writes, or a plain list of phrases.",
         path="input",
     )
     # The user gives a path or a list, and this field holds the tokens.
@@ -210,7 +212,7 @@ class Reading:
     )
     order_format: str | None = layout(
         None,
-        "The strptime pattern of the --order-by field, or 'text' to sort its values as text.",
+        "The strptime pattern of the `order_by` field, or 'text' to sort its values as text.",
         check=_pattern,
         metavar="PATTERN",
     )
@@ -229,13 +231,13 @@ class Reading:
     )
     before: str | None = option(
         None,
-        "Read only the events whose --order-by field is before this time or value.",
+        "Read only the events whose `order_by` field is before this time or value.",
         check=times.time_as_text,
         metavar="VALUE",
     )
     header: bool | None = option(
         None,
-        "Whether a table's first row names its columns. With --features, this applies to the "
+        "Whether a table's first row names its columns. With `features`, this applies to the "
         "table of features instead of the corpus.",
         shown="detected from the table",
         for_text=True,

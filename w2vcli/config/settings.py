@@ -120,6 +120,9 @@ class Basics:
         "Subsample the words that are more frequent than this share of the corpus. 0 turns "
         "subsampling off.",
         0,
+        shown=f"0.001; {TEXT_DEFAULTS['sample']} for the contrastive objective; "
+        f"{presets.GRAPH_DEFAULTS.options['sample']} with `graph`",
+        keeps_default=True,
     )
     epochs: int = option(
         5,
@@ -133,7 +136,8 @@ class Basics:
         None,
         "The learning rate at the start of training.",
         0,
-        shown="0.05 for CBOW, 0.025 for skip-gram",
+        shown=f"0.05 for CBOW, 0.025 for skip-gram; {TEXT_DEFAULTS['alpha']:g} for the contrastive "
+        f"objective; {presets.GRAPH_DEFAULTS.options['alpha']} with `graph`",
         per_run=True,
     )
     min_alpha: float = option(
@@ -146,7 +150,7 @@ class Basics:
     seed: int = option(
         1,
         "The random seed. The same seed gives the same vectors on one thread, or with "
-        "--reproducible.",
+        "`reproducible`.",
         0,
         2**64 - 1,
         per_run=True,
@@ -266,7 +270,7 @@ class Recipe:
         "'scaled' gives each word and each dimension a learning rate of its own. 'sgd' uses one "
         "learning rate for all, as the original word2vec does.",
         choices=("scaled", "sgd"),
-        shown=f"scaled; sgd with --next-epochs, or with --alpha above {HIGHEST_SCALED_RATE}",
+        shown=f"scaled; sgd with `next_epochs`, or with `alpha` above {HIGHEST_SCALED_RATE}",
         per_run=True,
     )
 
@@ -295,7 +299,7 @@ class Walks:
     bipartite: bool | None = optional(
         None,
         "Whether an edge's source and target are different kinds of node. If so, each id is "
-        "given its column's name as a prefix, as in user:7 and film:7. If not, the same id in "
+        "given a prefix, such as its column's name: user:7, film:7. If not, the same id in "
         "both columns is one node.",
     )
     directed: bool = optional(

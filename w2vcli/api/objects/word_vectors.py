@@ -316,7 +316,9 @@ class WordVectors:
 
         Raises:
             SettingsError: An argument is invalid, such as an unknown `method`.
-            W2VError: The file is unreadable or malformed, or no question has four known words.
+            FileNotFoundError: The file does not exist.
+            OSError: The operating system cannot open the file for another reason.
+            W2VError: The file is malformed, or no question has four known words.
         """
         checks.choice("method", method, ANALOGY_METHODS)
         first = self._vectors.take(slice(checks.whole("limit", limit, 0) or None))
@@ -348,7 +350,9 @@ class WordVectors:
 
         Raises:
             SettingsError: `encoding` or `errors` is invalid.
-            W2VError: The file is unreadable or malformed, or fewer than two pairs can be scored.
+            FileNotFoundError: The file does not exist.
+            OSError: The operating system cannot open the file for another reason.
+            W2VError: The file is malformed, or fewer than two pairs can be scored.
         """
         scored = read_pairs(os.fspath(pairs), Decoding(encoding, errors))
         return scoring.score_pairs(self._vectors, scored, case_sensitive)
@@ -372,6 +376,8 @@ class WordVectors:
         Args:
             texts: A text, a list of texts, or any corpus that `train` accepts. A string is always a
                 text here, so give a file as a `pathlib.Path`.
+            tokenize: The tokenizer, as for `train`. The default is the model's tokenizer, or
+                'whitespace' for vectors that record none. It is never chosen from the texts.
 
         Returns:
             A float32 array: of shape (`size`,) for a single string, and otherwise with one row per
@@ -435,7 +441,9 @@ class WordVectors:
 
         Raises:
             SettingsError: An argument is invalid, such as an unknown `encoding`.
-            W2VError: The file cannot be read, or none of the words has a vector.
+            FileNotFoundError: The file does not exist.
+            OSError: The operating system cannot open the file for another reason.
+            W2VError: The file cannot be decoded, or none of the words has a vector.
         """
         [name] = paths_among(words) or ["the list"]
         listed = words_of(words, Decoding(encoding, errors), self._vectors.index)

@@ -200,9 +200,12 @@ def documented(options: Mapping[str, Option] | None = None) -> Callable[[Functio
         opening, _, described = doc.partition("\n\nArgs:\n")
         helps = {k: SHARED_HELP[k] for k in own if k in SHARED_HELP}
         for name, option in (options or {}).items():
-            default = None if option.default == () or "shown" in option.metadata else option.default
+            details = option.metadata
+            hides_default = "shown" in details and not details.get("keeps_default")
+            default = None if option.default == () or hides_default else option.default
             own[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-            helps[name] = option.metadata["help"]
+            shown = f" Default: {details['shown']}." if "shown" in details else ""
+            helps[name] = details["help"] + shown
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
