@@ -19,8 +19,8 @@ from w2vcli.training.start import Start
 from w2vcli.training.words import Words
 
 WHOLE_SHARE = 0.5  # A whole list has at least this share of the earlier nodes and edges.
-# A tenth of a dense graph's edges can name most of its nodes. So if the earlier number of edges is
-# unknown, a whole list must name this share of the earlier nodes.
+# If the earlier number of edges is unknown, a whole list must name NAMED_SHARE of the earlier
+# nodes. That share is high, because even a tenth of a dense graph's edges can name most nodes.
 NAMED_SHARE = 0.95
 USUAL_DEGREE = 10  # This mean degree is assumed if the earlier number of edges is unknown.
 

@@ -42,7 +42,8 @@ RUN_OPTIONS = ("max_vocab", "freeze", "reproducible", "syncs_per_epoch", "update
 # and compares one of these options only if the user gives it.
 KEPT = ("optimizer", "noise_sharing", "update", "tokenize", "paragraphs", "syncs_per_epoch")
 OPTION_NAMES = {"epochs": "`iter`", "cbow": "`cbow` (or `skip_gram`)"}
-# A checkpoint of format version 1 does not store its `Cuts` or its tiers of merges. These bounds
+# A checkpoint of format version 1 does not store how its run cut the corpus into pieces (the
+# `Cuts`), or how many partial MPI merges the run made (the tiers of the `MergePlan`). These bounds
 # make `plain_cuts` and `count_tiers` return the values that such a run used.
 _FIRST_PIECES = (1 << 16, 64, 1 << 16, 2e9)
 _FIRST_ROUNDS = (10_000, 5)
@@ -209,7 +210,8 @@ class Checkpoint:
         between versions of w2v.
         """
         # A checkpoint from before version 0.3 does not record which options were given. If that run
-        # had a preset, only the preset is assumed to have been given.
+        # had a preset, its other settings are assumed to come from the preset, and so are compared
+        # only if this run gives them.
         assumed = {"preset"} if was["preset"] else SETTINGS.keys() - {"alpha", "min_alpha"}
         if was["graph"]:
             assumed = assumed - {*GRAPH_DEFAULTS.options, *DIRECTED_DEFAULTS}

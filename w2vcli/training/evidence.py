@@ -15,8 +15,8 @@ from w2vcli.model.vectors import normalize
 from w2vcli.training.engine.distributions import keep_probabilities
 from w2vcli.training.plan import Plan
 
-# A tiny corpus overfits, so a row keeps at most this share of its change. The cap rises toward 1
-# with the new corpus's share of all data.
+# The share of its change that a row keeps has a cap. The cap is LEAST_CAP for a tiny corpus, which
+# overfits most, and rises toward 1 with the new corpus's share of all data.
 LEAST_CAP = 0.6
 # This number is added to each row's uses, so that a word that was rare in the earlier data keeps
 # much of its change even after a single new use.
@@ -51,8 +51,9 @@ def earlier_uses(plan: Plan) -> dict[str, Doubles]:
 def loosen(plan: Plan, model: Model) -> None:
     """Shrinks the earlier rows in place, before they are trained on the same data again.
 
-    Each row shrinks in proportion to the share of its earlier uses that the corpus repeats. Nothing
-    happens if the earlier rows are frozen, or if `plan.follows_corpus` is false.
+    Each row shrinks in proportion to the share of its earlier uses that the corpus repeats. The
+    rows shrink only in a run that lets them keep their whole change (`plan.follows_corpus`), and
+    only if they are not frozen.
     """
     words, start = plan.text.words, plan.request.start
     if not plan.follows_corpus or plan.frozen[0] or not words.repeated.any():
@@ -66,7 +67,8 @@ def loosen(plan: Plan, model: Model) -> None:
 def keep_share_of_changes(plan: Plan, model: Model) -> None:
     """Moves each earlier row back toward its value before the run, in place.
 
-    Nothing happens if the earlier rows are frozen, or if `plan.follows_corpus` is true.
+    Nothing happens if the earlier rows are frozen, or if the run lets them keep their whole change
+    (`plan.follows_corpus`).
     """
     words, start = plan.text.words, plan.request.start
     if plan.follows_corpus or plan.frozen[0] or not start.words:

@@ -73,7 +73,10 @@ class Listener:
         return nullcontext()
 
     def wants_stop(self) -> bool:
-        """Returns whether the run should save any checkpoint, and then raise `Stopped`."""
+        """Returns whether the run should stop.
+
+        If so, the run saves its checkpoint, if it has one, and raises `Stopped`.
+        """
         return False
 
     def wants_save(self) -> bool:

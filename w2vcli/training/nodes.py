@@ -13,7 +13,9 @@ from w2vcli.corpus.graphs.walks import WalkedCorpus
 from w2vcli.model.model import Model
 from w2vcli.model.vectors import normalize, zero_rows
 
-FARTHEST = 10  # A new node starts at random if it is more edges than this from every earlier node.
+# A new node keeps its random initial vector unless a path of at most this many edges joins it to an
+# earlier node.
+FARTHEST = 10
 SMOOTHED_LENGTH = 2.0  # Vectors of about this length suit a classifier's usual regularisation.
 HUB_POWER = 1 / 3  # In smoothing, a neighbour's weight is divided by its count to this power.
 
@@ -25,8 +27,9 @@ def place_new_nodes(model: Model, walks: WalkedCorpus, earlier: int) -> None:
     and so on. Each mean includes only the nodes that are already placed.
     """
     if model.outputs is not None and not model.outputs[:earlier].any():
-        # Plain vectors come without output vectors, so the inputs stand in for the outputs. The
-        # mean is negated, because trained outputs have the opposite mean to the inputs.
+        # Plain vectors come without output vectors, so the inputs stand in for the outputs. In a
+        # trained model, the mean of all outputs points opposite to the mean of all inputs.
+        # Subtracting the inputs' mean twice gives the stand-ins that opposite mean.
         inputs = model.inputs[:earlier]
         model.outputs[:earlier] = inputs - 2 * inputs.mean(axis=0, dtype=np.float64)
     rows = walks.rows
@@ -65,8 +68,9 @@ def smoothed(
 ) -> Floats:
     """Returns each node's direction, mixed with the mean direction of the nodes two edges away.
 
-    A node's neighbours may be unlike the node, as adjectives are unlike the nouns beside them. Two
-    nodes that share neighbours are alike in either case, so the vectors are propagated twice.
+    A node's neighbours may be unlike the node, as adjectives are unlike the nouns beside them. But
+    two nodes that share neighbours are alike, whether or not they resemble those neighbours. So the
+    vectors are propagated twice.
 
     Args:
         model: The trained model, which is not changed.
@@ -119,7 +123,9 @@ def keep_earlier(model: Model, walks: WalkedCorpus, earlier: Floats, is_all: boo
     is_kept = np.ones(len(earlier), bool)
     if not is_all:
         is_kept[walks.rows[(walks.rows < len(earlier)) & (walks.graph.degrees() > 0)]] = False
-    is_kept[zero_rows(earlier)] = False  # Features may have placed a node that was untrained.
+    # An untrained node's row of zeros is not restored, because this run may have given the node a
+    # vector from its features.
+    is_kept[zero_rows(earlier)] = False
     np.copyto(model.smoothed[: len(earlier)], earlier, where=is_kept[:, None])
 
 

@@ -22,10 +22,11 @@ def first_rates(plan: Plan) -> Rates | None:
 
 
 def _rates_for_texts(plan: Plan) -> Rates:
-    """Returns the factors of the contrastive objective.
+    """Returns the row factors for the contrastive objective, which trains vectors for whole texts.
 
     A contrastive model overfits if it is trained on the same documents night after night. So an
-    earlier row learns only by the share of its uses that are new, unless the user gives `alpha`.
+    earlier row's factor is multiplied by the share of the row's uses that are new data, unless the
+    user gives `alpha`. engine/contrastive.py describes the objective.
     """
     words, uses = plan.text.words, _uses(plan)["inputs"]
     shares = np.ones(len(uses))

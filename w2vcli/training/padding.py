@@ -29,7 +29,7 @@ def refuse_padding(cache: IdCache, words: list[str]) -> None:
             raise W2VError(
                 f"{words[row]!r} looks like padding, because it only fills the {side} of lines; to "
                 "drop this token, list it in a file and give that file as `exclude`. To train on "
-                "the token anyway, give `exclude='/dev/null'`"
+                "the token anyway, give an empty list, as in `exclude='/dev/null'`"
             )
 
 

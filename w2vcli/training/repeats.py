@@ -10,8 +10,8 @@ import numpy as np
 
 from w2vcli.basics.arrays import Ints
 
-# The shortfall must be under this share of the shortfall that chance would give. A corpus reaches
-# this share if it repeats about three quarters of the earlier data.
+# The shortfall must be under this share of the shortfall that chance would give. The shortfall
+# falls that low if the corpus repeats about three quarters of the earlier data.
 MOST_SHORTFALL = 0.5
 LEAST_DEVIATIONS = 3  # The shortfall must also be this many standard deviations below chance.
 

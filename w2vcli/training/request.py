@@ -26,7 +26,8 @@ class Request:
     chosen: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The options that the user has given explicitly.
     remembered: frozenset[str] = frozenset()  # The options that are inherited from `from_`.
-    # Whether the user asks to fine-tune the earlier vectors, however small the corpus is.
+    # Whether the user asks the earlier vectors to adapt fully to this corpus, by giving `alpha`,
+    # `optimizer='sgd'` or a new preset. The earlier rows are then not pulled back after training.
     adapts: bool = False
     vocabulary: Vocabulary | None = None  # If given, this replaces the corpus's own vocabulary.
     validation: Sequence[AnySource] = ()

@@ -151,10 +151,16 @@ class Rounds:
                 raise Stopped
 
     def _share_changes(self, merged: float, composes: bool) -> None:
-        """Merges the share `merged` of the rows among the ranks, then composes if `composes`."""
+        """Merges the ranks' models, and may then compose the subwords or features.
+
+        Args:
+            merged: The share of each matrix to merge, from the first row on. 1 is a full merge.
+            composes: Whether to compose after the merge.
+        """
         weights, team = self.trainer.weights, self.team
         rows = self._merged_rows(merged) or (self._composed_rows() if composes else {})
-        # All ranks must round alike, so they use the largest of their fixed-point units.
+        # Ranks may have different numbers of fraction bits. The merged values must be equal on all
+        # ranks, so they are rounded to multiples of the coarsest fixed-point step of any rank.
         unit = max(team.gather(weights.unit))
 
         def share() -> None:

@@ -55,7 +55,9 @@ def run(plan: Plan, listener: Listener, team: Team) -> Result:
     weights, model = factory.weights, factory.weights.model
     composer = None
     if plan.groups:
-        # With features the outputs are composed too, so that inputs learn to predict features.
+        # With features the outputs are composed too. Items with a common feature then share a part
+        # of their output vectors, so an input that learns to predict one such item also learns to
+        # predict the others.
         names = ("inputs", "outputs") if text.features else ("inputs",)
         frozen = dict(zip(names, plan.frozen, strict=False))
         composer = Composer(model, plan.groups, request.threads, frozen)
@@ -108,8 +110,9 @@ def worker_factory(plan: Plan, team: Team) -> WorkerFactory:
 def _first_weights(plan: Plan, team: Team) -> Weights:
     """Returns the initial weights, which are random, or come from `from_` or from a checkpoint."""
     start, threads, words = plan.request.start, plan.request.threads, plan.text.words
-    # Merging and composing work on the model's float32 matrices, and those matrices also hold the
-    # exact values of the untrained earlier rows. Such a run keeps the matrices in memory.
+    # Three kinds of run must keep the model's float32 matrices in memory, even with tiles. MPI
+    # merges those matrices, and composing works on them. In continued training, they hold the exact
+    # values of the earlier rows that this run does not train.
     needs_floats = bool(start.words or plan.groups or team.size > 1)
     copies = min(team.size, 2) + plan.update.weights.extra_copies * needs_floats
     if plan.groups or plan.settings.morphology:
@@ -169,12 +172,12 @@ def _finish(weights: Weights, needs_outputs: bool, team: Team) -> None:
         )
     if is_untrained and weights.model.settings.graph:
         raise W2VError(
-            "nothing was trained: no walk kept two of the vocabulary's nodes; "
+            "nothing was trained: after subsampling, no walk had two of the vocabulary's nodes; "
             "use `sample=0`, or lower `min_count`"
         )
     if is_untrained:
         raise W2VError(
-            "nothing was trained: no line kept two of the vocabulary's words; "
+            "nothing was trained: after subsampling, no line had two of the vocabulary's words; "
             "use `sample=0`, lower `min_count`, or put a whole sentence on each line"
         )
     if any(team.gather(weights.has_clipped)) and team.leads:

@@ -27,10 +27,12 @@ def sampling_after(
         earlier: The model whose training is continued.
         model: The new model.
         text: The counts of the new model's words in this run's corpus.
-        frozen: The number of frozen rows. A frozen word keeps its earlier values.
-        follows_text: If True, the rows adapt fully to this corpus, so the values come from `text`,
-            and a word that the corpus lacks keeps its earlier values. If False, the rows reflect
-            all data that the model has seen, so the values come from the model's total counts.
+        frozen: The number of frozen rows. A frozen word keeps its earlier frequencies, which are
+            its `log_noise` and its `log_prior`.
+        follows_text: If True, the rows adapt fully to this corpus, so the frequencies come from
+            `text`, and a word that the corpus lacks keeps its earlier frequencies. If False, the
+            rows reflect all data that the model has seen, so the frequencies come from the model's
+            total counts.
     """
     now = _from_counts(text if follows_text else model.vocabulary, model.settings)
     before, old = sampling_of(earlier), len(earlier.words)

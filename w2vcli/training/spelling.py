@@ -15,7 +15,9 @@ from w2vcli.training.plan import Plan
 
 
 def require_room_for_ngrams(plan: Plan, freed_by_then: int) -> None:
-    """Checks before training that the n-gram rows of an output file will fit in memory.
+    """Checks before training that there will be enough memory for the n-gram rows.
+
+    The rows are fitted after training if an output file stores them. Otherwise nothing is checked.
 
     Args:
         plan: The run's plan.

@@ -49,7 +49,9 @@ class Start:
     reading = Reading()
     subwords: Subwords | None = None
     freeze = False
-    is_weighted = False  # The earlier vectors come from the contrastive objective.
+    # Whether the earlier vectors come from the contrastive objective. The length of each vector is
+    # then already its word's weight in a text, which resembles inverse document frequency.
+    is_weighted = False
     preset: str | None = None
     # The earlier training may have seen the tokens that `hold_out_last` holds out.
     may_know_answers = False
@@ -91,7 +93,7 @@ class Start:
 
         Args:
             settings: The run's settings.
-            keeper: What keeps the vectors, for the message, such as "`freeze`".
+            keeper: Why the vectors must be kept, for the message, such as "`freeze`".
 
         Raises:
             SettingsError: A setting would change the vectors.
@@ -103,7 +105,8 @@ class Start:
         }
         for name in filter(differs.get, differs):
             raise SettingsError(
-                f"another `{name}` would change the vectors that {keeper} keeps; leave `{name}` out"
+                f"with {keeper}, the earlier vectors must stay as they are, but another `{name}` "
+                f"would change them; leave `{name}` out"
             )
 
     def is_smoothed(self) -> bool:
@@ -124,7 +127,9 @@ class Start:
     def word_counts(self) -> Ints:
         """Returns how often each earlier word was seen.
 
-        Plain vectors have no counts, so each word gets the mean count of a node in default walks.
+        Plain vectors have no counts, so all their words get the same count. The size of that count
+        matters only for a graph, so it is a node's mean count in walks with the default settings.
+        For text, `earlier_counts` gives a better estimate.
         """
         return np.full(len(self.words), Settings.walks * Settings.walk_length)
 
@@ -225,8 +230,9 @@ class FromVectors(Start):
             )
         if self.freeze and settings.traits.compares_texts and not self.is_weighted:
             raise SettingsError(
-                "`objective='contrastive'` rescales the vectors of `from_` by their words' "
-                "weights, so `freeze` works only with a .w2v that was trained with this objective"
+                "`objective='contrastive'` would change the lengths of the vectors of `from_`, so "
+                "that rare words weigh more; with this objective, `freeze` works only with a .w2v "
+                "that was trained with it too"
             )
         if self.freeze:
             self.check_kept(settings, "`freeze`")

@@ -1,4 +1,7 @@
-"""Reads a run's corpus into the id cache, and chooses the vocabulary."""
+"""Reads a run's corpus, and chooses the vocabulary.
+
+The tokens are stored in the *id cache*, a temporary file of 32-bit ids that every epoch reads.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -80,8 +83,8 @@ def read(request: Request, listener: Listener, team: Team) -> Iterator[Text]:
             listener.tell(_about_new_words(words, "node" if walks else "word"))
         digests = team.gather(corpus.renumber(words.stored.words))
         del corpus, counts
-        # A resumed run and the drop-in word2vec program have no `leeway`: they take the corpus as
-        # it is, without checks of how it looks.
+        # `leeway` is the permission to inspect the corpus, and to refuse text that looks wrong. A
+        # resumed run and the drop-in word2vec program lack it, and so skip the check for padding.
         if team.leads and not walks and request.reading.leeway and "exclude" not in request.given:
             refuse_padding(cache, words.stored.words)
         if not walks:

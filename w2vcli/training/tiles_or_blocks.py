@@ -73,7 +73,8 @@ def _obstacle_to_tiles(request: Request) -> str | None:
         f"`objective={settings.objective!r}`": not (settings.traits.noise or settings.traits.tree),
         "hierarchical softmax and `from_`": settings.traits.tree and bool(request.start.words),
         "`next_epochs`": settings.next_epochs > 0,
-        # A directed run whose checkpoint began with tiles may resume with tiles.
+        # A new directed run never uses tiles. But a checkpoint from an older version of w2v may,
+        # and that run can resume. `update` then comes from the checkpoint, and not from the user.
         "`directed`": settings.directed and ("update" in request.given or not options.update),
         "`tie`": settings.tie,
         "`unit_input`": settings.unit_input,

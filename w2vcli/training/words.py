@@ -100,7 +100,8 @@ def choose_words(
     _check_size(request.settings, len(stored))
     left_out = np.count_nonzero(counts.table.counts()) - np.count_nonzero(text.counts)
     added = len(stored) - len(start.words)
-    # A vocabulary file's counts may come from later events.
+    # `evaluate` trusts that the model knows nothing from after `last_event`. A vocabulary file's
+    # counts may come from later events, so with such a file no time is recorded.
     last_event = period.last if period and request.vocabulary is None else None
     return Words(stored, text, tokens, repeated, last_event, added, int(left_out))
 

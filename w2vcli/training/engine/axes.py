@@ -1,7 +1,8 @@
 """Finds the principal axes of the vectors, with arithmetic that gives the same bits on any CPU.
 
-BLAS and LAPACK round differently on each CPU. So the factors of a matrix product are first rounded
-to so few bits that float64 holds every sum exactly. The order of the additions then cannot matter.
+BLAS and LAPACK round differently on each CPU. Before two matrices are multiplied, their entries are
+therefore rounded to a few bits, so that float64 holds every sum of products exactly. The order of
+the additions then cannot matter.
 """
 
 import math

@@ -1,9 +1,10 @@
 """Trains character n-grams, or items' features, between rounds.
 
-A word's vector is the mean of its own row and its n-grams' rows. Only that mean is stored, and the
-kernel trains the mean directly. Between rounds, each word's change is passed on to the words that
-share its n-grams. This step is called *composing*. An item's features take the place of a word's
-n-grams. "Subwords and features" in docs/methods.md explains the method.
+In fastText, a word's vector is the mean of its own row and its n-grams' rows. Here the n-grams have
+no rows during training. The model stores one vector for each word, and the kernel trains that
+vector as it does without subwords. Between rounds, each word's change is passed on to the words
+that share its n-grams. This step is called *composing*. An item's features take the place of a
+word's n-grams. "Subwords and features" in docs/methods.md explains the method.
 """
 
 import math
@@ -21,8 +22,9 @@ from w2vcli.model.model import Model, padded, zero_matrix
 from w2vcli.model.subwords.groups import Groups
 from w2vcli.training.engine.contrastive import word_weights
 
-# For each n-gram of each word in the vocabulary, this many tokens are trained between two
-# compositions. Composing less often would cost accuracy, and more often would only cost time.
+# The number of tokens between two compositions is this factor times the total number of n-grams in
+# the vocabulary's words. Composing less often would cost accuracy, and more often would only cost
+# time.
 TOKENS_PER_NGRAM = {"sgd": 0.5, "scaled": 1}
 LEAST_WORK = 200_000  # With fewer n-grams than this, starting the threads takes most of the time.
 FEWEST_IN_A_RUN = 20
@@ -62,8 +64,9 @@ class Composer:
         self._weights = by_owner[words:]
         totals = layout.groups_of_words.add_rows(self._weights[:, None], self._own[:, None].copy())
         steps = layout.step / totals[:, 0]
-        # With the contrastive objective, a row's length is its word's weight. Changes are divided
-        # by that length, so that words share only changes of direction.
+        # With the contrastive objective, a rare word's row is longer than a frequent word's row, so
+        # that the rare word counts for more in a text (see `word_weights`). Changes are divided by
+        # the row's initial length, so that words share only changes of direction.
         self._lengths = None
         if model.settings.traits.compares_texts:
             self._lengths = word_weights(model.vocabulary.counts)[layout.rows, None]

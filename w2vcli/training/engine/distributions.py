@@ -97,7 +97,8 @@ def distributions_of(
 def usual_sharing(settings: Settings, counts: Ints) -> int:
     """Returns the default `noise_sharing`: how many windows share one draw of noise words.
 
-    With a larger vocabulary, a single draw matters less, and its rows cost more to fetch.
+    The default grows with the vocabulary. With more words, sharing costs less accuracy, and saves
+    more time, because the noise words' rows are less often in the CPU cache.
     """
     # With `tie`, sharing costs accuracy, because a noise word's row is also its input vector.
     if settings.tie or not settings.traits.noise:

@@ -20,19 +20,24 @@ from w2vcli.training.engine.updates import WorkerFactory
 
 MOST_HOT_ROWS = 2048  # More copies do not fit into a core's own cache.
 SHORTEST_PERIOD = 2000  # Even the most used row is merged only after this many tokens.
-USES_PER_PERIOD = 32  # A row gets the shortest period in which a thread uses the row this often.
-# A copy saves nothing if even the longest period has fewer uses of the row than this.
+# A row's period is just long enough for a thread to use the row this many times, within the limits
+# that `plan_hot_rows` sets.
+USES_PER_PERIOD = 32
+# A row is not copied if a thread uses it fewer times than this in the longest period, because the
+# copy would save no time.
 FEWEST_USES_PER_PERIOD = 4
 # A copied row learns about as much as it would from one thread alone. So a row is copied only if
 # each thread uses the row at least FEWEST_USES times in the run, and merges the row at least
 # FEWEST_MERGES times.
 FEWEST_USES = 5000
 FEWEST_MERGES = 100
-# Threads that cannot see each other's changes all make the same correction. A row then oscillates
-# if it gets more than (pi / 2) / (threads - 1/2) of each change. GAIN takes the place of pi / 2 in
-# that formula, and leaves a margin.
+# Threads that cannot see each other's changes all make the same correction. That is feedback with a
+# delay of threads - 1 merges, which is stable only if the shared row gets less than about
+# (pi / 2) / (threads - 1/2) of each change. GAIN takes the place of pi / 2 in that formula, and
+# leaves a margin.
 GAIN = 1.2
-# A noise word's row is written about once for this many predictions that score the word.
+# Predictions share their noise words, so about this many uses of a word as noise cause only one
+# write to its row.
 NOISE_SHARING = 4
 
 
@@ -67,8 +72,8 @@ def plan_hot_rows(factory: WorkerFactory, schedule: Schedule, threads: int, roun
     periods = [shortest << power for power in range(int(longest // shortest).bit_length())]
     tiers = []
     for name, by_token in _uses(factory).items():
-        # In continued training the rows may not be sorted by use, so each row is given the highest
-        # use of any row from there on.
+        # In continued training the rows may not be sorted by use, but a tier must be consecutive
+        # rows. So each row counts as being used as often as the most used row at or after it.
         uses = length * np.maximum.accumulate(by_token[:MOST_HOT_ROWS][::-1])[::-1]
         uses, start = uses[uses * in_run >= FEWEST_USES], 0
         for period in periods:

@@ -80,8 +80,8 @@ def rates_of(
     columns[:] = 1
     strength = min(DECAY_PER_EPOCH[settings.cbow] * settings.epochs, MOST_DECAY)
     decay = strength * inputs * DECAYED_USES / np.maximum(uses["inputs"], DECAYED_USES)
-    # Only negative sampling has weight decay. With decay, the probabilities of the other objectives
-    # would not sum to 1.
+    # Only negative sampling has weight decay. The other objectives estimate probabilities, which
+    # shrunken scores would distort. For example, NCE's would not sum to 1.
     decays = settings.traits.learns_pmi and not settings.unit_input
     decay[: frozen if decays else None] = 0
     return Rates(inputs, outputs, columns, decay.astype(np.float32))

@@ -17,11 +17,14 @@ from w2vcli.config import limits
 from w2vcli.training.engine.trainer import Trainer
 from w2vcli.training.engine.updates import WorkerFactory
 
-# This is a rough value for the second derivative of the loss of one score. With a third of its
-# value, SGD diverges. The scaled optimizer needs less, because it damps the strong directions,
-# which are the directions that overshoot.
+# This is a rough value for the second derivative of the loss of one score. A higher value damps the
+# sum of the lanes' changes more. SGD diverges with a value of 0.1. The scaled optimizer needs less
+# damping, because it already lowers the learning rate in the strong directions, which are the
+# directions that overshoot.
 CURVATURE = {"sgd": 0.3, "scaled": 0.06}
-MOST_WEIGHTY_OUTPUTS = 16  # Further noise words have gradients too small to count.
+# The estimate of overshoot counts at most this many outputs of a prediction. With more noise words,
+# the gradients of the others are too small to matter.
+MOST_WEIGHTY_OUTPUTS = 16
 
 
 class LaneTrainer(Trainer):
@@ -69,9 +72,9 @@ def _crowding(factory: WorkerFactory, tokens: int) -> Floats:
 
     `tokens` is the number of tokens in a step. The result has the rows of all matrices, end to end.
 
-    The estimate comes from the word counts, and not from the size of the updates. The lanes agree
-    on the updates from noise words, so those sums are the largest. A cap on large sums would
-    therefore weaken noise words more than targets, and would bias the model.
+    The estimate comes from the word counts, and not from the size of the updates. The updates from
+    noise words point in the same direction in all lanes, so they make the largest sums. Clipping
+    large sums would therefore weaken noise words more than targets, and would bias the model.
     """
     model, distributions = factory.weights.model, factory.distributions
     settings, kept = model.settings, distributions.kept

@@ -34,9 +34,9 @@ _FEWEST_STEPS = 4000
 _TILE_PIECE = 4096
 _FEWEST_TILE_PIECES = 200
 _MOST_SLICES = 8  # Each window of a CBOW tile then has a slice to itself.
-# In the next-item epochs, the learning rate starts again at `alpha` times NEXT_RATE. Many such
-# epochs would overfit, so the factor is lowered until the factor times the number of epochs is at
-# most NEXT_TOTAL.
+# In the next-item epochs, the learning rate starts again at
+# alpha * min(NEXT_RATE, NEXT_TOTAL / next_epochs). The second term keeps many such epochs from
+# overfitting.
 NEXT_RATE = 0.6
 NEXT_TOTAL = 2
 BASKET_RATE = 1 / 3  # Baskets overfit sooner, and get this share of that learning rate.
@@ -82,8 +82,8 @@ def plain_cuts(settings: Settings, length: int, outputs: float, *bounds: float) 
 def cuts_for_tiles(plain: Cuts, length: int) -> Cuts:
     """Returns the cuts for tiles, given the plain cuts of a cache of `length` ids.
 
-    Several short pieces become the slices of one long piece, so that a tile's windows lie far
-    apart.
+    A piece for tiles consists of up to 8 slices, each at least as long as a plain piece, so that a
+    tile's windows can come from distant places in the corpus.
     """
     chunk_length = plain.piece_length * plain.chunk_pieces
     wanted = min(_TILE_PIECE, chunk_length, length // _FEWEST_TILE_PIECES)

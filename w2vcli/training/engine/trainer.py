@@ -46,7 +46,8 @@ class Trainer:
         self._lock = threading.Lock()
         self._paused = threading.Event()
         self._order: tuple[int, Ints] | None = None
-        # These are the remainders of the chunks that an alarm has cut short. See `Weights.alarms`.
+        # Workers stop in mid-chunk if a 16-bit value is about to overflow, which weights.py calls
+        # an alarm. These are the pieces that they have claimed but not yet trained.
         self._unfinished: list[range] = []
         self.workers: list[Worker] = []
         self._threads, self._rounds = threads, rounds

@@ -39,11 +39,19 @@ Frozen = tuple[int, int]
 
 @dataclass(frozen=True)
 class Update:
-    """One way to update the weights: its type of weights, its cuts and its worker."""
+    """One way to update the weights: by tiles or by blocks.
+
+    Attributes:
+        name: The value of the option `update` that chooses this way.
+        weights: The class that stores the matrices during training.
+        cut: Adapts the division of the corpus into pieces, given the result of `plain_cuts` and the
+            length of the id cache.
+        worker: Makes the native worker of one thread.
+    """
 
     name: str
     weights: type[Weights]
-    cut: Callable[[Cuts, int], Cuts]  # Adapts the plain cuts, given the length of the id cache.
+    cut: Callable[[Cuts, int], Cuts]
     worker: Callable[["WorkerFactory", PieceReader, Ints], Worker]
 
 

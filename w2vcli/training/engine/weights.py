@@ -30,14 +30,14 @@ Matrix = Floats | Shorts
 MOST_BITS = 12
 FEWEST_BITS = 6
 # The rows of CBOW's most frequent words can overflow in the first steps, before an alarm takes
-# effect. So a run starts with one bit fewer for each of these thresholds that
-# alpha * window * negative exceeds.
+# effect. So a CBOW run compares alpha * window * negative with these thresholds, and gives up one
+# fraction bit for each that is exceeded. For example, a product of 40 leaves MOST_BITS - 2.
 LEAPING_PRODUCTS = (8, 32, 128)
 EXPLODED_VALUE = 1e6  # A weight of this magnitude means that training has diverged.
 # Uniform initial inputs lie within SPREAD / size of zero, which is ten times the range of the
 # original word2vec. The outputs start at zero, so tiny inputs would waste the first steps.
 SPREAD = 5.0
-_ROTATED_CELLS = 1 << 15  # So few values are rotated at a time that they stay in the CPU cache.
+_ROTATED_CELLS = 1 << 15  # Values are rotated in batches of this many, which fit in the CPU cache.
 _RELEASED_CELLS = 1 << 22  # Memory is given back in parts of a few huge pages.
 
 

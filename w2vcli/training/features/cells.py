@@ -18,8 +18,8 @@ SPACED_NUMBERS = re.compile(r"[-+.\de\s]+")  # NumPy prints no commas.
 def values_in(cell: str | None) -> list[str]:
     """Returns a cell's non-empty values, with whole floats such as "7.0" changed to "7".
 
-    A list may be written as a|b, ['a', 'b'], ['a' 'b'], [a, b] or {a,b}. A cell that starts with
-    `GAP` is a list whose values are separated by `GAP`.
+    A list may be written as a|b, ['a', 'b'], ['a' 'b'], [a, b] or {a,b}. If the file stores real
+    lists, as Parquet does, the table reader has put `GAP`, a NUL character, before each value.
     """
     if not cell:
         return []

@@ -1,4 +1,7 @@
-"""Numbers the features of all of a table's columns, and lists the features of each token."""
+"""Gives each feature in a table an integer id, and lists the features of each token.
+
+A *token* here is an item that the table describes, as named in the table's first column.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,10 +27,10 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoded:
-    """A feature table in which every feature has been replaced by a number.
+    """A feature table in which every feature has been replaced by an id.
 
     Attributes:
-        features: For each of the table's tokens, the numbers of its distinct features.
+        features: For each of the table's tokens, the ids of its distinct features.
         columns: A summary of each column.
         column_of: For each feature, the index of its column in `columns`.
     """
@@ -38,12 +41,12 @@ class Encoded:
 
 
 def encode(table: FeatureTable) -> Encoded:
-    """Converts the table's cells to features, and numbers the features by their first row.
+    """Converts the table's cells to features, whose ids follow their order of first appearance.
 
-    The numbering must not change, because checkpoints store a digest that depends on it.
+    The ids must not change, because checkpoints store a digest that depends on them.
     """
     summaries: list[Summary] = []
-    # Each pair has a token's number in its high 32 bits, and a feature's number in its low 32 bits.
+    # Each pair has a token's index in its high 32 bits, and a feature's id in its low 32 bits.
     pairs: list[Ints] = []
     first_rows: list[Ints] = []
     column_of: list[Ints] = []
@@ -81,8 +84,9 @@ def encode(table: FeatureTable) -> Encoded:
 def _distinct(owners: Ids, rows: Ints, members: Ids) -> tuple[Ints, Ids]:
     """Removes repeats from the parallel arrays `rows` and `members`, and returns both arrays.
 
-    `owners` gives the token of each table row. If a token has the same member several times, only
-    the first occurrence is kept.
+    Entry i says that the table's row `rows[i]` has the value or the feature with the id
+    `members[i]`. `owners` gives the token of each row. If a token has the same id several times,
+    only the first entry is kept.
     """
     keys = owners[rows].astype(np.int64) << 32 | members
     order = np.argsort(keys, kind="stable")
@@ -92,7 +96,7 @@ def _distinct(owners: Ids, rows: Ints, members: Ids) -> tuple[Ints, Ids]:
 
 
 def _split_columns(table: FeatureTable) -> Iterator[tuple[str, list[str], CSR]]:
-    """Yields each column's name, its distinct values, and the numbers of each row's values.
+    """Yields each column's name, its distinct values, and each row's indexes into those values.
 
     A column of vectors, such as the embeddings of pictures, yields a column for each dimension.
     """

@@ -1,7 +1,8 @@
 """Decides whether a column holds labels, numbers, dates or text, and turns values into features.
 
 A label is one feature. A number or a date gets a feature for each quantile band that contains it. A
-text gets a feature for each of its words. Whole numbers and texts also count as labels.
+text gets a feature for each of its words. An integer or a text also gets one feature for its exact
+value, as a label does.
 
 The decision uses the text of the values and not the types in the file, so a table is read the same
 way in every file format.
@@ -30,9 +31,11 @@ AMOUNT_NAMES = {"price", "cost", "cents", "amount", "year", "age", "weight", "co
 # Whole numbers are treated as labels, without bands, if this many tokens share a value on average.
 USES_OF_A_CODE = 20
 FILLED_RANGE = 0.9  # Serial numbers use at least this share of the numbers in their range.
-# If this many tokens share a value on average, the values are labels, unless they average more than
-# WORDS_OF_A_SENTENCE words. Less often shared values are text if they average at least
-# WORDS_OF_A_TITLE words.
+# These constants tell text from labels, by how often values repeat and by their mean length.
+# - If USES_OF_A_LABEL or more tokens share each value on average, as with brands, the values are
+#   text only if they have more than WORDS_OF_A_SENTENCE words.
+# - If the values repeat less, as with titles, they are text if they have at least
+#   WORDS_OF_A_TITLE words.
 USES_OF_A_LABEL = 4
 WORDS_OF_A_SENTENCE = 6
 WORDS_OF_A_TITLE = 1.5

@@ -1,7 +1,7 @@
 """Parses a column's values as numbers or dates.
 
-The accepted formats are the `SPELLINGS` that are also accepted for the times in an event log. A
-number may also have a currency or a unit.
+The accepted formats are `SPELLINGS`, the SQL expressions that parse the numbers or dates by which
+an event log is sorted. Here a number may also have a currency or a unit.
 """
 
 import re

@@ -26,13 +26,14 @@ from w2vcli.training.features.kinds import LABELS
 from w2vcli.training.features.relevance import judge_columns
 from w2vcli.training.sampling import sampling_of
 
-# The regression predicts an item from the sum of its features. With their mean, the many words of a
-# long title would outweigh a single feature such as the brand.
-RIDGE = 2.0
+# The regression predicts an item from the sum of its features' rows, and not from their mean. In a
+# mean, a feature such as the brand would count for less the more words the item's title has.
+RIDGE = 2.0  # This is the strength of the regression's regularisation.
 POWER = -0.5  # A feature's weight is its number of items to this power.
 STEPS = 20
-# A column is reported as useless unless its informative features cover more than this share of its
-# tokens. A column of ids with a few accidental repeats stays below this share.
+# A feature helps if several items have it, and if it tells some trained items from the others. A
+# column is reported as useless unless such features cover more than this share of the items that
+# have a value in the column. A column of ids with a few accidental repeats stays below this share.
 LEAST_HELPED = 0.05
 
 
@@ -177,7 +178,7 @@ def _idle_columns(encoded: Encoded, is_telling: Flags) -> dict[str, str]:
         if not column.tokens:
             idle[column.name] = "it holds no labels, numbers, dates or text"
         elif uses[is_own & (uses > 1)].sum() <= LEAST_HELPED * column.tokens:
-            idle[column.name] = "nearly every token has a value of its own"
+            idle[column.name] = "nearly every token has a value of its own, as with ids"
         else:
             idle[column.name] = "its values do not tell apart the tokens that occur in the corpus"
     return idle

@@ -4,10 +4,11 @@ The rows of frequent words change fastest, so the ranks' copies of those rows dr
 Between two full merges there are therefore partial merges, which include only the first rows: the
 most frequent words.
 
-Partial merges are arranged in tiers. Tier 1 merges the first quarter of the rows, halfway between
-two full merges. Each further tier merges half as many rows, twice as often, so every tier costs a
-quarter as much as the full merges. Only CBOW with plain SGD gains from partial merges. The scaled
-optimizer already lowers the learning rate of frequent words.
+A *tier* is all partial merges of one size, and is unrelated to the tiers of engine/hot_rows.py.
+Between two full merges, tier 1 merges the first 1/4 of the rows once, tier 2 the first 1/8 twice,
+tier 3 the first 1/16 four times, and so on. So every tier costs a quarter as much as the full
+merges. Only CBOW with plain SGD gains from partial merges. The scaled optimizer already lowers the
+learning rate of frequent words.
 """
 
 from dataclasses import dataclass

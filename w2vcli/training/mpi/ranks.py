@@ -56,7 +56,7 @@ class MpiTeam(Team):
         return exchange.total_counts(self._world, counts)
 
     def deal(self, cache: IdCache) -> None:
-        """Mixes the ranks' text. With different topics, their models would drift apart."""
+        """Mixes the ranks' text, because ranks that saw different topics would drift apart."""
         cache.refill(exchange.dealt(self._world, cache))
 
     def start(self, model: Model) -> None:

@@ -59,8 +59,8 @@ class Team:
     def adopt(self, model: Model) -> None:
         """Takes the model's current input vectors as the base from which changes are measured.
 
-        Call this right after a full merge, when all ranks have made the same change to their input
-        vectors, such as composing subwords.
+        After a full merge, all ranks may make the same further change to their input vectors, such
+        as composing subwords. Call this method then, so that the next merge ignores that change.
         """
 
     def merge(self, model: Model, share: float, unit: float = 0) -> None:
