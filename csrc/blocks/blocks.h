@@ -19,8 +19,8 @@
 enum {
     /* Rows are aligned to, and padded with zeros to, a multiple of this many floats. */
     W2V_ROW_ALIGN = 16,
-    /* A panel has at most this many inputs. If more inputs shared one draw of noise words, training
-     * would diverge. */
+    /* A panel has at most this many inputs. If one gradient step scored more inputs against the
+     * same few noise words, training would diverge. */
     W2V_PANEL_INPUTS = 16,
     /* A panel has at most this many outputs. The dot products of 2 inputs with 6 outputs, and their
      * operands, fill AVX2's 16 registers. */
@@ -77,7 +77,9 @@ typedef struct {
      * rows. */
     float **means, **gradients;
     /* This points to a 1 that has `count` zeros before it, and count + W2V_OVERREAD zeros after it.
-     * Each first half takes its labels from a different range of this array. */
+     * The first half of each text needs `count` labels, of which only one is 1. Each text reads its
+     * labels from a different range of this array, so that the 1 falls on the text's own second
+     * half. */
     const float *one;
     float temperature; /* The softmax divides each cosine by this. */
     int count;

@@ -45,9 +45,9 @@ static TARGET void update_contrastive(w2v_step *step, const w2v_halves *batch) {
         int inputs = count - first < W2V_PANEL_INPUTS ? count - first : W2V_PANEL_INPUTS;
         panel p = {batch->means + first, batch->gradients + first, inputs, columns,
                    (vec *)step->scratch, step->scratch, NULL, NULL, NULL};
-        /* With a label stride of 1, each input's labels start one entry later in the array, so its
-         * label 1 falls on the previous output. That is why the second halves are listed in reverse
-         * order. */
+        /* Input i reads its labels from `labels + i`. So input 0 has its 1 at the last output,
+         * input 1 at the last output but one, and so on. That is why the second halves are listed
+         * in reverse order. */
         const float *labels = batch->one - (count - 1) + first;
         w2v_block seconds = {.outputs = batch->means + count, .labels = labels,
                              .output_rates = labels, .output_count = count};

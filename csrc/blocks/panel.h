@@ -14,8 +14,9 @@ enum { VECS_PER_LINE = W2V_ROW_ALIGN / WIDTH }; /* A cache line holds this many 
 /* The input side of a panel, which is the same for all panels of a block. */
 typedef struct {
     float *const *sources; /* These are the input rows that are scored. */
-    /* The change of source i is added to sink i. In skip-gram the sinks are the sources themselves.
-     * If the source is a mean, as in CBOW, the sink is a row that collects the mean's gradient. */
+    /* The update that is computed for source i is added to the row `sinks[i]`. In skip-gram the
+     * sinks are the sources themselves. If the source is a mean, as in CBOW, the sink is a row that
+     * collects the mean's gradient. */
     float *const *sinks;
     int inputs;
     size_t columns; /* A row has this many SIMD vectors. */
@@ -104,8 +105,8 @@ INLINE void move_panel(const panel *p, float *const *output_rows, float *const *
 /* Calls the variant of `move_panel` for the scaled optimizer or for plain SGD. */
 INLINE void update_panel(const panel *shared, float *const *output_rows, float *const *output_sinks,
                          const float *output_rates, const int outputs, const float *gradients) {
-    /* The compiler knows that a store to a row cannot change this local copy, so it need not load
-     * the fields again. */
+    /* The struct is copied to rule out aliasing. Otherwise the compiler would assume that a store
+     * to a row might change `*shared`, and would load the fields again after each store. */
     panel p = *shared;
     if (p.input_columns)
         move_panel(&p, output_rows, output_sinks, output_rates, outputs, gradients, 1);

@@ -87,7 +87,8 @@ INLINE scores choose(bits mask, scores yes, scores no) {
     return (scores)((mask & (bits)yes) | (~mask & (bits)no));
 }
 
-/* Returns a mask for the score vector number `part`, which selects the first `count` slots. */
+/* Returns a mask that selects the first `count` of the 8 slots. If the slots fill two vectors,
+ * `part` says whether to return the mask for the first vector (0) or for the second (1). */
 INLINE bits first_slots(int count, int part) {
     static const int32_t slot[SLOTS] __attribute__((aligned(32))) = {0, 1, 2, 3, 4, 5, 6, 7};
     return ((const bits *)slot)[part] < count;

@@ -24,8 +24,9 @@ static inline size_t space_length(const unsigned char *at, size_t left, int unic
                ? 3 : 0;
 }
 
-/* Finds the first of 8 bytes that is a space, a lower control code or outside ASCII. The lowest set
- * bit of the result is that byte's top bit. The result is 0 if there is no such byte. */
+/* Finds the first of 8 bytes that is at most 0x20 (a space or a control code) or at least 0x80
+ * (outside ASCII). The lowest set bit of the result is that byte's top bit. The result is 0 if
+ * there is no such byte. */
 static inline uint64_t unusual_bytes(uint64_t bytes) {
     return ((bytes - EVERY_BYTE(0x21)) | bytes) & EVERY_BYTE(0x80);
 }

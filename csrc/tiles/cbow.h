@@ -8,12 +8,13 @@
  * The windows of a piece are divided into 8 runs, and a tile takes one window from each run. A
  * window is "begun" when it is scored, and "finished" when its target and inputs are updated. Each
  * window is finished just before the next window of its run is begun, because the two windows share
- * most of their rows. */
+ * most of their rows, which are then still in the CPU cache. */
 
 enum {
-    /* Changes are added up with rate_shift - CHANGE_BITS more fraction bits than the rows have, if
-     * that number is positive. A 16-bit sum then holds 16 products of a full-size gradient and a
-     * value below 2^14, or 4 such products at the top rate. */
+    /* While changes are added up, they have max(rate_shift - CHANGE_BITS, 0) more fraction bits
+     * than the rows. The largest product is a row value just below 2^14 times the gradient of a
+     * score whose error is 1. A 16-bit sum can then take 16 such products without overflow, or 4 at
+     * the top rate. */
     CHANGE_BITS = 3,
     WINDOWS = W2V_TILE_WINDOWS,
     /* A window may have W2V_TILE_OUTPUTS noise words, and a path of as many nodes. */
@@ -27,11 +28,12 @@ typedef struct {
     const int16_t *rates; /* These are the learning rates of the input rows, from `start` on. */
     int16_t target_rate;
     int position;
-    int first_node, nodes; /* These outputs of the piece are the target's path. */
+    /* The target's path is the `nodes` rows of `piece->outputs` from the index `first_node` on. */
+    int first_node, nodes;
 } window;
 
-/* One number for each output of each window. The noise comes first, then the target if there is
- * noise, and then the nodes. */
+/* One number for each output of each window. The noise words come first, then the target, and then
+ * the nodes. Hierarchical softmax alone has only the nodes. */
 typedef union {
     shorts vectors[MOST_SCORES * WINDOWS / WIDTH];
     int16_t of[MOST_SCORES][WINDOWS];
@@ -43,7 +45,8 @@ typedef struct {
     int noise;
     /* `noise_rows` has copies of the noise words' rows, so that all changes are computed from the
      * same values. `noise_pairs` has the same data with every two rows interleaved, in the layout
-     * [pair of noise words][column][half]. */
+     * [pair of noise words][column][half]. step.h defines a column, and ops.h defines the two
+     * halves that `interleave` returns. */
     shorts *noise_rows, *noise_pairs;
     /* `start` is the initial value of a sum of changes. With plain SGD, it is the dither. With the
      * scaled optimizer, it is 0 and the dither is added last, because multiplying by a row's rate
@@ -187,8 +190,8 @@ INLINE void move_path(workspace *w, const cbow_step *step, window around, int in
     }
 }
 
-/* Updates a window's target and inputs. To save time, an input row is checked for the peak only
- * when its word is the centre. */
+/* Updates a window's target and inputs. A token's input row is updated by every window that it is
+ * in. To save time, the row is checked for large values only once, when the token is the centre. */
 INLINE void finish_strip(workspace *w, const w2v_tiling *state, const cbow_step *step,
                          window around, int input, const shorts *mean, const int16_t *upcoming,
                          const int has_tree, int c, const int width) {

@@ -10,12 +10,14 @@
  *   same_pair(pair)         broadcasts a pair to a whole vector
  *   same_sum(value)         broadcasts a value to all sums
  *   multiply_add(s, a, b)   s[i] + a[2i] * b[2i] + a[2i + 1] * b[2i + 1]
- *   interleave(a, b, half)  the pairs (a[i], b[i]) for half of all i; half 0 has the first four
- *   narrow(s, t, shift)     the sums >> shift, saturated to 16 bits; s fills the lanes that
- *                           `interleave` reads for half 0, and t fills the lanes for half 1
+ *   interleave(a, b, half)  the pairs (a[i], b[i]), which need two vectors, called halves: half 0
+ *                           has the i with i % 8 < 4, and half 1 has the other i
+ *   narrow(s, t, shift)     the sums >> shift, saturated to 16 bits; undoes the order of
+ *                           `interleave`: s fills the elements with i % 8 < 4, and t the others
  *   in_order(narrowed)      reorders a result of `narrow`, so that all of s comes before all of t
  *   add_up(each)            takes HALF values of type `sums`, and returns the total of each
- *   transpose(rows, k, out) for HALF rows: out[j] has pair k + j of each row, for j below 4
+ *   transpose(rows, k, out) transposes a block of HALF rows by 4 pairs, from pair k on: pair i of
+ *                           out[j] is pair k + j of rows[i]
  *
  * GROUP is the number of rows that are processed at once, each with two `sums` in registers. */
 #include <stdint.h>

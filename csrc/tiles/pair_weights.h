@@ -1,4 +1,5 @@
-/* Lists the rows of a skip-gram tile, and computes the weight of each input with each output.
+/* Lists the rows of a skip-gram tile, and computes a weight for each pair of an input and an
+ * output. The loss and the gradient of the pair's score are multiplied by that weight.
  *
  * The original word2vec shortens each window at random. Here each pair of an input and a target is
  * instead weighted by the probability that the shortened window would include the pair. The total
@@ -77,8 +78,9 @@ INLINE void weigh_noise(per_input *weights, const w2v_tiling *state, const w2v_p
     for (int n = 0; n < tile->noise; n++) {
         weights[n] = as_noise;
         if (!is_target[row_hash(rows->outputs[n])]) continue;
-        /* This noise word may also be a target. It does not count as noise for the pairs in which
-         * it is the target, so their weight is subtracted. */
+        /* This noise word may also be a target. A noise word's weight is a share of the total
+         * weight of the input's pairs. The word does not count as noise for the pairs in which it
+         * is the target, so those pairs are left out of the total. */
         int skipped[W2V_TILE_INPUTS] = {0};
         for (int at = start; at < stop; at++)
             if (piece->outputs[at] == rows->outputs[n]) {

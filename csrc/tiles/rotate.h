@@ -1,7 +1,8 @@
 /* Multiplies rows by a rotation matrix, in place. */
 
 /* Rotates GROUP rows. `axes` holds the rotation matrix with every two rows interleaved, in the
- * layout [column][pair][half]. */
+ * layout [column][pair of rows][half]. A column is one SIMD vector of a row, and the halves are the
+ * two vectors that `interleave` in ops.h returns. */
 INLINE void rotate_group(const pair *const *from, shorts *const *to, const shorts *axes, int pairs,
                          int columns, shorts *peak) {
     for (int c = 0; c < columns; c++) {

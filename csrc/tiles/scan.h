@@ -2,8 +2,8 @@
 
 typedef uint16_t unsigned_shorts __attribute__((vector_size(2 * WIDTH), may_alias));
 
-/* Scores WIDTH rows against `count` queries. Returns a mask of the rows whose score is above the
- * bar of any of these queries. */
+/* Scores WIDTH rows against `count` queries. Returns a mask of the rows that may be neighbours: the
+ * rows whose score for some query is above that query's threshold in `scan->bars`. */
 INLINE shorts scan_part(w2v_scan *scan, const shorts *codes, int part, int first, const int count) {
     sums total[GROUP][2];
     EACH_ROW total[r][0] = total[r][1] = same_sum(0);

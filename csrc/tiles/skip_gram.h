@@ -3,16 +3,19 @@
  * the paths of a few targets. tiles.h defines the terms.
  *
  * A step consists of three matrix products, which give the scores, the inputs' changes and the
- * outputs' changes. In each product, one operand is a SIMD vector of pairs, and the other is
- * broadcast one pair at a time. All changes are computed from the values before the step, and the
+ * outputs' changes. The products use `multiply_add`, which works on pairs of adjacent 16-bit
+ * values. One operand is a SIMD vector of such pairs, and the other operand is a single pair,
+ * broadcast to a whole vector. All changes are computed from the values before the step, and the
  * sums are exact. */
 #include "pair_weights.h"
 
 enum {
     INPUT_PAIRS = W2V_TILE_INPUTS / 2,
     PARTS = W2V_TILE_INPUTS / HALF, /* An output's dot products fill this many `sums`. */
-    /* A gradient has GRADIENT_BITS + rate_shift fraction bits. A 32-bit sum then holds 40 products
-     * of a full-size gradient and a value below 2^14, or 10 such products at the top rate. */
+    /* A gradient has GRADIENT_BITS + rate_shift fraction bits. The largest product is a row value
+     * just below 2^14 times the gradient of a score whose error and weight are 1. A 32-bit sum can
+     * then take 40 such products without overflow, which is STEP_WEIGHT in tile_plan.pyx, or 10 at
+     * the top rate. */
     GRADIENT_BITS = 11
 };
 
@@ -21,9 +24,12 @@ typedef struct {
     const int *paths;
     const tile_rows *rows, *next; /* The next tile's rows are prefetched between the products. */
     int16_t *spare_row;           /* The changes of frozen rows are written here and discarded. */
-    shorts *turned;               /* The inputs, transposed: [pair of columns][part]. */
+    /* The inputs, transposed, in the layout [pair of dimensions][part]. A part is HALF consecutive
+     * inputs, and each SIMD vector holds two adjacent dimensions of each input in the part. */
+    shorts *turned;
     /* The input rows and the output rows, with every two rows interleaved, in the layout
-     * [column][pair][half]. The inputs are used to update the outputs, so they are multiplied by
+     * [column][pair of rows][half]. step.h defines a column, and ops.h defines the two halves that
+     * `interleave` returns. The inputs are used to update the outputs, so they are multiplied by
      * the outputs' column rates, and vice versa. */
     shorts *input_pairs, *output_pairs;
     _Alignas(64) int16_t gradients[W2V_TILE_OUTPUTS][W2V_TILE_INPUTS];
@@ -117,7 +123,9 @@ typedef struct {
     int first;
     int16_t *const *rows, *const *upcoming;
     uintptr_t first_free;
-    int always, from, to; /* The pairs below `always`, and the pairs in [from, to), are used. */
+    /* The group is updated from the pairs of rows with an index below `always`, which are the noise
+     * words, and from the pairs of rows in [from, to), which are within a window's reach. */
+    int always, from, to;
 } row_group;
 
 /* Adds to `total` the changes that the pairs of rows in [from, to) make in column c of a group. */
@@ -162,7 +170,8 @@ INLINE void move_group(workspace *w, const w2v_tiling *state, const skip_gram_st
         if (__builtin_expect((uintptr_t)sinks[r] < group->first_free, 0))
             sinks[r] = memset(step->spare_row, 0, w->columns * sizeof(shorts));
     }
-    /* A last column of up to four values, as at size 100, needs only half of the products. */
+    /* If a row's last SIMD vector has at most four values besides its padding, as at size 100, they
+     * all lie in half 0 of `interleave`. The products for half 1 are then skipped. */
     int whole = (state->size + WIDTH - 5) / WIDTH;
     for (int c = 0; c < whole; c++) move_column(w, step, group, sinks, c, of_inputs, count, 2);
     if (whole < w->columns) move_column(w, step, group, sinks, whole, of_inputs, count, 1);

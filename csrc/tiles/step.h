@@ -28,10 +28,11 @@ INLINE int columns_for(int size) { return (size + WIDTH - 1) / WIDTH; }
 /* Prepares the workspace for a piece.
  *
  * A row's change is a sum of products of a gradient and another row. Each product is shifted right
- * by `product_shift`, and the sum by `change_shift`. The learning rate is scaled here so that the
- * gradients have the fraction bits that these shifts remove. If rows have their own learning rates,
- * gradients are computed at the top rate, and are later multiplied by each row's share of the top
- * rate. */
+ * by `product_shift`, and the sum by `change_shift`. The gradients must therefore have
+ * product_shift + change_shift fraction bits, so that the shifted sum is in the rows' own format.
+ * Each gradient is a multiple of `w->rate`, which is scaled here to give it those bits. If rows
+ * have their own learning rates, gradients are computed at the top rate, and are later multiplied
+ * by each row's share of the top rate. */
 INLINE void start_piece(workspace *w, const w2v_tiling *state, int change_shift,
                         int product_shift) {
     w->columns = columns_for(state->size);

@@ -110,9 +110,9 @@ enum {
     W2V_SCAN_SHIFT = 7    /* A scan's score is a dot product, shifted right by this many bits. */
 };
 
-/* The state of a nearest-neighbour scan. The codes are the rows' unit vectors in 8 bits a value. A
- * quad is four consecutive columns. A query's bar is the score that a row must exceed to be a
- * possible neighbour. */
+/* The state of a nearest-neighbour scan. The codes are the rows, scaled to length 1 and then
+ * quantised to 8-bit integers. A quad is four consecutive columns. A query's bar is the score that
+ * a row must exceed to be a possible neighbour. */
 typedef struct {
     const int8_t *codes; /* The layout is [block][quad][row][column], aligned to 64 bytes. */
     /* The layout is [quad][query][column], with a quad's columns in the order 0, 2, 1, 3. */

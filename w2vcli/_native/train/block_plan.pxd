@@ -39,7 +39,8 @@ cdef class BlockPlanner:
 
     cdef uint64_t random
     cdef uint32_t *noise  # This is the ring of noise draws, which `next_noise` describes.
-    cdef size_t ring, noise_turn  # These are the ring's number of draws, and the next draw's index.
+    # The ring holds `ring` draws, and the next block takes the draw with the index `noise_turn`.
+    cdef size_t ring, noise_turn
     cdef int noise_passes  # This counts down the passes over the ring until it is drawn again.
     cdef Batch batch
     cdef char more_padding[128]

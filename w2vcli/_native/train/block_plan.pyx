@@ -17,7 +17,7 @@ cdef enum:
     COPY_RUN = 8  # Ids are copied this many at a time.
     INPUTS_AHEAD = 4  # An input row is prefetched this many windows before its first use.
     # Blocks that share noise words are at least a window's width apart. For a very wide window,
-    # this many blocks apart is enough.
+    # that required distance is capped at this many blocks.
     FAR_APART = 32
     EXCLUSION_TRIES = 16  # `exclude_window` tries this many words before it skips a noise word.
 
@@ -199,8 +199,9 @@ cdef class BlockPlanner:
 
         The *ring* is a buffer of consecutive draws, each of which has the noise words for one
         block. The blocks take the draws in turn, and the ring is drawn again after `noise_sharing`
-        passes. Blocks that share a draw are therefore a whole ring apart, so that the same
-        occurrence of a word is not scored against the same draw twice.
+        passes. Blocks that share a draw are therefore a whole ring apart. That matters because
+        nearby windows overlap: if they shared a draw, a token that is in both windows would be
+        scored against the same noise words twice.
         """
         if self.noise_turn == self.ring:
             self.noise_turn = 0

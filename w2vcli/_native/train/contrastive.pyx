@@ -48,7 +48,8 @@ cdef class ContrastiveWorker(Worker):
     cdef w2v_block[2 * MOST_TEXTS] halves
     cdef float *means[2 * MOST_TEXTS + W2V_OVERREAD]
     cdef float *gradients[2 * MOST_TEXTS + W2V_OVERREAD]
-    # The labels are all 0 except for one 1, as `w2v_halves` in csrc/blocks/blocks.h requires.
+    # This array is zeros with a single 1 in the middle. Each first half reads its one-hot labels
+    # from a different range of the array, as `w2v_halves` in csrc/blocks/blocks.h describes.
     cdef float[2 * MOST_TEXTS + W2V_OVERREAD] labels
     cdef char more_padding[128]
 
@@ -57,7 +58,8 @@ cdef class ContrastiveWorker(Worker):
         """Allocates the working memory for the largest batch.
 
         Args:
-            reader: Reads one slice at a time. Its window is the greatest length of a passage.
+            reader: Reads one slice at a time. There are no context windows here, so `reader.window`
+                holds the greatest length of a passage.
             kernel: The C functions to call.
             weights: The matrices to train. Only the input matrix is used.
             begun: The threads' shared count of pieces, as for `Worker`.
@@ -118,9 +120,10 @@ cdef class ContrastiveWorker(Worker):
     cdef void add_passages(self) noexcept nogil:
         """Adds to the batch the passages of the slice that the reader has just read."""
         cdef int64_t longest = self.reader.window, start, stop
-        # Long documents are sampled, with a chance of 1 / `longest` for each position. If the drawn
-        # position lies beyond its document's first passage, a passage around that position is
-        # added. So an epoch trains about as many tokens as the corpus has.
+        # A long document yields about one passage for every `longest` tokens. To that end, each of
+        # the slice's positions is drawn with a chance of 1 / `longest`. If the drawn position lies
+        # beyond its document's first passage, a passage around that position is added. So an epoch
+        # trains about as many tokens as the corpus has.
         cdef int64_t drawn = self.reader.first + below(next_random(&self.random), longest)
         if drawn < self.reader.last and drawn - longest >= self.reader.start:
             if self.passage_end(drawn - longest) == drawn:

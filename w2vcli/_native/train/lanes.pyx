@@ -1,8 +1,10 @@
 """Reproducible training, whose result does not depend on the number of threads.
 
-Training proceeds in *steps*, and a step has a fixed number of *lanes*. Each lane trains one short
-piece on private copies of the rows that the piece uses, while the model stays unchanged. The copies
-are then merged into the model, in the order of the lanes. Any thread may run any lane.
+Training proceeds in *steps*, and a step has a fixed number of *lanes*. Each of the schedule's
+pieces is divided into short *parts*, which a `Worker` is given as if they were pieces. In a step,
+each lane trains one part on private copies of the rows that the part uses, while the model stays
+unchanged. The copies are then merged into the model, in the order of the lanes. Any thread may run
+any lane.
 
 A row's *key* is its index in the concatenation of the input, output and tree node matrices. A
 *slot* is the index of a copy among one lane's copies. A *shard* is the set of rows whose keys have
@@ -90,9 +92,10 @@ cdef class Lanes:
                 need, because slot 0 is not used.
             crowding: For each key, an estimate of the factor by which the sum of the lanes' changes
                 would overshoot at a learning rate of 1.
-            parts: Each of the schedule's pieces consists of this many of the workers' pieces, and
-                takes this many steps.
-            last_piece: The number of the workers' last piece.
+            parts: The number of parts in each of the schedule's pieces. A piece takes this many
+                steps.
+            last_piece: The index of the last part in the id cache. The last piece may lack some
+                parts.
             frozen: How many of the first input rows, and of the first output rows, must not change.
         """
         self.weights = weights
@@ -124,8 +127,9 @@ cdef class Lanes:
                uint64_t seed, double loss):
         """Sets the work for the next calls of `LaneWorker.help`.
 
-        The learning rate and the loss are counted from the start of the epoch, so that they are
-        rounded in the same way wherever the run pauses.
+        Each learning rate is computed from its value at the start of the epoch, and the loss is one
+        running sum for the whole epoch. So their rounding errors do not depend on where the run
+        pauses.
 
         Args:
             pieces: The numbers of the schedule's pieces to train, in order.
@@ -174,8 +178,8 @@ cdef class Lanes:
     cdef void add_totals(self) noexcept nogil:
         """Adds the lanes' losses and counts to the shared totals, and averages their normalisers.
 
-        One lane's change is nearly enough to fit NCE's normaliser, so the sum of the changes would
-        overshoot. The average is weighted by the lanes' numbers of scores.
+        Each lane alone moves NCE's normaliser nearly to its best value, so the sum of the lanes'
+        changes would overshoot. The average is weighted by the lanes' numbers of scores.
         """
         cdef const Totals *own
         cdef double weighted = 0
@@ -269,7 +273,7 @@ cdef class LaneWorker(RowFinder):
         w2v_finish(&self.shared.turns, phase_end)
 
     cdef int train_lane(self, int64_t step, int64_t lane) except -1 nogil:
-        """Trains the piece that this lane has in this step, on the lane's copies of the rows."""
+        """Trains the part that this lane has in this step, on the lane's copies of the rows."""
         if not self.is_due(step):
             return 0
         cdef int64_t parts = self.shared.parts, lanes = self.shared.count

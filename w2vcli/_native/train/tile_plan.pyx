@@ -6,6 +6,11 @@ words. csrc/tiles/tiles.h describes the structs that this module fills in.
 A piece consists of a few *slices*, each of which is a range of the id cache. The slices' lines are
 concatenated into one list of words, without the line ends and without lines of a single word. A
 tile refers to words by their *positions* in that list.
+
+A skip-gram tile scores every input against every output. In this module, a score's *weight* is the
+factor by which its loss and its gradient are multiplied. csrc/tiles/pair_weights.h explains the
+weights. If 16 inputs have too many outputs for one tile, several tiles take the same inputs, and
+each tile takes some of the outputs.
 """
 
 import numpy as np
@@ -29,8 +34,8 @@ cdef enum:
     # The weights of one input's scores in a skip-gram tile add up to at most this number. With more
     # weight, the input's update could overshoot.
     STEP_WEIGHT = 40
-    # A tile has the same centre word at most this many times, and ends early otherwise. The word
-    # would get the same correction many times over, and would overshoot.
+    # A tile ends early rather than have the same centre word more than this many times. Without
+    # that limit, the word would get the same correction many times over, and would overshoot.
     CBOW_REPEATS = 2
     SKIP_GRAM_REPEATS = 3
     PATH_REPEATS = 2
@@ -91,18 +96,22 @@ cdef class TilePlanner:
         if self.negative and not self.cbow:
             self.count_steps(2 * self.reach_weights[self.window], 2 * self.window,
                              2 * self.window + W2V_TILE_INPUTS, &steps, &noise)
-            # This leaves a margin, because a short line can need a little more than a full window
-            # does.
+            # That estimate is for full windows, and the buffers need a margin above it. A short
+            # line lacks the distant pairs, and `count_steps` may make up for their scores with more
+            # noise words, and so with another tile.
             steps, noise = steps + 1, STEP_ROWS
         cdef int fewest = CBOW_REPEATS if self.cbow else SKIP_GRAM_REPEATS
         cdef int tiles = steps * slices * divide_up(reader.piece_length, fewest)
-        if self.cbow:  # A tile that ends early may leave one window that needs its own tile.
+        # If a CBOW tile ends early, its remaining windows go into further tiles, and the last of
+        # those may have only one window. The buffer needs room for these tiles too.
+        if self.cbow:
             tiles += divide_up(slices * reader.piece_length, W2V_TILE_WINDOWS)
         self.most_positions = slices * (reader.piece_length + 2 * self.window)
         self.most_outputs = self.most_positions + tiles * noise
         if self.tree:
             if (longest := int(np.diff(self.path_starts).max())) > W2V_TILE_OUTPUTS:
-                raise W2VError(f"the counts give a tree of depth {longest}; use `update='blocks'`")
+                raise W2VError(f"the counts give a Huffman tree of depth {longest}, which is too "
+                               "deep for tiles; use `update='blocks'`")
             self.most_outputs += self.most_positions * longest
             self.piece.paths = <int *>self.buffers.take(4 * (self.most_positions + 1))
             self.piece.labels = <int16_t *>self.buffers.take(2 * self.most_outputs)
@@ -251,9 +260,10 @@ cdef class TilePlanner:
     cdef void plan_skip_gram(self, int first, int count) noexcept nogil:
         """Plans the skip-gram tiles for the `count` inputs from the position `first` on.
 
-        If the inputs need several tiles, the targets are dealt out to those tiles in turn, so that
-        each tile has both targets and noise words. A tile with only targets, or with only noise
-        words, would move all its rows in the same direction.
+        If the inputs have too many targets and noise words for one tile, several tiles take the
+        same inputs. The targets are dealt out to those tiles in turn, so that each tile has both
+        targets and noise words. A tile with only targets, or with only noise words, would move all
+        its rows in the same direction.
         """
         cdef const int16_t *before = self.piece.before
         cdef const int16_t *after = self.piece.after
@@ -280,9 +290,10 @@ cdef class TilePlanner:
     cdef void plan_paths(self, int first, int count) noexcept nogil:
         """Plans skip-gram's tiles for hierarchical softmax, for `count` windows from `first` on.
 
-        A tile scores inputs against the nodes on the paths of a few consecutive centres. Centres
-        are added to a tile as long as their paths fit in the tile's outputs, and as long as the
-        inputs of all their windows need no more tiles than the inputs of one full window would.
+        Consecutive centres are taken in groups. The nodes on a group's paths are the outputs, and
+        the words in the group's windows are the inputs, which fill one tile for every
+        W2V_TILE_INPUTS words. A group grows as long as its nodes fit in one tile, and its inputs
+        fill no more tiles than a single full window would.
         """
         cdef const int16_t *before = self.piece.before
         cdef const int16_t *after = self.piece.after
@@ -340,8 +351,9 @@ cdef class TilePlanner:
                           int *noise) noexcept nogil:
         """Computes how many tiles a group of skip-gram inputs needs, and their noise words.
 
-        An input gets at least as many scores as it would on average in the original word2vec, and
-        no noise word gets a weight above 5/4.
+        The number of noise words has two lower bounds. First, an input must get at least as many
+        scores as it would on average in the original word2vec. Second, the noise words divide a
+        fixed total weight among them, and none may get a weight above 5/4.
 
         Args:
             weight: The largest total weight of one input's pairs, in fixed point.

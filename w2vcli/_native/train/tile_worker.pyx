@@ -24,7 +24,9 @@ cpdef enum:
     LARGE_VALUE = 1 << 14  # This is half of the range of a 16-bit value.
 
 cdef enum:
-    LONGEST_RATE_SHIFT = 16  # A larger `rate_shift` would leave too few bits for the dither.
+    # `rate_shift` is the learning rate's negated binary exponent, and so grows as the learning rate
+    # falls. Beyond this value, the kernel would have too few random bits for stochastic rounding.
+    LONGEST_RATE_SHIFT = 16
     # Offsets are limited to this magnitude. Only a word that is never drawn as noise has a larger
     # offset, and the sigmoid of its score is 1 anyway.
     LARGEST_OFFSET = 30
@@ -47,11 +49,12 @@ cdef class TileWorker(Worker):
     cdef int large_score  # A score of this magnitude raises an alarm.
     cdef int16_t **inputs
     cdef int16_t **outputs
-    # The learning rates of the rows in `inputs` and `outputs`, as shares of the top rate, which
-    # csrc/tiles/tiles.h defines.
+    # The scaled optimizer's factor for each row in `inputs` and `outputs`. A factor is stored as a
+    # share of the highest possible factor, TOP_ROW_RATE, with 15 fraction bits.
     cdef int16_t *input_shares
     cdef int16_t *output_shares
-    # Each word's input share and output share. The tree's nodes follow the words.
+    # The factors of each word's input row and output row, in the same format. The tree's nodes
+    # follow the words.
     cdef const int16_t[:, ::1] word_shares
     cdef int16_t *offsets  # This is NULL if all outputs have the same offset.
     cdef const float[::1] noise_offsets
@@ -69,12 +72,15 @@ cdef class TileWorker(Worker):
         self.state.window = planner.window
         self.state.pair_weights = planner.pair_weights
         self.state.reach_weights = planner.reach_weights
-        # The kernel recognises a frozen row by its low address. Copies of hot rows may lie at any
-        # address, but that is safe, because a matrix with frozen rows has no hot rows.
+        # Frozen rows come first in their matrix, so the kernel treats a row as frozen if its
+        # address is below that of the first row that is not frozen. Copies of hot rows may lie at
+        # any address, but that is safe, because a matrix with frozen rows has no hot rows.
         if frozen[0]:
             self.state.first_free_input = self.address_of(weights.inputs, frozen[0])
         if frozen[1]:
-            # With tiles, a tree is frozen only for validation, which freezes every row.
+            # One address cannot mark the frozen rows of both the outputs and the tree. But tiles
+            # freeze a tree only for validation, which freezes every row, so the highest address
+            # will do.
             self.state.first_free_output = (
                 UINTPTR_MAX if planner.tree else self.address_of(weights.outputs, frozen[1]))
         self.state.scratch = self.buffers.take(w2v_tile_scratch_bytes(self.state.size))

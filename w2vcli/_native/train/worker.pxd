@@ -54,8 +54,9 @@ cdef class Worker(Sink):
 
     cdef int64_t[::1] begun, alarms
     cdef int64_t heeded  # The worker stops if an alarm bit in this mask is set.
-    # `uncounted` pieces have been begun, but not yet added to `begun[0]`. They are added when there
-    # are `pieces_per_count` of them. `Worker.train` describes `first`.
+    # `begun[0]` is the threads' shared count of the pieces that they have begun. A worker counts
+    # its own pieces in `uncounted`, and adds them to the shared count whenever there are
+    # `pieces_per_count` of them. `Worker.train` describes `first`.
     cdef int64_t first, uncounted, pieces_per_count
     cdef double first_alpha, alpha_step
 
@@ -69,8 +70,8 @@ cdef class Worker(Sink):
     cdef const float[::1] input_rates, output_rates, decay
     cdef const float[:, :] column_rates
     cdef float decay_step
-    # The decay that has not been applied yet, in shrinking steps with 24 fraction bits. It is an
-    # integer, so that the sum is the same on every CPU.
+    # The decay that has not been applied yet, as a number of calls of `shrink_word`, with 24
+    # fraction bits. It is an integer, so that the sum is the same on every CPU.
     cdef int64_t decay_owed
     cdef bint has_decay, has_own_outputs
 
@@ -96,8 +97,9 @@ cdef class Worker(Sink):
 cdef inline void decay_word(Worker worker, uint32_t word) noexcept nogil:
     """Adds a word's weight decay to a running total that all words share.
 
-    Whenever the total reaches a whole shrinking step, the current word's rows are shrunk. On
-    average, each word therefore gets its own amount of decay.
+    Whenever the total amounts to one call of `shrink_word`, that call is made for the current word.
+    The chance that a word triggers the call is in proportion to what the word has added. So on
+    average each word gets its own amount of decay.
     """
     worker.decay_owed += <int64_t>(worker.decay_step * worker.decay[word])
     while worker.decay_owed >> 24:

@@ -206,7 +206,8 @@ cdef class Worker(Sink):
         """Merges hot rows into the shared matrices, and takes the results as the new copies.
 
         Without `is_final`, it merges the tiers whose period has just ended. With `is_final`, it
-        merges the other tiers, which are those that still have unmerged changes.
+        merges all other tiers. A tier whose period has just ended needs no final merge, because
+        `train` has merged that tier after the last piece.
         """
         cdef Tier tier
         cdef int64_t row, at, row_bytes = self.row_bytes
