@@ -233,22 +233,21 @@ def test_the_recipes_for_texts_and_corpora_run():
     text = (
         (planted_text(3000) + planted_text(500, range(12, 14)))
         .replace("w0_0", "cloud")
-        .replace("w1_1", "comets")
+        .replace("w1_1", "chart")
     )
-    for name in ("1990s.txt", "2020s.txt", "titles.txt"):
+    for name in ("1990s.txt", "2020s.txt", "titles.txt", "new-titles.txt"):
         write(name, text)
     papers = enumerate(text.splitlines())
     pd.DataFrame([{"doi": f"10.1000/{n}", "abstract": line} for n, line in papers]).to_json(
         "papers.jsonl", orient="records", lines=True
     )
     Path("articles").mkdir(), shutil.copy("titles.txt", "articles")
-    w2vcli.train("titles.txt", "model.w2v", sample=0)
     pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("embed", "compare"))
     commands = commands_of("docs/embed.md") + commands_of("docs/compare.md")[1:]
     done = run(["bash", "-ec", "".join(commands)], env=ON_PATH)
     assert "cloud: score" in done.out and len(w2vcli.load("2020s-aligned.bin")) == 110
-    exec(re.findall(r"```python\n(.*?)```", pages, re.S)[0], names := {})
-    assert "r1_" in text.splitlines()[int(names["hits"][0][0].split("/")[1])]
+    found = run([sys.executable, "-c", re.findall(r"```python\n(.*?)```", pages, re.S)[0]]).out
+    assert [" chart" in line for line in found.splitlines()] == [True] * 3
 
 
 def test_the_recipes_for_slices_run():

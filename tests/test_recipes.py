@@ -55,6 +55,11 @@ def test_sentence_transformers(words):
     assert row / np.linalg.norm(row) == pytest.approx(words.embed(TEXT, normalize=True), abs=1e-5)
 
 
-def test_sqlite_vec(words):
-    write("titles.txt", "nurse home\nw5_3 w7_0\nqueen king\nmachine\n")
-    assert result_of("Search in sqlite-vec", "hits")[0] == [2]
+def test_sqlite_vec():
+    """Line 1 has no word of the query, and is found by its vector."""
+    topics = "king queen crown throne", "nurse ward doctor bed", "gear motor engine oil"
+    write("titles.txt", "\n".join(["nurse bed", "crown throne", "", *topics * 100]))
+    found = result_of(
+        "Search in sqlite-vec", "[*search('king\" queen', 101), *hits, *search('?', 0)]"
+    )
+    assert {*found} == {1, *range(3, 303, 3)} and found[100] == 1
