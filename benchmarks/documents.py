@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, mean, median
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ def search(bench: Bench) -> Iterator[Row]:
     discounts = 1 / np.log2(np.arange(2, LISTED + 2))
 
     def ndcg(scores: Scores) -> float:
-        return mean(
+        return fmean(
             np.isin(ids[best], query["relevant"])
             @ discounts
             / discounts[: len(query["relevant"])].sum()

@@ -112,4 +112,5 @@ class DampedNgramGroups(NgramGroups):
 
     def weights(self) -> tuple[Doubles, float]:
         words_by_owner = np.append(np.ones(len(self.rows)), self.words_of_groups.lengths)
-        return (words_by_owner**-self._damping)[self.owners], 1
+        by_owner: Doubles = words_by_owner.astype(np.float64) ** -self._damping
+        return by_owner[self.owners], 1
