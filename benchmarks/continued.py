@@ -1,7 +1,6 @@
 """Scores models after continued training: on text in parts, on another kind of text, on logs."""
 
 from collections.abc import Iterator
-from statistics import mean
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,11 @@ import pandas as pd
 
 import w2vcli
 from benchmarks.harness import THREADS, Bench, Row
-from benchmarks.items import TIMED, time_at
-from w2vcli.model.vectors import normalize
 
 NIGHTS = 30
 FIRST_TOKENS, ADDED_TOKENS = 1_000_000, 1_600_000
 TEXT_OPTIONS: dict[str, Any] = {"size": 48, "iter": 3, "threads": THREADS}
 TEXT_MODELS: dict[str, dict[str, Any]] = {"skip-gram": {"skip_gram": True}, "CBOW": {}}
-FIRST_NIGHT, LAST_NIGHT = 0.65, 0.85  # The nights cover these shares of a log's events.
 RECIPE: dict[str, Any] = {"preset": "items", "iter": 2}
 
 
@@ -79,27 +75,3 @@ def unchanged_log(bench: Bench) -> Iterator[Row]:
             if night in (1, 10, NIGHTS):
                 row[f"night {night} %"] = 100 * w2vcli.evaluate(model, log).hit_rate
         yield row
-
-
-def nightly(bench: Bench) -> Iterator[Row]:
-    """Trains on a growing log each night, and scores the later events. The log needs a `time`."""
-    if not bench.events or "time" not in (log := pd.read_csv(bench.events)):
-        return
-    nights = [time_at(log, share) for share in np.linspace(FIRST_NIGHT, LAST_NIGHT, NIGHTS + 1)]
-    for seed in bench.seeds:
-        first, new = (
-            w2vcli.train(log, preset="items", before=night, seed=seed, **TIMED)
-            for night in (nights[0], nights[-1])
-        )
-        model, cosines = first, []
-        for night in nights[1:]:
-            old, model = model, w2vcli.train(log, from_=model, before=night, **RECIPE)
-            before, after = normalize(old.matrix.copy()), normalize(model.matrix[: len(old)].copy())
-            cosines.append(float((before * after).sum(axis=1).mean()))
-        models = {"first": first, "nightly": model, "new": new}
-        asked: dict[str, Any] = {"since": nights[-1], "keep_seen": True}
-        scores = {name: w2vcli.evaluate(one, log, **asked) for name, one in models.items()}
-        yield {f"{name} %": 100 * score.hit_rate for name, score in scores.items()} | {
-            "counting %": 100 * scores["new"].baselines["cooccurrence"].hit_rate,
-            "cosine": mean(cosines),
-        }

@@ -1,4 +1,4 @@
-"""Times and scores `train --graph` beside its peers, on links, on new nodes and at scale."""
+"""Times and scores `train --graph` beside its peers, on links and on new nodes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -134,20 +134,6 @@ def new_nodes(bench: Bench) -> Iterator[Row]:
         cosines = normalize(old.matrix.copy()) * normalize(models["with all edges"][old.words])
         shares = {f"{name} %": 100 * count / NEW_NODES for name, count in hits.items()}
         yield shares | {"old nodes' cosine, with all edges": float(cosines.sum(axis=1).mean())}
-
-
-def graph_scale(bench: Bench) -> Iterator[Row]:
-    """Degrees follow a power law, so the largest hub has a tenth of the nodes as neighbours."""
-    path, random = bench.folder / "made-up.txt", np.random.default_rng(0)
-    for nodes in (bench.scaled(100_000), bench.scaled(1_000_000)):
-        shares = np.arange(1, nodes + 1) ** -0.7
-        ends = random.choice(nodes, (20 * nodes, 2), p=shares / shares.sum())
-        pd.DataFrame(ends).to_csv(path, sep=" ", header=False, index=False)
-        arguments = "train", path, "--graph", "--threads", THREADS, "-o", bench.vectors
-        run = bench.w2v(*arguments)
-        figures = {"seconds": run.seconds, "not training s": run.seconds - run.json["seconds"]}
-        yield {"nodes": nodes, "edges": run.json["edges"], **figures, "peak MB": run.megabytes}
-    path.unlink()
 
 
 def _means(rows: list[Row]) -> Row:

@@ -1,6 +1,5 @@
-"""Measures how well items are predicted on a log, and how fast on made-up histories."""
+"""Measures how well items are predicted on a log."""
 
-import time
 from collections.abc import Iterator
 from statistics import mean
 from typing import Any
@@ -8,13 +7,10 @@ from typing import Any
 import faiss
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import w2vcli
-from benchmarks.harness import THREADS, W2V, Bench, Row
-from w2vcli.basics.arrays import row_slices
+from benchmarks.harness import THREADS, Bench, Row
 
-HISTORIES, ITEMS, SIZE, LENGTH = 100_000, 100_000, 128, 10
 TRAINED_SHARE = 0.85
 TIMED: dict[str, Any] = {"field": "item", "group_by": "user", "order_by": "time"}
 
@@ -79,21 +75,3 @@ def orders(bench: Bench) -> Iterator[Row]:
 def time_at(log: pd.DataFrame, share: float) -> str:
     """Returns the time before which this share of the log's events lie."""
     return str(log["time"].sort_values().iloc[int(share * len(log))])
-
-
-def predict(bench: Bench) -> Iterator[Row]:
-    """Times the whole command, in turns with the bare matrix product at several block sizes."""
-    histories, words, text = bench.scaled(HISTORIES), bench.scaled(ITEMS), bench.folder / "h.txt"
-    random = np.random.default_rng(0)
-    np.savetxt(text, random.permutation(histories * LENGTH).reshape(-1, LENGTH) % words, "%d")
-    w2vcli.train(text, bench.model, size=SIZE, min_count=1, sample=0, iter=2)
-    queries, rows = (random.standard_normal((n, SIZE), np.float32) for n in (histories, words))
-    for block in (500, 1000, 2000):
-        scores, started = np.ones((block, words), np.float32), time.perf_counter()
-        with threadpool_limits(THREADS):
-            for some in row_slices(histories, 1, block):
-                np.matmul(queries[some], rows.T, out=scores[: some.stop - some.start])
-        bare = time.perf_counter() - started
-        run = bench.run(*W2V, "predict", bench.model, "--corpus", text, "--threads", THREADS, "-q")
-        figures = {"predict s": run.seconds, "ratio": run.seconds / bare, "peak MB": run.megabytes}
-        yield {"rows at a time": block, "product s": bare, **figures}

@@ -1,13 +1,12 @@
 """Scores the vectors by preset, by objective, and over MPI."""
 
-import json
 import sys
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.harness import THREADS, W2V, Bench, Row, Run
+from benchmarks.harness import THREADS, Bench, Row, Run
 from benchmarks.morphology import LookAlikes
 from benchmarks.speed import QUICKEST
 
@@ -47,26 +46,6 @@ def presets(bench: Bench) -> Iterator[Row]:
         for options, rows in results.items():
             means = {key: mean(row[key] for row in rows) for key in rows[0]}
             yield {"corpus": corpus.name, "options": options, **means}
-
-
-def validation(bench: Bench) -> Iterator[Row]:
-    """Measures the time that --validate adds, with the last twentieth of the text."""
-    lines, other = bench.corpus.read_bytes().splitlines(True), bench.folder / "other.txt"
-    other.write_bytes(b"".join(lines[-len(lines) // 20 :]))
-    for work in ("--skip-gram", "--cbow"):
-        run = bench.run(
-            sys.executable,
-            "-m",
-            "benchmarks.validation_share",
-            *bench.training(f"{work} --validate {other}")[len(W2V) :],
-        )
-        spent = json.loads(run.output.splitlines()[-1])
-        yield {
-            "work": work,
-            "seconds": run.seconds,
-            "validating s": spent,
-            "% more": 100 * spent / (run.seconds - spent),
-        }
 
 
 def objectives(bench: Bench) -> Iterator[Row]:

@@ -68,24 +68,6 @@ def counting(bench: Bench) -> Iterator[Row]:
     yield from _in_turns(bench, "counting", threads)
 
 
-def reproducible(bench: Bench) -> Iterator[Row]:
-    """Each ratio is the time of `--reproducible` over the other command's."""
-    for work in ("--skip-gram", "--cbow"):
-        commands = {
-            "reproducible": bench.training(f"{work} --reproducible"),
-            "on one thread": bench.training(f"{work} --reproducible --threads 1"),
-            "the default": bench.training(work),
-        }
-        yield from _in_turns(bench, work, commands, scored=True, turns=len(bench.seeds))
-
-
-def updates(bench: Bench) -> Iterator[Row]:
-    """Each ratio is the time of the block update over that of the tile update."""
-    for work in ("--cbow", "--skip-gram"):
-        commands = {kind: bench.training(f"{work} --update {kind}") for kind in ("blocks", "tiles")}
-        yield from _in_turns(bench, work, commands, scored=True)
-
-
 def _both(bench: Bench, command: Command) -> dict[str, Command]:
     return {"the release": [bench.release(), *command[len(W2V) :]], "w2v": command}
 

@@ -1,17 +1,11 @@
 """Measures subwords beside plain words and fastText."""
 
-import os
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, median
 
-import numpy as np
-
 from benchmarks.harness import THREADS, Bench, Row, Run
-from w2vcli.formats.fasttext.header import LAYOUT, MAGIC, MATRIX
 
-SIZE = 300
 OURS = {
     "w2v": "--skip-gram",
     "w2v --subwords 3-6": "--skip-gram --subwords 3-6",
@@ -68,26 +62,3 @@ def small(bench: Bench) -> Iterator[Row]:
     for options in SMALL:
         run = bench.w2v("export", bench.model, "-o", path, *options.split(), "--threads", THREADS)
         yield {"export": options} | _row(bench, run, path)
-
-
-def mapped(bench: Bench) -> Iterator[Row]:
-    """Times queries on a sparse file of 7.2 GB, which has the shape of the published models."""
-    path, words, buckets = bench.folder / "sparse.bin", *[bench.scaled(2_000_000)] * 2
-    fields = MAGIC, 12, SIZE, 5, 1, 5, 10, 1, 2, 1, buckets, 5, 5, 100, 1e-4, words, words, 0, 1, -1
-    letters = np.random.default_rng(0).integers(97, 123, (words, 10), np.uint8)
-    names = [row.tobytes() for row in letters]
-    with open(path, "wb") as file:
-        file.write(LAYOUT.pack(*fields))
-        file.writelines(name + struct.pack("<xqx", 1) for name in names)
-        for rows in (words + buckets, words):
-            file.write(MATRIX.pack(0, rows, SIZE) + np.ones(2 * SIZE, np.float32).tobytes())
-            file.seek(4 * SIZE * (rows - 2), os.SEEK_CUR)
-        file.truncate()
-    first, second = names[0].decode(), names[1].decode()
-    shrink = "--top", words // 10, "--dtype", "int8", "-o", bench.folder / "small.w2v"
-    queries = ["similarity", path, first, second], ["neighbors", path, first]
-    for query in (*queries, ["export", path, *shrink]):
-        run = bench.w2v(*query)
-        figures = {"seconds": run.seconds, "peak MB": run.megabytes}
-        yield {"command": query[0], "file MB": path.stat().st_size // 10**6} | figures
-    path.unlink()
