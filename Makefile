@@ -67,7 +67,8 @@ races: $(VENV)/built $(VENV)/tools
 	    $(abspath $(BIN))/python setup.py -q build_ext --inplace --force
 	cd build/races && PYTHONPATH=$$PWD OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 \
 	    setarch -R env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" $(abspath $(BIN))/python \
-	    -m pytest -s tests/training/test_reproducible.py -k "any_number and not softmax" $(PYTEST)
+	    -m pytest -s tests/training/test_reproducible.py tests/training/test_contrastive.py \
+	    -k "any_number and not softmax or ignores_the_number" $(PYTEST)
 
 # Cross-compiles for 64-bit ARM, and runs the core tests and the comparison with x86-64 under QEMU.
 ARM_LEARNING := tests/training/test_learning.py::test_planted_analogies_are_learned
@@ -75,7 +76,8 @@ ARM_TESTS ?= tests/arm/same_bytes.py tests/native \
     "$(ARM_LEARNING)[1-True-negative]" "$(ARM_LEARNING)[1-False-negative]" \
     tests/training/test_optimizer.py tests/subwords/test_method.py \
     tests/formats/test_vector_files.py tests/corpus/test_counting.py tests/corpus/test_prose.py \
-    tests/analysis/test_nearest.py
+    tests/analysis/test_nearest.py \
+    tests/training/test_contrastive.py::test_a_step_is_that_of_the_reference
 arm: $(VENV)/built $(VENV)/tools
 	tests/arm/run $(abspath $(BIN))/python -m "not builds and not heavy" $(ARM_TESTS) $(PYTEST)
 

@@ -125,7 +125,7 @@ def test_an_unknown_word_gets_the_closest_spellings():
 
 def test_a_zero_vector_never_gives_nan():
     write("v.txt", "zero 0 0\na 1 0\nb 0 1\nhuge 1e30 1e30\n")
-    assert "near nothing" in refusal("neighbors", "v.txt", "zero")
+    assert "has no neighbours" in refusal("neighbors", "v.txt", "zero")
     results = w2v_json("neighbors", "v.txt", "a")[0]["results"]
     assert [result["word"] for result in results] == ["huge", "b"]
     assert "'zero' is untrained" in refusal("similarity", "v.txt", "zero", "a")

@@ -187,5 +187,5 @@ def test_holding_out_trains_as_the_shorter_text_and_is_recorded(held_out):
 def test_a_corpus_with_nothing_to_ask_is_refused(held_out):
     with pytest.raises(w2vcli.W2VError, match="no sentence has two tokens"):
         w2vcli.evaluate(held_out, [["i1"], ["i2"]])
-    with pytest.raises(w2vcli.W2VError, match="once `hold_out_last` has taken"):
+    with pytest.raises(w2vcli.W2VError, match="once `hold_out_last` has removed"):
         w2vcli.train([["a", "b"]] * 9, hold_out_last=True)

@@ -157,7 +157,7 @@ def test_json_and_log(corpus):
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_a_diverged_run_writes_nothing(corpus, objective):
     options = "--alpha", 1000, "--objective", objective, "--checkpoint", "c.w2v"
-    assert "lower rate" in refusal("train", corpus, "-o", "v.bin", *options, *QUICK)
+    assert "lower learning rate" in refusal("train", corpus, "-o", "v.bin", *options, *QUICK)
     assert files_here() == []
 
 
