@@ -1,13 +1,9 @@
-"""Prints the words of Python's standard library: a corpus that every machine with Python has."""
+"""Prints the words of Python's standard library, a paragraph a line, for `make demo`."""
 
 import re
-import sysconfig
-from pathlib import Path
 
-SKIPPED = {"site-packages", "dist-packages", "test", "tests", "idle_test"}
+from stdlib_text import source_texts
 
-library = Path(sysconfig.get_path("stdlib"))
-for path in sorted(library.rglob("*.py")):
-    if not SKIPPED & set(path.relative_to(library).parts):
-        for paragraph in path.read_text("latin-1").lower().split("\n\n"):
-            print(*re.findall("[a-z]{2,}", paragraph))
+for text in source_texts():
+    for paragraph in text.lower().split("\n\n"):
+        print(*re.findall("[a-z]{2,}", paragraph))

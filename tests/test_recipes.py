@@ -26,7 +26,7 @@ def result_of(recipe, expression):
     """Runs a recipe's commands and its Python, and returns a value from it."""
     folders = os.environ.get("W2V_RECIPES", SCRIPTS), SCRIPTS, os.environ["PATH"]
     env = {"PATH": os.pathsep.join(map(str, folders)), "HF_HUB_OFFLINE": "1"}
-    commands, code = re.findall(r"```\w+\n(.*?)```", SECTIONS[recipe], re.S)
+    commands, code = re.findall(r"```(?:sh|python)\n(.*?)```", SECTIONS[recipe], re.S)
     run(["bash", "-ec", commands], env=env)
     write("recipe.py", f"{code}\nimport json\nprint(json.dumps({expression}))")
     return np.array(json.loads(run(["bash", "-ec", "python recipe.py"], env=env).out))

@@ -294,7 +294,7 @@ def test_a_remembered_layout_does_not_hang_on_a_suffix(name, header):
 
 def test_a_tiny_vocabulary_is_not_subsampled_unless_that_is_asked_for():
     write("c.txt", "a b c\nc b a\n" * 500)
-    assert "trained with --sample 0" in w2v("train", "c.txt", "-o", "m.w2v").err
+    assert "subsampling is off (--sample 0)" in w2v("train", "c.txt", "-o", "m.w2v").err
     assert w2vcli.load("m.w2v").settings.sample == 0
     assert "keeps only" in w2v("train", "c.txt", "-o", "m.w2v", "--sample", 1e-3).err
 
