@@ -24,13 +24,11 @@ class Preset:
     fits_corpus: bool = False
 
     def for_documents(self, length: float) -> dict[str, Any]:
-        """Returns the options that change for documents with this mean number of tokens.
+        """Returns the options of `texts` that change for documents of this mean number of tokens.
 
         The contrastive objective splits each document anew in each epoch. A short document has few
         different splits, so it has taught all that it can after a few epochs.
         """
-        if self.options.get("objective") != "contrastive":
-            return {}
         epochs = max(round(2 * math.sqrt(length)), FEWEST_TEXT_EPOCHS)
         return {"epochs": min(epochs, self.options["epochs"])}
 

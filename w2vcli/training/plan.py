@@ -168,8 +168,9 @@ def _fitted_preset(request: Request, words: Words) -> Settings:
     """Returns the settings, with the preset's values adapted to the corpus's size."""
     settings, from_preset = request.settings, request.chosen - request.given
     preset = presets.BY_NAME.get(settings.preset or "")
-    length = words.sampled.counts.sum() / max(words.sampled.lines, 1)
-    fitted = preset.for_corpus(words.tokens) | preset.for_documents(length) if preset else {}
+    fitted = preset.for_corpus(words.tokens) if preset else {}
+    if preset and settings.traits.compares_texts:
+        fitted = preset.for_documents(words.sampled.counts.sum() / max(words.sampled.lines, 1))
     changes = {name: value for name, value in fitted.items() if name in from_preset}
     if "alpha" in changes and "min_alpha" in request.given:
         changes["alpha"] = max(changes["alpha"], settings.min_alpha)

@@ -113,8 +113,8 @@ def _ids_per_passage(cache: IdCache) -> float:
     ids_read, passages = 1, 0.0
     for start in range(0, cache.length, max(cache.length // SAMPLES, SAMPLE_LENGTH)):
         ids = cache.read(start, start + SAMPLE_LENGTH)
-        ends = np.flatnonzero(ids[ids != UNKNOWN] == LINE_END)
-        lengths = np.diff(ends, prepend=-1, append=np.count_nonzero(ids != UNKNOWN)) - 1
+        known = ids[ids != UNKNOWN]
+        lengths = np.diff(np.flatnonzero(known == LINE_END), prepend=-1, append=len(known)) - 1
         passages += np.maximum(lengths[lengths > 1] / PASSAGE_LENGTH, 1).sum()
         ids_read += len(ids)
     return ids_read / max(passages, 1)
